@@ -406,7 +406,9 @@ func (e NodePoolSpecCapacityType) Valid() bool {
 // Defines values for NodePoolSpecStrategy.
 const (
 	NodePoolSpecStrategyAuto    NodePoolSpecStrategy = "auto"
+	NodePoolSpecStrategyGuarded NodePoolSpecStrategy = "guarded"
 	NodePoolSpecStrategyReplace NodePoolSpecStrategy = "replace"
+	NodePoolSpecStrategyRolling NodePoolSpecStrategy = "rolling"
 )
 
 // Valid indicates whether the value is a known member of the NodePoolSpecStrategy enum.
@@ -414,7 +416,11 @@ func (e NodePoolSpecStrategy) Valid() bool {
 	switch e {
 	case NodePoolSpecStrategyAuto:
 		return true
+	case NodePoolSpecStrategyGuarded:
+		return true
 	case NodePoolSpecStrategyReplace:
+		return true
+	case NodePoolSpecStrategyRolling:
 		return true
 	default:
 		return false
@@ -890,6 +896,7 @@ func (e TolerationOperator) Valid() bool {
 const (
 	WaiverCodeBudgetAllowsNoEviction  WaiverCode = "budget_allows_no_eviction"
 	WaiverCodeCannotSchedule          WaiverCode = "cannot_schedule"
+	WaiverCodeGrantsUncovered         WaiverCode = "grants_uncovered"
 	WaiverCodeIgnoresCordon           WaiverCode = "ignores_cordon"
 	WaiverCodeImageNotFound           WaiverCode = "image_not_found"
 	WaiverCodeLaunchTemplateMissing   WaiverCode = "launch_template_missing"
@@ -907,6 +914,7 @@ const (
 	WaiverCodeSecurityGroupBlocks     WaiverCode = "security_group_blocks"
 	WaiverCodeSecurityGroupsAmbiguous WaiverCode = "security_groups_ambiguous"
 	WaiverCodeSubnetFull              WaiverCode = "subnet_full"
+	WaiverCodeUnfinishedWork          WaiverCode = "unfinished_work"
 	WaiverCodeUserDataNamesGroup      WaiverCode = "user_data_names_group"
 )
 
@@ -916,6 +924,8 @@ func (e WaiverCode) Valid() bool {
 	case WaiverCodeBudgetAllowsNoEviction:
 		return true
 	case WaiverCodeCannotSchedule:
+		return true
+	case WaiverCodeGrantsUncovered:
 		return true
 	case WaiverCodeIgnoresCordon:
 		return true
@@ -950,6 +960,8 @@ func (e WaiverCode) Valid() bool {
 	case WaiverCodeSecurityGroupsAmbiguous:
 		return true
 	case WaiverCodeSubnetFull:
+		return true
+	case WaiverCodeUnfinishedWork:
 		return true
 	case WaiverCodeUserDataNamesGroup:
 		return true
@@ -1591,9 +1603,12 @@ type Enablement struct {
 	Spec *Spec `json:"spec,omitempty"`
 
 	// State `pending` was asked for and never run. `partial` has a run that began and has not succeeded.
-	State     EnablementState `json:"state"`
-	Team      string          `json:"team"`
-	UpdatedAt time.Time       `json:"updated_at"`
+	State EnablementState `json:"state"`
+	Team  string          `json:"team"`
+
+	// Unfinished What a run has left half done, such as cordoned nodes. It stays until a request for the enablement succeeds or is aborted.
+	Unfinished *Unfinished `json:"unfinished,omitempty"`
+	UpdatedAt  time.Time   `json:"updated_at"`
 }
 
 // EnablementPage defines model for EnablementPage.
@@ -2511,10 +2526,10 @@ type NodePoolSpec struct {
 	// Disk The nodes' disk, which is always encrypted, and gp3 unless it was of a faster type.
 	Disk *NodeDisk `json:"disk,omitempty"`
 
-	// DrainTimeout How long a drain may get no further, as for a disruption budget, before the run pauses.
+	// DrainTimeout How long a drain may get no further, as for a disruption budget or a Job, before the run pauses.
 	DrainTimeout *string `json:"drain_timeout,omitempty"`
 
-	// ForceEvictions Delete the pods that a budget has kept for `drain_timeout`, or for EKS's 15 minutes in a rolling update.
+	// ForceEvictions Delete the pods that a budget has kept for `drain_timeout`, or for EKS's 15 minutes with `strategy: rolling`. A guarded update never does.
 	ForceEvictions *bool `json:"force_evictions,omitempty"`
 
 	// ImageID A custom image, whose `user_data` must join the cluster. `""` goes back to EKS's.
@@ -2535,7 +2550,7 @@ type NodePoolSpec struct {
 	// Labels Set over the group's own. One that leaves the spec is removed.
 	Labels map[string]string `json:"labels,omitempty"`
 
-	// ManageKubernetes `false` never dials the cluster, so it checks no pod and cannot replace or remove a group.
+	// ManageKubernetes `false` never dials the cluster, so it checks no pod, cannot replace or remove a group, and restarts nodes only with `strategy: rolling`.
 	ManageKubernetes *bool `json:"manage_kubernetes,omitempty"`
 
 	// MaxSize The most nodes, at least 2 for a first group.
@@ -2574,7 +2589,7 @@ type NodePoolSpec struct {
 	// Soak How long the emptied group is kept. There is none if no pod moved.
 	Soak *string `json:"soak,omitempty"`
 
-	// Strategy `replace` makes any change with a new group. `auto` takes the least that will do.
+	// Strategy How nodes are restarted. `auto` takes a new group, unless the present one has to stay, and is then `guarded`. That is EKS's rolling update, held to Fitout's rule. `rolling` is EKS's alone. `replace` takes a new group for any change.
 	Strategy *NodePoolSpecStrategy `json:"strategy,omitempty"`
 
 	// SubnetIds When unset, an existing group keeps its own. A first one gets those with discovery tags that Fitout did not write, else those of the cluster's working nodes, else the cluster's own, private before public.
@@ -2599,7 +2614,7 @@ type NodePoolSpecAMIFamily string
 // NodePoolSpecCapacityType How the instances are bought.
 type NodePoolSpecCapacityType string
 
-// NodePoolSpecStrategy `replace` makes any change with a new group. `auto` takes the least that will do.
+// NodePoolSpecStrategy How nodes are restarted. `auto` takes a new group, unless the present one has to stay, and is then `guarded`. That is EKS's rolling update, held to Fitout's rule. `rolling` is EKS's alone. `replace` takes a new group for any change.
 type NodePoolSpecStrategy string
 
 // NodeState defines model for NodeState.
@@ -3290,6 +3305,18 @@ type TracesCollector struct {
 
 	// Resources `requests` and `limits` of `cpu` and `memory`. When unset, 100m of CPU and 512Mi of memory, with the same limit on memory.
 	Resources *Resources `json:"resources,omitempty"`
+}
+
+// Unfinished What a run has left half done, such as cordoned nodes. It stays until a request for the enablement succeeds or is aborted.
+type Unfinished struct {
+	// Left What is left, as of when that run stopped.
+	Left string `json:"left"`
+
+	// Remedy How to finish, or to go back.
+	Remedy string `json:"remedy"`
+
+	// RequestID The request whose run left it.
+	RequestID string `json:"request_id"`
 }
 
 // VolumeDriverPreset Settings of the preset `ebs-csi`.
@@ -4416,8 +4443,9 @@ type ClientInterface interface {
 
 	// AbortRequestWithBody Take the approved plan's way back
 	//
-	// For an applying, failed or paused request whose plan has a `way_back`, until its first deletion. It is `queued` first
-	// if the cluster has another run. From then on, `retry` and `resume` also go on with the way back.
+	// For an applying, failed or paused request whose plan has a `way_back`, until its first deletion. One that was replanned part way
+	// keeps the way back of the plan that ran, until it ends or its new plan is approved. It is `queued` first if the cluster has another run.
+	// From then on, `retry` and `resume` also go on with the way back.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -4426,8 +4454,9 @@ type ClientInterface interface {
 
 	// AbortRequest Take the approved plan's way back
 	//
-	// For an applying, failed or paused request whose plan has a `way_back`, until its first deletion. It is `queued` first
-	// if the cluster has another run. From then on, `retry` and `resume` also go on with the way back.
+	// For an applying, failed or paused request whose plan has a `way_back`, until its first deletion. One that was replanned part way
+	// keeps the way back of the plan that ran, until it ends or its new plan is approved. It is `queued` first if the cluster has another run.
+	// From then on, `retry` and `resume` also go on with the way back.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -5556,8 +5585,9 @@ func (c *Client) GetRequest(ctx context.Context, id ID, reqEditors ...RequestEdi
 
 // AbortRequestWithBody Take the approved plan's way back
 //
-// For an applying, failed or paused request whose plan has a `way_back`, until its first deletion. It is `queued` first
-// if the cluster has another run. From then on, `retry` and `resume` also go on with the way back.
+// For an applying, failed or paused request whose plan has a `way_back`, until its first deletion. One that was replanned part way
+// keeps the way back of the plan that ran, until it ends or its new plan is approved. It is `queued` first if the cluster has another run.
+// From then on, `retry` and `resume` also go on with the way back.
 //
 // Takes any type of body and a specified content type.
 //
@@ -5576,8 +5606,9 @@ func (c *Client) AbortRequestWithBody(ctx context.Context, id ID, contentType st
 
 // AbortRequest Take the approved plan's way back
 //
-// For an applying, failed or paused request whose plan has a `way_back`, until its first deletion. It is `queued` first
-// if the cluster has another run. From then on, `retry` and `resume` also go on with the way back.
+// For an applying, failed or paused request whose plan has a `way_back`, until its first deletion. One that was replanned part way
+// keeps the way back of the plan that ran, until it ends or its new plan is approved. It is `queued` first if the cluster has another run.
+// From then on, `retry` and `resume` also go on with the way back.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -10285,8 +10316,9 @@ type ClientWithResponsesInterface interface {
 
 	// AbortRequestWithBodyWithResponse Take the approved plan's way back
 	//
-	// For an applying, failed or paused request whose plan has a `way_back`, until its first deletion. It is `queued` first
-	// if the cluster has another run. From then on, `retry` and `resume` also go on with the way back.
+	// For an applying, failed or paused request whose plan has a `way_back`, until its first deletion. One that was replanned part way
+	// keeps the way back of the plan that ran, until it ends or its new plan is approved. It is `queued` first if the cluster has another run.
+	// From then on, `retry` and `resume` also go on with the way back.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -10295,8 +10327,9 @@ type ClientWithResponsesInterface interface {
 
 	// AbortRequestWithResponse Take the approved plan's way back
 	//
-	// For an applying, failed or paused request whose plan has a `way_back`, until its first deletion. It is `queued` first
-	// if the cluster has another run. From then on, `retry` and `resume` also go on with the way back.
+	// For an applying, failed or paused request whose plan has a `way_back`, until its first deletion. One that was replanned part way
+	// keeps the way back of the plan that ran, until it ends or its new plan is approved. It is `queued` first if the cluster has another run.
+	// From then on, `retry` and `resume` also go on with the way back.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -14464,8 +14497,9 @@ func (c *ClientWithResponses) GetRequestWithResponse(ctx context.Context, id ID,
 
 // AbortRequestWithBodyWithResponse Take the approved plan's way back
 //
-// For an applying, failed or paused request whose plan has a `way_back`, until its first deletion. It is `queued` first
-// if the cluster has another run. From then on, `retry` and `resume` also go on with the way back.
+// For an applying, failed or paused request whose plan has a `way_back`, until its first deletion. One that was replanned part way
+// keeps the way back of the plan that ran, until it ends or its new plan is approved. It is `queued` first if the cluster has another run.
+// From then on, `retry` and `resume` also go on with the way back.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -14480,8 +14514,9 @@ func (c *ClientWithResponses) AbortRequestWithBodyWithResponse(ctx context.Conte
 
 // AbortRequestWithResponse Take the approved plan's way back
 //
-// For an applying, failed or paused request whose plan has a `way_back`, until its first deletion. It is `queued` first
-// if the cluster has another run. From then on, `retry` and `resume` also go on with the way back.
+// For an applying, failed or paused request whose plan has a `way_back`, until its first deletion. One that was replanned part way
+// keeps the way back of the plan that ran, until it ends or its new plan is approved. It is `queued` first if the cluster has another run.
+// From then on, `retry` and `resume` also go on with the way back.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //

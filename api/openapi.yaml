@@ -340,8 +340,9 @@ paths:
       tags: [requests]
       summary: Take the approved plan's way back
       description: |
-        For an applying, failed or paused request whose plan has a `way_back`, until its first deletion. It is `queued` first
-        if the cluster has another run. From then on, `retry` and `resume` also go on with the way back.
+        For an applying, failed or paused request whose plan has a `way_back`, until its first deletion. One that was replanned part way
+        keeps the way back of the plan that ran, until it ends or its new plan is approved. It is `queued` first if the cluster has another run.
+        From then on, `retry` and `resume` also go on with the way back.
       requestBody: {$ref: "#/components/requestBodies/Comment"}
       responses:
         "200": {$ref: "#/components/responses/RequestAnswer"}
@@ -1616,9 +1617,18 @@ components:
         outputs: {$ref: "#/components/schemas/Outputs"}
         resources: {type: array, items: {$ref: "#/components/schemas/Resource"}}
         drift: {$ref: "#/components/schemas/Drift"}
+        unfinished: {$ref: "#/components/schemas/Unfinished"}
         managed_from: {$ref: "#/components/schemas/Source"}
         created_at: {type: string, format: date-time}
         updated_at: {type: string, format: date-time}
+    Unfinished:
+      type: object
+      description: What a run has left half done, such as cordoned nodes. It stays until a request for the enablement succeeds or is aborted.
+      required: [request_id, left, remedy]
+      properties:
+        request_id: {type: string, description: The request whose run left it.}
+        left: {type: string, description: "What is left, as of when that run stopped."}
+        remedy: {type: string, description: "How to finish, or to go back."}
     EnablementPage:
       type: object
       required: [items, next_page_token]
@@ -2942,7 +2952,11 @@ components:
         node_role_policies: {type: array, maxItems: 7, uniqueItems: true, items: {$ref: "#/components/schemas/PolicyARN"}, description: More policies for a role that Fitout makes.}
         imds_hop_limit: {type: integer, minimum: 1, maximum: 64, default: 1, description: "With 1, only pods on the host's network reach the node's credentials. IMDSv2 is always required."}
         keep_launch_template: {type: boolean, default: false, description: "Leave the group's launch template as it is, or the group without one, as for an adoption. IMDS and the disks stay as they are too, and a change that takes a new group is refused."}
-        strategy: {type: string, enum: [auto, replace], default: auto, description: "`replace` makes any change with a new group. `auto` takes the least that will do."}
+        strategy:
+          type: string
+          enum: [auto, replace, guarded, rolling]
+          default: auto
+          description: How nodes are restarted. `auto` takes a new group, unless the present one has to stay, and is then `guarded`. That is EKS's rolling update, held to Fitout's rule. `rolling` is EKS's alone. `replace` takes a new group for any change.
         batch_size: {type: integer, minimum: 1, maximum: 1000, description: "How many nodes are drained at once, after the first. A tenth of them when unset."}
         soak:
           type: string
@@ -2960,7 +2974,7 @@ components:
         drain_timeout:
           type: string
           default: 15m
-          description: How long a drain may get no further, as for a disruption budget, before the run pauses.
+          description: How long a drain may get no further, as for a disruption budget or a Job, before the run pauses.
           pattern: '^[1-9][0-9]{0,2}[sm]$'
           x-rule: a duration such as 90s or 10m
         ready_timeout:
@@ -2970,9 +2984,9 @@ components:
           pattern: '^[1-9][0-9]{0,2}[sm]$'
           x-rule: a duration such as 90s or 10m
         probe: {type: boolean, default: true, description: "A run that launches nodes proves one: a pod on it must resolve a name and reach the API server. In a replacement that comes before any pod moves."}
-        force_evictions: {type: boolean, default: false, description: "Delete the pods that a budget has kept for `drain_timeout`, or for EKS's 15 minutes in a rolling update."}
+        force_evictions: {type: boolean, default: false, description: "Delete the pods that a budget has kept for `drain_timeout`, or for EKS's 15 minutes with `strategy: rolling`. A guarded update never does."}
         waivers: {type: array, maxItems: 200, items: {$ref: "#/components/schemas/Waiver"}, description: "Blockers to accept, each by its `code` and `object`, with a `reason` for the approver."}
-        manage_kubernetes: {type: boolean, default: true, description: "`false` never dials the cluster, so it checks no pod and cannot replace or remove a group."}
+        manage_kubernetes: {type: boolean, default: true, description: "`false` never dials the cluster, so it checks no pod, cannot replace or remove a group, and restarts nodes only with `strategy: rolling`."}
     NodeDisk:
       type: object
       description: The nodes' disk, which is always encrypted, and gp3 unless it was of a faster type.
@@ -3004,7 +3018,7 @@ components:
           enum: [loses_credentials, loses_region, needs_imds, budget_allows_no_eviction, cannot_schedule, no_room, ignores_cordon,
             load_balancer_attached, node_role_shared, launch_template_missing, no_route_out, subnet_full, security_group_blocks,
             security_groups_ambiguous, node_role_incomplete, node_role_unmapped, image_not_found, user_data_names_group, pod_identity_denied,
-            replacement_unfinished]
+            replacement_unfinished, grants_uncovered, unfinished_work]
         object: {type: string, description: The finding's `object`., minLength: 1, maxLength: 600}
         reason: {type: string, pattern: '\S', x-rule: a reason, maxLength: 500}
     NodePoolOutputs:

@@ -28,6 +28,8 @@ const ownInEachState = 50
 type inbox struct {
 	toApprove     []awaiting
 	stuck, moving ownWork
+	// unfinished are the enablements that a run has left half done, whatever has become of its request.
+	unfinished []store.Enablement
 }
 
 // awaiting is a request that the caller could approve, or all such requests of one rollout.
@@ -62,6 +64,9 @@ func (s *server) showInbox(w http.ResponseWriter, r *http.Request) error {
 		default:
 			page.moving.rollouts = append(page.moving.rollouts, *view)
 		}
+	}
+	if page.unfinished, err = s.service.ListUnfinished(ctx, callerOf(ctx)); err != nil {
+		return err
 	}
 	page.toApprove = byRollout(requests, unfinished)
 	if page.stuck.requests, err = s.ownRequests(ctx, stuckStates, unfinished); err != nil {

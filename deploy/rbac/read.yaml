@@ -10,7 +10,7 @@ rules:
   - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [get, list]}
   - {apiGroups: [apps], resources: [daemonsets, deployments, statefulsets], verbs: [get, list]}
   - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [get, list]}
-  - {apiGroups: [batch], resources: [cronjobs], verbs: [get, list]}
+  - {apiGroups: [batch], resources: [cronjobs, jobs], verbs: [get, list]}
   - {apiGroups: [flowcontrol.apiserver.k8s.io], resources: [flowschemas], verbs: [get, list]}
   - {apiGroups: [monitoring.coreos.com], resources: [podmonitors, servicemonitors], verbs: [get, list]}
   - {apiGroups: [networking.k8s.io], resources: [networkpolicies], verbs: [get, list]}

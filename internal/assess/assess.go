@@ -13,6 +13,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kube"
+	"github.com/fitout-eks/fitout/internal/panics"
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
@@ -62,7 +63,7 @@ func (s Subject) assessmentBy(kindName string, assessor kind.Assessor) *kind.Ass
 
 // look fails only by a panic, which one odd cluster must not bring on the whole sweep.
 func look(ctx context.Context, assessor kind.Assessor, assessment *kind.Assessment) (err error) {
-	defer plan.Contain(&err)
+	defer panics.Recover(&err)
 	assessor.Assess(ctx, assessment)
 	return nil
 }

@@ -61,6 +61,11 @@ func (v *planView) enablement(p *printer, e api.Enablement) {
 		facts = append(facts, [2]string{"Managed from", cmp.Or(describeSource(*e.ManagedFrom), "the UI, the command line or the API")})
 	}
 	p.facts(facts...)
+	if unfinished := e.Unfinished; unfinished != nil {
+		p.heading("Left unfinished")
+		p.line(1, plain, "%s", unfinished.Left)
+		p.line(1, plain, "%s", unfinished.Remedy)
+	}
 	if len(e.Resources) > 0 {
 		var rows [][]string
 		for _, resource := range e.Resources {

@@ -66,6 +66,7 @@ func (a *app) serve(ctx context.Context, flags serveFlags) (err error) {
 	options := server.Options{
 		Log: telemetry.NewLog(a.Err, logLevels[flags.logLevel], asJSON), Only: server.Part(flags.only), ShutdownDelay: flags.shutdownDelay, Version: version(),
 	}
+	slog.SetDefault(options.Log) // For the traces of panics.
 	if flags.shutdownDelay < 0 {
 		return errors.New("--shutdown-delay must not be negative")
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/aws/smithy-go/middleware"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/fitout-eks/fitout/internal/panics"
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
@@ -77,7 +78,7 @@ func Each[Item any](items []Item, read func(i int, item Item) error) error {
 	group.SetLimit(concurrentReads)
 	for i, item := range items {
 		group.Go(func() (err error) {
-			defer plan.Contain(&err)
+			defer panics.Recover(&err)
 			return read(i, item)
 		})
 	}

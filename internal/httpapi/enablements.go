@@ -37,6 +37,9 @@ func enablementSummary(stored store.Enablement) api.Enablement {
 	if stored.ManagedFrom != nil {
 		enablement.ManagedFrom = new(workflow.SourceView(*stored.ManagedFrom))
 	}
+	if unfinished := stored.Unfinished; unfinished != nil {
+		enablement.Unfinished = &api.Unfinished{RequestID: unfinished.RequestID, Left: unfinished.Left, Remedy: workflow.RemedyFor(*unfinished)}
+	}
 	if drift := stored.Drift; drift != nil {
 		enablement.Drift = &api.Drift{
 			State: api.DriftState(drift.State), CheckedAt: drift.CheckedAt, Steps: each(drift.Steps, stepView), Findings: each(drift.Findings, findingView),

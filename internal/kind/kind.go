@@ -64,6 +64,8 @@ type Brief struct {
 	Records        []plan.Record
 	IAM            IAMRules
 	Run            plan.Run
+	// Unfinished says that an earlier run has left something half done.
+	Unfinished bool
 	// Adopt is the request's. UsedByOthers and HeldByOthers are as in plan.Inventory.
 	Adopt        bool
 	UsedByOthers []plan.Key

@@ -68,7 +68,7 @@ func testSoakRests(t *testing.T, site *kt.Site) {
 	handle := site.Connect(kt.Name())
 	putPod(t, handle, site.Namespace(t), "any", "{}")
 	observe := func(run soaking) plan.Observation {
-		return kt.Must(drain.Move{On: handle, Run: run, From: []string{"emptied"}, Soak: 24 * time.Hour}.Observe(t.Context(), plan.Claim{}))(t)
+		return kt.Must(drain.Move{On: handle, Run: run, Settings: drain.Settings{From: []string{"emptied"}, Soak: 24 * time.Hour}}.Observe(t.Context(), plan.Claim{}))(t)
 	}
 	before := time.Now()
 	var memo struct{ Rest struct{ Until time.Time } }

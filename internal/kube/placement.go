@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,4 +25,24 @@ func IsNodeReady(node *corev1.Node) bool {
 	return slices.ContainsFunc(node.Status.Conditions, func(condition corev1.NodeCondition) bool {
 		return condition.Type == corev1.NodeReady && condition.Status == corev1.ConditionTrue
 	})
+}
+
+var startupTaint = regexp.MustCompile(`(?i)not-?ready|startup|uninitialized|unregistered|network-unavailable`)
+
+// IsStartupTaint goes by the key of a taint that Kubernetes, a CNI or a storage driver takes off a node once its own part is ready.
+func IsStartupTaint(key string) bool { return startupTaint.MatchString(key) }
+
+// StartupTaintOf is the key of one that a node still has, if it has any.
+func StartupTaintOf(node *corev1.Node) string {
+	for _, taint := range node.Spec.Taints {
+		if taint.Effect != corev1.TaintEffectPreferNoSchedule && IsStartupTaint(taint.Key) {
+			return taint.Key
+		}
+	}
+	return ""
+}
+
+// HasStarted tells whether a node and its agents are ready.
+func HasStarted(node *corev1.Node) bool {
+	return IsNodeReady(node) && StartupTaintOf(node) == "" && node.DeletionTimestamp == nil
 }

@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"runtime/debug"
 	"slices"
+
+	"github.com/fitout-eks/fitout/internal/panics"
 )
 
 // Decision is a task's step, with the observation that it rests on. The observation's writes are
@@ -22,7 +23,7 @@ func (d Decision) Settled() bool { return len(d.Writes) == 0 && d.Waiting == "" 
 
 // Decide observes the task's resource, and applies the rules of ownership to what it finds.
 func (t Task) Decide(ctx context.Context) (_ Decision, err error) {
-	defer Contain(&err)
+	defer panics.Recover(&err)
 	record, _ := t.inventory.record(t.Key)
 	claim := Claim{Owner: t.inventory.Owner, Written: record.Written, MayAdopt: t.mayAdopt()}
 	if t.Sharing == Shared || t.Sharing == Permanent {
@@ -53,14 +54,6 @@ func (t Task) Decide(ctx context.Context) (_ Decision, err error) {
 		decision.Record.Written = slices.Compact(both)
 	}
 	return decision, nil
-}
-
-// Contain makes an error of a panic, when deferred. What a cluster or a chart holds could otherwise end the server
-// each time that it took the request up again.
-func Contain(err *error) {
-	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("panic: %v, in %.2000s", cause, debug.Stack())
-	}
 }
 
 func (t Task) recorded() bool {

@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/fitout-eks/fitout/internal/panics"
 )
 
 // Action is what a step does.
@@ -149,6 +151,7 @@ func (s Survey) Plan(ctx context.Context) (Plan, error) {
 		changing := decision.Step.Action != ActionNone || slices.ContainsFunc(decision.Record.Needs, func(key Key) bool { return writing[key] })
 		if changing && decision.Access != nil {
 			group.Go(func() (err error) {
+				defer panics.Recover(&err)
 				if access[i], err = decision.Access(ctx); err == nil && decision.CheckAccess != nil {
 					warnings[i], err = decision.CheckAccess(ctx)
 				}

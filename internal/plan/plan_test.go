@@ -2,10 +2,12 @@ package plan
 
 import (
 	"context"
-	"strings"
+	"errors"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/fitout-eks/fitout/internal/panics"
 )
 
 // fixed is a resource that always looks the same.
@@ -49,7 +51,7 @@ func keysOf(graph Graph) (keys []Key) {
 
 func TestAPanicInALookIsAnError(t *testing.T) {
 	graph, _ := NewGraph(Blueprint{}, Inventory{Records: []Record{{Key: "role/a"}}, Locate: func(Key) (Removable, error) { panic("a fault") }})
-	if _, err := graph.Survey(t.Context()); err == nil || !strings.Contains(err.Error(), "a fault") {
+	if _, err := graph.Survey(t.Context()); !errors.As(err, new(*panics.Error)) {
 		t.Errorf("got %v", err)
 	}
 }

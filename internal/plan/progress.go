@@ -57,7 +57,7 @@ type Run interface {
 	Underway() bool
 	// Waking tells that the run has checked its whole plan, and only goes on after a wait.
 	Waking() bool
-	// Stopping tells that a person has asked it to pause or cancel.
+	// Stopping tells that a person has asked it to pause or cancel, or that a write has failed for good in a step that is MidWay.
 	Stopping() bool
 	// Aborting tells that it is on the way back.
 	Aborting() bool

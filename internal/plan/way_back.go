@@ -1,6 +1,9 @@
 package plan
 
-import "slices"
+import (
+	"encoding/json"
+	"slices"
+)
 
 // WayBack is what an abort does. It is approved with its plan, and stored in it.
 type WayBack struct {
@@ -8,6 +11,8 @@ type WayBack struct {
 	Steps []Step `json:"steps"`
 	// Until are the steps after whose first write there is no way back.
 	Until []Key `json:"until"`
+	// Spec is that of a new request which goes the same way, for when this one has ended.
+	Spec json.RawMessage `json:"spec,omitempty"`
 }
 
 // WayBackBy describes a blueprint that undoes another.

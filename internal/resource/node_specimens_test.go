@@ -126,7 +126,7 @@ func init() {
 		drain.MoveType: func(s *site) specimen {
 			s.aws.NodeGroup(s.t, s.cluster, "nodes")
 			return specimen{sharing: plan.Fleeting, start: plan.ActionUpdate, first: drain.Move{
-				On: s.kubernetes(), Run: &s.run, Pool: "nodes", From: []string{"nodes"}, ReadyTimeout: time.Minute, DrainTimeout: time.Minute,
+				On: s.kubernetes(), Run: &s.run, Settings: drain.Settings{Pool: "nodes", From: []string{"nodes"}, ReadyTimeout: time.Minute, DrainTimeout: time.Minute},
 			}}
 		},
 	})

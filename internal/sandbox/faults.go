@@ -60,6 +60,8 @@ const (
 	NodeGroupFailure Effect = "node_group_failure"
 	// NodeGroupPending keeps groups CREATING, UPDATING or DELETING, or only in Status, until the fault is removed.
 	NodeGroupPending Effect = "node_group_pending"
+	// ShortDrain has a rolling update give up on a drain that gets no further for Delay.
+	ShortDrain Effect = "short_drain"
 	// SizeLag has EKS repeat the first desired size that it gives for a group, whatever its Auto Scaling group does since.
 	SizeLag Effect = "size_lag"
 	// ReleaseLag has SSM's newest release of each image published just now, and EKS refuse it. Only Account applies.
@@ -80,7 +82,7 @@ const (
 var (
 	outcomeEffects   = []Effect{Throttle, ServerError, Deny, Unauthorized, LoseResponse, HoldResponse, HoldRequest}
 	combiningEffects = []Effect{Latency, Lag, ShortPages}
-	clusterEffects   = []Effect{AddonPending, AddonDegraded, NodeGroupFailure, NodeGroupPending, SizeLag, ReleaseLag, PodFailure, PodDelay, MissCredentials}
+	clusterEffects   = []Effect{AddonPending, AddonDegraded, NodeGroupFailure, NodeGroupPending, ShortDrain, SizeLag, ReleaseLag, PodFailure, PodDelay, MissCredentials}
 )
 
 // Fault describes what goes wrong, and for which calls. A filter that is empty matches every call.
@@ -102,7 +104,7 @@ type Fault struct {
 	Skip  int `json:"skip,omitempty"`
 	Times int `json:"times,omitempty"`
 
-	// Delay is the length of a Latency, a Lag or a PodDelay.
+	// Delay is the length of a Latency, a Lag, a PodDelay or a ShortDrain.
 	Delay time.Duration `json:"-"`
 
 	// Reason and Message are those of a PodFailure, where the default reason is CrashLoopBackOff, or of a
@@ -121,7 +123,7 @@ func (f Fault) validate() error {
 		return errors.New("skip and times cannot be negative")
 	case !slices.Contains([]string{"", "CREATING", "UPDATING", "DELETING"}, f.Status):
 		return fmt.Errorf("unknown status %q", f.Status)
-	case (f.Effect == Latency || f.Effect == Lag || f.Effect == PodDelay) && f.Delay <= 0:
+	case (f.Effect == Latency || f.Effect == Lag || f.Effect == PodDelay || f.Effect == ShortDrain) && f.Delay <= 0:
 		return fmt.Errorf("%s needs a delay", f.Effect)
 	}
 	return nil

@@ -26,6 +26,19 @@ func (v view) DescribedSize(name, arn string, size int) int {
 	return size
 }
 
+// DrainLimit returns how long a ShortDrain fault gives a group's drain, or zero.
+func (v view) DrainLimit(name string) time.Duration {
+	v.faults.mu.Lock()
+	defer v.faults.mu.Unlock()
+	for _, a := range v.faults.active {
+		if a.is(ShortDrain) && a.fault.hitsNodeGroup(v.account, name) {
+			a.hits.Add(1)
+			return a.fault.Delay
+		}
+	}
+	return 0
+}
+
 // NewestReleaseIsRefused reports whether a ReleaseLag fault covers the account, and counts a hit if so.
 func (v view) NewestReleaseIsRefused() bool { return v.hit(ReleaseLag) }
 

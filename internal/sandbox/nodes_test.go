@@ -100,6 +100,7 @@ func (c testCluster) testRollingUpdate(t *testing.T) {
 	c.UpgradeCluster(t, c.cluster, "1.35")
 	wantEqual(t, "the server's version", must(c.admin.Discovery().ServerVersion()).Minor, "35")
 	c.placeGuardedPod(t, "guarded", c.nodes(t, "rolled")[0].Name)
+	c.Fault(t, sandbox.Fault{Effect: sandbox.ShortDrain, NodeGroup: "rolled", Delay: 5 * time.Second})
 	wantEqual(t, "against a budget", c.roll(t, "rolled", versionInput{}), "Failed PodEvictionFailure")
 	wantEqual(t, "after the failure", []any{states(), *c.group(t, "rolled").Version, c.podIsGone(t, "guarded")}, []any{[]string{"v1.34 false", "v1.34 false"}, "1.34", false})
 

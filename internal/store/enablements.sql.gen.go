@@ -18,7 +18,7 @@ INSERT INTO enablements (id, cluster_id, cluster_name, team, kind, name, holder)
 VALUES ($1, $2, $3, $4, $5, $6, $7)
 ON CONFLICT (cluster_id, kind, name) DO UPDATE
 SET holder = CASE WHEN enablements.state IN ('pending', 'removed', 'released') AND NOT $8::boolean THEN excluded.holder ELSE enablements.holder END
-RETURNING id, seq, cluster_id, cluster_name, team, kind, name, holder, state, spec, outputs, drift, managed_from, created_at, updated_at
+RETURNING id, seq, cluster_id, cluster_name, team, kind, name, holder, state, spec, outputs, drift, managed_from, created_at, updated_at, unfinished
 `
 
 type EnsureEnablementParams struct {
@@ -60,6 +60,7 @@ func (q *Queries) EnsureEnablement(ctx context.Context, arg EnsureEnablementPara
 		&i.ManagedFrom,
 		&i.CreatedAt,
 		&i.UpdatedAt,
+		&i.Unfinished,
 	)
 	return i, err
 }
@@ -74,7 +75,7 @@ func (q *Queries) ForgetResource(ctx context.Context, enablementID string, key p
 }
 
 const getEnablement = `-- name: GetEnablement :one
-SELECT id, seq, cluster_id, cluster_name, team, kind, name, holder, state, spec, outputs, drift, managed_from, created_at, updated_at FROM enablements WHERE id = $1
+SELECT id, seq, cluster_id, cluster_name, team, kind, name, holder, state, spec, outputs, drift, managed_from, created_at, updated_at, unfinished FROM enablements WHERE id = $1
 `
 
 func (q *Queries) GetEnablement(ctx context.Context, id string) (Enablement, error) {
@@ -96,12 +97,13 @@ func (q *Queries) GetEnablement(ctx context.Context, id string) (Enablement, err
 		&i.ManagedFrom,
 		&i.CreatedAt,
 		&i.UpdatedAt,
+		&i.Unfinished,
 	)
 	return i, err
 }
 
 const listEnablements = `-- name: ListEnablements :many
-SELECT id, seq, cluster_id, cluster_name, team, kind, name, holder, state, spec, outputs, drift, managed_from, created_at, updated_at FROM enablements
+SELECT id, seq, cluster_id, cluster_name, team, kind, name, holder, state, spec, outputs, drift, managed_from, created_at, updated_at, unfinished FROM enablements
 WHERE ($1::bigint = 0 OR seq < $1)
   AND ($2::text[] IS NULL OR team = ANY ($2::text[]) OR holder = ANY ($2::text[]))
   AND ($3::text = '' OR team = $3)
@@ -158,6 +160,7 @@ func (q *Queries) ListEnablements(ctx context.Context, arg ListEnablementsParams
 			&i.ManagedFrom,
 			&i.CreatedAt,
 			&i.UpdatedAt,
+			&i.Unfinished,
 		); err != nil {
 			return nil, err
 		}
@@ -170,7 +173,7 @@ func (q *Queries) ListEnablements(ctx context.Context, arg ListEnablementsParams
 }
 
 const listEnablementsOn = `-- name: ListEnablementsOn :many
-SELECT id, seq, cluster_id, cluster_name, team, kind, name, holder, state, spec, outputs, drift, managed_from, created_at, updated_at FROM enablements WHERE cluster_id = ANY ($1::text[]) AND state IN ('active', 'partial') ORDER BY kind, name
+SELECT id, seq, cluster_id, cluster_name, team, kind, name, holder, state, spec, outputs, drift, managed_from, created_at, updated_at, unfinished FROM enablements WHERE cluster_id = ANY ($1::text[]) AND state IN ('active', 'partial') ORDER BY kind, name
 `
 
 // Those that hold something.
@@ -199,6 +202,7 @@ func (q *Queries) ListEnablementsOn(ctx context.Context, clusterIds []string) ([
 			&i.ManagedFrom,
 			&i.CreatedAt,
 			&i.UpdatedAt,
+			&i.Unfinished,
 		); err != nil {
 			return nil, err
 		}
@@ -271,6 +275,47 @@ func (q *Queries) ListResourcesOfOthers(ctx context.Context, clusterID string, a
 	return items, nil
 }
 
+const listUnfinishedEnablements = `-- name: ListUnfinishedEnablements :many
+SELECT id, seq, cluster_id, cluster_name, team, kind, name, holder, state, spec, outputs, drift, managed_from, created_at, updated_at, unfinished FROM enablements WHERE unfinished IS NOT NULL ORDER BY seq
+`
+
+func (q *Queries) ListUnfinishedEnablements(ctx context.Context) ([]Enablement, error) {
+	rows, err := q.db.Query(ctx, listUnfinishedEnablements)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Enablement
+	for rows.Next() {
+		var i Enablement
+		if err := rows.Scan(
+			&i.ID,
+			&i.Seq,
+			&i.ClusterID,
+			&i.ClusterName,
+			&i.Team,
+			&i.Kind,
+			&i.Name,
+			&i.Holder,
+			&i.State,
+			&i.Spec,
+			&i.Outputs,
+			&i.Drift,
+			&i.ManagedFrom,
+			&i.CreatedAt,
+			&i.UpdatedAt,
+			&i.Unfinished,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const markEnablementPartial = `-- name: MarkEnablementPartial :exec
 UPDATE enablements SET state = 'partial', drift = NULL, updated_at = now(), holder = CASE WHEN state = 'active' THEN holder ELSE $1 END
 WHERE id = $2 AND state <> 'partial'
@@ -335,6 +380,15 @@ func (q *Queries) SaveResource(ctx context.Context, arg SaveResourceParams) erro
 		arg.LockName,
 		arg.Written,
 	)
+	return err
+}
+
+const saveUnfinished = `-- name: SaveUnfinished :exec
+UPDATE enablements SET unfinished = $2 WHERE id = $1
+`
+
+func (q *Queries) SaveUnfinished(ctx context.Context, iD string, unfinished *Unfinished) error {
+	_, err := q.db.Exec(ctx, saveUnfinished, iD, unfinished)
 	return err
 }
 

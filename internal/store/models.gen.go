@@ -103,6 +103,7 @@ type Enablement struct {
 	ManagedFrom *auth.Source
 	CreatedAt   time.Time
 	UpdatedAt   time.Time
+	Unfinished  *Unfinished
 }
 
 type IdempotencyKey struct {

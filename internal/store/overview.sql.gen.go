@@ -11,7 +11,7 @@ import (
 )
 
 const listEnablementStandings = `-- name: ListEnablementStandings :many
-SELECT enablements.id, enablements.seq, enablements.cluster_id, enablements.cluster_name, enablements.team, enablements.kind, enablements.name, enablements.holder, enablements.state, enablements.spec, enablements.outputs, enablements.drift, enablements.managed_from, enablements.created_at, enablements.updated_at, coalesce(unfinished.id, '')::text AS request_id, coalesce(unfinished.state, '')::text AS request_state,
+SELECT enablements.id, enablements.seq, enablements.cluster_id, enablements.cluster_name, enablements.team, enablements.kind, enablements.name, enablements.holder, enablements.state, enablements.spec, enablements.outputs, enablements.drift, enablements.managed_from, enablements.created_at, enablements.updated_at, enablements.unfinished, coalesce(unfinished.id, '')::text AS request_id, coalesce(unfinished.state, '')::text AS request_state,
     coalesce(unfinished.action, '')::text AS request_action
 FROM enablements
 LEFT JOIN LATERAL (
@@ -61,6 +61,7 @@ func (q *Queries) ListEnablementStandings(ctx context.Context, teams []string, c
 			&i.Enablement.ManagedFrom,
 			&i.Enablement.CreatedAt,
 			&i.Enablement.UpdatedAt,
+			&i.Enablement.Unfinished,
 			&i.RequestID,
 			&i.RequestState,
 			&i.RequestAction,

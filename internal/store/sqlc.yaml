@@ -27,6 +27,7 @@ sql:
           - {column: requests.stop_in, go_type: {type: State}}
           - {column: enablements.state, go_type: {type: EnablementState}}
           - {column: enablements.drift, go_type: {type: Drift, pointer: true}}
+          - {column: enablements.unfinished, go_type: {type: Unfinished, pointer: true}}
           - {column: steps.status, go_type: {type: StepStatus}}
           - {column: writes.outcome, go_type: {type: Outcome}}
           - {column: plans.body, go_type: github.com/fitout-eks/fitout/internal/plan.Plan}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"encoding/json"
 	"time"
 
 	"github.com/fitout-eks/fitout/internal/plan"
@@ -51,6 +52,21 @@ type Drift struct {
 	Since    *time.Time     `json:"since,omitempty"`
 	Steps    []plan.Step    `json:"steps,omitempty"`
 	Findings []plan.Finding `json:"findings,omitempty"`
+}
+
+// Unfinished is what a run has left half done. It is stored as JSON.
+type Unfinished struct {
+	// RequestID is that run's request, and State is that request's.
+	RequestID string `json:"request_id"`
+	State     State  `json:"state"`
+	// Left is in whole sentences.
+	Left string `json:"left"`
+	// GoesBack says that the request has been aborted, and so leaves the rest of its way back.
+	GoesBack bool `json:"goes_back,omitempty"`
+	// PlanID is the plan whose way back is still open, or 0.
+	PlanID int64 `json:"plan_id,omitempty"`
+	// SpecBack is that of a new request which goes back, where there is one.
+	SpecBack json.RawMessage `json:"spec_back,omitempty"`
 }
 
 // DriftState says whether the account matches an enablement's spec.

@@ -24,7 +24,9 @@ var (
 	Retry  = Action{"retry", "retried", auth.Requester, []store.State{store.Failed}, store.Queued}
 	Resume = Action{"resume", "resumed", auth.Requester, []store.State{store.Paused}, store.Queued}
 	Pause  = Action{"pause", "paused", auth.Requester, []store.State{store.Queued, store.Applying, store.Aborting}, store.Paused}
-	Abort  = Action{"abort", "aborted", auth.Requester, []store.State{store.Queued, store.Applying, store.Failed, store.Paused}, store.Aborting}
+	Abort  = Action{"abort", "aborted", auth.Requester, []store.State{
+		store.Planning, store.Blocked, store.AwaitingApproval, store.Expired, store.Queued, store.Applying, store.Failed, store.Paused,
+	}, store.Aborting}
 	Replan = Action{"replan", "replanned", auth.Requester, []store.State{
 		store.Blocked, store.AwaitingApproval, store.Expired, store.Failed, store.Paused,
 	}, store.Planning}
@@ -84,24 +86,16 @@ func (s *Service) Act(ctx context.Context, caller auth.Caller, id string, action
 			return wrongState(*request, action.done)
 		}
 		if action.to == store.Planning {
-			if newer, err := t.successor(ctx, *request); err != nil {
+			if err := t.takeBackEnablement(ctx, *request); err != nil {
 				return err
-			} else if newer != "" {
-				return Refuse(Conflict, "A newer request, %s, is for the same enablement. Go on with that one.", newer)
 			}
-			// An earlier one may have been replanned while this one had expired.
-			if err := t.supersedeEarlier(ctx, *request); err != nil {
+		}
+		if action.to == store.Aborting {
+			if err := t.prepareAbort(ctx, request); err != nil {
 				return err
 			}
 		}
 		detail := doneBy(action.done, caller, comment)
-		if action.to == store.Aborting {
-			if view, err := viewRequest(ctx, t.Queries, *request); err != nil {
-				return err
-			} else if refusal := view.whyNotAbort(); refusal != nil {
-				return refusal
-			}
-		}
 		switch mayStop, err := t.mayStop(ctx, *request, action.to); {
 		case err != nil:
 			return err
@@ -112,6 +106,33 @@ func (s *Service) Act(ctx context.Context, caller auth.Caller, id string, action
 		}
 		return t.move(ctx, request, action.to, detail, audit.Details{"comment": comment})
 	})
+}
+
+// takeBackEnablement makes a request the one that its enablement follows, unless there is a newer.
+func (t *txn) takeBackEnablement(ctx context.Context, request store.Request) error {
+	if newer, err := t.successor(ctx, request); err != nil {
+		return err
+	} else if newer != "" {
+		return Refuse(Conflict, "A newer request, %s, is for the same enablement. Go on with that one.", newer)
+	}
+	// An earlier one may have been replanned while this one had expired.
+	return t.supersedeEarlier(ctx, request)
+}
+
+// prepareAbort returns a request that was replanned part way to the plan that ran, whose approval covers the way back.
+func (t *txn) prepareAbort(ctx context.Context, request *store.Request) error {
+	view, err := viewRequest(ctx, t.Queries, *request)
+	if err != nil {
+		return err
+	}
+	if refusal := view.whyNotAbort(); refusal != nil {
+		return refusal
+	}
+	if isApproved(request.State) {
+		return nil
+	}
+	request.PlanID = view.Unfinished.PlanID
+	return t.takeBackEnablement(ctx, *request)
 }
 
 func doneBy(done string, caller auth.Caller, comment string) string {

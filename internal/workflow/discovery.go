@@ -18,6 +18,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/input"
+	"github.com/fitout-eks/fitout/internal/panics"
 	"github.com/fitout-eks/fitout/internal/store"
 )
 
@@ -117,7 +118,8 @@ func (s *Service) search(ctx context.Context, places []*searched) {
 	_ = group.Wait() // Each place keeps its own failure.
 }
 
-func (s *Service) list(ctx context.Context, place *searched) error {
+func (s *Service) list(ctx context.Context, place *searched) (err error) {
+	defer panics.Recover(&err)
 	// Each role is proved, as in a single registration.
 	var on cloud.Clients
 	for _, role := range place.access.roles() {

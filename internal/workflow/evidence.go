@@ -3,6 +3,7 @@ package workflow
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -47,14 +48,21 @@ func readEvidence(ctx context.Context, q *store.Queries, id string) (evidence Ev
 	if err != nil {
 		return evidence, fmt.Errorf("reading the request's plans: %w", err)
 	}
-	for i, stored := range plans {
+	for _, stored := range plans {
 		if stored.Body.IsWayBack {
+			// It is that of the last plan with its digest that has run, whatever has been planned since.
+			for i, forward := range slices.Backward(evidence.Plans) {
+				if forward.Plan.Digest == stored.Digest && (len(forward.Steps) > 0 || len(forward.Approvals) > 0) {
+					request.PlanID, request.WayBackID = forward.PlanID, stored.ID
+					if evidence.Plans[i], err = viewRequest(ctx, q, request); err != nil {
+						return evidence, err
+					}
+					break
+				}
+			}
 			continue
 		}
 		request.PlanID, request.WayBackID = stored.ID, 0
-		if i+1 < len(plans) && plans[i+1].Body.IsWayBack {
-			request.WayBackID = plans[i+1].ID
-		}
 		then, err := viewRequest(ctx, q, request)
 		if err != nil {
 			return evidence, err

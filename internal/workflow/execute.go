@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/fitout-eks/fitout/internal/panics"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/store"
 )
@@ -43,7 +44,7 @@ func (r *run) execute(ctx context.Context, graph plan.Graph) (time.Duration, err
 			task := unstarted[next]
 			unstarted, running = slices.Delete(unstarted, next, next+1), running+1
 			go func() {
-				wait, err := r.steps[task.Key].converge(ctx, task)
+				wait, err := panics.Try(func() (time.Duration, error) { return r.steps[task.Key].converge(ctx, task) })
 				results <- result{task.Key, wait, err}
 			}()
 		}

@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
@@ -32,4 +33,12 @@ func sentence(text string) string { return strings.TrimSuffix(text, ".") + "." }
 
 func describeFailure(failure cloud.Failure) string {
 	return sentence(failure.Message) + " " + failure.Remedy
+}
+
+// withSentences adds some to a text that lacks them.
+func withSentences(text, more string) string {
+	if text == "" || strings.Contains(text, more) {
+		return cmp.Or(text, more)
+	}
+	return sentence(text) + " " + more
 }

@@ -68,10 +68,11 @@ func (t *txn) staysQueued(ctx context.Context, request *store.Request) (bool, er
 	if err != nil || held.why == "" {
 		return false, err
 	}
-	if request.StateDetail, err = t.withLeftovers(ctx, *request, held.why); err != nil {
+	view, err := viewRequest(ctx, t.Queries, *request)
+	if err != nil {
 		return false, err
 	}
-	request.LeaseExpiresAt = &held.until
+	request.StateDetail, request.LeaseExpiresAt = withSentences(held.why, view.leftovers()), &held.until
 	if err := t.save(ctx, request); err != nil {
 		return false, err
 	}

@@ -8,6 +8,8 @@ import (
 
 	"github.com/riverqueue/river"
 
+	"github.com/fitout-eks/fitout/internal/cloud"
+	"github.com/fitout-eks/fitout/internal/panics"
 	"github.com/fitout-eks/fitout/internal/store"
 )
 
@@ -69,10 +71,13 @@ func (s *Service) Advance(ctx context.Context, job Job) (snooze time.Duration, e
 	defer stopLooking()
 	defer context.AfterFunc(ctx, stopLooking)()
 
+	pass := s.runRequest
 	if held.request.State == store.Planning {
-		snooze, err = s.planRequest(looking, held)
-	} else {
-		snooze, err = s.runRequest(looking, held)
+		pass = s.planRequest
+	}
+	snooze, err = panics.Try(func() (time.Duration, error) { return pass(looking, held) })
+	if bug, panicked := errors.AsType[*panics.Error](err); panicked {
+		snooze, err = 0, held.giveUp(explain(bug))
 	}
 	switch {
 	case errors.Is(err, errLeaseLost), err != nil && held.ctx.Err() != nil:
@@ -83,4 +88,14 @@ func (s *Service) Advance(ctx context.Context, job Job) (snooze time.Duration, e
 		return 0, errors.Join(err, held.forfeit(looking))
 	}
 	return snooze, err
+}
+
+// giveUp ends a pass that another try would not get any further with.
+func (l *lease) giveUp(failure cloud.Failure) error {
+	return l.commit(func(t *txn, request *store.Request) error {
+		if request.State == store.Planning {
+			return t.block(l.ctx, request, checkFailed(failure))
+		}
+		return t.fail(l.ctx, request, describeFailure(failure))
+	})
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/audit"
 	"github.com/fitout-eks/fitout/internal/auth"
+	"github.com/fitout-eks/fitout/internal/panics"
 	"github.com/fitout-eks/fitout/internal/store"
 )
 
@@ -111,6 +112,8 @@ func (t *txn) clearTheWay(ctx context.Context, request *store.Request) (free boo
 
 // renew gives the lease up when the database has been out of reach for so long that it is about to run out.
 func (l *lease) renew() {
+	defer l.stopRenewing()
+	defer panics.Recover(new(error))
 	const safeFor = leaseTime - heartbeat
 	giveUp := time.AfterFunc(safeFor, l.stopRenewing)
 	defer giveUp.Stop()

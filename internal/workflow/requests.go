@@ -17,6 +17,8 @@ type RequestView struct {
 	Approvals []store.Approval
 	// Steps and StepsBack have the progress of the plan, and of its way back.
 	Steps, StepsBack map[plan.Key]store.Step
+	// Unfinished is its enablement's. It is read only for a request that is not approved, and has not succeeded.
+	Unfinished *store.Unfinished
 	// people are known only to GetRequest, and only while approvals are wanted.
 	people []auth.Caller
 }
@@ -51,7 +53,15 @@ func viewRequest(ctx context.Context, q *store.Queries, request store.Request) (
 	view := RequestView{Request: request, Cluster: cluster}
 	if err != nil {
 		return view, fmt.Errorf("reading the cluster: %w", err)
-	} else if request.PlanID == 0 {
+	}
+	if !isApproved(request.State) && request.State != store.Succeeded && !request.Preview {
+		enablement, err := q.GetEnablement(ctx, request.EnablementID)
+		if err != nil {
+			return view, fmt.Errorf("reading the enablement: %w", err)
+		}
+		view.Unfinished = enablement.Unfinished
+	}
+	if request.PlanID == 0 {
 		return view, nil
 	}
 	current, err := q.GetPlan(ctx, request.PlanID)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
@@ -23,6 +24,8 @@ type run struct {
 	approved plan.Plan
 	// steps has an entry for each step of the plan that does something. Each is touched by one goroutine at a time.
 	steps map[plan.Key]*step
+	// failing is set once a step has a refusal.
+	failing atomic.Bool
 }
 
 // accountError is a failure to read the account, as against the database.
@@ -174,7 +177,7 @@ func (r *run) check(ctx context.Context, graph plan.Graph) (succeeded bool, err 
 		}
 		switch {
 		case succeeded && r.Aborting():
-			return t.finishAbort(r.ctx, request)
+			return t.finishAbort(r.ctx, request, r.results())
 		case succeeded:
 			return t.succeed(r.ctx, request, survey, r.results())
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kube"
+	"github.com/fitout-eks/fitout/internal/panics"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource"
 	"github.com/fitout-eks/fitout/internal/store"
@@ -57,6 +58,7 @@ func (s *Service) loadSite(ctx context.Context, enablementID string, as visit) (
 		brief: kind.Brief{
 			On: target, Kube: kubernetes, Charts: s.charts, IAM: s.config.IAM,
 			Name: enablement.Name, Owner: owner, LastSpec: enablement.Spec, LastPins: lastPins, Run: plan.NoRun{},
+			Unfinished: enablement.Unfinished != nil,
 		},
 		inventory: plan.Inventory{
 			Owner:       owner,
@@ -128,7 +130,7 @@ func (s *Service) loadRecords(ctx context.Context, into *site, enablementID stri
 
 // graph asks the kind what a spec wants on the cluster as it is now. A nil spec wants nothing.
 func (s *site) graph(ctx context.Context, spec json.RawMessage) (_ plan.Graph, err error) {
-	defer plan.Contain(&err)
+	defer panics.Recover(&err)
 	brief := s.brief
 	brief.Spec = spec
 	if brief.Cluster, s.presence, err = findCluster(ctx, brief.On.Clients, s.cluster); err != nil {

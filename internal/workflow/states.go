@@ -13,12 +13,12 @@ import (
 	"github.com/fitout-eks/fitout/internal/store"
 )
 
-// moves lists where a request may go from each state.
+// moves lists where a request may go from each state. One that was replanned part way can still be aborted, by way of the queue if need be.
 var moves = map[store.State][]store.State{
-	store.Planning:         {store.Blocked, store.AwaitingApproval, store.Previewed, store.Succeeded, store.Superseded, store.Cancelled},
-	store.Blocked:          {store.Planning, store.Rejected, store.Superseded, store.Cancelled},
-	store.AwaitingApproval: {store.Queued, store.Planning, store.Expired, store.Rejected, store.Superseded, store.Cancelled},
-	store.Expired:          {store.Planning, store.Rejected, store.Cancelled},
+	store.Planning:         {store.Blocked, store.AwaitingApproval, store.Previewed, store.Succeeded, store.Queued, store.Aborting, store.Superseded, store.Cancelled},
+	store.Blocked:          {store.Planning, store.Queued, store.Aborting, store.Rejected, store.Superseded, store.Cancelled},
+	store.AwaitingApproval: {store.Queued, store.Aborting, store.Planning, store.Expired, store.Rejected, store.Superseded, store.Cancelled},
+	store.Expired:          {store.Planning, store.Queued, store.Aborting, store.Rejected, store.Cancelled},
 	store.Queued:           {store.Applying, store.Aborting, store.Queued, store.AwaitingApproval, store.Planning, store.Paused, store.Superseded, store.Cancelled},
 	store.Applying:         {store.Succeeded, store.Failed, store.Paused, store.Queued, store.Planning, store.Aborting, store.Superseded, store.Cancelled},
 	store.Aborting:         {store.Aborted, store.Failed, store.Paused, store.Queued, store.Cancelled},
@@ -45,15 +45,17 @@ func stopsPartWay(from, to store.State) bool {
 
 // move is the only way that a request changes state. It audits and announces the move, takes the lease from any worker,
 // and queues whatever can now go on.
-func (t *txn) move(ctx context.Context, request *store.Request, to store.State, detail string, extra audit.Details) (err error) {
+func (t *txn) move(ctx context.Context, request *store.Request, to store.State, detail string, extra audit.Details) error {
 	from := request.State
 	if !slices.Contains(moves[from], to) {
 		return fmt.Errorf("request %s cannot move from %s to %s", request.ID, from, to)
 	}
-	if stopsPartWay(from, to) {
-		if detail, err = t.withLeftovers(ctx, *request, detail); err != nil {
+	if !request.Preview {
+		left, err := t.trackUnfinished(ctx, *request, to)
+		if err != nil {
 			return err
 		}
+		detail = withSentences(detail, left)
 	}
 	request.State, request.StateDetail, request.StopIn, request.Checked = to, audit.Storable(detail), "", false
 	request.ExpiresAt, request.FailingSince = nil, nil

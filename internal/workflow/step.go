@@ -24,6 +24,8 @@ type step struct {
 	wasMidWay bool
 	// knewOfStop is as of the present look. One that did not know may have gone from the end of a batch straight to the next.
 	knewOfStop bool
+	// refusal is set once a write has failed for good, while the step puts back what it should not leave.
+	refusal *cloud.Failure
 	// writes are those of the step whose fate is unknown, or that are too recent to be sure to show.
 	writes []store.Write
 }
@@ -86,6 +88,8 @@ func (s *step) convergeLocked(ctx context.Context, task plan.Task) (time.Duratio
 			betweenSteps = true // Such a step says itself when it should not be left.
 		}
 		switch {
+		case s.refusal != nil && (len(decision.Writes) == 0 || s.justMadeAny(decision.Writes)):
+			return 0, s.fail(describeFailure(*s.refusal))
 		case decision.Settled():
 			return 0, s.run.commit(func(t *txn, _ *store.Request) error { return s.finish(t, decision) })
 		case decision.Failure != "" && int(s.Attempts) > decision.Retries:
@@ -96,19 +100,31 @@ func (s *step) convergeLocked(ctx context.Context, task plan.Task) (time.Duratio
 			return s.wait(cloud.Failure{Message: "the write was accepted, and does not show yet", Remedy: "Check whether something undoes it."}, runPatience)
 		}
 		s.Attempts++
-		for i, write := range decision.Writes {
-			failure, err := s.write(ctx, decision, write, betweenSteps && i == 0)
-			if err != nil {
-				return 0, err
-			}
-			if failure != nil {
-				return s.setBack(ctx, *failure, decision.Patience)
-			}
+		failure, err := s.writeAll(ctx, decision, betweenSteps)
+		switch {
+		case err != nil:
+			return 0, err
+		case failure != nil && failure.Class == cloud.Final && s.Progress.MidWay && s.refusal == nil && ctx.Err() == nil:
+			s.refusal = failure
+			s.run.failing.Store(true) // The step's next looks find the run stopping.
+			continue
+		case failure != nil:
+			return s.setBack(ctx, *cmp.Or(s.refusal, failure), decision.Patience)
 		}
 		if decision.Halt != "" {
 			return 0, s.halt(decision)
 		}
 	}
+}
+
+// writeAll stops at the first write that fails.
+func (s *step) writeAll(ctx context.Context, decision plan.Decision, betweenSteps bool) (*cloud.Failure, error) {
+	for i, write := range decision.Writes {
+		if failure, err := s.write(ctx, decision, write, betweenSteps && i == 0); failure != nil || err != nil {
+			return failure, err
+		}
+	}
+	return nil, nil
 }
 
 // advance takes a look's progress, which the next commit stores.

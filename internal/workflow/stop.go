@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/fitout-eks/fitout/internal/audit"
 	"github.com/fitout-eks/fitout/internal/plan"
@@ -64,19 +63,14 @@ func (t *txn) askToStop(ctx context.Context, request *store.Request, action Acti
 	return t.audit(ctx, "request.stop_requested", requestSubject(*request), audit.Details{"action": action.verb, "comment": comment})
 }
 
-// withLeftovers adds what a run that stops has left changed.
-func (t *txn) withLeftovers(ctx context.Context, request store.Request, detail string) (string, error) {
-	steps, err := t.runningSteps(ctx, request)
-	for _, step := range steps {
-		if leaves := step.Progress.Leaves; leaves != "" {
-			detail = sentence(detail) + " " + leaves
-		}
-	}
-	return strings.TrimSpace(detail), err
-}
-
-// whyNotAbort refuses an abort that the approved plan does not cover.
+// whyNotAbort refuses an abort that no approved plan covers.
 func (v RequestView) whyNotAbort() *Refusal {
+	if !isApproved(v.State) {
+		if left := v.Unfinished; left == nil || left.RequestID != v.ID || left.PlanID == 0 {
+			return wrongState(v.Request, "aborted")
+		}
+		return nil
+	}
 	back := v.Plan.Body.WayBack
 	if back == nil {
 		return Refuse(Conflict, "The approved plan has no way back. Cancel the request, and ask for what you want instead.")
@@ -90,12 +84,12 @@ func (v RequestView) whyNotAbort() *Refusal {
 // waysOn are those of a request that has been paused for its way back.
 const waysOn = "Replan to go on under a new approval, or abort to go back."
 
-// needsItsWayBack tells that its run has left things changed which an abort would put back. A new plan would take that choice away.
+// needsItsWayBack tells that its run has left things changed which an abort would put back. A person then chooses between that and a new plan.
 func (v RequestView) needsItsWayBack() bool {
 	return v.whyNotAbort() == nil && slices.ContainsFunc(slices.Collect(maps.Values(v.Steps)), func(step store.Step) bool { return step.Begun && step.Progress.Leaves != "" })
 }
 
-// abort starts the way back of a halted request, which waits like any other while its cluster has a run.
+// abort starts the way back of a request that is not running, which waits like any other while its cluster has a run.
 func (t *txn) abort(ctx context.Context, request *store.Request, detail string, extra audit.Details) error {
 	unfinished, err := t.unfinishedOn(ctx, request.ClusterID)
 	if err != nil {
@@ -126,9 +120,9 @@ func (t *txn) turnBack(ctx context.Context, request *store.Request) error {
 }
 
 // finishAbort ends a way back whose survey found nothing left to do.
-func (t *txn) finishAbort(ctx context.Context, request *store.Request) error {
+func (t *txn) finishAbort(ctx context.Context, request *store.Request, results string) error {
 	if err := t.RestoreEnablement(ctx, request.EnablementID); err != nil {
 		return fmt.Errorf("saving the enablement: %w", err)
 	}
-	return t.move(ctx, request, store.Aborted, "It has gone the whole way back.", nil)
+	return t.move(ctx, request, store.Aborted, withSentences("It has gone the whole way back.", results), nil)
 }

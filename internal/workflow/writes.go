@@ -9,6 +9,7 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/audit"
 	"github.com/fitout-eks/fitout/internal/cloud"
+	"github.com/fitout-eks/fitout/internal/panics"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/store"
 )
@@ -31,7 +32,7 @@ func (s *step) write(ctx context.Context, decision plan.Decision, write plan.Wri
 		return nil, err
 	}
 
-	requestID, err := write.Do(callCtx)
+	requestID, err := panics.Try(func() (string, error) { return write.Do(callCtx) })
 	details := audit.Details{write.IDName: requestID}
 	intent.Outcome, intent.FinishedAt = store.WriteSucceeded, new(time.Now())
 	var failure *cloud.Failure

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -35,17 +36,20 @@ type Workload struct {
 	Kind, Namespace, Name string
 	// Pods leaves out those that have finished.
 	Pods []*Pod
-	// Sample is one of them in full. It is nil where there are none.
+	// Sample is what its next pod will be like: its newest, or else its template. It has a node only if the template names one.
 	Sample *corev1.Pod
 	// Replicas is nil where Fitout does not know the controller.
 	Replicas *int
+	// Retries is true for a Job that would survive the eviction of its pods.
+	Retries bool
 
 	// The rest is a Deployment's.
 	Generation      int64
 	ResourceVersion string
 	Recreates       bool
 	RollingOut      bool
-	HeldBySurge     bool
+	// HeldBySurge says that SurgeManager has an entry. Surged says that the second replica is Fitout's wish alone.
+	HeldBySurge, Surged bool
 	// GitOps names what manages it, if anything does.
 	GitOps string
 	// Autoscaler names its HorizontalPodAutoscaler. Only ReadAhead fills it in.
@@ -63,18 +67,37 @@ func (w *Workload) Serves() bool { return w.Kind != BarePod && !w.Finishes() }
 
 // Finishes tells a job, whatever its controller.
 func (w *Workload) Finishes() bool {
-	return w.Sample != nil && w.Sample.Spec.RestartPolicy != corev1.RestartPolicyAlways
+	policy := w.Sample.Spec.RestartPolicy
+	return policy == corev1.RestartPolicyNever || policy == corev1.RestartPolicyOnFailure
 }
+
+// HasSuccessors is false where an eviction ends a pod's work for good.
+func (w *Workload) HasSuccessors() bool { return w.Serves() || w.Retries }
 
 // Active are the pods that are not being deleted.
 func (w *Workload) Active() []*Pod { return w.Where(func(p *Pod) bool { return !p.Terminating }) }
 
-// Ready counts the active pods that are ready.
-func (w *Workload) Ready() int { return len(w.Where(func(p *Pod) bool { return p.Ready })) }
+// ActiveOn are those of them that some nodes run.
+func (w *Workload) ActiveOn(nodes NodeSet) []*Pod {
+	return w.Where(func(p *Pod) bool { return !p.Terminating && nodes.Runs(p) })
+}
 
-// Size is how many pods it should have.
+// Ready counts the active pods that are ready.
+func (w *Workload) Ready() (count int) {
+	for _, pod := range w.Pods {
+		if pod.Ready {
+			count++
+		}
+	}
+	return count
+}
+
+// Size is how many pods its owner wants.
 func (w *Workload) Size() int {
-	if w.Replicas != nil {
+	switch {
+	case w.Surged:
+		return 1
+	case w.Replicas != nil:
 		return *w.Replicas
 	}
 	return len(w.Active())
@@ -92,7 +115,24 @@ func (w *Workload) CanSurge() bool {
 
 // IgnoresCordon tells whether the scheduler would put its pods on a cordoned node.
 func (w *Workload) IgnoresCordon() bool {
-	return w.Sample != nil && Tolerates(w.Sample, corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule})
+	return w.Tolerates(corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule})
+}
+
+// SelectsBy tells whether its node selector or its required node affinity looks at a label.
+func (w *Workload) SelectsBy(label string) bool {
+	spec := w.Sample.Spec
+	if _, selects := spec.NodeSelector[label]; selects || spec.Affinity == nil || spec.Affinity.NodeAffinity == nil {
+		return selects
+	}
+	required := spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+	return required != nil && slices.ContainsFunc(required.NodeSelectorTerms, func(term corev1.NodeSelectorTerm) bool {
+		return slices.ContainsFunc(term.MatchExpressions, func(rule corev1.NodeSelectorRequirement) bool { return rule.Key == label })
+	})
+}
+
+// Tolerates tells whether its pods may run under a taint.
+func (w *Workload) Tolerates(taint corev1.Taint) bool {
+	return slices.ContainsFunc(w.Sample.Spec.Tolerations, func(t corev1.Toleration) bool { return t.ToleratesTaint(logr.Discard(), &taint, false) })
 }
 
 // Pod is what differs between the pods of a workload.
@@ -101,19 +141,20 @@ type Pod struct {
 	UID                   types.UID
 	ResourceVersion       string
 	Created               time.Time
+	Labels                map[string]string
 	// Ready is false for one that is Terminating.
 	Ready, Running, Terminating bool
 	// Marked says that it is the first that its ReplicaSet would remove, of those that are ready.
 	Marked bool
+	// Protection is the annotation by which it asks not to be evicted, if it has one.
+	Protection string
 	// Trouble completes "the pod X" with why it is not ready, where that is known.
 	Trouble string
 	// LastExit is the newest end of a container that was then restarted.
 	LastExit *corev1.ContainerStateTerminated
-	Requests Resources
+	Requests corev1.ResourceList
 	Claims   []*Claim
 	Budgets  []*Budget
-
-	labels map[string]string
 }
 
 func (p *Pod) String() string { return p.Namespace + "/" + p.Name }
@@ -129,21 +170,4 @@ type Claim struct {
 	Shareable bool
 	// Nodes selects those that can reach the volume. It is nil where all can.
 	Nodes *corev1.NodeSelector
-}
-
-// Budget is a PodDisruptionBudget.
-type Budget struct {
-	Namespace, Name                     string
-	Allowed, Healthy, Desired, Expected int
-	// Fixed is true where the number of healthy pods that it demands does not grow with the workload.
-	Fixed bool
-	// SparesUnhealthy is false where a pod that is not ready may always be evicted.
-	SparesUnhealthy bool
-}
-
-func (b *Budget) String() string { return "PodDisruptionBudget/" + b.Namespace + "/" + b.Name }
-
-// Admits tells whether the API server would now evict a pod under the budget.
-func (b *Budget) Admits(pod *Pod) bool {
-	return b.Allowed > 0 || !pod.Running || !pod.Ready && (!b.SparesUnhealthy || b.Healthy >= b.Desired && b.Desired > 0)
 }

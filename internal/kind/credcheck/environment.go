@@ -76,8 +76,19 @@ func (e environment) set(names ...string) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !e.variables[name].isSet() })
 }
 
-// configMapsOf names the ConfigMaps that a container's variables come from.
-func configMapsOf(container corev1.Container) (names []string) {
+// VariablesOf gives a container's variables by name. One that comes from a Secret has as much of its text as is known.
+func VariablesOf(container corev1.Container, configMaps map[string]map[string]string) map[string]string {
+	texts := map[string]string{}
+	for name, found := range environmentOf(container, configMaps).variables {
+		if found.isSet() {
+			texts[name] = found.text
+		}
+	}
+	return texts
+}
+
+// ConfigMapsOf names the ConfigMaps that a container's variables come from.
+func ConfigMapsOf(container corev1.Container) (names []string) {
 	for _, source := range container.EnvFrom {
 		if source.ConfigMapRef != nil {
 			names = append(names, source.ConfigMapRef.Name)

@@ -40,7 +40,7 @@ func (f *Facts) readConfigMaps(ctx context.Context) error {
 	var names []string
 	for _, w := range f.Workloads {
 		for _, container := range w.containers() {
-			names = append(names, configMapsOf(container)...)
+			names = append(names, ConfigMapsOf(container)...)
 		}
 	}
 	f.ConfigMaps = map[string]map[string]string{}

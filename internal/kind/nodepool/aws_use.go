@@ -2,6 +2,7 @@ package nodepool
 
 import (
 	"cmp"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,7 +14,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/workload"
 )
 
-// use is what a pod's spec shows of its use of AWS. Nothing in a cluster records who calls the metadata service.
+// use is what a pod's image and settings show of its use of AWS. Nothing in a cluster records who calls the metadata service.
 type use struct {
 	// sign says why it is taken to need credentials, and is empty if it is not.
 	sign string
@@ -59,7 +60,9 @@ var (
 	// A database's or a load balancer's host name is no sign, since those take no credentials of IAM.
 	awsValue    = regexp.MustCompile(`s3a?://|arn:aws|provider=aws|\b(s3|sqs|sns|dynamodb|kinesis|secretsmanager)[.-][a-z0-9.-]*amazonaws\.com`)
 	bucketInURL = regexp.MustCompile(`s3a?://([a-z0-9][a-z0-9.-]{1,61}[a-z0-9])`)
-	bucketName  = regexp.MustCompile(`^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$`)
+	// These two match a variable, or a key in a file of any common format.
+	awsKey        = regexp.MustCompile(`(?im)^[\s"'-]*(export\s+)?(aws[_.-]?region|[\w.-]*(s3[_.-]?bucket|sqs[_.-]?queue|dynamodb)[\w.-]*|s3|sqs)["']?\s*[:=]`)
+	bucketSetting = regexp.MustCompile(`(?m)(?i:bucket(?:[_.-]?name)?)["']?[ \t]*[:=][ \t]*["']?([a-z0-9][a-z0-9.-]{1,61}[a-z0-9])["',]*\s*$`)
 )
 
 func containersOf(pod *corev1.Pod) []corev1.Container {
@@ -72,32 +75,13 @@ func hasImage(pod *corev1.Pod, parts ...string) bool {
 	})
 }
 
-func hasVariable(pod *corev1.Pod, names ...string) bool {
-	return slices.ContainsFunc(containersOf(pod), func(container corev1.Container) bool {
-		return slices.ContainsFunc(container.Env, func(variable corev1.EnvVar) bool { return slices.Contains(names, variable.Name) })
-	})
-}
-
-func hasFlag(pod *corev1.Pod, flags ...string) bool {
-	return slices.ContainsFunc(containersOf(pod), func(container corev1.Container) bool {
-		return slices.ContainsFunc(slices.Concat(container.Command, container.Args), func(argument string) bool {
-			flag, _, _ := strings.Cut(argument, "=")
-			return slices.Contains(flags, flag)
-		})
-	})
-}
-
-func hasOwnCredentials(pod *corev1.Pod) bool {
-	return hasVariable(pod, "AWS_ACCESS_KEY_ID", "AWS_SHARED_CREDENTIALS_FILE", "AWS_WEB_IDENTITY_TOKEN_FILE", "AWS_CONTAINER_CREDENTIALS_FULL_URI")
-}
-
 // isPartOfNode tells what every node role provides for.
 func isPartOfNode(pod *corev1.Pod) bool {
 	return pod.Spec.HostNetwork && hasImage(pod, "amazon-k8s-cni", "eks-pod-identity-agent", "kube-proxy")
 }
 
-// useOf never repeats a variable's value, which may be a secret, except for the name of a bucket.
-func useOf(w *workload.Workload) use {
+// useOf never repeats a setting's value, which may be a secret, except for the name of a bucket.
+func useOf(w *workload.Workload, given settings) use {
 	var found use
 	for _, known := range knownUses {
 		if hasImage(w.Sample, known.image) && (!known.onEachNode || w.Kind == workload.DaemonSet) {
@@ -107,25 +91,25 @@ func useOf(w *workload.Workload) use {
 			break
 		}
 	}
-	for _, container := range containersOf(w.Sample) {
-		texts := slices.Concat(container.Command, container.Args)
-		for _, variable := range container.Env {
-			if awsVariable.MatchString(variable.Name) || awsValue.MatchString(variable.Value) {
-				found.sign = cmp.Or(found.sign, "it has the variable "+variable.Name)
-			}
-			if name := strings.ToUpper(variable.Name); (strings.HasSuffix(name, "BUCKET") || strings.HasSuffix(name, "BUCKET_NAME")) && bucketName.MatchString(variable.Value) {
-				found.buckets = append(found.buckets, variable.Value)
-			}
-			texts = append(texts, variable.Value)
+	for _, name := range slices.Sorted(maps.Keys(given.variables)) {
+		if awsVariable.MatchString(name) || awsValue.MatchString(given.variables[name]) {
+			found.sign = cmp.Or(found.sign, "it has the variable "+name)
 		}
-		for _, text := range texts {
-			if awsValue.MatchString(text) {
-				found.sign = cmp.Or(found.sign, "its arguments name something in AWS")
-			}
-			for _, match := range bucketInURL.FindAllStringSubmatch(text, -1) {
-				found.buckets = append(found.buckets, match[1])
-			}
+	}
+	if slices.ContainsFunc(given.arguments, awsValue.MatchString) {
+		found.sign = cmp.Or(found.sign, "its arguments name something in AWS")
+	}
+	for _, name := range slices.Sorted(maps.Keys(given.files)) {
+		if file := given.files[name]; awsValue.MatchString(file) || awsKey.MatchString(file) {
+			found.sign = cmp.Or(found.sign, "it mounts the ConfigMap "+name+", which names something in AWS")
 		}
+	}
+	if found.sign == "" {
+		return found
+	}
+	text := given.text()
+	for _, match := range slices.Concat(bucketInURL.FindAllStringSubmatch(text, -1), bucketSetting.FindAllStringSubmatch(text, -1)) {
+		found.buckets = append(found.buckets, match[1])
 	}
 	found.buckets = pick.Distinct(found.buckets)
 	return found

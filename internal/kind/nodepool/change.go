@@ -37,6 +37,12 @@ const (
 	toPin   = "pods go to"
 )
 
+// These pin what a move may do beyond the ordinary.
+const (
+	disruptsPin = "disrupts"
+	growsPin    = "adds nodes"
+)
+
 // move names the groups between which pods go. In a removal there is none to go to.
 type move struct {
 	from []string
@@ -61,6 +67,9 @@ func (d *design) chooseChange(ctx context.Context) error {
 	d.change, d.reasons = d.classify()
 	if d.move = d.pinnedMove(); d.move != nil && d.base != nil && d.base.name != d.move.to {
 		d.change = replacement
+	}
+	if err := d.chooseStrategy(ctx); err != nil {
+		return err
 	}
 	if d.checkKeepsGroup(); d.Blocked() {
 		return nil
@@ -155,7 +164,7 @@ func (d *design) classify() (change, []string) {
 	because(inPlace, !maps.Equal(old.Tags.Set, want.Tags.Set), "the tags change")
 
 	for class := replacement; class > noChange; class-- {
-		if class < replacement && len(reasons[class]) > 0 && d.spec.Strategy == "replace" {
+		if class < replacement && len(reasons[class]) > 0 && d.spec.Strategy == byReplacement {
 			return replacement, append(reasons[class], "the spec asks for a new group")
 		} else if len(reasons[class]) > 0 {
 			return class, reasons[class]
@@ -191,6 +200,13 @@ func (d *design) shapeNewGroup(ctx context.Context) error {
 func (d *design) successorName() string {
 	sum := sha256.Sum256(fmt.Append(nil, aws.ToString(d.base.NodegroupArn), map[string]string(d.want.Fixed()), d.want.Release, d.want.template.Digest()))
 	return kind.WithSuffix(d.spec.NodeGroup, fmt.Sprintf("-%.3x", sum), maxGroupName)
+}
+
+func (d *design) chooseRemoval(context.Context) error {
+	if d.move = d.pinnedMove(); d.move == nil && len(d.members) > 0 {
+		d.move = &move{from: namesOf(d.members)}
+	}
+	return nil
 }
 
 // startSize is that of the largest old group as it is now, so that the pods find the same room.

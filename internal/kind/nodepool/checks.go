@@ -9,16 +9,25 @@ import (
 	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/cloudwatch"
+	"github.com/fitout-eks/fitout/internal/resource/drain"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
 )
 
 func one(finding plan.Finding) ([]plan.Finding, error) { return []plan.Finding{finding}, nil }
 
-// check looks ahead to what has not begun. Once pods are moving, a blocker would take the request back to planning and
+// looksAhead is true while the change has not begun. Once pods are moving, a blocker would take the request back to planning and
 // away from its way back, so from then on the move minds them itself, and pauses.
+func (d *design) looksAhead() bool {
+	return !d.Run.Waking() && !d.Run.Begun(drain.Move{Settings: drain.Settings{Pool: d.Name}}.Key()) && (!d.isGroupBegun() || d.move != nil)
+}
+
+func (d *design) isGroupBegun() bool { return d.Run.Begun(eks.NodeGroup{Name: d.target}.Key()) }
+
+// restartsNodes is also true for a removal.
+func (d *design) restartsNodes() bool { return d.change == rolling || d.move != nil }
+
 func (d *design) check(ctx context.Context) error {
-	groupBegun := d.Run.Begun(eks.NodeGroup{Name: d.target}.Key())
-	if d.Run.Waking() || d.Run.Begun(d.drain(nil).Key()) || groupBegun && d.move == nil {
+	if !d.looksAhead() {
 		return nil
 	}
 	var checks []kind.Check
@@ -27,13 +36,12 @@ func (d *design) check(ctx context.Context) error {
 			checks = append(checks, kind.Check{About: about, Run: run})
 		}
 	}
-	launches := d.change >= rolling && !groupBegun && (d.change != replacement || d.member(d.target) == nil)
-	moves := d.change == rolling || d.move != nil
+	launches := d.change >= rolling && !d.isGroupBegun() && (d.change != replacement || d.member(d.target) == nil)
 	add(launches, "the image", d.checkImage)
 	add(launches, "the instance types", d.checkInstanceTypes)
 	add(launches, "the user data", d.checkUserData)
 	add(launches && d.change >= replacement, "the labels in the user data", d.checkGroupLabel)
-	add(launches, "the disk", d.checkDisk)
+	add(launches && !d.spec.KeepTemplate, "the disk", d.checkDisk)
 	add(launches, "the network", d.checkNetwork)
 	add(launches, "the zones' instance types", d.checkOfferings)
 	add(launches && d.change >= replacement, "the node role", d.checkRole)
@@ -44,7 +52,7 @@ func (d *design) check(ctx context.Context) error {
 	add(launches && d.member(d.target) == nil, "who else has the new node role", d.checkNewRoleNotShared)
 	add(launches && d.change == replacement, "what else scales the old group", d.checkScalingRules)
 	add(d.Spec == nil && d.move != nil, "the group that the pool was to replace", d.checkNoneLeftHeld)
-	add(moves, "the alarms", d.checkAlarms)
+	add(d.restartsNodes(), "the alarms", d.checkAlarms)
 	for _, check := range checks { // One at a time, since they share their facts.
 		findings, err := kind.RunChecks(ctx, check)
 		if err != nil {
@@ -57,7 +65,7 @@ func (d *design) check(ctx context.Context) error {
 	if err := d.checkPods(ctx); err != nil {
 		return err
 	}
-	if moves || launches {
+	if d.restartsNodes() || launches {
 		d.ReportUnusedWaivers()
 	}
 	return nil

@@ -11,7 +11,9 @@ import (
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/kind/launch"
 	"github.com/fitout-eks/fitout/internal/policydoc"
+	"github.com/fitout-eks/fitout/internal/resource/drain"
 	"github.com/fitout-eks/fitout/internal/resource/ec2"
+	"github.com/fitout-eks/fitout/internal/workload"
 )
 
 // facts are read when they are first needed, since most passes of a run need few. A design does one thing at a time.
@@ -20,11 +22,25 @@ type facts struct {
 	images    map[string]*ec2types.Image
 	instances *[]ec2types.Instance
 	network   *launch.Facts
+	snapshot  *workload.Snapshot
+	// guardBudgets are those that a guard of the pool has left. The snapshot is without them, since a run deletes them first.
+	guardBudgets []*workload.Budget
 	// applicationGrants and applicationPolicies are what the old nodes' role has beyond the needs of a node.
 	applicationGrants   []policydoc.Grant
 	applicationPolicies []string
 	// inlineGrants are those of them that are in no managed policy.
 	inlineGrants []policydoc.Grant
+}
+
+func (d *design) snapshot(ctx context.Context) (*workload.Snapshot, error) {
+	if d.facts.snapshot == nil {
+		snapshot, err := workload.ReadAhead(ctx, d.Kube)
+		if err != nil {
+			return nil, err
+		}
+		d.facts.snapshot, d.facts.guardBudgets = snapshot, snapshot.TakeGuardBudgets(drain.GuardName(d.Name))
+	}
+	return d.facts.snapshot, nil
 }
 
 // instanceTypes has those of the wanted ones that the region knows.

@@ -2,72 +2,101 @@ package nodepool
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
-	ekssdk "github.com/aws/aws-sdk-go-v2/service/eks"
-	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
-	corev1 "k8s.io/api/core/v1"
 
-	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/kind"
-	"github.com/fitout-eks/fitout/internal/kube"
+	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/workload"
 )
 
+// nodeUser is a workload that the change cuts off from the node's credentials.
+type nodeUser struct {
+	*workload.Workload
+	use
+	settings
+}
+
+func (u nodeUser) account() string { return accountOf(u.Workload) }
+
+func accountOf(w *workload.Workload) string {
+	return w.Namespace + "/" + w.Sample.Spec.ServiceAccountName
+}
+
 // checkMetadataUsers finds the pods that rely on the node's metadata service, or on the role that it serves, and would lose that.
-func (d *design) checkMetadataUsers(ctx context.Context, s survey) error {
+func (d *design) checkMetadataUsers(ctx context.Context, s *survey) error {
 	instances, err := d.oldInstances(ctx)
 	if err != nil {
 		return err
 	}
-	wasOpen := len(instances) == 0 || slices.ContainsFunc(instances, isOpenToPods)
-	closes := wasOpen && d.spec.HopLimit == 1
+	wasOpen := slices.ContainsFunc(append(slices.Clone(instances), nextInstance(d.base, instances)), isOpenToPods)
+	closes := wasOpen && d.spec.HopLimit == 1 && !d.spec.KeepTemplate
 	dropsGrants := aws.ToString(d.base.NodeRole) != d.want.RoleARN && len(d.facts.applicationGrants) > 0
-	if !closes && !dropsGrants || len(s.possible()) == 0 {
+	losers := pick.Where(s.possible(), func(w *workload.Workload) bool {
+		if w.Sample.Spec.HostNetwork {
+			return dropsGrants && !isPartOfNode(w.Sample)
+		}
+		return closes || dropsGrants && wasOpen
+	})
+	if len(losers) == 0 {
 		return nil
 	}
-	withRole, err := d.accountsWithRole(ctx)
+	identities, err := d.readIdentities(ctx)
 	if err != nil {
 		return err
 	}
+	configs, err := d.readConfigMaps(ctx, losers)
+	if err != nil {
+		return err
+	}
+	var roleless []nodeUser
+	for _, w := range losers {
+		user := nodeUser{Workload: w, settings: settingsOf(w.Sample, configs)}
+		user.use = useOf(w, user.settings)
+		_, hasRole := identities[user.account()]
+		if !hasRole && !user.hasOwnCredentials() {
+			roleless = append(roleless, user)
+		}
+		if closes && !w.Sample.Spec.HostNetwork {
+			d.checkOtherMetadata(user, hasRole)
+		}
+	}
+	d.checkCredentials(s, roleless)
+	return d.checkGrantsCovered(ctx, s, roleless, identities)
+}
+
+// checkCredentials is for the workloads that have no role of their own.
+func (d *design) checkCredentials(s *survey, roleless []nodeUser) {
 	var unknown []string
-	for _, w := range s.possible() {
-		pod := w.Sample
-		losesMetadata := closes && !pod.Spec.HostNetwork
-		if !losesMetadata && (!dropsGrants || !wasOpen && !pod.Spec.HostNetwork) || isPartOfNode(pod) {
-			continue
+	byAccount := map[string][]nodeUser{} // One identity serves them all.
+	for _, user := range roleless {
+		if user.sign == "" {
+			unknown = append(unknown, user.String())
+		} else {
+			byAccount[user.account()] = append(byAccount[user.account()], user)
 		}
-		use, hasRole := useOf(w), withRole[pod.Namespace+"/"+pod.Spec.ServiceAccountName]
-		switch {
-		case hasRole || hasOwnCredentials(pod):
-		case use.sign != "":
-			d.reportWaivable(plan.Blocker("loses_credentials", w.String(), "%s would lose the node's credentials: %s, and its service account %s has no role.", w, use.sign, pod.Spec.ServiceAccountName).
-				WithRemedy("%s", d.identityRemedy(s, pod, use)))
-		default:
-			unknown = append(unknown, w.String())
-		}
-		if losesMetadata {
-			if err := d.checkOtherMetadata(ctx, w, use, hasRole); err != nil {
-				return err
-			}
+	}
+	for _, users := range byAccount {
+		remedy := d.identityRemedy(s, users)
+		for _, user := range users {
+			d.reportWaivable(plan.Blocker("loses_credentials", user.String(), "%s would lose the node's credentials: %s, and its service account %s has no role.",
+				user.Workload, user.sign, user.Sample.Spec.ServiceAccountName).WithRemedy("%s", remedy))
 		}
 	}
 	if len(unknown) > 0 && len(d.facts.applicationGrants) > 0 {
 		d.Report(plan.Warning("credentials_unknown", d.Name, "These have no role and show no sign of using AWS, but could be using the node role's %s: %s.", d.applicationActions(), listSome(unknown)).
 			WithRemedy("CloudTrail shows what the node role is used for. Give any that need it a workload-identity first."))
 	}
-	return nil
 }
 
 // checkPodIdentityUsers finds the pods whose credentials the agent could not get with the new nodes' role.
-func (d *design) checkPodIdentityUsers(ctx context.Context, s survey) error {
+func (d *design) checkPodIdentityUsers(ctx context.Context, s *survey) error {
 	var users []string
 	for _, w := range s.affected() {
-		if hasVariable(w.Sample, "AWS_CONTAINER_CREDENTIALS_FULL_URI") {
+		if settingsOf(w.Sample, nil).hasVariable(podIdentityVariable) {
 			users = append(users, w.String())
 		}
 	}
@@ -92,70 +121,21 @@ func isOpenToPods(instance ec2types.Instance) bool {
 		(options.HttpTokens != ec2types.HttpTokensStateRequired || aws.ToInt32(options.HttpPutResponseHopLimit) > 1)
 }
 
-// accountsWithRole goes by service accounts, since a moved pod is a new one, and gets what its account has by then.
-func (d *design) accountsWithRole(ctx context.Context) (map[string]bool, error) {
-	associations, err := cloud.All(ctx, ekssdk.NewListPodIdentityAssociationsPaginator(d.On.EKS, &ekssdk.ListPodIdentityAssociationsInput{ClusterName: &d.On.Cluster}),
-		func(page *ekssdk.ListPodIdentityAssociationsOutput) []ekstypes.PodIdentityAssociationSummary {
-			return page.Associations
-		})
-	if err != nil {
-		return nil, err
-	}
-	accounts := map[string]bool{}
-	for _, association := range associations {
-		accounts[aws.ToString(association.Namespace)+"/"+aws.ToString(association.ServiceAccount)] = true
-	}
-	client, err := d.Kube.Clientset(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return accounts, kube.EachPage(ctx, "service accounts", client.CoreV1().ServiceAccounts("").List, func(page *corev1.ServiceAccountList) {
-		for _, account := range page.Items {
-			if account.Annotations[kind.RoleAnnotation] != "" {
-				accounts[account.Namespace+"/"+account.Name] = true
-			}
-		}
-	})
-}
-
 // checkOtherMetadata is for what a role does not mend. EKS tells a pod its region when it gives it a role.
-func (d *design) checkOtherMetadata(ctx context.Context, w *workload.Workload, use use, hasRole bool) error {
-	pod := w.Sample
-	if use.regionSetting != "" && !hasRole && !hasVariable(pod, "AWS_REGION", "AWS_DEFAULT_REGION") && !hasFlag(pod, "--aws-region") {
-		d.reportWaivable(plan.Blocker("loses_region", w.String(), "%s asks the node for its region.", w).WithRemedy("Set %s to %s.", use.regionSetting, d.On.Region))
+func (d *design) checkOtherMetadata(user nodeUser, hasRole bool) {
+	w := user.Workload
+	if user.regionSetting != "" && !hasRole && !user.hasVariable("AWS_REGION", "AWS_DEFAULT_REGION") && !user.hasFlag("--aws-region") {
+		d.reportWaivable(plan.Blocker("loses_region", w.String(), "%s asks the node for its region.", w).WithRemedy("Set %s to %s.", user.regionSetting, d.On.Region))
 	}
-	if use.needsVPC && !hasFlag(pod, "--aws-vpc-id", "--aws-vpc-tags") {
+	if user.needsVPC && !user.hasFlag("--aws-vpc-id", "--aws-vpc-tags") {
 		d.reportWaivable(plan.Blocker("loses_region", w.String(), "%s asks the node for its VPC.", w).
 			WithRemedy("Give it --aws-vpc-id=%s and --aws-region=%s, which are its chart's vpcId and region.", aws.ToString(d.Cluster.ResourcesVpcConfig.VpcId), d.On.Region))
 	}
-	if use.degrades != "" {
-		d.Report(plan.Warning("needs_imds", w.String(), "Without the node's metadata, %s %s.", w, use.degrades).WithRemedy("Run it with hostNetwork, or set imds_hop_limit to 2."))
+	if user.degrades != "" {
+		d.Report(plan.Warning("needs_imds", w.String(), "Without the node's metadata, %s %s.", w, user.degrades).WithRemedy("Run it with hostNetwork, or set imds_hop_limit to 2."))
 	}
-	needs := use.needsMetadata
-	if use.inConfig != nil {
-		var err error
-		if needs, err = d.configMatches(ctx, pod, use); err != nil {
-			return err
-		}
-	}
-	if needs {
+	if user.needsMetadata || user.inConfig != nil && user.inConfig.MatchString(user.text()) {
 		d.reportWaivable(plan.Blocker("needs_imds", w.String(), "%s reads the node's metadata itself, even with a role of its own.", w).
 			WithRemedy("Run it with hostNetwork, drop what reads the metadata, or set imds_hop_limit to 2."))
 	}
-	return nil
-}
-
-func (d *design) configMatches(ctx context.Context, pod *corev1.Pod, use use) (bool, error) {
-	for _, volume := range pod.Spec.Volumes {
-		if volume.ConfigMap == nil {
-			continue
-		}
-		config, err := kube.Get[corev1.ConfigMap](ctx, d.Kube, kube.Ref{Kind: kube.Kind("v1", "ConfigMap"), Namespace: pod.Namespace, Name: volume.ConfigMap.Name})
-		if err != nil {
-			return false, err
-		} else if config != nil && slices.ContainsFunc(slices.Collect(maps.Values(config.Data)), use.inConfig.MatchString) {
-			return true, nil
-		}
-	}
-	return false, nil
 }

@@ -31,10 +31,10 @@ func (Kind) DefaultName(raw json.RawMessage) string { return readSpec(raw).NodeG
 // Design implements kind.Kind. It runs again in each pass of a run, and has to want the same while the groups come and go.
 func (Kind) Design(ctx context.Context, brief kind.Brief) (plan.Blueprint, error) {
 	d := &design{Draft: kind.Draft{Brief: brief}, spec: readSpec(brief.Spec), last: readSpec(brief.LastSpec)}
-	parts := []func(context.Context) error{d.readPool, d.chooseShape, d.chooseChange, d.addSteps}
+	parts := []func(context.Context) error{d.readPool, d.chooseShape, d.chooseChange, d.surveyPods, d.addSteps}
 	if brief.Spec == nil {
 		d.spec = readSpec(brief.LastSpec, brief.RemovalSpec)
-		parts = []func(context.Context) error{d.readPool, d.addRemoval}
+		parts = []func(context.Context) error{d.readPool, d.chooseRemoval, d.surveyPods, d.addRemoval}
 	}
 	d.Waivers = d.spec.Waivers
 	switch {
@@ -87,6 +87,12 @@ type design struct {
 	target string
 	// move is nil unless pods have to be moved, or nodes uncordoned.
 	move *move
+	// guarded says that Fitout guards the group's rolling update, or takes down the guard of an earlier one.
+	guarded bool
+	// stays says why a change that restarts nodes is not made with a new group.
+	stays string
+	// survey is nil where the pods have not been looked at.
+	survey *survey
 
 	isRoleNew   bool
 	retirements []plan.Retirement

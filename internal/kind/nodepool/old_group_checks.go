@@ -3,7 +3,6 @@ package nodepool
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -18,10 +17,7 @@ func (d *design) checkOldGroups() {
 		if m.isUnowned() && !d.Recorded(eks.NodeGroup{Name: m.name}.Key()) {
 			d.Report(takeOver(m))
 		}
-		if m.name == d.target || m.scaling == nil {
-			continue
-		}
-		if balancers := slices.Concat(m.scaling.TargetGroupARNs, m.scaling.LoadBalancerNames); len(balancers) > 0 {
+		if balancers := m.balancers(); len(balancers) > 0 && m.name != d.target {
 			d.reportWaivable(plan.Blocker("load_balancer_attached", m.name, "The Auto Scaling group of %s is attached to %s, which would be left with no node.", m.name, strings.Join(balancers, ", ")).
 				WithRemedy("Have a TargetGroupBinding register the cluster's nodes or pods instead, and detach it."))
 		}

@@ -1,167 +1,147 @@
 package nodepool
 
 import (
-	"cmp"
-	"context"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
-	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/fitout-eks/fitout/internal/cloud"
+	"github.com/fitout-eks/fitout/internal/english"
+	"github.com/fitout-eks/fitout/internal/kube"
+	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
+	"github.com/fitout-eks/fitout/internal/resource/drain"
 	"github.com/fitout-eks/fitout/internal/workload"
+	"github.com/fitout-eks/fitout/internal/workload/placement"
 )
 
-func (d *design) checkPlacement(ctx context.Context, s survey) error {
-	if len(s.affected()) == 0 {
-		return nil
+func (d *design) checkPlacement(s *survey) {
+	if s.placed == nil {
+		return
 	}
-	var coming, grown []*corev1.Node
-	if d.Spec != nil {
-		// The nodes of a successor that is already there speak for themselves.
-		var there int
-		if d.move != nil {
-			there = len(slices.DeleteFunc(s.NodesOf([]string{d.target}), func(node *corev1.Node) bool { return !workload.IsReady(node) }))
+	d.checkDaemons(s)
+	d.checkDormant(s)
+	fit := s.placed.Fit()
+	if d.move == nil { // The nodes keep their number and their size.
+		d.reportMisfits(s, pick.Where(fit.Misfits, func(misfit placement.Misfit) bool { return misfit.Cause == placement.Unsuited }))
+		d.checkRoomDuringRoll(s)
+		return
+	}
+	switch {
+	case len(fit.Tight) > 0:
+		remedy := "The run then pauses. To be sure, raise desired_size and max_size."
+		if d.Spec == nil {
+			remedy = "The run then pauses. To be sure, add nodes elsewhere first."
+		} else if d.grows() {
+			remedy = "The run then adds nodes, up to max_size. To have them from the start, raise desired_size."
 		}
-		var err error
-		if grown, err = d.futureNodes(ctx, s, min(int(d.want.Max), maxImagined)-there); cloud.IsDenied(err) {
-			d.Report(plan.Skipped("", "that the pods fit the new nodes", "it may not describe instance types and subnets").
-				WithRemedy("Allow ec2:DescribeInstanceTypes and ec2:DescribeSubnets."))
-			return nil
-		} else if err != nil || d.Blocked() && len(grown) == 0 {
-			return err
-		}
-		size := d.startSize()
-		if made := d.member(d.target); made != nil && d.move != nil {
-			size = made.size() // The autoscaler may have shrunk it since.
-		}
-		coming = grown[:min(len(grown), max(int(size)-there, 0))]
-		d.checkDaemons(s, grown)
+		d.Report(plan.Warning("no_room", d.Name, "The pods fit only if the scheduler places them well. It could leave no node for %s.", english.Some(namesOfMisfits(fit.Tight))).WithRemedy("%s", remedy))
+	case len(fit.Misfits) > 0 && runsAutoscaler(s) && len(placement.New(s.Snapshot, s.leaving, s.future).Fit().Misfits) == 0:
+		d.Report(plan.Warning("no_room", d.Name, "The pods fit only once the run has added to the group's %d nodes.", d.sizeAfterwards()).WithRemedy("Raise desired_size."))
+	default:
+		d.reportMisfits(s, fit.Misfits)
 	}
-	misfits := s.Place(s.leaving, coming)
-	if len(misfits) > 0 && runsAutoscaler(s) && len(s.Place(s.leaving, grown)) == 0 {
-		d.Report(plan.Warning("no_room", d.Name, "The pods fit only once the autoscaler has added to the group's %d nodes.", d.startSize()).WithRemedy("Raise desired_size."))
-		return nil
-	}
-	for _, misfit := range misfits {
-		d.reportMisfit(misfit)
-	}
-	return nil
 }
 
-func (d *design) checkDaemons(s survey, future []*corev1.Node) {
+func namesOfMisfits(misfits []placement.Misfit) (names []string) {
+	for _, misfit := range misfits {
+		names = append(names, misfit.Workload.String())
+	}
+	return names
+}
+
+func (d *design) checkDaemons(s *survey) {
 	for _, w := range s.affected() {
-		if why := w.WhyUnfit(future); w.Kind == workload.DaemonSet && why != "" {
+		runsOn := func(node *corev1.Node) bool { return kube.MayRunOn(w.Sample.Spec, node) }
+		if w.Kind == workload.DaemonSet && len(s.future) > 0 && !slices.ContainsFunc(s.future, runsOn) {
+			why := placement.New(&workload.Snapshot{Workloads: []*workload.Workload{w}}, nil, s.future[:1]).CheckNodes(w).Why
 			d.Report(plan.Warning("daemon_left_behind", w.String(), "%s will not run on the pool's new nodes: %s.", w, why).
 				WithRemedy("If the pods there need it, change its node selector or tolerations first."))
 		}
 	}
 }
 
-// A plan imagines no more nodes than this, however large the group may grow.
-const maxImagined = 1000
-
-func (d *design) reportMisfit(misfit workload.Misfit) {
-	w := misfit.Workload
-	switch {
-	case misfit.Why != "":
-		remedy := "Change its scheduling rules, or the pool's labels, taints or subnets. A volume's zone needs a node in every zone."
-		if strings.Contains(misfit.Why, workload.GroupLabel) {
-			remedy = "A replacement has another name. Add a label of your own to the pool, and have the workload select that."
+// checkDormant finds what could start on an old node, and on none that there will be. Room is judged when it starts.
+func (d *design) checkDormant(s *survey) {
+	dormant := pick.Where(s.dormant(), (*workload.Workload).Moves)
+	if len(dormant) == 0 {
+		return
+	}
+	before := placement.New(&workload.Snapshot{Workloads: dormant}, nil, s.old)
+	after := placement.New(&workload.Snapshot{Workloads: dormant, Nodes: s.Nodes}, s.leaving, s.future)
+	for _, w := range dormant {
+		if obstacle := after.CheckNodes(w); obstacle.Cause != placement.None && before.CheckNodes(w).Cause == placement.None {
+			d.reportWaivable(plan.Blocker("cannot_schedule", w.String(), "No node would take %s when it next starts a pod: %s.", w, obstacle.Why).WithRemedy("%s", d.schedulingRemedy(s, w)))
 		}
-		d.reportWaivable(plan.Blocker("cannot_schedule", w.String(), "No node would take %s: %s.", w, misfit.Why).WithRemedy("%s", remedy))
-	case d.Spec == nil:
-		d.reportWaivable(plan.Blocker("no_room", w.String(), "The cluster's other nodes have no room for %d of the pods of %s.", misfit.Pods, w).WithRemedy("Add nodes elsewhere first."))
-	case d.move != nil:
-		d.reportWaivable(plan.Blocker("no_room", w.String(), "With %d new nodes, there is no room for %d of the pods of %s.", d.startSize(), misfit.Pods, w).
-			WithRemedy("Raise desired_size and max_size, or choose larger instance_types."))
 	}
 }
 
-func runsAutoscaler(s survey) bool {
-	return slices.ContainsFunc(s.Workloads, func(w *workload.Workload) bool { return w.Ready() > 0 && hasImage(w.Sample, "cluster-autoscaler") })
+// checkRoomDuringRoll minds that a guard lets no pod go before a node can take it, and has the second replicas of all single Deployments at once.
+func (d *design) checkRoomDuringRoll(s *survey) {
+	if !d.guarded || d.change != rolling {
+		return
+	}
+	if d.rollsMinimally() {
+		for _, misfit := range placement.New(s.Snapshot, s.leaving, nil).Fit().Misfits {
+			d.reportWaivable(plan.Blocker("no_room", misfit.Workload.String(), "No node would take the pods of %s, since with the update strategy MINIMAL EKS launches a node only once it has ended one.", misfit.Workload).
+				WithRemedy("Give the group the update strategy DEFAULT, or set strategy to replace."))
+		}
+		return
+	}
+	singles := pick.Where(s.moving(), func(w *workload.Workload) bool { return w.CanSurge() && !drain.ForbidsSecondPod(s.placed, w) })
+	if len(singles) == 0 || len(s.future) == 0 {
+		return
+	}
+	// All but one of EKS's extra nodes, since that takes the pods of the node that is being drained.
+	nodes := slices.Clone(s.future[:s.coming])
+	for i := range int(d.extraNodes()) - 1 {
+		extra := s.future[i%len(s.future)].DeepCopy()
+		extra.Name = fmt.Sprint("extra-", i)
+		extra.Labels[corev1.LabelHostname] = extra.Name
+		nodes = append(nodes, extra)
+	}
+	for _, misfit := range placement.New(s.Snapshot, s.leaving, nodes).Fit(singles...).Misfits {
+		if misfit.Cause == placement.Crowded {
+			d.reportWaivable(plan.Blocker("no_room", misfit.Workload.String(), "With a second replica of each single Deployment, there is no room for %s: %s.", misfit.Workload, misfit.Why).
+				WithRemedy("Raise min_size for the time of the update, or set strategy to replace."))
+		}
+	}
 }
 
-// futureNodes imagines nodes of the wanted shape, spread over its zones. They have the smallest of its instance types.
-func (d *design) futureNodes(ctx context.Context, s survey, count int) ([]*corev1.Node, error) {
-	types, err := d.instanceTypes(ctx)
-	if len(types) == 0 {
-		return nil, err
+func (d *design) reportMisfits(s *survey, misfits []placement.Misfit) {
+	for _, misfit := range misfits {
+		w, pods := misfit.Workload, english.Count(misfit.Pods, "pod")
+		switch {
+		case misfit.Cause == placement.Unsuited:
+			d.reportWaivable(plan.Blocker("cannot_schedule", w.String(), "No node would take %s: %s.", w, misfit.Why).WithRemedy("%s", d.schedulingRemedy(s, w)))
+		case d.Spec == nil:
+			d.reportWaivable(plan.Blocker("no_room", w.String(), "The cluster's other nodes have no room for %s of %s: %s.", pods, w, misfit.Why).WithRemedy("Add nodes elsewhere first."))
+		default:
+			d.reportWaivable(plan.Blocker("no_room", w.String(), "With %s, there is no room for %s of %s: %s.", english.Count(int(d.sizeAfterwards()), "new node"), pods, w, misfit.Why).
+				WithRemedy("Raise desired_size and max_size, or choose larger instance_types."))
+		}
 	}
-	zones, err := d.zones(ctx)
-	if len(zones) == 0 {
-		return nil, err
+}
+
+func (d *design) schedulingRemedy(s *survey, w *workload.Workload) string {
+	if len(s.future) == 0 || d.base == nil {
+		return "Change its scheduling rules, or add nodes that suit it first."
 	}
-	smallest := slices.MinFunc(slices.Collect(maps.Values(types)), func(a, b ec2types.InstanceTypeInfo) int {
-		return cmp.Or(cmp.Compare(*a.MemoryInfo.SizeInMiB, *b.MemoryInfo.SizeInMiB), cmp.Compare(a.InstanceType, b.InstanceType))
-	})
-	model := &corev1.Node{}
-	model.Labels, model.Status.Allocatable = d.futureLabels(s, smallest), allocatable(s, smallest)
-	for name, value := range d.want.Taints.Set {
-		key, effect, _ := strings.Cut(name, ":")
-		model.Spec.Taints = append(model.Spec.Taints, corev1.Taint{Key: key, Value: value, Effect: corev1.TaintEffect(effect)})
+	if w.SelectsBy(workload.GroupLabel) && d.change == replacement {
+		return "A replacement has another name. Add a label of your own to the pool, and have the workload select that."
 	}
-	nodes := make([]*corev1.Node, max(count, 0))
-	for i := range nodes {
-		node := *model
-		node.Name, node.Labels = fmt.Sprintf("new-%d", i), maps.Clone(model.Labels)
-		node.Labels[corev1.LabelHostname] = node.Name
-		// With fewer nodes than zones, nobody knows which zones get one.
-		for _, label := range zoneLabels {
-			if node.Labels[label] = zones[i%len(zones)]; i < int(d.startSize()) && int(d.startSize()) < len(zones) {
-				node.Labels[label] = "unknown"
+	for _, node := range s.leaving {
+		for _, key := range slices.Sorted(maps.Keys(node.Labels)) {
+			_, isGroups := d.base.Labels[key]
+			if _, returns := s.future[0].Labels[key]; w.SelectsBy(key) && !returns && !isGroups {
+				return fmt.Sprintf("Someone put the label %s on the old nodes, and new ones will not have it. Have the workload select one of the pool's labels.", key)
 			}
 		}
-		nodes[i] = &node
 	}
-	return nodes, nil
+	return "Change its scheduling rules, or the pool's instance types, labels, taints or subnets. A volume's zone needs a node in every zone."
 }
 
-var zoneLabels = []string{corev1.LabelTopologyZone, corev1.LabelFailureDomainBetaZone, "topology.ebs.csi.aws.com/zone"}
-
-func (d *design) futureLabels(s survey, info ec2types.InstanceTypeInfo) map[string]string {
-	labels := map[string]string{}
-	// Those that the platform or the user data set will be set again. One that someone put on by hand will not.
-	for key, value := range s.leaving[0].Labels {
-		if isReserved(key) || strings.Contains(key, ".aws") || strings.Contains(d.want.template.Script(), key) {
-			labels[key] = value
-		}
-	}
-	maps.Copy(labels, d.want.Labels.Set)
-	architecture := "amd64"
-	if !runs(info, "x86_64") {
-		architecture = "arm64"
-	}
-	maps.Copy(labels, map[string]string{
-		workload.GroupLabel: d.target, "eks.amazonaws.com/capacityType": string(d.want.CapacityType),
-		corev1.LabelArchStable: architecture, corev1.LabelInstanceTypeStable: string(info.InstanceType), corev1.LabelInstanceType: string(info.InstanceType),
-	})
-	return labels
-}
-
-// allocatable is that of a running node of the type, or else follows the reservations of EKS's images.
-func allocatable(s survey, info ec2types.InstanceTypeInfo) corev1.ResourceList {
-	for _, node := range slices.Concat(s.leaving, s.Nodes) {
-		if node.Labels[corev1.LabelInstanceTypeStable] == string(info.InstanceType) {
-			return node.Status.Allocatable
-		}
-	}
-	pods := int64(110)
-	// Nodes that have as many use prefixes, and are not limited by their interfaces.
-	if network := info.NetworkInfo; network != nil && s.leaving[0].Status.Allocatable.Pods().Value() < pods {
-		pods = min(pods, int64(aws.ToInt32(network.MaximumNetworkInterfaces)*(aws.ToInt32(network.Ipv4AddressesPerInterface)-1)+2))
-	}
-	cpus, mebibytes := int64(aws.ToInt32(info.VCpuInfo.DefaultVCpus)), aws.ToInt64(info.MemoryInfo.SizeInMiB)*95/100-(355+11*pods)
-	return corev1.ResourceList{
-		corev1.ResourceCPU:    *resource.NewMilliQuantity(1000*cpus-70-3*cpus, resource.DecimalSI),
-		corev1.ResourceMemory: *resource.NewQuantity(mebibytes<<20, resource.BinarySI),
-		corev1.ResourcePods:   *resource.NewQuantity(pods, resource.DecimalSI),
-		workload.GPU:          *resource.NewQuantity(gpusOf(info), resource.DecimalSI),
-	}
+func runsAutoscaler(s *survey) bool {
+	return slices.ContainsFunc(s.Workloads, func(w *workload.Workload) bool { return w.Ready() > 0 && hasImage(w.Sample, "cluster-autoscaler") })
 }

@@ -29,6 +29,14 @@ type member struct {
 func (m *member) size() int32     { return aws.ToInt32(m.ScalingConfig.DesiredSize) }
 func (m *member) isUnowned() bool { return plan.OwnerOf(m.Tags) == plan.Owner{} }
 
+// balancers are the target groups and load balancers that its Auto Scaling group is attached to.
+func (m *member) balancers() []string {
+	if m.scaling == nil {
+		return nil
+	}
+	return slices.Concat(m.scaling.TargetGroupARNs, m.scaling.LoadBalancerNames)
+}
+
 func namesOf(members []*member) []string {
 	names := make([]string, len(members))
 	for i, m := range members {

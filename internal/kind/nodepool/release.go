@@ -32,5 +32,9 @@ func (Kind) CheckRelease(ctx context.Context, brief kind.Brief) (findings []plan
 					WithRemedy("Apply the pool again first. Let that finish, or abort it to go back."))
 		}
 	}
+	if len(findings) == 0 && brief.Unfinished {
+		findings = append(findings, plan.Blocker("replacement_unfinished", d.Name, "An update of the pool was given up, and a release would leave it half done.").
+			WithRemedy("Apply the pool again first."))
+	}
 	return findings, nil
 }

@@ -48,7 +48,7 @@ type spec struct {
 	CreateRole   bool     `json:"create_node_role"`
 	RolePolicies []string `json:"node_role_policies"`
 
-	Strategy     string        `json:"strategy"`
+	Strategy     strategy      `json:"strategy"`
 	BatchSize    int           `json:"batch_size"`
 	Soak         duration      `json:"soak"`
 	DrainTimeout duration      `json:"drain_timeout"`

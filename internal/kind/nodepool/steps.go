@@ -2,6 +2,7 @@ package nodepool
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -28,11 +29,16 @@ const (
 
 func (d *design) addSteps(context.Context) error {
 	group := eks.NodeGroup{
-		On: d.On, Run: d.Run, Name: d.target, GroupSettings: d.want.GroupSettings, StartSize: d.startSize(), Force: d.spec.Force, OwnsRole: d.makesRole(),
+		On: d.On, Run: d.Run, Name: d.target, GroupSettings: d.want.GroupSettings, StartSize: d.startSize(), Force: d.spec.Force && !d.guarded, OwnsRole: d.makesRole(),
 		BeforeRoll: func(ctx context.Context) (string, error) { return cloudwatch.FirstRinging(ctx, d.On, d.spec.Alarms) },
 	}
 	if d.spec.Manage {
 		group.BeforeDeletion = d.drain([]string{d.target}).Occupant
+	}
+	if d.guarded {
+		settings := d.drain([]string{d.target}).Settings
+		settings.Alarms, settings.Disrupts = nil, d.disrupted() // The group reads the alarms itself.
+		group.Guard = drain.Guard{On: d.Kube, Run: d.Run, Settings: settings}
 	}
 	needs := []plan.Key{d.addRole()}
 	if d.change >= replacement || d.hasOwnTemplate(d.base) {
@@ -67,9 +73,6 @@ func (d *design) addProbe(group plan.Key) plan.Key {
 }
 
 func (d *design) addRemoval(context.Context) error {
-	if d.move = d.pinnedMove(); d.move == nil && len(d.members) > 0 {
-		d.move = &move{from: namesOf(d.members)}
-	}
 	if d.move != nil {
 		d.addMove()
 	}
@@ -78,10 +81,44 @@ func (d *design) addRemoval(context.Context) error {
 
 func (d *design) drain(from []string, to ...string) drain.Move {
 	s := d.spec
-	return drain.Move{
-		On: d.Kube, Run: d.Run, Pool: d.Name, From: from, To: slices.DeleteFunc(slices.Clone(to), func(name string) bool { return name == "" }),
+	settings := drain.Settings{
+		Pool: d.Name, From: from, To: slices.DeleteFunc(slices.Clone(to), func(name string) bool { return name == "" }),
 		BatchSize: s.BatchSize, Soak: s.Soak.value(), ReadyTimeout: s.ReadyTimeout.value(), DrainTimeout: s.DrainTimeout.value(), Force: s.Force, Alarms: s.Alarms,
 	}
+	for _, waiver := range s.Waivers {
+		if waiver.Code == "cannot_schedule" || waiver.Code == "no_room" {
+			settings.Unplaced = append(settings.Unplaced, waiver.Object)
+		}
+	}
+	return drain.Move{On: d.Kube, Run: d.Run, Settings: settings}
+}
+
+// disrupted has the workloads whose gap or loss the plan names. A run goes by its approved plan, whatever has appeared since.
+func (d *design) disrupted() []string {
+	names := strings.Fields(d.Pins[disruptsPin])
+	if !d.Run.Underway() {
+		names = nil
+		for _, harm := range d.harms() {
+			if harm.isAccepted {
+				names = append(names, harm.Object)
+			}
+		}
+	}
+	if len(names) > 0 {
+		d.SetPin(disruptsPin, strings.Join(names, " "))
+	}
+	return names
+}
+
+func (d *design) grows() bool {
+	grows := d.Pins[growsPin] != ""
+	if !d.Run.Underway() {
+		grows = d.move.to != "" && d.sizeAfterwards() < d.want.Max
+	}
+	if grows {
+		d.SetPin(growsPin, "true")
+	}
+	return grows
 }
 
 // addMove empties the old groups once the steps that it needs are done, and then deletes them.
@@ -98,6 +135,7 @@ func (d *design) addMove(needs ...plan.Key) {
 		prepared = append(prepared, d.Want(purposeHold, plan.Fleeting, autoscaling.Hold{On: d.On, NodeGroup: name, Held: true}, needs...))
 	}
 	pods := d.drain(d.move.from, d.move.to)
+	pods.Disrupts, pods.Grows = d.disrupted(), d.grows()
 	d.Want(purposeMove, plan.Fleeting, pods, prepared...)
 	var deletions []plan.Key
 	for _, name := range d.move.from {
@@ -108,7 +146,23 @@ func (d *design) addMove(needs ...plan.Key) {
 	// A move to the group that the pool started from is itself the way back.
 	if d.base != nil && d.base.name != d.move.to {
 		d.back = plan.WayBackBy(d.wayBack(d.move), deletions)
+		d.back.Spec = d.specThatGoesBack()
 	}
+}
+
+// specThatGoesBack asks for the base as it is, whose plan then moves the pods back to it.
+func (d *design) specThatGoesBack() json.RawMessage {
+	fields := map[string]any{"node_group": d.base.name, "keep_launch_template": true}
+	if d.LastSpec != nil {
+		clear(fields)
+		_ = json.Unmarshal(d.LastSpec, &fields) // It has been checked.
+		delete(fields, "user_data")             // It may hold secrets, and the group keeps what a spec does not name.
+		if d.last.Release == latest {
+			fields["release_version"] = d.base.ReleaseVersion
+		}
+	}
+	text, _ := json.Marshal(fields) // Plain data always encodes.
+	return text
 }
 
 // wayBack opens the old nodes again, moves the pods to them, and deletes what was made for the new ones.
@@ -125,6 +179,7 @@ func (d *design) wayBack(forward *move) plan.Blueprint {
 	}
 	pods := d.drain(strings.Fields(forward.to), forward.from...)
 	pods.Back, pods.Soak, pods.Alarms = true, 0, nil // An alarm is what people abort for.
+	pods.Unplaced = nil                              // The waivers were for the new nodes.
 	if forward.to != "" {
 		hold(purposeHold, forward.to, true)
 	}

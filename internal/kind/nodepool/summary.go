@@ -10,15 +10,15 @@ import (
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
-// summarise says what sort of change this is. It has no survey where Fitout has not looked at the pods.
-func (d *design) summarise(s *survey) {
+// summarise says what sort of change this is.
+func (d *design) summarise() {
 	reason, cost := strings.Join(d.reasons, ", and "), ""
-	if s != nil && (d.change == rolling || d.move != nil) {
+	if s := d.survey; s != nil && d.restartsNodes() {
 		var pods int
 		var names []string
 		for _, w := range s.moving() {
-			pods += len(s.podsOf(w))
-			names = append(names, fmt.Sprintf("%s (%d)", w, len(s.podsOf(w))))
+			count := len(w.ActiveOn(s.leaving))
+			pods, names = pods+count, append(names, fmt.Sprintf("%s (%d)", w, count))
 		}
 		cost = fmt.Sprintf(" %d nodes go, and %d pods move.", len(s.leaving), pods)
 		if len(s.leaving) > 0 {
@@ -36,11 +36,21 @@ func (d *design) summarise(s *survey) {
 	case d.change == replacement:
 		d.Report(plan.Info("change_replace", d.Name, "This is a replacement by %s, since %s.%s At the peak %d more nodes run. Until the old group is deleted, an abort goes back to it.",
 			d.target, reason, cost, d.extraNodes()))
-	case d.change == rolling:
-		d.Report(plan.Warning("change_rolling", d.Name, "This is a rolling update, since %s.%s At the peak up to %d more nodes run. EKS does it, and it cannot be paused or undone.",
+	case d.change == rolling && d.guarded:
+		if d.stays != "" {
+			reason += ". The group stays, since " + d.stays
+		}
+		d.Report(plan.Warning("change_rolling", d.Name, "This is a guarded rolling update, since %s.%s At the peak up to %d more nodes run. "+
+			"EKS does it, and it cannot be paused or undone. Meanwhile single Deployments have a second replica, and workloads with no disruption budget have one of Fitout's.",
 			reason, cost, d.extraNodes()).WithRemedy("For a change that can be watched, paused and aborted, set strategy to replace."))
+	case d.change == rolling:
+		d.Report(plan.Warning("change_rolling", d.Name, "This is an unguarded rolling update, since %s.%s At the peak up to %d more nodes run. "+
+			"EKS does it, heeds nothing but disruption budgets, and cannot be paused or undone.",
+			reason, cost, d.extraNodes()).WithRemedy("For a change that keeps each workload serving, leave strategy out."))
 	case d.move != nil:
 		d.Report(plan.Info("change_replace", d.Name, "This ends a replacement that was left unfinished, with %s as the pool's group.%s", d.target, cost))
+	case d.change == noChange && d.guarded:
+		d.Report(plan.Info("change_in_place", d.Name, "This takes down the guard of a rolling update that was left unfinished. No node restarts."))
 	case d.change == inPlace:
 		d.Report(plan.Info("change_in_place", d.Name, "This is a change in place: %s. No node restarts.", reason))
 	}
@@ -58,7 +68,7 @@ func (d *design) extraNodes() int32 {
 	atOnce := int32(1)
 	if config := d.base.UpdateConfig; config != nil {
 		switch {
-		case config.UpdateStrategy == ekstypes.NodegroupUpdateStrategiesMinimal:
+		case d.rollsMinimally():
 			return 0
 		case config.MaxUnavailablePercentage != nil:
 			atOnce = (d.base.size()**config.MaxUnavailablePercentage + 99) / 100
@@ -71,4 +81,9 @@ func (d *design) extraNodes() int32 {
 		zones = len(d.facts.network.Zones(d.want.Subnets))
 	}
 	return max(2*int32(zones), atOnce)
+}
+
+// rollsMinimally tells that EKS would end each node before it launches the next.
+func (d *design) rollsMinimally() bool {
+	return d.change == rolling && d.base.UpdateConfig != nil && d.base.UpdateConfig.UpdateStrategy == ekstypes.NodegroupUpdateStrategiesMinimal
 }

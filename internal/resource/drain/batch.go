@@ -2,23 +2,18 @@ package drain
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	policyv1 "k8s.io/api/policy/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/fitout-eks/fitout/internal/kube"
+	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/pick"
-	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/workload"
 )
 
-// Once asked to stop, a batch waits this long for pods that are starting or ending, and not at all for a budget.
+// Once asked to stop, a batch waits this long for pods that are starting or ending, and not at all for anything else.
 const patienceWhileStopping = time.Minute
 
 // A pod that is ending gets this long however short the DrainTimeout. Its grace period is 30 s unless it says otherwise.
@@ -27,164 +22,179 @@ const usualEnd = time.Minute
 // batch gathers what each workload on the nodes that are being drained needs next.
 type batch struct {
 	*look
-	nodes workload.NodeSet
+	// due are the pods on those nodes whose turn has come.
+	due map[*workload.Pod]bool
 	// waited is how long ago a pod last left.
 	waited time.Duration
 
-	writes []plan.Write
-	// Each of these tells of the first case.
-	starting, ending, refused, fault string
+	ops []op
+	// held has the first case of each reason. ending and fault also tell of their first.
+	held          map[reason]string
+	ending, fault string
+	// faulty names the workload of the fault.
+	faulty string
 }
 
 func (l *look) drainBatch() action {
-	b := &batch{look: l, nodes: pick.Where(l.from, func(node *corev1.Node) bool { return slices.Contains(l.memo.Batch, node.Name) })}
-	pods := l.podsOn(b.nodes)
-	if len(pods) == 0 {
-		if writes := l.undoSurges(func(w *workload.Workload) bool { return !slices.ContainsFunc(w.Active(), l.from.Runs) }); len(writes) > 0 {
-			return action{writes: writes, midWay: true}
+	nodes := l.from.Named(l.memo.Batch)
+	b := &batch{look: l, due: map[*workload.Pod]bool{}, held: map[reason]string{}}
+	if len(nodes) > 0 {
+		for _, pod := range pick.Where(l.turn(), nodes.Runs) {
+			b.due[pod] = true
 		}
+	}
+	moving := l.movingOn(l.from)
+	// A surge is over once it is no longer Fitout's alone, or has nothing left to move.
+	b.ops = l.undoSurges(func(w *workload.Workload) bool {
+		return !w.Surged || len(w.ActiveOn(l.from)) == 0 || !slices.Contains(moving, w)
+	})
+	if len(b.ops) > 0 {
+		return action{ops: b.ops, midWay: true}
+	}
+	if len(b.due) == 0 {
 		if len(l.memo.Batch) > 0 {
 			l.memo.Batch, l.memo.Batches = nil, l.memo.Batches+1
 		}
 		return action{}
 	}
-	b.waited = l.enter(fmt.Sprintf("batch %d, %d pods", l.memo.Batches, len(pods)))
-	for _, w := range l.Workloads {
-		if w.Moves() && slices.ContainsFunc(w.Pods, b.nodes.Runs) {
-			b.take(w)
+	b.waited = l.enter(fmt.Sprintf("batch %d, %d pods, %d new nodes", l.memo.Batches, len(l.podsOn(nodes)), l.wantedNodes()))
+	var taken []string
+	for _, w := range moving {
+		if pods := w.Where(func(p *workload.Pod) bool { return b.due[p] }); len(pods) > 0 {
+			b.take(w, pods)
+			taken = append(taken, w.String())
 		}
 	}
-	return b.action()
+	return b.action(taken)
 }
 
-func (b *batch) action() action {
-	waiting, patience := cmp.Or(b.refused, b.ending), b.DrainTimeout
-	if b.starting != "" {
-		waiting, patience = b.starting, b.ReadyTimeout
-	} else if b.ending != "" {
-		patience = max(patience, usualEnd)
+// turn lists the pods that are next. Those that have to wait do not hold up the others, and those that ask not to be evicted go last.
+func (l *look) turn() []*workload.Pod {
+	var ordinary, waiting, protected, following []*workload.Pod
+	for _, w := range l.movingOn(l.from) {
+		affinity, _ := workload.RequiredTerms(w.Sample)
+		for _, pod := range w.Where(l.from.Runs) {
+			lack := l.lackOfNode(w, pod).reason
+			switch isStuck := lack == forNode || lack == forRoom && !l.canGrow(); {
+			case pod.Terminating || w.Surged:
+				ordinary = append(ordinary, pod)
+			case isStuck && len(affinity) > 0: // What it wants to be near may be among the protected.
+				following = append(following, pod)
+			case isStuck || l.isAwaited(w):
+				waiting = append(waiting, pod)
+			case pod.Protection != "":
+				protected = append(protected, pod)
+			default:
+				ordinary = append(ordinary, pod)
+			}
+		}
+	}
+	for _, pods := range [][]*workload.Pod{ordinary, waiting, protected} {
+		if len(pods) > 0 {
+			return pods
+		}
+	}
+	return following
+}
+
+func (b *batch) take(w *workload.Workload, due []*workload.Pod) {
+	before, isTouched := b.memo.Touched[w.String()]
+	pods := pick.Where(due, func(p *workload.Pod) bool { return !p.Terminating })
+	returned := w.Where(func(p *workload.Pod) bool { return b.from.Runs(p) && p.Created.After(before.Newest) })
+	if w.Size() != 1 {
+		delete(b.memo.Surged, w.String()) // Its owner has scaled it.
 	}
 	switch {
+	case isTouched && len(returned) > 0 && w.IgnoresCordon():
+		b.fail(w, fmt.Sprintf("the pod %s was put on an old node, since %s tolerates the taint %s.", returned[0], w, corev1.TaintNodeUnschedulable))
+		before.Newest = w.Sample.CreationTimestamp.Time // A resumed run tries once more.
+		b.memo.Touched[w.String()] = before
+	case len(pods) == 0:
+		b.ending = cmp.Or(b.ending, fmt.Sprintf("the pod %s has yet to end", due[0]))
+	case w.Surged || w.CanSurge() && pods[0].Ready && !b.mayHaveGap(w):
+		b.surge(w, pods[0])
+	default:
+		b.evict(w, pods)
+	}
+}
+
+func (b *batch) evict(w *workload.Workload, pods []*workload.Pod) {
+	var isShort bool
+	for _, pod := range pods {
+		held := b.try(w, pod, byEviction)
+		isShort = isShort || held == forPods || held == forBudget
+	}
+	if !isShort {
+		return
+	}
+	// Its broken pods on the other old nodes would hold up these until their own turn.
+	for _, pod := range w.ActiveOn(b.from) {
+		if !pod.Ready && !b.due[pod] {
+			b.try(w, pod, byEviction)
+		}
+	}
+}
+
+// try ends a pod, or notes why it may not.
+func (b *batch) try(w *workload.Workload, pod *workload.Pod, by way) reason {
+	if b.Back && !pod.Ready && by == byEviction {
+		by = byDeletion // A budget that has run out would keep it, though it serves nothing.
+	}
+	ops, held := b.end(w, pod, by)
+	if held.reason == forBudget && b.Force && b.waited > b.DrainTimeout {
+		ops, held = b.end(w, pod, byDeletion)
+	}
+	b.ops = append(b.ops, ops...)
+	if held.reason != noHold {
+		b.hold(held)
+	}
+	if held.reason == forBudget && w.Ready() < b.goal(w) {
+		b.hold(hold{forPods, b.whyUnready(w)})
+	}
+	return held.reason
+}
+
+func (b *batch) hold(held hold) { b.held[held.reason] = cmp.Or(b.held[held.reason], held.why) }
+
+func (b *batch) fail(w *workload.Workload, why string) {
+	if b.fault == "" {
+		b.fault, b.faulty = why, w.String()
+	}
+}
+
+// action takes the names of the workloads that have pods due.
+func (b *batch) action(workloads []string) action {
+	waiting, patience := b.longestWait()
+	switch {
 	case b.fault != "":
-		return b.windDown(b.fault)
-	case len(b.writes) > 0 && b.waited <= b.DrainTimeout+patienceWhileStopping && !b.stopsNow():
-		return action{writes: b.writes, midWay: true}
-	case len(b.writes) > 0: // They have been sent again and again.
-		waiting, patience = cmp.Or(waiting, "the cluster refuses "+b.writes[0].Operation+" of "+b.writes[0].Target), 0
-	case b.stopsNow() || b.Run.Stopping() && b.starting == "" && b.ending == "":
+		return b.giveUp(b.fault, b.faulty)
+	case len(b.ops) > 0 && b.waited <= max(b.DrainTimeout, b.ReadyTimeout)+patienceWhileStopping && !b.stopsNow():
+		return action{ops: b.ops, midWay: true}
+	case len(b.ops) > 0: // They have been sent again and again.
+		waiting, patience = cmp.Or(waiting, "the cluster refuses to move "+english.Some(workloads)), 0
+	case b.stopsNow() || b.stopping && b.held[forPods] == "" && b.ending == "":
 		patience = 0
+	case b.held[forRoom] != "" && b.waited >= min(usualStart, b.DrainTimeout/3) && b.canGrow():
+		if growing := b.grow(); growing.isAny() {
+			return growing
+		}
+		patience = max(patience, b.ReadyTimeout)
 	}
 	if b.waited >= patience {
-		return b.windDown(fmt.Sprintf("after %s, %s.", b.waited.Round(time.Second), waiting))
+		return b.giveUp(overdue(b.waited, waiting), workloads...)
 	}
 	return action{waiting: waiting, midWay: true}
 }
 
-func (b *batch) stopsNow() bool { return b.Run.Stopping() && b.waited > patienceWhileStopping }
-
-func (b *batch) take(w *workload.Workload) {
-	before := b.touch(w)
-	pods := w.Where(func(p *workload.Pod) bool { return !p.Terminating && b.nodes.Runs(p) })
-	returned := w.Where(func(p *workload.Pod) bool { return b.from.Runs(p) && p.Created.After(before.Newest) })
-	switch {
-	case len(returned) > 0 && w.IgnoresCordon():
-		b.fault = fmt.Sprintf("the pod %s was put on an old node, since %s tolerates the taint %s.", returned[0], w, corev1.TaintNodeUnschedulable)
-		before.Newest = w.Sample.CreationTimestamp.Time // A resumed run tries once more.
-		b.memo.Touched[w.String()] = before
-	case len(pods) == 0:
-		b.ending = cmp.Or(b.ending, fmt.Sprintf("the pod %s has yet to end", w.Where(b.nodes.Runs)[0]))
-		b.writes = append(b.writes, b.undoSurge(w)...)
-	case w.HeldBySurge || w.CanSurge() && slices.ContainsFunc(pods, func(p *workload.Pod) bool { return p.Ready }):
-		b.surge(w, pods)
-	default:
-		b.evictSome(w, pods, before)
+func (b *batch) longestWait() (why string, patience time.Duration) {
+	if starting := b.held[forPods]; starting != "" {
+		return starting, b.ReadyTimeout
 	}
+	why = cmp.Or(b.held[forBudget], b.held[forNode], b.held[forRoom], b.held[forWork], b.ending)
+	if b.ending != "" {
+		return why, max(b.DrainTimeout, usualEnd)
+	}
+	return why, b.DrainTimeout
 }
 
-// evictSome leaves a workload of several pods at least one that is ready, and three quarters of those that it had.
-func (b *batch) evictSome(w *workload.Workload, pods []*workload.Pod, before touched) {
-	spare := len(pods)
-	if w.Serves() && before.Size > 1 && (w.Replicas == nil || *w.Replicas > 1) {
-		goal := b.goal(w)
-		spare = min(w.Ready()-1, w.Ready()-goal+max(1, goal/4))
-	}
-	if spare <= 0 || slices.ContainsFunc(pods, hasSpentBudget) {
-		// Its broken pods on the other old nodes would hold up this one until their own turn.
-		pods = append(pods, w.Where(func(p *workload.Pod) bool { return !p.Ready && !p.Terminating && b.from.Runs(p) && !b.nodes.Runs(p) })...)
-	}
-	for _, pod := range pods {
-		switch {
-		case !pod.Ready && b.Back:
-			b.writes = append(b.writes, b.delete(pod)) // A budget that has run out would keep it, though it serves nothing.
-		case pod.Ready && spare <= 0:
-			b.starting = cmp.Or(b.starting, fmt.Sprintf("%s cannot spare a pod, with %d of %d ready%s", w, w.Ready(), w.Size(), troubleOf(w)))
-		case b.withinBudget(w, pod):
-			b.writes = append(b.writes, b.evict(pod))
-		case b.Force && b.waited > b.DrainTimeout:
-			b.writes = append(b.writes, b.delete(pod))
-		default:
-			continue
-		}
-		if pod.Ready {
-			spare--
-		}
-	}
-}
-
-func hasSpentBudget(pod *workload.Pod) bool {
-	return slices.ContainsFunc(pod.Budgets, func(budget *workload.Budget) bool { return !budget.Admits(pod) })
-}
-
-// withinBudget takes one disruption from the pod's budget, or notes why it cannot.
-func (b *batch) withinBudget(w *workload.Workload, pod *workload.Pod) bool {
-	if len(pod.Budgets) > 1 && pod.Running {
-		b.refused = cmp.Or(b.refused, fmt.Sprintf("the pod %s cannot be evicted, since both %s and %s cover it", pod, pod.Budgets[0], pod.Budgets[1]))
-		return false
-	}
-	for _, budget := range pod.Budgets {
-		if !budget.Admits(pod) {
-			b.refused = cmp.Or(b.refused,
-				fmt.Sprintf("%s allows no eviction of the pod %s, with %d healthy and %d demanded%s", budget, pod, budget.Healthy, budget.Desired, troubleOf(w)))
-			if w.Ready() < b.goal(w) {
-				b.starting = cmp.Or(b.starting, b.whyUnready(w))
-			}
-			return false
-		}
-		if pod.Ready {
-			budget.Allowed, budget.Healthy = budget.Allowed-1, budget.Healthy-1
-		}
-	}
-	return true
-}
-
-func (l *look) evict(pod *workload.Pod) plan.Write {
-	return kube.Write("kubernetes:Evict", podTarget(pod), func(ctx context.Context) error {
-		err := l.client.CoreV1().Pods(pod.Namespace).EvictV1(ctx, &policyv1.Eviction{
-			ObjectMeta:    metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name},
-			DeleteOptions: &metav1.DeleteOptions{Preconditions: &metav1.Preconditions{UID: &pod.UID}},
-		})
-		if kube.IsInvalid(err) {
-			// Operators such as Strimzi deny an eviction, with any code, and then move the pod themselves. That is waited for like a budget.
-			return apierrors.NewTooManyRequests(err.Error(), 0)
-		}
-		return unlessGone(err)
-	})
-}
-
-// delete goes past budgets, so it holds only for the pod as it was seen.
-func (l *look) delete(pod *workload.Pod) plan.Write {
-	return kube.Write("kubernetes:Delete", podTarget(pod), func(ctx context.Context) error {
-		return unlessGone(l.client.CoreV1().Pods(pod.Namespace).Delete(ctx, pod.Name,
-			metav1.DeleteOptions{Preconditions: &metav1.Preconditions{UID: &pod.UID, ResourceVersion: &pod.ResourceVersion}}))
-	})
-}
-
-// podTarget tells a StatefulSet's pod from the next of its name.
-func podTarget(pod *workload.Pod) string { return fmt.Sprintf("Pod %s on %s", pod, pod.Node) }
-
-func unlessGone(err error) error {
-	if apierrors.IsNotFound(err) {
-		return nil
-	}
-	return err
-}
+func (b *batch) stopsNow() bool { return b.stopping && b.waited > patienceWhileStopping }

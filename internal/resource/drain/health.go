@@ -1,27 +1,22 @@
 package drain
 
 import (
-	"context"
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"time"
 
-	"github.com/fitout-eks/fitout/internal/resource/cloudwatch"
 	"github.com/fitout-eks/fitout/internal/workload"
 )
 
 // touch notes how a workload was, the first time that one of its pods is to move.
-func (l *look) touch(w *workload.Workload) touched {
-	before, known := l.memo.Touched[w.String()]
-	if !known {
-		before = touched{Ready: w.Ready(), Size: w.Size(), Newest: w.Sample.CreationTimestamp.Time, Foreign: w.Serves() && w.Replicas == nil}
-		if w.HeldBySurge { // An earlier run left it so.
-			before.Ready, before.Size = min(before.Ready, 1), 1
+func (l *look) touch(w *workload.Workload) {
+	if _, known := l.memo.Touched[w.String()]; !known {
+		l.memo.Touched[w.String()] = touched{
+			Ready: min(w.Ready(), w.Size()), Size: w.Size(), Newest: w.Sample.CreationTimestamp.Time, Foreign: w.Serves() && w.Replicas == nil,
 		}
-		l.memo.Touched[w.String()] = before
 	}
-	return before
 }
 
 // goal is how many ready pods a workload has to get back. One that was ailing, or has since been scaled down, needs fewer.
@@ -31,25 +26,30 @@ func (l *look) goal(w *workload.Workload) int {
 	case !w.Serves():
 		return 0
 	case w.Replicas != nil:
-		return min(goal, *w.Replicas)
+		return min(goal, w.Size())
 	}
 	return goal
 }
 
-// ailment tells of the first workload that is worse off than before the move, if one is.
-func (l *look) ailment() string {
+// ailment names the workloads that are worse off than before the move, and tells of the first.
+func (l *look) ailment() (why string, workloads []string) {
+	ails := func(name, how string) {
+		if !slices.Contains(l.memo.Abandoned, name) {
+			why, workloads = cmp.Or(why, how), append(workloads, name)
+		}
+	}
 	seen := map[string]bool{}
 	for _, w := range l.Workloads {
 		if seen[w.String()] = true; w.Ready() < l.goal(w) {
-			return l.whyUnready(w)
+			ails(w.String(), l.whyUnready(w))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(l.memo.Touched)) {
 		if before := l.memo.Touched[name]; before.Foreign && before.Ready > 0 && !seen[name] {
-			return name + " has no pod left"
+			ails(name, name+" has no pod left")
 		}
 	}
-	return l.ailingDaemon()
+	return cmp.Or(why, l.ailingDaemon()), workloads
 }
 
 // ailingDaemon finds a DaemonSet that works on the old nodes and on none of the new.
@@ -102,8 +102,4 @@ func (l *look) restartedSince(since time.Time) *workload.Pod {
 		}
 	}
 	return nil
-}
-
-func (l *look) alarm(ctx context.Context) (string, error) {
-	return cloudwatch.FirstRinging(ctx, l.On.Target(), l.Alarms)
 }

@@ -1,4 +1,7 @@
-// Package drain moves pods from some managed node groups to others, without a gap in what they serve.
+// Package drain takes pods off the nodes of managed groups, without a gap in what they serve. A Move evicts them itself, and
+// a Guard holds EKS's rolling update to the same rule, which is in rule.go.
+//
+// Each reads facts, and then decides what is next with no I/O. The decision is a list of ops, which become the engine's writes.
 package drain
 
 import (
@@ -7,90 +10,67 @@ import (
 	"strings"
 	"time"
 
-	"k8s.io/client-go/kubernetes"
-
 	"github.com/fitout-eks/fitout/internal/kube"
 	"github.com/fitout-eks/fitout/internal/plan"
-	"github.com/fitout-eks/fitout/internal/workload"
 )
 
 // MoveType is the type in a Move's key.
 const MoveType = "kube.drain"
 
-// Move is plan.Fleeting. Each look works out from the cluster what is next, so it can be stopped anywhere.
-// Its memo holds only what the cluster cannot tell: which workloads it has touched, and since when it has waited.
-type Move struct {
-	On  *kube.Cluster
-	Run plan.Run
+// Settings say what is to move, and what the approved plan allows.
+type Settings struct {
 	// Pool names the move.
 	Pool string
 	// From and To are node groups. With no To, pods go wherever there is room.
 	From, To []string
-	// Back is set for an abort, which waits for room rather than for new nodes, and deletes pods that are not ready.
+	// Back is set for an abort, which deletes pods that are not ready, and gives up on a workload that has stopped it twice.
 	Back bool
 
 	// BatchSize is 0 for a tenth of the nodes.
 	BatchSize                        int
 	Soak, ReadyTimeout, DrainTimeout time.Duration
+	Alarms                           []string
 	// Force deletes the pods that a budget has kept for DrainTimeout.
-	Force  bool
-	Alarms []string
+	Force bool
+	// Grows adds nodes to a group of To, up to its maximum, when a pod finds no room.
+	Grows bool
+	// Disrupts has the workloads whose gap or loss the plan names.
+	Disrupts []string
+	// Unplaced has those that need not wait for a node, since the requester has waived that.
+	Unplaced []string
 }
 
-// memo is stored, so its field names are a format.
-type memo struct {
-	Joined bool `json:"joined,omitempty"`
-	// Batch names the nodes that are being drained, and Batches counts those that are done.
-	Batch   []string `json:"batch,omitempty"`
-	Batches int      `json:"batches,omitempty"`
-	Watched bool     `json:"watched,omitempty"`
-	Done    bool     `json:"done,omitempty"`
-	// Since is when it came to its present stage.
-	Since time.Time `json:"since,omitzero"`
-	// WatchedSince is when the present watch or soak first began, and Setbacks is how often it has had to begin again.
-	WatchedSince time.Time `json:"watched_since,omitzero"`
-	Setbacks     int       `json:"setbacks,omitempty"`
-	// Rest is set by a look in a watch or soak, and by no other.
-	Rest *rest `json:"rest,omitempty"`
-	// Halting is why it is about to stop, while it puts Deployments back as they were.
-	Halting string `json:"halting,omitempty"`
-
-	Pods    int                `json:"pods,omitempty"`
-	Touched map[string]touched `json:"touched,omitempty"`
-	// Surged has the generation that a Deployment had just before it was given a second replica.
-	Surged map[string]int64 `json:"surged,omitempty"`
-}
-
-// touched is a workload as it was before any of its pods was moved.
-type touched struct {
-	Ready int `json:"ready"`
-	Size  int `json:"size"`
-	// Newest is when its newest pod was made, by the cluster's clock.
-	Newest time.Time `json:"newest"`
-	// Foreign says that Fitout does not know its controller, and so sees it only while it has pods.
-	Foreign bool `json:"foreign,omitempty"`
+// Move is plan.Fleeting. Each look works out from the cluster what is next, so it can be stopped anywhere.
+type Move struct {
+	On  *kube.Cluster
+	Run plan.Run
+	Settings
 }
 
 // Key implements plan.Resource.
 func (m Move) Key() plan.Key { return plan.NewKey(MoveType, m.Pool) }
 
 // The move keeps its own deadlines. This one is for the engine's, which ends a write that keeps failing.
-func (m Move) patience() time.Duration {
-	return max(m.Soak, m.ReadyTimeout, m.DrainTimeout) + time.Minute
+func (s Settings) patience() time.Duration {
+	return max(s.Soak, s.ReadyTimeout, s.DrainTimeout) + 2*time.Minute
 }
 
-func (m Move) fields() (have, want plan.Fields) {
-	have = plan.Fields{"pods_on": strings.Join(m.From, ", ")}
-	want = plan.Fields{"pods_on": "the cluster's other nodes", "batch_size": "a tenth of the nodes", "soak": m.Soak.String()}
-	if m.BatchSize > 0 {
-		want["batch_size"] = strconv.Itoa(m.BatchSize)
+func (s Settings) fields() (have, want plan.Fields) {
+	have = plan.Fields{"pods_on": strings.Join(s.From, ", ")}
+	want = plan.Fields{"pods_on": "the cluster's other nodes", "batch_size": "a tenth of the nodes", "soak": s.Soak.String()}
+	if s.BatchSize > 0 {
+		want["batch_size"] = strconv.Itoa(s.BatchSize)
 	}
-	if len(m.To) > 0 {
-		want["pods_on"] = strings.Join(m.To, ", ")
+	if len(s.To) > 0 {
+		want["pods_on"] = strings.Join(s.To, ", ")
 	}
-	want.SetIfAny("alarms", strings.Join(m.Alarms, ", "))
-	if m.Force {
-		want["overrides_budgets_after"] = m.DrainTimeout.String()
+	want.SetIfAny("alarms", strings.Join(s.Alarms, ", "))
+	want.SetIfAny("disrupts", strings.Join(s.Disrupts, ", "))
+	if s.Force {
+		want["overrides_budgets_after"] = s.DrainTimeout.String()
+	}
+	if s.Grows {
+		want["adds_nodes"] = "if a pod finds no room, up to max_size"
 	}
 	return have, want
 }
@@ -106,16 +86,15 @@ func (m Move) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, erro
 		seen.Waiting, seen.Progress = waiting, new(m.Run.Progress(m.Key()))
 		return seen, err
 	}
-	l, err := m.look(ctx)
+	found, err := readFacts(ctx, m.On, m.Run, m.Settings)
 	if err != nil {
 		return seen, err
 	}
-	next, err := l.next(ctx)
-	seen.Writes, seen.Waiting, seen.Halt, seen.Progress = next.writes, next.waiting, next.halt, l.progress(next)
-	if len(next.writes) == 0 && next.waiting == "" {
+	next, progress := nextMove(m.Settings, found, m.Run.Progress(m.Key()))
+	if seen.Progress = progress; !next.isAny() {
 		seen.Have = seen.Want
 	}
-	return seen, err
+	return seen, next.show(ctx, m.On, &seen)
 }
 
 // Objection says why the emptied groups may not be deleted just now, if there is a reason.
@@ -130,10 +109,10 @@ func (m Move) Objection(ctx context.Context) (string, error) {
 	if why := l.occupant(); why != "" {
 		return why, nil
 	}
-	if why := l.ailment(); why != "" {
+	if why, _ := l.ailment(); why != "" && !m.Back { // Nothing that is left on the new nodes could help.
 		return why + ".", nil
 	}
-	return l.alarm(ctx)
+	return l.alarm, nil
 }
 
 // Occupant tells of a pod that runs on the groups to be left, if one does.
@@ -145,55 +124,17 @@ func (m Move) Occupant(ctx context.Context) (string, error) {
 	return l.occupant(), nil
 }
 
+func (m Move) look(ctx context.Context) (*look, error) {
+	found, err := readFacts(ctx, m.On, m.Run, m.Settings)
+	if err != nil {
+		return nil, err
+	}
+	return newLook(m.Settings, found, m.Run.Progress(m.Key())), nil
+}
+
 func (l *look) occupant() string {
 	if pods := l.podsOn(l.from); len(pods) > 0 {
 		return "the pod " + pods[0].String() + " runs on it."
 	}
 	return ""
-}
-
-// look is one look at the cluster. It changes its memo, which is stored before the writes that it leads to.
-type look struct {
-	Move
-	*workload.Snapshot
-	memo     memo
-	stage    string
-	client   *kubernetes.Clientset
-	from, to workload.NodeSet
-	now      time.Time
-	// cordoning is set where the look leads to cordons.
-	cordoning bool
-}
-
-func (m Move) look(ctx context.Context) (_ *look, err error) {
-	l := &look{Move: m, memo: plan.Recall[memo](m.Run, m.Key()), stage: m.Run.Progress(m.Key()).Stage, now: time.Now()}
-	l.memo.Rest = nil
-	if l.memo.Touched == nil {
-		l.memo.Touched = map[string]touched{}
-	}
-	if l.memo.Surged == nil {
-		l.memo.Surged = map[string]int64{}
-	}
-	if l.stage == "" { // The run has been stopped, and a person has had it go on.
-		l.endWatch()
-	}
-	if l.client, err = m.On.Clientset(ctx); err != nil {
-		return nil, err
-	}
-	if l.Snapshot, err = workload.Read(ctx, m.On); err != nil {
-		return nil, err
-	}
-	l.from, l.to = l.NodesOf(m.From), l.NodesOf(m.To)
-	return l, nil
-}
-
-// podsOn lists the pods that have yet to leave some nodes.
-func (l *look) podsOn(nodes workload.NodeSet) []*workload.Pod {
-	var pods []*workload.Pod
-	for _, w := range l.Workloads {
-		if w.Moves() {
-			pods = append(pods, w.Where(nodes.Runs)...)
-		}
-	}
-	return pods
 }

@@ -1,18 +1,13 @@
 package drain
 
 import (
-	"context"
-	"encoding/json"
-	"fmt"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/fitout-eks/fitout/internal/kube"
-	"github.com/fitout-eks/fitout/internal/plan"
-	"github.com/fitout-eks/fitout/internal/workload"
+	"github.com/fitout-eks/fitout/internal/pick"
+	"github.com/fitout-eks/fitout/internal/workload/placement"
 )
 
 const (
@@ -21,77 +16,77 @@ const (
 	// These say that Fitout did it, so that it never undoes what someone else has done to a node.
 	keptByFitout     = "fitout/kept"
 	cordonedByFitout = "fitout/cordoned"
+	// labelsSetAside has the labels that Fitout has taken off a cordoned node, as a selector.
+	labelsSetAside = "fitout/labels-set-aside"
 )
 
 func has(node *corev1.Node, annotation string) bool { return node.Annotations[annotation] == "true" }
 
-// cannotServe is false for a node that lacks only an uncordoning by Fitout.
-func cannotServe(node *corev1.Node) bool {
-	return !workload.IsReady(node) && !has(node, cordonedByFitout)
-}
-
-func whyNotReady(nodes workload.NodeSet) string {
-	for _, node := range nodes {
-		for _, condition := range node.Status.Conditions {
-			if condition.Type == corev1.NodeReady && condition.Status != corev1.ConditionTrue {
-				return fmt.Sprintf(": %s says %s", node.Name, condition.Message)
-			}
-		}
-	}
-	return ""
-}
-
 // openNodes comes before any wait, in which the autoscaler could take the empty nodes that the pods are to go to.
 func (l *look) openNodes() action {
 	occupied := len(l.podsOn(l.from)) > 0
-	var writes []plan.Write
+	var ops []op
 	for _, node := range l.to {
 		edit := editOf(node)
 		edit.uncordon()
+		edit.restoreLabels()
 		if occupied {
 			edit.keep()
 		}
-		writes = edit.appendTo(writes, l, "kubernetes:Patch")
+		ops = edit.appendTo(ops)
 	}
-	return action{writes: writes, midWay: len(l.memo.Batch) > 0}
+	return action{ops: ops, midWay: len(l.memo.Batch) > 0}
 }
 
 func (l *look) cordonNodes() action {
-	if l.Run.Stopping() && len(l.memo.Batch) == 0 {
+	if l.stopping && len(l.memo.Batch) == 0 {
 		return action{}
 	}
-	var writes []plan.Write
+	var ops []op
+	aside := placement.LabelsToSetAside(l.Snapshot, l.from, nil)
 	for _, node := range l.from {
 		edit := editOf(node)
 		if has(node, cordonedByFitout) && !node.Spec.Unschedulable {
 			// Without the mark, a resumed run cordons it again.
 			edit.uncordon()
+			edit.restoreLabels()
 			l.memo.Halting = "someone has uncordoned the node " + node.Name + "."
-			return action{writes: edit.appendTo(nil, l, "kubernetes:Patch"), midWay: true}
+			return action{ops: []op{edit}, midWay: true}
 		}
 		edit.cordon()
 		edit.keep()
-		writes = edit.appendTo(writes, l, "kubernetes:Cordon")
+		edit.setAside(aside[node.Name])
+		ops = edit.appendTo(ops)
 	}
-	if len(writes) > 0 {
-		l.cordoning = true
-	}
-	return action{writes: writes, midWay: len(l.memo.Batch) > 0}
+	l.cordoning = len(ops) > 0
+	return action{ops: ops, midWay: len(l.memo.Batch) > 0}
 }
 
 func (l *look) releaseNodes() action {
-	var writes []plan.Write
+	var ops []op
 	for _, node := range l.to {
 		edit := editOf(node)
 		edit.release()
-		writes = edit.appendTo(writes, l, "kubernetes:Patch")
+		ops = edit.appendTo(ops)
 	}
-	return action{writes: writes}
+	return action{ops: ops}
 }
 
-// nodeEdit is a merge patch, in which nil removes an annotation.
+// Reopened is a node as it will be once a move to its group has undone what an earlier move from it did.
+func Reopened(node *corev1.Node) *corev1.Node {
+	open := *node
+	open.Labels = labels.Merge(node.Labels, editOf(node).labelsAside())
+	if has(node, cordonedByFitout) {
+		open.Spec.Unschedulable = false
+		open.Spec.Taints = pick.Where(node.Spec.Taints, func(taint corev1.Taint) bool { return taint.Key != corev1.TaintNodeUnschedulable })
+	}
+	return &open
+}
+
+// nodeEdit is a merge patch, in which nil removes a label or an annotation.
 type nodeEdit struct {
 	Metadata struct {
+		Labels      map[string]*string `json:"labels,omitempty"`
 		Annotations map[string]*string `json:"annotations"`
 	} `json:"metadata"`
 	Spec struct {
@@ -104,7 +99,7 @@ type nodeEdit struct {
 
 func editOf(node *corev1.Node) *nodeEdit {
 	edit := &nodeEdit{node: node}
-	edit.Metadata.Annotations = map[string]*string{}
+	edit.Metadata.Labels, edit.Metadata.Annotations = map[string]*string{}, map[string]*string{}
 	return edit
 }
 
@@ -141,15 +136,35 @@ func (e *nodeEdit) release() {
 	}
 }
 
-func (e *nodeEdit) appendTo(writes []plan.Write, l *look, operation string) []plan.Write {
-	if len(e.done) == 0 {
-		return writes
+func (e *nodeEdit) labelsAside() labels.Set {
+	aside, _ := labels.ConvertSelectorToLabelsMap(e.node.Annotations[labelsSetAside]) // Only setAside writes it.
+	return aside
+}
+
+func (e *nodeEdit) setAside(keys []string) {
+	if len(keys) == 0 {
+		return
 	}
-	return append(writes, kube.Write(operation, fmt.Sprintf("Node %s %s", e.node.Name, strings.Join(e.done, ", ")), func(ctx context.Context) error {
-		patch, err := json.Marshal(e)
-		if err == nil {
-			_, err = l.client.CoreV1().Nodes().Patch(ctx, e.node.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: kube.FieldManager})
-		}
-		return unlessGone(err)
-	}))
+	aside := e.labelsAside()
+	for _, key := range keys {
+		aside[key], e.Metadata.Labels[key] = e.node.Labels[key], nil
+	}
+	e.set("without the label "+strings.Join(keys, ", "), new(aside.String()), labelsSetAside)
+}
+
+func (e *nodeEdit) restoreLabels() {
+	aside := e.labelsAside()
+	for key, value := range aside {
+		e.Metadata.Labels[key] = &value
+	}
+	if len(aside) > 0 {
+		e.set("with its labels again", nil, labelsSetAside)
+	}
+}
+
+func (e *nodeEdit) appendTo(ops []op) []op {
+	if len(e.done) == 0 {
+		return ops
+	}
+	return append(ops, e)
 }

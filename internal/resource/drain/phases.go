@@ -2,14 +2,13 @@ package drain
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"time"
 
+	"github.com/fitout-eks/fitout/internal/english"
+	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
-	"github.com/fitout-eks/fitout/internal/resource/eks"
-	"github.com/fitout-eks/fitout/internal/workload"
 )
 
 // The pods of the first node are watched for this long, or for the soak if that is shorter.
@@ -18,129 +17,83 @@ const longestWatch = time.Minute
 // Pods that come and go would otherwise start the soak again without end.
 const mostSetbacks = 3
 
-// action is what a look leads to. The zero action ends the move.
-type action struct {
-	writes  []plan.Write
-	waiting string
-	halt    plan.Halt
-	midWay  bool
-}
-
-func (a action) isAny() bool { return len(a.writes) > 0 || a.waiting != "" }
-
-// next takes the first phase that has something to do.
-func (l *look) next(ctx context.Context) (action, error) {
+// nextMove decides what a move does next, from one look at the world and what it has stored. It does no I/O.
+func nextMove(s Settings, found facts, before plan.Progress) (action, *plan.Progress) {
+	l := newLook(s, found, before)
 	left := len(l.podsOn(l.from))
-	if l.memo.Done = l.memo.Done && left == 0; l.memo.Done {
-		return action{}, nil
+	l.memo.Done, l.memo.Pods = l.memo.Done && left == 0, max(l.memo.Pods, left)
+	var next action
+	if !l.memo.Done {
+		next = firstOf(
+			l.goOnHalting, l.dropGuardBudgets, func() action { return l.refuseNewGap(l.whyGap) }, l.openNodes, l.awaitNodes, l.heedAlarm,
+			l.cordonNodes, l.drainBatch, l.awaitPods, l.startBatch, l.soak, l.releaseNodes)
+		l.memo.Done = !next.isAny()
 	}
-	if l.memo.Halting != "" {
-		return l.windDown(l.memo.Halting), nil
-	}
-	if opening := l.openNodes(); opening.isAny() {
-		return opening, nil
-	}
-	if joining, err := l.awaitNodes(ctx); err != nil || joining.isAny() {
-		return joining, err
-	}
-	if alarm, err := l.alarm(ctx); err != nil {
-		return action{}, err
-	} else if alarm != "" {
-		return l.windDown(alarm), nil
-	}
-	l.memo.Pods = max(l.memo.Pods, left)
-	for _, phase := range []func() action{l.cordonNodes, l.drainBatch, l.awaitPods, l.startBatch, l.soak, l.releaseNodes} {
-		if next := phase(); next.isAny() {
-			return next, nil
-		}
-	}
-	l.memo.Done = true
-	return action{}, nil
+	return next, l.progress(next, before.Drain)
 }
 
-// enter returns how long the move has been at a stage.
-func (l *look) enter(stage string) time.Duration {
-	if l.stage != stage {
-		l.stage, l.memo.Since = stage, l.now
+func (l *look) goOnHalting() action {
+	if l.memo.Halting == "" {
+		return action{}
 	}
-	return l.now.Sub(l.memo.Since)
+	return l.windDown(l.memo.Halting)
 }
 
-// windDown puts Deployments back as they were, and then pauses. A resumed run surges afresh.
+func (l *look) heedAlarm() action {
+	if l.alarm == "" {
+		return action{}
+	}
+	return l.windDown(l.alarm)
+}
+
+// windDown puts workloads back as they were, and then pauses. A resumed run surges afresh.
 func (l *look) windDown(why string) action {
-	if writes := l.undoSurges(func(*workload.Workload) bool { return true }); len(writes) > 0 {
+	if undoing := l.putBack(); undoing.isAny() {
 		l.memo.Halting = why
-		return action{writes: writes, midWay: true}
+		return undoing
 	}
-	l.memo.Halting, l.memo.Surged = "", nil
-	if l.Run.Stopping() {
+	l.memo.Halting = ""
+	switch {
+	case l.stopping:
 		return action{waiting: why}
-	}
-	if l.Back {
+	case l.Back || l.guards:
 		return action{waiting: why + " Mend that cause and resume.", halt: plan.Pause}
 	}
 	return action{waiting: why + " Mend that cause and resume, or abort to go back.", halt: plan.Pause}
 }
 
-// awaitNodes keeps anything from being cordoned until the pods have somewhere to go.
-func (l *look) awaitNodes(ctx context.Context) (action, error) {
-	if l.memo.Joined {
-		return action{}, nil
-	}
-	lack, err := l.lackOfNodes(ctx)
-	if l.memo.Joined = err == nil && lack == ""; lack == "" {
-		return action{}, err
-	}
-	waited := l.enter("join")
-	overdue := fmt.Sprintf("after %s, %s.", waited.Round(time.Second), lack)
-	switch {
-	case waited <= l.ReadyTimeout:
-		return action{waiting: lack}, nil
-	case l.Back:
-		l.memo.Joined = true // An autoscaler may yet make the room, which only a person can judge.
-		return action{waiting: overdue + " Give the old group its nodes back, or cancel. A resumed run goes on in any case.", halt: plan.Pause}, nil
-	}
-	return action{waiting: overdue + " The old nodes go on serving. Mend that cause.", halt: plan.Fail}, nil
+func overdue(waited time.Duration, why string) string {
+	return fmt.Sprintf("after %s, %s.", waited.Round(time.Second), why)
 }
 
-func (l *look) lackOfNodes(ctx context.Context) (string, error) {
-	if l.Back {
-		if misfits := l.Place(l.from, nil); len(misfits) > 0 {
-			return fmt.Sprintf("the old nodes cannot take back %d of the pods of %s", misfits[0].Pods, misfits[0].Workload), nil
-		}
-		return "", nil
+// giveUp pauses for some workloads. An abort has to end, so it does that once for each, and the next time goes on without them.
+func (l *look) giveUp(why string, workloads ...string) action {
+	if l.stopping {
+		return l.windDown(why)
 	}
-	for _, name := range l.To {
-		group, err := eks.ReadNodeGroup(ctx, l.On.Target(), name)
-		if err != nil {
-			return "", err
-		} else if group == nil {
-			return "the node group " + name + " does not exist", nil
-		}
-		size, err := eks.DesiredSize(ctx, l.On.Target(), group)
-		if err != nil {
-			return "", err
-		}
-		nodes := l.NodesOf([]string{name})
-		if ready := len(slices.DeleteFunc(slices.Clone(nodes), cannotServe)); ready < int(size) {
-			return fmt.Sprintf("%d of the %d nodes of %s are ready%s", ready, size, name, whyNotReady(nodes)), nil
-		}
+	l.excuseForeigners()
+	if !l.Back {
+		return l.windDown(why)
 	}
-	return l.ailingDaemon(), nil
+	if unwarned := pick.OnlyIn(workloads, l.memo.Warned); len(unwarned) > 0 {
+		l.memo.Warned = append(l.memo.Warned, unwarned...)
+		return l.windDown(fmt.Sprintf("%s If that outlasts a resume too, the abort goes on, and any pods of %s end with the new nodes.", why, english.Some(workloads)))
+	}
+	l.memo.Abandoned = append(l.memo.Abandoned, workloads...)
+	return action{waiting: "it no longer waits for " + english.Some(workloads), midWay: true}
 }
 
 // awaitPods comes between batches, and goes on through the watch and the soak, whose time then starts again.
 func (l *look) awaitPods() action {
-	if l.Run.Stopping() {
+	if l.stopping {
 		return action{waiting: "it stops between nodes"}
 	}
-	why := l.ailment()
+	why, workloads := l.ailment()
 	if why == "" {
 		return action{}
 	}
 	if waited := l.enter("ready"); waited > l.ReadyTimeout {
-		l.excuseForeigners()
-		return l.windDown(fmt.Sprintf("after %s, %s.", waited.Round(time.Second), why))
+		return l.giveUp(overdue(waited, why), workloads...)
 	}
 	return action{waiting: why}
 }
@@ -148,7 +101,7 @@ func (l *look) awaitPods() action {
 // startBatch takes one node first, and watches its pods before it takes the rest.
 func (l *look) startBatch() action {
 	occupied := map[string]bool{}
-	for _, pod := range l.podsOn(l.from) {
+	for _, pod := range l.turn() {
 		occupied[pod.Node] = true
 	}
 	nodes := slices.DeleteFunc(l.from.Names(), func(name string) bool { return !occupied[name] })
@@ -156,7 +109,7 @@ func (l *look) startBatch() action {
 		return action{}
 	}
 	size := cmp.Or(l.BatchSize, max(1, len(l.from)/10))
-	if l.memo.Batches == 0 && !l.Back {
+	if len(l.memo.Touched) == 0 && !l.Back {
 		size = 1
 	} else if !l.memo.Watched {
 		if watching := l.watch("watch", min(l.Soak, longestWatch), "the pods of the first node"); watching.isAny() {

@@ -9,7 +9,8 @@ import (
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
-func (l *look) progress(next action) *plan.Progress {
+// progress takes the last picture, since the nodes go with their group, and that of a finished move stays.
+func (l *look) progress(next action, earlier *plan.Drain) *plan.Progress {
 	left, podsByNode := l.podsOn(l.from), map[string]int{}
 	for _, pod := range left {
 		podsByNode[pod.Node]++
@@ -31,20 +32,23 @@ func (l *look) progress(next action) *plan.Progress {
 		}
 		drain.Nodes = append(drain.Nodes, shown)
 	}
-	// The nodes go with their group, and the picture of a finished move stays.
-	if earlier := l.Run.Progress(l.Key()).Drain; l.memo.Done && earlier != nil && len(earlier.Nodes) > len(drain.Nodes) {
+	if l.memo.Done && earlier != nil && len(earlier.Nodes) > len(drain.Nodes) {
 		drain = earlier
 	}
-	return plan.Progress{Stage: l.stage, MidWay: next.midWay, Drain: drain, Leaves: l.leaves(cordoned, len(left))}.Remembering(l.memo)
+	progress := plan.Progress{Stage: l.stage, MidWay: next.midWay, Drain: drain, Leaves: l.leaves(cordoned, len(left))}
+	if len(l.memo.Abandoned) > 0 {
+		progress.Result = "It stopped waiting for " + english.Some(l.memo.Abandoned) + ", whose pods on the new nodes ended with those."
+	}
+	return progress.Remembering(l.memo)
 }
 
 func (l *look) leaves(cordoned []string, pods int) string {
 	var sentences []string
 	if len(cordoned) > 0 {
-		sentences = append(sentences, fmt.Sprintf("Left cordoned, with %d pods yet to move: %s.", pods, english.Some(cordoned)))
+		sentences = append(sentences, fmt.Sprintf("Left cordoned, with %s yet to move: %s.", english.Count(pods, "pod"), english.Some(cordoned)))
 	}
 	for _, w := range l.Workloads {
-		if l.hasSurged(w) && w.Size() > 1 {
+		if l.hasSurged(w) && w.Surged {
 			sentences = append(sentences, w.String()+" is left with a second replica.")
 		}
 	}

@@ -2,6 +2,7 @@ package eks
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
@@ -51,6 +52,8 @@ type NodeGroup struct {
 	// Force lets a rolling update delete the pods that a budget keeps.
 	Force                      bool
 	BeforeRoll, BeforeDeletion Objection
+	// Guard is nil for a rolling update that is left to EKS.
+	Guard RollGuard
 }
 
 // Objection is asked just before nodes are restarted or deleted. A reason, which completes "since", pauses the run.
@@ -168,6 +171,8 @@ type groupMemo struct {
 	FailedGroup  string   `json:"failed_group,omitempty"`
 	KnownUpdates []string `json:"known_updates,omitempty"`
 	Updating     bool     `json:"updating,omitempty"`
+	// Guard is the RollGuard's own.
+	Guard json.RawMessage `json:"guard,omitempty"`
 }
 
 // Observe implements plan.Resource.

@@ -2,7 +2,6 @@ package eks
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -32,21 +31,27 @@ func (g NodeGroup) observeUpkeep(ctx context.Context, seen *plan.Observation, li
 		return err
 	}
 	rolls := have.Version != g.Version || have.Release != g.Release || seen.Have["launch_template"] != seen.Want["launch_template"]
+	r := roll{stage: RollDone, memo: plan.Recall[groupMemo](g.Run, g.Key())}
 
 	switch {
 	case live.Status == types.NodegroupStatusCreating:
-		seen.Waiting = "EKS is launching its nodes"
+		seen.Waiting, r.stage = "EKS is launching its nodes", RollStopped
 	case live.Status == types.NodegroupStatusUpdating:
-		seen.Waiting = "EKS is updating it"
+		seen.Waiting, r.stage = "EKS is updating it", RollUnderway
 		seen.Patience += patiencePerNode * time.Duration(aws.ToInt32(live.ScalingConfig.MaxSize))
 	case config != nil:
 		seen.Writes = append(seen.Writes, cloud.Write("eks:UpdateNodegroupConfig", "", g.On.EKS.UpdateNodegroupConfig, config))
-	case rolls && len(seen.Writes) == 0:
-		return g.observeRoll(ctx, seen, live)
+		r.stage = RollStopped
+	case rolls && len(seen.Writes) > 0:
+		r.stage = RollStopped
+	case rolls:
+		if err := g.observeRoll(ctx, seen, live, &r); err != nil {
+			return err
+		}
 	case live.Status == types.NodegroupStatusDegraded:
 		seen.Findings = append(seen.Findings, plan.Warning("node_group_degraded", g.Name, "The node group is DEGRADED: %s.", healthOf(live)).WithRemedy("Mend that cause."))
 	}
-	return nil
+	return g.observeGuard(ctx, seen, r)
 }
 
 func (g NodeGroup) showTemplate(ctx context.Context, seen *plan.Observation, live *types.Nodegroup) error {
@@ -108,58 +113,6 @@ func (g NodeGroup) configUpdate(ctx context.Context, seen *plan.Observation, liv
 		return nil, nil
 	}
 	return input, nil
-}
-
-// observeRoll has to tell a first try from one that EKS has given up, after which the group looks as it did before.
-func (g NodeGroup) observeRoll(ctx context.Context, seen *plan.Observation, live *types.Nodegroup) error {
-	updates, err := cloud.All(ctx, sdk.NewListUpdatesPaginator(g.On.EKS, &sdk.ListUpdatesInput{Name: &g.On.Cluster, NodegroupName: &g.Name}),
-		func(page *sdk.ListUpdatesOutput) []string { return page.UpdateIds })
-	if err != nil {
-		return err
-	}
-	memo := plan.Recall[groupMemo](g.Run, g.Key())
-	for _, id := range updates {
-		if memo.Updating && !slices.Contains(memo.KnownUpdates, id) {
-			if err := g.observeOutcome(ctx, seen, id); err != nil || seen.Waiting != "" {
-				return err
-			}
-		}
-	}
-	if objected, err := g.objects(ctx, seen, g.BeforeRoll); objected || err != nil {
-		return err
-	}
-	// Without a version and a release, EKS would pick the newest.
-	input := &sdk.UpdateNodegroupVersionInput{
-		ClusterName: &g.On.Cluster, NodegroupName: &g.Name, Version: optional.Of(g.Version), ReleaseVersion: optional.Of(g.Release), Force: g.Force,
-	}
-	if g.Template != nil {
-		if input.LaunchTemplate, err = g.wantedTemplate(ctx, seen); input.LaunchTemplate == nil {
-			return err
-		}
-	} else if used := live.LaunchTemplate; used != nil {
-		input.LaunchTemplate = &types.LaunchTemplateSpecification{Id: used.Id, Version: used.Version}
-	}
-	seen.Writes = []plan.Write{cloud.Write("eks:UpdateNodegroupVersion", fmt.Sprintf("update %d", len(updates)+1), g.On.EKS.UpdateNodegroupVersion, input)}
-	seen.Progress = plan.Progress{Leaves: "A rolling update that EKS has begun goes on."}.Remembering(groupMemo{KnownUpdates: updates, Updating: true})
-	return nil
-}
-
-func (g NodeGroup) observeOutcome(ctx context.Context, seen *plan.Observation, id string) error {
-	answer, err := g.On.EKS.DescribeUpdate(ctx, &sdk.DescribeUpdateInput{Name: &g.On.Cluster, NodegroupName: &g.Name, UpdateId: &id})
-	if err != nil {
-		return err
-	}
-	switch answer.Update.Status {
-	case types.UpdateStatusInProgress:
-		seen.Waiting = "EKS is updating it"
-	case types.UpdateStatusFailed, types.UpdateStatusCancelled:
-		reasons := []string{"EKS gave the update up"}
-		for _, cause := range answer.Update.Errors {
-			reasons = append(reasons, fmt.Sprintf("%s: %s", cause.ErrorCode, strings.TrimSuffix(aws.ToString(cause.ErrorMessage), ".")))
-		}
-		seen.Waiting, seen.Halt, seen.Progress = strings.Join(reasons, ", with ")+". Mend that cause.", plan.Fail, &plan.Progress{}
-	}
-	return nil
 }
 
 var effects = map[string]types.TaintEffect{

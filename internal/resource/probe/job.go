@@ -63,7 +63,7 @@ func (l *look) start(ctx context.Context) (action, error) {
 	job := l.newJob(service != nil)
 	if pod := &job.Spec.Template.Spec; l.NodePool != "" {
 		pod.Affinity = avoidingTypesOf(nodes)
-	} else if started := pick.Where(nodes, hasStarted); len(started) > 0 {
+	} else if started := pick.Where(nodes, kube.HasStarted); len(started) > 0 {
 		pod.Tolerations = tolerationsFor(started[0])
 	} else {
 		return l.conclude(ctx, whyNoNode(nodes, l.waited() > l.Timeout))

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -159,7 +158,7 @@ func (s state) judgeUnplaced() finding {
 		}
 	case len(nodes) == 0:
 		why, cause = "the instance "+path.Base(claim.Status.ProviderID)+" has not joined the cluster", joinCauses
-	case !hasStarted(nodes[0]):
+	case !kube.HasStarted(nodes[0]):
 		return whyNoNode(nodes, s.isOverdue())
 	case s.isOverdue():
 		return notRun("its pod "+cmp.Or(kube.PodTrouble(s.pod), "found no room"), "")
@@ -174,27 +173,11 @@ func (s state) judgeUnplaced() finding {
 
 const joinCauses = "Most likely its subnet has no way out, its security groups do not reach the control plane on port 443, or its role lacks the worker policy or an access entry."
 
-// startupTaint matches the taints that Kubernetes, a CNI or a storage driver takes off a node once its own part is ready.
-var startupTaint = regexp.MustCompile(`not-?ready|startup|uninitialized|unregistered|network-unavailable`)
-
-func startupTaintOf(node *corev1.Node) string {
-	for _, taint := range node.Spec.Taints {
-		if startupTaint.MatchString(strings.ToLower(taint.Key)) {
-			return taint.Key
-		}
-	}
-	return ""
-}
-
-func hasStarted(node *corev1.Node) bool {
-	return kube.IsNodeReady(node) && startupTaintOf(node) == "" && node.DeletionTimestamp == nil
-}
-
 // whyNoNode is for nodes of which none has started.
 func whyNoNode(nodes []*corev1.Node, overdue bool) finding {
 	why, cause := "no node has joined the cluster", joinCauses
 	if ready := pick.Where(nodes, kube.IsNodeReady); len(ready) > 0 {
-		why, cause = fmt.Sprintf("the node %s still has the startup taint %s", ready[0].Name, startupTaintOf(ready[0])), "Most likely the agent that takes it off does not run there."
+		why, cause = fmt.Sprintf("the node %s still has the startup taint %s", ready[0].Name, kube.StartupTaintOf(ready[0])), "Most likely the agent that takes it off does not run there."
 	} else if len(nodes) > 0 {
 		why, cause = "the node "+nodes[0].Name+" is not ready", "Most likely the CNI does not start there: the node cannot reach ECR or S3, or its role lacks the registry's or the CNI's policy."
 	}

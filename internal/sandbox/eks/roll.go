@@ -1,13 +1,14 @@
 package eks
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
 )
 
 // drainLimit is how long a drain may go without a pod leaving. EKS gives a node 15 minutes.
-const drainLimit = 5 * time.Second
+const drainLimit = time.Minute
 
 // roll replaces a group's instances with those of another launch, a batch at a time.
 type roll struct {
@@ -71,7 +72,7 @@ func (c *call) drain(ctx context.Context, g *nodeGroup, batch []*instance) error
 		pods += found
 	}
 	if r.deadline.IsZero() || pods < r.fewestPods {
-		r.fewestPods, r.deadline = pods, time.Now().Add(drainLimit)
+		r.fewestPods, r.deadline = pods, time.Now().Add(cmp.Or(c.faults.DrainLimit(g.Name), drainLimit))
 	}
 	switch stuck := time.Now().After(r.deadline); {
 	case pods == 0, stuck && r.force:

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"reflect"
 	"sync"
+	"time"
 
 	"github.com/fitout-eks/fitout/internal/sandbox/kube"
 	"github.com/fitout-eks/fitout/internal/sandbox/moto"
@@ -23,6 +24,7 @@ type Faults interface {
 	NodeGroupIsHeld(name, status string) bool
 	NodeGroupFailure(name string) (code, message string, fails bool)
 	DescribedSize(name, arn string, size int) int
+	DrainLimit(name string) time.Duration
 	NewestReleaseIsRefused() bool
 }
 

@@ -27,6 +27,12 @@ WHERE id = $1;
 -- name: SaveDrift :exec
 UPDATE enablements SET drift = $2 WHERE id = $1;
 
+-- name: SaveUnfinished :exec
+UPDATE enablements SET unfinished = $2 WHERE id = $1;
+
+-- name: ListUnfinishedEnablements :many
+SELECT * FROM enablements WHERE unfinished IS NOT NULL ORDER BY seq;
+
 -- name: ListEnablements :many
 SELECT * FROM enablements
 WHERE (@after::bigint = 0 OR seq < @after)

@@ -1,0 +1,116 @@
+package nodepool
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
+
+	"github.com/fitout-eks/fitout/internal/cloud"
+	"github.com/fitout-eks/fitout/internal/kube"
+	"github.com/fitout-eks/fitout/internal/pick"
+	"github.com/fitout-eks/fitout/internal/resource/autoscaling"
+	"github.com/fitout-eks/fitout/internal/workload"
+)
+
+// strategy is how nodes are restarted where EKS could do it within the group.
+type strategy string
+
+const (
+	bySafest      strategy = "auto"
+	byReplacement strategy = "replace"
+	byGuardedRoll strategy = "guarded"
+	byBareRoll    strategy = "rolling"
+)
+
+// guardPin tells a run that its plan has a guard, which the group no longer shows once it has been updated.
+const guardPin = "guard"
+
+// chooseStrategy prefers a new group, where Fitout ends each pod itself and can go back. A group that has to stay gets a guard.
+func (d *design) chooseStrategy(ctx context.Context) (err error) {
+	if d.change == rolling && d.spec.Strategy == bySafest && d.spec.Manage && !d.Run.Underway() {
+		if d.stays, err = d.whyGroupStays(ctx); err != nil {
+			return err
+		} else if d.stays == "" {
+			d.change = replacement
+		}
+	}
+	switch {
+	case d.change >= replacement || !d.spec.Manage:
+	case d.change == rolling:
+		d.guarded = d.spec.Strategy != byBareRoll
+	case d.Run.Underway():
+		d.guarded = d.Pins[guardPin] != ""
+	case d.Unfinished:
+		d.guarded, err = d.hasGuardLeft(ctx)
+	}
+	if d.guarded {
+		d.SetPin(guardPin, "due")
+	}
+	return err
+}
+
+// whyGroupStays completes "the group stays, since". It is empty where a new group would lose nothing.
+func (d *design) whyGroupStays(ctx context.Context) (string, error) {
+	base := d.base
+	switch {
+	case d.spec.KeepTemplate:
+		return "it keeps its launch template", nil
+	case d.Adopt:
+		return "the request adopts it", nil
+	case base.size() == 0:
+		return "it has no nodes", nil
+	case base.Status == ekstypes.NodegroupStatusUpdating:
+		return "EKS is updating it", nil
+	case d.want.AMIType != ekstypes.AMITypesCustom && d.want.Version != d.KubernetesVersion():
+		return "a new one would have to have Kubernetes " + d.KubernetesVersion(), nil
+	case groupLabelInScript.MatchString(d.want.template.Script()):
+		return "its user data names it", nil
+	case len(base.balancers()) > 0:
+		return "its Auto Scaling group is attached to " + strings.Join(base.balancers(), ", "), nil
+	}
+	if base.scaling != nil {
+		if rules, err := autoscaling.ReadRules(ctx, d.On, base.scaling); cloud.IsDenied(err) {
+			return "Fitout may not read what else scales it", nil
+		} else if err != nil || len(rules) > 0 {
+			return "its Auto Scaling group has " + listSome(rules), err
+		}
+	}
+	snapshot, err := d.snapshot(ctx)
+	if err != nil {
+		return "", err
+	}
+	if w := selectsByName(snapshot, base.name); w != nil {
+		return w.String() + " goes by its name", nil
+	}
+	return "", nil
+}
+
+// selectsByName finds a workload that would take to a group's nodes differently under another name, whether it seeks or avoids them.
+func selectsByName(s *workload.Snapshot, group string) *workload.Workload {
+	for _, w := range pick.Where(s.Workloads, func(w *workload.Workload) bool { return w.SelectsBy(workload.GroupLabel) }) {
+		for _, node := range s.NodesOf(group) {
+			renamed := *node
+			renamed.Labels = maps.Clone(node.Labels)
+			renamed.Labels[workload.GroupLabel] += "-successor"
+			if kube.MayRunOn(w.Sample.Spec, node) != kube.MayRunOn(w.Sample.Spec, &renamed) {
+				return w
+			}
+		}
+	}
+	return nil
+}
+
+// hasGuardLeft finds what a guard that was cut short has left in the cluster.
+func (d *design) hasGuardLeft(ctx context.Context) (bool, error) {
+	snapshot, err := d.snapshot(ctx)
+	if err != nil {
+		return false, err
+	}
+	nodes := snapshot.NodesOf(d.base.name)
+	return len(d.facts.guardBudgets) > 0 || slices.ContainsFunc(snapshot.Workloads, func(w *workload.Workload) bool {
+		return w.HeldBySurge && slices.ContainsFunc(w.Pods, nodes.Runs)
+	}), nil
+}

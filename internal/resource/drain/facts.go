@@ -1,0 +1,59 @@
+package drain
+
+import (
+	"context"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
+
+	"github.com/fitout-eks/fitout/internal/kube"
+	"github.com/fitout-eks/fitout/internal/plan"
+	"github.com/fitout-eks/fitout/internal/resource/cloudwatch"
+	"github.com/fitout-eks/fitout/internal/resource/eks"
+	"github.com/fitout-eks/fitout/internal/workload"
+)
+
+// facts are all that a decision knows of the world.
+type facts struct {
+	*workload.Snapshot
+	// groups are those of To.
+	groups []group
+	// alarm tells of one that rings.
+	alarm string
+	// stopping says that the run has been asked to stop.
+	stopping bool
+	now      time.Time
+}
+
+type group struct {
+	name           string
+	exists, active bool
+	size, maxSize  int
+}
+
+func readFacts(ctx context.Context, on *kube.Cluster, run plan.Run, s Settings) (found facts, err error) {
+	found.stopping = run.Stopping()
+	if found.alarm, err = cloudwatch.FirstRinging(ctx, on.Target(), s.Alarms); err != nil {
+		return found, err
+	}
+	for _, name := range s.To {
+		live, err := eks.ReadNodeGroup(ctx, on.Target(), name)
+		if err != nil {
+			return found, err
+		}
+		read := group{name: name, exists: live != nil}
+		if read.exists {
+			size, err := eks.DesiredSize(ctx, on.Target(), live)
+			if err != nil {
+				return found, err
+			}
+			read.active, read.size, read.maxSize = live.Status == ekstypes.NodegroupStatusActive, int(size), int(aws.ToInt32(live.ScalingConfig.MaxSize))
+		}
+		found.groups = append(found.groups, read)
+	}
+	// The pods come last, so that they are as fresh as can be.
+	found.Snapshot, err = workload.Read(ctx, on)
+	found.now = time.Now()
+	return found, err
+}

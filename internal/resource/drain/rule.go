@@ -1,0 +1,202 @@
+package drain
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/fitout-eks/fitout/internal/plan"
+	"github.com/fitout-eks/fitout/internal/workload"
+	"github.com/fitout-eks/fitout/internal/workload/placement"
+)
+
+// hold is why a pod may not be ended just now. The zero hold lets it go.
+type hold struct {
+	reason reason
+	why    string
+}
+
+type reason int
+
+const (
+	noHold reason = iota
+	// forWork is for a pod that nothing would make again.
+	forWork
+	// forRoom takes more nodes, and forNode another sort.
+	forRoom
+	forNode
+	// forPods is for a workload that cannot spare a ready pod.
+	forPods
+	forBudget
+)
+
+// way is how a pod is ended.
+type way int
+
+const (
+	byEviction way = iota
+	// byDeletion goes past budgets.
+	byDeletion
+	// byScaleDown ends a surge, so the pod's successor is already there.
+	byScaleDown
+)
+
+// end is the one place that ends a pod. It goes by the pods as they are now:
+//
+//   - work that would be lost is waited for, unless the plan names its loss;
+//   - a node can take the pod's successor;
+//   - a workload that serves keeps a ready pod, unless the plan names its gap;
+//   - the pod's budgets allow it.
+func (l *look) end(w *workload.Workload, pod *workload.Pod, by way) ([]op, hold) {
+	if l.isAwaited(w) {
+		return nil, hold{forWork, whyAwaited(w, pod)}
+	}
+	if held := l.lackOfNode(w, pod); held.reason != noHold && by != byScaleDown {
+		return nil, held
+	}
+	l.touch(w)
+	if pod.Ready && w.Ready() <= l.keeps(w) {
+		return nil, hold{forPods, fmt.Sprintf("%s cannot spare a pod, with %d of %d ready%s", w, w.Ready(), w.Size(), troubleOf(w))}
+	}
+	if why := whyBudgetsRefuse(w, pod, by); why != "" {
+		return nil, hold{forBudget, why}
+	}
+
+	ending := endPod{pod: *pod, deletes: by == byDeletion}
+	if pod.Ready && l.keeps(w) > 0 {
+		ending.witness = l.witness(w, pod)
+	}
+	if by != byScaleDown && w.HasSuccessors() {
+		l.placement().Move(pod)
+	}
+	if pod.Ready {
+		for _, budget := range pod.Budgets {
+			budget.Allowed, budget.Healthy = budget.Allowed-1, budget.Healthy-1
+		}
+	}
+	pod.Ready, pod.Terminating = false, true
+	if by == byScaleDown {
+		return scaleDown(w, pod), hold{}
+	}
+	return []op{ending}, hold{}
+}
+
+// keeps is how many ready pods a workload has to be left with: one, and three quarters of those that it had.
+func (l *look) keeps(w *workload.Workload) int {
+	if !w.Serves() || l.mayHaveGap(w) {
+		return 0
+	}
+	goal := l.goal(w)
+	return max(1, goal-max(1, goal/4))
+}
+
+// witness is a ready pod that stays. One that has already moved is the likeliest to.
+func (l *look) witness(w *workload.Workload, going *workload.Pod) *workload.Pod {
+	ready := w.Where(func(p *workload.Pod) bool { return p.Ready && p != going })
+	return ready[max(0, slices.IndexFunc(ready, func(p *workload.Pod) bool { return !l.from.Runs(p) }))]
+}
+
+func whyBudgetsRefuse(w *workload.Workload, pod *workload.Pod, by way) string {
+	if by == byDeletion {
+		return ""
+	}
+	if by == byEviction && len(pod.Budgets) > 1 && pod.Running {
+		return fmt.Sprintf("the pod %s cannot be evicted, since both %s and %s cover it", pod, pod.Budgets[0], pod.Budgets[1])
+	}
+	for _, budget := range pod.Budgets {
+		if !budget.Admits(pod) {
+			return fmt.Sprintf("%s allows no eviction of the pod %s, with %d healthy and %d demanded%s", budget, pod, budget.Healthy, budget.Desired, troubleOf(w))
+		}
+	}
+	return ""
+}
+
+func (l *look) needsNode(w *workload.Workload) bool {
+	return w.HasSuccessors() && !slices.Contains(l.Unplaced, w.String())
+}
+
+func (l *look) lackOfNode(w *workload.Workload, pod *workload.Pod) hold {
+	if !l.needsNode(w) {
+		return hold{}
+	}
+	return holdFor(l.placement().CheckMove(pod), "the successor of the pod "+pod.String())
+}
+
+func holdFor(obstacle placement.Obstacle, whom string) hold {
+	switch obstacle.Cause {
+	case placement.None:
+		return hold{}
+	case placement.Crowded:
+		return hold{forRoom, "no node would take " + whom + ", since " + obstacle.Why}
+	default:
+		return hold{forNode, "no node would take " + whom + ", since " + obstacle.Why}
+	}
+}
+
+func (l *look) isNamed(w *workload.Workload) bool { return slices.Contains(l.Disrupts, w.String()) }
+
+func (l *look) isAwaited(w *workload.Workload) bool { return !w.HasSuccessors() && !l.isNamed(w) }
+
+func whyAwaited(w *workload.Workload, pod *workload.Pod) string {
+	return fmt.Sprintf("the pod %s has yet to end, and is not evicted since %s", pod, WhyLost(w))
+}
+
+// WhyLost says why nothing would take up the work of an evicted pod. It is for a workload with no successors.
+func WhyLost(w *workload.Workload) string {
+	switch w.Kind {
+	case workload.BarePod:
+		return "no controller will make it again"
+	case workload.Job:
+		return "an eviction counts as a failure of the Job, which is not known to have a retry left"
+	default:
+		return "Fitout cannot tell whether its controller would run it again"
+	}
+}
+
+// WhyGap says why a workload's only pod has to go before there is another. It is empty for one that can move without a gap.
+func WhyGap(w *workload.Workload) string {
+	switch {
+	case !w.Serves() || w.Size() != 1 || w.CanSurge():
+		return ""
+	case w.Recreates:
+		return "it has one pod, and the strategy Recreate says that two must not run at once"
+	case w.Kind == workload.Deployment:
+		return "it has one pod, with a volume that one node alone can mount"
+	default:
+		return "it has one pod"
+	}
+}
+
+// ForbidsSecondPod tells a Deployment whose pod has somewhere to go only once it has left, as by anti-affinity within its one zone.
+func ForbidsSecondPod(placed *placement.Cluster, w *workload.Workload) bool {
+	active := w.Active()
+	return w.CanSurge() && !w.Surged && len(active) == 1 && placed.CheckAdd(w).Cause != placement.None && placed.CheckMove(active[0]).Cause == placement.None
+}
+
+// whyGap minds that another controller's workload looks smaller while a pod is being made again.
+func (l *look) whyGap(w *workload.Workload) string {
+	if w.Replicas == nil && l.memo.Touched[w.String()].Size > 1 {
+		return ""
+	}
+	return WhyGap(w)
+}
+
+// mayHaveGap is true in an abort for any workload that cannot go back without one.
+func (l *look) mayHaveGap(w *workload.Workload) bool {
+	return (l.Back || l.isNamed(w)) && (l.whyGap(w) != "" || ForbidsSecondPod(l.placement(), w))
+}
+
+// refuseNewGap makes the plan stale for a workload that would have a gap of which the approver was not told.
+func (l *look) refuseNewGap(whyGap func(*workload.Workload) string) action {
+	for _, w := range l.movingOn(l.from) {
+		why, serves := whyGap(w), slices.ContainsFunc(w.ActiveOn(l.from), func(p *workload.Pod) bool { return p.Ready })
+		if why == "" || !serves || l.Back || l.isNamed(w) {
+			continue
+		}
+		if undoing := l.putBack(); undoing.isAny() {
+			return undoing
+		}
+		finding := plan.Blocker("moves_with_gap", w.String(), "%s cannot move without a gap, which the plan does not name: %s.", w, why)
+		return action{waiting: finding.Message, stale: &finding}
+	}
+	return action{}
+}

@@ -1,0 +1,125 @@
+package eks
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	sdk "github.com/aws/aws-sdk-go-v2/service/eks"
+	"github.com/aws/aws-sdk-go-v2/service/eks/types"
+
+	"github.com/fitout-eks/fitout/internal/cloud"
+	"github.com/fitout-eks/fitout/internal/optional"
+	"github.com/fitout-eks/fitout/internal/plan"
+)
+
+// RollGuard keeps pods safe while EKS replaces a group's nodes.
+type RollGuard interface {
+	// Fields are what a plan shows of it.
+	Fields() plan.Fields
+	// Observe takes the progress that it last gave. Its writes, its waits and its halt go before the group's own.
+	Observe(ctx context.Context, stage RollStage, before plan.Progress) (plan.Observation, error)
+}
+
+// RollStage is how far a rolling update has come.
+type RollStage int
+
+const (
+	// RollDue begins as soon as the guard has nothing to do.
+	RollDue RollStage = iota
+	// RollUnderway cannot be stopped.
+	RollUnderway
+	// RollStopped has failed, or cannot begin yet.
+	RollStopped
+	// RollDone has left the group as it is wanted.
+	RollDone
+)
+
+// roll has the memo that is to be stored if the group's own writes or halt go ahead.
+type roll struct {
+	stage RollStage
+	memo  groupMemo
+}
+
+// observeRoll has to tell a first try from one that EKS has given up, after which the group looks as it did before.
+func (g NodeGroup) observeRoll(ctx context.Context, seen *plan.Observation, live *types.Nodegroup, r *roll) error {
+	updates, err := cloud.All(ctx, sdk.NewListUpdatesPaginator(g.On.EKS, &sdk.ListUpdatesInput{Name: &g.On.Cluster, NodegroupName: &g.Name}),
+		func(page *sdk.ListUpdatesOutput) []string { return page.UpdateIds })
+	if err != nil {
+		return err
+	}
+	r.stage = RollStopped
+	for _, id := range updates {
+		if r.memo.Updating && !slices.Contains(r.memo.KnownUpdates, id) {
+			if err := g.observeOutcome(ctx, seen, id, r); err != nil || seen.Waiting != "" {
+				return err
+			}
+		}
+	}
+	if objected, err := g.objects(ctx, seen, g.BeforeRoll); objected || err != nil {
+		return err
+	}
+	// Without a version and a release, EKS would pick the newest.
+	input := &sdk.UpdateNodegroupVersionInput{
+		ClusterName: &g.On.Cluster, NodegroupName: &g.Name, Version: optional.Of(g.Version), ReleaseVersion: optional.Of(g.Release), Force: g.Force,
+	}
+	if g.Template != nil {
+		if input.LaunchTemplate, err = g.wantedTemplate(ctx, seen); input.LaunchTemplate == nil {
+			return err
+		}
+	} else if used := live.LaunchTemplate; used != nil {
+		input.LaunchTemplate = &types.LaunchTemplateSpecification{Id: used.Id, Version: used.Version}
+	}
+	seen.Writes = []plan.Write{cloud.Write("eks:UpdateNodegroupVersion", fmt.Sprintf("update %d", len(updates)+1), g.On.EKS.UpdateNodegroupVersion, input)}
+	r.stage, r.memo = RollDue, groupMemo{KnownUpdates: updates, Updating: true}
+	return nil
+}
+
+func (g NodeGroup) observeOutcome(ctx context.Context, seen *plan.Observation, id string, r *roll) error {
+	answer, err := g.On.EKS.DescribeUpdate(ctx, &sdk.DescribeUpdateInput{Name: &g.On.Cluster, NodegroupName: &g.Name, UpdateId: &id})
+	if err != nil {
+		return err
+	}
+	switch answer.Update.Status {
+	case types.UpdateStatusInProgress:
+		seen.Waiting, r.stage = "EKS is updating it", RollUnderway
+	case types.UpdateStatusFailed, types.UpdateStatusCancelled:
+		reasons := []string{"EKS gave the update up"}
+		for _, cause := range answer.Update.Errors {
+			reasons = append(reasons, fmt.Sprintf("%s: %s", cause.ErrorCode, strings.TrimSuffix(aws.ToString(cause.ErrorMessage), ".")))
+		}
+		seen.Waiting, seen.Halt, r.memo = strings.Join(reasons, ", with ")+". Mend that cause.", plan.Fail, groupMemo{}
+	}
+	return nil
+}
+
+// observeGuard lets the guard go first, and joins its progress with the roll's.
+func (g NodeGroup) observeGuard(ctx context.Context, seen *plan.Observation, r roll) error {
+	before, progress := plan.Recall[groupMemo](g.Run, g.Key()), plan.Progress{}
+	if g.Guard != nil {
+		maps.Copy(seen.Want, g.Guard.Fields())
+	}
+	if g.Guard != nil && g.Run.Underway() {
+		guarded, err := g.Guard.Observe(ctx, r.stage, plan.Progress{Stage: g.Run.Progress(g.Key()).Stage, Memo: before.Guard})
+		if err != nil {
+			return err
+		}
+		if len(guarded.Writes) > 0 || guarded.Waiting != "" {
+			seen.Writes, seen.Waiting, seen.Halt, seen.Foreseen = guarded.Writes, guarded.Waiting, guarded.Halt, false
+			seen.Findings, seen.Patience, r.memo = append(seen.Findings, guarded.Findings...), max(seen.Patience, guarded.Patience), before
+		} else if r.stage == RollDone {
+			maps.Copy(seen.Have, g.Guard.Fields())
+		}
+		progress, r.memo.Guard = *guarded.Progress, guarded.Progress.Memo
+	}
+	if r.memo.Updating && r.stage == RollUnderway {
+		progress.Leaves = strings.TrimSpace("A rolling update that EKS has begun goes on. " + progress.Leaves)
+	}
+	if before.Updating || r.memo.Updating || g.Guard != nil {
+		seen.Progress = progress.Remembering(r.memo)
+	}
+	return nil
+}
