@@ -15,6 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/sandbox"
 )
 
@@ -33,7 +34,7 @@ func inOneCluster(t *testing.T, scenes map[string]func(*testing.T, *world, strin
 func TestARefreshHalts(t *testing.T) {
 	inOneCluster(t, map[string]func(*testing.T, *world, string){
 		"crash": goesBackFromCrashingPods, "budget": waitsForABudget, "alarm": heedsAnAlarm, "revert": pausesForAControllerThatReverts,
-		"stop": stopsBetweenNodes, "join": retriesNodesThatDidNotJoin, "roll": rollsAndReportsEKSsFailure, "drain": drainsBeforeRemoval,
+		"stop": stopsBetweenNodes, "join": retriesNodesThatDidNotJoin, "left": tellsWhatIsLeftUntilItIsDone, "drain": drainsBeforeRemoval,
 		"soak": mindsTheSoak, "daemon": waitsForDaemonSets, "dead": passesADeadNode, "denied": waitsOutADeniedEviction,
 	})
 }
@@ -201,29 +202,6 @@ func retriesNodesThatDidNotJoin(t *testing.T, w *world, name string) {
 	p.settled(p.spec())
 }
 
-func rollsAndReportsEKSsFailure(t *testing.T, w *world, name string) {
-	p := w.pool(name, func(in *eks.CreateNodegroupInput) {
-		in.ReleaseVersion, in.ScalingConfig.DesiredSize = new("1.47.0-6154605b"), aws.Int32(1)
-	})
-	group := *p.outputs(p.apply(p.spec(`"soak": "5m"`))).NodeGroup // No pod moves, so there is no soak.
-	equal(t, "the release", *p.group(group).ReleaseVersion, "1.47.0-6154605b")
-	p.deploy(app{name: "single", replicas: 1})
-
-	spec := p.spec(`"release_version": "latest", "disk": {"size_gib": 80}`)
-	planned := p.plan(spec)
-	contains(t, p.finding(planned, "warning", "change_rolling"), "1.47.0-6154605b to 1.50.0-80378023", "cannot be paused or undone", "up to 4 more nodes")
-	contains(t, p.finding(planned, "warning", "moves_with_gap"), "strategy to replace")
-	fault := p.aws.Fault(t, sandbox.Fault{Effect: sandbox.NodeGroupFailure, NodeGroup: group})
-	failed := p.await(p.approve(planned), "failed")
-	contains(t, text(failed.StateDetail), "NodeCreationFailure")
-	contains(t, p.requester.post("/v1/requests/"+failed.ID+"/abort", nil).refused(409, "conflict").Detail, "no way back")
-
-	fault.Remove()
-	done := p.await(p.act(failed, "retry"), "succeeded")
-	equal(t, "the outputs", []string{*p.outputs(done).NodeGroup, *p.outputs(done).ReleaseVersion, *p.outputs(done).LaunchTemplateVersion}, []string{group, "1.50.0-80378023", "2"})
-	p.settled(spec)
-}
-
 func drainsBeforeRemoval(t *testing.T, w *world, name string) {
 	p := w.pool(name)
 	p.apply(p.spec(`"create_node_role": true`))
@@ -241,4 +219,46 @@ func drainsBeforeRemoval(t *testing.T, w *world, name string) {
 	equal(t, "the groups", p.groups(), nil)
 	lacks(t, p.roles(), "Nodes-"+name)
 	equal(t, "the ready pods", len(p.readyPods()), 3)
+}
+
+func tellsWhatIsLeftUntilItIsDone(t *testing.T, w *world, name string) {
+	p := w.pool(name, ofSize(1))
+	p.deploy(app{name: "web", replicas: 2, budget: "minAvailable: 2"})
+	spec := p.spec(`"drain_timeout": "1s", "waivers": [{"code": "budget_allows_no_eviction", "object": "PodDisruptionBudget/left/web", "reason": "It will be eased"}]`)
+	visitor := newFormVisitor(p.requester)
+	visitor.signIn()
+	tells := func(request api.Request, remedy string) {
+		t.Helper()
+		const left = "Left cordoned, with 2 pods yet to move: ip-"
+		contains(t, text(request.StateDetail), left)
+		contains(t, asJSON(p.enablement(request).Unfinished), left, remedy)
+		contains(t, p.requester.command("enablement", "show", request.EnablementID).out, left, remedy)
+		for _, page := range []string{"/", "/enablements/" + request.EnablementID} {
+			contains(t, string(visitor.send("GET", page, "").body), left, remedy)
+		}
+	}
+	isWhole := func(request api.Request) {
+		t.Helper()
+		equal(t, "the nodes", p.nodes(), map[string]int{name: 1})
+		equal(t, "what is left", p.enablement(request).Unfinished, nil)
+		lacks(t, string(visitor.send("GET", "/", "").body), "Left unfinished")
+	}
+
+	// A new plan keeps the way back of the one that ran.
+	paused := p.await(p.approve(p.plan(spec)), "paused")
+	tells(paused, "To finish, resume the request "+paused.ID+". To go back, abort it.")
+	replanned := p.await(p.act(paused, "replan"), "awaiting_approval")
+	tells(replanned, "approved. To go back, abort it.")
+	isWhole(p.await(p.act(replanned, "abort"), "aborted"))
+	contains(t, string(p.admin.get("/v1/requests/"+paused.ID+"/evidence").body), "move of the pods back")
+
+	// Once the request has ended, a new one goes back.
+	paused = p.await(p.approve(p.plan(spec)), "paused")
+	replanned = p.await(p.act(paused, "replan"), "awaiting_approval")
+	rejected := decode[api.Request](p.approver.post("/v1/requests/"+replanned.ID+"/reject", api.Comment{Comment: new("Not today")}))
+	tells(rejected, "To go back, make one with this spec")
+	p.requester.post("/v1/requests/"+rejected.ID+"/abort", nil).refused(409, "conflict")
+	_, back, _ := strings.Cut(p.enablement(rejected).Unfinished.Remedy, "this spec: ")
+	isWhole(p.apply(back))
+	equal(t, "the groups", p.groups(), []string{name})
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/eks"
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
 
@@ -20,7 +19,7 @@ func (p pool) resize(group string, least, desired, most int32) {
 }
 
 func mindsTheSoak(t *testing.T, w *world, name string) {
-	p := w.pool(name, func(in *eks.CreateNodegroupInput) { in.ScalingConfig.DesiredSize = aws.Int32(1) })
+	p := w.pool(name, ofSize(1))
 	p.deploy(app{name: "web", replicas: 2})
 	planned := p.plan(p.spec(`"soak": "1h"`))
 	soaking := p.awaitWaiting(p.approve(planned), "it watches the moved pods")
@@ -35,13 +34,11 @@ func mindsTheSoak(t *testing.T, w *world, name string) {
 	p.resize(p.successor(planned), 1, 1, 9)
 	contains(t, text(p.await(p.act(soaking, "resume"), "paused").StateDetail), "went stale", "max_size", "abort to go back")
 
-	// The way back finds no node to go to.
+	// The way back finds no node to go to, and adds one.
 	p.resize(name, 0, 0, 6)
 	eventually(t, "the old node is gone", func() bool { return len(p.nodes()) == 1 })
-	p.awaitWaiting(p.act(soaking, "abort"), "the old nodes cannot take back 2 of the pods of Deployment/soak/web")
-	equal(t, "the nodes", p.nodes(), map[string]int{p.successor(planned) + " kept": 1})
-	p.resize(name, 1, 1, 6)
-	p.await(soaking, "aborted")
+	p.await(p.act(soaking, "abort"), "aborted")
+	equal(t, "the nodes", p.nodes(), map[string]int{name: 1})
 }
 
 func waitsForDaemonSets(t *testing.T, w *world, name string) {
@@ -64,7 +61,7 @@ func waitsForDaemonSets(t *testing.T, w *world, name string) {
 
 // The last ready pod is on the first node to be drained, and can go only once a broken one on another node has.
 func passesADeadNode(t *testing.T, w *world, name string) {
-	p := w.pool(name, func(in *eks.CreateNodegroupInput) { in.ScalingConfig.DesiredSize = aws.Int32(2) })
+	p := w.pool(name, ofSize(2))
 	p.deploy(app{name: "web", replicas: 2, pod: "terminationGracePeriodSeconds: 1, " + onePerNode("web")})
 	pods := p.readyPods()
 	if pods[0].Spec.NodeName > pods[1].Spec.NodeName {

@@ -205,7 +205,7 @@ func keepsACustomImage(t *testing.T, w *world, name string) {
 	// Terraform has not let go, and makes its group again.
 	w.pool(name)
 	contains(t, p.finding(p.await(p.submit(p.spec()), "succeeded"), "warning", "name_reused"), group)
-	p.finding(p.plan(p.spec(`"image_id": $1`), w.customImage(name+"-2")), "warning", "change_rolling")
+	p.finding(p.plan(p.spec(`"image_id": $1`), w.customImage(name+"-2")), "info", "change_replace")
 }
 
 func takesOverASoundGroup(t *testing.T, w *world, name string) {
@@ -246,7 +246,11 @@ func objectsOf(request api.Request, code string) (objects []string) {
 }
 
 func findsUsersOfTheMetadata(t *testing.T, w *world, name string) {
-	p := w.pool(name)
+	role := w.aws.Role(t, name, "ec2.amazonaws.com") // The other scenes' nodes are to have no grants.
+	for _, policy := range []string{"AmazonEKSWorkerNodePolicy", "AmazonEC2ContainerRegistryReadOnly", "AmazonEKS_CNI_Policy"} {
+		must(w.aws.IAM.AttachRolePolicy(t.Context(), &iam.AttachRolePolicyInput{RoleName: &name, PolicyArn: new("arn:aws:iam::aws:policy/" + policy)}))(t)
+	}
+	p := w.pool(name, func(in *eks.CreateNodegroupInput) { in.NodeRole = &role })
 	must(w.aws.IAM.PutRolePolicy(t.Context(), &iam.PutRolePolicyInput{
 		RoleName: new(path.Base(*p.group(name).NodeRole)), PolicyName: new("queues"),
 		PolicyDocument: new(`{"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Action": "sqs:SendMessage", "Resource": "*"}]}`),
@@ -259,10 +263,15 @@ func findsUsersOfTheMetadata(t *testing.T, w *world, name string) {
 		app{name: "associated", replicas: 1, container: "env: [{name: " + byPodIdentity + ", value: x}]"},
 		app{name: "database-user", replicas: 1, container: "env: [{name: HOST, value: db.us-west-2.rds.amazonaws.com}]"},
 		app{name: "queue-user", replicas: 1, container: `env: [{name: URL, value: "https://sqs.us-west-2.amazonaws.com/a-secret"}]`},
+		app{name: "by-envfrom", replicas: 1, container: "envFrom: [{configMapRef: {name: settings}}]"},
+		app{name: "by-file", replicas: 1, pod: "volumes: [{name: config, projected: {sources: [{configMap: {name: settings}}]}}]"},
+		app{name: "by-secret", replicas: 1, container: "envFrom: [{secretRef: {name: settings}}]"},
 		app{name: "logs", replicas: 1, image: "fluent/fluent-bit", pod: "volumes: [{name: config, configMap: {name: logs}}]"},
 	)
 	p.create(`{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "logs", "namespace": "metadata"}, "data": {"a.conf": "[FILTER]\n  Name aws\n"}}`)
 	p.create(`---
+{apiVersion: v1, kind: ConfigMap, metadata: {name: settings, namespace: metadata}, data: {JOBS: "https://sqs.us-west-2.amazonaws.com/a-secret"}}
+---
 {apiVersion: batch/v1, kind: CronJob, metadata: {name: backup, namespace: metadata}, spec: {schedule: "@daily", jobTemplate: {spec: {template: {spec: {
   nodeSelector: {pool: metadata}, restartPolicy: Never, containers: [{name: main, image: amazon/aws-cli}]}}}}}}
 ---
@@ -271,7 +280,9 @@ func findsUsersOfTheMetadata(t *testing.T, w *world, name string) {
 	p.kubectl("annotate -n metadata serviceaccount balancer eks.amazonaws.com/role-arn=" + w.aws.RoleARN)
 
 	blocked := p.await(p.submit(p.spec()), "blocked")
-	equal(t, "who loses credentials", objectsOf(blocked, "loses_credentials"), []string{"backup", "ebs", "queue-user"})
+	equal(t, "who loses credentials", objectsOf(blocked, "loses_credentials"), []string{"backup", "by-envfrom", "by-file", "ebs", "queue-user"})
+	contains(t, p.finding(blocked, "blocker", "grants_uncovered"), "sqs:SendMessage on *")
+	lacks(t, asJSON(p.aws.Calls()), " secrets")
 	contains(t, p.finding(blocked, "blocker", "loses_credentials"), `"restart_workloads":true,"service_account":"queue-user","statements":[{"actions":["sqs:SendMessage"],"resources":["*"]}]`)
 	contains(t, p.finding(blocked, "warning", "surge_may_be_undone"), "HorizontalPodAutoscaler by-load")
 	equal(t, "who loses the region or VPC", objectsOf(blocked, "loses_region"), []string{"balancer", "ebs"})
@@ -280,8 +291,10 @@ func findsUsersOfTheMetadata(t *testing.T, w *world, name string) {
 	lacks(t, asJSON(blocked.Plan), "a-secret")
 
 	waived := p.await(p.submit(p.spec(`"waivers": [{"code": "loses_credentials", "object": "Deployment/metadata/ebs", "reason": "Unused"},
+		{"code": "grants_uncovered", "object": "`+*p.group(name).NodeRole+`", "reason": "CloudTrail shows no use"},
 		{"code": "needs_imds", "object": "Deployment/metadata/queue-user", "reason": "A slip"}]`)), "blocked")
-	equal(t, "who still blocks", objectsOf(waived, "loses_credentials"), []string{"backup", "queue-user"})
+	equal(t, "who still blocks", objectsOf(waived, "loses_credentials"), []string{"backup", "by-envfrom", "by-file", "queue-user"})
+	equal(t, "whether the role still blocks", objectsOf(waived, "grants_uncovered"), nil)
 	contains(t, p.finding(waived, "info", "waiver_unused"), "queue-user")
 	p.plan(p.spec(`"imds_hop_limit": 2`))
 

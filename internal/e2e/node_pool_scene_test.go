@@ -54,9 +54,9 @@ func (p pool) client() *kubernetes.Clientset {
 
 // app is a workload. Each of its texts is more of a YAML mapping in flow style.
 type app struct {
-	kind, name                            string
-	replicas                              int
-	image, metadata, spec, pod, container string
+	kind, name                                         string
+	replicas                                           int
+	image, metadata, spec, podMetadata, pod, container string
 	// budget is a PodDisruptionBudget's rule.
 	budget string
 }
@@ -76,8 +76,8 @@ func (p pool) deploy(apps ...app) {
 		}
 		objects = append(objects, fmt.Sprintf(`{apiVersion: v1, kind: ServiceAccount, metadata: {name: %s, namespace: %s}}`, a.name, p.name),
 			fmt.Sprintf(`{apiVersion: apps/v1, kind: %s, metadata: {name: %[2]s, namespace: %s, %s}, spec: {replicas: %d, selector: {matchLabels: {app: %[2]s}},
-			  template: {metadata: {labels: {app: %[2]s}}, spec: {serviceAccountName: %[2]s, containers: [{name: main, image: %[6]s, %s}], %s}}, %s}}`,
-				cmp.Or(a.kind, "Deployment"), a.name, p.name, a.metadata, a.replicas, cmp.Or(a.image, "app"), a.container, pod, a.spec))
+			  template: {metadata: {labels: {app: %[2]s}, %[10]s}, spec: {serviceAccountName: %[2]s, containers: [{name: main, image: %[6]s, %s}], %s}}, %s}}`,
+				cmp.Or(a.kind, "Deployment"), a.name, p.name, a.metadata, a.replicas, cmp.Or(a.image, "app"), a.container, pod, a.spec, a.podMetadata))
 		if pods += a.replicas; a.budget != "" {
 			objects = append(objects, p.budget(a.name, a.budget))
 		}

@@ -49,7 +49,8 @@ func TestALegacyGroupIsRefreshedWithNoGap(t *testing.T) {
 	blocked := p.await(p.submit(spec), "blocked")
 	contains(t, p.finding(blocked, "blocker", "loses_region"), "Deployment/legacy/autoscaler", "us-west-2")
 	remedies := p.finding(blocked, "blocker", "loses_credentials")
-	contains(t, remedies, `"preset":"cluster-autoscaler"`, `"buckets":["orders-uploads"]`)
+	contains(t, remedies, `"preset":"cluster-autoscaler"`, `"statements":[{"actions":["s3:PutObject"],"resources":["*"]}]`)
+	contains(t, p.finding(blocked, "blocker", "grants_uncovered"), "managed-node-role", "s3:PutObject on *")
 	for line := range strings.Lines(remedies) {
 		if json.Valid([]byte(line)) {
 			p.run(p.await(decode[api.Request](p.requester.post("/v1/requests", line)), "awaiting_approval"))

@@ -17,6 +17,8 @@ type Budget struct {
 	UID                                 types.UID
 	Generation                          int64
 	Allowed, Healthy, Desired, Expected int
+	// Ready counts its ready pods in the snapshot. Healthy can stay behind that for good where another budget covers the same pods.
+	Ready int
 	// Counted is false until its status is that of its present spec.
 	Counted bool
 	// Guard is the value of its GuardLabel.

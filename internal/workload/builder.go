@@ -108,6 +108,9 @@ func (b *Builder) Snapshot() *Snapshot {
 			if pod.Namespace == budget.Namespace {
 				pod.Budgets = append(pod.Budgets, budget)
 			}
+			if pod.Namespace == budget.Namespace && pod.Ready {
+				budget.Ready++
+			}
 		}
 	}
 	return s

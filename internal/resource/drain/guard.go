@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -159,18 +160,25 @@ func (l *look) keepGuard(group workload.NodeSet) action {
 	return action{waiting: waiting, midWay: true}
 }
 
+// During the update a surge that is undone, as by a deployment, is made again. This keeps that from becoming a tug of war.
+const betweenSurges = 30 * time.Second
+
 // guardOps also tells of the first workload whose pods may not be evicted for now.
 func (l *look) guardOps(workloads []*workload.Workload, isRolling bool) (ops []op, held string) {
+	surgesAgain := l.now.Sub(l.memo.Raised) > betweenSurges
 	var wanted []*policyv1.PodDisruptionBudget
 	for _, w := range workloads {
 		l.touch(w)
 		if w.Size() != 1 {
 			delete(l.memo.Surged, w.String()) // Its owner has scaled it.
 		}
-		if l.wantsSurge(w) && l.wasScaledBack(w) {
-			held = cmp.Or(held, strings.TrimSuffix(whyScaledBack(w), "."))
-		} else if l.wantsSurge(w) {
-			ops = append(ops, l.raise(w))
+		switch {
+		case l.wantsSurge(w) && l.wasScaledBack(w) && !surgesAgain:
+			held = cmp.Or(held, w.String()+" has been scaled back to one replica")
+		case l.wantsSurge(w):
+			ops, l.memo.Raised = append(ops, l.raise(w)), l.now
+		case l.whyGap(w) != "" && !l.isNamed(w) && len(w.ActiveOn(l.from)) > 0:
+			held = cmp.Or(held, w.String()+" would have a gap that the plan does not name")
 		}
 		if hasBudget(w) || !w.Serves() && !l.isAwaited(w) {
 			continue

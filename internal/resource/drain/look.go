@@ -38,6 +38,8 @@ type memo struct {
 	Abandoned []string `json:"abandoned,omitempty"`
 	// Old names the nodes that a guarded group had when its update began.
 	Old []string `json:"old,omitempty"`
+	// Raised is when a guard last gave a Deployment a second replica.
+	Raised time.Time `json:"raised,omitzero"`
 }
 
 // touched is a workload as it was before any of its pods was moved.

@@ -70,7 +70,7 @@ func (l *look) end(w *workload.Workload, pod *workload.Pod, by way) ([]op, hold)
 	}
 	if pod.Ready {
 		for _, budget := range pod.Budgets {
-			budget.Allowed, budget.Healthy = budget.Allowed-1, budget.Healthy-1
+			budget.Allowed, budget.Healthy, budget.Ready = budget.Allowed-1, budget.Healthy-1, budget.Ready-1
 		}
 	}
 	pod.Ready, pod.Terminating = false, true
@@ -103,8 +103,9 @@ func whyBudgetsRefuse(w *workload.Workload, pod *workload.Pod, by way) string {
 		return fmt.Sprintf("the pod %s cannot be evicted, since both %s and %s cover it", pod, pod.Budgets[0], pod.Budgets[1])
 	}
 	for _, budget := range pod.Budgets {
-		if !budget.Admits(pod) {
-			return fmt.Sprintf("%s allows no eviction of the pod %s, with %d healthy and %d demanded%s", budget, pod, budget.Healthy, budget.Desired, troubleOf(w))
+		// The API server checks an eviction against the budget's status, and nothing checks a scale-down.
+		if by == byEviction && !budget.Admits(pod) || pod.Ready && budget.Ready <= budget.Desired {
+			return fmt.Sprintf("%s allows no eviction of the pod %s, with %d healthy and %d demanded%s", budget, pod, budget.Ready, budget.Desired, troubleOf(w))
 		}
 	}
 	return ""

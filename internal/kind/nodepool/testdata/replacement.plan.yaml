@@ -58,6 +58,7 @@ findings:
   object: default
   severity: info
 pins:
+  adds nodes: "true"
   network judged: "true"
   pods go to: system-HASH
   pods leave: system
@@ -161,6 +162,8 @@ steps:
   purpose: node group
 - action: update
   changes:
+  - after: if a pod finds no room, up to max_size
+    field: adds_nodes
   - after: a tenth of the nodes
     field: batch_size
   - after: system-HASH
@@ -192,6 +195,9 @@ steps:
   ownership: created
   purpose: probe of a new node
 way_back:
+  spec:
+    keep_launch_template: true
+    node_group: system
   steps:
   - action: delete
     id: kube.probe/fitout-probe-HASH

@@ -1,0 +1,8 @@
+//go:build long
+
+package placement_test
+
+import "testing"
+
+// docs/node-pool.md has what it logs.
+func TestLongAgainstTheScheduler(t *testing.T) { holdAgainstTheScheduler(t, 500) }
