@@ -33,7 +33,7 @@ func BenchmarkRefreshPlan(b *testing.B) {
 				before := p.server.kilobytes(b, "VmRSS")
 				b.StartTimer()
 				planned := p.promptly(p.submit(p.spec()), "awaiting_approval")
-				contains(b, p.finding(planned, "info", "change_replace"), fmt.Sprintf("%d nodes go, and %d pods move", nodes, pods))
+				contains(b, p.finding(planned, "info", "change_replace"), fmt.Sprintf("moves %d pods off %d nodes", pods, nodes))
 				mostKB = max(mostKB, p.server.kilobytes(b, "VmHWM")-before)
 				for _, call := range p.aws.Calls() {
 					calls[call.Service == "kubernetes"]++

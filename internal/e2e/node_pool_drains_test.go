@@ -44,10 +44,13 @@ func keepsThePodOfASurgeThatIsScaledUp(t *testing.T, w *world, name string) {
 	equal(t, "the replicas", []string{p.replicas("shop"), p.replicas("twice")}, []string{"3", "1"})
 }
 
+func spreadByHost(app string) string {
+	return "topologySpreadConstraints: [{maxSkew: 1, topologyKey: kubernetes.io/hostname, whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: " + app + "}}}]"
+}
+
 func movesASpreadByHostAndBack(t *testing.T, w *world, name string) {
 	p := w.pool(name)
-	p.deploy(app{name: "till", replicas: 6, pod: `topologySpreadConstraints: [
-		{maxSkew: 1, topologyKey: kubernetes.io/hostname, whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: till}}}]`})
+	p.deploy(app{name: "till", replicas: 6, pod: spreadByHost("till")})
 	p.demandReady(map[string]int{"till": 5})
 	const marks = " -o jsonpath={.items[*].metadata.labels}{.items[*].metadata.annotations}"
 	asFound := p.kubectl("get nodes -l pool=" + name + marks)
@@ -141,7 +144,7 @@ func namesWhatItWouldHarm(t *testing.T, w *world, name string) {
 	contains(t, p.finding(blocked, "warning", "unfinished_work"), "Job/losses/job-once is not evicted", "pauses after 15m")
 	contains(t, p.finding(blocked, "warning", "moves_with_gap"), "Job/losses/job-again", "starts again")
 	contains(t, p.finding(blocked, "warning", "do_not_evict"), "Job/losses/job-again", "after all others")
-	lacks(t, asJSON(p.step(blocked, "move of the pods").Changes), "job-once")
+	lacks(t, asJSON(p.step(blocked, "move of the pods").Changes), "job-once", "job-again")
 
 	waived := p.await(p.submit(p.spec(`"waivers": [{"code": "unfinished_work", "object": "Job/losses/job-once", "reason": "It hangs"}]`)), "blocked")
 	contains(t, p.finding(waived, "warning", "unfinished_work"), "ended for good", "It hangs")

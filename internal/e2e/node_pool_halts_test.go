@@ -17,6 +17,7 @@ import (
 
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/sandbox"
+	"github.com/fitout-eks/fitout/migrations"
 )
 
 // inOneCluster runs scenes side by side, each with a pool of its name. Each has a server of its own, and so a run of its own.
@@ -222,7 +223,7 @@ func drainsBeforeRemoval(t *testing.T, w *world, name string) {
 }
 
 func tellsWhatIsLeftUntilItIsDone(t *testing.T, w *world, name string) {
-	p := w.pool(name, ofSize(1))
+	p := w.pool(name, ofSize(1), withOlderRelease)
 	p.deploy(app{name: "web", replicas: 2, budget: "minAvailable: 2"})
 	spec := p.spec(`"drain_timeout": "1s", "waivers": [{"code": "budget_allows_no_eviction", "object": "PodDisruptionBudget/left/web", "reason": "It will be eased"}]`)
 	visitor := newFormVisitor(p.requester)
@@ -249,6 +250,12 @@ func tellsWhatIsLeftUntilItIsDone(t *testing.T, w *world, name string) {
 	tells(paused, "To finish, resume the request "+paused.ID+". To go back, abort it.")
 	replanned := p.await(p.act(paused, "replan"), "awaiting_approval")
 	tells(replanned, "approved. To go back, abort it.")
+
+	// So does a third, where the second goes stale before its first write.
+	p.resize(p.successor(paused), 1, 1, 9)
+	p.approve(replanned)
+	p.until(&paused, "has been planned again", func() bool { return paused.State == "awaiting_approval" && paused.Plan.Digest != replanned.Plan.Digest })
+	tells(paused, "approved. To go back, abort it.")
 	isWhole(p.await(p.act(replanned, "abort"), "aborted"))
 	contains(t, string(p.admin.get("/v1/requests/"+paused.ID+"/evidence").body), "move of the pods back")
 
@@ -259,6 +266,13 @@ func tellsWhatIsLeftUntilItIsDone(t *testing.T, w *world, name string) {
 	tells(rejected, "To go back, make one with this spec")
 	p.requester.post("/v1/requests/"+rejected.ID+"/abort", nil).refused(409, "conflict")
 	_, back, _ := strings.Cut(p.enablement(rejected).Unfinished.Remedy, "this spec: ")
+
+	// The migration finds it in a database from before the column.
+	_, backfill, _ := strings.Cut(string(must(migrations.Files.ReadFile("00004_unfinished.sql"))(t)), "IS NOT NULL;")
+	p.server.sql(t, "UPDATE enablements SET unfinished = NULL;"+backfill)
+	tells(rejected, "To finish, make a new request like "+rejected.ID)
+
+	contains(t, p.blocked("replacement_unfinished", p.spec(toNewerRelease, `"keep_launch_template": true`)), "Go back first")
 	isWhole(p.apply(back))
 	equal(t, "the groups", p.groups(), []string{name})
 }

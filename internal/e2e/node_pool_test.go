@@ -59,7 +59,7 @@ func TestALegacyGroupIsRefreshedWithNoGap(t *testing.T) {
 	p.awaitBudgets()
 
 	planned := p.await(p.act(blocked, "replan"), "awaiting_approval")
-	contains(t, p.finding(planned, "info", "change_replace"), "no launch template", "3 nodes go, and 10 pods move", "3 more nodes")
+	contains(t, p.finding(planned, "info", "change_replace"), "no launch template", "moves 10 pods off 3 nodes", "3 more nodes")
 	contains(t, p.finding(planned, "warning", "taken_over"), "destroy = false")
 	contains(t, p.finding(planned, "warning", "application_grants"), "s3:PutObject")
 	contains(t, p.finding(planned, "warning", "credentials_unknown"), "Deployment/legacy/web")

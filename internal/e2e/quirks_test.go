@@ -65,7 +65,7 @@ func TestWhatEKSWouldDoWithAPool(t *testing.T) {
 			ScheduleConfiguration: &watchtypes.ScheduleConfiguration{ScheduleExpression: new("rate(1 minute)"), StartTimeOffset: aws.Int64(60)},
 		},
 	}))(t)
-	contains(t, w.finding(w.plan(spec(`"kubernetes_version": "1.34", "alarms": ["panics"]`)), "warning", "alarm_not_ok"), "panics has too little data")
+	contains(t, w.finding(w.plan(spec(`"kubernetes_version": "1.34", "strategy": "rolling", "alarms": ["panics"]`)), "warning", "alarm_not_ok"), "panics has too little data")
 }
 
 // EKS leaves a deleted group's access entry behind, and it does not serve a later role of the same name.
@@ -96,11 +96,11 @@ func TestAPoolJoinsWithARoleThatIsMadeAgain(t *testing.T) {
 // An operator denies the eviction of its pod, and then moves the pod itself.
 func waitsOutADeniedEviction(t *testing.T, w *world, name string) {
 	p := w.pool(name, func(in *eks.CreateNodegroupInput) { in.ScalingConfig.DesiredSize = aws.Int32(1) })
-	p.deploy(app{kind: "StatefulSet", name: "broker", replicas: 1})
+	p.deploy(app{kind: "StatefulSet", name: "broker", replicas: 1}, app{kind: "StatefulSet", name: "client", replicas: 1})
 	p.create(fmt.Sprintf(`---
 {apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, metadata: {name: %[1]s}, spec: {
   matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods/eviction]}]},
-  validations: [{expression: "request.namespace != '%[1]s'", message: the operator rolls it}]}}
+  validations: [{expression: "request.namespace != '%[1]s' || request.name != 'broker-0'", message: the operator rolls it}]}}
 ---
 {apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicyBinding, metadata: {name: %[1]s}, spec: {policyName: %[1]s, validationActions: [Deny]}}`, name))
 	pods := p.client().CoreV1().Pods(name)
@@ -110,6 +110,7 @@ func waitsOutADeniedEviction(t *testing.T, w *world, name string) {
 	})
 
 	request := p.awaitWaiting(p.approve(p.plan(p.spec())), "the operator rolls it")
+	p.until(&request, "has moved the other pod", func() bool { return p.step(request, "move of the pods").Drain.PodsMoved == 1 })
 	check(t, pods.Delete(t.Context(), "broker-0", metav1.DeleteOptions{}))
 	p.await(request, "succeeded")
 }

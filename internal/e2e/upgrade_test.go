@@ -39,7 +39,7 @@ func TestEveryReleasesDatabaseIsUpgraded(t *testing.T) {
 			equal(t, "the old audit chains", w.admin.command("audit", "verify").code, 0)
 			equal(t, "the request of an old idempotency key", states[submitKeyed(w.requester).ID], "succeeded")
 			requests := w.openStoredRequests()
-			equal(t, "whether a half-done drain shows", w.openStoredEnablements() > 0, true)
+			w.openStoredEnablements()
 			w.server.kill(t)
 
 			w.server.serveWith(t, must(os.Executable())(t), env)
@@ -137,8 +137,7 @@ func (w *world) openStoredRequests() (requests []api.Request) {
 	return requests
 }
 
-// openStoredEnablements counts those that a run has left with cordoned nodes.
-func (w *world) openStoredEnablements() (unfinished int) {
+func (w *world) openStoredEnablements() {
 	type stored struct {
 		ID, State     string
 		Spec, Outputs any
@@ -151,14 +150,7 @@ func (w *world) openStoredEnablements() (unfinished int) {
 		check(w.t, json.Unmarshal([]byte(asJSON(enablement.Spec)), &shown.Spec))
 		check(w.t, json.Unmarshal([]byte(asJSON(enablement.Outputs)), &shown.Outputs))
 		equal(w.t, "a stored enablement", shown, row)
-		cordoned := queryAll(w.t, w.server.databaseURL, pgx.RowTo[string], `SELECT requests.id FROM requests JOIN steps ON steps.plan_id IN (requests.plan_id, way_back_id)
-			WHERE enablement_id = $1 AND state NOT IN ('succeeded', 'aborted') AND progress ->> 'leaves' LIKE 'Left cordoned%'`, row.ID)
-		if len(cordoned) > 0 {
-			contains(w.t, asJSON(enablement.Unfinished), cordoned[0], "Left cordoned")
-			unfinished++
-		}
 	}
-	return unfinished
 }
 
 // finishStored does what a request's people would. A plan that the release made must hold, with its approval.

@@ -109,6 +109,8 @@ type Write struct {
 	Target string
 	// Timeout replaces the engine's deadline for a write that is made of many calls.
 	Timeout time.Duration
+	// Independent lets the writes after it go ahead if it is refused for the time being.
+	Independent bool
 	// IDName is what the history calls the id that Do returns.
 	IDName string
 	// Do makes the call once, with no retry, and returns the id that the service gave it, also when it fails.

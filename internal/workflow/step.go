@@ -117,14 +117,16 @@ func (s *step) convergeLocked(ctx context.Context, task plan.Task) (time.Duratio
 	}
 }
 
-// writeAll stops at the first write that fails.
-func (s *step) writeAll(ctx context.Context, decision plan.Decision, betweenSteps bool) (*cloud.Failure, error) {
+// writeAll stops at the first write that fails, unless that is independent and may pass later. It returns the last failure.
+func (s *step) writeAll(ctx context.Context, decision plan.Decision, betweenSteps bool) (last *cloud.Failure, _ error) {
 	for i, write := range decision.Writes {
-		if failure, err := s.write(ctx, decision, write, betweenSteps && i == 0); failure != nil || err != nil {
+		failure, err := s.write(ctx, decision, write, betweenSteps && i == 0)
+		if err != nil || failure != nil && (!write.Independent || !failure.Refused || failure.Class == cloud.Final) {
 			return failure, err
 		}
+		last = cmp.Or(failure, last)
 	}
-	return nil, nil
+	return last, nil
 }
 
 // advance takes a look's progress, which the next commit stores.

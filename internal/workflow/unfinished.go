@@ -48,13 +48,12 @@ func (t *txn) trackUnfinished(ctx context.Context, request store.Request, to sto
 		}
 		if found := view.unfinished(); found != nil {
 			unfinished = found
+		} else if unfinished != nil && view.hasBegun() {
+			unfinished.PlanID = 0 // It may not describe the world after this run.
 		}
 	}
 	if unfinished == nil && enablement.Unfinished == nil {
 		return "", nil
-	}
-	if unfinished != nil && to == store.Applying {
-		unfinished.PlanID = 0 // It may not describe the world after this run.
 	}
 	if unfinished != nil && unfinished.RequestID == request.ID {
 		unfinished.State, unfinished.GoesBack = to, to == store.Aborting || request.WayBackID != 0 && isApproved(to)
@@ -66,6 +65,10 @@ func (t *txn) trackUnfinished(ctx context.Context, request store.Request, to sto
 		return "", fmt.Errorf("recording what is left unfinished: %w", err)
 	}
 	return left, nil
+}
+
+func (v RequestView) hasBegun() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(v.Steps)), func(step store.Step) bool { return step.Begun })
 }
 
 // unfinished is nil where the request's run has left nothing.

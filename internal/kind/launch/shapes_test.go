@@ -97,7 +97,7 @@ func TestAChoiceFromTheWorkingNodesStays(t *testing.T) {
 	kt.WantText(t, first, slices.Concat(s.named("private-*"), s.named("node"))...)
 
 	db := s.newGroup("db")
-	pool.Apply(`{node_group: batch, manage_kubernetes: false, security_group_ids: ` + list(db, s.named("node")[0]) + `}`)
+	pool.Apply(`{node_group: batch, manage_kubernetes: false, strategy: rolling, security_group_ids: ` + list(db, s.named("node")[0]) + `}`)
 	s.Account.NodeGroup(t, s.Cluster, "broken") // Its instances run in the control plane's subnets, and never join.
 	kindtest.WantChanges(t, karpenter.Drift())
 	kindtest.WantChanges(t, karpenter.Plan(`{}`))
@@ -146,7 +146,7 @@ func TestAWrongSetupShowsAsDrift(t *testing.T) {
 
 func TestAPoolThatCannotReachDNSShowsAsDrift(t *testing.T) {
 	s := newShaped(t, scene.TerraformUntagged)
-	const spec = `{"node_group": "batch", "manage_kubernetes": false}`
+	const spec = `{"node_group": "batch", "manage_kubernetes": false, "strategy": "rolling"}`
 	pool := s.pool("batch")
 	pool.Apply(waiving(pool, "node_group: batch, manage_kubernetes: false, security_group_ids: "+list(s.clusterGroup())))
 	asReleased(pool, spec)
@@ -182,7 +182,7 @@ func TestAPoolLosesTheSecondGroupWithTheClustersTag(t *testing.T) {
 	s := newShaped(t, scene.Terraform)
 	pool, node := s.pool("batch"), s.named("node")[0]
 	pool.Apply(waiving(pool, "node_group: batch, manage_kubernetes: false, security_group_ids: "+list(node, s.clusterGroup())))
-	spec := fmt.Sprintf(`{"node_group": "batch", "manage_kubernetes": false, "security_group_ids": [%q]}`, node)
+	spec := fmt.Sprintf(`{"node_group": "batch", "manage_kubernetes": false, "strategy": "rolling", "security_group_ids": [%q]}`, node)
 	asReleased(pool, spec)
 	kindtest.WantFinding(t, pool.Drift(), "network_changed", "each have the cluster's tag")
 	kindtest.WantFinding(t, pool.Apply(spec), "change_rolling")

@@ -35,7 +35,9 @@ func (d *design) harmTo(w *workload.Workload) (_ harm, harmed bool) {
 	s := d.survey
 	switch {
 	case w.Retries:
-		return gap("its pods are ended, and their work starts again", "Approve this once it has finished.")
+		restart, _ := gap("its pods are ended, and their work starts again", "Approve this once it has finished.")
+		restart.isAccepted = false // It may have used its last retry by then.
+		return restart, true
 	case w.Finishes():
 		return d.unfinishedWork(w), true
 	case w.Kind == workload.BarePod:
@@ -49,7 +51,7 @@ func (d *design) harmTo(w *workload.Workload) (_ harm, harmed bool) {
 	case drain.WhyGap(w) != "":
 		return gap(drain.WhyGap(w), accept)
 	case s.placed != nil && drain.ForbidsSecondPod(s.placed, w):
-		return gap("it has one pod, and no node would take a second beside it, since "+s.placed.CheckAdd(w).Why, accept)
+		return gap(drain.WhyNoSecondPod(s.placed, w), accept)
 	}
 	if why := drain.WhyUnguarded(s.Snapshot, w, s.leaving); why != "" && d.change == rolling {
 		return gap(why, "Give it a budget that keeps a pod, or set strategy to replace.")

@@ -11,15 +11,15 @@ func (d *design) ignoredFields() []kind.Ignored {
 			Why: "a group that exists keeps its size, which is its autoscaler's to change", Remedy: "To have more nodes, raise min_size.", Harmless: true,
 		},
 		{
-			Fields: []string{"batch_size", "soak"}, When: d.change == rolling && d.move == nil,
+			Fields: []string{"batch_size", "soak"}, When: d.change == rolling,
 			Why: "EKS does a rolling update at its own pace", Remedy: "To have it heeded, set strategy to replace.",
 		},
 		{
-			Fields: []string{"drain_timeout"}, When: d.change == rolling && d.move == nil && !d.guarded,
+			Fields: []string{"drain_timeout"}, When: d.change == rolling && !d.guarded,
 			Why: "EKS gives each node 15 minutes", Remedy: "To have it heeded, set strategy to replace.",
 		},
 		{
-			Fields: []string{"force_evictions"}, When: d.change == rolling && d.move == nil && d.guarded,
+			Fields: []string{"force_evictions"}, When: d.change == rolling && d.guarded,
 			Why: "EKS would force its way past the guard too", Remedy: "To have it heeded, set strategy to replace or rolling.",
 		},
 		{

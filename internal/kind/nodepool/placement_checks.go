@@ -139,7 +139,10 @@ func (d *design) schedulingRemedy(s *survey, w *workload.Workload) string {
 			}
 		}
 	}
-	return "Change its scheduling rules, or the pool's instance types, labels, taints or subnets. A volume's zone needs a node in every zone."
+	if int(d.sizeAfterwards()) < s.zones && slices.ContainsFunc(w.Pods, (*workload.Pod).HoldsVolume) {
+		return fmt.Sprintf("With fewer nodes than zones, its volume's zone may get none. Set min_size to %d, or keep subnet_ids to fewer zones.", s.zones)
+	}
+	return "Change its scheduling rules, or the pool's instance types, labels, taints or subnets."
 }
 
 func runsAutoscaler(s *survey) bool {

@@ -56,13 +56,17 @@ func (d *design) checkUnseenPods() {
 func (d *design) protects() bool { return d.change != rolling || d.guarded }
 
 func (d *design) checkSurge(w *workload.Workload) {
+	outcome := "the run pauses"
+	if d.guarded {
+		outcome = "the update is held up, and EKS may give it up"
+	}
 	switch {
 	case !d.protects() || !w.CanSurge():
 	case w.Autoscaler != "":
-		d.Report(plan.Warning("surge_may_be_undone", w.String(), "%s gets a second replica while it moves. If the HorizontalPodAutoscaler %s undoes that, the run pauses.", w, w.Autoscaler).
+		d.Report(plan.Warning("surge_may_be_undone", w.String(), "%s gets a second replica while it moves. If the HorizontalPodAutoscaler %s undoes that, %s.", w, w.Autoscaler, outcome).
 			WithRemedy("Set its minReplicas to 2."))
 	case w.GitOps != "":
-		d.Report(plan.Warning("surge_may_be_undone", w.String(), "%s gets a second replica while it moves. If %s undoes that, the run pauses.", w, w.GitOps).
+		d.Report(plan.Warning("surge_may_be_undone", w.String(), "%s gets a second replica while it moves. If %s undoes that, %s.", w, w.GitOps, outcome).
 			WithRemedy("Give it two replicas in Git, or suspend its sync during the run."))
 	}
 }

@@ -11,7 +11,9 @@ import (
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/kube"
 	"github.com/fitout-eks/fitout/internal/pick"
+	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/autoscaling"
+	"github.com/fitout-eks/fitout/internal/resource/drain"
 	"github.com/fitout-eks/fitout/internal/workload"
 )
 
@@ -39,17 +41,28 @@ func (d *design) chooseStrategy(ctx context.Context) (err error) {
 	}
 	switch {
 	case d.change >= replacement || !d.spec.Manage:
-	case d.change == rolling:
-		d.guarded = d.spec.Strategy != byBareRoll
+	case d.change == rolling && !d.Run.Underway() && d.isHalfReplaced():
+		d.Report(plan.Blocker("replacement_unfinished", d.base.name, "The replacement of %s was given up, and EKS cannot update the group while its pods are on their way.", d.base.name).
+			WithRemedy("Go back first, with a spec that changes nothing of the group. Or set strategy to replace."))
 	case d.Run.Underway():
 		d.guarded = d.Pins[guardPin] != ""
-	case d.Unfinished:
-		d.guarded, err = d.hasGuardLeft(ctx)
+	case d.change == rolling && d.spec.Strategy != byBareRoll:
+		d.guarded = true
+	case d.Unfinished && !d.isHalfReplaced():
+		if d.guarded, err = d.hasGuardLeft(ctx); d.guarded && d.change == rolling {
+			d.Report(plan.Blocker("replacement_unfinished", d.base.name, "A guarded update of %s was given up, and an unguarded one would leave its guard in place.", d.base.name).
+				WithRemedy("Set strategy to guarded, which takes it down at the end."))
+		}
 	}
 	if d.guarded {
 		d.SetPin(guardPin, "due")
 	}
 	return err
+}
+
+// isHalfReplaced tells that a run which was leaving the base has been given up.
+func (d *design) isHalfReplaced() bool {
+	return len(d.members) > 1 || autoscaling.IsHeld(d.base.scaling)
 }
 
 // whyGroupStays completes "the group stays, since". It is empty where a new group would lose nothing.
@@ -110,7 +123,7 @@ func (d *design) hasGuardLeft(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	nodes := snapshot.NodesOf(d.base.name)
-	return len(d.facts.guardBudgets) > 0 || slices.ContainsFunc(snapshot.Workloads, func(w *workload.Workload) bool {
+	return len(d.facts.guardBudgets) > 0 || slices.ContainsFunc(nodes, drain.HasLabelsAside) || slices.ContainsFunc(snapshot.Workloads, func(w *workload.Workload) bool {
 		return w.HeldBySurge && slices.ContainsFunc(w.Pods, nodes.Runs)
 	}), nil
 }

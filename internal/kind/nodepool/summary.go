@@ -20,7 +20,7 @@ func (d *design) summarise() {
 			count := len(w.ActiveOn(s.leaving))
 			pods, names = pods+count, append(names, fmt.Sprintf("%s (%d)", w, count))
 		}
-		cost = fmt.Sprintf(" %d nodes go, and %d pods move.", len(s.leaving), pods)
+		cost = fmt.Sprintf(" It moves %s off %s.", english.Count(pods, "pod"), english.Count(len(s.leaving), "node"))
 		if len(s.leaving) > 0 {
 			d.Report(plan.Info("nodes_replaced", d.Name, "The nodes that go: %s.", listSome(s.leaving.Names())))
 		}
@@ -32,21 +32,21 @@ func (d *design) summarise() {
 	case d.Spec == nil && d.move != nil:
 		d.Report(plan.Info("change_removal", d.Name, "The pool is drained, and then deleted.%s", cost))
 	case d.change == firstGroup:
-		d.Report(plan.Info("change_create", d.Name, "The cluster has no working node group %s, so one is made, with %d nodes.", d.target, d.startSize()))
+		d.Report(plan.Info("change_create", d.Name, "The cluster has no working node group %s, so one is made, with %s.", d.target, english.Count(int(d.startSize()), "node")))
 	case d.change == replacement:
-		d.Report(plan.Info("change_replace", d.Name, "This is a replacement by %s, since %s.%s At the peak %d more nodes run. Until the old group is deleted, an abort goes back to it.",
-			d.target, reason, cost, d.extraNodes()))
+		d.Report(plan.Info("change_replace", d.Name, "This is a replacement by %s, since %s.%s The peak takes %s. Until the old group is deleted, an abort goes back to it.",
+			d.target, reason, cost, d.describeExtraNodes()))
 	case d.change == rolling && d.guarded:
 		if d.stays != "" {
 			reason += ". The group stays, since " + d.stays
 		}
-		d.Report(plan.Warning("change_rolling", d.Name, "This is a guarded rolling update, since %s.%s At the peak up to %d more nodes run. "+
+		d.Report(plan.Warning("change_rolling", d.Name, "This is a guarded rolling update, since %s.%s The peak takes up to %s. "+
 			"EKS does it, and it cannot be paused or undone. Meanwhile single Deployments have a second replica, and workloads with no disruption budget have one of Fitout's.",
-			reason, cost, d.extraNodes()).WithRemedy("For a change that can be watched, paused and aborted, set strategy to replace."))
+			reason, cost, d.describeExtraNodes()).WithRemedy("For a change that can be watched, paused and aborted, set strategy to replace."))
 	case d.change == rolling:
-		d.Report(plan.Warning("change_rolling", d.Name, "This is an unguarded rolling update, since %s.%s At the peak up to %d more nodes run. "+
+		d.Report(plan.Warning("change_rolling", d.Name, "This is an unguarded rolling update, since %s.%s The peak takes up to %s. "+
 			"EKS does it, heeds nothing but disruption budgets, and cannot be paused or undone.",
-			reason, cost, d.extraNodes()).WithRemedy("For a change that keeps each workload serving, leave strategy out."))
+			reason, cost, d.describeExtraNodes()).WithRemedy("For a change that keeps each workload serving, leave strategy out."))
 	case d.move != nil:
 		d.Report(plan.Info("change_replace", d.Name, "This ends a replacement that was left unfinished, with %s as the pool's group.%s", d.target, cost))
 	case d.change == noChange && d.guarded:
@@ -59,6 +59,8 @@ func (d *design) summarise() {
 const maxListed = 50
 
 func listSome(items []string) string { return english.AtMost(items, maxListed) }
+
+func (d *design) describeExtraNodes() string { return english.Count(int(d.extraNodes()), "more node") }
 
 // extraNodes is how many run at the peak beyond those that there are.
 func (d *design) extraNodes() int32 {

@@ -24,6 +24,8 @@ type survey struct {
 	// future are the nodes that the pool could still gain, of which it gets the first coming at once.
 	future []*corev1.Node
 	coming int
+	// zones counts those of the pool's subnets.
+	zones int
 	// placed has those. It is nil where the new nodes could not be imagined.
 	placed *placement.Cluster
 }
@@ -81,6 +83,7 @@ func (d *design) surveyPods(ctx context.Context) error {
 		s.coming = min(len(s.future), max(size-there, 0))
 	}
 	s.placed = placement.New(snapshot, s.leaving, s.future[:s.coming])
+	s.placed.PlacePending()
 	return nil
 }
 

@@ -25,13 +25,10 @@ func (l *look) awaitNodes() action {
 		return action{}
 	}
 	lack, workloads := l.whyNotJoined(), []string(nil)
+	var wantsRoom bool
 	if lack == "" && l.Back {
 		misfits := l.placement().Fit().Misfits
-		if slices.ContainsFunc(misfits, func(m placement.Misfit) bool { return m.Cause == placement.Crowded }) {
-			if growing := l.grow(); growing.isAny() {
-				return growing
-			}
-		}
+		wantsRoom = slices.ContainsFunc(misfits, func(m placement.Misfit) bool { return m.Cause == placement.Crowded })
 		lack, workloads = whyNoWayBack(misfits)
 	} else if lack == "" {
 		lack = cmp.Or(l.ailingDaemon(), l.whyUnsuited())
@@ -41,6 +38,11 @@ func (l *look) awaitNodes() action {
 		return action{}
 	}
 	waited := l.enter(fmt.Sprint("join ", l.wantedNodes()))
+	if l.canGrow() && (wantsRoom || (l.Back || waited >= min(usualStart, l.ReadyTimeout/3)) && l.lacksZone()) {
+		if growing := l.grow(); growing.isAny() {
+			return growing
+		}
+	}
 	switch {
 	case waited <= l.ReadyTimeout:
 		return action{waiting: lack}
@@ -98,6 +100,20 @@ func (l *look) whyUnsuited() string {
 		}
 	}
 	return ""
+}
+
+// lacksZone tells that a pod which no node suits is in a zone where a small group has none yet, as may matter for its volume.
+func (l *look) lacksZone() bool {
+	if !slices.ContainsFunc(l.groups, func(g group) bool { return g.size < g.subnets }) {
+		return false
+	}
+	inOtherZones := workload.NodeSet(pick.Where(l.from, func(node *corev1.Node) bool {
+		zone := Reopened(node).Labels[corev1.LabelTopologyZone]
+		return !slices.ContainsFunc(l.to, func(other *corev1.Node) bool { return other.Labels[corev1.LabelTopologyZone] == zone })
+	}))
+	return slices.ContainsFunc(l.movingOn(inOtherZones), func(w *workload.Workload) bool {
+		return l.needsNode(w) && l.placement().CheckNodes(w).Cause == placement.Unsuited
+	})
 }
 
 func (l *look) wantedNodes() (count int) {

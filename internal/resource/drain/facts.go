@@ -27,9 +27,9 @@ type facts struct {
 }
 
 type group struct {
-	name           string
-	exists, active bool
-	size, maxSize  int
+	name                   string
+	exists, active         bool
+	size, maxSize, subnets int
 }
 
 func readFacts(ctx context.Context, on *kube.Cluster, run plan.Run, s Settings) (found facts, err error) {
@@ -48,6 +48,7 @@ func readFacts(ctx context.Context, on *kube.Cluster, run plan.Run, s Settings) 
 			if err != nil {
 				return found, err
 			}
+			read.subnets = len(live.Subnets)
 			read.active, read.size, read.maxSize = live.Status == ekstypes.NodegroupStatusActive, int(size), int(aws.ToInt32(live.ScalingConfig.MaxSize))
 		}
 		found.groups = append(found.groups, read)

@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 
+	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/kube"
 	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
@@ -150,6 +151,7 @@ func (l *look) keepGuard(group workload.NodeSet) action {
 		return w.Moves() && len(w.Active()) > 0 && (isTouched || len(w.ActiveOn(group)) > 0)
 	})
 	ops, held := l.guardOps(guarded, true)
+	ops = append(ops, l.setLabelsAside()...)
 	if len(ops) > 0 {
 		return action{ops: ops, midWay: true}
 	}
@@ -239,6 +241,9 @@ func (l *look) guardProgress(next action, roll eks.RollStage, group workload.Nod
 	// What this look is about to write counts too.
 	if len(l.guardBudgets) > 0 || len(next.ops) > 0 && roll <= eks.RollUnderway {
 		leaves += fmt.Sprintf(" The disruption budgets with the label %s=%s are left, and may hold up other drains.", workload.GuardLabel, GuardName(l.Pool))
+	}
+	if bare := workload.NodeSet(pick.Where(old, HasLabelsAside)); len(bare) > 0 {
+		leaves += fmt.Sprintf(" Left without the labels that the annotation %s has: %s.", labelsSetAside, english.Some(bare.Names()))
 	}
 	return plan.Progress{Stage: l.stage, MidWay: next.midWay, Drain: drain, Leaves: strings.TrimSpace(leaves)}.Remembering(l.memo)
 }

@@ -1,6 +1,7 @@
 package drain
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"maps"
@@ -39,7 +40,8 @@ func WhyUnguarded(s *workload.Snapshot, w *workload.Workload, nodes workload.Nod
 			covered[budget]++
 		}
 	}
-	if w.CanSurge() {
+	undoer := cmp.Or(w.Autoscaler, w.GitOps)
+	if w.CanSurge() && undoer == "" {
 		second = 1
 	}
 	var names []string
@@ -48,6 +50,9 @@ func WhyUnguarded(s *workload.Snapshot, w *workload.Workload, nodes workload.Nod
 			return ""
 		}
 		names = append(names, budget.String())
+	}
+	if w.CanSurge() && undoer != "" {
+		return fmt.Sprintf("%s lets its only pod be evicted whenever %s takes the second replica away", slices.Min(names), undoer)
 	}
 	return slices.Min(names) + " lets all its pods be evicted at once, and a pod cannot have a second budget"
 }

@@ -108,7 +108,7 @@ func (r *trial) disturb() {
 func (r *trial) facts() facts {
 	found := facts{Snapshot: r.snapshot(), now: r.now}
 	for _, name := range r.To {
-		found.groups = append(found.groups, group{name, true, true, len(r.nodesOf(name)), maxNodes})
+		found.groups = append(found.groups, group{name, true, true, len(r.nodesOf(name)), maxNodes, 1})
 	}
 	return found
 }

@@ -21,18 +21,24 @@ func on(nodes string) []string { return strings.Fields(nodes) }
 const (
 	cordoned = `metadata: {annotations: {fitout/cordoned: "true", fitout/kept: "true", cluster-autoscaler.kubernetes.io/scale-down-disabled: "true"}}, spec: {unschedulable: true}`
 	kept     = `metadata: {annotations: {fitout/kept: "true", cluster-autoscaler.kubernetes.io/scale-down-disabled: "true"}}`
+	byHost   = "topologySpreadConstraints: [{maxSkew: 1, whenUnsatisfiable: DoNotSchedule, topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: web}}}]"
 	stayPut  = `annotations: {karpenter.sh/do-not-disrupt: "true"}`
 )
 
-// surged gives a Deployment of two pods the mark of a surge.
-func surged(app wt.App) (items []any) {
+// edited lays fields over a Deployment's metadata.
+func edited(app wt.App, metadata string) (items []any) {
 	for _, object := range app.Objects() {
 		if deployment, is := object.(*appsv1.Deployment); is {
-			deployment.ManagedFields = []metav1.ManagedFieldsEntry{{Manager: workload.SurgeManager}}
+			deployment.ObjectMeta = *wt.Parse(deployment.ObjectMeta, metadata)
 		}
 		items = append(items, object)
 	}
 	return items
+}
+
+// surged gives a Deployment of two pods the mark of a surge.
+func surged(app wt.App) []any {
+	return edited(app, "managedFields: [{manager: "+workload.SurgeManager+"}]")
 }
 
 func secondBudget(app string) *policyv1.PodDisruptionBudget {
@@ -117,7 +123,11 @@ func TestNextMove(t *testing.T) {
 		"a gap that the plan names": {
 			items: []any{wt.App{Kind: workload.StatefulSet, Name: "db", On: on("old-1")}}, edit: func(s *Settings) { s.Disrupts = []string{"StatefulSet/shop/db"} }, want: "evict db-0",
 		},
-		"a gap that it does not":   {items: []any{wt.App{Name: "db", On: on("old-2"), Spec: "strategy: {type: Recreate}"}}, want: "stale: Deployment/shop/db ... Recreate"},
+		"a gap that it does not": {items: []any{wt.App{Name: "db", On: on("old-2"), Spec: "strategy: {type: Recreate}"}}, want: "stale: Deployment/shop/db ... Recreate"},
+		"nor that of a pod which repels its own successor": {
+			items: []any{wt.App{Name: "db", On: on("old-1"), Pod: "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: " + corev1.LabelTopologyZone + ", labelSelector: {matchLabels: {app: db}}}]}}"}},
+			want:  "stale: Deployment/shop/db ... no node would take a second beside it",
+		},
 		"a bare pod is waited for": {items: []any{wt.App{Kind: workload.BarePod, Name: "debug", On: on("old-1")}}, want: "wait: the pod shop/debug ... no controller"},
 		"until the run pauses":     {items: []any{wt.App{Kind: workload.BarePod, Name: "debug", On: on("old-1")}}, waited: time.Hour, want: "pause: after 1h0m0s, the pod shop/debug ... abort"},
 		"whatever force_evictions says": {
@@ -171,7 +181,7 @@ func TestNextMove(t *testing.T) {
 			look := func(after time.Duration, before plan.Progress) (action, *plan.Progress) {
 				target := wt.Parse(*wt.Node("new-1", "a", kept), c.node)
 				s := wt.Snapshot(append(c.items, wt.Node("old-1", "a", cordoned), wt.Node("old-2", "a", cordoned), target)...)
-				return nextMove(settings, facts{Snapshot: s, groups: []group{{"new", true, true, 1, 3}}, now: wt.Now.Add(after)}, before)
+				return nextMove(settings, facts{Snapshot: s, groups: []group{{"new", true, true, 1, 3, 1}}, now: wt.Now.Add(after)}, before)
 			}
 			c.memo.Joined, c.memo.Watched = true, true
 			next, progress := look(0, *plan.Progress{}.Remembering(c.memo))
@@ -187,7 +197,6 @@ func TestNextMove(t *testing.T) {
 
 func TestNothingIsCordonedUntilTheNewNodesAreOfUse(t *testing.T) {
 	const gpu = "resources: {requests: {nvidia.com/gpu: 1}}"
-	byHost := "topologySpreadConstraints: [{maxSkew: 1, whenUnsatisfiable: DoNotSchedule, topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: web}}}]"
 	for _, c := range []struct {
 		app        wt.App
 		node, want string
@@ -201,8 +210,33 @@ func TestNothingIsCordonedUntilTheNewNodesAreOfUse(t *testing.T) {
 		c.app.Name, c.app.On = "web", on("old-1 old-1")
 		s := wt.Snapshot(c.app, wt.Node("old-1", "a", ""), wt.Parse(*wt.Node("new-1", "a", kept), c.node))
 		settings := Settings{From: []string{"old"}, To: []string{"new"}, ReadyTimeout: time.Minute}
-		if next, _ := nextMove(settings, facts{Snapshot: s, groups: []group{{"new", true, true, 1, 1}}, now: wt.Now}, plan.Progress{}); !matches(describe(next), c.want) {
+		if next, _ := nextMove(settings, facts{Snapshot: s, groups: []group{{"new", true, true, 1, 1, 1}}, now: wt.Now}, plan.Progress{}); !matches(describe(next), c.want) {
 			t.Errorf("got  %s\nwant %s", describe(next), c.want)
+		}
+	}
+}
+
+func TestASmallGroupGrowsIntoAPodsZone(t *testing.T) {
+	const gpu, inZone = "resources: {requests: {nvidia.com/gpu: 1}}", "nodeSelector: {topology.kubernetes.io/zone: b}"
+	for name, c := range map[string]struct {
+		app     wt.App
+		zone    string
+		subnets int
+		want    string
+	}{
+		"that it lacks":              {wt.App{Pod: inZone}, "a", 2, "resize new to 2"},
+		"not past its subnets":       {wt.App{Pod: inZone}, "a", 1, "wait: ... no node would take"},
+		"and not for another reason": {wt.App{Container: gpu}, "b", 2, "wait: ... no node would take"},
+	} {
+		c.app.Name, c.app.On = "web", on("old-1 old-1")
+		settings, progress := Settings{From: []string{"old"}, To: []string{"new"}, Grows: true, ReadyTimeout: 5 * time.Minute}, &plan.Progress{}
+		var next action
+		for _, after := range []time.Duration{0, time.Minute} {
+			s := wt.Snapshot(c.app, wt.Node("old-1", "b", ""), wt.Node("new-1", c.zone, kept))
+			next, progress = nextMove(settings, facts{Snapshot: s, groups: []group{{"new", true, true, 1, 3, c.subnets}}, now: wt.Now.Add(after)}, *progress)
+		}
+		if got := describe(next); !matches(got, c.want) {
+			t.Errorf("%s:\ngot  %s\nwant %s", name, got, c.want)
 		}
 	}
 }

@@ -72,6 +72,29 @@ func (l *look) releaseNodes() action {
 	return action{ops: ops}
 }
 
+// setLabelsAside is for the old nodes that EKS has cordoned.
+func (l *look) setLabelsAside() (ops []op) {
+	aside := placement.LabelsToSetAside(l.Snapshot, l.from, nil)
+	for _, node := range pick.Where(l.from, func(node *corev1.Node) bool { return node.Spec.Unschedulable }) {
+		edit := editOf(node)
+		edit.setAside(aside[node.Name])
+		ops = edit.appendTo(ops)
+	}
+	return ops
+}
+
+func (l *look) restoreLabels() (ops []op) {
+	for _, node := range l.from {
+		edit := editOf(node)
+		edit.restoreLabels()
+		ops = edit.appendTo(ops)
+	}
+	return ops
+}
+
+// HasLabelsAside tells a node that a move or a guard has taken labels off.
+func HasLabelsAside(node *corev1.Node) bool { return node.Annotations[labelsSetAside] != "" }
+
 // Reopened is a node as it will be once a move to its group has undone what an earlier move from it did.
 func Reopened(node *corev1.Node) *corev1.Node {
 	open := *node

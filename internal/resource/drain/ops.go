@@ -69,7 +69,7 @@ func (e endPod) write(on clients) plan.Write {
 		options.Preconditions.ResourceVersion = &e.pod.ResourceVersion
 	}
 	operation := map[bool]string{false: "kubernetes:Evict", true: "kubernetes:Delete"}[e.deletes]
-	return kube.Write(operation, podTarget(&e.pod), func(ctx context.Context) error {
+	write := kube.Write(operation, podTarget(&e.pod), func(ctx context.Context) error {
 		if e.witness != nil {
 			if live, err := pods.Get(ctx, e.witness.Name, metav1.GetOptions{}); unlessGone(err) != nil {
 				return err
@@ -87,6 +87,8 @@ func (e endPod) write(on clients) plan.Write {
 		}
 		return unlessGone(err)
 	})
+	write.Independent = true // One pod that is denied must not hold up the others.
+	return write
 }
 
 // scale holds only for the Deployment as it was seen.

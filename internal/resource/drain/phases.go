@@ -25,7 +25,7 @@ func nextMove(s Settings, found facts, before plan.Progress) (action, *plan.Prog
 	var next action
 	if !l.memo.Done {
 		next = firstOf(
-			l.goOnHalting, l.dropGuardBudgets, func() action { return l.refuseNewGap(l.whyGap) }, l.openNodes, l.awaitNodes, l.heedAlarm,
+			l.goOnHalting, l.dropGuardBudgets, func() action { return l.refuseNewGap(l.whyGapInMove) }, l.openNodes, l.awaitNodes, l.heedAlarm,
 			l.cordonNodes, l.drainBatch, l.awaitPods, l.startBatch, l.soak, l.releaseNodes)
 		l.memo.Done = !next.isAny()
 	}

@@ -80,12 +80,15 @@ func (l *look) end(w *workload.Workload, pod *workload.Pod, by way) ([]op, hold)
 	return []op{ending}, hold{}
 }
 
-// keeps is how many ready pods a workload has to be left with: one, and three quarters of those that it had.
+// keeps is how many ready pods a workload has to be left with. It spares a quarter of those that it had, or one, and never its last.
 func (l *look) keeps(w *workload.Workload) int {
 	if !w.Serves() || l.mayHaveGap(w) {
 		return 0
 	}
 	goal := l.goal(w)
+	if l.guards && w.Replicas == nil { // Its controller may have scaled it down, and EKS cannot be paused to ask.
+		goal = min(goal, len(w.Pods))
+	}
 	return max(1, goal-max(1, goal/4))
 }
 
@@ -173,12 +176,25 @@ func ForbidsSecondPod(placed *placement.Cluster, w *workload.Workload) bool {
 	return w.CanSurge() && !w.Surged && len(active) == 1 && placed.CheckAdd(w).Cause != placement.None && placed.CheckMove(active[0]).Cause == placement.None
 }
 
+// WhyNoSecondPod is for a Deployment that ForbidsSecondPod.
+func WhyNoSecondPod(placed *placement.Cluster, w *workload.Workload) string {
+	return "it has one pod, and no node would take a second beside it, since " + placed.CheckAdd(w).Why
+}
+
 // whyGap minds that another controller's workload looks smaller while a pod is being made again.
 func (l *look) whyGap(w *workload.Workload) string {
 	if w.Replicas == nil && l.memo.Touched[w.String()].Size > 1 {
 		return ""
 	}
 	return WhyGap(w)
+}
+
+// whyGapInMove can also tell, once the new nodes are there, whether they would take a second pod.
+func (l *look) whyGapInMove(w *workload.Workload) string {
+	if l.memo.Joined && l.needsNode(w) && ForbidsSecondPod(l.placement(), w) {
+		return WhyNoSecondPod(l.placement(), w)
+	}
+	return l.whyGap(w)
 }
 
 // mayHaveGap is true in an abort for any workload that cannot go back without one.

@@ -85,6 +85,9 @@ func (l *look) hasSurged(w *workload.Workload) bool {
 // putBack undoes all that was done to workloads for the time of a move or a guard.
 func (l *look) putBack() action {
 	ops := append(l.undoSurges(func(*workload.Workload) bool { return true }), l.dropGuardBudgets().ops...)
+	if l.guards { // A move's nodes stay as they are until an abort.
+		ops = append(ops, l.restoreLabels()...)
+	}
 	if len(ops) == 0 {
 		clear(l.memo.Surged)
 		return action{}

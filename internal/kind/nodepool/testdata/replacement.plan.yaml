@@ -48,9 +48,9 @@ findings:
   severity: warning
 - code: change_replace
   message: This is a replacement by system-HASH, since EKS cannot change a group's
-    instance_types, and the group has no launch template, and cannot gain one. 2 nodes
-    go, and 0 pods move. At the peak 2 more nodes run. Until the old group is deleted,
-    an abort goes back to it.
+    instance_types, and the group has no launch template, and cannot gain one. It
+    moves 0 pods off 2 nodes. The peak takes 2 more nodes. Until the old group is
+    deleted, an abort goes back to it.
   object: default
   severity: info
 - code: nodes_replaced
