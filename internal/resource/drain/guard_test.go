@@ -70,7 +70,7 @@ func TestNextGuard(t *testing.T) {
 		"and so does the end":     {roll: eks.RollDone, items: []any{wt.App{Name: "web", On: on("pool-1 pool-2")}, leftOver}, want: "drop a budget"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			items := append(c.items, wt.Node("pool-1", "a", c.first), wt.Node("pool-2", "a", ""))
+			items := append([]any{wt.Node("pool-1", "a", c.first), wt.Node("pool-2", "a", "")}, c.items...)
 			if c.roll == eks.RollUnderway {
 				items = append(items, wt.Node("pool-3", "a", c.node))
 			}

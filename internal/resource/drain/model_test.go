@@ -275,14 +275,18 @@ func TestAnAbortKeepsTheRuleAndEnds(t *testing.T) {
 // A workload's own budget is all that holds EKS, so here it is one that keeps a pod at any size.
 func TestAGuardHoldsEKSToTheRule(t *testing.T) {
 	inTrials(t, 150, []string{"", "", "minAvailable: 1"}, func(r *trial) {
-		guard := func(roll eks.RollStage) (isSettled bool) {
+		look := func(roll eks.RollStage) action {
 			next, progress := nextGuard(r.Settings, r.facts(), roll, r.progress)
 			r.carryOut(next, progress)
-			return !next.isAny() || roll == eks.RollUnderway && len(next.ops) == 0
+			return next
+		}
+		settle := func(roll eks.RollStage) {
+			for next := look(roll); next.isAny(); {
+				next = look(roll)
+			}
 		}
 		r.calmAt = r.now // A pod that starts between the guard's last look and EKS's cordons has minutes in which to be found.
-		for !guard(eks.RollDue) {
-		}
+		settle(eks.RollDue)
 		old := slices.Clone(r.nodes)
 		for _, node := range old {
 			node.Spec.Unschedulable = true
@@ -292,10 +296,9 @@ func TestAGuardHoldsEKSToTheRule(t *testing.T) {
 		r.calmAt = r.within(80)
 		r.random.Shuffle(len(old), func(i, j int) { old[i], old[j] = old[j], old[i] })
 		for _, node := range old {
-			r.drainAsEKS(node, func() { guard(eks.RollUnderway) })
+			r.drainAsEKS(node, func() { look(eks.RollUnderway) })
 		}
-		for !guard(eks.RollDone) {
-		}
+		settle(eks.RollDone)
 	})
 }
 
