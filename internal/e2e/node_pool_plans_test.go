@@ -332,6 +332,10 @@ func findsPodsWithNowhereToGo(t *testing.T, w *world, name string) {
 	contains(t, p.finding(blocked, "blocker", "cannot_schedule"), "its volume data can be reached only from topology.kubernetes.io/zone In us-west-2b")
 	equal(t, "what finds no room", objectsOf(blocked, "no_room"), []string{"large"})
 	contains(t, p.blocked("cannot_schedule", p.spec(`"taints": [{"key": "only", "effect": "NoSchedule"}]`)), "taint only:NoSchedule")
+
+	// A pending pod is the first to take a new node's room.
+	p.kubectl("scale -n placement deployment large --replicas 4")
+	equal(t, "what finds no room", objectsOf(p.await(p.submit(p.spec()), "blocked"), "no_room"), []string{"large"})
 }
 
 func TestAmazonLinux2IsLeftBehind(t *testing.T) {

@@ -3,7 +3,11 @@
 package e2e
 
 import (
+	"fmt"
+	"strings"
 	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fitout-eks/fitout/internal/localpg/pgtest"
 	"github.com/fitout-eks/fitout/internal/sandbox"
@@ -33,4 +37,33 @@ func TestLongAGuardedUpdateMovesASpreadByHost(t *testing.T) {
 	p.demandReady(map[string]int{"till": 8})
 	p.apply(p.spec(guardedUpdate))
 	equal(t, "the ready pods", len(p.readyPods()), 10)
+}
+
+func TestLongAGuardThatCannotBeRemovedIsNeverHidden(t *testing.T) {
+	t.Parallel()
+	p := newWorldWith(t, setting{noNodes: true}).pool("kept", ofSize(2), withOlderRelease)
+	p.deployFragile("")
+	p.create(`---
+{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, metadata: {name: kept}, spec: {
+  matchConstraints: {resourceRules: [{apiGroups: [policy], apiVersions: [v1], operations: [DELETE], resources: [poddisruptionbudgets]}]},
+  validations: [{expression: "false", message: budgets stay}]}}
+---
+{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicyBinding, metadata: {name: kept}, spec: {policyName: kept, validationActions: [Deny]}}`)
+	isDenied := func() bool {
+		err := p.client().PolicyV1().PodDisruptionBudgets("kept").Delete(t.Context(), "charted", metav1.DeleteOptions{DryRun: []string{metav1.DryRunAll}})
+		return strings.Contains(fmt.Sprint(err), "budgets stay")
+	}
+	eventually(t, "budgets cannot be deleted", isDenied)
+
+	planned := p.plan(p.spec(guardedUpdate))
+	p.faultFor(planned, sandbox.Deny, "UpdateNodegroupVersion")
+	cancelled := p.await(p.act(p.await(p.approve(planned), "failed"), "cancel"), "cancelled")
+	contains(t, asJSON(p.enablement(cancelled).Unfinished), "Deployment/kept/lone is left with a second replica", "the label fitout/guard=")
+	contains(t, p.blocked("replacement_unfinished", p.spec(toNewerRelease, `"strategy": "rolling"`, `"keep_launch_template": true`)), "would leave its guard in place")
+
+	p.kubectl("delete validatingadmissionpolicybinding kept")
+	eventually(t, "budgets can be deleted", func() bool { return !isDenied() })
+	done := p.apply(p.spec(guardedUpdate))
+	p.demandNoGuard()
+	equal(t, "what is left", p.enablement(done).Unfinished, nil)
 }
