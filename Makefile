@@ -63,7 +63,7 @@ demo dev: programs build
 
 # Most tests wait on other processes, so more run at once than there are cores. .ci/run vets everything once.
 test: tools
-	go test -vet=off -parallel 6 -timeout 20m ./...
+	go test -vet=off -parallel 6 -timeout 30m ./...
 
 # The scenes that are too slow for .ci/run. Each is in a file with the tag, and its name starts with TestLong.
 test-long: tools

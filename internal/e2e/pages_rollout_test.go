@@ -75,7 +75,7 @@ func TestPagesTakeARolloutFromItsFormThroughItsWaves(t *testing.T) {
 	w.tamperWithRole(odd)
 	w.server.sql(t, "UPDATE rollouts SET soak_ends_at = now()")
 	requester.awaitText("#wave-1", "The check after the soak failed")
-	w.aws.Fault(t, sandbox.Fault{Effect: sandbox.HoldResponse, Operation: "CreateRole"})
+	w.aws.Fault(t, sandbox.Fault{Effect: sandbox.Throttle, Operation: "CreateRole"}) // A held answer would be given up before a slow browser is done.
 	requester.click("Skip…")
 	requester.press("Skip the check")
 	requester.awaitText("#wave-2", "5 applying")

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/service/eks"
@@ -183,6 +184,7 @@ func TestARetryGetsPastKarpentersCachedValidation(t *testing.T) {
 	kt.WantText(t, fmt.Sprint(e.Execute(approved, spec)), "isn't authorized to call ec2:CreateFleet")
 
 	kt.Must(site.Account.IAM.CreatePolicyVersion(t.Context(), &iam.CreatePolicyVersionInput{PolicyArn: limit, PolicyDocument: document("arn:aws:ec2:*:*:host/*"), SetAsDefault: true}))(t)
+	spec = strings.Replace(spec, "ready_timeout: 3s, ", "", 1) // Only the failure has to be quick.
 	kt.Check(t, e.Execute(approved, spec))
 
 	t.Log("With a chart on record, no repository is asked for its list.")

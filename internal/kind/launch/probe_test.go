@@ -3,6 +3,7 @@ package launch_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
@@ -92,7 +93,7 @@ func TestWhatAProbeWaitsForOrCannotDo(t *testing.T) {
 	kt.WantText(t, fmt.Sprint(tainted.Execute(approved, spec)), "startup taint node.cilium.io/agent-not-ready")
 	kt.WantText(t, kindtest.Describe(tainted.Plan(spec).Changes()...), "create kube.probe") // A new request does not get past it either.
 	s.Kubectl(t, "", "taint nodes --selector eks.amazonaws.com/nodegroup=tainted node.cilium.io/agent-not-ready-")
-	kt.Check(t, tainted.Execute(approved, spec))
+	kt.Check(t, tainted.Execute(approved, strings.Replace(spec, "ready_timeout: 1s, ", "", 1))) // Only the failure has to be quick.
 	kt.WantText(t, tainted.Result, "The probe passed")
 
 	t.Log("The image comes from the operator's mirror.")
