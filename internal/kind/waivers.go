@@ -17,9 +17,9 @@ func (w Waiver) matches(finding plan.Finding) bool {
 	return w.Code == finding.Code && w.Object == finding.Object
 }
 
-// Waives tells whether the spec has a waiver for an object, of one of some codes.
-func (d *Draft) Waives(object string, codes ...string) bool {
-	return slices.ContainsFunc(d.Waivers, func(given Waiver) bool { return given.Object == object && slices.Contains(codes, given.Code) })
+// Waives tells whether the spec has a waiver of a finding about an object.
+func (d *Draft) Waives(code, object string) bool {
+	return slices.ContainsFunc(d.Waivers, func(given Waiver) bool { return given.matches(plan.Finding{Code: code, Object: object}) })
 }
 
 // Waivable makes a warning of a blocker that the spec waives, and otherwise says how it could be.

@@ -105,10 +105,11 @@ func (b *Builder) Snapshot() *Snapshot {
 			s.guardBudgets = append(s.guardBudgets, budget)
 		}
 		for _, pod := range s.Select(Selector(budget.Spec.Selector)) {
-			if pod.Namespace == budget.Namespace {
-				pod.Budgets = append(pod.Budgets, budget)
+			if pod.Namespace != budget.Namespace {
+				continue
 			}
-			if pod.Namespace == budget.Namespace && pod.Ready {
+			pod.Budgets = append(pod.Budgets, budget)
+			if pod.Ready {
 				budget.Ready++
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/fitout-eks/fitout/internal/kube"
 	"github.com/fitout-eks/fitout/internal/pick"
 )
 
@@ -129,6 +130,9 @@ func (w *Workload) SelectsBy(label string) bool {
 		return slices.ContainsFunc(term.MatchExpressions, func(rule corev1.NodeSelectorRequirement) bool { return rule.Key == label })
 	})
 }
+
+// MayRunOn tells whether its pods may be put on a node, by that node's labels and lasting taints.
+func (w *Workload) MayRunOn(node *corev1.Node) bool { return kube.MayRunOn(w.Sample.Spec, node) }
 
 // Tolerates tells whether its pods may run under a taint.
 func (w *Workload) Tolerates(taint corev1.Taint) bool {

@@ -167,7 +167,7 @@ func (m nodeModel) taints(node *corev1.Node) (taints []corev1.Taint) {
 			})
 		} else {
 			isLifted = kube.IsStartupTaint(key) && slices.ContainsFunc(m.cluster.Workloads, func(w *workload.Workload) bool {
-				return w.Kind == workload.DaemonSet && w.Tolerates(taint) && kube.MayRunOn(w.Sample.Spec, node)
+				return w.Kind == workload.DaemonSet && w.Tolerates(taint) && w.MayRunOn(node)
 			})
 		}
 		if !isLifted {

@@ -8,6 +8,8 @@ import (
 	"github.com/fitout-eks/fitout/internal/workload"
 )
 
+const chooseATime = "Approve this at a time when that does no harm."
+
 // harm is a warning of a workload's gap, or of work that its eviction would lose.
 type harm struct {
 	plan.Finding
@@ -31,7 +33,6 @@ func (d *design) harmTo(w *workload.Workload) (_ harm, harmed bool) {
 	gap := func(why, remedy string) (harm, bool) {
 		return harm{plan.Warning("moves_with_gap", w.String(), "%s cannot move without a gap: %s.", w, why).WithRemedy("%s", remedy), true}, true
 	}
-	const accept = "Approve this at a time when that does no harm."
 	s := d.survey
 	switch {
 	case w.Retries:
@@ -47,14 +48,15 @@ func (d *design) harmTo(w *workload.Workload) (_ harm, harmed bool) {
 	case !d.protects() && !slices.ContainsFunc(w.Active(), func(p *workload.Pod) bool { return len(p.Budgets) > 0 || !s.leaving.Runs(p) }):
 		return gap("it has no disruption budget, so EKS may evict its pods before any successor is ready", "Leave strategy out, or give it a budget.")
 	case drain.WhyGap(w) != "" && w.Kind != workload.Deployment:
-		return gap(drain.WhyGap(w), "Give it a second replica. Or: "+accept)
+		return gap(drain.WhyGap(w), "Give it a second replica. Or: "+chooseATime)
 	case drain.WhyGap(w) != "":
-		return gap(drain.WhyGap(w), accept)
+		return gap(drain.WhyGap(w), chooseATime)
 	case s.placed != nil && drain.ForbidsSecondPod(s.placed, w):
-		return gap(drain.WhyNoSecondPod(s.placed, w), accept)
-	}
-	if why := drain.WhyUnguarded(s.Snapshot, w, s.leaving); why != "" && d.change == rolling {
-		return gap(why, "Give it a budget that keeps a pod, or set strategy to replace.")
+		return gap(drain.WhyNoSecondPod(s.placed, w), chooseATime)
+	case d.change == rolling:
+		if why := drain.WhyUnguarded(s.Snapshot, w, s.leaving); why != "" {
+			return gap(why, "Give it a budget that keeps a pod, or set strategy to replace.")
+		}
 	}
 	return harm{}, false
 }
@@ -68,7 +70,7 @@ func (d *design) unfinishedWork(w *workload.Workload) harm {
 	if !d.protects() {
 		return harm{plan.Warning("unfinished_work", w.String(), "%s is ended for good unless it finishes first: %s.", w, why).WithRemedy("Approve this once it has finished."), true}
 	}
-	if d.Waives(w.String(), "unfinished_work") {
+	if d.Waives("unfinished_work", w.String()) {
 		return harm{d.Waivable(plan.Warning("unfinished_work", w.String(), "%s is ended for good unless it finishes first: %s.", w, why)), true}
 	}
 	waits := plan.Warning("unfinished_work", w.String(), "%s is not evicted, since %s. The run waits for it to finish, and pauses after %s.", w, why, d.spec.DrainTimeout)

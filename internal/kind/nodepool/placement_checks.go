@@ -8,7 +8,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/fitout-eks/fitout/internal/english"
-	"github.com/fitout-eks/fitout/internal/kube"
 	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/drain"
@@ -53,8 +52,7 @@ func namesOfMisfits(misfits []placement.Misfit) (names []string) {
 
 func (d *design) checkDaemons(s *survey) {
 	for _, w := range s.affected() {
-		runsOn := func(node *corev1.Node) bool { return kube.MayRunOn(w.Sample.Spec, node) }
-		if w.Kind == workload.DaemonSet && len(s.future) > 0 && !slices.ContainsFunc(s.future, runsOn) {
+		if w.Kind == workload.DaemonSet && len(s.future) > 0 && !slices.ContainsFunc(s.future, w.MayRunOn) {
 			why := placement.New(&workload.Snapshot{Workloads: []*workload.Workload{w}}, nil, s.future[:1]).CheckNodes(w).Why
 			d.Report(plan.Warning("daemon_left_behind", w.String(), "%s will not run on the pool's new nodes: %s.", w, why).
 				WithRemedy("If the pods there need it, change its node selector or tolerations first."))

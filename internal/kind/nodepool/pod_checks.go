@@ -79,7 +79,7 @@ func (d *design) checkEviction(s *survey, w *workload.Workload) {
 		if d.change == rolling {
 			when = "EKS evicts its pods all the same, in no particular order."
 		}
-		d.Report(plan.Warning("do_not_evict", w.String(), "%s asks not to be evicted, with %s. %s", w, pods[i].Protection, when).WithRemedy("Approve this at a time when that does no harm."))
+		d.Report(plan.Warning("do_not_evict", w.String(), "%s asks not to be evicted, with %s. %s", w, pods[i].Protection, when).WithRemedy(chooseATime))
 	}
 	if d.protects() && w.Serves() && w.Size() > 1 && w.Ready() == 1 && slices.ContainsFunc(pods, func(p *workload.Pod) bool { return p.Ready }) {
 		d.Report(plan.Warning("short_of_pods", w.String(), "%s has one of its %d pods ready. The run never takes the last, and stops unless another becomes ready.", w, w.Size()).
@@ -103,7 +103,7 @@ func (d *design) checkEviction(s *survey, w *workload.Workload) {
 func (d *design) checkBudgets(s *survey) {
 	kept, overlapping := map[*workload.Budget][]string{}, map[*workload.Budget]*workload.Budget{}
 	for _, w := range s.moving() {
-		if !w.HasSuccessors() && w.Finishes() && d.protects() && !d.Waives(w.String(), "unfinished_work") {
+		if !w.HasSuccessors() && w.Finishes() && d.protects() && !d.Waives("unfinished_work", w.String()) {
 			continue // It is waited for.
 		}
 		surges := d.protects() && w.CanSurge()

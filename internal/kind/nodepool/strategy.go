@@ -9,7 +9,6 @@ import (
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
-	"github.com/fitout-eks/fitout/internal/kube"
 	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/autoscaling"
@@ -108,7 +107,7 @@ func selectsByName(s *workload.Snapshot, group string) *workload.Workload {
 			renamed := *node
 			renamed.Labels = maps.Clone(node.Labels)
 			renamed.Labels[workload.GroupLabel] += "-successor"
-			if kube.MayRunOn(w.Sample.Spec, node) != kube.MayRunOn(w.Sample.Spec, &renamed) {
+			if w.MayRunOn(node) != w.MayRunOn(&renamed) {
 				return w
 			}
 		}

@@ -7,7 +7,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
-	"github.com/fitout-eks/fitout/internal/kube"
 	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/drain"
@@ -26,7 +25,7 @@ type survey struct {
 	coming int
 	// zones counts those of the pool's subnets.
 	zones int
-	// placed has those. It is nil where the new nodes could not be imagined.
+	// placed has the coming nodes. It is nil where the new nodes could not be imagined.
 	placed *placement.Cluster
 }
 
@@ -43,7 +42,7 @@ func (s *survey) moving() []*workload.Workload {
 func (s *survey) dormant() []*workload.Workload {
 	return pick.Where(s.Workloads, func(w *workload.Workload) bool {
 		return w.Kind != workload.BarePod && !slices.ContainsFunc(w.Active(), func(p *workload.Pod) bool { return p.Node != "" }) &&
-			slices.ContainsFunc(s.old, func(node *corev1.Node) bool { return kube.MayRunOn(w.Sample.Spec, node) })
+			slices.ContainsFunc(s.old, w.MayRunOn)
 	})
 }
 

@@ -50,23 +50,19 @@ func nextGuard(s Settings, found facts, roll eks.RollStage, before plan.Progress
 	l := newLook(s, found, before)
 	l.guards = true
 	group := l.from
-	if roll == eks.RollDue {
-		l.memo.Old = group.Names()
-	}
-	if roll == eks.RollUnderway && len(l.memo.Old) == 0 { // An earlier request began the update.
-		l.memo.Old = pick.Where(group, func(node *corev1.Node) bool { return node.Spec.Unschedulable }).Names()
-	}
-	if roll == eks.RollUnderway {
-		l.from, l.to = group.Named(l.memo.Old), group
-	}
 	var next action
 	switch roll {
 	case eks.RollDue:
+		l.memo.Old = group.Names()
 		next = firstOf(l.goOnHalting, l.stopBeforeRoll, func() action { return l.refuseNewGap(l.whyExposed) }, l.awaitWork, l.raiseGuard)
 		if !next.isAny() { // EKS is about to be told to begin.
 			next.midWay = true
 		}
 	case eks.RollUnderway:
+		if len(l.memo.Old) == 0 { // An earlier request began the update.
+			l.memo.Old = pick.Where(group, func(node *corev1.Node) bool { return node.Spec.Unschedulable }).Names()
+		}
+		l.from, l.to = group.Named(l.memo.Old), group
 		next = l.keepGuard(group)
 	case eks.RollStopped:
 		next = l.putBack()
@@ -112,7 +108,7 @@ func (l *look) raiseGuard() action {
 			return l.giveUp(whyScaledBack(w))
 		}
 	}
-	if ops, _ := l.guardOps(moving, false); len(ops) > 0 {
+	if ops, _ := l.guardOps(moving); len(ops) > 0 {
 		return action{ops: ops, midWay: true}
 	}
 	for _, w := range moving {
@@ -150,7 +146,7 @@ func (l *look) keepGuard(group workload.NodeSet) action {
 		_, isTouched := l.memo.Touched[w.String()]
 		return w.Moves() && len(w.Active()) > 0 && (isTouched || len(w.ActiveOn(group)) > 0)
 	})
-	ops, held := l.guardOps(guarded, true)
+	ops, held := l.guardOps(guarded)
 	ops = append(ops, l.setLabelsAside()...)
 	if len(ops) > 0 {
 		return action{ops: ops, midWay: true}
@@ -162,11 +158,13 @@ func (l *look) keepGuard(group workload.NodeSet) action {
 	return action{waiting: waiting, midWay: true}
 }
 
+func (l *look) isRolling() bool { return l.stage == "roll" }
+
 // During the update a surge that is undone, as by a deployment, is made again. This keeps that from becoming a tug of war.
 const betweenSurges = 30 * time.Second
 
 // guardOps also tells of the first workload whose pods may not be evicted for now.
-func (l *look) guardOps(workloads []*workload.Workload, isRolling bool) (ops []op, held string) {
+func (l *look) guardOps(workloads []*workload.Workload) (ops []op, held string) {
 	surgesAgain := l.now.Sub(l.memo.Raised) > betweenSurges
 	var wanted []*policyv1.PodDisruptionBudget
 	for _, w := range workloads {
@@ -187,7 +185,7 @@ func (l *look) guardOps(workloads []*workload.Workload, isRolling bool) (ops []o
 		}
 		minAvailable := l.keeps(w)
 		// Until there are new nodes, no pod has anywhere to go. A surged one needs nowhere.
-		if why := l.whyHeld(w); !w.Surged && !l.wantsSurge(w) && (why != "" || !isRolling) {
+		if why := l.whyHeld(w); !w.Surged && !l.wantsSurge(w) && (why != "" || !l.isRolling()) {
 			minAvailable, held = max(len(w.Active()), w.Size())+1, cmp.Or(held, why)
 		}
 		if selector := selectorFor(l.Snapshot, w); selector != nil {
@@ -199,7 +197,7 @@ func (l *look) guardOps(workloads []*workload.Workload, isRolling bool) (ops []o
 
 func (l *look) wantsSurge(w *workload.Workload) bool {
 	// Only the new nodes show whether a gap that the plan names can be avoided after all.
-	return w.CanSurge() && !w.Surged && w.Ready() > 0 && !l.mayHaveGap(w) && (l.stage == "roll" || !l.isNamed(w))
+	return w.CanSurge() && !w.Surged && w.Ready() > 0 && !l.mayHaveGap(w) && (l.isRolling() || !l.isNamed(w))
 }
 
 // whyHeld applies the parts of the rule that a budget cannot say.

@@ -68,7 +68,10 @@ func (e endPod) write(on clients) plan.Write {
 	if !e.pod.Ready {
 		options.Preconditions.ResourceVersion = &e.pod.ResourceVersion
 	}
-	operation := map[bool]string{false: "kubernetes:Evict", true: "kubernetes:Delete"}[e.deletes]
+	operation := "kubernetes:Evict"
+	if e.deletes {
+		operation = "kubernetes:Delete"
+	}
 	write := kube.Write(operation, podTarget(&e.pod), func(ctx context.Context) error {
 		if e.witness != nil {
 			if live, err := pods.Get(ctx, e.witness.Name, metav1.GetOptions{}); unlessGone(err) != nil {

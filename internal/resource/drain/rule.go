@@ -126,14 +126,14 @@ func (l *look) lackOfNode(w *workload.Workload, pod *workload.Pod) hold {
 }
 
 func holdFor(obstacle placement.Obstacle, whom string) hold {
-	switch obstacle.Cause {
-	case placement.None:
+	if obstacle.Cause == placement.None {
 		return hold{}
-	case placement.Crowded:
-		return hold{forRoom, "no node would take " + whom + ", since " + obstacle.Why}
-	default:
-		return hold{forNode, "no node would take " + whom + ", since " + obstacle.Why}
 	}
+	held := hold{forNode, "no node would take " + whom + ", since " + obstacle.Why}
+	if obstacle.Cause == placement.Crowded {
+		held.reason = forRoom
+	}
+	return held
 }
 
 func (l *look) isNamed(w *workload.Workload) bool { return slices.Contains(l.Disrupts, w.String()) }

@@ -72,7 +72,7 @@ func New(s *workload.Snapshot, leaving workload.NodeSet, coming []*corev1.Node) 
 		}
 		if w.Kind == workload.DaemonSet {
 			for _, h := range c.hosts[len(s.Nodes):] {
-				if RunsOn(w, h.Node) {
+				if w.MayRunOn(h.Node) {
 					c.shapes[w].newPod().bind(h)
 				}
 			}

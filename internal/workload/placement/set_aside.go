@@ -51,7 +51,7 @@ func LabelsToSetAside(s *workload.Snapshot, leaving workload.NodeSet, coming []*
 			}
 			// A DaemonSet's controller would delete its pod from a node that no longer matches.
 			bare := withoutLabels(node, without)
-			if !slices.ContainsFunc(daemons, func(w *workload.Workload) bool { return RunsOn(w, node) && !RunsOn(w, bare) }) {
+			if !slices.ContainsFunc(daemons, func(w *workload.Workload) bool { return w.MayRunOn(node) && !w.MayRunOn(bare) }) {
 				aside[node.Name] = without
 			}
 		}

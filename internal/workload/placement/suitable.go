@@ -8,7 +8,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
-	"github.com/fitout-eks/fitout/internal/kube"
 	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/workload"
 )
@@ -81,11 +80,6 @@ func (c *Cluster) candidates(p *pod) *suitable {
 		}
 	}
 	return p.reachable
-}
-
-// RunsOn tells whether a workload's pods may be put on a node, by its labels and its lasting taints.
-func RunsOn(w *workload.Workload, node *corev1.Node) bool {
-	return kube.MayRunOn(w.Sample.Spec, node)
 }
 
 // matches takes a selector that does not parse to match nothing, as the scheduler does.
