@@ -16,13 +16,13 @@ import (
 	"github.com/fitout-eks/fitout/internal/store"
 )
 
-// FollowExport takes the events of a file of JSON Lines, or of one JSON array.
-func (v *Verifier) FollowExport(file io.Reader) error {
+// ReadExport visits the events of a file of JSON Lines, or of one JSON array.
+func ReadExport(file io.Reader, visit func(api.AuditEvent)) error {
 	return eachValue(file, "events", func(event api.AuditEvent) bool {
 		if event.Chain == "" || event.Hash == "" {
 			return false
 		}
-		v.Follow(Stored(event))
+		visit(event)
 		return true
 	})
 }

@@ -82,6 +82,6 @@ func verifyOldest(ctx context.Context, q *store.Queries, events []store.AuditEve
 	for _, event := range events {
 		verifier.Follow(event)
 	}
-	_, err = verifier.Finish()
+	_, err = verifier.Finish(len(events))
 	return err
 }

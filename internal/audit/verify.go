@@ -32,7 +32,9 @@ type chain struct {
 	prunings []pruning
 	// vouched is the last sequence at which a saved head has matched.
 	vouched int64
-	fault   error
+	// followed counts its events.
+	followed int
+	fault    error
 }
 
 // gap is the events after one sequence, up to and including another.
@@ -62,6 +64,7 @@ func (v *Verifier) chain(name string) *chain {
 // Follow takes the next event. Those of one chain must come in order.
 func (v *Verifier) Follow(event store.AuditEvent) {
 	c := v.chain(event.Chain)
+	c.followed++
 	if c.fault == nil {
 		c.fault = c.follow(event)
 	}
@@ -113,15 +116,21 @@ type Result struct {
 }
 
 // Finish gives the chains that are whole, and an error that names the first fault of each other one.
-func (v *Verifier) Finish() (whole []Result, err error) {
+// It takes the number of events that the caller has read, and fails unless the chains account for them all.
+func (v *Verifier) Finish(read int) (whole []Result, err error) {
 	var faults []error
+	var followed int
 	for _, name := range slices.Sorted(maps.Keys(v.chains)) {
 		c := v.chains[name]
+		followed += c.followed
 		if fault := c.firstFault(); fault != nil {
 			faults = append(faults, fmt.Errorf("the chain %s is broken: %w", name, fault))
 		} else {
 			whole = append(whole, Result{Head: c.head, PrunedThrough: c.prunedThrough(c.head.Sequence), Vouched: c.vouched})
 		}
+	}
+	if followed != read {
+		return nil, fmt.Errorf("%d events were read, and %d were checked; please report this", read, followed)
 	}
 	return whole, errors.Join(faults...)
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/store"
 )
 
@@ -58,10 +59,11 @@ func TestVerifierNamesTheFirstFault(t *testing.T) {
 		"needs a newer fitout":                   func(e events) events { e[0].HashVersion++; return e },
 	} {
 		verifier := NewVerifier(saved...)
-		for _, event := range tamper(chainOf(8)) {
+		tampered := tamper(chainOf(8))
+		for _, event := range tampered {
 			verifier.Follow(event)
 		}
-		if _, err := verifier.Finish(); (err == nil) != (want == "") || !strings.Contains(fmt.Sprint(err), want) {
+		if _, err := verifier.Finish(len(tampered)); (err == nil) != (want == "") || !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -78,8 +80,18 @@ func TestAFileThatIsNoExportIsRefused(t *testing.T) {
 		event + `{"heads": []}`:   "entry 2 is not of Fitout's events",
 		"[" + event + "][]":       "something else follows",
 	} {
-		if err := NewVerifier().FollowExport(strings.NewReader(content)); !strings.Contains(fmt.Sprint(err), want) {
+		if err := ReadExport(strings.NewReader(content), func(api.AuditEvent) {}); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%q gives %v, want %q", content, err, want)
 		}
+	}
+}
+
+func TestAnEventThatWasReadAndNotCheckedFailsTheWhole(t *testing.T) {
+	verifier, events := NewVerifier(), chainOf(8)
+	for _, event := range events[:5] {
+		verifier.Follow(event)
+	}
+	if whole, err := verifier.Finish(len(events)); whole != nil || !strings.Contains(fmt.Sprint(err), "8 events were read, and 5 were checked") {
+		t.Errorf("got %v and %v", whole, err)
 	}
 }

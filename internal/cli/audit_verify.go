@@ -38,20 +38,26 @@ func (a *app) auditVerifyCommand() *cobra.Command {
 					return err
 				}
 			}
-			verifier := audit.NewVerifier(saved...)
+			verifier, count := audit.NewVerifier(saved...), 0
+			visit := func(event api.AuditEvent) {
+				count++
+				verifier.Follow(audit.Stored(event))
+			}
 			follow := a.remote(func(ctx context.Context, client *api.Client, _ []string) error {
 				return eachEvent(ctx, client, func(event api.AuditEvent) error {
-					verifier.Follow(audit.Stored(event))
+					visit(event)
 					return nil
 				})
 			})
 			if export != "" {
-				follow = func(*cobra.Command, []string) error { return a.withFile(export, verifier.FollowExport) }
+				follow = func(*cobra.Command, []string) error {
+					return a.withFile(export, func(file io.Reader) error { return audit.ReadExport(file, visit) })
+				}
 			}
 			if err := follow(cmd, args); err != nil {
 				return err
 			}
-			return showAnswer(a, printVerified)(verifier.Finish())
+			return showAnswer(a, printVerified)(verifier.Finish(count))
 		},
 	}
 	cmd.Flags().StringVarP(&export, "file", "f", "", "a whole export in JSON or JSON Lines, or - for standard input; the server is then not asked")

@@ -21,7 +21,6 @@ import (
 	sqstypes "github.com/aws/aws-sdk-go-v2/service/sqs/types"
 
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/config"
 	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/sandbox"
 )
@@ -81,7 +80,7 @@ func edited(t testing.TB, spec json.RawMessage, fields map[string]any) string {
 	return asJSON(all)
 }
 
-func underAPath(c *config.Config) { c.IAM.Path = "/fitout/" }
+const underAPath = "iam: {path: /fitout/}"
 
 func TestAdoptionAndRelease(t *testing.T) {
 	t.Parallel()

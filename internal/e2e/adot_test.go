@@ -9,7 +9,6 @@ import (
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
 
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/config"
 	"github.com/fitout-eks/fitout/internal/sandbox"
 )
 
@@ -88,9 +87,7 @@ func TestADOTAsAnAddon(t *testing.T) {
 
 func TestADOTFromItsChart(t *testing.T) {
 	t.Parallel()
-	w := newADOTWorld(t, setting{kubernetes: true, server: startServer(t, func(c *config.Config) {
-		c.Charts.Mirrors = map[string]string{"public.ecr.aws": "mirror.example/ecr", "quay.io": "mirror.example/quay"}
-	})})
+	w := newADOTWorld(t, setting{kubernetes: true, server: startServer(t, "charts: {mirrors: {public.ecr.aws: mirror.example/ecr, quay.io: mirror.example/quay}}")})
 	const spec = `{"enable_opentelemetry_operator": true, "helm_config": {"namespace": "otel", "version": $2, "values": $3},
 		"collectors": {"identity": $4, ` + allCollectors + `}}`
 	none := struct{}{}

@@ -17,7 +17,6 @@ import (
 	"github.com/oauth2-proxy/mockoidc"
 
 	"github.com/fitout-eks/fitout/internal/auth"
-	"github.com/fitout-eks/fitout/internal/config"
 	"github.com/fitout-eks/fitout/internal/tools"
 )
 
@@ -280,18 +279,16 @@ func startIdentityProvider(t testing.TB, middleware ...func(http.Handler) http.H
 	return identityProvider{provider}
 }
 
-// configure is an argument for startServer.
-func (p identityProvider) configure(settings *config.Config) {
-	settings.SignIn.OIDC = &auth.OIDC{
-		Issuer: p.Issuer(), ClientID: p.ClientID, ClientSecret: p.ClientSecret,
-		Scopes: []string{"openid", "email", "groups"}, NameClaim: "email", GroupsClaim: "groups",
-	}
+// settings are an argument for startServer.
+func (p identityProvider) settings(t testing.TB) string {
+	var groups []auth.GroupMapping
 	for _, team := range []string{"orders", "payments", "platform", "security"} {
 		for _, role := range []auth.Role{auth.Viewer, auth.Auditor, auth.Requester, auth.Approver, auth.Admin} {
-			settings.SignIn.OIDC.Groups = append(settings.SignIn.OIDC.Groups,
-				auth.GroupMapping{Group: team + "-" + string(role), Membership: auth.Membership{Team: team, Role: role}})
+			groups = append(groups, auth.GroupMapping{Group: team + "-" + string(role), Membership: auth.Membership{Team: team, Role: role}})
 		}
 	}
+	return fmt.Sprintf("public_url: http://%s\nsign_in: {oidc: {issuer: %q, client_id: %q, client_secret_file: %q, scopes: [email, groups], groups: %s}}",
+		ownAddress, p.Issuer(), p.ClientID, savedAs(t, "client-secret", p.ClientSecret), asJSON(groups))
 }
 
 // expect says who will sign in next.

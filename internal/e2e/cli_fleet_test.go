@@ -89,8 +89,8 @@ func TestTheCommandLineDiscoversAssessesAndRepairs(t *testing.T) {
 
 func TestTheCommandLineTakesARolloutToItsEnd(t *testing.T) {
 	t.Parallel()
-	w := identityWorld(t, startServer(t, withConfig(t, `
-		approvals: [{name: prod, when: 'cluster.environment == "prod"', approvals: 1, teams: [security]}]`)))
+	w := identityWorld(t, startServer(t, `
+		approvals: [{name: prod, when: 'cluster.environment == "prod"', approvals: 1, teams: [security]}]`))
 	shops := w.addClusters(4)
 	shops[2].setEnvironment("prod")
 	shops[3].plan(identityIn("shop"))

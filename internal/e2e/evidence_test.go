@@ -15,7 +15,6 @@ import (
 
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/audit"
-	"github.com/fitout-eks/fitout/internal/config"
 	"github.com/fitout-eks/fitout/internal/input"
 	"github.com/fitout-eks/fitout/internal/store"
 )
@@ -35,9 +34,9 @@ func (f *fitout) tamper(t testing.TB, statement string) {
 
 func TestEvidenceAnswersAnAuditorAndVerifyNamesWhatWasTamperedWith(t *testing.T) {
 	t.Parallel()
-	w := identityWorld(t, startServer(t, allowLoopback, withConfig(t, `
-		approvals: [{name: security, when: 'plan.widens_access', approvals: 1, teams: [security]}]`),
-		func(settings *config.Config) { settings.Schedule.AuditHeads = time.Second }))
+	w := identityWorld(t, startServer(t, allowLoopback, `
+		approvals: [{name: security, when: 'plan.widens_access', approvals: 1, teams: [security]}]`,
+		"schedule: {audit_heads: 1s}"))
 	request := w.plan(identityIn("shop", `"policies": ["arn:aws:iam::aws:policy/AmazonS3ReadOnlyAccess"]`))
 	decode[api.Request](w.server.newUser(t, "security-lead", "approver", "security").approve(request))
 	w.await(request, "succeeded")
@@ -102,9 +101,7 @@ func (f *fitout) age(t testing.TB, by time.Duration, events []api.AuditEvent) {
 
 func TestRetentionLeavesAnAuditThatVerifies(t *testing.T) {
 	t.Parallel()
-	w := identityWorld(t, startServer(t, func(settings *config.Config) {
-		settings.Retention, settings.Schedule.AuditHeads = config.Retention{Audit: 90 * input.Day, Requests: 60 * input.Day}, time.Second
-	}))
+	w := identityWorld(t, startServer(t, "retention: {audit: 90d, requests: 60d}", "schedule: {audit_heads: 1s}"))
 	first := w.run(w.plan(identityIn("shop")))
 	second := w.run(w.plan(identityIn("shop", `"tags": {"Tier": "gold"}`)))
 	waiting := w.plan(identityIn("shop"))

@@ -14,7 +14,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/config"
 	"github.com/fitout-eks/fitout/internal/sandbox"
 	"github.com/fitout-eks/fitout/internal/sandbox/sandboxtest"
 )
@@ -46,7 +45,7 @@ func (w *world) awaitDrift(enablementID string, state api.DriftState) api.Drift 
 
 func TestScheduledChecksFindDriftAndTellOfItOnce(t *testing.T) {
 	t.Parallel()
-	server := startServer(t, allowLoopback, func(settings *config.Config) { settings.Schedule.Drift = time.Second })
+	server := startServer(t, allowLoopback, "schedule: {drift: 1s}")
 	w := identityWorld(t, server)
 	other := identityWorld(t, server)
 	hook := newReceiver(w.admin, "drift", http.StatusOK, "--event", "enablement.drifted", "--event", "enablement.in_sync")

@@ -13,8 +13,6 @@ import (
 	iamtypes "github.com/aws/aws-sdk-go-v2/service/iam/types"
 
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/config"
-	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/sandbox/scene"
 )
@@ -169,9 +167,7 @@ func TestAnotherClustersDiscoveryTagIsNeverOverwritten(t *testing.T) {
 
 func TestTheOperatorsRulesGoIntoEachCreateCall(t *testing.T) {
 	t.Parallel()
-	w := newWorldWith(t, setting{server: startServer(t, func(c *config.Config) {
-		c.IAM = kind.IAMRules{Boundary: "arn:{partition}:iam::{account}:policy/boundary", Path: "/teams/", Tags: map[string]string{"CostCentre": "4711"}}
-	})})
+	w := newWorldWith(t, setting{server: startServer(t, `iam: {permissions_boundary: "arn:{partition}:iam::{account}:policy/boundary", path: /teams/, tags: {CostCentre: "4711"}}`)})
 	w.blocked("policy_not_found", `{}`)
 	w.aws.Policy(t, "boundary", "*")
 	contains(t, w.blocked("operator_rule", `{"iam_role_path": "/other/", "tags": {"CostCentre": "1"}}`), "/teams/", "4711")

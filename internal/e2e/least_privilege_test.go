@@ -25,8 +25,6 @@ import (
 
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/cloud"
-	"github.com/fitout-eks/fitout/internal/config"
-	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kube"
 	"github.com/fitout-eks/fitout/internal/policydoc"
 	"github.com/fitout-eks/fitout/internal/sandbox"
@@ -42,9 +40,7 @@ type confined struct {
 
 const externalID = "orders-account"
 
-func asTheModuleSays(c *config.Config) {
-	c.IAM = kind.IAMRules{Path: "/fitout/", Boundary: "arn:{partition}:iam::{account}:policy/fitout-boundary"}
-}
+const asTheModuleSays = `iam: {path: /fitout/, permissions_boundary: "arn:{partition}:iam::{account}:policy/fitout-boundary"}`
 
 func newConfined(t *testing.T, s setting) confined {
 	s.server = startServer(t, asTheModuleSays)

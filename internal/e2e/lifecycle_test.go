@@ -11,7 +11,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/eventbridge"
 
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/config"
 	"github.com/fitout-eks/fitout/internal/sandbox"
 )
 
@@ -133,7 +132,7 @@ func TestRejectAndCancelWriteNothing(t *testing.T) {
 
 func TestAnUnapprovedPlanExpires(t *testing.T) {
 	t.Parallel()
-	w := newWorldWith(t, setting{server: startServer(t, func(c *config.Config) { c.PlanLifetime = time.Hour })})
+	w := newWorldWith(t, setting{server: startServer(t, "plan_expires_after: 1h")})
 	request := w.plan(`{}`)
 	equal(t, "the plan's lifetime", request.ExpiresAt.Sub(request.UpdatedAt), time.Hour)
 

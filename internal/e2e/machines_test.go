@@ -14,7 +14,6 @@ import (
 	"github.com/coreos/go-oidc/v3/oidc/oidctest"
 
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/config"
 )
 
 // issuer signs tokens as GitHub Actions and GitLab do.
@@ -53,8 +52,7 @@ pipelines:
   - {name: lab, provider: gitlab, issuer: %[1]q, audience: fitout, team: orders, role: requester, person_claim: user_login, claims: {project_id: "28", ref_protected: "true"}}
 portals: [{name: backstage, teams: [orders]}]
 %s`, ci.URL, more)
-	parsed := must(config.Parse([]byte(text)))(t)
-	return identityWorld(t, startServer(t, func(settings *config.Config) { settings.Rules, settings.Callers = parsed.Rules, parsed.Callers })), ci
+	return identityWorld(t, startServer(t, text)), ci
 }
 
 // batchOf takes fields of the batch, each with its comma, and the bodies of its requests.
@@ -188,7 +186,7 @@ func TestAPortalActsForAPerson(t *testing.T) {
 
 func TestEachCallerHasARateLimit(t *testing.T) {
 	t.Parallel()
-	server := startServer(t, func(settings *config.Config) { settings.CallsPerMinute = 2 })
+	server := startServer(t, "calls_per_minute: 2")
 	eager, calm := server.newUser(t, "eager", "viewer", "orders"), server.newUser(t, "calm", "viewer", "orders")
 	decode[api.Runs](eager.get("/v1/runs"))
 	decode[api.Runs](eager.get("/v1/runs"))

@@ -19,7 +19,6 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/config"
 	"github.com/fitout-eks/fitout/internal/localpg/pgtest"
 	"github.com/fitout-eks/fitout/internal/sandbox"
 )
@@ -149,8 +148,7 @@ func TestReplicasAreWatchedAndHandOverARun(t *testing.T) {
 
 func TestTheOperatorsRatesHold(t *testing.T) {
 	t.Parallel()
-	rates := must(config.Parse([]byte("aws_rates: {eks: {per_second: 2, burst: 1}}")))(t).AWSRates
-	w := newWorldWith(t, setting{server: startServer(t, func(settings *config.Config) { settings.AWSRates = rates }), noNodes: true})
+	w := newWorldWith(t, setting{server: startServer(t, "aws_rates: {eks: {per_second: 2, burst: 1}}"), noNodes: true})
 	began := time.Now()
 	for range 3 {
 		w.admin.command("cluster", "update", "orders", "--role-arn", w.aws.RoleARN).exited(t, 0) // Each describes the cluster.

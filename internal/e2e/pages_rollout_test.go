@@ -13,8 +13,8 @@ import (
 
 func TestPagesTakeARolloutFromItsFormThroughItsWaves(t *testing.T) {
 	t.Parallel()
-	w := identityWorld(t, startServer(t, withConfig(t, `
-		approvals: [{name: prod, when: 'cluster.environment == "prod"', approvals: 1, teams: [security]}]`)))
+	w := identityWorld(t, startServer(t, `
+		approvals: [{name: prod, when: 'cluster.environment == "prod"', approvals: 1, teams: [security]}]`))
 	shops := w.addClusters(15) // Enough for a wave of squares.
 	odd := shops[0].run(shops[0].plan(identityIn("shop")))
 	shops[13].setEnvironment("prod")

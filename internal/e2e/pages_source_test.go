@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/config"
 )
 
 func TestPagesSayWhereARequestCameFrom(t *testing.T) {
@@ -33,7 +32,7 @@ func TestPagesSayWhereARequestCameFrom(t *testing.T) {
 
 func TestAPageOverTheRateLimitSaysWhenToRetry(t *testing.T) {
 	t.Parallel()
-	server := startServer(t, func(settings *config.Config) { settings.CallsPerMinute = 5 })
+	server := startServer(t, "calls_per_minute: 5")
 	visitor := newFormVisitor(server.newUser(t, "eager", "viewer", "orders"))
 	visitor.signIn()
 	var over answer

@@ -1,19 +1,16 @@
 package e2e
 
 import (
-	"context"
 	"os"
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"testing"
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/cli"
 	"github.com/fitout-eks/fitout/internal/sandbox"
 )
 
@@ -31,30 +28,6 @@ func TestPipelines(t *testing.T) {
 			test(t, w.tenant(t, "app").world, ci)
 		})
 	}
-}
-
-// job is a command that runs beside a test.
-type job struct {
-	out, err logBuffer
-	code     int
-	done     chan struct{}
-}
-
-// startJob runs the command line in this process, since a process of its own would cost a tenth of a second or more.
-func startJob(ctx context.Context, env map[string]string, stdin string, args ...string) *job {
-	j := &job{done: make(chan struct{})}
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	go func() {
-		defer close(j.done)
-		defer cancel()
-		j.code = cli.Run(ctx, args, cli.Environment{In: strings.NewReader(stdin), Out: &j.out, Err: &j.err, Getenv: func(key string) string { return env[key] }})
-	}()
-	return j
-}
-
-func (j *job) wait() result {
-	<-j.done
-	return result{j.code, j.out.String(), j.err.String()}
 }
 
 // awaiting waits until a request for the enablement of a name awaits approval.

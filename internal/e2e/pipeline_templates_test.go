@@ -29,7 +29,7 @@ type checkout struct {
 
 func newCheckout(t *testing.T, folder, account string) checkout {
 	c := checkout{t, t.TempDir(), t.TempDir()}
-	check(t, os.Symlink(must(os.Executable())(t), filepath.Join(c.bin, "fitout")))
+	check(t, os.Symlink(builtProgram, filepath.Join(c.bin, "fitout")))
 	check(t, os.Symlink(must(tools.Find("jq"))(t), filepath.Join(c.bin, "jq")))
 	check(t, os.Mkdir(filepath.Join(c.dir, folder), 0o700))
 	check(t, os.WriteFile(filepath.Join(c.dir, folder, "identity.yaml"), []byte(identityFile(account)), 0o600))
@@ -43,7 +43,7 @@ func (c checkout) start(script string, env map[string]string) func() result {
 	shell := exec.CommandContext(ctx, "bash", "-eo", "pipefail", "-c", script)
 	var out, err strings.Builder
 	shell.Dir, shell.Stdout, shell.Stderr, shell.WaitDelay = c.dir, &out, &err, time.Second
-	shell.Env = []string{asProgram + "=1", "PATH=" + c.bin + ":" + os.Getenv("PATH")}
+	shell.Env = []string{"PATH=" + c.bin + ":" + os.Getenv("PATH")}
 	for name, value := range env {
 		shell.Env = append(shell.Env, name+"="+value)
 	}

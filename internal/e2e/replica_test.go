@@ -1,38 +1,12 @@
 package e2e
 
 import (
-	"context"
 	"encoding/json"
-	"errors"
-	"os"
-	"os/exec"
-	"slices"
 	"strings"
 	"sync"
 	"syscall"
 	"testing"
-
-	"github.com/fitout-eks/fitout/internal/sandbox/sandboxtest"
 )
-
-// program is the fitout command as a process, with the sandbox for its AWS.
-func program(t testing.TB, databaseURL string, env []string, args ...string) *exec.Cmd {
-	process := exec.CommandContext(context.Background(), must(os.Executable())(t), args...)
-	process.Env = slices.Concat(sandboxtest.Shared(t).Env(), []string{asProgram + "=1", "FITOUT_DATABASE_URL=" + databaseURL}, env)
-	return process
-}
-
-func runProgram(t testing.TB, databaseURL string, env []string, args ...string) result {
-	t.Helper()
-	var out, errOut strings.Builder
-	process := program(t, databaseURL, env, args...)
-	process.Stdout, process.Stderr = &out, &errOut
-	err := process.Run()
-	if _, exited := errors.AsType[*exec.ExitError](err); !exited {
-		check(t, err)
-	}
-	return result{process.ProcessState.ExitCode(), out.String(), errOut.String()}
-}
 
 // replica is a server as an operator runs one: with metrics, and a log in JSON.
 type replica struct {

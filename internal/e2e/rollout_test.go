@@ -141,8 +141,8 @@ func TestARolloutOverFiftyClustersHaltsSurvivesAKillAndFinishes(t *testing.T) {
 
 func TestARolloutsPlansAreGroupedAndEachClustersRulesHold(t *testing.T) {
 	t.Parallel()
-	w := identityWorld(t, startServer(t, withConfig(t, `
-		approvals: [{name: prod, when: 'cluster.environment == "prod"', approvals: 1, teams: [security]}]`), allowLoopback))
+	w := identityWorld(t, startServer(t, `
+		approvals: [{name: prod, when: 'cluster.environment == "prod"', approvals: 1, teams: [security]}]`, allowLoopback))
 	shops := w.addClusters(7)
 	for i, tags := range []string{`{}`, `{}`, `{}`, `{"Tier": "bronze"}`, `{"Tier": "gold"}`, `{}`} {
 		shops[i].run(shops[i].plan(identityIn("shop", `"tags": `+tags)))

@@ -9,16 +9,10 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/config"
 	"github.com/fitout-eks/fitout/internal/sandbox"
 )
 
 // withConfig takes a config file's text, indented with tabs as far as this source is.
-func withConfig(t testing.TB, text string) func(*config.Config) {
-	parsed := must(config.Parse([]byte(strings.ReplaceAll(text, "\t", ""))))(t)
-	return func(settings *config.Config) { settings.Rules, settings.IAM = parsed.Rules, parsed.IAM }
-}
-
 // identityWorld asks for workload identities, which need no Kubernetes and few calls.
 func identityWorld(t *testing.T, server *fitout) *world {
 	w := newWorldWith(t, setting{server: server})
@@ -48,7 +42,7 @@ const someRules = `
 
 func TestRulesSayWhoApproves(t *testing.T) {
 	t.Parallel()
-	w := identityWorld(t, startServer(t, withConfig(t, someRules)))
+	w := identityWorld(t, startServer(t, someRules))
 	first, second := w.server.newUser(t, "security-one", "approver", "security"), w.server.newUser(t, "security-two", "approver", "security")
 
 	automatic := w.await(w.submit(identityIn("shop")), "succeeded")
@@ -83,7 +77,7 @@ func TestRulesSayWhoApproves(t *testing.T) {
 
 func TestRulesAndRightsAreCheckedAgainAsARunStarts(t *testing.T) {
 	t.Parallel()
-	w := identityWorld(t, startServer(t, withConfig(t, someRules)))
+	w := identityWorld(t, startServer(t, someRules))
 	w.kind, w.name = "karpenter", "default"
 	switchRuns := func(args ...string) {
 		equal(t, "the error", w.admin.command(append([]string{"runs"}, args...)...).err, "")
@@ -114,7 +108,7 @@ func TestAWaitingRequestFollowsANewConfigAndItsCluster(t *testing.T) {
 	request, security := w.plan(identityIn("shop")), w.server.newUser(t, "security-one", "approver", "security")
 	security.get("/v1/requests/"+request.ID).refused(404, "not-found")
 
-	w.admin.server = startServerOn(t, w.server.databaseURL, withConfig(t, someRules))
+	w.admin.server = startServerOn(t, w.server.databaseURL, someRules)
 	equal(t, "the requirements by the new config", len(decode[api.Request](security.get("/v1/requests/"+request.ID)).Requirements), 2)
 
 	w.setEnvironment("dev")
@@ -124,12 +118,12 @@ func TestAWaitingRequestFollowsANewConfigAndItsCluster(t *testing.T) {
 
 func TestTheOperatorsSettingsBindAWorkloadsRole(t *testing.T) {
 	t.Parallel()
-	w := identityWorld(t, startServer(t, withConfig(t, `
+	w := identityWorld(t, startServer(t, `
 	iam:
 	  permissions_boundary: arn:{partition}:iam::{account}:policy/boundary
 	  path: /teams/
 	  tags: {CostCentre: "4711"}
-	  allowed_policies: ["arn:{partition}:iam::{account}:policy/orders-*"]`)))
+	  allowed_policies: ["arn:{partition}:iam::{account}:policy/orders-*"]`))
 	w.aws.Policy(t, "boundary", "*")
 	contains(t, w.blocked("operator_rule", identityIn("shop", `"policies": [$1]`), w.aws.Policy(t, "billing-files", "s3:GetObject")), "policy/orders-*")
 	w.run(w.plan(identityIn("shop", `"policies": [$1]`), w.aws.Policy(t, "orders-files", "s3:GetObject")))
@@ -166,7 +160,7 @@ const aFreeze = `
 
 func TestAFreezeStopsADrainBetweenBatchesAndLetsItGoBack(t *testing.T) {
 	t.Parallel()
-	p := newWorldWith(t, setting{server: startServer(t, withConfig(t, aFreeze)), noNodes: true}).pool("legacy")
+	p := newWorldWith(t, setting{server: startServer(t, aFreeze), noNodes: true}).pool("legacy")
 	p.deploy(app{name: "web", replicas: 3, pod: onePerNode("web")})
 	held := p.aws.Fault(t, sandbox.Fault{Effect: sandbox.HoldResponse, Operation: "create pods/eviction", Times: 1})
 	request := p.approve(p.plan(p.spec()))
@@ -182,7 +176,7 @@ func TestAFreezeStopsADrainBetweenBatchesAndLetsItGoBack(t *testing.T) {
 
 func TestAnApprovedRequestWaitsForItsWindowOrAnOverride(t *testing.T) {
 	t.Parallel()
-	w := identityWorld(t, startServer(t, withConfig(t, aFreeze)))
+	w := identityWorld(t, startServer(t, aFreeze))
 	w.setEnvironment("prod")
 	request := w.awaitHeld(w.approve(w.plan(identityIn("shop"))), "The long sale")
 	later := w.awaitHeld(w.approve(w.named("reports").plan(identityIn("reports"))), "The long sale")

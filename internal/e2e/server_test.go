@@ -3,7 +3,8 @@ package e2e
 import (
 	"bytes"
 	"context"
-	"log/slog"
+	"fmt"
+	"math/rand/v2"
 	"net"
 	"net/http"
 	"os"
@@ -17,24 +18,15 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/fitout-eks/fitout/internal/cli"
-	"github.com/fitout-eks/fitout/internal/cloud"
-	"github.com/fitout-eks/fitout/internal/config"
 	"github.com/fitout-eks/fitout/internal/localpg/pgtest"
-	"github.com/fitout-eks/fitout/internal/sandbox"
 	"github.com/fitout-eks/fitout/internal/sandbox/sandboxtest"
-	"github.com/fitout-eks/fitout/internal/sandbox/scene"
-	"github.com/fitout-eks/fitout/internal/server"
 	"github.com/fitout-eks/fitout/internal/store"
-	"github.com/fitout-eks/fitout/internal/tools"
 )
 
-// asProgram makes the test binary the fitout program, which saves linking it a second time.
-const asProgram = "FITOUT_TEST_AS_PROGRAM"
-
 func TestMain(m *testing.M) {
-	if os.Getenv(asProgram) != "" {
-		cli.Main()
+	if err := buildProgram(); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
 	}
 	os.Exit(pgtest.Main(func() int {
 		defer stopChromium()
@@ -63,38 +55,36 @@ var migratedTemplate = pgtest.NewTemplate(func(ctx context.Context, databaseURL 
 	return err
 })
 
-// startServer runs a server inside the test, on a new database.
-func startServer(t testing.TB, edit ...func(*config.Config)) *fitout {
+// startServer runs a server on a new database. Its config is the given parts of YAML, one after the other.
+func startServer(t testing.TB, settings ...string) *fitout {
 	t.Helper()
 	copied := &fitout{databaseURL: migratedTemplate.NewDatabase(t)}
 	copied.sql(t, "UPDATE installation SET id = 'ins_' || left(md5(gen_random_uuid()::text), 20)")
-	return startServerOn(t, copied.databaseURL, edit...)
+	return startServerOn(t, copied.databaseURL, settings...)
 }
 
-func startServerOn(t testing.TB, databaseURL string, edits ...func(*config.Config)) *fitout {
+// ownAddress stands in a config for the address of its server.
+const ownAddress = "$ADDRESS"
+
+func startServerOn(t testing.TB, databaseURL string, settings ...string) *fitout {
 	t.Helper()
-	listener := must(new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0"))(t)
-	f := &fitout{url: "http://" + listener.Addr().String(), databaseURL: databaseURL, log: newLog(t)}
-	options := server.Options{
-		Listener: listener, DatabaseURL: databaseURL, Config: config.Default(), Log: slog.New(slog.NewTextHandler(f.log, nil)),
-		AWS: cloud.NewConnector(scene.Config(sandboxtest.Shared(t).URL(), sandbox.DefaultRegion, "sandbox")),
+	var flags []string
+	text := strings.ReplaceAll(strings.Join(settings, "\n"), "\t", "")
+	if strings.Contains(text, ownAddress) {
+		address := unusedAddress(t)
+		flags, text = []string{"--listen", address}, strings.ReplaceAll(text, ownAddress, address)
 	}
-	options.Config.Charts.Repository = sandboxtest.Shared(t).ChartRepository()
-	options.Config.SignIn.PublicURL = f.url
-	for _, edit := range edits {
-		edit(&options.Config)
-	}
-	ctx, stop := context.WithCancel(context.Background())
-	stopped := make(chan error)
-	go func() { stopped <- server.Run(ctx, options) }()
-	t.Cleanup(func() {
-		stop()
-		if err := <-stopped; err != nil {
-			t.Errorf("the server ended with: %v", err)
-		}
+	return startProgram(t, databaseURL, append(flags, "--config", savedAs(t, "config.yaml", text))...)
+}
+
+// unusedAddress has a port below those that the system hands out, so that nothing takes it before the server does.
+func unusedAddress(t testing.TB) (address string) {
+	eventually(t, "a port is free", func() bool {
+		address = fmt.Sprint("127.0.0.1:", 20000+rand.IntN(10000))
+		listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", address)
+		return err == nil && listener.Close() == nil
 	})
-	f.awaitReady(t)
-	return f
+	return address
 }
 
 // startProgram runs `fitout serve` as a process. Without a database's URL it has a private one.
@@ -115,11 +105,8 @@ var servingLine = regexp.MustCompile(`msg=serving url=(\S+)`)
 
 func (f *fitout) launch(t testing.TB) {
 	t.Helper()
-	postgres := must(tools.Find("postgres"))(t)
 	starts := len(servingLine.FindAllString(f.log.String(), -1))
-	f.process = exec.CommandContext(context.Background(), must(os.Executable())(t), "serve", "--listen", "127.0.0.1:0", "--data-dir", f.dataDir)
-	f.process.Args = append(f.process.Args, f.flags...)
-	f.process.Env = append(sandboxtest.Shared(t).Env(), asProgram+"=1", "FITOUT_DATABASE_URL="+f.databaseURL, "PATH="+filepath.Dir(postgres)+":"+os.Getenv("PATH"))
+	f.process = program(t, f.databaseURL, nil, append([]string{"serve", "--listen", "127.0.0.1:0", "--data-dir", f.dataDir}, f.flags...)...)
 	if _, isTest := t.(*testing.T); isTest {
 		f.process.Env = append(f.process.Env, "GOGC=400")
 	}
@@ -185,9 +172,7 @@ type result struct {
 // command runs the command line against the server. Without a token it has the database.
 func (f *fitout) command(t testing.TB, token, stdin string, args ...string) result {
 	env := map[string]string{"FITOUT_URL": f.url, "FITOUT_TOKEN": token, "FITOUT_DATABASE_URL": f.databaseURL}
-	var out, err strings.Builder
-	code := cli.Run(t.Context(), args, cli.Environment{In: strings.NewReader(stdin), Out: &out, Err: &err, Getenv: func(key string) string { return env[key] }})
-	return result{code, out.String(), err.String()}
+	return startJob(t.Context(), env, stdin, args...).wait()
 }
 
 func (f *fitout) newUser(t testing.TB, name, role, team string) user {

@@ -35,7 +35,7 @@ func (v *formVisitor) commandLine() user {
 func TestAPersonsRightsFollowTheirGroups(t *testing.T) {
 	t.Parallel()
 	provider := startIdentityProvider(t)
-	w := identityWorld(t, startServer(t, provider.configure))
+	w := identityWorld(t, startServer(t, provider.settings(t)))
 	session := provider.signIn(t, w.server, "developer@example.com", "orders-approver", "security-auditor")
 	w.requester = session.commandLine()
 	equal(t, "the answer to too long a life", session.send("POST", "/me/tokens", "expires_in=2d").status, http.StatusUnprocessableEntity)

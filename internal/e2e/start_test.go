@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"context"
 	"net"
 	"os"
 	"os/exec"
@@ -10,7 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/fitout-eks/fitout/internal/cli"
 	"github.com/fitout-eks/fitout/internal/localpg/pgtest"
 	"github.com/fitout-eks/fitout/internal/tools"
 )
@@ -85,13 +83,10 @@ func TestAWrongSettingStopsTheStart(t *testing.T) {
 				env[name] = value
 			}
 		}
-		var said strings.Builder
-		ctx, stop := context.WithTimeout(t.Context(), patience)
-		code := cli.Run(ctx, args, cli.Environment{Out: &said, Err: &said, Getenv: func(key string) string { return env[key] }})
-		stop()
-		equal(t, "the exit code with "+settings, code, 1)
-		contains(t, said.String(), name, reason)
-		lacks(t, said.String(), secret)
+		ended := startJob(t.Context(), env, "", args...).wait()
+		equal(t, "the exit code with "+settings, ended.code, 1)
+		contains(t, ended.out+ended.err, name, reason)
+		lacks(t, ended.out+ended.err, secret)
 	}
 	// The SDK reads these from the process's own environment.
 	for name, reason := range map[string]string{"AWS_PROFILE": "no profile", "AWS_ENDPOINT_URL": "an address", "AWS_USE_FIPS_ENDPOINT": "true, false"} {

@@ -29,7 +29,7 @@ func (b browser) openRequest(request api.Request) {
 func TestARequestGoesFromTheFormToTheAuditInBrowsers(t *testing.T) {
 	t.Parallel()
 	provider := startIdentityProvider(t)
-	w := newWorldWith(t, setting{server: startServer(t, provider.configure)})
+	w := newWorldWith(t, setting{server: startServer(t, provider.settings(t))})
 	requester := provider.browser(t, w.server, "requester@example.com", "orders-approver")
 	approver := provider.browser(t, w.server, "approver@example.com", "orders-approver")
 
@@ -100,7 +100,7 @@ const twoRulesAndAFreeze = `
 
 func TestAPlanThatChangesIsReadAgainBeforeItIsApproved(t *testing.T) {
 	t.Parallel()
-	w := identityWorld(t, startServer(t, withConfig(t, twoRulesAndAFreeze)))
+	w := identityWorld(t, startServer(t, twoRulesAndAFreeze))
 	w.setEnvironment("prod")
 	security := w.server.newUser(t, "security-lead", "approver", "security")
 	policy := w.aws.Policy(t, "reports", "s3:GetObject")

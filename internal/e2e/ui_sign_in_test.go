@@ -66,7 +66,7 @@ func TestSigningInThroughAProvider(t *testing.T) {
 			next.ServeHTTP(w, r)
 		})
 	})
-	server := startServer(t, provider.configure)
+	server := startServer(t, provider.settings(t))
 	b := newBrowser(t, server)
 	b.open("/requests")
 	equal(t, "the fields for a token", b.count("[name=token]"), 0)

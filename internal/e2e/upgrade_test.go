@@ -32,9 +32,9 @@ func TestEveryReleasesDatabaseIsUpgraded(t *testing.T) {
 			w := restoreDump(t, filepath.Join(dumpsDir, release.Name()))
 			states := storedStates(t, w.server.databaseURL)
 			contains(t, asJSON(states), "planning", "blocked", "awaiting_approval", "expired", "queued", "applying", "aborting", "failed", "paused")
-			env := append(w.aws.Sandbox.Env(), asProgram+"=1", "GOGC=400", "FITOUT_DATABASE_URL="+w.server.databaseURL)
+			env := append(w.aws.Sandbox.Env(), "GOGC=400", "FITOUT_DATABASE_URL="+w.server.databaseURL)
 
-			w.server.serveWith(t, must(os.Executable())(t), env, "--only", "api") // With no workers, nothing moves meanwhile.
+			w.server.serveWith(t, builtProgram, env, "--only", "api") // With no workers, nothing moves meanwhile.
 			equal(t, "the states after the migrations", storedStates(t, w.server.databaseURL), states)
 			equal(t, "the old audit chains", w.admin.command("audit", "verify").code, 0)
 			equal(t, "the request of an old idempotency key", states[submitKeyed(w.requester).ID], "succeeded")
@@ -42,7 +42,7 @@ func TestEveryReleasesDatabaseIsUpgraded(t *testing.T) {
 			w.openStoredEnablements()
 			w.server.kill(t)
 
-			w.server.serveWith(t, must(os.Executable())(t), env)
+			w.server.serveWith(t, builtProgram, env)
 			for _, request := range requests {
 				w.finishStored(request)
 			}

@@ -11,13 +11,10 @@ import (
 	"time"
 
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/config"
 	"github.com/fitout-eks/fitout/internal/localpg/pgtest"
 )
 
-func allowLoopback(settings *config.Config) {
-	settings.Notifications.AllowedHosts = []string{"127.0.0.1"}
-}
+const allowLoopback = "notifications: {allowed_hosts: [127.0.0.1]}"
 
 func typesOf(events []api.Event) (types []string) {
 	for _, event := range events {
@@ -30,7 +27,7 @@ var wholeLife = []string{"created", "awaiting_approval", "approved", "queued", "
 
 func TestWebhooksAndSlackTellOfRequests(t *testing.T) {
 	t.Parallel()
-	w := identityWorld(t, startServer(t, withConfig(t, someRules), allowLoopback))
+	w := identityWorld(t, startServer(t, someRules, allowLoopback))
 	all := newReceiver(w.admin, "all", http.StatusOK)
 	slack := newReceiver(w.admin, "slack", http.StatusOK, "--format", "slack")
 	security := newReceiver(w.admin, "security", http.StatusOK, "--team", "security")

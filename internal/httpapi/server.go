@@ -59,6 +59,8 @@ func (s *server) routes() http.Handler {
 }
 
 // protect bounds every call, and turns a panic into an answer.
+//
+//go:noinline // See TestNoClosureIsInlinedIntoAMethodValue.
 func (s *server) protect(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		defer func() {

@@ -19,6 +19,7 @@ func (r Role) ObserveMarks(ctx context.Context, _ plan.Claim) (plan.Marks, error
 	return tagset.Marks(tagsOf(answer.Role.Tags), r.untag, "aws_iam_role", r.Name), nil
 }
 
+//go:noinline // See TestNoClosureIsInlinedIntoAMethodValue.
 func (r Role) untag(keys []string) plan.Write {
 	return cloud.Write("iam:UntagRole", "", r.On.IAM.UntagRole, &sdk.UntagRoleInput{RoleName: &r.Name, TagKeys: keys})
 }
@@ -45,6 +46,7 @@ func (p InstanceProfile) ObserveMarks(ctx context.Context, _ plan.Claim) (plan.M
 	return tagset.Marks(tagsOf(live.Tags), p.untag, "aws_iam_instance_profile", p.Name), nil
 }
 
+//go:noinline // See TestNoClosureIsInlinedIntoAMethodValue.
 func (p InstanceProfile) untag(keys []string) plan.Write {
 	return cloud.Write("iam:UntagInstanceProfile", "", p.On.IAM.UntagInstanceProfile, &sdk.UntagInstanceProfileInput{InstanceProfileName: &p.Name, TagKeys: keys})
 }
