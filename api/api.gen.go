@@ -145,6 +145,54 @@ func (e DriftState) Valid() bool {
 	}
 }
 
+// Defines values for Effect.
+const (
+	EffectAdds                   Effect = "adds"
+	EffectDeletes                Effect = "deletes"
+	EffectIrreversible           Effect = "irreversible"
+	EffectMetadata               Effect = "metadata"
+	EffectMovesPods              Effect = "moves_pods"
+	EffectNarrowsAccess          Effect = "narrows_access"
+	EffectReconfiguresController Effect = "reconfigures_controller"
+	EffectRestartsNodes          Effect = "restarts_nodes"
+	EffectRunsOwnCode            Effect = "runs_own_code"
+	EffectTests                  Effect = "tests"
+	EffectUndeclared             Effect = "undeclared"
+	EffectWidensAccess           Effect = "widens_access"
+)
+
+// Valid indicates whether the value is a known member of the Effect enum.
+func (e Effect) Valid() bool {
+	switch e {
+	case EffectAdds:
+		return true
+	case EffectDeletes:
+		return true
+	case EffectIrreversible:
+		return true
+	case EffectMetadata:
+		return true
+	case EffectMovesPods:
+		return true
+	case EffectNarrowsAccess:
+		return true
+	case EffectReconfiguresController:
+		return true
+	case EffectRestartsNodes:
+		return true
+	case EffectRunsOwnCode:
+		return true
+	case EffectTests:
+		return true
+	case EffectUndeclared:
+		return true
+	case EffectWidensAccess:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for EnablementState.
 const (
 	EnablementStateActive   EnablementState = "active"
@@ -1185,6 +1233,10 @@ type Advice struct {
 
 	// Severity A `blocker` would fail or do harm. A `warning` works only if something else is done.
 	Severity Severity `json:"severity"`
+
+	// Withheld The fields that are left out, since they hold free-form text such as a chart's values, and you may neither request
+	// nor approve the change. Each is a JSON pointer, such as `/spec/install/values` or `/outputs/charts`.
+	Withheld Withheld `json:"withheld,omitempty"`
 }
 
 // Approval defines model for Approval.
@@ -1319,6 +1371,9 @@ type Change struct {
 
 	// Field Example: max_session_duration
 	Field string `json:"field"`
+
+	// FreeForm The values may hold a secret. Unless you may request or approve the change, each is given as `(withheld)` or `(withheld, and changed)`.
+	FreeForm *bool `json:"free_form,omitempty"`
 }
 
 // ChartRelease A Helm release, for Argo CD, Flux or the helm command.
@@ -1379,6 +1434,12 @@ type Cluster struct {
 
 	// Team The team that owns the cluster.
 	Team string `json:"team"`
+
+	// Version It rises with each change, for `If-Match`.
+	Version *int64 `json:"version,omitempty"`
+
+	// Warnings In the answer to a registration or an update, what looks like a mistake.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // ClusterGrant defines model for ClusterGrant.
@@ -1425,6 +1486,7 @@ type ClusterUpdate struct {
 
 	// RoleARN The role that Fitout assumes to reach the cluster. When empty, Fitout uses its own credentials.
 	RoleARN *AssumedRoleARN `json:"role_arn,omitempty"`
+	Team    *Slug           `json:"team,omitempty"`
 }
 
 // CollectorOutputs defines model for CollectorOutputs.
@@ -1578,6 +1640,9 @@ type Drift struct {
 // DriftState `unknown` means that the check could not run; the findings say why.
 type DriftState string
 
+// Effect What a step does, beyond its fields. `undeclared` stands among a plan's effects for a step that has none.
+type Effect string
+
 // Enablement defines model for Enablement.
 type Enablement struct {
 	ClusterID   string    `json:"cluster_id"`
@@ -1609,6 +1674,13 @@ type Enablement struct {
 	// Unfinished What a run has left half done, such as cordoned nodes. It stays until a request for the enablement succeeds or is aborted.
 	Unfinished *Unfinished `json:"unfinished,omitempty"`
 	UpdatedAt  time.Time   `json:"updated_at"`
+
+	// Version It rises with each request for another spec, and when that is applied, for `If-Match`.
+	Version *int64 `json:"version,omitempty"`
+
+	// Withheld The fields that are left out, since they hold free-form text such as a chart's values, and you may neither request
+	// nor approve the change. Each is a JSON pointer, such as `/spec/install/values` or `/outputs/charts`.
+	Withheld Withheld `json:"withheld,omitempty"`
 }
 
 // EnablementPage defines model for EnablementPage.
@@ -1689,7 +1761,7 @@ type EventPlan struct {
 	// Requirements Empty where no person need approve.
 	Requirements []Requirement `json:"requirements"`
 
-	// Risk `high` deletes something, restarts nodes or cannot be undone. `medium` widens access.
+	// Risk `high` deletes something, restarts nodes or cannot be undone. `low` has only the effects `adds`, `tests` and `metadata`. All else is `medium`.
 	Risk Risk `json:"risk"`
 
 	// Warnings How many findings are warnings.
@@ -1803,8 +1875,11 @@ type Finding struct {
 	// Code Stable; branch on it.
 	//
 	// Example: name_taken
-	Code    string `json:"code"`
-	Message string `json:"message"`
+	Code string `json:"code"`
+
+	// Detail It may quote free-form text, and is only for those who may request or approve the change.
+	Detail  *string `json:"detail,omitempty"`
+	Message string  `json:"message"`
 
 	// Object What the finding is about.
 	Object *string `json:"object,omitempty"`
@@ -2352,6 +2427,20 @@ type NewRequest struct {
 	Spec *Spec `json:"spec,omitempty"`
 }
 
+// NewRevocation Give `token` or `principal`.
+//
+// Example: {"preview":true,"principal":"orders-pipeline"}
+type NewRevocation struct {
+	// Preview Only say what would end.
+	Preview *bool `json:"preview,omitempty"`
+
+	// Principal Who a token is for. Names that differ only in letter case are one principal.
+	Principal *PrincipalName `json:"principal,omitempty"`
+
+	// Token A token's or a session's id.
+	Token *string `json:"token,omitempty"`
+}
+
 // NewRollout Example: {"kind":"karpenter","patch":{"karpenter_version":"1.14"},"selector":{"environments":["dev","prod"]},"waves":[{"selector":{"environments":["dev"]}},{"size":1}]}
 type NewRollout struct {
 	// Concurrency How many requests run at once. 5 when unset.
@@ -2650,13 +2739,16 @@ type Plan struct {
 	Access    []RoleAccess `json:"access"`
 	CreatedAt time.Time    `json:"created_at"`
 
-	// Digest Covers what would be written and the access that it gives.
+	// Digest Covers what would be written, its effects, the access that it gives, and each warning's code and workload.
 	Digest string `json:"digest"`
+
+	// Effects Those of all its steps.
+	Effects []Effect `json:"effects,omitempty"`
 
 	// Findings The most severe first.
 	Findings []Finding `json:"findings"`
 
-	// Risk `high` deletes something, restarts nodes or cannot be undone. `medium` widens access.
+	// Risk `high` deletes something, restarts nodes or cannot be undone. `low` has only the effects `adds`, `tests` and `metadata`. All else is `medium`.
 	Risk Risk `json:"risk"`
 
 	// Steps Each after the steps that it depends on.
@@ -2687,7 +2779,7 @@ type PlanGroup struct {
 	Findings   []string `json:"findings"`
 	RequestIDs []string `json:"request_ids"`
 
-	// Risk `high` deletes something, restarts nodes or cannot be undone. `medium` widens access.
+	// Risk `high` deletes something, restarts nodes or cannot be undone. `low` has only the effects `adds`, `tests` and `metadata`. All else is `medium`.
 	Risk Risk `json:"risk"`
 }
 
@@ -2755,7 +2847,7 @@ type Problem struct {
 
 	// Type `urn:fitout:problem:` and one of `malformed` (400), `unauthenticated` (401), `forbidden` and
 	// `self-approval` (403), `not-found` (404), `method-not-allowed` (405), `conflict` and `plan-changed`
-	// (409), `too-large` (413), `invalid`, `idempotency-key-reused` and `cluster-unreachable` (422),
+	// (409), `version-changed` (412), `too-large` (413), `invalid`, `idempotency-key-reused` and `cluster-unreachable` (422),
 	// `rate-limited` (429), `internal` (500), `unavailable` (503).
 	//
 	//
@@ -2876,6 +2968,10 @@ type Request struct {
 	// URL Its page in the UI.
 	URL              string `json:"url"`
 	WindowOverridden *bool  `json:"window_overridden,omitempty"`
+
+	// Withheld The fields that are left out, since they hold free-form text such as a chart's values, and you may neither request
+	// nor approve the change. Each is a JSON pointer, such as `/spec/install/values` or `/outputs/charts`.
+	Withheld Withheld `json:"withheld,omitempty"`
 }
 
 // RequestAction `apply` when unset. `release` forgets the enablement, and leaves its resources working.
@@ -2926,7 +3022,13 @@ type Resources struct {
 	Requests *Quantities `json:"requests,omitempty"`
 }
 
-// Risk `high` deletes something, restarts nodes or cannot be undone. `medium` widens access.
+// Revocation defines model for Revocation.
+type Revocation struct {
+	// Tokens Those that still worked, the oldest first.
+	Tokens []Token `json:"tokens"`
+}
+
+// Risk `high` deletes something, restarts nodes or cannot be undone. `low` has only the effects `adds`, `tests` and `metadata`. All else is `medium`.
 type Risk string
 
 // Role Of the first four, each includes those before it. An admin acts in every team. An auditor reads in every team, and changes nothing.
@@ -3021,6 +3123,10 @@ type Rollout struct {
 
 	// WaveCount It is 0 until every request is planned.
 	WaveCount int `json:"wave_count"`
+
+	// Withheld The fields that are left out, since they hold free-form text such as a chart's values, and you may neither request
+	// nor approve the change. Each is a JSON pointer, such as `/spec/install/values` or `/outputs/charts`.
+	Withheld Withheld `json:"withheld,omitempty"`
 }
 
 // RolloutApproval defines model for RolloutApproval.
@@ -3211,6 +3317,9 @@ type Step struct {
 	// Drain How far a step has come in moving pods off nodes. The pods of DaemonSets do not count.
 	Drain *Drain `json:"drain,omitempty"`
 
+	// Effects A step that writes and declares none is not taken to be harmless.
+	Effects []Effect `json:"effects,omitempty"`
+
 	// ID Example: sqs.queue/Karpenter-orders-dev-3f9a1c2e
 	ID   string `json:"id"`
 	Name string `json:"name"`
@@ -3254,6 +3363,11 @@ type SweepCheck string
 
 // Token defines model for Token.
 type Token struct {
+	// AlsoRevoked In the answer to a revocation, the tokens and sessions that ended with it.
+	AlsoRevoked []Token `json:"also_revoked,omitempty"`
+
+	// Approves Its approvals count.
+	Approves  *bool     `json:"approves,omitempty"`
 	CreatedAt time.Time `json:"created_at"`
 	ExpiresAt time.Time `json:"expires_at"`
 
@@ -3263,9 +3377,18 @@ type Token struct {
 	// Kind A `session` is a browser's. A `personal` token is one that someone has made there, for the command line.
 	Kind TokenKind `json:"kind"`
 
+	// MadeBy A person or a machine. All tokens of one name belong to one principal.
+	MadeBy *Principal `json:"made_by,omitempty"`
+
+	// MadeWith The token or session from which it stems. One that was made on the database has none, and no `made_by`.
+	MadeWith *string `json:"made_with,omitempty"`
+
 	// Principal A person or a machine. All tokens of one name belong to one principal.
 	Principal Principal  `json:"principal"`
 	RevokedAt *time.Time `json:"revoked_at,omitempty"`
+
+	// Rights What it can do now, which the identity provider's groups or the config may have changed. It is missing where there is nothing.
+	Rights []Membership `json:"rights,omitempty"`
 
 	// Role Of the first four, each includes those before it. An admin acts in every team. An auditor reads in every team, and changes nothing.
 	Role Role   `json:"role"`
@@ -3281,6 +3404,12 @@ type TokenPage struct {
 
 	// NextPageToken Empty on the last page.
 	NextPageToken string `json:"next_page_token"`
+}
+
+// TokenRotation Example: {"expires_in":"90d"}
+type TokenRotation struct {
+	// ExpiresIn A new lifetime, up to `366d`, which only an admin can give. The token keeps its end when unset.
+	ExpiresIn *string `json:"expires_in,omitempty"`
 }
 
 // Toleration defines model for Toleration.
@@ -3380,6 +3509,9 @@ type Webhook struct {
 
 	// Teams Only events in which one of these owns the cluster, asks, or must approve. With none, every team's.
 	Teams WebhookTeams `json:"teams"`
+
+	// Version It rises with each change, for `If-Match`.
+	Version *int64 `json:"version,omitempty"`
 }
 
 // WebhookEnvironments Only events on clusters in one of these. With none, every environment's.
@@ -3421,6 +3553,10 @@ type WebhookUpdate struct {
 	// URL `https`, or `http` for a loopback host. Only its host is ever shown again.
 	URL *WebhookURL `json:"url,omitempty"`
 }
+
+// Withheld The fields that are left out, since they hold free-form text such as a chart's values, and you may neither request
+// nor approve the change. Each is a JSON pointer, such as `/spec/install/values` or `/outputs/charts`.
+type Withheld = []string
 
 // WorkloadIdentityOutputs defines model for WorkloadIdentityOutputs.
 type WorkloadIdentityOutputs struct {
@@ -3835,6 +3971,9 @@ type ResumeRequestJSONRequestBody = Comment
 // RetryRequestJSONRequestBody defines body for RetryRequest for application/json ContentType.
 type RetryRequestJSONRequestBody = Comment
 
+// RevokeJSONRequestBody defines body for Revoke for application/json ContentType.
+type RevokeJSONRequestBody = NewRevocation
+
 // CreateRolloutJSONRequestBody defines body for CreateRollout for application/json ContentType.
 type CreateRolloutJSONRequestBody = NewRollout
 
@@ -3867,6 +4006,9 @@ type StartSweepJSONRequestBody = NewSweep
 
 // CreateTokenJSONRequestBody defines body for CreateToken for application/json ContentType.
 type CreateTokenJSONRequestBody = NewToken
+
+// RotateTokenJSONRequestBody defines body for RotateToken for application/json ContentType.
+type RotateTokenJSONRequestBody = TokenRotation
 
 // CreateWebhookJSONRequestBody defines body for CreateWebhook for application/json ContentType.
 type CreateWebhookJSONRequestBody = NewWebhook
@@ -4310,6 +4452,13 @@ type ClientInterface interface {
 	// Corresponds with GET /v1/clusters/{id}/node-groups (the `ListNodeGroups` operationId).
 	ListNodeGroups(ctx context.Context, id ClusterInPath, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// UnregisterCluster Forget a cluster that holds nothing
+	//
+	// For admins. It must have no enablement and no unfinished request. Its requests and its history stay.
+	//
+	// Corresponds with POST /v1/clusters/{id}/unregister (the `UnregisterCluster` operationId).
+	UnregisterCluster(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// ListDeliveries List deliveries, newest first
 	//
 	// For admins and auditors. Each is kept for 30 days after its last attempt.
@@ -4641,6 +4790,24 @@ type ClientInterface interface {
 	// Corresponds with POST /v1/requests/{id}/retry (the `RetryRequest` operationId).
 	RetryRequest(ctx context.Context, id ID, body RetryRequestJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// RevokeWithBody Revoke a token or a person, or see what that would end
+	//
+	// It ends every token and session that stems from them. Admins revoke any, and others their own.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/revocations (the `Revoke` operationId).
+	RevokeWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// Revoke Revoke a token or a person, or see what that would end
+	//
+	// It ends every token and session that stems from them. Admins revoke any, and others their own.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/revocations (the `Revoke` operationId).
+	Revoke(ctx context.Context, body RevokeJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// ListRollouts List rollouts, newest first
 	//
 	// Items leave out `requests`, `groups` and `skipped`.
@@ -4855,7 +5022,8 @@ type ClientInterface interface {
 
 	// CreateTokenWithBody Make a token
 	//
-	// For admins. The token can never approve a request by the admin who made it.
+	// For admins. The token can never approve a request by the admin who made it. With an identity provider it approves
+	// nothing, its maker cannot approve what it asks for, and its name cannot be another person's.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -4864,19 +5032,47 @@ type ClientInterface interface {
 
 	// CreateToken Make a token
 	//
-	// For admins. The token can never approve a request by the admin who made it.
+	// For admins. The token can never approve a request by the admin who made it. With an identity provider it approves
+	// nothing, its maker cannot approve what it asks for, and its name cannot be another person's.
 	//
 	// Takes a body of the `application/json` content type.
 	//
 	// Corresponds with POST /v1/tokens (the `CreateToken` operationId).
 	CreateToken(ctx context.Context, body CreateTokenJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// RevokeToken Revoke a token
+	// RevokeToken Revoke a token, and all that stems from it
 	//
-	// Admins revoke any token, and others revoke their own.
+	// Admins revoke any token, and others revoke their own. `POST /v1/revocations` has a preview.
 	//
 	// Corresponds with POST /v1/tokens/{id}/revoke (the `RevokeToken` operationId).
 	RevokeToken(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// RotateTokenWithBody Give an API token a new secret
+	//
+	// The old secret stops working, and what stems from the token stays. A token can rotate itself. An admin can rotate
+	// any that they could make, and thereby takes it over.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/tokens/{id}/rotate (the `RotateToken` operationId).
+	RotateTokenWithBody(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// RotateToken Give an API token a new secret
+	//
+	// The old secret stops working, and what stems from the token stays. A token can rotate itself. An admin can rotate
+	// any that they could make, and thereby takes it over.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/tokens/{id}/rotate (the `RotateToken` operationId).
+	RotateToken(ctx context.Context, id ID, body RotateTokenJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// TakeOverToken Answer for an API token in place of its maker
+	//
+	// For admins. The token then stems from the caller, and outlives its maker's revocation. Its secret stays.
+	//
+	// Corresponds with POST /v1/tokens/{id}/take-over (the `TakeOverToken` operationId).
+	TakeOverToken(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ListWebhooks List webhooks, newest first
 	//
@@ -5272,6 +5468,23 @@ func (c *Client) GetAssessment(ctx context.Context, id ID, reqEditors ...Request
 // Corresponds with GET /v1/clusters/{id}/node-groups (the `ListNodeGroups` operationId).
 func (c *Client) ListNodeGroups(ctx context.Context, id ClusterInPath, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewListNodeGroupsRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// UnregisterCluster Forget a cluster that holds nothing
+//
+// For admins. It must have no enablement and no unfinished request. Its requests and its history stay.
+//
+// Corresponds with POST /v1/clusters/{id}/unregister (the `UnregisterCluster` operationId).
+func (c *Client) UnregisterCluster(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewUnregisterClusterRequest(c.Server, id)
 	if err != nil {
 		return nil, err
 	}
@@ -6003,6 +6216,44 @@ func (c *Client) RetryRequest(ctx context.Context, id ID, body RetryRequestJSONR
 	return c.Client.Do(req)
 }
 
+// RevokeWithBody Revoke a token or a person, or see what that would end
+//
+// It ends every token and session that stems from them. Admins revoke any, and others their own.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/revocations (the `Revoke` operationId).
+func (c *Client) RevokeWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewRevokeRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// Revoke Revoke a token or a person, or see what that would end
+//
+// It ends every token and session that stems from them. Admins revoke any, and others their own.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/revocations (the `Revoke` operationId).
+func (c *Client) Revoke(ctx context.Context, body RevokeJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewRevokeRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // ListRollouts List rollouts, newest first
 //
 // Items leave out `requests`, `groups` and `skipped`.
@@ -6457,7 +6708,8 @@ func (c *Client) ListTokens(ctx context.Context, params *ListTokensParams, reqEd
 
 // CreateTokenWithBody Make a token
 //
-// For admins. The token can never approve a request by the admin who made it.
+// For admins. The token can never approve a request by the admin who made it. With an identity provider it approves
+// nothing, its maker cannot approve what it asks for, and its name cannot be another person's.
 //
 // Takes any type of body and a specified content type.
 //
@@ -6476,7 +6728,8 @@ func (c *Client) CreateTokenWithBody(ctx context.Context, contentType string, bo
 
 // CreateToken Make a token
 //
-// For admins. The token can never approve a request by the admin who made it.
+// For admins. The token can never approve a request by the admin who made it. With an identity provider it approves
+// nothing, its maker cannot approve what it asks for, and its name cannot be another person's.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -6493,13 +6746,70 @@ func (c *Client) CreateToken(ctx context.Context, body CreateTokenJSONRequestBod
 	return c.Client.Do(req)
 }
 
-// RevokeToken Revoke a token
+// RevokeToken Revoke a token, and all that stems from it
 //
-// Admins revoke any token, and others revoke their own.
+// Admins revoke any token, and others revoke their own. `POST /v1/revocations` has a preview.
 //
 // Corresponds with POST /v1/tokens/{id}/revoke (the `RevokeToken` operationId).
 func (c *Client) RevokeToken(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewRevokeTokenRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// RotateTokenWithBody Give an API token a new secret
+//
+// The old secret stops working, and what stems from the token stays. A token can rotate itself. An admin can rotate
+// any that they could make, and thereby takes it over.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/tokens/{id}/rotate (the `RotateToken` operationId).
+func (c *Client) RotateTokenWithBody(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewRotateTokenRequestWithBody(c.Server, id, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// RotateToken Give an API token a new secret
+//
+// The old secret stops working, and what stems from the token stays. A token can rotate itself. An admin can rotate
+// any that they could make, and thereby takes it over.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/tokens/{id}/rotate (the `RotateToken` operationId).
+func (c *Client) RotateToken(ctx context.Context, id ID, body RotateTokenJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewRotateTokenRequest(c.Server, id, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// TakeOverToken Answer for an API token in place of its maker
+//
+// For admins. The token then stems from the caller, and outlives its maker's revocation. Its secret stays.
+//
+// Corresponds with POST /v1/tokens/{id}/take-over (the `TakeOverToken` operationId).
+func (c *Client) TakeOverToken(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewTakeOverTokenRequest(c.Server, id)
 	if err != nil {
 		return nil, err
 	}
@@ -7571,6 +7881,40 @@ func NewListNodeGroupsRequest(server string, id ClusterInPath) (*http.Request, e
 	}
 
 	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewUnregisterClusterRequest constructs an http.Request for the UnregisterCluster method
+func NewUnregisterClusterRequest(server string, id ID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/clusters/" + pathParam0 + "/unregister"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -8925,6 +9269,46 @@ func NewRetryRequestRequestWithBody(server string, id ID, contentType string, bo
 	return req, nil
 }
 
+// NewRevokeRequest calls the generic Revoke builder with application/json body
+func NewRevokeRequest(server string, body RevokeJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewRevokeRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewRevokeRequestWithBody constructs an http.Request for the Revoke method, with any body, and a specified content type
+func NewRevokeRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/revocations"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
 // NewListRolloutsRequest constructs an http.Request for the ListRollouts method
 func NewListRolloutsRequest(server string, params *ListRolloutsParams) (*http.Request, error) {
 	var err error
@@ -9658,6 +10042,87 @@ func NewRevokeTokenRequest(server string, id ID) (*http.Request, error) {
 	return req, nil
 }
 
+// NewRotateTokenRequest calls the generic RotateToken builder with application/json body
+func NewRotateTokenRequest(server string, id ID, body RotateTokenJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewRotateTokenRequestWithBody(server, id, "application/json", bodyReader)
+}
+
+// NewRotateTokenRequestWithBody constructs an http.Request for the RotateToken method, with any body, and a specified content type
+func NewRotateTokenRequestWithBody(server string, id ID, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/tokens/" + pathParam0 + "/rotate"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewTakeOverTokenRequest constructs an http.Request for the TakeOverToken method
+func NewTakeOverTokenRequest(server string, id ID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/tokens/" + pathParam0 + "/take-over"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewListWebhooksRequest constructs an http.Request for the ListWebhooks method
 func NewListWebhooksRequest(server string, params *ListWebhooksParams) (*http.Request, error) {
 	var err error
@@ -10161,6 +10626,15 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /v1/clusters/{id}/node-groups (the `ListNodeGroups` operationId).
 	ListNodeGroupsWithResponse(ctx context.Context, id ClusterInPath, reqEditors ...RequestEditorFn) (*ListNodeGroupsResponse, error)
 
+	// UnregisterClusterWithResponse Forget a cluster that holds nothing
+	//
+	// For admins. It must have no enablement and no unfinished request. Its requests and its history stay.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/clusters/{id}/unregister (the `UnregisterCluster` operationId).
+	UnregisterClusterWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*UnregisterClusterResponse, error)
+
 	// ListDeliveriesWithResponse List deliveries, newest first
 	//
 	// For admins and auditors. Each is kept for 30 days after its last attempt.
@@ -10518,6 +10992,24 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /v1/requests/{id}/retry (the `RetryRequest` operationId).
 	RetryRequestWithResponse(ctx context.Context, id ID, body RetryRequestJSONRequestBody, reqEditors ...RequestEditorFn) (*RetryRequestResponse, error)
 
+	// RevokeWithBodyWithResponse Revoke a token or a person, or see what that would end
+	//
+	// It ends every token and session that stems from them. Admins revoke any, and others their own.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/revocations (the `Revoke` operationId).
+	RevokeWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*RevokeResponse, error)
+
+	// RevokeWithResponse Revoke a token or a person, or see what that would end
+	//
+	// It ends every token and session that stems from them. Admins revoke any, and others their own.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/revocations (the `Revoke` operationId).
+	RevokeWithResponse(ctx context.Context, body RevokeJSONRequestBody, reqEditors ...RequestEditorFn) (*RevokeResponse, error)
+
 	// ListRolloutsWithResponse List rollouts, newest first
 	//
 	// Items leave out `requests`, `groups` and `skipped`.
@@ -10740,7 +11232,8 @@ type ClientWithResponsesInterface interface {
 
 	// CreateTokenWithBodyWithResponse Make a token
 	//
-	// For admins. The token can never approve a request by the admin who made it.
+	// For admins. The token can never approve a request by the admin who made it. With an identity provider it approves
+	// nothing, its maker cannot approve what it asks for, and its name cannot be another person's.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -10749,21 +11242,51 @@ type ClientWithResponsesInterface interface {
 
 	// CreateTokenWithResponse Make a token
 	//
-	// For admins. The token can never approve a request by the admin who made it.
+	// For admins. The token can never approve a request by the admin who made it. With an identity provider it approves
+	// nothing, its maker cannot approve what it asks for, and its name cannot be another person's.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with POST /v1/tokens (the `CreateToken` operationId).
 	CreateTokenWithResponse(ctx context.Context, body CreateTokenJSONRequestBody, reqEditors ...RequestEditorFn) (*CreateTokenResponse, error)
 
-	// RevokeTokenWithResponse Revoke a token
+	// RevokeTokenWithResponse Revoke a token, and all that stems from it
 	//
-	// Admins revoke any token, and others revoke their own.
+	// Admins revoke any token, and others revoke their own. `POST /v1/revocations` has a preview.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with POST /v1/tokens/{id}/revoke (the `RevokeToken` operationId).
 	RevokeTokenWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*RevokeTokenResponse, error)
+
+	// RotateTokenWithBodyWithResponse Give an API token a new secret
+	//
+	// The old secret stops working, and what stems from the token stays. A token can rotate itself. An admin can rotate
+	// any that they could make, and thereby takes it over.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/tokens/{id}/rotate (the `RotateToken` operationId).
+	RotateTokenWithBodyWithResponse(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*RotateTokenResponse, error)
+
+	// RotateTokenWithResponse Give an API token a new secret
+	//
+	// The old secret stops working, and what stems from the token stays. A token can rotate itself. An admin can rotate
+	// any that they could make, and thereby takes it over.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/tokens/{id}/rotate (the `RotateToken` operationId).
+	RotateTokenWithResponse(ctx context.Context, id ID, body RotateTokenJSONRequestBody, reqEditors ...RequestEditorFn) (*RotateTokenResponse, error)
+
+	// TakeOverTokenWithResponse Answer for an API token in place of its maker
+	//
+	// For admins. The token then stems from the caller, and outlives its maker's revocation. Its secret stays.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/tokens/{id}/take-over (the `TakeOverToken` operationId).
+	TakeOverTokenWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*TakeOverTokenResponse, error)
 
 	// ListWebhooksWithResponse List webhooks, newest first
 	//
@@ -11274,6 +11797,11 @@ func (r ListClustersResponse) ContentType() string {
 	return ""
 }
 
+// RegisterClusterResponse201Headers the declared response headers of an HTTP 201 response for RegisterCluster
+type RegisterClusterResponse201Headers struct {
+	ETag string
+}
+
 type RegisterClusterResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -11281,6 +11809,8 @@ type RegisterClusterResponse struct {
 	JSON201 *ClusterAnswer
 	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
 	ApplicationProblemJSONDefault *ProblemAnswer
+	// Headers201 the parsed response headers for an HTTP 201 response
+	Headers201 *RegisterClusterResponse201Headers
 }
 
 // GetJSON201 returns the response for an HTTP 201 `application/json` response
@@ -11322,6 +11852,11 @@ func (r RegisterClusterResponse) ContentType() string {
 	return ""
 }
 
+// GetClusterResponse200Headers the declared response headers of an HTTP 200 response for GetCluster
+type GetClusterResponse200Headers struct {
+	ETag string
+}
+
 type GetClusterResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -11329,6 +11864,8 @@ type GetClusterResponse struct {
 	JSON200 *ClusterAnswer
 	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
 	ApplicationProblemJSONDefault *ProblemAnswer
+	// Headers200 the parsed response headers for an HTTP 200 response
+	Headers200 *GetClusterResponse200Headers
 }
 
 // GetJSON200 returns the response for an HTTP 200 `application/json` response
@@ -11370,6 +11907,11 @@ func (r GetClusterResponse) ContentType() string {
 	return ""
 }
 
+// UpdateClusterResponse200Headers the declared response headers of an HTTP 200 response for UpdateCluster
+type UpdateClusterResponse200Headers struct {
+	ETag string
+}
+
 type UpdateClusterResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -11377,6 +11919,8 @@ type UpdateClusterResponse struct {
 	JSON200 *ClusterAnswer
 	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
 	ApplicationProblemJSONDefault *ProblemAnswer
+	// Headers200 the parsed response headers for an HTTP 200 response
+	Headers200 *UpdateClusterResponse200Headers
 }
 
 // GetJSON200 returns the response for an HTTP 200 `application/json` response
@@ -11604,6 +12148,61 @@ func (r ListNodeGroupsResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r ListNodeGroupsResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// UnregisterClusterResponse200Headers the declared response headers of an HTTP 200 response for UnregisterCluster
+type UnregisterClusterResponse200Headers struct {
+	ETag string
+}
+
+type UnregisterClusterResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *ClusterAnswer
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ProblemAnswer
+	// Headers200 the parsed response headers for an HTTP 200 response
+	Headers200 *UnregisterClusterResponse200Headers
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r UnregisterClusterResponse) GetJSON200() *ClusterAnswer {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r UnregisterClusterResponse) GetApplicationProblemJSONDefault() *ProblemAnswer {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r UnregisterClusterResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r UnregisterClusterResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r UnregisterClusterResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r UnregisterClusterResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -11850,6 +12449,11 @@ func (r ListEnablementsResponse) ContentType() string {
 	return ""
 }
 
+// GetEnablementResponse200Headers the declared response headers of an HTTP 200 response for GetEnablement
+type GetEnablementResponse200Headers struct {
+	ETag string
+}
+
 type GetEnablementResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -11857,6 +12461,8 @@ type GetEnablementResponse struct {
 	JSON200 *EnablementAnswer
 	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
 	ApplicationProblemJSONDefault *ProblemAnswer
+	// Headers200 the parsed response headers for an HTTP 200 response
+	Headers200 *GetEnablementResponse200Headers
 }
 
 // GetJSON200 returns the response for an HTTP 200 `application/json` response
@@ -11898,6 +12504,11 @@ func (r GetEnablementResponse) ContentType() string {
 	return ""
 }
 
+// CheckEnablementResponse200Headers the declared response headers of an HTTP 200 response for CheckEnablement
+type CheckEnablementResponse200Headers struct {
+	ETag string
+}
+
 type CheckEnablementResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -11905,6 +12516,8 @@ type CheckEnablementResponse struct {
 	JSON200 *EnablementAnswer
 	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
 	ApplicationProblemJSONDefault *ProblemAnswer
+	// Headers200 the parsed response headers for an HTTP 200 response
+	Headers200 *CheckEnablementResponse200Headers
 }
 
 // GetJSON200 returns the response for an HTTP 200 `application/json` response
@@ -12865,6 +13478,54 @@ func (r RetryRequestResponse) ContentType() string {
 	return ""
 }
 
+type RevokeResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Revocation
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ProblemAnswer
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r RevokeResponse) GetJSON200() *Revocation {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r RevokeResponse) GetApplicationProblemJSONDefault() *ProblemAnswer {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r RevokeResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r RevokeResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r RevokeResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r RevokeResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type ListRolloutsResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -13633,6 +14294,102 @@ func (r RevokeTokenResponse) ContentType() string {
 	return ""
 }
 
+type RotateTokenResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *IssuedToken
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ProblemAnswer
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r RotateTokenResponse) GetJSON200() *IssuedToken {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r RotateTokenResponse) GetApplicationProblemJSONDefault() *ProblemAnswer {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r RotateTokenResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r RotateTokenResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r RotateTokenResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r RotateTokenResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type TakeOverTokenResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Token
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ProblemAnswer
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r TakeOverTokenResponse) GetJSON200() *Token {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r TakeOverTokenResponse) GetApplicationProblemJSONDefault() *ProblemAnswer {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r TakeOverTokenResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r TakeOverTokenResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r TakeOverTokenResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r TakeOverTokenResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type ListWebhooksResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -13729,6 +14486,11 @@ func (r CreateWebhookResponse) ContentType() string {
 	return ""
 }
 
+// GetWebhookResponse200Headers the declared response headers of an HTTP 200 response for GetWebhook
+type GetWebhookResponse200Headers struct {
+	ETag string
+}
+
 type GetWebhookResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -13736,6 +14498,8 @@ type GetWebhookResponse struct {
 	JSON200 *WebhookAnswer
 	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
 	ApplicationProblemJSONDefault *ProblemAnswer
+	// Headers200 the parsed response headers for an HTTP 200 response
+	Headers200 *GetWebhookResponse200Headers
 }
 
 // GetJSON200 returns the response for an HTTP 200 `application/json` response
@@ -13777,6 +14541,11 @@ func (r GetWebhookResponse) ContentType() string {
 	return ""
 }
 
+// UpdateWebhookResponse200Headers the declared response headers of an HTTP 200 response for UpdateWebhook
+type UpdateWebhookResponse200Headers struct {
+	ETag string
+}
+
 type UpdateWebhookResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -13784,6 +14553,8 @@ type UpdateWebhookResponse struct {
 	JSON200 *WebhookAnswer
 	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
 	ApplicationProblemJSONDefault *ProblemAnswer
+	// Headers200 the parsed response headers for an HTTP 200 response
+	Headers200 *UpdateWebhookResponse200Headers
 }
 
 // GetJSON200 returns the response for an HTTP 200 `application/json` response
@@ -13825,6 +14596,11 @@ func (r UpdateWebhookResponse) ContentType() string {
 	return ""
 }
 
+// RemoveWebhookResponse200Headers the declared response headers of an HTTP 200 response for RemoveWebhook
+type RemoveWebhookResponse200Headers struct {
+	ETag string
+}
+
 type RemoveWebhookResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -13832,6 +14608,8 @@ type RemoveWebhookResponse struct {
 	JSON200 *WebhookAnswer
 	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
 	ApplicationProblemJSONDefault *ProblemAnswer
+	// Headers200 the parsed response headers for an HTTP 200 response
+	Headers200 *RemoveWebhookResponse200Headers
 }
 
 // GetJSON200 returns the response for an HTTP 200 `application/json` response
@@ -14238,6 +15016,21 @@ func (c *ClientWithResponses) ListNodeGroupsWithResponse(ctx context.Context, id
 		return nil, err
 	}
 	return ParseListNodeGroupsResponse(rsp)
+}
+
+// UnregisterClusterWithResponse Forget a cluster that holds nothing
+//
+// For admins. It must have no enablement and no unfinished request. Its requests and its history stay.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/clusters/{id}/unregister (the `UnregisterCluster` operationId).
+func (c *ClientWithResponses) UnregisterClusterWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*UnregisterClusterResponse, error) {
+	rsp, err := c.UnregisterCluster(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseUnregisterClusterResponse(rsp)
 }
 
 // ListDeliveriesWithResponse List deliveries, newest first
@@ -14831,6 +15624,36 @@ func (c *ClientWithResponses) RetryRequestWithResponse(ctx context.Context, id I
 	return ParseRetryRequestResponse(rsp)
 }
 
+// RevokeWithBodyWithResponse Revoke a token or a person, or see what that would end
+//
+// It ends every token and session that stems from them. Admins revoke any, and others their own.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/revocations (the `Revoke` operationId).
+func (c *ClientWithResponses) RevokeWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*RevokeResponse, error) {
+	rsp, err := c.RevokeWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseRevokeResponse(rsp)
+}
+
+// RevokeWithResponse Revoke a token or a person, or see what that would end
+//
+// It ends every token and session that stems from them. Admins revoke any, and others their own.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/revocations (the `Revoke` operationId).
+func (c *ClientWithResponses) RevokeWithResponse(ctx context.Context, body RevokeJSONRequestBody, reqEditors ...RequestEditorFn) (*RevokeResponse, error) {
+	rsp, err := c.Revoke(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseRevokeResponse(rsp)
+}
+
 // ListRolloutsWithResponse List rollouts, newest first
 //
 // Items leave out `requests`, `groups` and `skipped`.
@@ -15197,7 +16020,8 @@ func (c *ClientWithResponses) ListTokensWithResponse(ctx context.Context, params
 
 // CreateTokenWithBodyWithResponse Make a token
 //
-// For admins. The token can never approve a request by the admin who made it.
+// For admins. The token can never approve a request by the admin who made it. With an identity provider it approves
+// nothing, its maker cannot approve what it asks for, and its name cannot be another person's.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -15212,7 +16036,8 @@ func (c *ClientWithResponses) CreateTokenWithBodyWithResponse(ctx context.Contex
 
 // CreateTokenWithResponse Make a token
 //
-// For admins. The token can never approve a request by the admin who made it.
+// For admins. The token can never approve a request by the admin who made it. With an identity provider it approves
+// nothing, its maker cannot approve what it asks for, and its name cannot be another person's.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -15225,9 +16050,9 @@ func (c *ClientWithResponses) CreateTokenWithResponse(ctx context.Context, body 
 	return ParseCreateTokenResponse(rsp)
 }
 
-// RevokeTokenWithResponse Revoke a token
+// RevokeTokenWithResponse Revoke a token, and all that stems from it
 //
-// Admins revoke any token, and others revoke their own.
+// Admins revoke any token, and others revoke their own. `POST /v1/revocations` has a preview.
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -15238,6 +16063,53 @@ func (c *ClientWithResponses) RevokeTokenWithResponse(ctx context.Context, id ID
 		return nil, err
 	}
 	return ParseRevokeTokenResponse(rsp)
+}
+
+// RotateTokenWithBodyWithResponse Give an API token a new secret
+//
+// The old secret stops working, and what stems from the token stays. A token can rotate itself. An admin can rotate
+// any that they could make, and thereby takes it over.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/tokens/{id}/rotate (the `RotateToken` operationId).
+func (c *ClientWithResponses) RotateTokenWithBodyWithResponse(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*RotateTokenResponse, error) {
+	rsp, err := c.RotateTokenWithBody(ctx, id, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseRotateTokenResponse(rsp)
+}
+
+// RotateTokenWithResponse Give an API token a new secret
+//
+// The old secret stops working, and what stems from the token stays. A token can rotate itself. An admin can rotate
+// any that they could make, and thereby takes it over.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/tokens/{id}/rotate (the `RotateToken` operationId).
+func (c *ClientWithResponses) RotateTokenWithResponse(ctx context.Context, id ID, body RotateTokenJSONRequestBody, reqEditors ...RequestEditorFn) (*RotateTokenResponse, error) {
+	rsp, err := c.RotateToken(ctx, id, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseRotateTokenResponse(rsp)
+}
+
+// TakeOverTokenWithResponse Answer for an API token in place of its maker
+//
+// For admins. The token then stems from the caller, and outlives its maker's revocation. Its secret stays.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/tokens/{id}/take-over (the `TakeOverToken` operationId).
+func (c *ClientWithResponses) TakeOverTokenWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*TakeOverTokenResponse, error) {
+	rsp, err := c.TakeOverToken(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseTakeOverTokenResponse(rsp)
 }
 
 // ListWebhooksWithResponse List webhooks, newest first
@@ -15703,6 +16575,19 @@ func ParseRegisterClusterResponse(rsp *http.Response) (*RegisterClusterResponse,
 
 	}
 
+	switch {
+	case rsp.StatusCode == 201:
+		var headers RegisterClusterResponse201Headers
+		if values := rsp.Header.Values("ETag"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "ETag", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: true, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.ETag = value
+		}
+		response.Headers201 = &headers
+	}
+
 	return response, nil
 }
 
@@ -15736,6 +16621,19 @@ func ParseGetClusterResponse(rsp *http.Response) (*GetClusterResponse, error) {
 
 	}
 
+	switch {
+	case rsp.StatusCode == 200:
+		var headers GetClusterResponse200Headers
+		if values := rsp.Header.Values("ETag"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "ETag", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: true, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.ETag = value
+		}
+		response.Headers200 = &headers
+	}
+
 	return response, nil
 }
 
@@ -15767,6 +16665,19 @@ func ParseUpdateClusterResponse(rsp *http.Response) (*UpdateClusterResponse, err
 		}
 		response.ApplicationProblemJSONDefault = &dest
 
+	}
+
+	switch {
+	case rsp.StatusCode == 200:
+		var headers UpdateClusterResponse200Headers
+		if values := rsp.Header.Values("ETag"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "ETag", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: true, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.ETag = value
+		}
+		response.Headers200 = &headers
 	}
 
 	return response, nil
@@ -15899,6 +16810,52 @@ func ParseListNodeGroupsResponse(rsp *http.Response) (*ListNodeGroupsResponse, e
 		}
 		response.ApplicationProblemJSONDefault = &dest
 
+	}
+
+	return response, nil
+}
+
+// ParseUnregisterClusterResponse parses an HTTP response from a UnregisterClusterWithResponse call
+func ParseUnregisterClusterResponse(rsp *http.Response) (*UnregisterClusterResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &UnregisterClusterResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest ClusterAnswer
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ProblemAnswer
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case rsp.StatusCode == 200:
+		var headers UnregisterClusterResponse200Headers
+		if values := rsp.Header.Values("ETag"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "ETag", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: true, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.ETag = value
+		}
+		response.Headers200 = &headers
 	}
 
 	return response, nil
@@ -16099,6 +17056,19 @@ func ParseGetEnablementResponse(rsp *http.Response) (*GetEnablementResponse, err
 
 	}
 
+	switch {
+	case rsp.StatusCode == 200:
+		var headers GetEnablementResponse200Headers
+		if values := rsp.Header.Values("ETag"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "ETag", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: true, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.ETag = value
+		}
+		response.Headers200 = &headers
+	}
+
 	return response, nil
 }
 
@@ -16130,6 +17100,19 @@ func ParseCheckEnablementResponse(rsp *http.Response) (*CheckEnablementResponse,
 		}
 		response.ApplicationProblemJSONDefault = &dest
 
+	}
+
+	switch {
+	case rsp.StatusCode == 200:
+		var headers CheckEnablementResponse200Headers
+		if values := rsp.Header.Values("ETag"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "ETag", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: true, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.ETag = value
+		}
+		response.Headers200 = &headers
 	}
 
 	return response, nil
@@ -16775,6 +17758,39 @@ func ParseRetryRequestResponse(rsp *http.Response) (*RetryRequestResponse, error
 	return response, nil
 }
 
+// ParseRevokeResponse parses an HTTP response from a RevokeWithResponse call
+func ParseRevokeResponse(rsp *http.Response) (*RevokeResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &RevokeResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Revocation
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ProblemAnswer
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
 // ParseListRolloutsResponse parses an HTTP response from a ListRolloutsWithResponse call
 func ParseListRolloutsResponse(rsp *http.Response) (*ListRolloutsResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -17303,6 +18319,72 @@ func ParseRevokeTokenResponse(rsp *http.Response) (*RevokeTokenResponse, error) 
 	return response, nil
 }
 
+// ParseRotateTokenResponse parses an HTTP response from a RotateTokenWithResponse call
+func ParseRotateTokenResponse(rsp *http.Response) (*RotateTokenResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &RotateTokenResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest IssuedToken
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ProblemAnswer
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseTakeOverTokenResponse parses an HTTP response from a TakeOverTokenWithResponse call
+func ParseTakeOverTokenResponse(rsp *http.Response) (*TakeOverTokenResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &TakeOverTokenResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Token
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ProblemAnswer
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
 // ParseListWebhooksResponse parses an HTTP response from a ListWebhooksWithResponse call
 func ParseListWebhooksResponse(rsp *http.Response) (*ListWebhooksResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -17399,6 +18481,19 @@ func ParseGetWebhookResponse(rsp *http.Response) (*GetWebhookResponse, error) {
 
 	}
 
+	switch {
+	case rsp.StatusCode == 200:
+		var headers GetWebhookResponse200Headers
+		if values := rsp.Header.Values("ETag"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "ETag", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: true, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.ETag = value
+		}
+		response.Headers200 = &headers
+	}
+
 	return response, nil
 }
 
@@ -17432,6 +18527,19 @@ func ParseUpdateWebhookResponse(rsp *http.Response) (*UpdateWebhookResponse, err
 
 	}
 
+	switch {
+	case rsp.StatusCode == 200:
+		var headers UpdateWebhookResponse200Headers
+		if values := rsp.Header.Values("ETag"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "ETag", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: true, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.ETag = value
+		}
+		response.Headers200 = &headers
+	}
+
 	return response, nil
 }
 
@@ -17463,6 +18571,19 @@ func ParseRemoveWebhookResponse(rsp *http.Response) (*RemoveWebhookResponse, err
 		}
 		response.ApplicationProblemJSONDefault = &dest
 
+	}
+
+	switch {
+	case rsp.StatusCode == 200:
+		var headers RemoveWebhookResponse200Headers
+		if values := rsp.Header.Values("ETag"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "ETag", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: true, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.ETag = value
+		}
+		response.Headers200 = &headers
 	}
 
 	return response, nil

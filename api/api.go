@@ -4,6 +4,7 @@ package api
 import (
 	"context"
 	_ "embed"
+	"fmt"
 	"net/http"
 )
 
@@ -18,4 +19,12 @@ func WithToken(token string) ClientOption {
 		request.Header.Set("Authorization", "Bearer "+token)
 		return nil
 	})
+}
+
+// IfMatch has a call refused if its object is no longer at a version.
+func IfMatch(version int64) RequestEditorFn {
+	return func(_ context.Context, request *http.Request) error {
+		request.Header.Set("If-Match", fmt.Sprintf(`"%d"`, version))
+		return nil
+	}
 }

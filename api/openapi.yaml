@@ -103,11 +103,24 @@ paths:
       tags: [clusters]
       summary: Change how a cluster is reached or described
       description: For admins. A changed role or external id is proved before it is stored.
+      parameters:
+        - $ref: "#/components/parameters/IfMatch"
       requestBody:
         required: true
         content:
           application/json:
             schema: {$ref: "#/components/schemas/ClusterUpdate"}
+      responses:
+        "200": {$ref: "#/components/responses/ClusterAnswer"}
+        default: {$ref: "#/components/responses/ProblemAnswer"}
+  /v1/clusters/{id}/unregister:
+    parameters:
+      - $ref: "#/components/parameters/ID"
+    post:
+      operationId: unregisterCluster
+      tags: [clusters]
+      summary: Forget a cluster that holds nothing
+      description: For admins. It must have no enablement and no unfinished request. Its requests and its history stay.
       responses:
         "200": {$ref: "#/components/responses/ClusterAnswer"}
         default: {$ref: "#/components/responses/ProblemAnswer"}
@@ -192,6 +205,7 @@ paths:
             Up to 255 characters. For 24 hours, the same caller, key and body give the same request again.
             The same key with another body answers 422.
           schema: {type: string}
+        - $ref: "#/components/parameters/IfMatch"
         - $ref: "#/components/parameters/OnBehalfOf"
       requestBody:
         required: true
@@ -757,7 +771,9 @@ paths:
       operationId: createToken
       tags: [tokens]
       summary: Make a token
-      description: For admins. The token can never approve a request by the admin who made it.
+      description: |
+        For admins. The token can never approve a request by the admin who made it. With an identity provider it approves
+        nothing, its maker cannot approve what it asks for, and its name cannot be another person's.
       requestBody:
         required: true
         content:
@@ -791,14 +807,68 @@ paths:
     post:
       operationId: revokeToken
       tags: [tokens]
-      summary: Revoke a token
-      description: Admins revoke any token, and others revoke their own.
+      summary: Revoke a token, and all that stems from it
+      description: Admins revoke any token, and others revoke their own. `POST /v1/revocations` has a preview.
       responses:
         "200":
-          description: The revoked token.
+          description: The revoked token, with `also_revoked`.
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Token"}
+        default: {$ref: "#/components/responses/ProblemAnswer"}
+  /v1/tokens/{id}/rotate:
+    parameters:
+      - $ref: "#/components/parameters/ID"
+    post:
+      operationId: rotateToken
+      tags: [tokens]
+      summary: Give an API token a new secret
+      description: |
+        The old secret stops working, and what stems from the token stays. A token can rotate itself. An admin can rotate
+        any that they could make, and thereby takes it over.
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/TokenRotation"}
+      responses:
+        "200":
+          description: The token, with the one copy of its new secret.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/IssuedToken"}
+        default: {$ref: "#/components/responses/ProblemAnswer"}
+  /v1/tokens/{id}/take-over:
+    parameters:
+      - $ref: "#/components/parameters/ID"
+    post:
+      operationId: takeOverToken
+      tags: [tokens]
+      summary: Answer for an API token in place of its maker
+      description: For admins. The token then stems from the caller, and outlives its maker's revocation. Its secret stays.
+      responses:
+        "200":
+          description: The token.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Token"}
+        default: {$ref: "#/components/responses/ProblemAnswer"}
+  /v1/revocations:
+    post:
+      operationId: revoke
+      tags: [tokens]
+      summary: Revoke a token or a person, or see what that would end
+      description: It ends every token and session that stems from them. Admins revoke any, and others their own.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/NewRevocation"}
+      responses:
+        "200":
+          description: What has ended, or would.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Revocation"}
         default: {$ref: "#/components/responses/ProblemAnswer"}
 
   /v1/identities:
@@ -887,6 +957,8 @@ paths:
       tags: [webhooks]
       summary: Change a webhook's URL or filters, or turn it off or on
       description: For admins. Giving `url`, or `enabled` as true, makes its pending deliveries due at once.
+      parameters:
+        - $ref: "#/components/parameters/IfMatch"
       requestBody:
         required: true
         content:
@@ -989,6 +1061,13 @@ components:
       in: header
       description: The person for whom a portal acts. It is heeded on every route, and a portal only reads without it.
       schema: {type: string}
+    IfMatch:
+      name: If-Match
+      in: header
+      description: |
+        The `version` that you read, which is also the `ETag`. For a request, that of its enablement. If there is a later one,
+        the answer is 412, and says what has changed.
+      schema: {type: string}
     ClusterFilter: {name: cluster, in: query, description: "Only this cluster: an id, an ARN or an unambiguous name.", schema: {type: string}}
     KindFilter: {name: kind, in: query, description: Only this kind., schema: {$ref: "#/components/schemas/Kind"}}
     TeamFilter: {name: team, in: query, description: Only this team's., schema: {type: string}}
@@ -1014,6 +1093,8 @@ components:
           schema: {$ref: "#/components/schemas/Status"}
     ClusterAnswer:
       description: The cluster.
+      headers:
+        ETag: {description: Its `version` in quotes., required: true, schema: {type: string}}
       content:
         application/json:
           schema: {$ref: "#/components/schemas/Cluster"}
@@ -1034,6 +1115,8 @@ components:
           schema: {$ref: "#/components/schemas/Identity"}
     WebhookAnswer:
       description: The webhook.
+      headers:
+        ETag: {description: Its `version` in quotes., required: true, schema: {type: string}}
       content:
         application/json:
           schema: {$ref: "#/components/schemas/Webhook"}
@@ -1059,6 +1142,8 @@ components:
           schema: {$ref: "#/components/schemas/Rollout"}
     EnablementAnswer:
       description: The enablement.
+      headers:
+        ETag: {description: Its `version` in quotes., required: true, schema: {type: string}}
       content:
         application/json:
           schema: {$ref: "#/components/schemas/Enablement"}
@@ -1082,7 +1167,7 @@ components:
           description: |
             `urn:fitout:problem:` and one of `malformed` (400), `unauthenticated` (401), `forbidden` and
             `self-approval` (403), `not-found` (404), `method-not-allowed` (405), `conflict` and `plan-changed`
-            (409), `too-large` (413), `invalid`, `idempotency-key-reused` and `cluster-unreachable` (422),
+            (409), `version-changed` (412), `too-large` (413), `invalid`, `idempotency-key-reused` and `cluster-unreachable` (422),
             `rate-limited` (429), `internal` (500), `unavailable` (503).
           example: urn:fitout:problem:invalid
         title: {type: string}
@@ -1183,6 +1268,7 @@ components:
       additionalProperties: false
       properties:
         environment: {$ref: "#/components/schemas/Slug"}
+        team: {$ref: "#/components/schemas/Slug"}
         role_arn: {$ref: "#/components/schemas/AssumedRoleARN"}
         read_role_arn: {$ref: "#/components/schemas/ReadRoleARN"}
         external_id: {$ref: "#/components/schemas/ExternalID"}
@@ -1207,6 +1293,8 @@ components:
         proxy_url: {type: string, description: "The proxy to its Kubernetes API, without credentials."}
         labels: {$ref: "#/components/schemas/Labels"}
         grants: {$ref: "#/components/schemas/ClusterGrants"}
+        version: {type: integer, format: int64, description: "It rises with each change, for `If-Match`."}
+        warnings: {type: array, description: "In the answer to a registration or an update, what looks like a mistake.", items: {type: string}}
         created_at: {type: string, format: date-time, description: When it was registered.}
         gone_at: {type: string, format: date-time, description: "When Fitout found that it had been deleted, or made anew under its name."}
     ClusterPage:
@@ -1227,6 +1315,13 @@ components:
         - $ref: "#/components/schemas/NodePoolSpec"
         - $ref: "#/components/schemas/ADOTSpec"
         - $ref: "#/components/schemas/WorkloadIdentitySpec"
+    Withheld:
+      type: array
+      x-go-type-skip-optional-pointer: true
+      description: |
+        The fields that are left out, since they hold free-form text such as a chart's values, and you may neither request
+        nor approve the change. Each is a JSON pointer, such as `/spec/install/values` or `/outputs/charts`.
+      items: {type: string}
     Outputs:
       description: What the enablement gives its users, in the schema of its kind.
       anyOf:
@@ -1467,6 +1562,7 @@ components:
         approved_by_rules: {type: array, description: The rules by which it needs no person., items: {type: string}}
         window_overridden: {type: boolean}
         outputs: {$ref: "#/components/schemas/Outputs"}
+        withheld: {$ref: "#/components/schemas/Withheld"}
         expires_at: {type: string, format: date-time, description: When the plan expires unless it is approved.}
         created_at: {type: string, format: date-time}
         updated_at: {type: string, format: date-time}
@@ -1490,7 +1586,8 @@ components:
       required: [digest, risk, steps, findings, access, created_at]
       properties:
         risk: {$ref: "#/components/schemas/Risk"}
-        digest: {type: string, description: Covers what would be written and the access that it gives.}
+        digest: {type: string, description: "Covers what would be written, its effects, the access that it gives, and each warning's code and workload."}
+        effects: {type: array, description: Those of all its steps., items: {$ref: "#/components/schemas/Effect"}}
         steps: {type: array, description: Each after the steps that it depends on., items: {$ref: "#/components/schemas/Step"}}
         way_back: {type: array, description: "What `abort` would do, where the plan allows it.", items: {$ref: "#/components/schemas/Step"}}
         findings: {type: array, description: The most severe first., items: {$ref: "#/components/schemas/Finding"}}
@@ -1498,8 +1595,12 @@ components:
         created_at: {type: string, format: date-time}
     Risk:
       type: string
-      description: "`high` deletes something, restarts nodes or cannot be undone. `medium` widens access."
+      description: "`high` deletes something, restarts nodes or cannot be undone. `low` has only the effects `adds`, `tests` and `metadata`. All else is `medium`."
       enum: [low, medium, high]
+    Effect:
+      type: string
+      description: What a step does, beyond its fields. `undeclared` stands among a plan's effects for a step that has none.
+      enum: [irreversible, restarts_nodes, deletes, runs_own_code, widens_access, narrows_access, reconfigures_controller, moves_pods, undeclared, adds, tests, metadata]
     StepAction:
       type: string
       description: |
@@ -1524,6 +1625,7 @@ components:
         purpose: {type: string, example: interruption queue}
         action: {$ref: "#/components/schemas/StepAction"}
         ownership: {$ref: "#/components/schemas/Ownership"}
+        effects: {type: array, description: A step that writes and declares none is not taken to be harmless., items: {$ref: "#/components/schemas/Effect"}}
         note: {type: string, description: "Why the action is what it is, where that is not plain."}
         depends_on: {type: array, items: {type: string}}
         changes: {type: array, items: {$ref: "#/components/schemas/Change"}}
@@ -1556,6 +1658,7 @@ components:
         field: {type: string, example: max_session_duration}
         before: {type: string, example: "3600"}
         after: {type: string, example: "7200"}
+        free_form: {type: boolean, description: "The values may hold a secret. Unless you may request or approve the change, each is given as `(withheld)` or `(withheld, and changed)`."}
     Severity:
       type: string
       description: A `blocker` would fail or do harm. A `warning` works only if something else is done.
@@ -1568,6 +1671,7 @@ components:
         severity: {$ref: "#/components/schemas/Severity"}
         object: {type: string, description: What the finding is about.}
         message: {type: string}
+        detail: {type: string, description: "It may quote free-form text, and is only for those who may request or approve the change."}
         remedy: {type: string}
     RoleAccess:
       type: object
@@ -1619,6 +1723,8 @@ components:
         drift: {$ref: "#/components/schemas/Drift"}
         unfinished: {$ref: "#/components/schemas/Unfinished"}
         managed_from: {$ref: "#/components/schemas/Source"}
+        withheld: {$ref: "#/components/schemas/Withheld"}
+        version: {type: integer, format: int64, description: "It rises with each request for another spec, and when that is applied, for `If-Match`."}
         created_at: {type: string, format: date-time}
         updated_at: {type: string, format: date-time}
     Unfinished:
@@ -1742,6 +1848,7 @@ components:
         object: {type: string}
         message: {type: string}
         remedy: {type: string}
+        withheld: {$ref: "#/components/schemas/Withheld"}
         request: {$ref: "#/components/schemas/NewRequest"}
     AssessmentPage:
       type: object
@@ -1839,6 +1946,7 @@ components:
         name: {type: string}
         selector: {$ref: "#/components/schemas/Selector"}
         patch: {$ref: "#/components/schemas/Patch"}
+        withheld: {$ref: "#/components/schemas/Withheld"}
         concurrency: {type: integer}
         soak: {type: string}
         reason: {type: string}
@@ -2043,9 +2151,34 @@ components:
         principal: {$ref: "#/components/schemas/Principal"}
         role: {$ref: "#/components/schemas/Role"}
         team: {type: string}
+        rights: {type: array, description: "What it can do now, which the identity provider's groups or the config may have changed. It is missing where there is nothing.", items: {$ref: "#/components/schemas/Membership"}}
+        approves: {type: boolean, description: Its approvals count.}
+        made_by: {$ref: "#/components/schemas/Principal"}
+        made_with: {type: string, description: "The token or session from which it stems. One that was made on the database has none, and no `made_by`."}
+        also_revoked: {type: array, description: "In the answer to a revocation, the tokens and sessions that ended with it.", items: {$ref: "#/components/schemas/Token"}}
         created_at: {type: string, format: date-time}
         expires_at: {type: string, format: date-time}
         revoked_at: {type: string, format: date-time}
+    TokenRotation:
+      type: object
+      additionalProperties: false
+      properties:
+        expires_in: {type: string, description: "A new lifetime, up to `366d`, which only an admin can give. The token keeps its end when unset.", maxLength: 32}
+      example: {expires_in: 90d}
+    NewRevocation:
+      type: object
+      description: Give `token` or `principal`.
+      additionalProperties: false
+      properties:
+        token: {type: string, description: A token's or a session's id., maxLength: 64}
+        principal: {$ref: "#/components/schemas/PrincipalName"}
+        preview: {type: boolean, description: Only say what would end.}
+      example: {principal: orders-pipeline, preview: true}
+    Revocation:
+      type: object
+      required: [tokens]
+      properties:
+        tokens: {type: array, description: "Those that still worked, the oldest first.", items: {$ref: "#/components/schemas/Token"}}
     IssuedToken:
       type: object
       required: [token, secret]
@@ -2126,6 +2259,7 @@ components:
         enabled: {type: boolean}
         disabled_reason: {type: string}
         old_secret_expires_at: {type: string, format: date-time, description: Until when the secret before the last rotation signs too.}
+        version: {type: integer, format: int64, description: "It rises with each change, for `If-Match`."}
         created_at: {type: string, format: date-time}
     IssuedWebhook:
       type: object

@@ -2,8 +2,8 @@ package web
 
 import (
 	"errors"
-	"fmt"
 	"net/http"
+	"path"
 	"slices"
 	"strings"
 
@@ -29,7 +29,7 @@ func registrationForm() *form.Form {
 	f := form.Of("NewCluster").Without("grants")
 	f.Field("region").Description = "Such as `us-west-2`."
 	f.Field("environment").Description = environmentHint
-	f.Field("team").Description = "The team that owns the cluster. It cannot change later."
+	f.Field("team").Description = "The team that owns the cluster."
 	return f
 }
 
@@ -62,6 +62,8 @@ func (s *server) registerCluster(w http.ResponseWriter, r *http.Request) error {
 type clusterSettings struct {
 	cluster         store.Cluster
 	settings, grant *form.Form
+	// version is the cluster's, when the form of its settings was opened.
+	version int64
 }
 
 func (s *server) openClusterSettings(r *http.Request) (clusterSettings, error) {
@@ -69,17 +71,19 @@ func (s *server) openClusterSettings(r *http.Request) (clusterSettings, error) {
 	if err != nil {
 		return clusterSettings{}, err
 	}
-	shown, labels := map[string]any{"environment": cluster.Environment, "role_arn": cluster.RoleARN, "read_role_arn": cluster.ReadRoleARN}, map[string]any{}
+	shown, labels := map[string]any{"environment": cluster.Environment, "team": cluster.Team, "role_arn": cluster.RoleARN, "read_role_arn": cluster.ReadRoleARN}, map[string]any{}
 	for key, value := range cluster.Labels {
 		labels[key], shown["labels"] = value, labels
 	}
 	page := clusterSettings{cluster: cluster, settings: form.Of("ClusterUpdate").Without("grants").Show(shown), grant: form.Of("ClusterGrant")}
+	page.version = versionIn(r.PostForm, cluster.Changes)
+	page.settings.Field("team").Description, page.settings.Field("team").Required = "Another team takes over the cluster with its enablements and its history.", true
 	for _, name := range []string{"role_arn", "read_role_arn"} {
 		page.settings.Field(name).Empty = false // A blank clears it anyway.
 	}
 	page.settings.Field("environment").Description, page.settings.Field("environment").Required = environmentHint, true
 	// These two are secret, so they start blank, and a blank keeps them.
-	for name, stored := range map[string]string{"external_id": cluster.ExternalID, "proxy_url": cluster.ProxyURL} {
+	for name, stored := range map[string]string{"external_id": string(cluster.ExternalID), "proxy_url": cluster.ProxyURL} {
 		if secret := page.settings.Field(name); stored != "" {
 			secret.TakesEmpty, secret.Default = true, "keep the one that is stored"
 		}
@@ -112,7 +116,9 @@ func (s *server) updateCluster(w http.ResponseWriter, r *http.Request) error {
 	}
 	body := clusterFields{Labels: map[string]string{}}
 	if err = page.settings.Take(r.PostForm).Decode(&body); err == nil {
-		update := workflow.ClusterUpdate{Environment: &body.Environment, ExternalID: body.ExternalID, ProxyURL: body.ProxyURL, Labels: body.Labels}
+		update := workflow.ClusterUpdate{
+			Version: page.version, Environment: &body.Environment, Team: &body.Team, ExternalID: body.ExternalID, ProxyURL: body.ProxyURL, Labels: body.Labels,
+		}
 		// A cluster that cannot be reached just now can still get other labels.
 		if body.RoleARN != page.cluster.RoleARN || body.ReadRoleARN != page.cluster.ReadRoleARN {
 			update.RoleARN, update.ReadRoleARN = &body.RoleARN, &body.ReadRoleARN
@@ -130,10 +136,6 @@ func grantKey(grant store.Grant) string {
 	return grant.Team + ":" + strings.Join(grant.Kinds, ",") + ":" + strings.Join(grant.Namespaces, ",")
 }
 
-func grantsWithout(cluster store.Cluster, key string) []store.Grant {
-	return slices.DeleteFunc(append([]store.Grant{}, cluster.Grants...), func(grant store.Grant) bool { return grantKey(grant) == key })
-}
-
 func (s *server) addGrant(w http.ResponseWriter, r *http.Request) error {
 	page, err := s.openClusterSettings(r)
 	if err != nil {
@@ -143,14 +145,10 @@ func (s *server) addGrant(w http.ResponseWriter, r *http.Request) error {
 	if err = page.grant.Take(r.PostForm).Decode(&grant); err != nil {
 		return s.refuseSettings(w, r, page, page.grant, err)
 	}
-	others := grantsWithout(page.cluster, grantKey(grant))
-	if len(others) >= mostGrants {
-		return s.refuseSettings(w, r, page, page.grant, workflow.Refuse(workflow.Conflict, "A cluster can have %d grants.", mostGrants))
-	}
-	_, err = s.service.UpdateCluster(r.Context(), callerOf(r.Context()), page.cluster.ID, workflow.ClusterUpdate{Grants: append(others, grant)})
+	err = s.service.AddGrant(r.Context(), callerOf(r.Context()), page.cluster.ID, grant)
 	if faults, faulty := errors.AsType[input.Errors](err); faulty {
-		for i := range faults { // The form is the list's last item.
-			faults[i].Pointer = strings.TrimPrefix(faults[i].Pointer, fmt.Sprint("/grants/", len(others)))
+		for i := range faults { // The form is one of the list's items.
+			faults[i].Pointer = "/" + path.Base(faults[i].Pointer)
 		}
 	}
 	if err != nil {
@@ -159,19 +157,23 @@ func (s *server) addGrant(w http.ResponseWriter, r *http.Request) error {
 	return redirect(w, r, "/admin/clusters/"+page.cluster.ID+"#grants")
 }
 
-// mostGrants is the limit of the schema ClusterGrants.
-const mostGrants = 200
-
 func (s *server) removeGrant(w http.ResponseWriter, r *http.Request) error {
 	ctx := r.Context()
 	cluster, err := s.service.GetCluster(ctx, callerOf(ctx), r.PathValue("id"))
 	if err != nil {
 		return err
 	}
-	if rest := grantsWithout(cluster, r.PostForm.Get("grant")); len(rest) < len(cluster.Grants) {
-		if _, err := s.service.UpdateCluster(ctx, callerOf(ctx), cluster.ID, workflow.ClusterUpdate{Grants: rest}); err != nil {
+	if i := slices.IndexFunc(cluster.Grants, func(grant store.Grant) bool { return grantKey(grant) == r.PostForm.Get("grant") }); i >= 0 {
+		if err := s.service.RemoveGrant(ctx, callerOf(ctx), cluster.ID, cluster.Grants[i]); err != nil {
 			return err
 		}
 	}
 	return redirect(w, r, "/admin/clusters/"+cluster.ID+"#grants")
+}
+
+func (s *server) unregisterCluster(w http.ResponseWriter, r *http.Request) error {
+	if _, err := s.service.UnregisterCluster(r.Context(), callerOf(r.Context()), r.PathValue("id")); err != nil {
+		return err
+	}
+	return redirect(w, r, "/admin")
 }

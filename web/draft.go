@@ -22,6 +22,8 @@ type draft struct {
 	// ending is the action of a request that removes or releases the enablement, and else empty.
 	ending string
 	form   *form.Form
+	// version is the enablement's, when the form was opened.
+	version int64
 	// nonce tells one opening of the form from another.
 	nonce string
 	// checked is set once the fields have passed a check that sends nothing.
@@ -64,7 +66,7 @@ func (d draft) asYAML() string {
 func (d draft) wish() (workflow.NewRequest, error) {
 	body, faults := d.body()
 	wish, err := decodeChecked[workflow.NewRequest](body, faults, workflow.CheckRequest)
-	wish.Cluster = d.cluster.ID
+	wish.Cluster, wish.Version = d.cluster.ID, d.version
 	return wish, err
 }
 

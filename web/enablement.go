@@ -20,7 +20,7 @@ type enablementDetails struct {
 	specYAML string
 	// values are the outputs of one line, and documents the others.
 	values, documents []namedOutput
-	requests          []store.Request
+	requests          []workflow.RequestView
 }
 
 type namedOutput struct{ name, text string }

@@ -111,7 +111,13 @@ func (s *server) showCluster(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return s.render(w, r, http.StatusOK, cluster.Name, clusterPage(cluster, assessment, standings, requests.Items))
+	var warnings []string
+	if callerOf(ctx).IsAdmin() {
+		if warnings, err = s.service.ClusterWarnings(ctx, cluster); err != nil {
+			return err
+		}
+	}
+	return s.render(w, r, http.StatusOK, cluster.Name, clusterPage(cluster, warnings, assessment, standings, requests.Items))
 }
 
 func kindTitle(kind string) string { return label(kindText(kind)) }

@@ -60,8 +60,10 @@ func (s *server) enablementsAmiss(ctx context.Context) (amiss []store.Enablement
 		if err != nil {
 			return nil, err
 		}
-		slices.SortStableFunc(found, func(a, b store.Enablement) int { return cmp.Compare(a.ClusterName, b.ClusterName) })
-		amiss = append(amiss, found...)
+		slices.SortStableFunc(found, func(a, b workflow.EnablementView) int { return cmp.Compare(a.ClusterName, b.ClusterName) })
+		for _, view := range found {
+			amiss = append(amiss, view.Enablement)
+		}
 	}
 	return amiss, nil
 }

@@ -40,7 +40,7 @@ type awaiting struct {
 }
 
 type ownWork struct {
-	requests []store.Request
+	requests []workflow.RequestView
 	rollouts []workflow.RolloutView
 }
 
@@ -105,15 +105,12 @@ func byRollout(requests []workflow.RequestView, rollouts map[string]*workflow.Ro
 	return rows
 }
 
-// gravest are the risks of the riskiest plan.
-func (a awaiting) gravest() (risks plan.Risks) {
-	levels := []plan.Risk{plan.RiskLow, plan.RiskMedium, plan.RiskHigh}
+// effects are those of all its plans.
+func (a awaiting) effects() (all plan.Effects) {
 	for _, request := range a.requests {
-		if its := request.Plan.Body.Risks(); slices.Index(levels, its.Level()) >= slices.Index(levels, risks.Level()) {
-			risks = its
-		}
+		all = all.With(request.Plan.Body.Effects()...)
 	}
-	return risks
+	return all
 }
 
 func (a awaiting) environments() (names []string) {
@@ -124,13 +121,13 @@ func (a awaiting) environments() (names []string) {
 }
 
 // ownRequests leaves out those of the rollouts that are shown in their place.
-func (s *server) ownRequests(ctx context.Context, states []store.State, shown map[string]*workflow.RolloutView) (own []store.Request, _ error) {
+func (s *server) ownRequests(ctx context.Context, states []store.State, shown map[string]*workflow.RolloutView) (own []workflow.RequestView, _ error) {
 	for _, state := range states {
 		all, err := everyPage(ctx, s.service.ListRequests, workflow.RequestFilter{Requester: callerOf(ctx).Name, State: string(state)})
 		if err != nil {
 			return nil, err
 		}
-		single := pick.Where(all, func(request store.Request) bool { return shown[request.RolloutID] == nil })
+		single := pick.Where(all, func(request workflow.RequestView) bool { return shown[request.RolloutID] == nil })
 		own = append(own, single[:min(len(single), ownInEachState)]...)
 	}
 	return own, nil

@@ -16,6 +16,9 @@ import (
 	"github.com/fitout-eks/fitout/web/form"
 )
 
+// errNotYours keeps a form from starting with a spec of which a part is withheld.
+var errNotYours = workflow.Refuse(workflow.Forbidden, "You may not ask for a change to this; that needs the role requester for it.")
+
 // openDraft makes the blank form for an enablement, or for a cluster and a kind.
 func (s *server) openDraft(ctx context.Context, about url.Values) (d draft, err error) {
 	reference := about.Get("cluster")
@@ -30,7 +33,10 @@ func (s *server) openDraft(ctx context.Context, about url.Values) (d draft, err 
 		if err != nil {
 			return d, err
 		}
-		reference, d.kind, d.enablement = view.ClusterID, view.Kind, &view.Enablement
+		if !workflow.MayChange(callerOf(ctx), view.Enablement) {
+			return d, errNotYours
+		}
+		reference, d.kind, d.enablement, d.version = view.ClusterID, view.Kind, &view.Enablement, versionIn(about, view.Changes)
 	} else if d.ending != "" {
 		return d, workflow.Refuse(workflow.Malformed, "A %s starts from the page of its enablement.", strings.ToLower(actionNouns[d.ending]))
 	}
@@ -79,6 +85,8 @@ func (s *server) draftFromRequest(ctx context.Context, id string) (draft, error)
 	earlier, err := s.service.GetRequest(ctx, callerOf(ctx), id)
 	if err != nil {
 		return draft{}, err
+	} else if earlier.Withheld != nil {
+		return draft{}, errNotYours
 	}
 	about := url.Values{"cluster": {earlier.ClusterID}, "kind": {earlier.Kind}}
 	if endsEnablement(earlier.Action) {

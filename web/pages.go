@@ -33,13 +33,18 @@ func (s *server) pageRoutes() []Route {
 		post("/admin/clusters/{id}", s.forAdmins(s.updateCluster)),
 		post("/admin/clusters/{id}/grants", s.forAdmins(s.addGrant)),
 		post("/admin/clusters/{id}/grants/remove", s.forAdmins(s.removeGrant)),
+		post("/admin/clusters/{id}/unregister", s.forAdmins(s.unregisterCluster)),
 		get("/admin/tokens", s.forAuditors(s.showTokens)),
 		post("/admin/tokens", s.forAdmins(s.createToken)),
-		post("/admin/tokens/{id}/revoke", s.forAdmins(s.revokeToken("/admin/tokens"))),
+		get("/admin/tokens/{id}/revoke", s.forAdmins(s.previewRevocation("/admin/tokens"))),
+		post("/admin/tokens/{id}/revoke", s.forAdmins(s.revoke("/admin/tokens"))),
+		post("/admin/tokens/{id}/take-over", s.forAdmins(s.takeOverToken)),
+		post("/admin/tokens/{id}/rotate", s.forAdmins(s.rotateToken)),
 
 		get("/me", s.showMe),
 		post("/me/tokens", s.createPersonalToken),
-		post("/me/tokens/{id}/revoke", s.revokeToken("/me")),
+		get("/me/tokens/{id}/revoke", s.previewRevocation("/me")),
+		post("/me/tokens/{id}/revoke", s.revoke("/me")),
 	}
 }
 

@@ -24,6 +24,7 @@ var problemTitles = map[workflow.Reason]string{
 	workflow.NotFound:             "Not found",
 	workflow.Conflict:             "That cannot be done now",
 	workflow.PlanChanged:          "The plan has changed",
+	workflow.VersionChanged:       "Someone has changed it since",
 	workflow.RateLimited:          "Too many calls",
 	workflow.TooLarge:             "That is too large",
 	workflow.Invalid:              "Some fields are not valid",

@@ -40,24 +40,7 @@ func (s *server) approve(r *http.Request, id string) error {
 	if err := checkForm(r, "NewApproval", "plan_digest", "comment"); err != nil {
 		return err
 	}
-	ctx := r.Context()
-	if err := s.requireShownPlan(r, id, "approved"); err != nil {
-		return err
-	}
-	_, err := s.service.Approve(ctx, callerOf(ctx), id, r.PostForm.Get("plan_digest"), r.PostForm.Get("comment"))
-	return err
-}
-
-// requireShownPlan goes by the plan's id, since a new plan may have the old one's digest, and yet other findings.
-func (s *server) requireShownPlan(r *http.Request, id, done string) error {
-	shown := shownPlanIn(r.PostForm)
-	if shown == 0 {
-		return nil
-	}
-	view, err := s.service.GetRequest(r.Context(), callerOf(r.Context()), id)
-	if err == nil && view.PlanID != shown {
-		return workflow.Refuse(workflow.PlanChanged, "Nothing was %s, since the request has been planned again.", done)
-	}
+	_, err := s.service.Approve(r.Context(), callerOf(r.Context()), id, r.PostForm.Get("plan_digest"), r.PostForm.Get("comment"))
 	return err
 }
 
@@ -73,10 +56,7 @@ func (s *server) overrideWindow(r *http.Request, id string) error {
 	if checkForm(r, "Reason", "reason") != nil {
 		return workflow.Refuse(workflow.Invalid, "An override needs a reason, of up to %d characters.", maxComment)
 	}
-	if err := s.requireShownPlan(r, id, "overridden"); err != nil {
-		return err
-	}
-	_, err := s.service.OverrideWindow(r.Context(), callerOf(r.Context()), id, r.PostForm.Get("reason"))
+	_, err := s.service.OverrideWindow(r.Context(), callerOf(r.Context()), id, r.PostForm.Get("plan_digest"), r.PostForm.Get("reason"))
 	return err
 }
 

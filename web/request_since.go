@@ -62,7 +62,9 @@ func comparePlans(earlier, now plan.Plan) planDifference {
 			d.access = append(d.access, beyond)
 		}
 	}
-	d.findings = pick.OnlyIn(findingsOf(now.Findings, plan.SeverityBlocker, plan.SeverityWarning), earlier.Findings)
+	d.findings = pick.Where(findingsOf(now.Findings, plan.SeverityBlocker, plan.SeverityWarning), func(finding plan.Finding) bool {
+		return !slices.ContainsFunc(earlier.Findings, func(told plan.Finding) bool { return told.Code == finding.Code && told.Message == finding.Message })
+	})
 	return d
 }
 

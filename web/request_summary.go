@@ -16,18 +16,11 @@ import (
 const fewNames = 6
 
 // riskWords say in a few words why a plan has its level of risk.
-func riskWords(risks plan.Risks) (words []string) {
-	if len(risks.Irreversible) > 0 {
-		words = append(words, "irreversible")
-	}
-	if len(risks.NodeRestarts) > 0 {
-		words = append(words, "restarts nodes")
-	}
-	if len(risks.Deletions) > 0 {
-		words = append(words, english.Count(len(risks.Deletions), "deletion"))
-	}
-	if len(risks.Widened) > 0 {
-		words = append(words, "access for "+english.Count(len(risks.Widened), "role"))
+func riskWords(effects plan.Effects) (words []string) {
+	for _, effect := range effects {
+		if (plan.Effects{effect}).Risk() != plan.RiskLow {
+			words = append(words, effect.Words())
+		}
 	}
 	return words
 }
@@ -85,8 +78,8 @@ func purposes(steps []plan.Step) string {
 }
 
 // nothingIrreversible does not pretend that what is deleted comes back.
-func nothingIrreversible(risks plan.Risks) string {
-	if len(risks.Deletions) > 0 {
+func nothingIrreversible(deletions []plan.Step) string {
+	if len(deletions) > 0 {
 		return "Nothing beyond the deletions"
 	}
 	return "None"
@@ -121,6 +114,34 @@ func accessSentences(role plan.RoleAccess) (sentences []string) {
 		sentences = append(sentences, "Already has "+actionsText(held)+".")
 	}
 	return sentences
+}
+
+// lossSentences say what a role loses.
+func lossSentences(role plan.RoleAccess) (sentences []string) {
+	if lost := allowedActions(role.Lost); len(lost) > 0 {
+		sentences = append(sentences, "Loses "+actionsText(lost)+".")
+	}
+	if slices.ContainsFunc(role.Gained, func(grant policydoc.Grant) bool { return grant.Effect == policydoc.Deny }) {
+		sentences = append(sentences, "Gains a Deny.")
+	}
+	if role.BoundaryAfter != "" {
+		sentences = append(sentences, "Gets the boundary "+iam.NameInARN(role.BoundaryAfter)+".")
+	}
+	if len(role.TrustLost) > 0 {
+		sentences = append(sentences, "Can no longer be assumed by "+english.AtMost(role.TrustLost, fewNames)+".")
+	}
+	return sentences
+}
+
+// toldOrDone are the findings that tell of an effect or, where none does, the steps that have it.
+func toldOrDone(p plan.Plan, effect plan.Effect) (lines []string) {
+	for _, finding := range p.FindingsWith(effect) {
+		lines = append(lines, strings.TrimSpace(finding.Message+" "+finding.Detail))
+	}
+	if steps := p.StepsWith(effect); lines == nil && len(steps) > 0 {
+		return []string{label(purposes(steps))}
+	}
+	return lines
 }
 
 func allowedActions(grants []policydoc.Grant) (actions []string) {

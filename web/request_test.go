@@ -29,7 +29,7 @@ func TestTheSummaryHidesNoWideAccess(t *testing.T) {
 		"Is passed on or taken over.":                {PassedOrAdopted: true},
 		"Can be assumed by *, pods of shop/web too.": {TrustGained: []string{"* by sts:AssumeRole", "never root by sts:AssumeRole", "pods of shop/web too, by Pod Identity"}},
 	} {
-		opened := plan.Plan{Access: []plan.RoleAccess{role, {Role: "narrowed", Lost: grants("Allow", "s3:*", "*")}}}.Risks().Widened
+		opened := plan.Plan{Access: []plan.RoleAccess{role, {Role: "narrowed", Lost: grants("Allow", "s3:*", "*")}}}.Widened()
 		if len(opened) != 1 {
 			t.Errorf("%d roles are shown for %q, want one", len(opened), want)
 		}

@@ -49,8 +49,7 @@ func reviewRollout(view workflow.RolloutView, fields url.Values) (rolloutReview,
 		return v, nil
 	}
 	all := view.Groups()
-	// A new plan may have the old one's digest, and yet other findings.
-	if v.current = digestOf(view.Digest(), all); v.shown == "" {
+	if v.current = view.Digest(); v.shown == "" {
 		v.shown = v.current
 	} else if v.isOutdated() {
 		return v, nil

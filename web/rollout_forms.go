@@ -50,15 +50,7 @@ func (s *server) approveRollout(r *http.Request, id, comment string) (map[string
 		requestID, digest, _ := strings.Cut(plan, " ")
 		digests[requestID] = digest
 	}
-	view, err := s.service.GetRollout(ctx, callerOf(ctx), id)
-	if err != nil {
-		return nil, err
-	}
-	if v, err := reviewRollout(view, r.PostForm); err != nil {
-		return nil, err
-	} else if v.isOutdated() {
-		return nil, workflow.Refuse(workflow.PlanChanged, "Nothing was approved, since some of the requests have been planned again.")
-	} else if len(digests) == 0 {
+	if len(digests) == 0 {
 		return nil, workflow.Refuse(workflow.Invalid, "The form names no plan to approve.")
 	}
 	approval, err := s.service.ApproveRollout(ctx, callerOf(ctx), id, digests, comment)

@@ -1,13 +1,17 @@
 package web
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
+	"net/url"
+	"strconv"
 	"strings"
 
 	"github.com/a-h/templ"
 
 	"github.com/fitout-eks/fitout/internal/input"
+	"github.com/fitout-eks/fitout/internal/store"
 	"github.com/fitout-eks/fitout/internal/workflow"
 	"github.com/fitout-eks/fitout/web/form"
 )
@@ -24,6 +28,12 @@ func (s *server) blame(r *http.Request, sent *form.Form, err error) (int, error)
 		return 0, err
 	}
 	return s.problemOf(r, err).status, nil
+}
+
+// versionIn is that of the object as a form showed it. A form that is sent back with a fault keeps it, and a fresh one has the present one.
+func versionIn(fields url.Values, present store.Changes) int64 {
+	version, _ := strconv.ParseInt(fields.Get("version"), 10, 64) // What is no number is none.
+	return cmp.Or(version, present.Version())
 }
 
 func controlID(f *form.Field) string { return "field-" + strings.ReplaceAll(f.Name, ".", "-") }

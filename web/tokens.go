@@ -47,15 +47,16 @@ func (s *server) createToken(w http.ResponseWriter, r *http.Request) error {
 		Role       auth.Role
 		ExpiresIn  string `json:"expires_in"`
 	}
-	var issued issuedToken
+	var token workflow.TokenView
+	var secret string
 	sent := tokenForm().Take(r.PostForm)
 	err := sent.Decode(&body)
 	if err == nil {
-		issued.Token, issued.secret, err = s.service.CreateToken(r.Context(), callerOf(r.Context()),
+		token, secret, err = s.service.CreateToken(r.Context(), callerOf(r.Context()),
 			workflow.NewToken{Name: body.Name, Role: body.Role, Team: body.Team, ExpiresIn: body.ExpiresIn})
 	}
 	if err == nil {
-		return s.renderTokens(w, r, http.StatusOK, tokenForm(), issued)
+		return s.renderTokens(w, r, http.StatusOK, tokenForm(), issuedToken{token.Token, secret})
 	}
 	status, err := s.blame(r, sent, err)
 	if err != nil {
@@ -64,13 +65,18 @@ func (s *server) createToken(w http.ResponseWriter, r *http.Request) error {
 	return s.renderTokens(w, r, status, sent, issuedToken{})
 }
 
-func (s *server) revokeToken(listAddress string) handler {
-	return func(w http.ResponseWriter, r *http.Request) error {
-		if _, err := s.service.RevokeToken(r.Context(), callerOf(r.Context()), r.PathValue("id")); err != nil {
-			return err
-		}
-		return redirect(w, r, listAddress)
+func (s *server) rotateToken(w http.ResponseWriter, r *http.Request) error {
+	token, secret, err := s.service.RotateToken(r.Context(), callerOf(r.Context()), r.PathValue("id"), "")
+	if err != nil {
+		return err
 	}
+	return s.renderTokens(w, r, http.StatusOK, tokenForm(), issuedToken{token.Token, secret})
+}
+
+// makerName is for a list of tokens.
+func makerName(token workflow.TokenView) string {
+	_, name := token.Maker()
+	return cmp.Or(name, "the operator")
 }
 
 func (s *server) showMe(w http.ResponseWriter, r *http.Request) error {

@@ -72,7 +72,7 @@ func (a *app) rootCommand() *cobra.Command {
 	}
 	root.PersistentFlags().VarP(&a.format, "output", "o", "text or json; for plan and apply, also markdown")
 	root.AddCommand(a.serveCommand(), a.migrateCommand(), a.doctorCommand(), a.tokenCommand(), a.clusterCommand(), a.requestCommand(), a.enablementCommand(), a.auditCommand(),
-		a.rulesCommand(), a.runsCommand(), a.webhookCommand())
+		a.rulesCommand(), a.runsCommand(), a.webhookCommand(), a.secretsCommand())
 	root.AddCommand(a.assessCommand(), a.driftCommand(), a.rolloutCommand())
 	root.AddCommand(a.validateCommand(), a.planCommand(), a.applyCommand(), a.schemaCommand(), a.identityCommand(), a.importCommand())
 	root.AddCommand(a.versionCommand())

@@ -16,14 +16,15 @@ import (
 )
 
 func (a *app) clusterCommand() *cobra.Command {
-	return group("cluster", "Find, register, change and list clusters",
-		a.clusterDiscoverCommand(), a.clusterRegisterCommand(), a.clusterUpdateCommand(), a.clusterListCommand(), a.clusterShowCommand())
+	return group("cluster", "Find, register, change, list and unregister clusters",
+		a.clusterDiscoverCommand(), a.clusterRegisterCommand(), a.clusterUpdateCommand(), a.clusterListCommand(), a.clusterShowCommand(), a.clusterUnregisterCommand())
 }
 
 // clusterFlags adds the settings that a cluster can change later. The function gives those that were set.
 func clusterFlags(cmd *cobra.Command) func() api.ClusterUpdate {
 	flags := cmd.Flags()
 	flags.String("environment", "", "such as dev or prod")
+	flags.String("team", "", "the team that owns the cluster")
 	flags.String("role-arn", "", "the role to assume in the cluster's account")
 	flags.String("read-role-arn", "", "a role with no right to write, to assume for everything but runs")
 	flags.String("external-id", "", "the external id that the role demands")
@@ -39,7 +40,8 @@ func clusterFlags(cmd *cobra.Command) func() api.ClusterUpdate {
 	}
 	return func() api.ClusterUpdate {
 		update := api.ClusterUpdate{
-			Environment: given("environment"), RoleARN: given("role-arn"), ReadRoleARN: given("read-role-arn"), ExternalID: given("external-id"), ProxyURL: given("proxy-url"),
+			Environment: given("environment"), Team: given("team"),
+			RoleARN: given("role-arn"), ReadRoleARN: given("read-role-arn"), ExternalID: given("external-id"), ProxyURL: given("proxy-url"),
 		}
 		if flags.Changed("label") {
 			update.Labels = new(api.Labels(*labels))
@@ -50,7 +52,7 @@ func clusterFlags(cmd *cobra.Command) func() api.ClusterUpdate {
 }
 
 func (a *app) clusterRegisterCommand() *cobra.Command {
-	var region, team string
+	var region string
 	cmd := &cobra.Command{
 		Use:     "register NAME",
 		Aliases: []string{"create", "add"},
@@ -60,12 +62,11 @@ func (a *app) clusterRegisterCommand() *cobra.Command {
 	}
 	settings := clusterFlags(cmd)
 	cmd.Flags().StringVar(&region, "region", "", "the cluster's region")
-	cmd.Flags().StringVar(&team, "team", "", "the team that owns the cluster")
 	require(cmd, "region", "environment", "team")
 	cmd.RunE = a.remote(func(ctx context.Context, client *api.Client, args []string) error {
 		given := settings()
 		return showAnswer(a, printCluster)(read[api.Cluster](client.RegisterCluster(ctx, api.NewCluster{
-			Name: args[0], Region: region, Team: team, Environment: *given.Environment,
+			Name: args[0], Region: region, Team: *given.Team, Environment: *given.Environment,
 			RoleARN: given.RoleARN, ReadRoleARN: given.ReadRoleARN, ExternalID: given.ExternalID, ProxyURL: given.ProxyURL, Labels: given.Labels, Grants: given.Grants,
 		})))
 	})
@@ -75,18 +76,40 @@ func (a *app) clusterRegisterCommand() *cobra.Command {
 func (a *app) clusterUpdateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "update CLUSTER",
-		Short: "Change how a cluster is reached or described; an empty value clears a setting",
+		Short: "Change how a cluster is reached or described, or whose it is; an empty value clears a setting",
 		Args:  oneArgument("the cluster's id or name"),
 	}
 	settings := clusterFlags(cmd)
+	version := cmd.Flags().Int64("if-match", 0, "the version that you read; the change is refused if there is a later one")
 	cmd.RunE = a.remote(func(ctx context.Context, client *api.Client, args []string) error {
 		cluster, err := findCluster(ctx, client, args[0])
 		if err != nil {
 			return err
 		}
-		return showAnswer(a, printCluster)(read[api.Cluster](client.UpdateCluster(ctx, cluster.ID, settings())))
+		var conditions []api.RequestEditorFn
+		if cmd.Flag("if-match").Changed {
+			conditions = append(conditions, api.IfMatch(*version))
+		}
+		return showAnswer(a, printCluster)(read[api.Cluster](client.UpdateCluster(ctx, cluster.ID, settings(), conditions...)))
 	})
 	return cmd
+}
+
+func (a *app) clusterUnregisterCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "unregister CLUSTER",
+		Short: "Forget a cluster that holds nothing; its requests and its history stay",
+		Args:  oneArgument("the cluster's id or name"),
+		RunE: a.remote(func(ctx context.Context, client *api.Client, args []string) error {
+			cluster, err := findCluster(ctx, client, args[0])
+			if err != nil {
+				return err
+			}
+			return showAnswer(a, func(p *printer, cluster api.Cluster) {
+				p.line(0, plain, "The cluster %s, %s, is unregistered.", cluster.Name, cluster.ID)
+			})(read[api.Cluster](client.UnregisterCluster(ctx, cluster.ID)))
+		}),
+	}
 }
 
 func (a *app) clusterShowCommand() *cobra.Command {
@@ -161,7 +184,11 @@ func printCluster(p *printer, cluster api.Cluster) {
 		{"Cluster", cluster.ID}, {"Name", cluster.Name}, {"ARN", cluster.ARN}, {"Environment", cluster.Environment}, {"Team", cluster.Team},
 		{"Gone", goneSince(cluster)}, {"Role", role}, {"Read role", optional.Value(cluster.ReadRoleARN)},
 		{"Proxy", optional.Value(cluster.ProxyURL)}, {"Labels", spellLabels(cluster.Labels)}, {"Grants", strings.Join(grants, " ")},
+		{"Version", fmt.Sprint(optional.Value(cluster.Version))},
 	}...)
+	for _, warning := range cluster.Warnings {
+		p.line(0, yellow, "warning: %s", warning)
+	}
 }
 
 func goneSince(cluster api.Cluster) string {

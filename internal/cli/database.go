@@ -10,27 +10,28 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fitout-eks/fitout/internal/localpg"
+	"github.com/fitout-eks/fitout/internal/secret"
 	"github.com/fitout-eks/fitout/internal/store"
 )
 
 const databaseVariable = "FITOUT_DATABASE_URL"
 
 func (a *app) migrateCommand() *cobra.Command {
-	var dataDir string
+	var flags databaseFlags
 	cmd := &cobra.Command{
 		Use:   "migrate",
 		Short: "Bring the database up to date",
 		Long:  "Bring the database at " + databaseVariable + ", or the private one under --data-dir, up to date. `fitout serve` does the same when it starts.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.withDatabase(cmd.Context(), dataDir, a.logger(), func(url string) error { return a.migrate(cmd.Context(), url) })
+			return a.withDatabase(cmd.Context(), flags, a.logger(), func(url string, keys secret.Keys) error { return a.migrate(cmd.Context(), url, keys) })
 		},
 	}
-	cmd.Flags().StringVar(&dataDir, "data-dir", "", "directory of the private PostgreSQL")
+	flags.addTo(cmd, "directory of the private PostgreSQL")
 	return cmd
 }
 
-func (a *app) migrate(ctx context.Context, url string) error {
+func (a *app) migrate(ctx context.Context, url string, keys secret.Keys) error {
 	pool, err := store.Open(ctx, url)
 	if err != nil {
 		return err
@@ -39,25 +40,32 @@ func (a *app) migrate(ctx context.Context, url string) error {
 	type result struct {
 		SchemaVersion int64 `json:"schema_version"`
 	}
-	version, err := store.Migrate(ctx, pool)
+	version, err := store.Migrate(ctx, pool, keys)
 	return showAnswer(a, func(p *printer, r result) {
 		p.line(0, plain, "The database is at schema version %d.", r.SchemaVersion)
 	})(result{version}, err)
 }
 
 // withDatabase runs the private PostgreSQL for as long as use takes, unless the environment names a database.
-func (a *app) withDatabase(ctx context.Context, dataDir string, log *slog.Logger, use func(url string) error) error {
-	if url := a.Getenv(databaseVariable); url != "" {
-		return blameDatabaseURL(use(url))
+func (a *app) withDatabase(ctx context.Context, flags databaseFlags, log *slog.Logger, use func(url string, keys secret.Keys) error) error {
+	keys, err := a.loadKeys(flags)
+	if err != nil {
+		return err
 	}
-	if dataDir == "" {
+	if url := a.Getenv(databaseVariable); url != "" {
+		return a.explainKey(flags, blameDatabaseURL(use(url, keys)))
+	}
+	if flags.dataDir == "" {
 		return errors.New("give --data-dir for a private PostgreSQL, or set " + databaseVariable)
 	}
-	postgres, err := localpg.Start(ctx, dataDir, log)
+	postgres, err := localpg.Start(ctx, flags.dataDir, log)
 	if err != nil {
 		return fmt.Errorf("--data-dir: %w", err)
 	}
-	return errors.Join(use(postgres.URL()), postgres.Stop())
+	if keys, err = a.ensureKeys(ctx, flags, keys, postgres.URL()); err == nil {
+		err = a.explainKey(flags, use(postgres.URL(), keys))
+	}
+	return errors.Join(err, postgres.Stop())
 }
 
 // openRunningDatabase is for commands that work beside a server, and start no PostgreSQL.

@@ -23,6 +23,9 @@ func (v *planView) changes(p *printer, sent []api.Change) {
 	changes := make([]plan.Change, len(sent))
 	for i, change := range sent {
 		changes[i] = plan.Change{Field: change.Field, Before: change.Before, After: change.After}
+		if v.public && optional.Value(change.FreeForm) {
+			changes[i] = changes[i].Withheld()
+		}
 	}
 	groups := diffview.Groups(changes)
 	for _, change := range groups[0].Changes {

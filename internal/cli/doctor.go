@@ -13,7 +13,8 @@ import (
 )
 
 func (a *app) doctorCommand() *cobra.Command {
-	var configPath, dataDir string
+	var configPath string
+	var database databaseFlags
 	var options doctor.Options
 	cmd := &cobra.Command{
 		Use:   "doctor",
@@ -23,21 +24,24 @@ func (a *app) doctorCommand() *cobra.Command {
 			"It exits with 0 if all is well, 2 after a warning, and 3 if a check has failed.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.doctor(cmd.Context(), configPath, dataDir, options)
+			return a.doctor(cmd.Context(), configPath, database, options)
 		},
 	}
 	cmd.Flags().StringVar(&configPath, "config", "", "YAML file of the operator's settings")
-	cmd.Flags().StringVar(&dataDir, "data-dir", "", "data directory of a running server")
+	database.addTo(cmd, "data directory of a running server")
 	cmd.Flags().StringArrayVar(&options.Clusters, "cluster", nil, "check only this cluster, by name, id or ARN; may be repeated")
 	cmd.Flags().BoolVar(&options.SkipKubernetes, "skip-kubernetes", false, "do not dial the clusters' Kubernetes APIs")
 	return cmd
 }
 
-func (a *app) doctor(ctx context.Context, configPath, dataDir string, options doctor.Options) (err error) {
+func (a *app) doctor(ctx context.Context, configPath string, database databaseFlags, options doctor.Options) (err error) {
 	settings, inConfig := a.loadConfig(configPath)
-	checks := []doctor.Check{a.examineSettings(configPath, inConfig)}
-	options.IAM = settings.IAM
-	if options.Pool, err = a.openRunningDatabase(ctx, dataDir); err != nil {
+	keys, inKeys := a.loadKeys(database)
+	checks := []doctor.Check{a.examineSettings(configPath, errors.Join(inConfig, inKeys))}
+	if options.IAM, options.Keys = settings.IAM, keys; inConfig == nil {
+		options.Names = settings.Names()
+	}
+	if options.Pool, err = a.openRunningDatabase(ctx, database.dataDir); err != nil {
 		checks = append(checks, doctor.NewCheck("database", doctor.Failed, "%v", err).WithRemedy("Check its address and password, and that PostgreSQL runs."))
 	} else {
 		defer options.Pool.Close()

@@ -74,10 +74,10 @@ func (v *planView) enablement(p *printer, e api.Enablement) {
 		p.heading("Resources")
 		p.table(1, rows)
 	}
-	printOutputs(p, e.Outputs)
+	v.outputs(p, e.Outputs, e.Withheld)
 	if drift := e.Drift; drift != nil {
 		v.steps(p, "Steps", drift.Steps)
-		printFindings(p, drift.Findings)
+		v.findings(p, drift.Findings)
 		p.heading(fmt.Sprintf("Drift: %s, as of %s.", driftWords(drift), moment(drift.CheckedAt)))
 		if drift.Repair != nil {
 			p.line(1, plain, "fitout drift repair %s", e.ID)

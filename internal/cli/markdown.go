@@ -95,11 +95,14 @@ func foldPlan(each item, view *planView) foldedPlan {
 				p.facts(requirementFacts(*request)...)
 			}
 			if plan := request.Plan; plan != nil {
-				printFindings(p, plan.Findings)
+				if len(plan.Effects) > 0 {
+					p.line(0, plain, "Risk: %s", riskSummary(*plan))
+				}
+				view.findings(p, plan.Findings)
 				printAccess(p, plan.Access)
 				view.steps(p, "Steps", plan.Steps)
 			}
-			printOutputs(p, request.Outputs)
+			view.outputs(p, request.Outputs, request.Withheld)
 		}),
 	}
 }

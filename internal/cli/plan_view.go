@@ -12,12 +12,15 @@ import (
 
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/optional"
+	"github.com/fitout-eks/fitout/internal/plan"
 )
 
 // planView prints a request for someone who has to judge it.
 type planView struct {
 	// full also prints the long documents of what is created or deleted whole.
 	full bool
+	// public withholds free-form text, where others than the caller will read the output.
+	public bool
 }
 
 func viewFlags(cmd *cobra.Command) *planView {
@@ -48,7 +51,7 @@ func (v *planView) request(p *printer, request api.Request) {
 	if request.Plan != nil {
 		v.plan(p, *request.Plan)
 	}
-	printOutputs(p, request.Outputs)
+	v.outputs(p, request.Outputs, request.Withheld)
 	if request.State == api.RequestStateAwaitingApproval {
 		p.line(0, plain, "Someone other than %s can approve it until %s:", cmp.Or(personOf(request), request.Requester.Name), moment(*request.ExpiresAt))
 		p.line(1, plain, "fitout request approve %s --digest %s", request.ID, request.Plan.Digest)
@@ -59,10 +62,22 @@ func (v *planView) plan(p *printer, plan api.Plan) {
 	v.steps(p, "Steps", plan.Steps)
 	v.steps(p, "The way back, if it is aborted", plan.WayBack)
 	printAccess(p, plan.Access)
-	printFindings(p, plan.Findings)
+	v.findings(p, plan.Findings)
 	if len(plan.Steps) > 0 {
 		p.heading("Plan: " + summary(plan.Steps))
 	}
+	if len(plan.Effects) > 0 {
+		p.line(0, plain, "Risk: %s", riskSummary(plan))
+	}
+}
+
+// riskSummary is such as "medium (takes access away, changes what a controller runs)".
+func riskSummary(shown api.Plan) string {
+	var words []string
+	for _, effect := range shown.Effects {
+		words = append(words, plan.Effect(effect).Words())
+	}
+	return fmt.Sprintf("%s (%s)", shown.Risk, strings.Join(words, ", "))
 }
 
 // actionOf is "adopt" for a request that may take over what it finds.
@@ -227,24 +242,31 @@ func printWrapped(p *printer, look style, label string, items []string) {
 
 var severityStyles = map[api.Severity]style{api.SeverityBlocker: red, api.SeverityWarning: yellow}
 
-func printFindings(p *printer, findings []api.Finding) {
+func (v *planView) findings(p *printer, findings []api.Finding) {
 	if len(findings) > 0 {
 		p.heading("Findings")
 	}
 	for _, finding := range findings {
+		if v.public {
+			finding.Detail = nil
+		}
 		printFinding(p, finding)
 	}
 }
 
 func printFinding(p *printer, finding api.Finding) {
 	p.line(1, severityStyles[finding.Severity], "%s %s: %s", finding.Severity, finding.Code, finding.Message)
-	for line := range strings.Lines(optional.Value(finding.Remedy)) {
+	for line := range strings.Lines(strings.TrimSpace(optional.Value(finding.Detail) + "\n" + optional.Value(finding.Remedy))) {
 		p.line(3, plain, "%s", strings.TrimSuffix(line, "\n"))
 	}
 }
 
-// printOutputs leaves to -o json what does not fit a line.
-func printOutputs(p *printer, outputs *api.Outputs) {
+// outputs leaves to -o json what does not fit a line, and in public all but plain strings.
+func (v *planView) outputs(p *printer, outputs *api.Outputs, withheld []string) {
+	if len(withheld) > 0 {
+		p.heading("Withheld")
+		p.line(1, plain, "%s: free-form text is for those who may request or approve the change.", strings.Join(withheld, ", "))
+	}
 	var fields map[string]json.RawMessage
 	if text, err := json.Marshal(outputs); err != nil || json.Unmarshal(text, &fields) != nil || len(fields) == 0 {
 		return
@@ -252,7 +274,7 @@ func printOutputs(p *printer, outputs *api.Outputs) {
 	var rows [][]string
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		value := string(fields[name])
-		if json.Unmarshal(fields[name], &value) != nil && len(value) > wrapWidth || strings.Contains(value, "\n") {
+		if json.Unmarshal(fields[name], &value) != nil && (v.public || len(value) > wrapWidth) || strings.Contains(value, "\n") {
 			value = "(see -o json)"
 		}
 		rows = append(rows, []string{name, value})

@@ -16,6 +16,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/config"
 	"github.com/fitout-eks/fitout/internal/resource/helm"
+	"github.com/fitout-eks/fitout/internal/secret"
 	"github.com/fitout-eks/fitout/internal/server"
 	"github.com/fitout-eks/fitout/internal/telemetry"
 )
@@ -23,9 +24,10 @@ import (
 const chartRepositoryVariable = "FITOUT_CHART_REPOSITORY"
 
 type serveFlags struct {
-	listen, metricsListen, dataDir, config, tlsCert, tlsKey string
-	only, logFormat, logLevel                               string
-	shutdownDelay                                           time.Duration
+	databaseFlags
+	listen, metricsListen, config, tlsCert, tlsKey string
+	only, logFormat, logLevel                      string
+	shutdownDelay                                  time.Duration
 }
 
 var logLevels = map[string]slog.Level{"debug": slog.LevelDebug, "info": slog.LevelInfo, "warn": slog.LevelWarn, "error": slog.LevelError}
@@ -49,7 +51,7 @@ func (a *app) serveCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&flags.listen, "listen", defaultListen, "address to serve on")
 	cmd.Flags().StringVar(&flags.metricsListen, "metrics-listen", "", "address to serve /metrics on, in plain HTTP and with no token")
-	cmd.Flags().StringVar(&flags.dataDir, "data-dir", "", "directory of the private PostgreSQL")
+	flags.addTo(cmd, "directory of the private PostgreSQL")
 	cmd.Flags().StringVar(&flags.config, "config", "", "YAML file of the operator's settings")
 	cmd.Flags().StringVar(&flags.tlsCert, "tls-cert", "", "PEM file of the certificate and its chain, read again when it changes")
 	cmd.Flags().StringVar(&flags.tlsKey, "tls-key", "", "PEM file of the certificate's key")
@@ -94,8 +96,8 @@ func (a *app) serve(ctx context.Context, flags serveFlags) (err error) {
 		}
 		defer func() { _ = options.MetricsListener.Close() }()
 	}
-	return a.withDatabase(ctx, flags.dataDir, options.Log, func(url string) error {
-		options.DatabaseURL = url
+	return a.withDatabase(ctx, flags.databaseFlags, options.Log, func(url string, keys secret.Keys) error {
+		options.DatabaseURL, options.Config.Keys = url, keys
 		return server.Run(ctx, options)
 	})
 }

@@ -1,14 +1,19 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/fitout-eks/fitout/api"
+	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/config"
+	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/httpapi"
 	"github.com/fitout-eks/fitout/internal/optional"
 	"github.com/fitout-eks/fitout/internal/store"
@@ -16,10 +21,12 @@ import (
 )
 
 func (a *app) tokenCommand() *cobra.Command {
-	cmd := group("token", "Make, list and revoke tokens", a.tokenCreateCommand(), a.tokenListCommand(), a.tokenRevokeCommand())
-	cmd.Long = "Make, list and revoke tokens.\n\n" +
+	cmd := group("token", "Make, list, rotate and revoke tokens",
+		a.tokenCreateCommand(), a.tokenListCommand(), a.tokenRotateCommand(), a.tokenTakeOverCommand(), a.tokenRevokeCommand())
+	cmd.Long = "Make, list, rotate and revoke tokens.\n\n" +
 		"With --data-dir, or with " + databaseVariable + " and no FITOUT_TOKEN, these commands use the database itself.\n" +
-		"That is how the first admin gets a token. Otherwise they call the API."
+		"That is how the first admin gets a token. Otherwise they call the API.\n" +
+		"Only the API knows the config, and so what rights the identity provider gives a token."
 	cmd.PersistentFlags().String("data-dir", "", "data directory of a running server")
 	return cmd
 }
@@ -33,8 +40,7 @@ func (a *app) tokenCreateCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: a.localOrRemote(func(ctx context.Context, client *api.Client, _ []string) error {
 			wish := api.NewToken{Name: name, Role: api.Role(role), Team: team, ExpiresIn: optional.Of(expiresIn)}
-			return showAnswer(a, func(p *printer, issued api.IssuedToken) { p.line(0, plain, "%s", issued.Secret) })(
-				read[api.IssuedToken](client.CreateToken(ctx, wish)))
+			return showAnswer(a, printSecret)(read[api.IssuedToken](client.CreateToken(ctx, wish)))
 		}),
 	}
 	cmd.Flags().StringVar(&name, "name", "", "who the token is for; tokens of one name are one principal")
@@ -45,6 +51,8 @@ func (a *app) tokenCreateCommand() *cobra.Command {
 	return cmd
 }
 
+func printSecret(p *printer, issued api.IssuedToken) { p.line(0, plain, "%s", issued.Secret) }
+
 func (a *app) tokenListCommand() *cobra.Command {
 	var limit int
 	cmd := &cobra.Command{
@@ -54,13 +62,24 @@ func (a *app) tokenListCommand() *cobra.Command {
 		RunE: a.localOrRemote(func(ctx context.Context, client *api.Client, _ []string) error {
 			return showList(a, limit, func(size *int, token *string) (*http.Response, error) {
 				return client.ListTokens(ctx, &api.ListTokensParams{PageSize: size, PageToken: token})
-			}, "ID KIND NAME ROLE TEAM STATE EXPIRES", func(token api.Token) []string {
-				return []string{token.ID, string(token.Kind), token.Principal.Name, string(token.Role), token.Team, tokenState(token), moment(token.ExpiresAt)}
-			})
+			}, tokenColumns, tokenRow)
 		}),
 	}
 	limitFlag(cmd, &limit, 0)
 	return cmd
+}
+
+const tokenColumns = "ID KIND NAME ROLE TEAM STATE EXPIRES MADE-BY RIGHTS-NOW"
+
+func tokenRow(token api.Token) []string {
+	var rights []string
+	for _, right := range token.Rights {
+		rights = append(rights, string(right.Role)+" in "+right.Team)
+	}
+	return []string{
+		token.ID, string(token.Kind), token.Principal.Name, string(token.Role), token.Team, tokenState(token), moment(token.ExpiresAt),
+		cmp.Or(optional.Value(token.MadeBy).Name, auth.Operator.Name), cmp.Or(strings.Join(rights, ", "), "none"),
+	}
 }
 
 func tokenState(token api.Token) string {
@@ -73,16 +92,79 @@ func tokenState(token api.Token) string {
 	return "valid"
 }
 
-func (a *app) tokenRevokeCommand() *cobra.Command {
+func (a *app) tokenRotateCommand() *cobra.Command {
+	var expiresIn string
+	cmd := &cobra.Command{
+		Use:   "rotate ID",
+		Short: "Give an API token a new secret, and print that and nothing else",
+		Long:  "Give an API token a new secret, and print that and nothing else. The old one stops working, and what stems from the token stays.",
+		Args:  oneArgument("the token's id"),
+		RunE: a.localOrRemote(func(ctx context.Context, client *api.Client, args []string) error {
+			return showAnswer(a, printSecret)(read[api.IssuedToken](client.RotateToken(ctx, args[0], api.TokenRotation{ExpiresIn: optional.Of(expiresIn)})))
+		}),
+	}
+	cmd.Flags().StringVar(&expiresIn, "expires-in", "", "a new lifetime, such as 30d, which only an admin can give")
+	return cmd
+}
+
+func (a *app) tokenTakeOverCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "revoke ID",
-		Short: "Revoke a token",
+		Use:   "take-over ID",
+		Short: "Answer for an API token, so that it outlives its maker's revocation",
 		Args:  oneArgument("the token's id"),
 		RunE: a.localOrRemote(func(ctx context.Context, client *api.Client, args []string) error {
 			return showAnswer(a, func(p *printer, token api.Token) {
-				p.line(0, plain, "The token %s of %s is revoked.", token.ID, token.Principal.Name)
-			})(read[api.Token](client.RevokeToken(ctx, args[0])))
+				p.line(0, plain, "The token %s of %s now stems from you. If its maker has kept the secret: fitout token rotate %[1]s", token.ID, token.Principal.Name)
+			})(read[api.Token](client.TakeOverToken(ctx, args[0])))
 		}),
+	}
+}
+
+func (a *app) tokenRevokeCommand() *cobra.Command {
+	var principal string
+	var preview bool
+	cmd := &cobra.Command{
+		Use:     "revoke [ID]",
+		Short:   "Revoke a token or a person, and every token and session that stems from them",
+		Example: "  fitout token revoke --principal platform-admin --preview\n  fitout token revoke tok_4na5k2mzq7vw3hrtx6bd",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: a.localOrRemote(func(ctx context.Context, client *api.Client, args []string) error {
+			id := strings.Join(args, "")
+			if (id == "") == (principal == "") {
+				return errors.New("fitout token revoke takes the token's id, or --principal")
+			} else if id != "" && !preview {
+				return showAnswer(a, printRevoked)(read[api.Token](client.RevokeToken(ctx, id)))
+			}
+			wish := api.NewRevocation{Token: optional.Of(id), Principal: optional.Of(principal), Preview: &preview}
+			return showAnswer(a, func(p *printer, ended api.Revocation) {
+				if printTokens(p, ended.Tokens); preview {
+					p.line(0, plain, "That would end %s. Another admin can keep one with `fitout token take-over ID`.", english.Count(len(ended.Tokens), "token"))
+				} else {
+					p.line(0, plain, "That has ended %s.", english.Count(len(ended.Tokens), "token"))
+				}
+			})(read[api.Revocation](client.Revoke(ctx, wish)))
+		}),
+	}
+	cmd.Flags().StringVar(&principal, "principal", "", "revoke all that this person or machine holds and has made")
+	cmd.Flags().BoolVar(&preview, "preview", false, "only list what would end")
+	return cmd
+}
+
+func printRevoked(p *printer, token api.Token) {
+	p.line(0, plain, "The token %s of %s is revoked.", token.ID, token.Principal.Name)
+	if len(token.AlsoRevoked) > 0 {
+		p.heading("These stem from it, and have ended with it")
+		printTokens(p, token.AlsoRevoked)
+	}
+}
+
+func printTokens(p *printer, tokens []api.Token) {
+	rows := [][]string{strings.Fields(tokenColumns)}
+	for _, token := range tokens {
+		rows = append(rows, tokenRow(token))
+	}
+	if len(tokens) > 0 {
+		p.table(0, rows)
 	}
 }
 

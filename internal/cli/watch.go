@@ -79,9 +79,9 @@ func (a *app) follow(ctx context.Context, client *api.Client, request api.Reques
 	}
 	return cmp.Or(show(a, request, func(p *printer, request api.Request) {
 		if resultOf(request) == resultBlocked {
-			printFindings(p, request.Plan.Findings)
+			new(planView).findings(p, request.Plan.Findings)
 		}
-		printOutputs(p, request.Outputs)
+		new(planView).outputs(p, request.Outputs, request.Withheld)
 	}), outcomeOf(request))
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/resource/helm"
 	"github.com/fitout-eks/fitout/internal/rules"
+	"github.com/fitout-eks/fitout/internal/secret"
 )
 
 // Config is the operator's settings.
@@ -33,6 +34,25 @@ type Config struct {
 	Retention     Retention
 	// AWSRates are those that differ from the defaults.
 	AWSRates cloud.Rates
+	// Keys encrypt the secrets in the database. They come from a file of their own.
+	Keys secret.Keys
+}
+
+// Names are the teams and the environments that it speaks of.
+func (c Config) Names() rules.Names {
+	names := c.Rules.Names()
+	for _, trust := range c.Pipelines {
+		names.Teams = append(names.Teams, trust.Team)
+	}
+	for _, portal := range c.Portals {
+		names.Teams = append(names.Teams, portal.Teams...)
+	}
+	if c.SignIn.OIDC != nil {
+		for _, mapping := range c.SignIn.OIDC.Groups {
+			names.Teams = append(names.Teams, mapping.Team)
+		}
+	}
+	return names
 }
 
 // Notifications limit where admins can have events sent.

@@ -93,7 +93,11 @@ func examineRole(ctx context.Context, options Options, cluster store.Cluster, na
 	if err != nil {
 		return []Check{explained(name, Failed, err)}
 	}
-	route := cloud.Route{Region: cluster.Region, RoleARN: roleARN, ExternalID: cluster.ExternalID}
+	externalID, proxyURL, err := cluster.OpenAccess(options.Keys)
+	if err != nil {
+		return []Check{NewCheck(name, Failed, "%v", err).WithRemedy("Give the server's --key-file.")}
+	}
+	route := cloud.Route{Region: cluster.Region, RoleARN: roleARN, ExternalID: externalID}
 	target := cloud.Target{Clients: options.AWS.Connect(route, sessionName), Place: place, Cluster: cluster.Name}
 	live, err := target.EKS.DescribeCluster(ctx, &eks.DescribeClusterInput{Name: &cluster.Name})
 	switch {
@@ -108,7 +112,7 @@ func examineRole(ctx context.Context, options Options, cluster store.Cluster, na
 		return []Check{reach}
 	}
 	// Only a warning, since a plan of AWS resources never goes inside.
-	if err := readInside(ctx, kube.Connect(target, cluster.ProxyURL)); err != nil {
+	if err := readInside(ctx, kube.Connect(target, proxyURL)); err != nil {
 		return []Check{reach, explained(inside, Warning, err)}
 	}
 	return []Check{reach, NewCheck(inside, OK, "It can list nodes and pods.")}

@@ -35,7 +35,11 @@ func examineBoundaries(ctx context.Context, options Options, clusters []store.Cl
 		if first[places[i].Account] != cluster.ID {
 			return nil
 		}
-		route := cloud.Route{Region: cluster.Region, RoleARN: cmp.Or(cluster.ReadRoleARN, cluster.RoleARN), ExternalID: cluster.ExternalID}
+		externalID, _, err := cluster.OpenAccess(options.Keys)
+		if err != nil {
+			return err
+		}
+		route := cloud.Route{Region: cluster.Region, RoleARN: cmp.Or(cluster.ReadRoleARN, cluster.RoleARN), ExternalID: externalID}
 		check := confinement{options.AWS.Connect(route, sessionName).IAM, options.IAM.Path, options.IAM.BoundaryIn(places[i])}.examine(ctx)
 		check.Cluster = cluster.ARN
 		results[i] = append(results[i], check)

@@ -47,6 +47,18 @@ func examineSchema(schema store.Schema) Check {
 	return NewCheck("schema", OK, "Version %d.", schema.Fitout.Current)
 }
 
+func examineKeys(ctx context.Context, options Options) Check {
+	switch err := store.CheckKeys(ctx, options.Pool, options.Keys); {
+	case errors.Is(err, store.ErrKeyNeeded), errors.Is(err, store.ErrKeyLost):
+		return NewCheck("secrets", Failed, "%v", err).WithRemedy("Give the server's --key-file. The runbook says what to do if it is lost.")
+	case err != nil:
+		return unread("secrets", err)
+	case len(options.Keys) == 0:
+		return NewCheck("secrets", OK, "There is none. A webhook, an external id or a proxy's credentials would need --key-file.")
+	}
+	return NewCheck("secrets", OK, "The key opens them all.")
+}
+
 func unread(name string, err error) Check {
 	return NewCheck(name, Failed, "The database could not be read: %v", err).WithRemedy("Check that Fitout's database user owns its tables, and that PostgreSQL is well.")
 }

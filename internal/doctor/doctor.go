@@ -11,6 +11,8 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/rules"
+	"github.com/fitout-eks/fitout/internal/secret"
 )
 
 // Status is how a check ended.
@@ -55,6 +57,9 @@ type Options struct {
 	SkipKubernetes bool
 	// IAM, if it has a path and a boundary, has each account checked against them.
 	IAM kind.IAMRules
+	// Keys are the server's, and Names are those in its config.
+	Keys  secret.Keys
+	Names rules.Names
 }
 
 const (
@@ -69,6 +74,7 @@ func Examine(ctx context.Context, options Options) ([]Check, error) {
 	var usable, identified bool
 	if options.Pool != nil {
 		checks, usable = examineDatabase(ctx, options.Pool)
+		checks = append(checks, examineKeys(ctx, options))
 	}
 	if options.AWS != nil {
 		identity := examineIdentity(ctx, options.AWS)
@@ -78,6 +84,7 @@ func Examine(ctx context.Context, options Options) ([]Check, error) {
 		return append(checks, NewCheck("work", Skipped, "It needs a database with this release's schema."),
 			NewCheck("clusters", Skipped, "It needs a database with this release's schema.")), nil
 	}
+	checks = append(checks, examineNames(ctx, options))
 	checks = append(checks, examineWork(ctx, options.Pool)...)
 	if !identified {
 		return append(checks, NewCheck("clusters", Skipped, "It needs AWS credentials.")), nil

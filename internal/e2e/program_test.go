@@ -18,6 +18,8 @@ import (
 // builtProgram is bin/fitout. The tests run what users get, since a compiler's fault depends on how it is built.
 var builtProgram string
 
+const keyFile = "testdata/dummy.key"
+
 func buildProgram() (err error) {
 	if output, err := exec.CommandContext(context.Background(), "make", "-C", "../..", "build").CombinedOutput(); err != nil {
 		return fmt.Errorf("make build: %w\n%s", err, output)
@@ -30,7 +32,10 @@ func buildProgram() (err error) {
 func program(t testing.TB, databaseURL string, env []string, args ...string) *exec.Cmd {
 	must(os.Stat(builtProgram))(t) // So that `go test` reuses no result once the program has changed.
 	process := exec.CommandContext(context.Background(), builtProgram, args...)
-	process.Env = slices.Concat(sandboxtest.Shared(t).Env(), []string{"FITOUT_DATABASE_URL=" + databaseURL, "PATH=" + os.Getenv("PATH")}, env)
+	if databaseURL != "" { // A private database makes its own key.
+		env = append([]string{"FITOUT_DATABASE_URL=" + databaseURL, "FITOUT_KEY_FILE=" + keyFile}, env...)
+	}
+	process.Env = slices.Concat(sandboxtest.Shared(t).Env(), []string{"PATH=" + os.Getenv("PATH")}, env)
 	return process
 }
 

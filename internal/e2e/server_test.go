@@ -51,7 +51,7 @@ var migratedTemplate = pgtest.NewTemplate(func(ctx context.Context, databaseURL 
 		return err
 	}
 	defer pool.Close()
-	_, err = store.Migrate(ctx, pool)
+	_, err = store.Migrate(ctx, pool, nil)
 	return err
 })
 

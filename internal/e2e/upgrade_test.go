@@ -32,7 +32,7 @@ func TestEveryReleasesDatabaseIsUpgraded(t *testing.T) {
 			w := restoreDump(t, filepath.Join(dumpsDir, release.Name()))
 			states := storedStates(t, w.server.databaseURL)
 			contains(t, asJSON(states), "planning", "blocked", "awaiting_approval", "expired", "queued", "applying", "aborting", "failed", "paused")
-			env := append(w.aws.Sandbox.Env(), "GOGC=400", "FITOUT_DATABASE_URL="+w.server.databaseURL)
+			env := append(w.aws.Sandbox.Env(), "GOGC=400", "FITOUT_KEY_FILE="+keyFile, "FITOUT_DATABASE_URL="+w.server.databaseURL)
 
 			w.server.serveWith(t, builtProgram, env, "--only", "api") // With no workers, nothing moves meanwhile.
 			equal(t, "the states after the migrations", storedStates(t, w.server.databaseURL), states)

@@ -46,7 +46,7 @@ func (s *server) admit(next http.Handler) http.Handler {
 			s.answerError(w, r, err)
 			return
 		}
-		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), callerKey{}, caller)))
+		next.ServeHTTP(w, r.WithContext(context.WithValue(withIfMatch(r.Context(), r), callerKey{}, caller)))
 	})
 }
 

@@ -16,21 +16,39 @@ func (s *server) RegisterCluster(ctx context.Context, call RegisterClusterReques
 		Access:   workflow.Access{RoleARN: optional.Value(body.RoleARN), ReadRoleARN: optional.Value(body.ReadRoleARN), ExternalID: optional.Value(body.ExternalID)},
 		ProxyURL: optional.Value(body.ProxyURL), Labels: optional.Value(body.Labels), Grants: grantsOf(body.Grants),
 	})
-	return RegisterCluster201JSONResponse{ClusterAnswerJSONResponse(clusterView(cluster))}, err
+	if err != nil {
+		return nil, err
+	}
+	answer := clusterAnswer(cluster)
+	answer.Body.Warnings, err = s.service.ClusterWarnings(ctx, cluster)
+	return RegisterCluster201JSONResponse{answer}, err
 }
 
 func (s *server) UpdateCluster(ctx context.Context, call UpdateClusterRequestObject) (UpdateClusterResponseObject, error) {
 	body := call.Body
+	version, err := versionRead(ctx)
+	if err != nil {
+		return nil, err
+	}
 	cluster, err := s.service.UpdateCluster(ctx, callerOf(ctx), call.ID, workflow.ClusterUpdate{
-		Environment: body.Environment, RoleARN: body.RoleARN, ReadRoleARN: body.ReadRoleARN, ExternalID: body.ExternalID,
+		Version: version, Team: body.Team, Environment: body.Environment, RoleARN: body.RoleARN, ReadRoleARN: body.ReadRoleARN, ExternalID: body.ExternalID,
 		ProxyURL: body.ProxyURL, Labels: optional.Value(body.Labels), Grants: grantsOf(body.Grants),
 	})
-	return UpdateCluster200JSONResponse{ClusterAnswerJSONResponse(clusterView(cluster))}, err
+	answer := clusterAnswer(cluster)
+	if err == nil && body.Environment != nil {
+		answer.Body.Warnings, err = s.service.ClusterWarnings(ctx, cluster)
+	}
+	return UpdateCluster200JSONResponse{answer}, err
+}
+
+func (s *server) UnregisterCluster(ctx context.Context, call UnregisterClusterRequestObject) (UnregisterClusterResponseObject, error) {
+	cluster, err := s.service.UnregisterCluster(ctx, callerOf(ctx), call.ID)
+	return UnregisterCluster200JSONResponse{clusterAnswer(cluster)}, err
 }
 
 func (s *server) GetCluster(ctx context.Context, call GetClusterRequestObject) (GetClusterResponseObject, error) {
 	cluster, err := s.service.GetCluster(ctx, callerOf(ctx), call.ID)
-	return GetCluster200JSONResponse{ClusterAnswerJSONResponse(clusterView(cluster))}, err
+	return GetCluster200JSONResponse{clusterAnswer(cluster)}, err
 }
 
 func (s *server) ListClusters(ctx context.Context, call ListClustersRequestObject) (ListClustersResponseObject, error) {
@@ -41,12 +59,16 @@ func (s *server) ListClusters(ctx context.Context, call ListClustersRequestObjec
 	return ListClusters200JSONResponse{Items: each(page.Items, clusterView), NextPageToken: page.NextToken}, err
 }
 
+func clusterAnswer(cluster store.Cluster) ClusterAnswerJSONResponse {
+	return ClusterAnswerJSONResponse{Body: clusterView(cluster), Headers: ClusterAnswerResponseHeaders{ETag: etag(cluster.Changes.Version())}}
+}
+
 func clusterView(cluster store.Cluster) api.Cluster {
 	return api.Cluster{
 		ID: cluster.ID, Name: cluster.Name, ARN: cluster.ARN, AccountID: cluster.AccountID, Region: cluster.Region,
 		Environment: cluster.Environment, Team: cluster.Team, RoleARN: optional.Of(cluster.RoleARN), HasExternalID: cluster.ExternalID != "",
-		ProxyURL: optional.Of(workflow.ShownProxyURL(cluster)), Labels: cluster.Labels, CreatedAt: cluster.CreatedAt,
-		ReadRoleARN: optional.Of(cluster.ReadRoleARN), GoneAt: cluster.GoneAt,
+		ProxyURL: optional.Of(cluster.ProxyURL), Labels: cluster.Labels, CreatedAt: cluster.CreatedAt,
+		ReadRoleARN: optional.Of(cluster.ReadRoleARN), GoneAt: cluster.GoneAt, Version: new(cluster.Changes.Version()),
 		Grants: new(each(cluster.Grants, func(grant store.Grant) api.ClusterGrant {
 			return api.ClusterGrant{Team: grant.Team, Kinds: each(grant.Kinds, func(name string) api.Kind { return api.Kind(name) }), Namespaces: grant.Namespaces}
 		})),

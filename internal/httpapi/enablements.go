@@ -28,11 +28,12 @@ func (s *server) ListEnablements(ctx context.Context, call ListEnablementsReques
 	return ListEnablements200JSONResponse{Items: each(page.Items, enablementSummary), NextPageToken: page.NextToken}, err
 }
 
-func enablementSummary(stored store.Enablement) api.Enablement {
+func enablementSummary(view workflow.EnablementView) api.Enablement {
+	stored := view.Enablement
 	enablement := api.Enablement{
 		ID: stored.ID, ClusterID: stored.ClusterID, ClusterName: stored.ClusterName, Team: stored.Team, Kind: api.Kind(stored.Kind), Name: stored.Name,
 		State: api.EnablementState(stored.State), Spec: union[api.Spec](stored.Spec), Outputs: union[api.Outputs](stored.Outputs),
-		CreatedAt: stored.CreatedAt, UpdatedAt: stored.UpdatedAt,
+		CreatedAt: stored.CreatedAt, UpdatedAt: stored.UpdatedAt, Version: new(stored.Changes.Version()), Withheld: view.Withheld,
 	}
 	if stored.ManagedFrom != nil {
 		enablement.ManagedFrom = new(workflow.SourceView(*stored.ManagedFrom))
@@ -45,16 +46,19 @@ func enablementSummary(stored store.Enablement) api.Enablement {
 			State: api.DriftState(drift.State), CheckedAt: drift.CheckedAt, Steps: each(drift.Steps, stepView), Findings: each(drift.Findings, findingView),
 			Since: drift.Since, Repair: proposalView(stored.ClusterID, workflow.RepairOf(stored), "Repair drift"),
 		}
+		if enablement.Drift.Repair != nil && view.Withheld != nil { // With a part of its spec, it would take the rest away.
+			enablement.Drift.Repair, enablement.Withheld = nil, append(view.Withheld, "/drift/repair")
+		}
 	}
 	return enablement
 }
 
 func enablementView(view workflow.EnablementView) EnablementAnswerJSONResponse {
-	enablement := enablementSummary(view.Enablement)
+	enablement := enablementSummary(view)
 	enablement.Resources = each(view.Resources, func(resource store.Resource) api.Resource {
 		return api.Resource{
 			ID: string(resource.Key), Type: resource.Key.Type(), Name: resource.Key.Name(), Purpose: resource.Purpose, Ownership: api.Ownership(resource.Ownership),
 		}
 	})
-	return EnablementAnswerJSONResponse(enablement)
+	return EnablementAnswerJSONResponse{Body: enablement, Headers: EnablementAnswerResponseHeaders{ETag: etag(*enablement.Version)}}
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/audit"
-	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/optional"
 	"github.com/fitout-eks/fitout/internal/rules"
 	"github.com/fitout-eks/fitout/internal/store"
@@ -54,8 +53,6 @@ func ruleEvidence(verdict rules.Verdict) []api.RuleEvidence {
 func approvalEvidence(approval store.Approval) api.ApprovalEvidence {
 	return api.ApprovalEvidence{
 		Approver: api.Principal{ID: approval.ApproverID, Name: approval.ApproverName}, TokenID: approval.TokenID, Comment: optional.Of(approval.Comment), CreatedAt: approval.CreatedAt,
-		Teams: each(approval.Rights, func(right auth.Membership) api.Membership {
-			return api.Membership{Team: right.Team, Role: api.Role(right.Role)}
-		}),
+		Teams: each(approval.Rights, membershipView),
 	}
 }

@@ -62,10 +62,14 @@ func assessmentView(view workflow.AssessmentView) api.Assessment {
 		ClusterID: cluster.ID, ClusterName: cluster.Name, Team: cluster.Team, Environment: cluster.Environment,
 		State: api.AssessmentState(assessment.State), CheckedAt: assessment.CheckedAt,
 		Findings: each(assessment.Advice, func(advice plan.Advice) api.Advice {
-			return api.Advice{
+			shown := api.Advice{
 				Code: advice.Code, Severity: api.Severity(advice.Severity), Object: optional.Of(advice.Object), Message: advice.Message, Remedy: optional.Of(advice.Remedy),
 				Request: proposalView(cluster.ID, advice.Request, "Mend what the assessment found"),
 			}
+			if advice.RequestWithheld {
+				shown.Withheld = []string{"/request"}
+			}
+			return shown
 		}),
 	}
 }

@@ -7,14 +7,16 @@ import (
 	"github.com/fitout-eks/fitout/internal/optional"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/policydoc"
+	"github.com/fitout-eks/fitout/internal/resource"
 	"github.com/fitout-eks/fitout/internal/store"
 	"github.com/fitout-eks/fitout/internal/workflow"
 )
 
 func planView(view workflow.RequestView) *api.Plan {
-	body := view.Plan.Body
+	body, effects := view.Plan.Body, view.Plan.Body.Effects()
 	shown := &api.Plan{
-		Digest: body.Digest, Risk: api.Risk(body.Risks().Level()), Findings: each(body.Findings, findingView), Access: each(body.Access, accessView), CreatedAt: view.Plan.CreatedAt,
+		Digest: body.Digest, Risk: api.Risk(effects.Risk()), Effects: effectsView(effects),
+		Findings: each(body.Findings, findingView), Access: each(body.Access, accessView), CreatedAt: view.Plan.CreatedAt,
 		Steps: stepsInProgress(body.Steps, view.Steps),
 	}
 	if body.WayBack != nil {
@@ -41,16 +43,25 @@ func stepsInProgress(steps []plan.Step, progress map[plan.Key]store.Step) []api.
 func stepView(step plan.Step) api.Step {
 	return api.Step{
 		ID: string(step.ID), Type: step.ID.Type(), Name: step.ID.Name(), Purpose: step.Purpose, Action: api.StepAction(step.Action),
-		Ownership: api.Ownership(step.Ownership), Note: optional.Of(step.Note), DependsOn: texts(step.DependsOn),
+		Ownership: api.Ownership(step.Ownership), Note: optional.Of(step.Note), DependsOn: texts(step.DependsOn), Effects: effectsView(step.Effects),
 		Changes: each(step.Changes, func(change plan.Change) api.Change {
-			return api.Change{Field: change.Field, Before: change.Before, After: change.After}
+			shown := api.Change{Field: change.Field, Before: change.Before, After: change.After}
+			if resource.IsFreeForm(step.ID, change) {
+				shown.FreeForm = new(true)
+			}
+			return shown
 		}),
 	}
+}
+
+func effectsView(effects plan.Effects) []api.Effect {
+	return each(effects, func(effect plan.Effect) api.Effect { return api.Effect(effect) })
 }
 
 func findingView(finding plan.Finding) api.Finding {
 	return api.Finding{
 		Code: finding.Code, Severity: api.Severity(finding.Severity), Object: optional.Of(finding.Object), Message: finding.Message, Remedy: optional.Of(finding.Remedy),
+		Detail: optional.Of(finding.Detail),
 	}
 }
 

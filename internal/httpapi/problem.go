@@ -19,6 +19,7 @@ var titles = map[workflow.Reason]string{
 	workflow.MethodNotAllowed:     "Method not allowed",
 	workflow.Conflict:             "The object's state does not allow this",
 	workflow.PlanChanged:          "The plan has changed",
+	workflow.VersionChanged:       "Someone has changed it since",
 	workflow.RateLimited:          "Too many calls",
 	workflow.TooLarge:             "The body is too large",
 	workflow.Invalid:              "Some fields are not valid",

@@ -20,7 +20,13 @@ func (s *server) CreateRequest(ctx context.Context, call CreateRequestRequestObj
 	if len(key) > maxIdempotencyKey || !input.IsText(key) {
 		return nil, workflow.Refuse(workflow.Malformed, "Idempotency-Key must be text of up to %d characters.", maxIdempotencyKey)
 	}
-	view, err := s.service.Submit(ctx, callerOf(ctx), wishOf(*call.Body), key)
+	version, err := versionRead(ctx)
+	if err != nil {
+		return nil, err
+	}
+	wish := wishOf(*call.Body)
+	wish.Version = version
+	view, err := s.service.Submit(ctx, callerOf(ctx), wish, key)
 	return CreateRequest202JSONResponse{Body: s.requestView(view), Headers: CreateRequest202ResponseHeaders{Location: "/v1/requests/" + view.ID}}, err
 }
 
@@ -91,7 +97,7 @@ func (s *server) act(ctx context.Context, id string, action workflow.Action, bod
 	return RequestAnswerJSONResponse(s.requestView(view)), err
 }
 
-func (s *server) requestSummary(request store.Request) api.Request {
+func (s *server) requestSummary(request workflow.RequestView) api.Request {
 	var person *api.Principal
 	if request.PersonID != "" {
 		person = &api.Principal{ID: request.PersonID, Name: request.PersonName}
@@ -103,12 +109,12 @@ func (s *server) requestSummary(request store.Request) api.Request {
 		Reason: optional.Of(request.Reason), State: api.RequestState(request.State), StateDetail: optional.Of(request.StateDetail),
 		Requester: api.Principal{ID: request.RequesterID, Name: request.RequesterName}, Outputs: union[api.Outputs](request.Outputs),
 		RequesterTeam: &request.RequesterTeam, WindowOverridden: &request.WindowOverridden, Adopt: &request.Adopt, RolloutID: optional.Of(request.RolloutID),
-		ExpiresAt: request.ExpiresAt, CreatedAt: request.CreatedAt, UpdatedAt: request.UpdatedAt,
+		ExpiresAt: request.ExpiresAt, CreatedAt: request.CreatedAt, UpdatedAt: request.UpdatedAt, Withheld: request.Withheld,
 	}
 }
 
 func (s *server) requestView(view workflow.RequestView) api.Request {
-	request := s.requestSummary(view.Request)
+	request := s.requestSummary(view)
 	if view.Plan == nil {
 		return request
 	}

@@ -89,7 +89,7 @@ func (s *server) steer(ctx context.Context, id string, action workflow.RolloutAc
 func (s *server) rolloutSummary(view workflow.RolloutView) api.Rollout {
 	wish := view.Wish
 	summary := api.Rollout{
-		ID: view.ID, URL: s.service.RolloutURL(view.ID), Kind: api.Kind(wish.Kind), Name: wish.Name, Patch: wish.Patch,
+		ID: view.ID, URL: s.service.RolloutURL(view.ID), Kind: api.Kind(wish.Kind), Name: wish.Name, Patch: wish.Patch, Withheld: view.Withheld,
 		Concurrency: wish.Concurrency, Soak: wish.Soak, Reason: optional.Of(wish.Reason), State: api.RolloutState(view.State), StateDetail: optional.Of(view.StateDetail),
 		Wave: int(view.Wave), WaveCount: view.WaveCount, SoakEndsAt: view.SoakEndsAt, Counts: map[string]int{}, Hidden: &view.Hidden,
 		Requester: api.Principal{ID: view.RequesterID, Name: view.RequesterName}, CreatedAt: view.CreatedAt, UpdatedAt: view.UpdatedAt,
@@ -97,7 +97,7 @@ func (s *server) rolloutSummary(view workflow.RolloutView) api.Rollout {
 	for _, member := range view.Members {
 		summary.Counts[string(member.State)]++
 	}
-	if view.Hidden == 0 {
+	if view.ShowsSelector {
 		summary.Selector = selectorView(wish.Selector)
 	}
 	return summary

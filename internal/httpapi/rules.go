@@ -14,7 +14,7 @@ func (s *server) CommentOnRequest(ctx context.Context, call CommentOnRequestRequ
 }
 
 func (s *server) OverrideWindow(ctx context.Context, call OverrideWindowRequestObject) (OverrideWindowResponseObject, error) {
-	view, err := s.service.OverrideWindow(ctx, callerOf(ctx), call.ID, call.Body.Reason)
+	view, err := s.service.OverrideWindow(ctx, callerOf(ctx), call.ID, "", call.Body.Reason)
 	return OverrideWindow200JSONResponse{RequestAnswerJSONResponse(s.requestView(view))}, err
 }
 

@@ -67,6 +67,9 @@ type ServerInterface interface {
 	// ListNodeGroups List a cluster's managed node groups, as EKS has them now
 	// (GET /v1/clusters/{id}/node-groups)
 	ListNodeGroups(w http.ResponseWriter, r *http.Request, id ClusterInPath)
+	// UnregisterCluster Forget a cluster that holds nothing
+	// (POST /v1/clusters/{id}/unregister)
+	UnregisterCluster(w http.ResponseWriter, r *http.Request, id ID)
 	// ListDeliveries List deliveries, newest first
 	// (GET /v1/deliveries)
 	ListDeliveries(w http.ResponseWriter, r *http.Request, params ListDeliveriesParams)
@@ -145,6 +148,9 @@ type ServerInterface interface {
 	// RetryRequest Go on with a failed request
 	// (POST /v1/requests/{id}/retry)
 	RetryRequest(w http.ResponseWriter, r *http.Request, id ID)
+	// Revoke Revoke a token or a person, or see what that would end
+	// (POST /v1/revocations)
+	Revoke(w http.ResponseWriter, r *http.Request)
 	// ListRollouts List rollouts, newest first
 	// (GET /v1/rollouts)
 	ListRollouts(w http.ResponseWriter, r *http.Request, params ListRolloutsParams)
@@ -190,9 +196,15 @@ type ServerInterface interface {
 	// CreateToken Make a token
 	// (POST /v1/tokens)
 	CreateToken(w http.ResponseWriter, r *http.Request)
-	// RevokeToken Revoke a token
+	// RevokeToken Revoke a token, and all that stems from it
 	// (POST /v1/tokens/{id}/revoke)
 	RevokeToken(w http.ResponseWriter, r *http.Request, id ID)
+	// RotateToken Give an API token a new secret
+	// (POST /v1/tokens/{id}/rotate)
+	RotateToken(w http.ResponseWriter, r *http.Request, id ID)
+	// TakeOverToken Answer for an API token in place of its maker
+	// (POST /v1/tokens/{id}/take-over)
+	TakeOverToken(w http.ResponseWriter, r *http.Request, id ID)
 	// ListWebhooks List webhooks, newest first
 	// (GET /v1/webhooks)
 	ListWebhooks(w http.ResponseWriter, r *http.Request, params ListWebhooksParams)
@@ -312,6 +324,12 @@ func (_ Unimplemented) GetAssessment(w http.ResponseWriter, r *http.Request, id 
 // ListNodeGroups List a cluster's managed node groups, as EKS has them now
 // (GET /v1/clusters/{id}/node-groups)
 func (_ Unimplemented) ListNodeGroups(w http.ResponseWriter, r *http.Request, id ClusterInPath) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// UnregisterCluster Forget a cluster that holds nothing
+// (POST /v1/clusters/{id}/unregister)
+func (_ Unimplemented) UnregisterCluster(w http.ResponseWriter, r *http.Request, id ID) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -471,6 +489,12 @@ func (_ Unimplemented) RetryRequest(w http.ResponseWriter, r *http.Request, id I
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
+// Revoke Revoke a token or a person, or see what that would end
+// (POST /v1/revocations)
+func (_ Unimplemented) Revoke(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
 // ListRollouts List rollouts, newest first
 // (GET /v1/rollouts)
 func (_ Unimplemented) ListRollouts(w http.ResponseWriter, r *http.Request, params ListRolloutsParams) {
@@ -561,9 +585,21 @@ func (_ Unimplemented) CreateToken(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
-// RevokeToken Revoke a token
+// RevokeToken Revoke a token, and all that stems from it
 // (POST /v1/tokens/{id}/revoke)
 func (_ Unimplemented) RevokeToken(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// RotateToken Give an API token a new secret
+// (POST /v1/tokens/{id}/rotate)
+func (_ Unimplemented) RotateToken(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// TakeOverToken Answer for an API token in place of its maker
+// (POST /v1/tokens/{id}/take-over)
+func (_ Unimplemented) TakeOverToken(w http.ResponseWriter, r *http.Request, id ID) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -1267,6 +1303,32 @@ func (siw *ServerInterfaceWrapper) ListNodeGroups(w http.ResponseWriter, r *http
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.ListNodeGroups(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// UnregisterCluster operation middleware
+func (siw *ServerInterfaceWrapper) UnregisterCluster(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.UnregisterCluster(w, r, id)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -2212,6 +2274,20 @@ func (siw *ServerInterfaceWrapper) RetryRequest(w http.ResponseWriter, r *http.R
 	handler.ServeHTTP(w, r)
 }
 
+// Revoke operation middleware
+func (siw *ServerInterfaceWrapper) Revoke(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.Revoke(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
 // ListRollouts operation middleware
 func (siw *ServerInterfaceWrapper) ListRollouts(w http.ResponseWriter, r *http.Request) {
 
@@ -2622,6 +2698,58 @@ func (siw *ServerInterfaceWrapper) RevokeToken(w http.ResponseWriter, r *http.Re
 	handler.ServeHTTP(w, r)
 }
 
+// RotateToken operation middleware
+func (siw *ServerInterfaceWrapper) RotateToken(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.RotateToken(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// TakeOverToken operation middleware
+func (siw *ServerInterfaceWrapper) TakeOverToken(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.TakeOverToken(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
 // ListWebhooks operation middleware
 func (siw *ServerInterfaceWrapper) ListWebhooks(w http.ResponseWriter, r *http.Request) {
 
@@ -2930,10 +3058,25 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 		r.Get(options.BaseURL+"/healthz", wrapper.GetHealth)
 	})
 	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/openapi.json", wrapper.GetOpenAPI)
+	})
+	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/readyz", wrapper.GetReadiness)
 	})
 	r.Group(func(r chi.Router) {
-		r.Get(options.BaseURL+"/openapi.json", wrapper.GetOpenAPI)
+		r.Get(options.BaseURL+"/v1/assessments", wrapper.ListAssessments)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/v1/audit", wrapper.ListAuditEvents)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/v1/audit/chains/{id}", wrapper.ListChainEvents)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/v1/audit/heads", wrapper.GetAuditHeads)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/batches", wrapper.CreateBatch)
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/v1/clusters", wrapper.ListClusters)
@@ -2948,70 +3091,31 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 		r.Patch(options.BaseURL+"/v1/clusters/{id}", wrapper.UpdateCluster)
 	})
 	r.Group(func(r chi.Router) {
-		r.Get(options.BaseURL+"/v1/clusters/{id}/node-groups", wrapper.ListNodeGroups)
-	})
-	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/v1/clusters/{id}/addon-versions", wrapper.ListAddonVersions)
 	})
 	r.Group(func(r chi.Router) {
-		r.Get(options.BaseURL+"/v1/kinds", wrapper.ListKinds)
+		r.Post(options.BaseURL+"/v1/clusters/{id}/assess", wrapper.AssessCluster)
 	})
 	r.Group(func(r chi.Router) {
-		r.Post(options.BaseURL+"/v1/batches", wrapper.CreateBatch)
+		r.Get(options.BaseURL+"/v1/clusters/{id}/assessment", wrapper.GetAssessment)
 	})
 	r.Group(func(r chi.Router) {
-		r.Get(options.BaseURL+"/v1/requests", wrapper.ListRequests)
+		r.Get(options.BaseURL+"/v1/clusters/{id}/node-groups", wrapper.ListNodeGroups)
 	})
 	r.Group(func(r chi.Router) {
-		r.Post(options.BaseURL+"/v1/requests", wrapper.CreateRequest)
+		r.Post(options.BaseURL+"/v1/clusters/{id}/unregister", wrapper.UnregisterCluster)
 	})
 	r.Group(func(r chi.Router) {
-		r.Get(options.BaseURL+"/v1/requests/{id}", wrapper.GetRequest)
+		r.Get(options.BaseURL+"/v1/deliveries", wrapper.ListDeliveries)
 	})
 	r.Group(func(r chi.Router) {
-		r.Post(options.BaseURL+"/v1/requests/{id}/approve", wrapper.ApproveRequest)
+		r.Get(options.BaseURL+"/v1/deliveries/{id}", wrapper.GetDelivery)
 	})
 	r.Group(func(r chi.Router) {
-		r.Post(options.BaseURL+"/v1/requests/{id}/reject", wrapper.RejectRequest)
+		r.Post(options.BaseURL+"/v1/deliveries/{id}/redeliver", wrapper.Redeliver)
 	})
 	r.Group(func(r chi.Router) {
-		r.Post(options.BaseURL+"/v1/requests/{id}/cancel", wrapper.CancelRequest)
-	})
-	r.Group(func(r chi.Router) {
-		r.Post(options.BaseURL+"/v1/requests/{id}/retry", wrapper.RetryRequest)
-	})
-	r.Group(func(r chi.Router) {
-		r.Post(options.BaseURL+"/v1/requests/{id}/replan", wrapper.ReplanRequest)
-	})
-	r.Group(func(r chi.Router) {
-		r.Post(options.BaseURL+"/v1/requests/{id}/pause", wrapper.PauseRequest)
-	})
-	r.Group(func(r chi.Router) {
-		r.Post(options.BaseURL+"/v1/requests/{id}/resume", wrapper.ResumeRequest)
-	})
-	r.Group(func(r chi.Router) {
-		r.Post(options.BaseURL+"/v1/requests/{id}/abort", wrapper.AbortRequest)
-	})
-	r.Group(func(r chi.Router) {
-		r.Post(options.BaseURL+"/v1/requests/{id}/comment", wrapper.CommentOnRequest)
-	})
-	r.Group(func(r chi.Router) {
-		r.Post(options.BaseURL+"/v1/requests/{id}/override", wrapper.OverrideWindow)
-	})
-	r.Group(func(r chi.Router) {
-		r.Get(options.BaseURL+"/v1/requests/{id}/evidence", wrapper.GetEvidence)
-	})
-	r.Group(func(r chi.Router) {
-		r.Get(options.BaseURL+"/v1/requests/{id}/facts", wrapper.GetRequestFacts)
-	})
-	r.Group(func(r chi.Router) {
-		r.Get(options.BaseURL+"/v1/runs", wrapper.GetRuns)
-	})
-	r.Group(func(r chi.Router) {
-		r.Post(options.BaseURL+"/v1/runs/pause", wrapper.PauseRuns)
-	})
-	r.Group(func(r chi.Router) {
-		r.Post(options.BaseURL+"/v1/runs/resume", wrapper.ResumeRuns)
+		r.Post(options.BaseURL+"/v1/discoveries", wrapper.DiscoverClusters)
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/v1/enablements", wrapper.ListEnablements)
@@ -3023,19 +3127,64 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 		r.Post(options.BaseURL+"/v1/enablements/{id}/check", wrapper.CheckEnablement)
 	})
 	r.Group(func(r chi.Router) {
-		r.Post(options.BaseURL+"/v1/discoveries", wrapper.DiscoverClusters)
+		r.Get(options.BaseURL+"/v1/identities", wrapper.ListIdentities)
 	})
 	r.Group(func(r chi.Router) {
-		r.Get(options.BaseURL+"/v1/clusters/{id}/assessment", wrapper.GetAssessment)
+		r.Post(options.BaseURL+"/v1/identities", wrapper.LinkIdentity)
 	})
 	r.Group(func(r chi.Router) {
-		r.Post(options.BaseURL+"/v1/clusters/{id}/assess", wrapper.AssessCluster)
+		r.Post(options.BaseURL+"/v1/identities/{id}/unlink", wrapper.UnlinkIdentity)
 	})
 	r.Group(func(r chi.Router) {
-		r.Get(options.BaseURL+"/v1/assessments", wrapper.ListAssessments)
+		r.Get(options.BaseURL+"/v1/kinds", wrapper.ListKinds)
 	})
 	r.Group(func(r chi.Router) {
-		r.Post(options.BaseURL+"/v1/sweeps", wrapper.StartSweep)
+		r.Get(options.BaseURL+"/v1/requests", wrapper.ListRequests)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/requests", wrapper.CreateRequest)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/v1/requests/{id}", wrapper.GetRequest)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/requests/{id}/abort", wrapper.AbortRequest)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/requests/{id}/approve", wrapper.ApproveRequest)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/requests/{id}/cancel", wrapper.CancelRequest)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/requests/{id}/comment", wrapper.CommentOnRequest)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/v1/requests/{id}/evidence", wrapper.GetEvidence)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/v1/requests/{id}/facts", wrapper.GetRequestFacts)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/requests/{id}/override", wrapper.OverrideWindow)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/requests/{id}/pause", wrapper.PauseRequest)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/requests/{id}/reject", wrapper.RejectRequest)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/requests/{id}/replan", wrapper.ReplanRequest)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/requests/{id}/resume", wrapper.ResumeRequest)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/requests/{id}/retry", wrapper.RetryRequest)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/revocations", wrapper.Revoke)
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/v1/rollouts", wrapper.ListRollouts)
@@ -3050,28 +3199,31 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 		r.Post(options.BaseURL+"/v1/rollouts/{id}/approve", wrapper.ApproveRollout)
 	})
 	r.Group(func(r chi.Router) {
-		r.Post(options.BaseURL+"/v1/rollouts/{id}/reject", wrapper.RejectRollout)
+		r.Post(options.BaseURL+"/v1/rollouts/{id}/cancel", wrapper.CancelRollout)
 	})
 	r.Group(func(r chi.Router) {
 		r.Post(options.BaseURL+"/v1/rollouts/{id}/pause", wrapper.PauseRollout)
 	})
 	r.Group(func(r chi.Router) {
-		r.Post(options.BaseURL+"/v1/rollouts/{id}/resume", wrapper.ResumeRollout)
+		r.Post(options.BaseURL+"/v1/rollouts/{id}/reject", wrapper.RejectRollout)
 	})
 	r.Group(func(r chi.Router) {
-		r.Post(options.BaseURL+"/v1/rollouts/{id}/cancel", wrapper.CancelRollout)
+		r.Post(options.BaseURL+"/v1/rollouts/{id}/resume", wrapper.ResumeRollout)
 	})
 	r.Group(func(r chi.Router) {
 		r.Post(options.BaseURL+"/v1/rollouts/{id}/retry", wrapper.RetryRollout)
 	})
 	r.Group(func(r chi.Router) {
-		r.Get(options.BaseURL+"/v1/audit/heads", wrapper.GetAuditHeads)
+		r.Get(options.BaseURL+"/v1/runs", wrapper.GetRuns)
 	})
 	r.Group(func(r chi.Router) {
-		r.Get(options.BaseURL+"/v1/audit/chains/{id}", wrapper.ListChainEvents)
+		r.Post(options.BaseURL+"/v1/runs/pause", wrapper.PauseRuns)
 	})
 	r.Group(func(r chi.Router) {
-		r.Get(options.BaseURL+"/v1/audit", wrapper.ListAuditEvents)
+		r.Post(options.BaseURL+"/v1/runs/resume", wrapper.ResumeRuns)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/sweeps", wrapper.StartSweep)
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/v1/tokens", wrapper.ListTokens)
@@ -3083,13 +3235,10 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 		r.Post(options.BaseURL+"/v1/tokens/{id}/revoke", wrapper.RevokeToken)
 	})
 	r.Group(func(r chi.Router) {
-		r.Get(options.BaseURL+"/v1/identities", wrapper.ListIdentities)
+		r.Post(options.BaseURL+"/v1/tokens/{id}/rotate", wrapper.RotateToken)
 	})
 	r.Group(func(r chi.Router) {
-		r.Post(options.BaseURL+"/v1/identities", wrapper.LinkIdentity)
-	})
-	r.Group(func(r chi.Router) {
-		r.Post(options.BaseURL+"/v1/identities/{id}/unlink", wrapper.UnlinkIdentity)
+		r.Post(options.BaseURL+"/v1/tokens/{id}/take-over", wrapper.TakeOverToken)
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/v1/webhooks", wrapper.ListWebhooks)
@@ -3107,19 +3256,10 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 		r.Post(options.BaseURL+"/v1/webhooks/{id}/remove", wrapper.RemoveWebhook)
 	})
 	r.Group(func(r chi.Router) {
-		r.Post(options.BaseURL+"/v1/webhooks/{id}/test", wrapper.TestWebhook)
-	})
-	r.Group(func(r chi.Router) {
 		r.Post(options.BaseURL+"/v1/webhooks/{id}/rotate", wrapper.RotateWebhookSecret)
 	})
 	r.Group(func(r chi.Router) {
-		r.Get(options.BaseURL+"/v1/deliveries", wrapper.ListDeliveries)
-	})
-	r.Group(func(r chi.Router) {
-		r.Get(options.BaseURL+"/v1/deliveries/{id}", wrapper.GetDelivery)
-	})
-	r.Group(func(r chi.Router) {
-		r.Post(options.BaseURL+"/v1/deliveries/{id}/redeliver", wrapper.Redeliver)
+		r.Post(options.BaseURL+"/v1/webhooks/{id}/test", wrapper.TestWebhook)
 	})
 
 	return r
@@ -3127,11 +3267,25 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 
 type AssessmentAnswerJSONResponse Assessment
 
-type ClusterAnswerJSONResponse Cluster
+type ClusterAnswerResponseHeaders struct {
+	ETag string
+}
+type ClusterAnswerJSONResponse struct {
+	Body Cluster
+
+	Headers ClusterAnswerResponseHeaders
+}
 
 type DeliveryAnswerJSONResponse Delivery
 
-type EnablementAnswerJSONResponse Enablement
+type EnablementAnswerResponseHeaders struct {
+	ETag string
+}
+type EnablementAnswerJSONResponse struct {
+	Body Enablement
+
+	Headers EnablementAnswerResponseHeaders
+}
 
 type IdentityAnswerJSONResponse Identity
 
@@ -3147,7 +3301,14 @@ type RunsAnswerJSONResponse Runs
 
 type StatusAnswerJSONResponse Status
 
-type WebhookAnswerJSONResponse Webhook
+type WebhookAnswerResponseHeaders struct {
+	ETag string
+}
+type WebhookAnswerJSONResponse struct {
+	Body Webhook
+
+	Headers WebhookAnswerResponseHeaders
+}
 
 type GetHealthRequestObject struct {
 }
@@ -3477,10 +3638,17 @@ type RegisterCluster201JSONResponse struct{ ClusterAnswerJSONResponse }
 func (response RegisterCluster201JSONResponse) VisitRegisterClusterResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.ClusterAnswerJSONResponse); err != nil {
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "ETag", response.Headers.ETag, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header ETag: %w", err)
+		}
+		w.Header().Set("ETag", v)
+	}
 	w.WriteHeader(201)
 	_, err := buf.WriteTo(w)
 	return err
@@ -3516,10 +3684,17 @@ type GetCluster200JSONResponse struct{ ClusterAnswerJSONResponse }
 func (response GetCluster200JSONResponse) VisitGetClusterResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.ClusterAnswerJSONResponse); err != nil {
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "ETag", response.Headers.ETag, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header ETag: %w", err)
+		}
+		w.Header().Set("ETag", v)
+	}
 	w.WriteHeader(200)
 	_, err := buf.WriteTo(w)
 	return err
@@ -3556,10 +3731,17 @@ type UpdateCluster200JSONResponse struct{ ClusterAnswerJSONResponse }
 func (response UpdateCluster200JSONResponse) VisitUpdateClusterResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.ClusterAnswerJSONResponse); err != nil {
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "ETag", response.Headers.ETag, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header ETag: %w", err)
+		}
+		w.Header().Set("ETag", v)
+	}
 	w.WriteHeader(200)
 	_, err := buf.WriteTo(w)
 	return err
@@ -3728,6 +3910,52 @@ type ListNodeGroupsdefaultApplicationProblemPlusJSONResponse struct {
 }
 
 func (response ListNodeGroupsdefaultApplicationProblemPlusJSONResponse) VisitListNodeGroupsResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type UnregisterClusterRequestObject struct {
+	ID ID `json:"id"`
+}
+
+type UnregisterClusterResponseObject interface {
+	VisitUnregisterClusterResponse(w http.ResponseWriter) error
+}
+
+type UnregisterCluster200JSONResponse struct{ ClusterAnswerJSONResponse }
+
+func (response UnregisterCluster200JSONResponse) VisitUnregisterClusterResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "ETag", response.Headers.ETag, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header ETag: %w", err)
+		}
+		w.Header().Set("ETag", v)
+	}
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type UnregisterClusterdefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response UnregisterClusterdefaultApplicationProblemPlusJSONResponse) VisitUnregisterClusterResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
 	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
@@ -3947,10 +4175,17 @@ type GetEnablement200JSONResponse struct{ EnablementAnswerJSONResponse }
 func (response GetEnablement200JSONResponse) VisitGetEnablementResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.EnablementAnswerJSONResponse); err != nil {
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "ETag", response.Headers.ETag, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header ETag: %w", err)
+		}
+		w.Header().Set("ETag", v)
+	}
 	w.WriteHeader(200)
 	_, err := buf.WriteTo(w)
 	return err
@@ -3986,10 +4221,17 @@ type CheckEnablement200JSONResponse struct{ EnablementAnswerJSONResponse }
 func (response CheckEnablement200JSONResponse) VisitCheckEnablementResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.EnablementAnswerJSONResponse); err != nil {
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "ETag", response.Headers.ETag, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header ETag: %w", err)
+		}
+		w.Header().Set("ETag", v)
+	}
 	w.WriteHeader(200)
 	_, err := buf.WriteTo(w)
 	return err
@@ -4777,6 +5019,45 @@ func (response RetryRequestdefaultApplicationProblemPlusJSONResponse) VisitRetry
 	return err
 }
 
+type RevokeRequestObject struct {
+	Body *RevokeJSONRequestBody
+}
+
+type RevokeResponseObject interface {
+	VisitRevokeResponse(w http.ResponseWriter) error
+}
+
+type Revoke200JSONResponse Revocation
+
+func (response Revoke200JSONResponse) VisitRevokeResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type RevokedefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response RevokedefaultApplicationProblemPlusJSONResponse) VisitRevokeResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
 type ListRolloutsRequestObject struct {
 	Params ListRolloutsParams
 }
@@ -5406,6 +5687,85 @@ func (response RevokeTokendefaultApplicationProblemPlusJSONResponse) VisitRevoke
 	return err
 }
 
+type RotateTokenRequestObject struct {
+	ID   ID `json:"id"`
+	Body *RotateTokenJSONRequestBody
+}
+
+type RotateTokenResponseObject interface {
+	VisitRotateTokenResponse(w http.ResponseWriter) error
+}
+
+type RotateToken200JSONResponse IssuedToken
+
+func (response RotateToken200JSONResponse) VisitRotateTokenResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type RotateTokendefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response RotateTokendefaultApplicationProblemPlusJSONResponse) VisitRotateTokenResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type TakeOverTokenRequestObject struct {
+	ID ID `json:"id"`
+}
+
+type TakeOverTokenResponseObject interface {
+	VisitTakeOverTokenResponse(w http.ResponseWriter) error
+}
+
+type TakeOverToken200JSONResponse Token
+
+func (response TakeOverToken200JSONResponse) VisitTakeOverTokenResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type TakeOverTokendefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response TakeOverTokendefaultApplicationProblemPlusJSONResponse) VisitTakeOverTokenResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
 type ListWebhooksRequestObject struct {
 	Params ListWebhooksParams
 }
@@ -5499,10 +5859,17 @@ type GetWebhook200JSONResponse struct{ WebhookAnswerJSONResponse }
 func (response GetWebhook200JSONResponse) VisitGetWebhookResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.WebhookAnswerJSONResponse); err != nil {
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "ETag", response.Headers.ETag, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header ETag: %w", err)
+		}
+		w.Header().Set("ETag", v)
+	}
 	w.WriteHeader(200)
 	_, err := buf.WriteTo(w)
 	return err
@@ -5539,10 +5906,17 @@ type UpdateWebhook200JSONResponse struct{ WebhookAnswerJSONResponse }
 func (response UpdateWebhook200JSONResponse) VisitUpdateWebhookResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.WebhookAnswerJSONResponse); err != nil {
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "ETag", response.Headers.ETag, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header ETag: %w", err)
+		}
+		w.Header().Set("ETag", v)
+	}
 	w.WriteHeader(200)
 	_, err := buf.WriteTo(w)
 	return err
@@ -5578,10 +5952,17 @@ type RemoveWebhook200JSONResponse struct{ WebhookAnswerJSONResponse }
 func (response RemoveWebhook200JSONResponse) VisitRemoveWebhookResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
-	if err := runtime.JSONMarshalWrite(&buf, response.WebhookAnswerJSONResponse); err != nil {
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/json")
+	{
+		v, err := runtime.StyleParamWithOptions("simple", false, "ETag", response.Headers.ETag, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+		if err != nil {
+			return fmt.Errorf("error styling response header ETag: %w", err)
+		}
+		w.Header().Set("ETag", v)
+	}
 	w.WriteHeader(200)
 	_, err := buf.WriteTo(w)
 	return err
@@ -5735,6 +6116,9 @@ type StrictServerInterface interface {
 	// ListNodeGroups List a cluster's managed node groups, as EKS has them now
 	// (GET /v1/clusters/{id}/node-groups)
 	ListNodeGroups(ctx context.Context, request ListNodeGroupsRequestObject) (ListNodeGroupsResponseObject, error)
+	// UnregisterCluster Forget a cluster that holds nothing
+	// (POST /v1/clusters/{id}/unregister)
+	UnregisterCluster(ctx context.Context, request UnregisterClusterRequestObject) (UnregisterClusterResponseObject, error)
 	// ListDeliveries List deliveries, newest first
 	// (GET /v1/deliveries)
 	ListDeliveries(ctx context.Context, request ListDeliveriesRequestObject) (ListDeliveriesResponseObject, error)
@@ -5813,6 +6197,9 @@ type StrictServerInterface interface {
 	// RetryRequest Go on with a failed request
 	// (POST /v1/requests/{id}/retry)
 	RetryRequest(ctx context.Context, request RetryRequestRequestObject) (RetryRequestResponseObject, error)
+	// Revoke Revoke a token or a person, or see what that would end
+	// (POST /v1/revocations)
+	Revoke(ctx context.Context, request RevokeRequestObject) (RevokeResponseObject, error)
 	// ListRollouts List rollouts, newest first
 	// (GET /v1/rollouts)
 	ListRollouts(ctx context.Context, request ListRolloutsRequestObject) (ListRolloutsResponseObject, error)
@@ -5858,9 +6245,15 @@ type StrictServerInterface interface {
 	// CreateToken Make a token
 	// (POST /v1/tokens)
 	CreateToken(ctx context.Context, request CreateTokenRequestObject) (CreateTokenResponseObject, error)
-	// RevokeToken Revoke a token
+	// RevokeToken Revoke a token, and all that stems from it
 	// (POST /v1/tokens/{id}/revoke)
 	RevokeToken(ctx context.Context, request RevokeTokenRequestObject) (RevokeTokenResponseObject, error)
+	// RotateToken Give an API token a new secret
+	// (POST /v1/tokens/{id}/rotate)
+	RotateToken(ctx context.Context, request RotateTokenRequestObject) (RotateTokenResponseObject, error)
+	// TakeOverToken Answer for an API token in place of its maker
+	// (POST /v1/tokens/{id}/take-over)
+	TakeOverToken(ctx context.Context, request TakeOverTokenRequestObject) (TakeOverTokenResponseObject, error)
 	// ListWebhooks List webhooks, newest first
 	// (GET /v1/webhooks)
 	ListWebhooks(ctx context.Context, request ListWebhooksRequestObject) (ListWebhooksResponseObject, error)
@@ -6348,6 +6741,32 @@ func (sh *strictHandler) ListNodeGroups(w http.ResponseWriter, r *http.Request, 
 		sh.options.ResponseErrorHandlerFunc(w, r, err)
 	} else if validResponse, ok := response.(ListNodeGroupsResponseObject); ok {
 		if err := validResponse.VisitListNodeGroupsResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// UnregisterCluster operation middleware
+func (sh *strictHandler) UnregisterCluster(w http.ResponseWriter, r *http.Request, id ID) {
+	var request UnregisterClusterRequestObject
+
+	request.ID = id
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.UnregisterCluster(ctx, request.(UnregisterClusterRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "UnregisterCluster")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(UnregisterClusterResponseObject); ok {
+		if err := validResponse.VisitUnregisterClusterResponse(w); err != nil {
 			sh.options.ResponseErrorHandlerFunc(w, r, err)
 		}
 	} else if response != nil {
@@ -7137,6 +7556,37 @@ func (sh *strictHandler) RetryRequest(w http.ResponseWriter, r *http.Request, id
 	}
 }
 
+// Revoke operation middleware
+func (sh *strictHandler) Revoke(w http.ResponseWriter, r *http.Request) {
+	var request RevokeRequestObject
+
+	var body RevokeJSONRequestBody
+	if err := runtime.BindJSONBody(r, &body); err != nil {
+		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
+		return
+	}
+	request.Body = &body
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.Revoke(ctx, request.(RevokeRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "Revoke")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(RevokeResponseObject); ok {
+		if err := validResponse.VisitRevokeResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
 // ListRollouts operation middleware
 func (sh *strictHandler) ListRollouts(w http.ResponseWriter, r *http.Request, params ListRolloutsParams) {
 	var request ListRolloutsRequestObject
@@ -7629,6 +8079,68 @@ func (sh *strictHandler) RevokeToken(w http.ResponseWriter, r *http.Request, id 
 		sh.options.ResponseErrorHandlerFunc(w, r, err)
 	} else if validResponse, ok := response.(RevokeTokenResponseObject); ok {
 		if err := validResponse.VisitRevokeTokenResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// RotateToken operation middleware
+func (sh *strictHandler) RotateToken(w http.ResponseWriter, r *http.Request, id ID) {
+	var request RotateTokenRequestObject
+
+	request.ID = id
+
+	var body RotateTokenJSONRequestBody
+	if err := runtime.BindJSONBody(r, &body); err != nil {
+		if !errors.Is(err, io.EOF) {
+			sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
+			return
+		}
+	} else {
+		request.Body = &body
+	}
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.RotateToken(ctx, request.(RotateTokenRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "RotateToken")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(RotateTokenResponseObject); ok {
+		if err := validResponse.VisitRotateTokenResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// TakeOverToken operation middleware
+func (sh *strictHandler) TakeOverToken(w http.ResponseWriter, r *http.Request, id ID) {
+	var request TakeOverTokenRequestObject
+
+	request.ID = id
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.TakeOverToken(ctx, request.(TakeOverTokenRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "TakeOverToken")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(TakeOverTokenResponseObject); ok {
+		if err := validResponse.VisitTakeOverTokenResponse(w); err != nil {
 			sh.options.ResponseErrorHandlerFunc(w, r, err)
 		}
 	} else if response != nil {

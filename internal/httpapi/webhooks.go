@@ -12,33 +12,37 @@ import (
 
 func (s *server) CreateWebhook(ctx context.Context, call CreateWebhookRequestObject) (CreateWebhookResponseObject, error) {
 	body := call.Body
-	webhook, err := s.service.CreateWebhook(ctx, callerOf(ctx), workflow.NewWebhook{
+	webhook, secret, err := s.service.CreateWebhook(ctx, callerOf(ctx), workflow.NewWebhook{
 		Name: body.Name, URL: body.URL, Format: notify.Format(optional.Value(body.Format)), WebhookFilters: webhookFilters(body.Events, body.Teams, body.Environments),
 	})
-	return CreateWebhook201JSONResponse{issuedWebhookView(webhook)}, err
+	return CreateWebhook201JSONResponse{issuedWebhookView(webhook, secret)}, err
 }
 
 func (s *server) UpdateWebhook(ctx context.Context, call UpdateWebhookRequestObject) (UpdateWebhookResponseObject, error) {
 	body := call.Body
+	version, err := versionRead(ctx)
+	if err != nil {
+		return nil, err
+	}
 	webhook, err := s.service.UpdateWebhook(ctx, callerOf(ctx), call.ID, workflow.WebhookUpdate{
-		URL: body.URL, Enabled: body.Enabled, WebhookFilters: webhookFilters(body.Events, body.Teams, body.Environments),
+		Version: version, URL: body.URL, Enabled: body.Enabled, WebhookFilters: webhookFilters(body.Events, body.Teams, body.Environments),
 	})
-	return UpdateWebhook200JSONResponse{WebhookAnswerJSONResponse(webhookView(webhook))}, err
+	return UpdateWebhook200JSONResponse{webhookAnswer(webhook)}, err
 }
 
 func (s *server) RotateWebhookSecret(ctx context.Context, call RotateWebhookSecretRequestObject) (RotateWebhookSecretResponseObject, error) {
-	webhook, err := s.service.RotateWebhookSecret(ctx, callerOf(ctx), call.ID, optional.Value(optional.Value(call.Body).Overlap))
-	return RotateWebhookSecret200JSONResponse{issuedWebhookView(webhook)}, err
+	webhook, secret, err := s.service.RotateWebhookSecret(ctx, callerOf(ctx), call.ID, optional.Value(optional.Value(call.Body).Overlap))
+	return RotateWebhookSecret200JSONResponse{issuedWebhookView(webhook, secret)}, err
 }
 
 func (s *server) RemoveWebhook(ctx context.Context, call RemoveWebhookRequestObject) (RemoveWebhookResponseObject, error) {
 	webhook, err := s.service.RemoveWebhook(ctx, callerOf(ctx), call.ID)
-	return RemoveWebhook200JSONResponse{WebhookAnswerJSONResponse(webhookView(webhook))}, err
+	return RemoveWebhook200JSONResponse{webhookAnswer(webhook)}, err
 }
 
 func (s *server) GetWebhook(ctx context.Context, call GetWebhookRequestObject) (GetWebhookResponseObject, error) {
 	webhook, err := s.service.GetWebhook(ctx, callerOf(ctx), call.ID)
-	return GetWebhook200JSONResponse{WebhookAnswerJSONResponse(webhookView(webhook))}, err
+	return GetWebhook200JSONResponse{webhookAnswer(webhook)}, err
 }
 
 func (s *server) ListWebhooks(ctx context.Context, call ListWebhooksRequestObject) (ListWebhooksResponseObject, error) {
@@ -77,16 +81,20 @@ func webhookFilters(events *api.EventTypes, teams *api.WebhookTeams, environment
 	return filters
 }
 
+func webhookAnswer(webhook store.Webhook) WebhookAnswerJSONResponse {
+	return WebhookAnswerJSONResponse{Body: webhookView(webhook), Headers: WebhookAnswerResponseHeaders{ETag: etag(webhook.Changes.Version())}}
+}
+
 func webhookView(webhook store.Webhook) api.Webhook {
 	return api.Webhook{
-		ID: webhook.ID, Name: webhook.Name, Format: api.WebhookFormat(webhook.Format), Host: notify.Host(webhook.URL),
+		ID: webhook.ID, Name: webhook.Name, Format: api.WebhookFormat(webhook.Format), Host: webhook.Host, Version: new(webhook.Changes.Version()),
 		Events: each(webhook.Events, func(name string) api.EventType { return api.EventType(name) }), Teams: webhook.Teams, Environments: webhook.Environments,
 		Enabled: webhook.DisabledReason == "", DisabledReason: optional.Of(webhook.DisabledReason), OldSecretExpiresAt: webhook.OldSecretExpiresAt, CreatedAt: webhook.CreatedAt,
 	}
 }
 
-func issuedWebhookView(webhook store.Webhook) IssuedWebhookAnswerJSONResponse {
-	return IssuedWebhookAnswerJSONResponse{Webhook: webhookView(webhook), Secret: optional.Of(webhook.Secret)}
+func issuedWebhookView(webhook store.Webhook, secret string) IssuedWebhookAnswerJSONResponse {
+	return IssuedWebhookAnswerJSONResponse{Webhook: webhookView(webhook), Secret: optional.Of(secret)}
 }
 
 func deliveryView(delivery store.Delivery) api.Delivery {

@@ -78,7 +78,7 @@ func (a *Assessment) OfferFor(owner plan.Owner, names ...string) Offer {
 	}
 	name, isOfKind := strings.CutPrefix(owner.Enablement, a.KindName+"/")
 	if !isOfKind || !owner.Within(a.Owner) {
-		return NoOffer("No request is offered, since it %s.", owner.Describe(a.Owner))
+		return NoOffer("No request is offered, since it %s.", owner.Describe(a.Owner, false))
 	}
 	offer := Offer{Name: name}
 	if json.Unmarshal(a.Specs[name], &offer.Spec) != nil || offer.Spec == nil {

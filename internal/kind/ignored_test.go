@@ -18,7 +18,7 @@ func TestReportIgnored(t *testing.T) {
 		plan.Warning("field_ignored", "tags", "tags is not used, since nothing is made.").WithRemedy("Leave it out of the spec."),
 		plan.Info("field_ignored", "ready_timeout", "ready_timeout is not used, since nothing is awaited.").WithRemedy("Wait."),
 	}
-	if !slices.Equal(d.findings, want) {
+	if !slices.EqualFunc(d.findings, want, plan.Finding.Equal) {
 		t.Errorf("got %v, want %v", d.findings, want)
 	}
 }

@@ -23,6 +23,8 @@ type Kind interface {
 	Schema() input.Schema
 	// Check finds the faults of a spec that its schema cannot express. It needs no cluster.
 	Check(spec json.RawMessage) input.Errors
+	// FreeForm lists the fields of a spec that take any text, and so may hold a secret, as JSON pointers.
+	FreeForm() []string
 	// Design says what the enablement should consist of.
 	Design(ctx context.Context, brief Brief) (plan.Blueprint, error)
 }
@@ -66,8 +68,8 @@ type Brief struct {
 	Run            plan.Run
 	// Unfinished says that an earlier run has left something half done.
 	Unfinished bool
-	// Adopt is the request's. UsedByOthers and HeldByOthers are as in plan.Inventory.
-	Adopt        bool
+	// Adopt is the request's. Guest, UsedByOthers and HeldByOthers are as in plan.Inventory.
+	Adopt, Guest bool
 	UsedByOthers []plan.Key
 	HeldByOthers map[plan.Key]string
 }

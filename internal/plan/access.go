@@ -37,6 +37,17 @@ func (a RoleAccess) Exposes() bool {
 	return a.PassedOrAdopted || len(a.TrustGained) > 0 || a.BoundaryBefore != "" || losesDeny
 }
 
+func (a RoleAccess) widens() bool { return len(a.Gained) > 0 || a.Exposes() }
+
+// narrows counts a Deny or a boundary that comes, unless the role is new, and nothing has relied on it.
+func (a RoleAccess) narrows() bool {
+	is := func(effect string) func(policydoc.Grant) bool {
+		return func(grant policydoc.Grant) bool { return grant.Effect == effect }
+	}
+	isLimited := a.BoundaryAfter != "" || slices.ContainsFunc(a.Gained, is(policydoc.Deny))
+	return len(a.TrustLost) > 0 || slices.ContainsFunc(a.Lost, is(policydoc.Allow)) || isLimited && len(a.TrustGained) == 0
+}
+
 // OnlyNarrows tells whether nobody can do more with the role than before. A narrower wildcard shows as gained, and is no gain.
 func (a RoleAccess) OnlyNarrows() bool {
 	return !a.Exposes() && policydoc.DocumentOf(a.Lost, a.Kept, a.Held).AllowsAllOf(policydoc.DocumentOf(a.Gained))

@@ -1,6 +1,10 @@
 package plan
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/fitout-eks/fitout/internal/english"
+)
 
 // OwnerField shows in a plan that a resource gains or loses its ownership marks.
 const OwnerField = "owner"
@@ -34,12 +38,12 @@ func WouldReplace(key Key, why, remedy string) Finding {
 // mayAdopt holds for a kind's own choice, and for all that a request with `adopt` wants for itself.
 func (t Task) mayAdopt() bool {
 	asked := t.Adopt || t.inventory.Adopt && t.Sharing == Exclusive && !t.Remove
-	return asked && t.inventory.HeldByOthers[t.Key] == ""
+	return asked && t.inventory.HeldByOthers[t.Key] == "" && (!t.inventory.Guest || t.recorded())
 }
 
 func (t Task) nameTaken(seen Observation) Decision {
 	claim, holder := t.inventory.Owner, t.inventory.HeldByOthers[t.Key]
-	whose, remedy := seen.Owner.Describe(claim), "Give another name in the spec, or have its owner release or delete it. Fitout never takes what another enablement owns."
+	whose, remedy := seen.Owner.Describe(claim, t.inventory.Guest), "Give another name in the spec, or have its owner release or delete it. Fitout never takes what another enablement owns."
 	switch isVacant := seen.Owner.LeavesRoomFor(claim); {
 	case isVacant && holder != "":
 		whose, seen.Taken = "is on record as belonging to "+holder, nil
@@ -57,5 +61,22 @@ func (t Task) nameTaken(seen Observation) Decision {
 	return Decision{
 		Step:        Step{Action: ActionCreate, Ownership: Created, Note: "its name is taken"},
 		Observation: Observation{Exists: true, Findings: []Finding{finding}},
+	}
+}
+
+// warnOfAdopted tells of the deletion of what was there before Fitout, unless the plan puts something in its place.
+func (s Survey) warnOfAdopted() []Finding {
+	var names []string
+	for i, decision := range s.Decisions {
+		if step := decision.Step; step.Action == ActionDelete && step.Ownership == Adopted && !s.graph.Tasks[i].replaced {
+			names = append(names, "the "+step.Purpose+" "+step.ID.Name())
+		}
+	}
+	if names == nil {
+		return nil
+	}
+	return []Finding{
+		Warning("deletes_adopted", "", "This deletes what Fitout adopted, and did not make: %s.", english.Some(names)).
+			WithRemedy("To keep what is there and stop managing it, make a request with `action: release` instead."),
 	}
 }

@@ -6,6 +6,8 @@ import "encoding/json"
 type Advice struct {
 	Finding
 	Request *Proposal `json:"request,omitempty"`
+	// RequestWithheld says that it has one which is not for this reader.
+	RequestWithheld bool `json:"-"`
 }
 
 // Proposal is a request that Fitout offers, and that nobody has made yet. An empty Action applies the spec.

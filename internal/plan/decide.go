@@ -43,6 +43,7 @@ func (t Task) Decide(ctx context.Context) (_ Decision, err error) {
 		decision.Step.Action, decision.Step.Note = ActionAwait, decision.Waiting
 	}
 	decision.Step.ID, decision.Step.Purpose, decision.Step.DependsOn = t.Key, t.Purpose, t.DependsOn
+	decision.Step.Effects = t.effectsOf(decision)
 	decision.Record = Record{
 		Key: t.Key, Purpose: t.Purpose, Ownership: decision.Step.Ownership, Sharing: t.Sharing,
 		Needs: t.Needs, Lock: t.Lock, Written: decision.Want.Names(),
@@ -180,7 +181,7 @@ func (t Task) decideRemoval(ctx context.Context, claim Claim) (Decision, error) 
 	case !seen.Exists:
 		return release("it is already gone")
 	case seen.Owner != claim.Owner && !claim.Takes(seen.Owner):
-		return release("it stays, since it " + seen.Owner.Describe(t.inventory.Owner))
+		return release("it stays, since it " + seen.Owner.Describe(t.inventory.Owner, t.inventory.Guest))
 	case seen.Keep:
 		return release("it stays, since " + seen.Note)
 	}

@@ -25,6 +25,18 @@ type Change struct {
 	After  *string `json:"after,omitempty"`
 }
 
+// Withheld says whether the field is set and has changed, and nothing of its values.
+func (c Change) Withheld() Change {
+	after := "(withheld)"
+	if c.Before != nil {
+		c.Before, after = new("(withheld)"), "(withheld, and changed)"
+	}
+	if c.After != nil {
+		c.After = &after
+	}
+	return c
+}
+
 // Diff lists the fields that differ, by name.
 func Diff(have, want Fields) []Change {
 	names := append(have.Names(), want.Names()...)

@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 	"slices"
 )
 
@@ -24,6 +25,10 @@ type Finding struct {
 	Object   string   `json:"object,omitempty"`
 	Message  string   `json:"message"`
 	Remedy   string   `json:"remedy,omitempty"`
+	// Detail may quote free-form text, which a message never does: that goes into the history and to webhooks.
+	Detail string `json:"detail,omitempty"`
+	// Effects are those of the plan that it tells of.
+	Effects Effects `json:"effects,omitempty"`
 }
 
 // Blocker reports something that would fail or do harm.
@@ -43,8 +48,8 @@ func Info(code, object, format string, args ...any) Finding {
 
 // BadValue reports a value that the schema of a chart or an add-on refuses. The subject names that, with its version.
 func BadValue(key Key, subject, pointer, fault string) Finding {
-	return Blocker("values_invalid", string(key), "For %s, the value %s is refused: %s", subject, cmp.Or(pointer, "/"), fault).
-		WithRemedy("Mend or drop that value. It may have been written for another version.")
+	return Blocker("values_invalid", string(key), "For %s, the value %s is refused.", subject, cmp.Or(pointer, "/")).
+		WithDetail(fault).WithRemedy("Mend or drop that value. It may have been written for another version.")
 }
 
 // WithRemedy adds what to do about the finding.
@@ -52,6 +57,21 @@ func (f Finding) WithRemedy(format string, args ...any) Finding {
 	f.Remedy = fmt.Sprintf(format, args...)
 	return f
 }
+
+// WithDetail adds text that may quote a chart's values, or the like.
+func (f Finding) WithDetail(detail string) Finding {
+	f.Detail = detail
+	return f
+}
+
+// WithEffects has the finding tell of some.
+func (f Finding) WithEffects(effects ...Effect) Finding {
+	f.Effects = f.Effects.With(effects...)
+	return f
+}
+
+// Equal tells whether two findings say the same.
+func (f Finding) Equal(other Finding) bool { return reflect.DeepEqual(f, other) }
 
 // FirstBlocker finds a finding that stops the request.
 func FirstBlocker(findings []Finding) (Finding, bool) {
@@ -72,5 +92,5 @@ func sortFindings(findings []Finding) []Finding {
 			cmp.Compare(a.Code, b.Code), cmp.Compare(a.Object, b.Object), cmp.Compare(a.Message, b.Message),
 		)
 	})
-	return slices.Compact(findings)
+	return slices.CompactFunc(findings, Finding.Equal)
 }

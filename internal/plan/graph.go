@@ -43,6 +43,8 @@ type Retirement struct {
 	Resource Removable
 	Purpose  string
 	After    []Key
+	// Replaced says that the plan has a successor for it.
+	Replaced bool
 }
 
 // Record is what an enablement remembers of a resource.
@@ -96,8 +98,9 @@ type Task struct {
 	inventory *Inventory
 	guard     Guard
 	keeper    Keeper
-	// retired is set for a Retirement.
-	retired Removable
+	// retired and replaced are a Retirement's.
+	retired  Removable
+	replaced bool
 }
 
 // Graph is all the work of one request.
@@ -130,6 +133,8 @@ type Inventory struct {
 	HeldByOthers map[Key]string
 	// Adopt takes over the exclusive resources that are there and are nobody's.
 	Adopt bool
+	// Guest says that the team has only a grant on the cluster. It takes nothing over, and is not told whose something is.
+	Guest bool
 	// Release takes the marks off all that is on record, and deletes nothing.
 	Release bool
 	// WentWithCluster, if set, tells which resources cannot be looked for, since their cluster is gone.
@@ -168,7 +173,9 @@ func NewGraph(blueprint Blueprint, inventory Inventory) (Graph, error) {
 	for _, retired := range blueprint.Retirements {
 		wanted = append(wanted, retired.Key)
 		node := Node{Purpose: retired.Purpose, Sharing: Exclusive, Adopt: true}
-		tasks = append(tasks, Task{Node: node, Key: retired.Key, Remove: true, DependsOn: retired.After, inventory: &inventory, retired: retired.Resource})
+		tasks = append(tasks, Task{
+			Node: node, Key: retired.Key, Remove: true, DependsOn: retired.After, inventory: &inventory, retired: retired.Resource, replaced: retired.Replaced,
+		})
 	}
 
 	unwanted := slices.DeleteFunc(slices.Clone(inventory.Records), func(r Record) bool { return blueprint.Partial || slices.Contains(wanted, r.Key) })

@@ -39,8 +39,8 @@ func (o Owner) Shared() Owner {
 // Within tells whether the owner is of the same installation and cluster as another.
 func (o Owner) Within(other Owner) bool { return o.Shared() == other.Shared() }
 
-// Describe names the owner to someone who holds the other claim.
-func (o Owner) Describe(to Owner) string {
+// Describe names the owner to someone who holds the other claim. A team with only a grant is not told the enablement.
+func (o Owner) Describe(to Owner, isGuest bool) string {
 	switch {
 	case o.Installation == "":
 		return "was not made by Fitout"
@@ -50,6 +50,8 @@ func (o Owner) Describe(to Owner) string {
 		return fmt.Sprintf("has lost its tag %s or %s, which would say whose it is", clusterTag, enablementTag)
 	case o.Cluster != to.Cluster:
 		return fmt.Sprintf("belongs to the cluster %s, which is another or an earlier one of this name", o.Cluster)
+	case isGuest:
+		return "belongs to another enablement on this cluster"
 	default:
 		return fmt.Sprintf("belongs to this cluster's enablement %s", o.Enablement)
 	}

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -47,6 +46,7 @@ type Step struct {
 	Note      string    `json:"note,omitempty"`
 	DependsOn []Key     `json:"depends_on,omitempty"`
 	Changes   []Change  `json:"changes,omitempty"`
+	Effects   Effects   `json:"effects,omitempty"`
 }
 
 // Writes tells whether the step changes the world, and not only Fitout's records. An adoption or a release may do either.
@@ -68,10 +68,10 @@ type Plan struct {
 
 // Blocked is the plan of a request that could not be planned.
 func Blocked(findings ...Finding) Plan {
-	return Plan{Digest: digest(Owner{}, Plan{}), Findings: findings}
+	return Plan{Digest: digestOfWrites(Owner{}, Plan{}), Findings: findings}
 }
 
-// With adds findings, which are no part of the digest.
+// With adds findings. Final then puts them into the digest.
 func (p Plan) With(findings ...Finding) Plan {
 	p.Findings = sortFindings(slices.Concat(p.Findings, findings))
 	return p
@@ -115,7 +115,7 @@ func (g Graph) Survey(ctx context.Context) (Survey, error) {
 	for _, decision := range survey.Decisions {
 		survey.Findings = append(survey.Findings, decision.Findings...)
 	}
-	survey.Findings = sortFindings(survey.Findings)
+	survey.Findings = sortFindings(append(survey.Findings, survey.warnOfAdopted()...))
 	return survey, nil
 }
 
@@ -135,7 +135,7 @@ func (s Survey) Outputs() (json.RawMessage, error) {
 	return outputs, nil
 }
 
-// Plan completes the survey with the access that it changes, and its digest.
+// Plan completes the survey with the access that it changes, and the digest of its writes.
 func (s Survey) Plan(ctx context.Context) (Plan, error) {
 	result := Plan{Findings: s.Findings, Pins: s.graph.Pins, WayBack: s.graph.WayBack}
 	writing := map[Key]bool{}
@@ -165,27 +165,19 @@ func (s Survey) Plan(ctx context.Context) (Plan, error) {
 	if err := group.Wait(); err != nil {
 		return Plan{}, err
 	}
+	for i, decision := range s.Decisions {
+		result.declareAccess(decision, effectsOn(access[i]))
+	}
 	result.Access = mergeAccess(slices.Concat(access...))
-	result.Digest = digest(s.graph.owner, result)
+	result.Digest = digestOfWrites(s.graph.owner, result)
 	return result.With(slices.Concat(warnings...)...), nil
 }
 
-// digest leaves out findings, wording and order, which may differ between two plans that do the same.
-func digest(owner Owner, p Plan) string {
-	type effect struct {
-		Action  Action
-		Changes []Change
-	}
-	effects, wayBack := map[Key]effect{}, map[Key]Action{}
-	for _, step := range p.Changes() {
-		effects[step.ID] = effect{step.Action, step.Changes}
-	}
-	if p.WayBack != nil {
-		for _, step := range p.WayBack.Steps {
-			wayBack[step.ID] = step.Action
+// declareAccess gives the effects on a role's access to its step, and to those that change a policy which it needs.
+func (p Plan) declareAccess(of Decision, effects Effects) {
+	for i, step := range p.Steps {
+		if step.ID == of.Step.ID && step.Action != ActionNone || step.Action == ActionUpdate && len(step.Effects) == 0 && slices.Contains(of.Record.Needs, step.ID) {
+			p.Steps[i].Effects = step.Effects.With(effects...)
 		}
 	}
-	hash := sha256.New()
-	_ = json.NewEncoder(hash).Encode([]any{owner, effects, p.Access, wayBack}) // Plain data always encodes, and a hash takes any write.
-	return fmt.Sprintf("sha256:%x", hash.Sum(nil))
 }

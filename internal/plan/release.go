@@ -48,7 +48,7 @@ func (t Task) decideRelease(ctx context.Context, claim Claim) (Decision, error) 
 		decision.Have, decision.Writes = Fields{OwnerField: claim.Owner.Enablement}, marks.Removal
 		decision.Step.Changes = Diff(decision.Have, nil)
 	case marks.Owner != (Owner{}):
-		decision.Step.Note = "it " + marks.Owner.Describe(t.inventory.Owner)
+		decision.Step.Note = "it " + marks.Owner.Describe(t.inventory.Owner, t.inventory.Guest)
 		return decision, nil
 	}
 	if marks.TerraformType != "" && (len(decision.Writes) > 0 || record.Ownership != Referenced) {

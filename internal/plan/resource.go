@@ -111,6 +111,8 @@ type Write struct {
 	Timeout time.Duration
 	// Independent lets the writes after it go ahead if it is refused for the time being.
 	Independent bool
+	// Disrupts marks a write that begins a disturbance late in its step. It keeps to the change windows, as a step's first does.
+	Disrupts bool
 	// IDName is what the history calls the id that Do returns.
 	IDName string
 	// Do makes the call once, with no retry, and returns the id that the service gave it, also when it fails.

@@ -3,6 +3,8 @@ package plan
 import (
 	"slices"
 	"strings"
+
+	"github.com/fitout-eks/fitout/internal/pick"
 )
 
 // Risk is how much harm a plan could do.
@@ -15,63 +17,63 @@ const (
 	RiskHigh   Risk = "high"
 )
 
-// Risks are the parts of a plan that an approver looks at first.
-type Risks struct {
-	// Widened are the roles that gain rights, or whose rights come within new reach.
-	Widened []RoleAccess
-	// OwnCode are the findings that tell of images or objects of the requester's, which get a release's rights.
-	OwnCode []Finding
-	// Deletions include replacements, and the objects that leave a release.
-	Deletions []Step
-	// NodeRestarts and Irreversible are the findings that tell of those.
-	NodeRestarts, Irreversible []Finding
+// Risk is low only for what is declared harmless.
+func (e Effects) Risk() Risk {
+	switch {
+	case e.Has(Irreversible, RestartsNodes, Deletes):
+		return RiskHigh
+	case e.areAllOf(Adds, Tests, Metadata):
+		return RiskLow
+	}
+	return RiskMedium
 }
 
-// Risks picks them out.
-func (p Plan) Risks() Risks {
-	var risks Risks
-	for _, role := range p.Access {
-		if len(role.Gained) > 0 || role.Exposes() {
-			risks.Widened = append(risks.Widened, role)
-		}
-	}
+// StepsWith lists the steps that have any of some effects.
+func (p Plan) StepsWith(effects ...Effect) []Step {
+	return pick.Where(p.Steps, func(step Step) bool { return step.AllEffects().Has(effects...) })
+}
+
+// FindingsWith lists the findings that tell of an effect.
+func (p Plan) FindingsWith(effect Effect) []Finding {
+	return pick.Where(p.Findings, func(finding Finding) bool { return finding.Effects.Has(effect) })
+}
+
+// Deletions include replacements, and the objects that leave a release.
+func (p Plan) Deletions() (deletions []Step) {
 	for _, step := range p.Steps {
 		if step.Action == ActionDelete || step.Action == ActionReplace {
-			risks.Deletions = append(risks.Deletions, step)
+			deletions = append(deletions, step)
 			continue
 		}
-		for _, change := range step.Changes {
-			if object, isName := strings.CutSuffix(change.Field, ": metadata.name"); isName && change.After == nil {
-				risks.Deletions = append(risks.Deletions, Step{ID: NewKey(step.ID.Type(), object), Action: ActionDelete, Purpose: "part of the " + step.Purpose})
-			}
+		for _, object := range step.DroppedObjects() {
+			deletions = append(deletions, Step{ID: NewKey(step.ID.Type(), object), Action: ActionDelete, Purpose: "part of the " + step.Purpose})
 		}
 	}
-	for _, finding := range p.Findings {
-		restarts := slices.Contains([]string{"change_replace", "change_rolling", "change_removal"}, finding.Code) ||
-			finding.Code == "nodes_replaced" && finding.Severity == SeverityWarning
-		if restarts {
-			risks.NodeRestarts = append(risks.NodeRestarts, finding)
-		}
-		if finding.Code == "values_change_image" || finding.Code == "values_add_objects" {
-			risks.OwnCode = append(risks.OwnCode, finding)
-		}
-		if finding.Code == "irreversible" || finding.Code == "change_rolling" {
-			risks.Irreversible = append(risks.Irreversible, finding)
-		}
-	}
-	return risks
+	return deletions
 }
 
-// Level is high for what disturbs running work or cannot be undone, and medium for more access.
-func (r Risks) Level() Risk {
-	switch {
-	case len(r.Deletions)+len(r.NodeRestarts)+len(r.Irreversible) > 0:
-		return RiskHigh
-	case r.WidensAccess():
-		return RiskMedium
+// DroppedObjects names the objects that leave a release.
+func (s Step) DroppedObjects() (objects []string) {
+	for _, change := range s.Changes {
+		if object, isName := strings.CutSuffix(change.Field, ": metadata.name"); isName && change.After == nil {
+			objects = append(objects, object)
+		}
 	}
-	return RiskLow
+	return objects
 }
 
-// WidensAccess tells whether anyone could do more afterwards.
-func (r Risks) WidensAccess() bool { return len(r.Widened)+len(r.OwnCode) > 0 }
+// Widened are the roles that gain rights, or whose rights come within new reach.
+func (p Plan) Widened() []RoleAccess { return pick.Where(p.Access, RoleAccess.widens) }
+
+// Narrowed are the roles that lose rights or users.
+func (p Plan) Narrowed() []RoleAccess { return pick.Where(p.Access, RoleAccess.narrows) }
+
+func effectsOn(access []RoleAccess) (effects Effects) {
+	if slices.ContainsFunc(access, RoleAccess.widens) {
+		effects = append(effects, WidensAccess)
+	}
+	if slices.ContainsFunc(access, RoleAccess.narrows) {
+		effects = append(effects, NarrowsAccess)
+	}
+	return effects
+}

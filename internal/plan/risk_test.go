@@ -1,22 +1,48 @@
 package plan
 
-import "testing"
+import (
+	"testing"
 
-func TestRiskSeesPassedRolesOwnCodeAndObjectsThatLeaveARelease(t *testing.T) {
-	upgrade := func(change Change) []Step {
-		return []Step{{ID: NewKey("helm.release", "shop"), Action: ActionUpdate, Changes: []Change{change}}}
+	"github.com/fitout-eks/fitout/internal/policydoc"
+)
+
+func TestRiskIsLowOnlyForWhatIsDeclaredHarmless(t *testing.T) {
+	update := func(effects ...Effect) Plan {
+		return Plan{Steps: []Step{{ID: "sqs.queue/q", Action: ActionUpdate, Effects: effects}}}
 	}
+	reading := []policydoc.Grant{{Effect: policydoc.Allow, Actions: []string{"s3:GetObject"}, Resources: []string{"*"}}}
+	denial := []policydoc.Grant{{Effect: policydoc.Deny, Actions: []string{"s3:*"}, Resources: []string{"*"}}}
+	dropped := Step{ID: "helm.release/shop", Action: ActionUpdate, Changes: []Change{{Field: "Service/shop: metadata.name", Before: new("shop")}}}
 	for name, c := range map[string]struct {
-		plan Plan
-		want Risk
+		plan     Plan
+		want     Risk
+		has      Effect
+		disturbs bool
 	}{
-		"a new object":     {Plan{Steps: upgrade(Change{Field: "Service/shop: metadata.name", After: new("shop")})}, RiskLow},
-		"a dropped object": {Plan{Steps: upgrade(Change{Field: "Service/shop: metadata.name", Before: new("shop")})}, RiskHigh},
-		"a passed role":    {Plan{Access: []RoleAccess{{Role: "nodes", PassedOrAdopted: true}}}, RiskMedium},
-		"another image":    {Plan{Findings: []Finding{Warning("values_change_image", "shop", "It runs another image.")}}, RiskMedium},
+		"tags":                     {update(Metadata), RiskLow, Metadata, false},
+		"something new":            {update(Adds, Tests), RiskLow, Adds, false},
+		"no declared effect":       {update(), RiskMedium, Undeclared, true},
+		"an upgrade":               {update(ReconfiguresController), RiskMedium, ReconfiguresController, true},
+		"more access":              {update(WidensAccess), RiskMedium, WidensAccess, false},
+		"less access":              {update(NarrowsAccess), RiskMedium, NarrowsAccess, true},
+		"a roll":                   {update(RestartsNodes), RiskHigh, RestartsNodes, true},
+		"a passed role":            {Plan{Access: []RoleAccess{{PassedOrAdopted: true}}}, RiskMedium, WidensAccess, false},
+		"a lost right":             {Plan{Access: []RoleAccess{{Lost: reading}}}, RiskMedium, NarrowsAccess, false},
+		"a new Deny":               {Plan{Access: []RoleAccess{{Gained: denial}}}, RiskMedium, NarrowsAccess, false},
+		"an object that goes":      {Plan{Steps: []Step{dropped}}, RiskHigh, Deletes, false},
+		"a roll that no step owns": {update(Adds).With(Warning("nodes_replaced", "", "").WithEffects(RestartsNodes)), RiskHigh, RestartsNodes, true},
 	} {
-		if got := c.plan.Risks().Level(); got != c.want {
-			t.Errorf("%s is of %s risk, want %s", name, got, c.want)
+		effects := c.plan.Effects()
+		if effects.Risk() != c.want || !effects.Has(c.has) || c.plan.Disturbs("sqs.queue/q") != c.disturbs {
+			t.Errorf("%s has %v, is of %s risk, and disturbs: %v", name, effects, effects.Risk(), c.plan.Disturbs("sqs.queue/q"))
+		}
+	}
+}
+
+func TestEveryEffectHasWords(t *testing.T) {
+	for _, effect := range gravestFirst {
+		if effectWords[effect] == "" {
+			t.Errorf("%s has none", effect)
 		}
 	}
 }

@@ -23,6 +23,11 @@ func IsPartOfCluster(key plan.Key) bool {
 	return IsInKubernetes(key) || strings.HasPrefix(key.Type(), "eks.")
 }
 
+// GoesByClusterName tells whether a write to a resource would reach a later cluster of the same name.
+func GoesByClusterName(key plan.Key) bool {
+	return IsPartOfCluster(key) || strings.HasPrefix(key.Type(), "autoscaling.") || key.Type() == ec2.TagType
+}
+
 // IsInKubernetes tells whether it takes the Kubernetes API to look at a resource.
 func IsInKubernetes(key plan.Key) bool {
 	return strings.HasPrefix(key.Type(), "kube.") || key.Type() == helm.ReleaseType

@@ -27,7 +27,7 @@ type Outline struct {
 
 // OutlineOf counts every value that a plan would write or overwrite, so that a plan with one odd value stands alone.
 func OutlineOf(p plan.Plan, cluster Cluster) Outline {
-	outline := Outline{Risk: p.Risks().Level(), Changes: plan.Summarise(p.Changes())}
+	outline := Outline{Risk: p.Effects().Risk(), Changes: plan.Summarise(p.Changes())}
 	for _, finding := range p.Findings {
 		if finding.Severity != plan.SeverityInfo {
 			outline.Findings = append(outline.Findings, finding.Code)

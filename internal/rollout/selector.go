@@ -2,6 +2,7 @@
 package rollout
 
 import (
+	"fmt"
 	"path"
 	"slices"
 )
@@ -40,4 +41,29 @@ func anyMatches(patterns []string, value string) bool {
 		matches, _ := path.Match(pattern, value) // The schema allows no special character but *.
 		return matches
 	})
+}
+
+// patternField is one of a selector's lists, with what it is held against.
+type patternField struct {
+	name     string
+	patterns []string
+	valueOf  func(Cluster) string
+}
+
+// Unmatched lists the patterns that fit none of some clusters, by their pointers. Those of except are left out.
+func (s Selector) Unmatched(clusters []Cluster) (pointers []string) {
+	for _, field := range []patternField{
+		{"names", s.Names, func(c Cluster) string { return c.Name }},
+		{"environments", s.Environments, func(c Cluster) string { return c.Environment }},
+		{"teams", s.Teams, func(c Cluster) string { return c.Team }},
+		{"regions", s.Regions, func(c Cluster) string { return c.Region }},
+		{"accounts", s.Accounts, func(c Cluster) string { return c.Account }},
+	} {
+		for i, pattern := range field.patterns {
+			if !slices.ContainsFunc(clusters, func(cluster Cluster) bool { return anyMatches([]string{pattern}, field.valueOf(cluster)) }) {
+				pointers = append(pointers, fmt.Sprintf("/%s/%d", field.name, i))
+			}
+		}
+	}
+	return pointers
 }

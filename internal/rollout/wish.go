@@ -1,8 +1,10 @@
 package rollout
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
@@ -58,4 +60,28 @@ func (w Wish) Patched(spec json.RawMessage) (json.RawMessage, error) {
 		return nil, fmt.Errorf("patching the spec: %w", err)
 	}
 	return patched, nil
+}
+
+// CheckNames finds the patterns that fit none of the clusters that the requester can see. A misspelt one would shift clusters to a later wave.
+func (w Wish) CheckNames(visible []Cluster) (faults input.Errors) {
+	check := func(at string, selector *Selector) {
+		for _, pointer := range cmp.Or(selector, &Selector{}).Unmatched(visible) {
+			faults.Add(at+pointer, "matches no cluster that you can see")
+		}
+	}
+	check("/selector", &w.Selector)
+	for i, wave := range w.Waves {
+		check(fmt.Sprintf("/waves/%d/selector", i), wave.Selector)
+	}
+	return faults
+}
+
+// CheckWaves finds the waves that would be left out, so that the next went first.
+func (w Wish) CheckWaves(requested []Cluster) (faults input.Errors) {
+	for i, wave := range w.Waves {
+		if wave.Selector != nil && !slices.ContainsFunc(requested, wave.Selector.Matches) {
+			faults.Add(fmt.Sprintf("/waves/%d/selector", i), "matches none of the clusters that would get a request")
+		}
+	}
+	return faults
 }

@@ -62,6 +62,7 @@ func (r Rule) rule() Rule { return r }
 type compiled[R anyRule] struct {
 	settings R
 	program  cel.Program
+	names    Names
 }
 
 func compileAll[R anyRule](faults *input.Errors, key string, list []R, language func() (*cel.Env, error)) []compiled[R] {
@@ -73,19 +74,19 @@ func compileAll[R anyRule](faults *input.Errors, key string, list []R, language 
 			faults.Add(at+"/name", "an earlier rule has this name")
 		}
 		named[rule.Name] = true
-		program, err := compile(language, rule.When)
+		program, names, err := compile(language, rule.When)
 		if err != nil {
 			faults.Add(at+"/when", "%v", err)
 		}
-		all = append(all, compiled[R]{settings, program})
+		all = append(all, compiled[R]{settings, program, names})
 	}
 	return all
 }
 
-func compile(language func() (*cel.Env, error), expression string) (cel.Program, error) {
+func compile(language func() (*cel.Env, error), expression string) (cel.Program, Names, error) {
 	env, err := language()
 	if err != nil {
-		return nil, fmt.Errorf("setting up CEL: %w", err)
+		return nil, Names{}, fmt.Errorf("setting up CEL: %w", err)
 	}
 	checked, issues := env.Compile(expression)
 	if issues.Err() != nil {
@@ -94,13 +95,14 @@ func compile(language func() (*cel.Env, error), expression string) (cel.Program,
 			faults = append(faults, fmt.Sprintf("%s, at %d:%d of the expression",
 				strings.TrimSuffix(fault.Message, " (in container '')"), fault.Location.Line(), fault.Location.Column()+1))
 		}
-		return nil, errors.New(strings.Join(faults, "; "))
+		return nil, Names{}, errors.New(strings.Join(faults, "; "))
 	}
 	// What comes from the spec has no type until the rule runs.
 	if result := checked.OutputType(); !result.IsExactType(cel.BoolType) && !result.IsExactType(cel.DynType) {
-		return nil, fmt.Errorf("must be true or false, and is of type %s", result)
+		return nil, Names{}, fmt.Errorf("must be true or false, and is of type %s", result)
 	}
-	return env.Program(checked, cel.CostLimit(costLimit))
+	program, err := env.Program(checked, cel.CostLimit(costLimit))
+	return program, namesIn(checked.NativeRep()), err
 }
 
 // matching lists the rules that match, and a blocker for each that fails.

@@ -21,7 +21,7 @@ func (r *Rules) Judge(facts Facts) Verdict {
 			WithRemedy("Change the request, or ask the operator about the guardrail %q.", guardrail.Name))
 	}
 	if len(denials) > 0 {
-		return Verdict{Denials: slices.Compact(denials)}
+		return Verdict{Denials: slices.CompactFunc(denials, plan.Finding.Equal)}
 	}
 
 	verdict := Verdict{Warnings: warnings}

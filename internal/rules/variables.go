@@ -30,16 +30,18 @@ type planView struct {
 	RestartsNodes bool          `json:"restarts_nodes"`
 	Irreversible  bool          `json:"irreversible"`
 	WidensAccess  bool          `json:"widens_access"`
+	Effects       []string      `json:"effects"`
 	Steps         []stepView    `json:"steps"`
 	Findings      []findingView `json:"findings"`
 	Access        []accessView  `json:"access"`
 }
 
 type stepView struct {
-	Action  string `json:"action"`
-	Type    string `json:"type"`
-	Name    string `json:"name"`
-	Purpose string `json:"purpose"`
+	Action  string   `json:"action"`
+	Type    string   `json:"type"`
+	Name    string   `json:"name"`
+	Purpose string   `json:"purpose"`
+	Effects []string `json:"effects"`
 }
 
 type findingView struct {
@@ -84,12 +86,15 @@ func waiversIn(spec json.RawMessage) []waiver {
 }
 
 func viewOf(p plan.Plan, waivers []waiver) planView {
-	risks := p.Risks()
+	effects := p.Effects()
 	view := planView{
-		Risk: string(risks.Level()), RestartsNodes: len(risks.NodeRestarts) > 0, Irreversible: len(risks.Irreversible) > 0, WidensAccess: risks.WidensAccess(),
+		Risk: string(effects.Risk()), Effects: namesOf(effects), RestartsNodes: effects.Has(plan.RestartsNodes),
+		Irreversible: effects.Has(plan.Irreversible), WidensAccess: effects.Has(plan.WidensAccess, plan.RunsOwnCode),
 	}
 	for _, step := range p.Changes() {
-		view.Steps = append(view.Steps, stepView{Action: string(step.Action), Type: step.ID.Type(), Name: step.ID.Name(), Purpose: step.Purpose})
+		view.Steps = append(view.Steps, stepView{
+			Action: string(step.Action), Type: step.ID.Type(), Name: step.ID.Name(), Purpose: step.Purpose, Effects: namesOf(step.AllEffects()),
+		})
 	}
 	for _, f := range p.Findings {
 		waived := f.Severity == plan.SeverityWarning && slices.Contains(waivers, waiver{f.Code, f.Object})
@@ -107,4 +112,11 @@ func viewOf(p plan.Plan, waivers []waiver) planView {
 		view.Access = append(view.Access, accessView{Role: role.Role, ActionsGained: slices.Compact(actions), TrustGained: role.TrustGained, gained: gained})
 	}
 	return view
+}
+
+func namesOf(effects plan.Effects) (names []string) {
+	for _, effect := range effects {
+		names = append(names, string(effect))
+	}
+	return names
 }

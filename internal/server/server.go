@@ -66,7 +66,7 @@ func Run(ctx context.Context, options Options) error {
 		return err
 	}
 	defer pool.Close()
-	schema, err := store.Migrate(ctx, pool)
+	schema, err := store.Migrate(ctx, pool, options.Config.Keys)
 	if err != nil {
 		return err
 	}

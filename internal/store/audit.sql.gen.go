@@ -153,7 +153,8 @@ func (q *Queries) ListAuditEvents(ctx context.Context, arg ListAuditEventsParams
 
 const listChainEvents = `-- name: ListChainEvents :many
 SELECT id, chain, sequence, time, type, actor_id, actor_name, token_id, team, cluster_id, request_id, details, hash_version, previous_hash, hash FROM audit_events
-WHERE chain = $1 AND sequence > $2 AND ($3::text[] IS NULL OR team = ANY ($3::text[]))
+WHERE audit_events.chain = $1 AND audit_events.sequence > $2
+  AND ($3::text[] IS NULL OR (SELECT head.team FROM audit_events head WHERE head.chain = $1 ORDER BY head.sequence DESC LIMIT 1) = ANY ($3::text[]))
 ORDER BY sequence
 LIMIT $4
 `
@@ -165,6 +166,7 @@ type ListChainEventsParams struct {
 	RowLimit int32
 }
 
+// A chain is for the team of its last event, so a cluster's history moves with the cluster, and can still be verified.
 func (q *Queries) ListChainEvents(ctx context.Context, arg ListChainEventsParams) ([]AuditEvent, error) {
 	rows, err := q.db.Query(ctx, listChainEvents,
 		arg.Chain,

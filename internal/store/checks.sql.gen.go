@@ -29,8 +29,8 @@ func (q *Queries) GetAssessment(ctx context.Context, clusterID string) (Assessme
 }
 
 const listAssessments = `-- name: ListAssessments :many
-SELECT clusters.id, clusters.seq, clusters.name, clusters.arn, clusters.eks_created_at, clusters.account_id, clusters.region, clusters.environment, clusters.team, clusters.role_arn, clusters.external_id, clusters.proxy_url, clusters.labels, clusters.grants, clusters.created_at, clusters.read_role_arn, clusters.gone_at, assessments.cluster_id, assessments.state, assessments.advice, assessments.checked_at FROM clusters JOIN assessments ON assessments.cluster_id = clusters.id
-WHERE ($1::bigint = 0 OR clusters.seq < $1)
+SELECT clusters.id, clusters.seq, clusters.name, clusters.arn, clusters.eks_created_at, clusters.account_id, clusters.region, clusters.environment, clusters.team, clusters.role_arn, clusters.external_id, clusters.proxy_url, clusters.labels, clusters.grants, clusters.created_at, clusters.read_role_arn, clusters.gone_at, clusters.changes, clusters.unregistered_at, clusters.proxy_credentials, assessments.cluster_id, assessments.state, assessments.advice, assessments.checked_at FROM clusters JOIN assessments ON assessments.cluster_id = clusters.id
+WHERE ($1::bigint = 0 OR clusters.seq < $1) AND clusters.unregistered_at IS NULL
   AND ($2::text[] IS NULL OR clusters.team = ANY ($2::text[]))
   AND ($3::text = '' OR clusters.team = $3)
   AND ($4::text = '' OR clusters.environment = $4)
@@ -90,6 +90,9 @@ func (q *Queries) ListAssessments(ctx context.Context, arg ListAssessmentsParams
 			&i.Cluster.CreatedAt,
 			&i.Cluster.ReadRoleARN,
 			&i.Cluster.GoneAt,
+			&i.Cluster.Changes,
+			&i.Cluster.UnregisteredAt,
+			&i.Cluster.ProxyCredentials,
 			&i.Assessment.ClusterID,
 			&i.Assessment.State,
 			&i.Assessment.Advice,
@@ -134,7 +137,7 @@ SELECT $1::text, subjects.id, now() + $2::interval * (0.1 + 0.9 * random())
 FROM (
     SELECT enablements.id FROM enablements WHERE $1::text = 'drift' AND enablements.state = 'active'
     UNION ALL
-    SELECT clusters.id FROM clusters WHERE $1::text = 'assessment'
+    SELECT clusters.id FROM clusters WHERE $1::text = 'assessment' AND clusters.unregistered_at IS NULL
 ) subjects
 WHERE NOT EXISTS (SELECT FROM schedules known WHERE known.task = $1::text AND known.subject = subjects.id AND known.due_at <= now() + $2::interval)
 ORDER BY subjects.id

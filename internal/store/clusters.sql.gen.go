@@ -8,30 +8,33 @@ package store
 import (
 	"context"
 	"time"
+
+	"github.com/fitout-eks/fitout/internal/secret"
 )
 
 const createCluster = `-- name: CreateCluster :one
-INSERT INTO clusters (id, name, arn, eks_created_at, account_id, region, environment, team, role_arn, external_id, proxy_url, labels, grants, read_role_arn)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
-ON CONFLICT (arn, eks_created_at) DO NOTHING
-RETURNING id, seq, name, arn, eks_created_at, account_id, region, environment, team, role_arn, external_id, proxy_url, labels, grants, created_at, read_role_arn, gone_at
+INSERT INTO clusters (id, name, arn, eks_created_at, account_id, region, environment, team, role_arn, external_id, proxy_url, labels, grants, read_role_arn, proxy_credentials)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
+ON CONFLICT DO NOTHING
+RETURNING id, seq, name, arn, eks_created_at, account_id, region, environment, team, role_arn, external_id, proxy_url, labels, grants, created_at, read_role_arn, gone_at, changes, unregistered_at, proxy_credentials
 `
 
 type CreateClusterParams struct {
-	ID           string
-	Name         string
-	ARN          string
-	EKSCreatedAt time.Time
-	AccountID    string
-	Region       string
-	Environment  string
-	Team         string
-	RoleARN      string
-	ExternalID   string
-	ProxyURL     string
-	Labels       StringMap
-	Grants       []Grant
-	ReadRoleARN  string
+	ID               string
+	Name             string
+	ARN              string
+	EKSCreatedAt     time.Time
+	AccountID        string
+	Region           string
+	Environment      string
+	Team             string
+	RoleARN          string
+	ExternalID       secret.Sealed
+	ProxyURL         string
+	Labels           StringMap
+	Grants           []Grant
+	ReadRoleARN      string
+	ProxyCredentials secret.Sealed
 }
 
 func (q *Queries) CreateCluster(ctx context.Context, arg CreateClusterParams) (Cluster, error) {
@@ -50,6 +53,7 @@ func (q *Queries) CreateCluster(ctx context.Context, arg CreateClusterParams) (C
 		arg.Labels,
 		arg.Grants,
 		arg.ReadRoleARN,
+		arg.ProxyCredentials,
 	)
 	var i Cluster
 	err := row.Scan(
@@ -70,13 +74,16 @@ func (q *Queries) CreateCluster(ctx context.Context, arg CreateClusterParams) (C
 		&i.CreatedAt,
 		&i.ReadRoleARN,
 		&i.GoneAt,
+		&i.Changes,
+		&i.UnregisteredAt,
+		&i.ProxyCredentials,
 	)
 	return i, err
 }
 
 const findClusters = `-- name: FindClusters :many
-SELECT DISTINCT ON (arn) id, seq, name, arn, eks_created_at, account_id, region, environment, team, role_arn, external_id, proxy_url, labels, grants, created_at, read_role_arn, gone_at FROM clusters
-WHERE id = $1 OR arn = $1 OR name = $1
+SELECT DISTINCT ON (arn) id, seq, name, arn, eks_created_at, account_id, region, environment, team, role_arn, external_id, proxy_url, labels, grants, created_at, read_role_arn, gone_at, changes, unregistered_at, proxy_credentials FROM clusters
+WHERE (id = $1 OR arn = $1 OR name = $1) AND unregistered_at IS NULL
 ORDER BY arn, seq DESC
 `
 
@@ -108,6 +115,9 @@ func (q *Queries) FindClusters(ctx context.Context, reference string) ([]Cluster
 			&i.CreatedAt,
 			&i.ReadRoleARN,
 			&i.GoneAt,
+			&i.Changes,
+			&i.UnregisteredAt,
+			&i.ProxyCredentials,
 		); err != nil {
 			return nil, err
 		}
@@ -120,7 +130,7 @@ func (q *Queries) FindClusters(ctx context.Context, reference string) ([]Cluster
 }
 
 const getCluster = `-- name: GetCluster :one
-SELECT id, seq, name, arn, eks_created_at, account_id, region, environment, team, role_arn, external_id, proxy_url, labels, grants, created_at, read_role_arn, gone_at FROM clusters WHERE id = $1
+SELECT id, seq, name, arn, eks_created_at, account_id, region, environment, team, role_arn, external_id, proxy_url, labels, grants, created_at, read_role_arn, gone_at, changes, unregistered_at, proxy_credentials FROM clusters WHERE id = $1
 `
 
 func (q *Queries) GetCluster(ctx context.Context, id string) (Cluster, error) {
@@ -144,6 +154,9 @@ func (q *Queries) GetCluster(ctx context.Context, id string) (Cluster, error) {
 		&i.CreatedAt,
 		&i.ReadRoleARN,
 		&i.GoneAt,
+		&i.Changes,
+		&i.UnregisteredAt,
+		&i.ProxyCredentials,
 	)
 	return i, err
 }
@@ -178,6 +191,17 @@ func (q *Queries) GetPause(ctx context.Context) (GetPauseRow, error) {
 	return i, err
 }
 
+const hasOtherClusterIn = `-- name: HasOtherClusterIn :one
+SELECT EXISTS (SELECT FROM clusters WHERE environment = $1 AND id <> $2 AND unregistered_at IS NULL)
+`
+
+func (q *Queries) HasOtherClusterIn(ctx context.Context, environment string, iD string) (bool, error) {
+	row := q.db.QueryRow(ctx, hasOtherClusterIn, environment, iD)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const listClusterRoles = `-- name: ListClusterRoles :many
 SELECT role_arn FROM clusters WHERE role_arn <> '' UNION SELECT read_role_arn FROM clusters WHERE read_role_arn <> '' ORDER BY role_arn
 `
@@ -203,8 +227,8 @@ func (q *Queries) ListClusterRoles(ctx context.Context) ([]string, error) {
 }
 
 const listClusters = `-- name: ListClusters :many
-SELECT id, seq, name, arn, eks_created_at, account_id, region, environment, team, role_arn, external_id, proxy_url, labels, grants, created_at, read_role_arn, gone_at FROM clusters
-WHERE ($1::bigint = 0 OR seq < $1)
+SELECT id, seq, name, arn, eks_created_at, account_id, region, environment, team, role_arn, external_id, proxy_url, labels, grants, created_at, read_role_arn, gone_at, changes, unregistered_at, proxy_credentials FROM clusters
+WHERE ($1::bigint = 0 OR seq < $1) AND unregistered_at IS NULL
   AND ($2::text[] IS NULL OR team = ANY ($2::text[])
        OR EXISTS (SELECT FROM jsonb_array_elements(grants) AS given WHERE given ->> 'team' = ANY ($2::text[])))
   AND ($3::text = '' OR team = $3)
@@ -260,6 +284,9 @@ func (q *Queries) ListClusters(ctx context.Context, arg ListClustersParams) ([]C
 			&i.CreatedAt,
 			&i.ReadRoleARN,
 			&i.GoneAt,
+			&i.Changes,
+			&i.UnregisteredAt,
+			&i.ProxyCredentials,
 		); err != nil {
 			return nil, err
 		}
@@ -272,7 +299,7 @@ func (q *Queries) ListClusters(ctx context.Context, arg ListClustersParams) ([]C
 }
 
 const listClustersByID = `-- name: ListClustersByID :many
-SELECT id, seq, name, arn, eks_created_at, account_id, region, environment, team, role_arn, external_id, proxy_url, labels, grants, created_at, read_role_arn, gone_at FROM clusters WHERE id = ANY ($1::text[]) ORDER BY name, arn
+SELECT id, seq, name, arn, eks_created_at, account_id, region, environment, team, role_arn, external_id, proxy_url, labels, grants, created_at, read_role_arn, gone_at, changes, unregistered_at, proxy_credentials FROM clusters WHERE id = ANY ($1::text[]) ORDER BY name, arn
 `
 
 func (q *Queries) ListClustersByID(ctx context.Context, ids []string) ([]Cluster, error) {
@@ -302,6 +329,9 @@ func (q *Queries) ListClustersByID(ctx context.Context, ids []string) ([]Cluster
 			&i.CreatedAt,
 			&i.ReadRoleARN,
 			&i.GoneAt,
+			&i.Changes,
+			&i.UnregisteredAt,
+			&i.ProxyCredentials,
 		); err != nil {
 			return nil, err
 		}
@@ -313,8 +343,44 @@ func (q *Queries) ListClustersByID(ctx context.Context, ids []string) ([]Cluster
 	return items, nil
 }
 
+const listKnownNames = `-- name: ListKnownNames :many
+SELECT 'environment'::text AS field, environment AS name FROM clusters WHERE unregistered_at IS NULL
+UNION SELECT 'environment', unnest(webhooks.environments) FROM webhooks
+UNION SELECT 'team', clusters.team FROM clusters WHERE unregistered_at IS NULL
+UNION SELECT 'team', given ->> 'team' FROM clusters, jsonb_array_elements(grants) AS given WHERE unregistered_at IS NULL
+UNION SELECT 'team', unnest(webhooks.teams) FROM webhooks
+UNION SELECT 'team', tokens.team FROM tokens WHERE kind = 'api' AND revoked_at IS NULL AND expires_at > now()
+ORDER BY 1, 2
+`
+
+type ListKnownNamesRow struct {
+	Field string
+	Name  string
+}
+
+// The teams and environments that are in use.
+func (q *Queries) ListKnownNames(ctx context.Context) ([]ListKnownNamesRow, error) {
+	rows, err := q.db.Query(ctx, listKnownNames)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListKnownNamesRow
+	for rows.Next() {
+		var i ListKnownNamesRow
+		if err := rows.Scan(&i.Field, &i.Name); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listLiveClusters = `-- name: ListLiveClusters :many
-SELECT id, seq, name, arn, eks_created_at, account_id, region, environment, team, role_arn, external_id, proxy_url, labels, grants, created_at, read_role_arn, gone_at FROM clusters WHERE gone_at IS NULL ORDER BY name, arn
+SELECT id, seq, name, arn, eks_created_at, account_id, region, environment, team, role_arn, external_id, proxy_url, labels, grants, created_at, read_role_arn, gone_at, changes, unregistered_at, proxy_credentials FROM clusters WHERE gone_at IS NULL AND unregistered_at IS NULL ORDER BY name, arn
 `
 
 func (q *Queries) ListLiveClusters(ctx context.Context) ([]Cluster, error) {
@@ -344,6 +410,9 @@ func (q *Queries) ListLiveClusters(ctx context.Context) ([]Cluster, error) {
 			&i.CreatedAt,
 			&i.ReadRoleARN,
 			&i.GoneAt,
+			&i.Changes,
+			&i.UnregisteredAt,
+			&i.ProxyCredentials,
 		); err != nil {
 			return nil, err
 		}
@@ -356,7 +425,7 @@ func (q *Queries) ListLiveClusters(ctx context.Context) ([]Cluster, error) {
 }
 
 const lockCluster = `-- name: LockCluster :one
-SELECT id, seq, name, arn, eks_created_at, account_id, region, environment, team, role_arn, external_id, proxy_url, labels, grants, created_at, read_role_arn, gone_at FROM clusters WHERE id = $1 FOR NO KEY UPDATE
+SELECT id, seq, name, arn, eks_created_at, account_id, region, environment, team, role_arn, external_id, proxy_url, labels, grants, created_at, read_role_arn, gone_at, changes, unregistered_at, proxy_credentials FROM clusters WHERE id = $1 FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockCluster(ctx context.Context, id string) (Cluster, error) {
@@ -380,6 +449,9 @@ func (q *Queries) LockCluster(ctx context.Context, id string) (Cluster, error) {
 		&i.CreatedAt,
 		&i.ReadRoleARN,
 		&i.GoneAt,
+		&i.Changes,
+		&i.UnregisteredAt,
+		&i.ProxyCredentials,
 	)
 	return i, err
 }
@@ -411,6 +483,19 @@ func (q *Queries) LockPause(ctx context.Context) (LockPauseRow, error) {
 	return i, err
 }
 
+const moveClusterObjects = `-- name: MoveClusterObjects :exec
+WITH moved AS (
+    UPDATE enablements SET team = $1, holder = CASE WHEN holder = enablements.team THEN $1 ELSE holder END WHERE enablements.cluster_id = $2
+)
+UPDATE requests SET team = $1 WHERE requests.cluster_id = $2
+`
+
+// What a team with a grant holds stays that team's.
+func (q *Queries) MoveClusterObjects(ctx context.Context, team string, clusterID string) error {
+	_, err := q.db.Exec(ctx, moveClusterObjects, team, clusterID)
+	return err
+}
+
 const setClusterGone = `-- name: SetClusterGone :execrows
 UPDATE clusters SET gone_at = CASE WHEN $1::boolean THEN now() END WHERE id = $2 AND (gone_at IS NOT NULL) <> $1::boolean
 `
@@ -432,19 +517,34 @@ func (q *Queries) SetPause(ctx context.Context, paused bool, pausedBy string, pa
 	return err
 }
 
+const unregisterCluster = `-- name: UnregisterCluster :exec
+WITH assessment AS (DELETE FROM assessments WHERE cluster_id = $1), schedule AS (DELETE FROM schedules WHERE subject = $1)
+UPDATE clusters SET unregistered_at = now(), external_id = '', proxy_credentials = '' WHERE clusters.id = $1
+`
+
+func (q *Queries) UnregisterCluster(ctx context.Context, id string) error {
+	_, err := q.db.Exec(ctx, unregisterCluster, id)
+	return err
+}
+
 const updateCluster = `-- name: UpdateCluster :exec
-UPDATE clusters SET environment = $2, role_arn = $3, external_id = $4, proxy_url = $5, labels = $6, grants = $7, read_role_arn = $8 WHERE id = $1
+UPDATE clusters
+SET environment = $2, role_arn = $3, external_id = $4, proxy_url = $5, labels = $6, grants = $7, read_role_arn = $8, proxy_credentials = $9, team = $10, changes = $11
+WHERE id = $1
 `
 
 type UpdateClusterParams struct {
-	ID          string
-	Environment string
-	RoleARN     string
-	ExternalID  string
-	ProxyURL    string
-	Labels      StringMap
-	Grants      []Grant
-	ReadRoleARN string
+	ID               string
+	Environment      string
+	RoleARN          string
+	ExternalID       secret.Sealed
+	ProxyURL         string
+	Labels           StringMap
+	Grants           []Grant
+	ReadRoleARN      string
+	ProxyCredentials secret.Sealed
+	Team             string
+	Changes          Changes
 }
 
 func (q *Queries) UpdateCluster(ctx context.Context, arg UpdateClusterParams) error {
@@ -457,6 +557,9 @@ func (q *Queries) UpdateCluster(ctx context.Context, arg UpdateClusterParams) er
 		arg.Labels,
 		arg.Grants,
 		arg.ReadRoleARN,
+		arg.ProxyCredentials,
+		arg.Team,
+		arg.Changes,
 	)
 	return err
 }

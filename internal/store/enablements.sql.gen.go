@@ -18,7 +18,7 @@ INSERT INTO enablements (id, cluster_id, cluster_name, team, kind, name, holder)
 VALUES ($1, $2, $3, $4, $5, $6, $7)
 ON CONFLICT (cluster_id, kind, name) DO UPDATE
 SET holder = CASE WHEN enablements.state IN ('pending', 'removed', 'released') AND NOT $8::boolean THEN excluded.holder ELSE enablements.holder END
-RETURNING id, seq, cluster_id, cluster_name, team, kind, name, holder, state, spec, outputs, drift, managed_from, created_at, updated_at, unfinished
+RETURNING id, seq, cluster_id, cluster_name, team, kind, name, holder, state, spec, outputs, drift, managed_from, created_at, updated_at, unfinished, changes
 `
 
 type EnsureEnablementParams struct {
@@ -61,6 +61,7 @@ func (q *Queries) EnsureEnablement(ctx context.Context, arg EnsureEnablementPara
 		&i.CreatedAt,
 		&i.UpdatedAt,
 		&i.Unfinished,
+		&i.Changes,
 	)
 	return i, err
 }
@@ -75,7 +76,7 @@ func (q *Queries) ForgetResource(ctx context.Context, enablementID string, key p
 }
 
 const getEnablement = `-- name: GetEnablement :one
-SELECT id, seq, cluster_id, cluster_name, team, kind, name, holder, state, spec, outputs, drift, managed_from, created_at, updated_at, unfinished FROM enablements WHERE id = $1
+SELECT id, seq, cluster_id, cluster_name, team, kind, name, holder, state, spec, outputs, drift, managed_from, created_at, updated_at, unfinished, changes FROM enablements WHERE id = $1
 `
 
 func (q *Queries) GetEnablement(ctx context.Context, id string) (Enablement, error) {
@@ -98,12 +99,13 @@ func (q *Queries) GetEnablement(ctx context.Context, id string) (Enablement, err
 		&i.CreatedAt,
 		&i.UpdatedAt,
 		&i.Unfinished,
+		&i.Changes,
 	)
 	return i, err
 }
 
 const listEnablements = `-- name: ListEnablements :many
-SELECT id, seq, cluster_id, cluster_name, team, kind, name, holder, state, spec, outputs, drift, managed_from, created_at, updated_at, unfinished FROM enablements
+SELECT id, seq, cluster_id, cluster_name, team, kind, name, holder, state, spec, outputs, drift, managed_from, created_at, updated_at, unfinished, changes FROM enablements
 WHERE ($1::bigint = 0 OR seq < $1)
   AND ($2::text[] IS NULL OR team = ANY ($2::text[]) OR holder = ANY ($2::text[]))
   AND ($3::text = '' OR team = $3)
@@ -161,6 +163,7 @@ func (q *Queries) ListEnablements(ctx context.Context, arg ListEnablementsParams
 			&i.CreatedAt,
 			&i.UpdatedAt,
 			&i.Unfinished,
+			&i.Changes,
 		); err != nil {
 			return nil, err
 		}
@@ -173,7 +176,7 @@ func (q *Queries) ListEnablements(ctx context.Context, arg ListEnablementsParams
 }
 
 const listEnablementsOn = `-- name: ListEnablementsOn :many
-SELECT id, seq, cluster_id, cluster_name, team, kind, name, holder, state, spec, outputs, drift, managed_from, created_at, updated_at, unfinished FROM enablements WHERE cluster_id = ANY ($1::text[]) AND state IN ('active', 'partial') ORDER BY kind, name
+SELECT id, seq, cluster_id, cluster_name, team, kind, name, holder, state, spec, outputs, drift, managed_from, created_at, updated_at, unfinished, changes FROM enablements WHERE cluster_id = ANY ($1::text[]) AND state IN ('active', 'partial') ORDER BY kind, name
 `
 
 // Those that hold something.
@@ -203,6 +206,7 @@ func (q *Queries) ListEnablementsOn(ctx context.Context, clusterIds []string) ([
 			&i.CreatedAt,
 			&i.UpdatedAt,
 			&i.Unfinished,
+			&i.Changes,
 		); err != nil {
 			return nil, err
 		}
@@ -276,7 +280,7 @@ func (q *Queries) ListResourcesOfOthers(ctx context.Context, clusterID string, a
 }
 
 const listUnfinishedEnablements = `-- name: ListUnfinishedEnablements :many
-SELECT id, seq, cluster_id, cluster_name, team, kind, name, holder, state, spec, outputs, drift, managed_from, created_at, updated_at, unfinished FROM enablements WHERE unfinished IS NOT NULL ORDER BY seq
+SELECT id, seq, cluster_id, cluster_name, team, kind, name, holder, state, spec, outputs, drift, managed_from, created_at, updated_at, unfinished, changes FROM enablements WHERE unfinished IS NOT NULL ORDER BY seq
 `
 
 func (q *Queries) ListUnfinishedEnablements(ctx context.Context) ([]Enablement, error) {
@@ -305,6 +309,7 @@ func (q *Queries) ListUnfinishedEnablements(ctx context.Context) ([]Enablement, 
 			&i.CreatedAt,
 			&i.UpdatedAt,
 			&i.Unfinished,
+			&i.Changes,
 		); err != nil {
 			return nil, err
 		}
@@ -347,6 +352,15 @@ UPDATE enablements SET drift = $2 WHERE id = $1
 
 func (q *Queries) SaveDrift(ctx context.Context, iD string, drift *Drift) error {
 	_, err := q.db.Exec(ctx, saveDrift, iD, drift)
+	return err
+}
+
+const saveEnablementChanges = `-- name: SaveEnablementChanges :exec
+UPDATE enablements SET changes = $2 WHERE id = $1
+`
+
+func (q *Queries) SaveEnablementChanges(ctx context.Context, iD string, changes Changes) error {
+	_, err := q.db.Exec(ctx, saveEnablementChanges, iD, changes)
 	return err
 }
 

@@ -11,14 +11,16 @@ import (
 	"github.com/pressly/goose/v3"
 	"github.com/riverqueue/river/rivermigrate"
 
+	"github.com/fitout-eks/fitout/internal/secret"
 	"github.com/fitout-eks/fitout/migrations"
 )
 
 const lockPollInterval = 100 * time.Millisecond
 
 // Migrate brings River's tables and Fitout's up to date, and returns Fitout's schema version.
-// Replicas that start together take turns. A database from a newer release is left as it is.
-func Migrate(ctx context.Context, pool *pgxpool.Pool) (int64, error) {
+// Replicas that start together take turns. A database from a newer release is left as it is, and so is one whose secrets
+// the keys cannot open. Otherwise its secrets end up under the first key.
+func Migrate(ctx context.Context, pool *pgxpool.Pool, keys secret.Keys) (int64, error) {
 	unlock, err := lockMigrations(ctx, pool)
 	if err != nil {
 		return 0, fmt.Errorf("taking the migration lock: %w", err)
@@ -28,27 +30,38 @@ func Migrate(ctx context.Context, pool *pgxpool.Pool) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	if err := schema.CheckKnown(); err != nil || !schema.IsBehind() {
-		return schema.Fitout.Current, err
-	}
-
-	river, err := riverMigrator(pool)
-	if err != nil {
+	if err := schema.CheckKnown(); err != nil {
 		return 0, err
 	}
+	if err := CheckKeys(ctx, pool, keys); err != nil {
+		return 0, err
+	}
+	if schema.IsBehind() {
+		if err := migrateUp(ctx, pool); err != nil {
+			return 0, err
+		}
+	}
+	return schema.Fitout.Known, New(pool).reseal(ctx, keys)
+}
+
+func migrateUp(ctx context.Context, pool *pgxpool.Pool) error {
+	river, err := riverMigrator(pool)
+	if err != nil {
+		return err
+	}
 	if _, err := river.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil {
-		return 0, fmt.Errorf("migrating River's tables: %w", err)
+		return fmt.Errorf("migrating River's tables: %w", err)
 	}
 	database := stdlib.OpenDBFromPool(pool)
 	defer func() { _ = database.Close() }()
 	provider, err := goose.NewProvider(goose.DialectPostgres, database, migrations.Files)
 	if err != nil {
-		return 0, fmt.Errorf("reading the migrations: %w", err)
+		return fmt.Errorf("reading the migrations: %w", err)
 	}
 	if _, err := provider.Up(ctx); err != nil {
-		return 0, fmt.Errorf("migrating: %w", err)
+		return fmt.Errorf("migrating: %w", err)
 	}
-	return schema.Fitout.Known, nil
+	return nil
 }
 
 // lockMigrations covers River's migrations too, as goose's own lock would not. It is held by an open transaction,

@@ -13,6 +13,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/rollout"
 	"github.com/fitout-eks/fitout/internal/rules"
+	"github.com/fitout-eks/fitout/internal/secret"
 )
 
 type Approval struct {
@@ -52,23 +53,26 @@ type AuditEvent struct {
 }
 
 type Cluster struct {
-	ID           string
-	Seq          int64
-	Name         string
-	ARN          string
-	EKSCreatedAt time.Time
-	AccountID    string
-	Region       string
-	Environment  string
-	Team         string
-	RoleARN      string
-	ExternalID   string
-	ProxyURL     string
-	Labels       StringMap
-	Grants       []Grant
-	CreatedAt    time.Time
-	ReadRoleARN  string
-	GoneAt       *time.Time
+	ID               string
+	Seq              int64
+	Name             string
+	ARN              string
+	EKSCreatedAt     time.Time
+	AccountID        string
+	Region           string
+	Environment      string
+	Team             string
+	RoleARN          string
+	ExternalID       secret.Sealed
+	ProxyURL         string
+	Labels           StringMap
+	Grants           []Grant
+	CreatedAt        time.Time
+	ReadRoleARN      string
+	GoneAt           *time.Time
+	Changes          Changes
+	UnregisteredAt   *time.Time
+	ProxyCredentials secret.Sealed
 }
 
 type Delivery struct {
@@ -104,6 +108,7 @@ type Enablement struct {
 	CreatedAt   time.Time
 	UpdatedAt   time.Time
 	Unfinished  *Unfinished
+	Changes     Changes
 }
 
 type IdempotencyKey struct {
@@ -190,6 +195,9 @@ type Request struct {
 	Wave             int32
 	Turn             Turn
 	TraceParent      string
+	Joiners          []string
+	Makers           []string
+	Deaths           int32
 }
 
 type Resource struct {
@@ -246,6 +254,9 @@ type Token struct {
 	CreatedAt     time.Time
 	ExpiresAt     time.Time
 	RevokedAt     *time.Time
+	MakerID       string
+	MakerName     string
+	MadeWith      string
 }
 
 type Webhook struct {
@@ -253,15 +264,17 @@ type Webhook struct {
 	Seq                int64
 	Name               string
 	Format             notify.Format
-	URL                string
+	URL                secret.Sealed
 	Events             []string
 	Teams              []string
 	Environments       []string
 	DisabledReason     string
-	Secret             string
-	OldSecret          string
+	Secret             secret.Sealed
+	OldSecret          secret.Sealed
 	OldSecretExpiresAt *time.Time
 	CreatedAt          time.Time
+	Changes            Changes
+	Host               string
 }
 
 type Write struct {

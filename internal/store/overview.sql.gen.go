@@ -11,7 +11,7 @@ import (
 )
 
 const listEnablementStandings = `-- name: ListEnablementStandings :many
-SELECT enablements.id, enablements.seq, enablements.cluster_id, enablements.cluster_name, enablements.team, enablements.kind, enablements.name, enablements.holder, enablements.state, enablements.spec, enablements.outputs, enablements.drift, enablements.managed_from, enablements.created_at, enablements.updated_at, enablements.unfinished, coalesce(unfinished.id, '')::text AS request_id, coalesce(unfinished.state, '')::text AS request_state,
+SELECT enablements.id, enablements.seq, enablements.cluster_id, enablements.cluster_name, enablements.team, enablements.kind, enablements.name, enablements.holder, enablements.state, enablements.spec, enablements.outputs, enablements.drift, enablements.managed_from, enablements.created_at, enablements.updated_at, enablements.unfinished, enablements.changes, coalesce(unfinished.id, '')::text AS request_id, coalesce(unfinished.state, '')::text AS request_state,
     coalesce(unfinished.action, '')::text AS request_action
 FROM enablements
 LEFT JOIN LATERAL (
@@ -62,6 +62,7 @@ func (q *Queries) ListEnablementStandings(ctx context.Context, teams []string, c
 			&i.Enablement.CreatedAt,
 			&i.Enablement.UpdatedAt,
 			&i.Enablement.Unfinished,
+			&i.Enablement.Changes,
 			&i.RequestID,
 			&i.RequestState,
 			&i.RequestAction,
@@ -77,7 +78,7 @@ func (q *Queries) ListEnablementStandings(ctx context.Context, teams []string, c
 }
 
 const listLiveTokens = `-- name: ListLiveTokens :many
-SELECT id, seq, secret_hash, principal_id, principal_name, role, team, makers, kind, parents, identity_id, created_at, expires_at, revoked_at FROM tokens
+SELECT id, seq, secret_hash, principal_id, principal_name, role, team, makers, kind, parents, identity_id, created_at, expires_at, revoked_at, maker_id, maker_name, made_with FROM tokens
 WHERE ($1::bigint = 0 OR tokens.seq < $1)
   AND ($2::text = '' OR tokens.principal_id = $2)
   AND ($3::text = '' OR strpos(lower(tokens.principal_name), lower($3)) > 0)
@@ -130,6 +131,9 @@ func (q *Queries) ListLiveTokens(ctx context.Context, arg ListLiveTokensParams) 
 			&i.CreatedAt,
 			&i.ExpiresAt,
 			&i.RevokedAt,
+			&i.MakerID,
+			&i.MakerName,
+			&i.MadeWith,
 		); err != nil {
 			return nil, err
 		}

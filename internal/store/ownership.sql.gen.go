@@ -12,7 +12,7 @@ import (
 )
 
 const listResourcesHeldByOthers = `-- name: ListResourcesHeldByOthers :many
-SELECT resources.key, enablements.kind, enablements.name, enablements.cluster_name FROM resources
+SELECT resources.key, enablements.kind, enablements.name, enablements.cluster_name, enablements.team, enablements.holder FROM resources
 JOIN enablements ON enablements.id = resources.enablement_id
 JOIN clusters ON clusters.id = enablements.cluster_id
 WHERE clusters.account_id = $1 AND enablements.id <> $2 AND resources.sharing = 'exclusive'
@@ -31,6 +31,8 @@ type ListResourcesHeldByOthersRow struct {
 	Kind        string
 	Name        string
 	ClusterName string
+	Team        string
+	Holder      string
 }
 
 // What other enablements own, wherever a name of this cluster's could mean the same thing.
@@ -53,6 +55,8 @@ func (q *Queries) ListResourcesHeldByOthers(ctx context.Context, arg ListResourc
 			&i.Kind,
 			&i.Name,
 			&i.ClusterName,
+			&i.Team,
+			&i.Holder,
 		); err != nil {
 			return nil, err
 		}

@@ -87,9 +87,9 @@ func (q *Queries) CreatePlan(ctx context.Context, requestID string, digest strin
 
 const createRequest = `-- name: CreateRequest :one
 INSERT INTO requests (id, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name,
-                      requester_team, requester_rights, person_id, person_name, source, preview, adopt, rollout_id, turn, trace_parent, state)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, 'planning')
-RETURNING id, seq, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name, requester_team, requester_rights, person_id, person_name, source, preview, approver_teams, window_overridden, state, state_detail, plan_id, way_back_id, expires_at, outputs, stop_in, checked, failing_since, held, fence, lease_expires_at, created_at, updated_at, adopt, rollout_id, wave, turn, trace_parent
+                      requester_team, requester_rights, person_id, person_name, source, preview, adopt, rollout_id, turn, trace_parent, makers, state)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, 'planning')
+RETURNING id, seq, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name, requester_team, requester_rights, person_id, person_name, source, preview, approver_teams, window_overridden, state, state_detail, plan_id, way_back_id, expires_at, outputs, stop_in, checked, failing_since, held, fence, lease_expires_at, created_at, updated_at, adopt, rollout_id, wave, turn, trace_parent, joiners, makers, deaths
 `
 
 type CreateRequestParams struct {
@@ -115,6 +115,7 @@ type CreateRequestParams struct {
 	RolloutID       string
 	Turn            Turn
 	TraceParent     string
+	Makers          []string
 }
 
 func (q *Queries) CreateRequest(ctx context.Context, arg CreateRequestParams) (Request, error) {
@@ -141,6 +142,7 @@ func (q *Queries) CreateRequest(ctx context.Context, arg CreateRequestParams) (R
 		arg.RolloutID,
 		arg.Turn,
 		arg.TraceParent,
+		arg.Makers,
 	)
 	var i Request
 	err := row.Scan(
@@ -184,6 +186,9 @@ func (q *Queries) CreateRequest(ctx context.Context, arg CreateRequestParams) (R
 		&i.Wave,
 		&i.Turn,
 		&i.TraceParent,
+		&i.Joiners,
+		&i.Makers,
+		&i.Deaths,
 	)
 	return i, err
 }
@@ -302,7 +307,7 @@ func (q *Queries) GetPlan(ctx context.Context, id int64) (Plan, error) {
 }
 
 const getRequest = `-- name: GetRequest :one
-SELECT id, seq, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name, requester_team, requester_rights, person_id, person_name, source, preview, approver_teams, window_overridden, state, state_detail, plan_id, way_back_id, expires_at, outputs, stop_in, checked, failing_since, held, fence, lease_expires_at, created_at, updated_at, adopt, rollout_id, wave, turn, trace_parent FROM requests WHERE id = $1
+SELECT id, seq, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name, requester_team, requester_rights, person_id, person_name, source, preview, approver_teams, window_overridden, state, state_detail, plan_id, way_back_id, expires_at, outputs, stop_in, checked, failing_since, held, fence, lease_expires_at, created_at, updated_at, adopt, rollout_id, wave, turn, trace_parent, joiners, makers, deaths FROM requests WHERE id = $1
 `
 
 func (q *Queries) GetRequest(ctx context.Context, id string) (Request, error) {
@@ -349,6 +354,9 @@ func (q *Queries) GetRequest(ctx context.Context, id string) (Request, error) {
 		&i.Wave,
 		&i.Turn,
 		&i.TraceParent,
+		&i.Joiners,
+		&i.Makers,
+		&i.Deaths,
 	)
 	return i, err
 }
@@ -444,7 +452,7 @@ func (q *Queries) ListPlans(ctx context.Context, requestID string) ([]Plan, erro
 }
 
 const listRequests = `-- name: ListRequests :many
-SELECT id, seq, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name, requester_team, requester_rights, person_id, person_name, source, preview, approver_teams, window_overridden, state, state_detail, plan_id, way_back_id, expires_at, outputs, stop_in, checked, failing_since, held, fence, lease_expires_at, created_at, updated_at, adopt, rollout_id, wave, turn, trace_parent FROM requests
+SELECT id, seq, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name, requester_team, requester_rights, person_id, person_name, source, preview, approver_teams, window_overridden, state, state_detail, plan_id, way_back_id, expires_at, outputs, stop_in, checked, failing_since, held, fence, lease_expires_at, created_at, updated_at, adopt, rollout_id, wave, turn, trace_parent, joiners, makers, deaths FROM requests
 WHERE ($1::bigint = 0 OR seq < $1)
   AND ($2::text[] IS NULL OR team = ANY ($2::text[]) OR requester_team = ANY ($2::text[]) OR approver_teams && $2::text[])
   AND ($3::text = '' OR team = $3)
@@ -530,6 +538,9 @@ func (q *Queries) ListRequests(ctx context.Context, arg ListRequestsParams) ([]R
 			&i.Wave,
 			&i.Turn,
 			&i.TraceParent,
+			&i.Joiners,
+			&i.Makers,
+			&i.Deaths,
 		); err != nil {
 			return nil, err
 		}
@@ -542,7 +553,7 @@ func (q *Queries) ListRequests(ctx context.Context, arg ListRequestsParams) ([]R
 }
 
 const listUnfinishedRequests = `-- name: ListUnfinishedRequests :many
-SELECT id, seq, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name, requester_team, requester_rights, person_id, person_name, source, preview, approver_teams, window_overridden, state, state_detail, plan_id, way_back_id, expires_at, outputs, stop_in, checked, failing_since, held, fence, lease_expires_at, created_at, updated_at, adopt, rollout_id, wave, turn, trace_parent FROM requests
+SELECT id, seq, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name, requester_team, requester_rights, person_id, person_name, source, preview, approver_teams, window_overridden, state, state_detail, plan_id, way_back_id, expires_at, outputs, stop_in, checked, failing_since, held, fence, lease_expires_at, created_at, updated_at, adopt, rollout_id, wave, turn, trace_parent, joiners, makers, deaths FROM requests
 WHERE cluster_id = $1 AND NOT preview AND state IN ('planning', 'blocked', 'awaiting_approval', 'queued', 'applying', 'aborting', 'paused', 'failed')
 ORDER BY seq
 `
@@ -597,6 +608,9 @@ func (q *Queries) ListUnfinishedRequests(ctx context.Context, clusterID string) 
 			&i.Wave,
 			&i.Turn,
 			&i.TraceParent,
+			&i.Joiners,
+			&i.Makers,
+			&i.Deaths,
 		); err != nil {
 			return nil, err
 		}
@@ -669,7 +683,7 @@ const saveRequest = `-- name: SaveRequest :exec
 UPDATE requests
 SET state = $2, state_detail = $3, plan_id = $4, expires_at = $5, outputs = $6, stop_in = $7, checked = $8,
     failing_since = $9, held = $10, fence = $11, lease_expires_at = $12, updated_at = $13, way_back_id = $14,
-    approver_teams = $15, window_overridden = $16, turn = $17
+    approver_teams = $15, window_overridden = $16, turn = $17, deaths = $18, joiners = $19, makers = $20
 WHERE id = $1
 `
 
@@ -691,6 +705,9 @@ type SaveRequestParams struct {
 	ApproverTeams    []string
 	WindowOverridden bool
 	Turn             Turn
+	Deaths           int32
+	Joiners          []string
+	Makers           []string
 }
 
 func (q *Queries) SaveRequest(ctx context.Context, arg SaveRequestParams) error {
@@ -712,6 +729,9 @@ func (q *Queries) SaveRequest(ctx context.Context, arg SaveRequestParams) error 
 		arg.ApproverTeams,
 		arg.WindowOverridden,
 		arg.Turn,
+		arg.Deaths,
+		arg.Joiners,
+		arg.Makers,
 	)
 	return err
 }

@@ -56,6 +56,7 @@ DELETE FROM tokens
 WHERE tokens.kind <> 'api' AND tokens.expires_at < now() - $1::interval
   AND tokens.id NOT IN (SELECT approvals.token_id FROM approvals)
   AND tokens.id NOT IN (SELECT unnest(child.parents) FROM tokens child)
+  AND tokens.id NOT IN (SELECT made.made_with FROM tokens made)
 `
 
 // None on which an approval or another token rests.

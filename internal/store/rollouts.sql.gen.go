@@ -113,7 +113,8 @@ func (q *Queries) ListMovingRollouts(ctx context.Context) ([]string, error) {
 
 const listRolloutMembers = `-- name: ListRolloutMembers :many
 SELECT requests.id, requests.enablement_id, requests.cluster_id, requests.cluster_name, requests.team, requests.requester_team, requests.approver_teams,
-    requests.requester_id, requests.person_id, requests.name, requests.state, requests.state_detail, requests.wave, requests.turn,
+    requests.requester_id, requests.person_id, requests.joiners, requests.makers,
+    requests.name, requests.state, requests.state_detail, requests.wave, requests.turn,
     clusters.environment, coalesce(plans.digest, '')::text AS plan_digest, plans.outline
 FROM requests
 JOIN clusters ON clusters.id = requests.cluster_id
@@ -132,6 +133,8 @@ type ListRolloutMembersRow struct {
 	ApproverTeams []string
 	RequesterID   string
 	PersonID      string
+	Joiners       []string
+	Makers        []string
 	Name          string
 	State         State
 	StateDetail   string
@@ -161,6 +164,8 @@ func (q *Queries) ListRolloutMembers(ctx context.Context, rolloutID string) ([]L
 			&i.ApproverTeams,
 			&i.RequesterID,
 			&i.PersonID,
+			&i.Joiners,
+			&i.Makers,
 			&i.Name,
 			&i.State,
 			&i.StateDetail,

@@ -57,3 +57,11 @@ sql:
           - {column: deliveries.event, go_type: github.com/fitout-eks/fitout/internal/notify.Event}
           - {column: deliveries.attempts, go_type: {import: github.com/fitout-eks/fitout/internal/notify, type: Attempt, slice: true}}
           - {column: deliveries.state, go_type: {type: DeliveryState}}
+          - {column: clusters.external_id, go_type: github.com/fitout-eks/fitout/internal/secret.Sealed}
+          - {column: clusters.proxy_credentials, go_type: github.com/fitout-eks/fitout/internal/secret.Sealed}
+          - {column: webhooks.url, go_type: github.com/fitout-eks/fitout/internal/secret.Sealed}
+          - {column: webhooks.secret, go_type: github.com/fitout-eks/fitout/internal/secret.Sealed}
+          - {column: webhooks.old_secret, go_type: github.com/fitout-eks/fitout/internal/secret.Sealed}
+          - {column: clusters.changes, go_type: {type: Changes}}
+          - {column: enablements.changes, go_type: {type: Changes}}
+          - {column: webhooks.changes, go_type: {type: Changes}}

@@ -7,9 +7,9 @@ package store
 
 import (
 	"context"
+	"time"
 
 	"github.com/fitout-eks/fitout/internal/auth"
-	"time"
 )
 
 const createIdentity = `-- name: CreateIdentity :one
@@ -49,10 +49,10 @@ func (q *Queries) CreateIdentity(ctx context.Context, arg CreateIdentityParams) 
 }
 
 const createToken = `-- name: CreateToken :one
-INSERT INTO tokens (id, secret_hash, principal_id, principal_name, role, team, makers, kind, parents, identity_id, expires_at)
+INSERT INTO tokens (id, secret_hash, principal_id, principal_name, role, team, makers, kind, parents, identity_id, maker_id, maker_name, made_with, expires_at)
 VALUES ($1, $2, $3, $4, $5, $6, coalesce($7::text[], '{}'),
-        $8, coalesce($9::text[], '{}'), $10, now() + $11::interval)
-RETURNING id, seq, secret_hash, principal_id, principal_name, role, team, makers, kind, parents, identity_id, created_at, expires_at, revoked_at
+        $8, coalesce($9::text[], '{}'), $10, $11, $12, $13, now() + $14::interval)
+RETURNING id, seq, secret_hash, principal_id, principal_name, role, team, makers, kind, parents, identity_id, created_at, expires_at, revoked_at, maker_id, maker_name, made_with
 `
 
 type CreateTokenParams struct {
@@ -66,6 +66,9 @@ type CreateTokenParams struct {
 	Kind          TokenKind
 	Parents       []string
 	IdentityID    string
+	MakerID       string
+	MakerName     string
+	MadeWith      string
 	Lifetime      time.Duration
 }
 
@@ -81,6 +84,9 @@ func (q *Queries) CreateToken(ctx context.Context, arg CreateTokenParams) (Token
 		arg.Kind,
 		arg.Parents,
 		arg.IdentityID,
+		arg.MakerID,
+		arg.MakerName,
+		arg.MadeWith,
 		arg.Lifetime,
 	)
 	var i Token
@@ -99,6 +105,9 @@ func (q *Queries) CreateToken(ctx context.Context, arg CreateTokenParams) (Token
 		&i.CreatedAt,
 		&i.ExpiresAt,
 		&i.RevokedAt,
+		&i.MakerID,
+		&i.MakerName,
+		&i.MadeWith,
 	)
 	return i, err
 }
@@ -125,8 +134,26 @@ func (q *Queries) EnsurePrincipal(ctx context.Context, iD string, name string) (
 	return i, err
 }
 
+const findIdentity = `-- name: FindIdentity :one
+SELECT id, issuer, subject, principal_id, principal_name, groups FROM identities WHERE issuer = $1 AND principal_id = $2
+`
+
+func (q *Queries) FindIdentity(ctx context.Context, issuer string, principalID string) (Identity, error) {
+	row := q.db.QueryRow(ctx, findIdentity, issuer, principalID)
+	var i Identity
+	err := row.Scan(
+		&i.ID,
+		&i.Issuer,
+		&i.Subject,
+		&i.PrincipalID,
+		&i.PrincipalName,
+		&i.Groups,
+	)
+	return i, err
+}
+
 const findToken = `-- name: FindToken :one
-SELECT tokens.id, tokens.seq, tokens.secret_hash, tokens.principal_id, tokens.principal_name, tokens.role, tokens.team, tokens.makers, tokens.kind, tokens.parents, tokens.identity_id, tokens.created_at, tokens.expires_at, tokens.revoked_at, tokens.expires_at <= now() AS expired,
+SELECT tokens.id, tokens.seq, tokens.secret_hash, tokens.principal_id, tokens.principal_name, tokens.role, tokens.team, tokens.makers, tokens.kind, tokens.parents, tokens.identity_id, tokens.created_at, tokens.expires_at, tokens.revoked_at, tokens.maker_id, tokens.maker_name, tokens.made_with, tokens.expires_at <= now() AS expired,
     EXISTS (SELECT FROM tokens line WHERE line.id = ANY (tokens.parents || tokens.id) AND line.revoked_at IS NOT NULL) AS revoked,
     EXISTS (SELECT FROM tokens line WHERE line.id = ANY (tokens.parents || tokens.id) AND line.kind = 'api' AND line.expires_at <= now()) AS lapsed
 FROM tokens WHERE tokens.secret_hash = $1 OR tokens.id = $2
@@ -158,6 +185,9 @@ func (q *Queries) FindToken(ctx context.Context, secretHash []byte, iD string) (
 		&i.Token.CreatedAt,
 		&i.Token.ExpiresAt,
 		&i.Token.RevokedAt,
+		&i.Token.MakerID,
+		&i.Token.MakerName,
+		&i.Token.MadeWith,
 		&i.Expired,
 		&i.Revoked,
 		&i.Lapsed,
@@ -165,26 +195,17 @@ func (q *Queries) FindToken(ctx context.Context, secretHash []byte, iD string) (
 	return i, err
 }
 
-const getIdentity = `-- name: GetIdentity :one
-SELECT id, issuer, subject, principal_id, principal_name, groups FROM identities WHERE id = $1
+const forgetGroups = `-- name: ForgetGroups :exec
+UPDATE identities SET groups = '{}' WHERE principal_id = $1
 `
 
-func (q *Queries) GetIdentity(ctx context.Context, id string) (Identity, error) {
-	row := q.db.QueryRow(ctx, getIdentity, id)
-	var i Identity
-	err := row.Scan(
-		&i.ID,
-		&i.Issuer,
-		&i.Subject,
-		&i.PrincipalID,
-		&i.PrincipalName,
-		&i.Groups,
-	)
-	return i, err
+func (q *Queries) ForgetGroups(ctx context.Context, principalID string) error {
+	_, err := q.db.Exec(ctx, forgetGroups, principalID)
+	return err
 }
 
 const getToken = `-- name: GetToken :one
-SELECT id, seq, secret_hash, principal_id, principal_name, role, team, makers, kind, parents, identity_id, created_at, expires_at, revoked_at FROM tokens WHERE id = $1
+SELECT id, seq, secret_hash, principal_id, principal_name, role, team, makers, kind, parents, identity_id, created_at, expires_at, revoked_at, maker_id, maker_name, made_with FROM tokens WHERE id = $1
 `
 
 func (q *Queries) GetToken(ctx context.Context, id string) (Token, error) {
@@ -205,12 +226,26 @@ func (q *Queries) GetToken(ctx context.Context, id string) (Token, error) {
 		&i.CreatedAt,
 		&i.ExpiresAt,
 		&i.RevokedAt,
+		&i.MakerID,
+		&i.MakerName,
+		&i.MadeWith,
 	)
 	return i, err
 }
 
+const isPerson = `-- name: IsPerson :one
+SELECT (EXISTS (SELECT FROM identities WHERE identities.principal_id = $1) OR EXISTS (SELECT FROM links WHERE links.principal_id = $1))::boolean
+`
+
+func (q *Queries) IsPerson(ctx context.Context, id string) (bool, error) {
+	row := q.db.QueryRow(ctx, isPerson, id)
+	var column_1 bool
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const listApproverTokens = `-- name: ListApproverTokens :many
-SELECT id, seq, secret_hash, principal_id, principal_name, role, team, makers, kind, parents, identity_id, created_at, expires_at, revoked_at FROM tokens WHERE kind = 'api' AND role IN ('approver', 'admin') AND revoked_at IS NULL AND expires_at > now()
+SELECT id, seq, secret_hash, principal_id, principal_name, role, team, makers, kind, parents, identity_id, created_at, expires_at, revoked_at, maker_id, maker_name, made_with FROM tokens WHERE kind = 'api' AND role IN ('approver', 'admin') AND revoked_at IS NULL AND expires_at > now()
 `
 
 func (q *Queries) ListApproverTokens(ctx context.Context) ([]Token, error) {
@@ -237,6 +272,9 @@ func (q *Queries) ListApproverTokens(ctx context.Context) ([]Token, error) {
 			&i.CreatedAt,
 			&i.ExpiresAt,
 			&i.RevokedAt,
+			&i.MakerID,
+			&i.MakerName,
+			&i.MadeWith,
 		); err != nil {
 			return nil, err
 		}
@@ -279,8 +317,56 @@ func (q *Queries) ListIdentities(ctx context.Context) ([]Identity, error) {
 	return items, nil
 }
 
+const listLineage = `-- name: ListLineage :many
+WITH RECURSIVE lineage AS (
+    SELECT root.id FROM tokens root WHERE root.id = $1 OR $2::text <> '' AND $2::text IN (root.principal_id, root.maker_id)
+    UNION
+    SELECT child.id FROM lineage JOIN tokens child ON child.made_with <> '' AND child.made_with = lineage.id OR child.parents @> ARRAY[lineage.id]
+)
+SELECT tokens.id, tokens.seq, tokens.secret_hash, tokens.principal_id, tokens.principal_name, tokens.role, tokens.team, tokens.makers, tokens.kind, tokens.parents, tokens.identity_id, tokens.created_at, tokens.expires_at, tokens.revoked_at, tokens.maker_id, tokens.maker_name, tokens.made_with FROM tokens JOIN lineage ON lineage.id = tokens.id ORDER BY tokens.seq
+`
+
+// A token, or all that a principal holds or has made, with all that stems from those. Ended tokens count, since what they made lives on.
+func (q *Queries) ListLineage(ctx context.Context, tokenID string, principalID string) ([]Token, error) {
+	rows, err := q.db.Query(ctx, listLineage, tokenID, principalID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Token
+	for rows.Next() {
+		var i Token
+		if err := rows.Scan(
+			&i.ID,
+			&i.Seq,
+			&i.SecretHash,
+			&i.PrincipalID,
+			&i.PrincipalName,
+			&i.Role,
+			&i.Team,
+			&i.Makers,
+			&i.Kind,
+			&i.Parents,
+			&i.IdentityID,
+			&i.CreatedAt,
+			&i.ExpiresAt,
+			&i.RevokedAt,
+			&i.MakerID,
+			&i.MakerName,
+			&i.MadeWith,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listTokens = `-- name: ListTokens :many
-SELECT id, seq, secret_hash, principal_id, principal_name, role, team, makers, kind, parents, identity_id, created_at, expires_at, revoked_at FROM tokens
+SELECT id, seq, secret_hash, principal_id, principal_name, role, team, makers, kind, parents, identity_id, created_at, expires_at, revoked_at, maker_id, maker_name, made_with FROM tokens
 WHERE ($1::bigint = 0 OR seq < $1)
   AND ($2::text = '' OR principal_id = $2)
 ORDER BY seq DESC
@@ -311,6 +397,9 @@ func (q *Queries) ListTokens(ctx context.Context, after int64, principalID strin
 			&i.CreatedAt,
 			&i.ExpiresAt,
 			&i.RevokedAt,
+			&i.MakerID,
+			&i.MakerName,
+			&i.MadeWith,
 		); err != nil {
 			return nil, err
 		}
@@ -322,39 +411,40 @@ func (q *Queries) ListTokens(ctx context.Context, after int64, principalID strin
 	return items, nil
 }
 
-const revokeDescendants = `-- name: RevokeDescendants :exec
-UPDATE tokens SET revoked_at = coalesce(revoked_at, now()) WHERE $1::text = ANY (parents)
+const revokeTokens = `-- name: RevokeTokens :exec
+UPDATE tokens SET revoked_at = $1::timestamptz WHERE id = ANY ($2::text[]) AND revoked_at IS NULL
 `
 
-func (q *Queries) RevokeDescendants(ctx context.Context, id string) error {
-	_, err := q.db.Exec(ctx, revokeDescendants, id)
+func (q *Queries) RevokeTokens(ctx context.Context, revokedAt time.Time, ids []string) error {
+	_, err := q.db.Exec(ctx, revokeTokens, revokedAt, ids)
 	return err
 }
 
-const revokeToken = `-- name: RevokeToken :one
-UPDATE tokens SET revoked_at = coalesce(revoked_at, now()) WHERE id = $1 RETURNING id, seq, secret_hash, principal_id, principal_name, role, team, makers, kind, parents, identity_id, created_at, expires_at, revoked_at
+const saveToken = `-- name: SaveToken :exec
+UPDATE tokens SET secret_hash = $2, makers = $3, maker_id = $4, maker_name = $5, made_with = $6, expires_at = $7 WHERE id = $1
 `
 
-func (q *Queries) RevokeToken(ctx context.Context, id string) (Token, error) {
-	row := q.db.QueryRow(ctx, revokeToken, id)
-	var i Token
-	err := row.Scan(
-		&i.ID,
-		&i.Seq,
-		&i.SecretHash,
-		&i.PrincipalID,
-		&i.PrincipalName,
-		&i.Role,
-		&i.Team,
-		&i.Makers,
-		&i.Kind,
-		&i.Parents,
-		&i.IdentityID,
-		&i.CreatedAt,
-		&i.ExpiresAt,
-		&i.RevokedAt,
+type SaveTokenParams struct {
+	ID         string
+	SecretHash []byte
+	Makers     []string
+	MakerID    string
+	MakerName  string
+	MadeWith   string
+	ExpiresAt  time.Time
+}
+
+func (q *Queries) SaveToken(ctx context.Context, arg SaveTokenParams) error {
+	_, err := q.db.Exec(ctx, saveToken,
+		arg.ID,
+		arg.SecretHash,
+		arg.Makers,
+		arg.MakerID,
+		arg.MakerName,
+		arg.MadeWith,
+		arg.ExpiresAt,
 	)
-	return i, err
+	return err
 }
 
 const updateIdentity = `-- name: UpdateIdentity :one

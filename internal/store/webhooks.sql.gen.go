@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/fitout-eks/fitout/internal/notify"
+	"github.com/fitout-eks/fitout/internal/secret"
 )
 
 const createDelivery = `-- name: CreateDelivery :one
@@ -50,20 +51,21 @@ func (q *Queries) CreateDelivery(ctx context.Context, arg CreateDeliveryParams) 
 }
 
 const createWebhook = `-- name: CreateWebhook :one
-INSERT INTO webhooks (id, name, format, url, events, teams, environments, secret) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+INSERT INTO webhooks (id, name, format, url, events, teams, environments, secret, host) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
 ON CONFLICT DO NOTHING
-RETURNING id, seq, name, format, url, events, teams, environments, disabled_reason, secret, old_secret, old_secret_expires_at, created_at
+RETURNING id, seq, name, format, url, events, teams, environments, disabled_reason, secret, old_secret, old_secret_expires_at, created_at, changes, host
 `
 
 type CreateWebhookParams struct {
 	ID           string
 	Name         string
 	Format       notify.Format
-	URL          string
+	URL          secret.Sealed
 	Events       []string
 	Teams        []string
 	Environments []string
-	Secret       string
+	Secret       secret.Sealed
+	Host         string
 }
 
 func (q *Queries) CreateWebhook(ctx context.Context, arg CreateWebhookParams) (Webhook, error) {
@@ -76,6 +78,7 @@ func (q *Queries) CreateWebhook(ctx context.Context, arg CreateWebhookParams) (W
 		arg.Teams,
 		arg.Environments,
 		arg.Secret,
+		arg.Host,
 	)
 	var i Webhook
 	err := row.Scan(
@@ -92,6 +95,8 @@ func (q *Queries) CreateWebhook(ctx context.Context, arg CreateWebhookParams) (W
 		&i.OldSecret,
 		&i.OldSecretExpiresAt,
 		&i.CreatedAt,
+		&i.Changes,
+		&i.Host,
 	)
 	return i, err
 }
@@ -155,7 +160,7 @@ func (q *Queries) GetDelivery(ctx context.Context, id string) (Delivery, error) 
 }
 
 const getWebhook = `-- name: GetWebhook :one
-SELECT id, seq, name, format, url, events, teams, environments, disabled_reason, secret, old_secret, old_secret_expires_at, created_at FROM webhooks WHERE id = $1
+SELECT id, seq, name, format, url, events, teams, environments, disabled_reason, secret, old_secret, old_secret_expires_at, created_at, changes, host FROM webhooks WHERE id = $1
 `
 
 func (q *Queries) GetWebhook(ctx context.Context, id string) (Webhook, error) {
@@ -175,6 +180,8 @@ func (q *Queries) GetWebhook(ctx context.Context, id string) (Webhook, error) {
 		&i.OldSecret,
 		&i.OldSecretExpiresAt,
 		&i.CreatedAt,
+		&i.Changes,
+		&i.Host,
 	)
 	return i, err
 }
@@ -342,7 +349,7 @@ func (q *Queries) ListSubscribers(ctx context.Context, eventType string, teams [
 }
 
 const listWebhooks = `-- name: ListWebhooks :many
-SELECT id, seq, name, format, url, events, teams, environments, disabled_reason, secret, old_secret, old_secret_expires_at, created_at FROM webhooks WHERE $1::bigint = 0 OR seq < $1 ORDER BY seq DESC LIMIT $2
+SELECT id, seq, name, format, url, events, teams, environments, disabled_reason, secret, old_secret, old_secret_expires_at, created_at, changes, host FROM webhooks WHERE $1::bigint = 0 OR seq < $1 ORDER BY seq DESC LIMIT $2
 `
 
 func (q *Queries) ListWebhooks(ctx context.Context, after int64, rowLimit int32) ([]Webhook, error) {
@@ -368,6 +375,8 @@ func (q *Queries) ListWebhooks(ctx context.Context, after int64, rowLimit int32)
 			&i.OldSecret,
 			&i.OldSecretExpiresAt,
 			&i.CreatedAt,
+			&i.Changes,
+			&i.Host,
 		); err != nil {
 			return nil, err
 		}
@@ -380,7 +389,7 @@ func (q *Queries) ListWebhooks(ctx context.Context, after int64, rowLimit int32)
 }
 
 const lockWebhook = `-- name: LockWebhook :one
-SELECT id, seq, name, format, url, events, teams, environments, disabled_reason, secret, old_secret, old_secret_expires_at, created_at FROM webhooks WHERE id = $1 FOR NO KEY UPDATE
+SELECT id, seq, name, format, url, events, teams, environments, disabled_reason, secret, old_secret, old_secret_expires_at, created_at, changes, host FROM webhooks WHERE id = $1 FOR NO KEY UPDATE
 `
 
 // It does not keep events from being queued.
@@ -401,6 +410,8 @@ func (q *Queries) LockWebhook(ctx context.Context, id string) (Webhook, error) {
 		&i.OldSecret,
 		&i.OldSecretExpiresAt,
 		&i.CreatedAt,
+		&i.Changes,
+		&i.Host,
 	)
 	return i, err
 }
@@ -481,20 +492,22 @@ func (q *Queries) SaveAttempt(ctx context.Context, arg SaveAttemptParams) (int64
 
 const saveWebhook = `-- name: SaveWebhook :exec
 UPDATE webhooks
-SET url = $2, events = $3, teams = $4, environments = $5, disabled_reason = $6, secret = $7, old_secret = $8, old_secret_expires_at = $9
+SET url = $2, events = $3, teams = $4, environments = $5, disabled_reason = $6, secret = $7, old_secret = $8, old_secret_expires_at = $9, host = $10, changes = $11
 WHERE id = $1
 `
 
 type SaveWebhookParams struct {
 	ID                 string
-	URL                string
+	URL                secret.Sealed
 	Events             []string
 	Teams              []string
 	Environments       []string
 	DisabledReason     string
-	Secret             string
-	OldSecret          string
+	Secret             secret.Sealed
+	OldSecret          secret.Sealed
 	OldSecretExpiresAt *time.Time
+	Host               string
+	Changes            Changes
 }
 
 func (q *Queries) SaveWebhook(ctx context.Context, arg SaveWebhookParams) error {
@@ -508,6 +521,8 @@ func (q *Queries) SaveWebhook(ctx context.Context, arg SaveWebhookParams) error 
 		arg.Secret,
 		arg.OldSecret,
 		arg.OldSecretExpiresAt,
+		arg.Host,
+		arg.Changes,
 	)
 	return err
 }

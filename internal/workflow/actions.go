@@ -110,6 +110,9 @@ func (s *Service) Act(ctx context.Context, caller auth.Caller, id string, action
 
 // takeBackEnablement makes a request the one that its enablement follows, unless there is a newer.
 func (t *txn) takeBackEnablement(ctx context.Context, request store.Request) error {
+	if _, err := t.lockCluster(ctx, request.ClusterID); err != nil {
+		return err
+	}
 	if newer, err := t.successor(ctx, request); err != nil {
 		return err
 	} else if newer != "" {
@@ -128,7 +131,7 @@ func (t *txn) prepareAbort(ctx context.Context, request *store.Request) error {
 	if refusal := view.whyNotAbort(); refusal != nil {
 		return refusal
 	}
-	if isApproved(request.State) {
+	if isApproved(request.State) && !failedUnplanned(*request) {
 		return nil
 	}
 	request.PlanID = view.Unfinished.PlanID
@@ -150,7 +153,7 @@ func (s *Service) editAndView(ctx context.Context, caller auth.Caller, id string
 		view, err = viewRequest(ctx, t.Queries, *request)
 		return err
 	})
-	return view, err
+	return view.shownTo(caller), err
 }
 
 func wrongState(request store.Request, done string) *Refusal {

@@ -57,13 +57,28 @@ func (v RequestView) isMet() bool {
 	return !slices.ContainsFunc(v.Standings(), func(standing Standing) bool { return !standing.IsMet() })
 }
 
+// askerBar refuses the approval of anyone who has asked for a request, by whatever way.
+func askerBar(request store.Request, caller auth.Caller) *Refusal {
+	switch {
+	case caller.ActsFor(request.RequesterID):
+		return Refuse(SelfApproval, "Nobody approves their own request, nor does a token that they made. Ask another approver.")
+	case caller.ActsFor(request.PersonID):
+		return Refuse(SelfApproval, "It was asked for on your behalf, from %s. Ask another approver.", request.Source.Place())
+	case slices.ContainsFunc(request.Joiners, caller.ActsFor):
+		return Refuse(SelfApproval, "You have joined this request, and so have asked for it too. Ask another approver.")
+	case caller.SignedIn && slices.Contains(request.Makers, caller.ID):
+		return Refuse(SelfApproval, "It was asked for with a token that you made. Ask another approver.")
+	}
+	return nil
+}
+
 // bars keeps one person from acting as two.
 func (v RequestView) bars(caller auth.Caller) *Refusal {
-	if caller.ActsFor(v.RequesterID) {
-		return Refuse(SelfApproval, "Nobody approves their own request, nor does a token that they made. Ask another approver.")
+	if refusal := askerBar(v.Request, caller); refusal != nil {
+		return refusal
 	}
-	if caller.ActsFor(v.PersonID) {
-		return Refuse(SelfApproval, "It was asked for on your behalf, from %s. Ask another approver.", v.Source.Place())
+	if caller.NeedsPerson {
+		return Refuse(Forbidden, "An approval needs a person. Sign in, and approve there, or with a token for the command line from your account's page.")
 	}
 	for _, approval := range v.Approvals {
 		if caller.ActsFor(approval.ApproverID) || slices.Contains(approval.Makers, caller.ID) {
@@ -78,7 +93,7 @@ func (v RequestView) WhyNotApprove(caller auth.Caller) *Refusal {
 	switch {
 	case !guardedRequest(v.Request).allows(caller, auth.Approver):
 		return Refuse(Forbidden, "Approving it needs the role approver.")
-	case caller.ActsFor(v.RequesterID), caller.ActsFor(v.PersonID):
+	case askerBar(v.Request, caller) != nil:
 	case v.State != store.AwaitingApproval:
 		return wrongState(v.Request, "approved")
 	}
@@ -99,6 +114,8 @@ func (v RequestView) WhyNotApprove(caller auth.Caller) *Refusal {
 	}
 	return Refuse(Forbidden, "It still needs approval from %s.", strings.Join(wanted, ", and from "))
 }
+
+var errPlanChanged = Refuse(PlanChanged, "The request now has another plan than the one with that digest, so nothing was done. Read the plan again.")
 
 // Approve counts towards exactly the plan that has the digest, and queues its run once every requirement is met.
 func (s *Service) Approve(ctx context.Context, caller auth.Caller, id, digest, comment string) (RequestView, error) {
@@ -126,7 +143,7 @@ func (t *txn) approve(ctx context.Context, request *store.Request, digest, comme
 	case !request.ExpiresAt.After(t.now):
 		return Refuse(Conflict, "The plan has expired. Replan the request.")
 	case view.Plan.Digest != digest:
-		return Refuse(PlanChanged, "That is not the digest of the request's current plan. Read the plan again.")
+		return errPlanChanged
 	case len(view.Plan.Verdict.Denials) > 0:
 		return Refuse(Conflict, "The rules now deny the plan: %s", view.Plan.Verdict.Denials[0].Message)
 	}
@@ -165,19 +182,16 @@ func (s *Service) possibleApprovers(ctx context.Context) ([]auth.Caller, error) 
 	if err != nil {
 		return nil, fmt.Errorf("listing the approvers' tokens: %w", err)
 	}
-	identities, err := s.queries.ListIdentities(ctx)
+	identities, err := s.identities(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("listing the people who have signed in: %w", err)
+		return nil, err
 	}
 	var people []auth.Caller
 	for _, token := range tokens {
-		if _, isPortal := s.config.Portal(token.PrincipalName); isPortal {
-			continue
-		}
-		people = append(people, auth.Caller{ID: token.PrincipalID, Name: token.PrincipalName, Memberships: auth.Memberships{{Team: token.Team, Role: token.Role}}, Makers: token.Makers})
+		people = append(people, s.callerFor(token, identityOf(identities, token)))
 	}
 	for _, person := range identities {
-		people = append(people, auth.Caller{ID: person.PrincipalID, Name: person.PrincipalName, Memberships: s.config.SignIn.MembershipsOf(person.Issuer, person.Groups)})
+		people = append(people, s.callerFor(store.Token{PrincipalID: person.PrincipalID, PrincipalName: person.PrincipalName, IdentityID: person.ID}, &person))
 	}
 	slices.SortStableFunc(people, func(a, b auth.Caller) int { return strings.Compare(a.Name, b.Name) })
 	return people, nil
@@ -192,10 +206,10 @@ func (s *Service) Inbox(ctx context.Context, caller auth.Caller) ([]RequestView,
 			return nil, err
 		}
 		for _, request := range page.Items {
-			if view, err := viewRequest(ctx, s.queries, request); err != nil {
+			if view, err := viewRequest(ctx, s.queries, request.Request); err != nil {
 				return nil, err
 			} else if view.WhyNotApprove(caller) == nil {
-				inbox = append(inbox, view)
+				inbox = append(inbox, view.shownTo(caller))
 			}
 		}
 		if paging.Token = page.NextToken; paging.Token == "" {
@@ -209,7 +223,7 @@ func (s *Service) Inbox(ctx context.Context, caller auth.Caller) ([]RequestView,
 // LastApprovedPlan is the latest earlier plan for the enablement that the caller approved and that has not been applied, or nil.
 func (s *Service) LastApprovedPlan(ctx context.Context, caller auth.Caller, view RequestView) (*store.Plan, error) {
 	earlier, err := s.queries.GetLastApprovedPlan(ctx, view.EnablementID, caller.ID, view.PlanID)
-	if errors.Is(err, pgx.ErrNoRows) {
+	if errors.Is(err, pgx.ErrNoRows) || !guardedRequest(view.Request).showsTextTo(caller) {
 		return nil, nil
 	} else if err != nil {
 		return nil, fmt.Errorf("reading the plan that was approved before: %w", err)

@@ -9,7 +9,6 @@ import (
 	"github.com/fitout-eks/fitout/internal/assess"
 	"github.com/fitout-eks/fitout/internal/audit"
 	"github.com/fitout-eks/fitout/internal/auth"
-	"github.com/fitout-eks/fitout/internal/kube"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/store"
 )
@@ -29,7 +28,7 @@ func MayAssess(caller auth.Caller, cluster store.Cluster) bool {
 
 // MaySeeAssessment tells whether a caller could read a cluster's assessment.
 func MaySeeAssessment(caller auth.Caller, cluster store.Cluster) bool {
-	return guardedAssessment(cluster).isVisibleTo(caller)
+	return seesWhole(caller, cluster)
 }
 
 func (s *Service) openAssessed(ctx context.Context, caller auth.Caller, clusterID, verb string, needs auth.Role) (store.Cluster, error) {
@@ -50,7 +49,7 @@ func (s *Service) GetAssessment(ctx context.Context, caller auth.Caller, cluster
 	if err != nil {
 		return AssessmentView{}, lookupError("assessment of the cluster yet", err)
 	}
-	return AssessmentView{Cluster: cluster, Assessment: assessment}, nil
+	return assessmentShownTo(caller, AssessmentView{Cluster: cluster, Assessment: assessment}), nil
 }
 
 // AssessmentFilter narrows ListAssessments. An empty field passes everything.
@@ -58,11 +57,12 @@ type AssessmentFilter struct{ State, Code, Environment, Team string }
 
 // ListAssessments gives that of the newest cluster first.
 func (s *Service) ListAssessments(ctx context.Context, caller auth.Caller, filter AssessmentFilter, paging Paging) (Page[AssessmentView], error) {
-	return listPage(paging, filter, func(view AssessmentView) int64 { return view.Cluster.Seq }, func(after int64, limit int32) ([]AssessmentView, error) {
+	page, err := listPage(paging, filter, func(view AssessmentView) int64 { return view.Cluster.Seq }, func(after int64, limit int32) ([]AssessmentView, error) {
 		return s.queries.ListAssessments(ctx, store.ListAssessmentsParams{
 			After: after, RowLimit: limit, Teams: visibleTeams(caller), Team: filter.Team, Environment: filter.Environment, State: filter.State, Code: filter.Code,
 		})
 	})
+	return mapPage(page, func(view AssessmentView) AssessmentView { return assessmentShownTo(caller, view) }), err
 }
 
 // Assess says what wants doing on a cluster, and keeps the result. It writes nothing to the account or the cluster.
@@ -81,11 +81,11 @@ func (s *Service) assess(ctx context.Context, caller auth.Caller, cluster store.
 	if err != nil {
 		return result, fmt.Errorf("listing the cluster's enablements: %w", err)
 	}
-	target, err := s.target(cluster, as)
+	target, kubernetes, err := s.connect(cluster, as)
 	if err != nil {
 		return result, err
 	}
-	subject := assess.Subject{On: target, Kube: kube.Connect(target, cluster.ProxyURL), Owner: plan.Owner{Installation: s.installation, Cluster: cluster.ID}}
+	subject := assess.Subject{On: target, Kube: kubernetes, Owner: plan.Owner{Installation: s.installation, Cluster: cluster.ID}}
 	for _, enablement := range enablements {
 		subject.Enablements = append(subject.Enablements, assess.Enablement{Kind: enablement.Kind, Name: enablement.Name, Spec: enablement.Spec})
 	}

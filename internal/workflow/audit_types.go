@@ -7,17 +7,19 @@ func AuditEventTypes() []string {
 	verbs := map[string][]string{
 		"access":     {"denied"},
 		"audit":      {"pruned"},
-		"cluster":    {"assessed", "found", "gone", "registered", "updated"},
+		"cluster":    {"assessed", "found", "gone", "registered", "unregistered", "updated"},
 		"delivery":   {"redelivered"},
 		"enablement": {"checked"},
 		"identity":   {"linked", "unlinked"},
+		"principal":  {"revoked"},
 		"request":    {"approval_voided", "approved", "commented", "created", "interrupted", "joined", "stop_requested", "window_overridden"},
 		"resource":   {"recorded", "write", "write_found"},
 		"rollout":    {"approved", "awaiting_approval", "cancelled", "created", "halted", "paused", "running", "succeeded", "wave_started"},
 		"runs":       {"paused", "resumed"},
+		"secret":     {"forgotten"},
 		"session":    {"ended", "started"},
 		"sweep":      {"started"},
-		"token":      {"created", "revoked"},
+		"token":      {"created", "revoked", "rotated", "taken_over"},
 		"webhook":    {"created", "disabled", "removed", "rotated", "tested", "updated"},
 	}
 	var types []string

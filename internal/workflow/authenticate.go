@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/fitout-eks/fitout/internal/auth"
+	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/pipeline"
 	"github.com/fitout-eks/fitout/internal/store"
 )
@@ -52,24 +54,56 @@ func (s *Service) authenticate(ctx context.Context, secret, route string) (auth.
 	return auth.Caller{}, store.Token{}, err
 }
 
-// callerOf gives a person of the identity provider the rights that the config now maps their latest groups to.
 func (s *Service) callerOf(ctx context.Context, q *store.Queries, token store.Token) (auth.Caller, error) {
-	caller := auth.Caller{
-		ID: token.PrincipalID, Name: token.PrincipalName, TokenID: token.ID, Memberships: auth.Memberships{{Team: token.Team, Role: token.Role}}, Makers: token.Makers,
+	provider := s.config.SignIn.OIDC
+	if provider == nil {
+		return s.callerFor(token, nil), nil
 	}
-	if portal, is := s.config.Portal(token.PrincipalName); is && token.IdentityID == "" { // Whatever role its token has.
-		caller.Memberships, caller.Source = portal.Rights(auth.Viewer), &auth.Source{Type: auth.FromPortal, Name: portal.Name, Issuer: portal.Issuer()}
-		return caller, nil
-	}
-	if token.IdentityID == "" {
-		return caller, nil
-	}
-	identity, err := q.GetIdentity(ctx, token.IdentityID)
-	if err != nil {
+	person, err := q.FindIdentity(ctx, provider.Issuer, token.PrincipalID)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return s.callerFor(token, nil), nil
+	} else if err != nil {
 		return auth.Caller{}, fmt.Errorf("reading the caller's identity: %w", err)
 	}
-	caller.Memberships = s.config.SignIn.MembershipsOf(identity.Issuer, identity.Groups)
-	return caller, nil
+	return s.callerFor(token, &person), nil
+}
+
+// callerFor takes the person who has the token's name at the identity provider, if there is one.
+// Their rights are those that the config now maps their latest groups to, and no token of theirs has more.
+func (s *Service) callerFor(token store.Token, person *store.Identity) auth.Caller {
+	caller := auth.Caller{ID: token.PrincipalID, Name: token.PrincipalName, TokenID: token.ID, Makers: token.Makers}
+	caller.NeedsPerson = s.config.SignIn.OIDC != nil && len(token.Makers) > 0
+	role := auth.Membership{Team: token.Team, Role: token.Role}
+	switch portal, isPortal := s.config.Portal(token.PrincipalName); {
+	case token.IdentityID != "":
+		if caller.SignedIn = true; person != nil && person.ID == token.IdentityID {
+			caller.Memberships = s.config.SignIn.MembershipsOf(person.Issuer, person.Groups)
+		}
+	case isPortal: // Whatever role its token has.
+		caller.Memberships, caller.Source = portal.Rights(auth.Viewer), &auth.Source{Type: auth.FromPortal, Name: portal.Name, Issuer: portal.Issuer()}
+	case person != nil:
+		caller.Memberships = role.LimitTo(s.config.SignIn.MembershipsOf(person.Issuer, person.Groups))
+	default:
+		caller.Memberships = auth.Memberships{role}
+	}
+	return caller
+}
+
+// identities are the people who have signed in with the present identity provider.
+func (s *Service) identities(ctx context.Context) ([]store.Identity, error) {
+	all, err := s.queries.ListIdentities(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("listing the people who have signed in: %w", err)
+	}
+	provider := s.config.SignIn.OIDC
+	return pick.Where(all, func(person store.Identity) bool { return provider != nil && person.Issuer == provider.Issuer }), nil
+}
+
+func identityOf(identities []store.Identity, token store.Token) *store.Identity {
+	if i := slices.IndexFunc(identities, func(person store.Identity) bool { return person.PrincipalID == token.PrincipalID }); i >= 0 {
+		return &identities[i]
+	}
+	return nil
 }
 
 func (s *Service) denyStranger(ctx context.Context, hadToken bool, route string) error {

@@ -10,6 +10,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/audit"
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/input"
+	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/store"
 )
 
@@ -76,6 +77,7 @@ func (s *Service) SubmitBatch(ctx context.Context, caller auth.Caller, batch New
 			if results[i], err = t.joinOrCreate(ctx, wish); err != nil {
 				return inBatch(i, err)
 			}
+			results[i].RequestView = results[i].shownTo(caller)
 		}
 		return nil
 	})
@@ -135,7 +137,7 @@ func (t *txn) joinOrCreate(ctx context.Context, wish admitted) (result Submitted
 		}
 	}
 	if result.Joined = wish.joins(request); result.Joined {
-		err = t.audit(ctx, "request.joined", requestSubject(request), wish.withSource(audit.Details{}))
+		err = t.join(ctx, &request, wish)
 	} else if wish.preview, err = t.isOnlyPlanned(ctx, wish, request); err == nil {
 		request, err = t.createRequest(ctx, wish, "")
 	}
@@ -143,6 +145,38 @@ func (t *txn) joinOrCreate(ctx context.Context, wish admitted) (result Submitted
 		result.RequestView, err = viewRequest(ctx, t.Queries, request)
 	}
 	return result, err
+}
+
+// join counts the caller among those who have asked for a request. If it still awaits approval, theirs no longer counts.
+func (t *txn) join(ctx context.Context, request *store.Request, wish admitted) error {
+	joiners := pick.OnlyIn([]string{t.actor.ID, t.actor.PersonID}, []string{"", request.RequesterID, request.PersonID})
+	request.Joiners = append(request.Joiners, pick.OnlyIn(joiners, request.Joiners)...)
+	request.Makers = append(request.Makers, pick.OnlyIn(t.actor.Makers, request.Makers)...)
+	if err := t.lockClusterOf(ctx, request.ID); err != nil {
+		return err
+	} else if err := t.save(ctx, request); err != nil {
+		return err
+	}
+	if err := t.audit(ctx, "request.joined", requestSubject(*request), wish.withSource(audit.Details{})); err != nil || request.State != store.AwaitingApproval {
+		return err
+	}
+	approvals, err := t.ListApprovals(ctx, request.PlanID)
+	if err != nil {
+		return fmt.Errorf("reading the approvals: %w", err)
+	}
+	for _, approval := range approvals {
+		found, err := t.FindToken(ctx, nil, approval.TokenID)
+		if err != nil {
+			return fmt.Errorf("reading the approver's token: %w", err)
+		}
+		approver := auth.Caller{ID: approval.ApproverID, Makers: approval.Makers, SignedIn: found.Token.IdentityID != ""}
+		if askerBar(*request, approver) == nil {
+			continue
+		} else if err := t.void(ctx, *request, approval); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // isOnlyPlanned also holds where a pipeline repeats its file, as it does on every commit. That must not supersede a change
@@ -165,6 +199,6 @@ func (w admitted) joins(open store.Request) bool {
 	givenUp := open.WayBackID != 0 || outranksPause(open.StopIn)
 	isNowKnown := open.Source.PersonUnknown && !w.source.PersonUnknown && !isApproved(open.State) &&
 		open.Source.Issuer == w.source.Issuer && open.Source.Subject == w.source.Subject && w.source.Subject != ""
-	return open.ID != "" && !w.preview && open.State != store.Blocked && !givenUp && !isNowKnown &&
+	return open.ID != "" && !w.preview && open.State != store.Blocked && !failedUnplanned(open) && !givenUp && !isNowKnown &&
 		open.Action == w.Action && open.Adopt == w.Adopt && open.RequesterTeam == w.team && len(differingFields(open.Spec, w.Spec)) == 0
 }

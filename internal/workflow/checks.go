@@ -47,6 +47,8 @@ func (s *Service) RunCheck(ctx context.Context, job CheckJob) error {
 		cluster, err := s.queries.GetCluster(ctx, job.Subject)
 		if err != nil {
 			return fmt.Errorf("reading the cluster: %w", err)
+		} else if cluster.UnregisteredAt != nil {
+			return nil
 		}
 		_, err = s.assess(ctx, auth.System, cluster, as)
 		return err
@@ -141,7 +143,11 @@ func (s *Service) StartSweep(ctx context.Context, caller auth.Caller, check Chec
 	if err := s.requireRequester(ctx, caller, "start", "a sweep"); err != nil {
 		return nil, err
 	}
-	clusters, err := s.selectClusters(ctx, caller, selector)
+	visible, err := s.visibleClusters(ctx, caller)
+	if err != nil {
+		return nil, err
+	}
+	clusters, err := selectClusters(visible, selector)
 	if err != nil {
 		return nil, err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/input"
+	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
 	"github.com/fitout-eks/fitout/internal/store"
@@ -40,7 +41,7 @@ type NodeGroup struct {
 	Pool string
 }
 
-// ListNodeGroups asks EKS.
+// ListNodeGroups asks EKS. A team with a grant gets the groups of its own pools.
 func (s *Service) ListNodeGroups(ctx context.Context, caller auth.Caller, reference string) ([]NodeGroup, error) {
 	cluster, on, err := s.reach(ctx, caller, reference, "list the node groups of")
 	if err != nil {
@@ -64,7 +65,13 @@ func (s *Service) ListNodeGroups(ctx context.Context, caller auth.Caller, refere
 	}); err != nil {
 		return nil, unreachable(err)
 	}
-	return slices.DeleteFunc(groups, func(group NodeGroup) bool { return group.Nodegroup == nil }), nil
+	pools, err := s.ListEnablementStandings(ctx, caller, cluster.ID)
+	isShown := func(group NodeGroup) bool {
+		return seesWhole(caller, cluster) || slices.ContainsFunc(pools, func(pool EnablementStanding) bool {
+			return plan.OwnerOf(group.Tags) == plan.Owner{Installation: s.installation, Cluster: cluster.ID, Enablement: pool.Kind + "/" + pool.Name}
+		})
+	}
+	return pick.Where(groups, func(group NodeGroup) bool { return group.Nodegroup != nil && isShown(group) }), err
 }
 
 // ListAddonVersions asks EKS for those that run on the cluster's Kubernetes.
@@ -89,7 +96,7 @@ func (s *Service) reach(ctx context.Context, caller auth.Caller, reference, verb
 	if err != nil {
 		return cluster, cloud.Target{}, err
 	}
-	target, err := s.target(cluster, visit{objectID: cluster.ID})
+	target, _, err := s.connect(cluster, visit{objectID: cluster.ID})
 	return cluster, target, err
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,7 +18,6 @@ import (
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/input"
-	"github.com/fitout-eks/fitout/internal/kube"
 	"github.com/fitout-eks/fitout/internal/store"
 )
 
@@ -38,16 +38,29 @@ func (s *Service) RegisterCluster(ctx context.Context, caller auth.Caller, wish 
 	if err := checkGrants(wish.Grants); err != nil {
 		return store.Cluster{}, err
 	}
-	live, err := s.proveReach(ctx, store.Cluster{
-		ID: "registration", Name: wish.Name, Region: wish.Region, RoleARN: wish.RoleARN, ReadRoleARN: wish.ReadRoleARN, ExternalID: wish.ExternalID, ProxyURL: wish.ProxyURL,
-	})
+	wanted, err := s.clusterOf(wish)
 	if err != nil {
 		return store.Cluster{}, err
 	}
-	return s.register(ctx, caller, wish, live)
+	live, err := s.proveReach(ctx, wanted)
+	if err != nil {
+		return store.Cluster{}, err
+	}
+	return s.register(ctx, caller, wanted, live)
 }
 
-func (s *Service) register(ctx context.Context, caller auth.Caller, wish NewCluster, live *ekstypes.Cluster) (cluster store.Cluster, err error) {
+// clusterOf has no id yet, and nothing that only EKS knows.
+func (s *Service) clusterOf(wish NewCluster) (store.Cluster, error) {
+	cluster := store.Cluster{
+		ID: "registration", Name: wish.Name, Region: wish.Region, Environment: wish.Environment, Team: wish.Team,
+		RoleARN: wish.RoleARN, ReadRoleARN: wish.ReadRoleARN, Labels: map[string]string{}, Grants: append([]store.Grant{}, wish.Grants...),
+	}
+	maps.Copy(cluster.Labels, wish.Labels)
+	err := s.sealAccess(&cluster, &wish.ExternalID, &wish.ProxyURL)
+	return cluster, err
+}
+
+func (s *Service) register(ctx context.Context, caller auth.Caller, wish store.Cluster, live *ekstypes.Cluster) (cluster store.Cluster, err error) {
 	earlier, err := s.queries.FindClusters(ctx, aws.ToString(live.Arn))
 	if err != nil {
 		return cluster, fmt.Errorf("looking for an earlier cluster of the name: %w", err)
@@ -61,14 +74,16 @@ func (s *Service) register(ctx context.Context, caller auth.Caller, wish NewClus
 	if err != nil {
 		return store.Cluster{}, err
 	}
-	if wish.Labels == nil {
-		wish.Labels = map[string]string{}
-	}
 	err = s.inTxn(ctx, caller, func(t *txn) error {
+		if spelling, err := t.spelling(ctx); err != nil {
+			return err
+		} else if err := spelling.cluster(store.Cluster{}, wish); err != nil {
+			return err
+		}
 		cluster, err = t.CreateCluster(ctx, store.CreateClusterParams{
 			ID: newID("clu"), Name: wish.Name, ARN: aws.ToString(live.Arn), EKSCreatedAt: createdAt(live), AccountID: place.Account,
-			Region: wish.Region, Environment: wish.Environment, Team: wish.Team, Labels: wish.Labels, Grants: append([]store.Grant{}, wish.Grants...),
-			RoleARN: wish.RoleARN, ReadRoleARN: wish.ReadRoleARN, ExternalID: wish.ExternalID, ProxyURL: wish.ProxyURL,
+			Region: wish.Region, Environment: wish.Environment, Team: wish.Team, Labels: wish.Labels, Grants: wish.Grants,
+			RoleARN: wish.RoleARN, ReadRoleARN: wish.ReadRoleARN, ExternalID: wish.ExternalID, ProxyURL: wish.ProxyURL, ProxyCredentials: wish.ProxyCredentials,
 		})
 		if errors.Is(err, pgx.ErrNoRows) {
 			return Refuse(Conflict, "The cluster %s is already registered.", aws.ToString(live.Arn))
@@ -80,83 +95,13 @@ func (s *Service) register(ctx context.Context, caller auth.Caller, wish NewClus
 	return cluster, err
 }
 
-// ClusterUpdate has passed the schema of that name. A nil field stays as it is.
-type ClusterUpdate struct {
-	Environment, RoleARN, ReadRoleARN, ExternalID, ProxyURL *string
-	Labels                                                  map[string]string
-	Grants                                                  []store.Grant
-}
-
-// UpdateCluster stores a new way into a cluster only once it leads to the same cluster.
-func (s *Service) UpdateCluster(ctx context.Context, caller auth.Caller, id string, update ClusterUpdate) (store.Cluster, error) {
-	cluster, err := s.openCluster(ctx, caller, id, "change", auth.Admin)
-	if err != nil {
-		return store.Cluster{}, err
-	}
-	if err := checkGrants(update.Grants); err != nil {
-		return store.Cluster{}, err
-	}
-	if update.RoleARN != nil || update.ReadRoleARN != nil || update.ExternalID != nil || update.ProxyURL != nil {
-		live, err := s.proveReach(ctx, update.appliedTo(cluster))
-		if err != nil {
-			return store.Cluster{}, err
-		}
-		if !isSameCluster(cluster, live) {
-			return store.Cluster{}, Refuse(ClusterUnreachable, "That role leads to another cluster, %s.", aws.ToString(live.Arn))
-		}
-	}
-	err = s.inTxn(ctx, caller, func(t *txn) error {
-		if cluster, err = t.LockCluster(ctx, id); err != nil {
-			return fmt.Errorf("locking the cluster: %w", err)
-		}
-		cluster = update.appliedTo(cluster)
-		if err := t.UpdateCluster(ctx, store.UpdateClusterParams{
-			ID: id, Environment: cluster.Environment, RoleARN: cluster.RoleARN, ReadRoleARN: cluster.ReadRoleARN, ExternalID: cluster.ExternalID,
-			ProxyURL: cluster.ProxyURL, Labels: cluster.Labels, Grants: cluster.Grants,
-		}); err != nil {
-			return fmt.Errorf("storing the cluster: %w", err)
-		}
-		if err := t.audit(ctx, "cluster.updated", clusterSubject(cluster), clusterDetails(cluster)); err != nil {
-			return err
-		}
-		return t.judgeWaitingOn(ctx, id)
-	})
-	return cluster, err
-}
-
-func (u ClusterUpdate) appliedTo(cluster store.Cluster) store.Cluster {
-	for field, value := range map[*string]*string{
-		&cluster.Environment: u.Environment, &cluster.RoleARN: u.RoleARN, &cluster.ReadRoleARN: u.ReadRoleARN, &cluster.ExternalID: u.ExternalID, &cluster.ProxyURL: u.ProxyURL,
-	} {
-		if value != nil {
-			*field = *value
-		}
-	}
-	if u.Labels != nil {
-		cluster.Labels = u.Labels
-	}
-	if u.Grants != nil {
-		cluster.Grants = u.Grants
-	}
-	return cluster
-}
-
 func clusterDetails(cluster store.Cluster) audit.Details {
 	labels, _ := json.Marshal(cluster.Labels) // Strings always encode.
 	grants, _ := json.Marshal(cluster.Grants)
 	return audit.Details{
 		"arn": cluster.ARN, "environment": cluster.Environment, "role_arn": cluster.RoleARN, "read_role_arn": cluster.ReadRoleARN,
-		"has_external_id": strconv.FormatBool(cluster.ExternalID != ""), "proxy_url": ShownProxyURL(cluster), "labels": string(labels), "grants": string(grants),
+		"has_external_id": strconv.FormatBool(cluster.ExternalID != ""), "proxy_url": cluster.ProxyURL, "labels": string(labels), "grants": string(grants),
 	}
-}
-
-// ShownProxyURL is the cluster's proxy without its credentials.
-func ShownProxyURL(cluster store.Cluster) string {
-	proxy, err := kube.ParseProxyURL(cluster.ProxyURL)
-	if err != nil {
-		return ""
-	}
-	return proxy.Scheme + "://" + proxy.Host
 }
 
 // GetCluster reads a cluster by its id.
@@ -169,11 +114,13 @@ func (s *Service) openCluster(ctx context.Context, caller auth.Caller, id, verb 
 	cluster, err := s.queries.GetCluster(ctx, id)
 	if err != nil {
 		return store.Cluster{}, lookupError(object, err)
+	} else if cluster.UnregisteredAt != nil {
+		return store.Cluster{}, notFound(object)
 	}
 	if err := s.authorize(ctx, caller, verb, guardedCluster(cluster, id), needs); err != nil {
 		return store.Cluster{}, err
 	}
-	return cluster, nil
+	return clusterShownTo(caller, cluster), nil
 }
 
 // resolveCluster finds a cluster by its id, its ARN, or a name that only one of the caller's clusters has.
@@ -200,7 +147,7 @@ func (s *Service) resolveCluster(ctx context.Context, caller auth.Caller, refere
 	if err := s.authorize(ctx, caller, verb, guardedCluster(cluster, reference), needs); err != nil {
 		return store.Cluster{}, err
 	}
-	return cluster, nil
+	return clusterShownTo(caller, cluster), nil
 }
 
 // clusterFilter turns a list's cluster reference into an id. An unknown cluster matches no row.
@@ -220,12 +167,13 @@ type ClusterFilter struct{ Name, Region, Environment, Team string }
 
 // ListClusters gives the newest first.
 func (s *Service) ListClusters(ctx context.Context, caller auth.Caller, filter ClusterFilter, paging Paging) (Page[store.Cluster], error) {
-	return listPage(paging, filter, func(cluster store.Cluster) int64 { return cluster.Seq }, func(after int64, limit int32) ([]store.Cluster, error) {
+	page, err := listPage(paging, filter, func(cluster store.Cluster) int64 { return cluster.Seq }, func(after int64, limit int32) ([]store.Cluster, error) {
 		return s.queries.ListClusters(ctx, store.ListClustersParams{
 			After: after, RowLimit: limit, Teams: visibleTeams(caller),
 			Team: filter.Team, Name: filter.Name, Region: filter.Region, Environment: filter.Environment,
 		})
 	})
+	return mapPage(page, func(cluster store.Cluster) store.Cluster { return clusterShownTo(caller, cluster) }), err
 }
 
 // ClusterForRequest finds a cluster as Submit does, for someone who has yet to write the request.

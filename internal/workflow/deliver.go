@@ -13,6 +13,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/input"
 	"github.com/fitout-eks/fitout/internal/notify"
+	"github.com/fitout-eks/fitout/internal/secret"
 	"github.com/fitout-eks/fitout/internal/store"
 )
 
@@ -79,9 +80,9 @@ func (s *Service) leaseDelivery(ctx context.Context, webhookID string) (webhook 
 }
 
 func (s *Service) attempt(ctx context.Context, webhook store.Webhook, delivery store.Delivery) error {
-	to := notify.Destination{Format: webhook.Format, URL: webhook.URL, Secrets: []string{webhook.Secret}}
-	if until := webhook.OldSecretExpiresAt; until != nil && time.Now().Before(*until) {
-		to.Secrets = append(to.Secrets, webhook.OldSecret)
+	to, err := s.destinationOf(webhook)
+	if err != nil {
+		return err
 	}
 	result := notify.Send(ctx, s.config.Notifications.AllowedHosts, to, delivery.Event)
 
@@ -97,7 +98,22 @@ func (s *Service) attempt(ctx context.Context, webhook store.Webhook, delivery s
 	return s.inTxn(recording, auth.System, func(t *txn) error { return t.recordAttempt(recording, webhook.URL, delivery, result) })
 }
 
-func (t *txn) recordAttempt(ctx context.Context, sentTo string, delivery store.Delivery, result notify.Result) error {
+func (s *Service) destinationOf(webhook store.Webhook) (to notify.Destination, _ error) {
+	sealed := []secret.Sealed{webhook.URL, webhook.Secret}
+	if until := webhook.OldSecretExpiresAt; webhook.OldSecret != "" && until != nil && time.Now().Before(*until) {
+		sealed = append(sealed, webhook.OldSecret)
+	}
+	values := make([]string, len(sealed))
+	for i := range sealed {
+		var err error
+		if values[i], err = s.config.Keys.Open(sealed[i]); err != nil {
+			return to, fmt.Errorf("decrypting the webhook's URL and secret: %w", err)
+		}
+	}
+	return notify.Destination{Format: webhook.Format, URL: values[0], Secrets: values[1:]}, nil
+}
+
+func (t *txn) recordAttempt(ctx context.Context, sentTo secret.Sealed, delivery store.Delivery, result notify.Result) error {
 	webhook, err := t.LockWebhook(ctx, delivery.WebhookID)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil // It was removed meanwhile.

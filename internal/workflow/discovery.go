@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -74,6 +75,9 @@ func (s *Service) Discover(ctx context.Context, caller auth.Caller, wish NewDisc
 		}
 	}
 	if err := faults.OrNil(); err != nil {
+		return found, err
+	}
+	if err := s.checkSpelling(ctx, store.Cluster{Team: wish.Team, Environment: wish.Environment}); err != nil {
 		return found, err
 	}
 	// Read first, so that a cluster which is made and registered meanwhile is not taken to have gone.
@@ -200,6 +204,13 @@ func (s *Service) enrol(ctx context.Context, caller auth.Caller, wish NewDiscove
 		found.Outcome = api.DiscoveryOutcomeSkipped
 		return found, nil
 	}
+	err := s.checkSpelling(ctx, found.Cluster)
+	if faults, misspelt := errors.AsType[input.Errors](err); misspelt {
+		found.Outcome, found.Detail = api.DiscoveryOutcomeSkipped, "Its tag "+faults[0].Detail+". Mend the tag, or register the cluster by itself."
+		return found, nil
+	} else if err != nil {
+		return found, err
+	}
 	if earlier, err := s.queries.FindClusters(ctx, aws.ToString(live.Arn)); err != nil {
 		return found, fmt.Errorf("looking for an earlier cluster of the name: %w", err)
 	} else if len(earlier) > 0 && isSameCluster(earlier[0], live) {
@@ -210,10 +221,16 @@ func (s *Service) enrol(ctx context.Context, caller auth.Caller, wish NewDiscove
 	} else if len(earlier) > 0 {
 		found.Outcome, found.Detail = api.DiscoveryOutcomeRecreated, "The earlier cluster of this name is "+earlier[0].ID+"."
 	}
-	if wish.DryRun {
-		return found, nil
+	warnings, err := s.ClusterWarnings(ctx, found.Cluster)
+	if err != nil {
+		return found, err
 	}
-	cluster, err := s.register(ctx, caller, wanted, live)
+	found.Detail = strings.TrimSpace(found.Detail + " " + strings.Join(warnings, " "))
+	cluster, err := s.clusterOf(wanted)
+	if err != nil || wish.DryRun {
+		return found, err
+	}
+	cluster, err = s.register(ctx, caller, cluster, live)
 	if _, wasRaced := errors.AsType[*Refusal](err); wasRaced {
 		found.Outcome = api.DiscoveryOutcomeKnown
 		return found, nil

@@ -12,6 +12,8 @@ import (
 type EnablementView struct {
 	store.Enablement
 	Resources []store.Resource
+	// Withheld has the pointers of what is left out of its spec and outputs, for this caller.
+	Withheld []string
 }
 
 // GetEnablement reads an enablement by its id.
@@ -32,7 +34,7 @@ func (s *Service) openEnablement(ctx context.Context, caller auth.Caller, id, ve
 	if err != nil {
 		return EnablementView{}, fmt.Errorf("reading the enablement's resources: %w", err)
 	}
-	return EnablementView{enablement, resources}, nil
+	return EnablementView{Enablement: enablement, Resources: resources}.shownTo(caller), nil
 }
 
 // MayChange tells whether a caller could ask for a change to an enablement, or check it for drift.
@@ -43,17 +45,18 @@ func MayChange(caller auth.Caller, enablement store.Enablement) bool {
 // EnablementFilter narrows ListEnablements. An empty State passes those that hold something, and another empty field passes everything.
 type EnablementFilter struct{ Cluster, Kind, State, Drift, Team string }
 
-// ListEnablements gives the newest first.
-func (s *Service) ListEnablements(ctx context.Context, caller auth.Caller, filter EnablementFilter, paging Paging) (Page[store.Enablement], error) {
+// ListEnablements gives the newest first, without their resources.
+func (s *Service) ListEnablements(ctx context.Context, caller auth.Caller, filter EnablementFilter, paging Paging) (Page[EnablementView], error) {
 	clusterID, err := s.clusterFilter(ctx, caller, filter.Cluster)
 	if err != nil {
-		return Page[store.Enablement]{}, err
+		return Page[EnablementView]{}, err
 	}
-	return listPage(paging, filter, func(e store.Enablement) int64 { return e.Seq }, func(after int64, limit int32) ([]store.Enablement, error) {
+	page, err := listPage(paging, filter, func(e store.Enablement) int64 { return e.Seq }, func(after int64, limit int32) ([]store.Enablement, error) {
 		return s.lists.ListEnablements(ctx, store.ListEnablementsParams{
 			After: after, RowLimit: limit, Teams: visibleTeams(caller), Team: filter.Team, ClusterID: clusterID, Kind: filter.Kind, State: filter.State, Drift: filter.Drift,
 		})
 	})
+	return mapPage(page, func(e store.Enablement) EnablementView { return EnablementView{Enablement: e}.shownTo(caller) }), err
 }
 
 // EnablementStanding is an enablement with its newest unfinished request. RequestID is empty if it has none.
@@ -71,7 +74,8 @@ func (s *Service) ListEnablementStandings(ctx context.Context, caller auth.Calle
 	}
 	standings := make([]EnablementStanding, len(rows))
 	for i, row := range rows {
-		standings[i] = EnablementStanding{Enablement: row.Enablement, RequestID: row.RequestID, RequestAction: row.RequestAction, RequestState: store.State(row.RequestState)}
+		shown := EnablementView{Enablement: row.Enablement}.shownTo(caller)
+		standings[i] = EnablementStanding{Enablement: shown.Enablement, RequestID: row.RequestID, RequestAction: row.RequestAction, RequestState: store.State(row.RequestState)}
 	}
 	return standings, nil
 }

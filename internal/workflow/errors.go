@@ -27,6 +27,7 @@ const (
 	MethodNotAllowed     Reason = "method-not-allowed"
 	Conflict             Reason = "conflict"
 	PlanChanged          Reason = "plan-changed"
+	VersionChanged       Reason = "version-changed"
 	IdempotencyKeyReused Reason = "idempotency-key-reused"
 	ClusterUnreachable   Reason = "cluster-unreachable"
 	RateLimited          Reason = "rate-limited"
@@ -45,6 +46,7 @@ var statuses = map[Reason]int{
 	MethodNotAllowed:     http.StatusMethodNotAllowed,
 	Conflict:             http.StatusConflict,
 	PlanChanged:          http.StatusConflict,
+	VersionChanged:       http.StatusPreconditionFailed,
 	IdempotencyKeyReused: http.StatusUnprocessableEntity,
 	ClusterUnreachable:   http.StatusUnprocessableEntity,
 	RateLimited:          http.StatusTooManyRequests,

@@ -92,7 +92,7 @@ func SourceView(source auth.Source) api.Source {
 
 func eventPlan(view RequestView) *api.EventPlan {
 	body := view.Plan.Body
-	summary := &api.EventPlan{Digest: view.Plan.Digest, Risk: api.Risk(body.Risks().Level()), Changes: len(body.Changes()), Requirements: []api.Requirement{}}
+	summary := &api.EventPlan{Digest: view.Plan.Digest, Risk: api.Risk(body.Effects().Risk()), Changes: len(body.Changes()), Requirements: []api.Requirement{}}
 	for _, finding := range body.Findings {
 		if finding.Severity == plan.SeverityWarning {
 			summary.Warnings++

@@ -30,6 +30,10 @@ func (s *Service) GetEvidence(ctx context.Context, caller auth.Caller, id string
 		evidence, err = readEvidence(ctx, store.New(tx), id)
 		return err
 	})
+	evidence.RequestView = evidence.shownTo(caller)
+	for i, then := range evidence.Plans {
+		evidence.Plans[i] = then.shownTo(caller)
+	}
 	return evidence, err
 }
 

@@ -68,6 +68,33 @@ func (t *txn) refuseAnothersName(ctx context.Context, enablement store.Enablemen
 	return nil
 }
 
+// refuseNamesake keeps a request from taking the place of one for another namespace, whose service account only has the same name.
+func (t *txn) refuseNamesake(ctx context.Context, enablement store.Enablement, wish admitted) error {
+	namespaced, has := kinds[wish.Kind].(kind.Namespaced)
+	if !has || namespaced.Namespace(wish.Spec) == "" {
+		return nil
+	}
+	isElsewhere := func(spec json.RawMessage) bool {
+		return !slices.Contains([]string{"", namespaced.Namespace(wish.Spec)}, namespaced.Namespace(spec))
+	}
+	const remedy = "Give this request another `name`."
+	if !wish.named && isElsewhere(enablement.Spec) {
+		return Refuse(Conflict, "The name %s is that of the %s in the namespace %s. %s", wish.Name, wish.Kind, namespaced.Namespace(enablement.Spec), remedy)
+	}
+	unfinished, err := t.unfinishedOn(ctx, enablement.ClusterID)
+	if err != nil {
+		return err
+	}
+	for _, other := range unfinished {
+		isOwn := other.RequesterID == t.actor.ID && other.PersonID == t.actor.PersonID
+		correctsOwn := isOwn && (wish.named || other.State == store.Blocked)
+		if other.EnablementID == enablement.ID && isElsewhere(other.Spec) && !correctsOwn {
+			return Refuse(Conflict, "The open request %s has the name %s, for the namespace %s. %s", other.ID, wish.Name, namespaced.Namespace(other.Spec), remedy)
+		}
+	}
+	return nil
+}
+
 func isEmpty(enablement store.Enablement) bool {
 	return enablement.State == store.EnablementPending || enablement.State == store.EnablementRemoved || enablement.State == store.EnablementReleased
 }

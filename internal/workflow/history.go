@@ -48,8 +48,11 @@ func (s *Service) ListAuditEvents(ctx context.Context, caller auth.Caller, filte
 	if err != nil {
 		return Page[store.AuditEvent]{}, err
 	}
+	teams, err := s.auditTeams(ctx, caller, clusterID)
+	if err != nil {
+		return Page[store.AuditEvent]{}, err
+	}
 	// A team with a part in another's request reads that request's history.
-	teams := visibleTeams(caller)
 	if filter.Request != "" && teams != nil {
 		if request, err := s.queries.GetRequest(ctx, filter.Request); err == nil && guardedRequest(request).isVisibleTo(caller) {
 			teams = nil
@@ -74,10 +77,28 @@ func (s *Service) BrowseAuditEvents(ctx context.Context, caller auth.Caller, fil
 	if err != nil {
 		return Page[store.AuditEvent]{}, err
 	}
+	teams, err := s.auditTeams(ctx, caller, clusterID)
+	if err != nil {
+		return Page[store.AuditEvent]{}, err
+	}
 	return listPage(paging, filter, func(event store.AuditEvent) int64 { return event.ID }, func(after int64, limit int32) ([]store.AuditEvent, error) {
 		return s.lists.ListRecentAuditEvents(ctx, store.ListRecentAuditEventsParams{
-			After: after, RowLimit: limit, Teams: visibleTeams(caller),
+			After: after, RowLimit: limit, Teams: teams,
 			ClusterID: clusterID, Type: filter.Type, Actor: filter.Actor, Since: filter.Since, Until: filter.Until,
 		})
 	})
+}
+
+// auditTeams lets a cluster's team read its history from before it was theirs.
+func (s *Service) auditTeams(ctx context.Context, caller auth.Caller, clusterID string) ([]string, error) {
+	if clusterID == "" {
+		return visibleTeams(caller), nil
+	}
+	cluster, err := s.queries.GetCluster(ctx, clusterID)
+	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+		return nil, fmt.Errorf("reading the cluster: %w", err)
+	} else if err == nil && seesWhole(caller, cluster) {
+		return nil, nil
+	}
+	return visibleTeams(caller), nil
 }

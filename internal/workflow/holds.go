@@ -79,13 +79,13 @@ func (t *txn) staysQueued(ctx context.Context, request *store.Request) (bool, er
 	return true, t.wakeOthers(ctx, *request, store.Queued) // Another may have been let past the window.
 }
 
-// askToQueue has a run that may not go on stop as for a pause, and wait in the queue. A window that closes stops only a
-// drain: other runs are short, and are better whole.
-func (t *txn) askToQueue(ctx context.Context, request *store.Request, draining bool) error {
+// askToQueue has a run that may not go on stop as for a pause, and wait in the queue. A window that closes
+// stops only what would disturb.
+func (t *txn) askToQueue(ctx context.Context, request *store.Request, disturbs bool) error {
 	if request.StopIn != "" {
 		return nil
 	}
-	held, err := t.holdOn(ctx, *request, draining)
+	held, err := t.holdOn(ctx, *request, disturbs)
 	if held.why != "" {
 		request.StopIn, request.StateDetail = store.Queued, held.why
 	}
@@ -106,13 +106,19 @@ func (t *txn) queueIfHeld(ctx context.Context, request *store.Request) (stopped 
 }
 
 // OverrideWindow lets the request's present plan run outside its environment's windows, and in a freeze.
-func (s *Service) OverrideWindow(ctx context.Context, caller auth.Caller, id, reason string) (RequestView, error) {
+// The digest, if there is one, is that of the plan which the caller has read.
+func (s *Service) OverrideWindow(ctx context.Context, caller auth.Caller, id, digest, reason string) (RequestView, error) {
 	if _, err := s.openRequest(ctx, caller, id, "override the window of", auth.Admin); err != nil {
 		return RequestView{}, err
 	}
 	return s.editAndView(ctx, caller, id, func(t *txn, request *store.Request) error {
 		if !takesOverride(*request) {
 			return wrongState(*request, "let past its window")
+		}
+		if view, err := viewRequest(ctx, t.Queries, *request); err != nil {
+			return err
+		} else if digest != "" && digest != view.Plan.Digest {
+			return errPlanChanged
 		}
 		request.WindowOverridden = true
 		if request.State == store.Queued {
@@ -128,7 +134,7 @@ func (s *Service) OverrideWindow(ctx context.Context, caller auth.Caller, id, re
 }
 
 func takesOverride(request store.Request) bool {
-	return request.State == store.AwaitingApproval || isApproved(request.State)
+	return request.State == store.AwaitingApproval || isApproved(request.State) && !failedUnplanned(request)
 }
 
 // RunsPause is the admins' switch. PausedAt is nil while runs may go on.

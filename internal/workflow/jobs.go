@@ -57,11 +57,8 @@ func (t *txn) enqueue(ctx context.Context, request *store.Request) error {
 // It returns how long to snooze before the next pass, or 0 if this job is done. Cancelling ctx ends the pass
 // after the writes under way, and leaves the request for the next worker.
 func (s *Service) Advance(ctx context.Context, job Job) (snooze time.Duration, err error) {
-	var held *lease
-	err = outlastOutage(ctx, func() (err error) {
-		held, err = s.takeLease(ctx, job.RequestID)
-		return err
-	})
+	held, leave, err := s.admitPass(ctx, job.RequestID, 1)
+	defer leave()
 	if err != nil || held == nil {
 		return 0, err
 	}

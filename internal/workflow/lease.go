@@ -45,12 +45,14 @@ type lease struct {
 	endPass func(error)
 	// stopAsked is as of the last commit.
 	stopAsked atomic.Bool
+	// progressed is set once a write of the pass is known to have landed, or a step is done.
+	progressed atomic.Bool
 	// editing has the pass's transactions wait for each other here, and not each on a connection for the cluster's lock.
 	editing sync.Mutex
 }
 
 // takeLease returns nil if there is nothing for a worker to do just now.
-func (s *Service) takeLease(ctx context.Context, requestID string) (*lease, error) {
+func (s *Service) takeLease(ctx context.Context, requestID string, alone bool) (*lease, error) {
 	var held *lease
 	err := s.editRequest(ctx, auth.System, requestID, func(t *txn, request *store.Request) error {
 		if request.Held || request.State != store.Planning && request.State != store.Queued && !isRunning(request.State) {
@@ -58,6 +60,9 @@ func (s *Service) takeLease(ctx context.Context, requestID string) (*lease, erro
 		}
 		if free, err := t.clearTheWay(ctx, request); err != nil || !free {
 			return err
+		}
+		if request.Deaths >= deathsToRunAlone && !alone {
+			return errMustRunAlone
 		}
 		request.Held, request.Fence, request.LeaseExpiresAt = true, request.Fence+1, new(t.now.Add(leaseTime))
 		held = &lease{service: s, request: *request}
@@ -151,6 +156,9 @@ func (l *lease) commit(work func(*txn, *store.Request) error) error {
 		if err := work(t, request); err != nil {
 			return err
 		}
+		if l.progressed.Load() {
+			request.Deaths = 0
+		}
 		return t.save(l.ctx, request)
 	})
 }
@@ -159,7 +167,7 @@ func (l *lease) commit(work func(*txn, *store.Request) error) error {
 func (l *lease) forfeit(ctx context.Context) error {
 	return outlastOutage(ctx, func() error {
 		return l.commit(func(t *txn, request *store.Request) error {
-			request.LeaseExpiresAt = &t.now
+			request.LeaseExpiresAt, request.Deaths = &t.now, 0
 			return nil
 		})
 	})
@@ -179,7 +187,7 @@ func (t *txn) rest(ctx context.Context, request *store.Request, delay time.Durat
 		return err
 	}
 	dropLease(request)
-	request.LeaseExpiresAt = new(t.now.Add(delay + leaseTime))
+	request.LeaseExpiresAt, request.Deaths = new(t.now.Add(delay+leaseTime)), 0
 	return nil
 }
 

@@ -51,6 +51,14 @@ func listPage[Item any](paging Paging, filter any, position func(Item) int64, li
 	return Page[Item]{Items: items[:size], NextToken: next}, nil
 }
 
+func mapPage[From, To any](page Page[From], convert func(From) To) Page[To] {
+	items := make([]To, len(page.Items))
+	for i, item := range page.Items {
+		items[i] = convert(item)
+	}
+	return Page[To]{Items: items, NextToken: page.NextToken}
+}
+
 // fingerprint hashes plain data.
 func fingerprint(values ...any) string {
 	hash := sha256.New()

@@ -72,7 +72,7 @@ func TestAPanicEndsItsRequestAndNothingElse(t *testing.T) {
 
 	pool := must(store.Open(ctx, pgtest.NewDatabase(t)))(t)
 	defer pool.Close()
-	must(store.Migrate(ctx, pool))(t)
+	must(store.Migrate(ctx, pool, nil))(t)
 	service := must(New(ctx, pool, cloud.NewConnector(scene.Config(account.Sandbox.URL(), account.Region, "sandbox")), config.Default(), slog.Default()))(t)
 	signIn := func(name string) auth.Caller {
 		_, secret, err := service.CreateToken(ctx, auth.Operator, NewToken{Name: name, Role: auth.Admin, Team: "orders"})

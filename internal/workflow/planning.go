@@ -76,7 +76,7 @@ func (t *txn) settlePlan(ctx context.Context, request *store.Request, result pla
 			return err
 		}
 	}
-	result = result.With(slices.Concat(verdict.Denials, verdict.Warnings)...)
+	result = result.With(slices.Concat(verdict.Denials, verdict.Warnings)...).Final()
 	if err := t.attachPlan(ctx, request, result); err != nil {
 		return err
 	}

@@ -9,10 +9,8 @@ import (
 // checkQuotas keeps a run from starting in an account that has filled up since the approval. Once it has written, the
 // account's counts may hold what a look does not show yet, so IAM's own refusal is left to stop it.
 func (r *run) checkQuotas(ctx context.Context, survey plan.Survey) error {
-	for _, step := range r.steps {
-		if step.Begun {
-			return nil
-		}
+	if r.hasBegun() {
+		return nil
 	}
 	findings, err := r.site.brief.CheckQuotas(ctx, survey.Decisions)
 	if err != nil {

@@ -16,10 +16,6 @@ import (
 // Access is the way into an account. With no role it is Fitout's own credentials.
 type Access struct{ RoleARN, ReadRoleARN, ExternalID string }
 
-func accessOf(cluster store.Cluster) Access {
-	return Access{RoleARN: cluster.RoleARN, ReadRoleARN: cluster.ReadRoleARN, ExternalID: cluster.ExternalID}
-}
-
 func (a Access) check() (faults input.Errors) {
 	if a.ExternalID != "" && a.RoleARN == "" {
 		faults.Add("/external_id", "is of use only with role_arn")
@@ -50,30 +46,54 @@ type visit struct {
 	background bool
 }
 
-func (s *Service) connect(cluster store.Cluster, as visit) cloud.Clients {
-	route := cloud.Route{Region: cluster.Region, RoleARN: cluster.RoleARN, ExternalID: cluster.ExternalID, Background: as.background}
+// connect dials neither AWS nor Kubernetes before their first use.
+func (s *Service) connect(cluster store.Cluster, as visit) (cloud.Target, *kube.Cluster, error) {
+	externalID, proxyURL, err := cluster.OpenAccess(s.config.Keys)
+	if err != nil {
+		return cloud.Target{}, nil, err
+	}
+	route := cloud.Route{Region: cluster.Region, RoleARN: cluster.RoleARN, ExternalID: externalID, Background: as.background}
 	if !as.writes {
 		route.RoleARN = cmp.Or(cluster.ReadRoleARN, cluster.RoleARN)
 	}
-	return s.aws.Connect(route, "fitout-"+as.objectID)
+	place, err := cloud.PlaceOf(cluster.ARN)
+	target := cloud.Target{Clients: s.aws.Connect(route, "fitout-"+as.objectID), Place: place, Cluster: cluster.Name}
+	return target, kube.Connect(target, proxyURL), err
 }
 
-func (s *Service) target(cluster store.Cluster, as visit) (cloud.Target, error) {
-	place, err := cloud.PlaceOf(cluster.ARN)
-	return cloud.Target{Clients: s.connect(cluster, as), Place: place, Cluster: cluster.Name}, err
+// sealAccess stores the secrets of the way into a cluster. A nil one stays as it is.
+func (s *Service) sealAccess(cluster *store.Cluster, externalID, proxyURL *string) (err error) {
+	if externalID != nil {
+		if cluster.ExternalID, err = s.seal(*externalID); err != nil {
+			return err
+		}
+	}
+	if proxyURL == nil {
+		return nil
+	} else if *proxyURL == "" {
+		cluster.ProxyURL, cluster.ProxyCredentials = "", ""
+		return nil
+	}
+	proxy, err := kube.ParseProxyURL(*proxyURL)
+	if err != nil {
+		return input.Errors{{Pointer: "/proxy_url", Detail: "must be an http, https or socks5 URL"}}
+	}
+	cluster.ProxyURL = proxy.Scheme + "://" + proxy.Host
+	cluster.ProxyCredentials, err = s.seal(proxy.User.String())
+	return err
 }
 
 // proveReach describes the cluster by each of its roles.
 func (s *Service) proveReach(ctx context.Context, cluster store.Cluster) (live *ekstypes.Cluster, err error) {
-	faults := accessOf(cluster).check()
-	if _, err := kube.ParseProxyURL(cluster.ProxyURL); cluster.ProxyURL != "" && err != nil {
-		faults.Add("/proxy_url", "must be an http, https or socks5 URL")
-	}
-	if err := faults.OrNil(); err != nil {
+	access := Access{RoleARN: cluster.RoleARN, ReadRoleARN: cluster.ReadRoleARN}
+	if access.ExternalID, _, err = cluster.OpenAccess(s.config.Keys); err != nil {
+		return nil, err
+	} else if err := access.check().OrNil(); err != nil {
 		return nil, err
 	}
-	for _, cluster.RoleARN = range accessOf(cluster).roles() {
-		answer, err := s.connect(cluster, visit{objectID: cluster.ID, writes: true}).EKS.DescribeCluster(ctx, &eks.DescribeClusterInput{Name: &cluster.Name})
+	for _, role := range access.roles() {
+		on := s.aws.Connect(cloud.Route{Region: cluster.Region, RoleARN: role, ExternalID: access.ExternalID}, "fitout-"+cluster.ID)
+		answer, err := on.EKS.DescribeCluster(ctx, &eks.DescribeClusterInput{Name: &cluster.Name})
 		if cloud.IsAbsent(err) {
 			return nil, Refuse(ClusterUnreachable, "The account has no cluster %s in %s. Check the name, the region and role_arn.", cluster.Name, cluster.Region)
 		} else if err != nil {

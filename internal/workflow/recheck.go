@@ -94,15 +94,21 @@ func (t *txn) isStillApproved(ctx context.Context, request *store.Request) (bool
 	for _, approval := range view.Approvals {
 		if slices.ContainsFunc(view.Plan.Verdict.Requirements, func(r rules.Requirement) bool { return counts(r, approval.Rights) }) {
 			err = t.SaveApprovalRights(ctx, approval.PlanID, approval.ApproverID, approval.Rights)
-		} else if err = t.VoidApproval(ctx, approval.PlanID, approval.ApproverID); err == nil {
-			detail = "The approval by " + approval.ApproverName + " no longer counts."
-			err = t.audit(ctx, "request.approval_voided", requestSubject(*request), audit.Details{"approver": approval.ApproverName})
+		} else {
+			detail, err = "The approval by "+approval.ApproverName+" no longer counts.", t.void(ctx, *request, approval)
 		}
 		if err != nil {
 			return false, fmt.Errorf("updating an approval: %w", err)
 		}
 	}
 	return false, t.turnAway(ctx, view, request, store.AwaitingApproval, detail)
+}
+
+func (t *txn) void(ctx context.Context, request store.Request, approval store.Approval) error {
+	if err := t.VoidApproval(ctx, approval.PlanID, approval.ApproverID); err != nil {
+		return fmt.Errorf("voiding an approval: %w", err)
+	}
+	return t.audit(ctx, "request.approval_voided", requestSubject(request), audit.Details{"approver": approval.ApproverName})
 }
 
 // turnAway keeps a request from running. One that is part way through a drain is paused, where it can still be aborted.
@@ -123,6 +129,9 @@ func (t *txn) presentRights(ctx context.Context, approval store.Approval) (auth.
 		return nil, nil
 	}
 	caller, err := t.service.callerOf(ctx, t.Queries, found.Token)
+	if caller.NeedsPerson {
+		return nil, err
+	}
 	return caller.Memberships, err
 }
 

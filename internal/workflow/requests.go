@@ -19,6 +19,8 @@ type RequestView struct {
 	Steps, StepsBack map[plan.Key]store.Step
 	// Unfinished is its enablement's. It is read only for a request that is not approved, and has not succeeded.
 	Unfinished *store.Unfinished
+	// Withheld has the pointers of what is left out of its spec and outputs, for this caller.
+	Withheld []string
 	// people are known only to GetRequest, and only while approvals are wanted.
 	people []auth.Caller
 }
@@ -33,7 +35,7 @@ func (s *Service) GetRequest(ctx context.Context, caller auth.Caller, id string)
 	if err == nil && request.State == store.AwaitingApproval {
 		view.people, err = s.possibleApprovers(ctx)
 	}
-	return view, err
+	return view.shownTo(caller), err
 }
 
 func (s *Service) openRequest(ctx context.Context, caller auth.Caller, id, verb string, needs auth.Role) (store.Request, error) {
@@ -94,16 +96,17 @@ func stepsByKey(ctx context.Context, q *store.Queries, planID int64) (map[plan.K
 // RequestFilter narrows ListRequests. An empty field passes everything.
 type RequestFilter struct{ Cluster, Enablement, Kind, State, Requester, Team string }
 
-// ListRequests gives the newest first.
-func (s *Service) ListRequests(ctx context.Context, caller auth.Caller, filter RequestFilter, paging Paging) (Page[store.Request], error) {
+// ListRequests gives the newest first, without their plans.
+func (s *Service) ListRequests(ctx context.Context, caller auth.Caller, filter RequestFilter, paging Paging) (Page[RequestView], error) {
 	clusterID, err := s.clusterFilter(ctx, caller, filter.Cluster)
 	if err != nil {
-		return Page[store.Request]{}, err
+		return Page[RequestView]{}, err
 	}
-	return listPage(paging, filter, func(request store.Request) int64 { return request.Seq }, func(after int64, limit int32) ([]store.Request, error) {
+	page, err := listPage(paging, filter, func(request store.Request) int64 { return request.Seq }, func(after int64, limit int32) ([]store.Request, error) {
 		return s.lists.ListRequests(ctx, store.ListRequestsParams{
 			After: after, RowLimit: limit, Teams: visibleTeams(caller),
 			Team: filter.Team, ClusterID: clusterID, EnablementID: filter.Enablement, Kind: filter.Kind, State: filter.State, Requester: filter.Requester,
 		})
 	})
+	return mapPage(page, func(request store.Request) RequestView { return RequestView{Request: request}.shownTo(caller) }), err
 }

@@ -64,7 +64,14 @@ func (s *Service) CreateRollout(ctx context.Context, caller auth.Caller, wish ro
 	if err := s.requirePerson(ctx, caller, source); err != nil {
 		return RolloutView{}, err
 	}
-	clusters, err := s.selectClusters(ctx, caller, wish.Selector)
+	visible, err := s.visibleClusters(ctx, caller)
+	if err != nil {
+		return RolloutView{}, err
+	}
+	clusters, err := selectClusters(visible, wish.Selector)
+	if err == nil {
+		err = wish.CheckNames(selectables(visible)).OrNil()
+	}
 	if err != nil {
 		return RolloutView{}, err
 	}
@@ -89,7 +96,8 @@ func (t *txn) createRollout(ctx context.Context, id string, wish rollout.Wish, s
 	if err != nil {
 		return fmt.Errorf("listing the clusters' enablements: %w", err)
 	}
-	made, skipped := 0, []store.Skipped{}
+	var requested []rollout.Cluster
+	skipped := []store.Skipped{}
 	for _, cluster := range clusters {
 		for _, enablement := range targetsOn(cluster, wish, held, t.actor) {
 			member, err := t.admitMember(ctx, wish, cluster, enablement)
@@ -98,7 +106,7 @@ func (t *txn) createRollout(ctx context.Context, id string, wish rollout.Wish, s
 				continue
 			} else if err != nil {
 				return err
-			} else if made++; made > maxRollout {
+			} else if requested = append(requested, selectable(cluster)); len(requested) > maxRollout {
 				return input.Errors{{Pointer: "/selector", Detail: fmt.Sprintf("would make over %d requests; narrow it", maxRollout)}}
 			}
 			member.source, member.rolloutID = source, id
@@ -107,8 +115,11 @@ func (t *txn) createRollout(ctx context.Context, id string, wish rollout.Wish, s
 			}
 		}
 	}
-	if made == 0 {
+	if len(requested) == 0 {
 		return input.Errors{{Pointer: "/selector", Detail: fmt.Sprintf("matches only clusters that would be skipped, such as %s: %s", skipped[0].ClusterName, skipped[0].Why)}}
+	}
+	if err := wish.CheckWaves(requested).OrNil(); err != nil {
+		return err
 	}
 	if _, err := t.CreateRollout(ctx, store.CreateRolloutParams{ID: id, Wish: wish, Skipped: skipped, RequesterID: t.actor.ID, RequesterName: t.actor.Name}); err != nil {
 		return fmt.Errorf("storing the rollout: %w", err)
@@ -116,7 +127,7 @@ func (t *txn) createRollout(ctx context.Context, id string, wish rollout.Wish, s
 	selector, _ := json.Marshal(wish.Selector) // Strings always encode.
 	return t.audit(ctx, "rollout.created", audit.Subject{}, audit.Details{
 		"rollout": id, "kind": wish.Kind, "name": wish.Name, "selector": string(selector), "reason": wish.Reason,
-		"requests": strconv.Itoa(made), "skipped": strconv.Itoa(len(skipped)),
+		"requests": strconv.Itoa(len(requested)), "skipped": strconv.Itoa(len(skipped)),
 	})
 }
 
@@ -135,7 +146,7 @@ func targetsOn(cluster store.Cluster, wish rollout.Wish, held []store.Enablement
 }
 
 func (t *txn) admitMember(ctx context.Context, wish rollout.Wish, cluster store.Cluster, enablement store.Enablement) (member admitted, err error) {
-	member.cluster = cluster
+	member.cluster, member.named = cluster, true
 	member.NewRequest = NewRequest{Cluster: cluster.ID, Kind: wish.Kind, Name: enablement.Name, Action: ActionApply, Reason: wish.Reason}
 	member.team = grantedTeam(t.actor, cluster, wish.Kind, nil)
 	switch exists := enablement.ID != ""; {

@@ -20,9 +20,13 @@ type RolloutView struct {
 	store.Rollout
 	// Members are by wave. They and Skipped leave out other teams'.
 	Members []Member
-	// Hidden counts the members that are left out. Where there are any, the selector is not the caller's to see either.
+	// Hidden counts the members that are left out.
 	Hidden    int
 	WaveCount int
+	// ShowsSelector is false where that could name another team's clusters. It and the waves are then left out of the wish.
+	ShowsSelector bool
+	// Withheld has the pointers of what is left out of its patch.
+	Withheld []string
 }
 
 func guardedMember(member Member) guarded {
@@ -61,10 +65,31 @@ func (s *Service) viewRollout(ctx context.Context, caller auth.Caller, stored st
 	view.Members = pick.Where(all, func(member Member) bool { return guardedMember(member).isVisibleTo(caller) })
 	view.Hidden = len(all) - len(view.Members)
 	// Its maker could see them all when they were skipped.
-	view.Skipped = slices.DeleteFunc(stored.Skipped, func(skipped store.Skipped) bool {
-		return caller.ID != stored.RequesterID && !guarded{subject: audit.Subject{Team: skipped.Team}}.isVisibleTo(caller)
+	isMaker := caller.ID == stored.RequesterID
+	view.Skipped = pick.Where(stored.Skipped, func(skipped store.Skipped) bool {
+		return isMaker || guarded{subject: audit.Subject{Team: skipped.Team}}.isVisibleTo(caller)
 	})
+	view.ShowsSelector = view.Hidden == 0 && len(view.Skipped) == len(stored.Skipped) && (isMaker || caller.SeesAll() || view.selectsOnlyShown())
+	if !view.ShowsSelector {
+		view.Wish.Selector, view.Wish.Waves = rollout.Selector{}, nil
+	}
+	if !slices.ContainsFunc(view.Members, func(member Member) bool { return guardedMember(member).showsTextTo(caller) }) {
+		view.Wish.Patch, view.Withheld = withholdSpec(view.Wish.Kind, "/patch", view.Wish.Patch)
+	}
 	return view, nil
+}
+
+// selectsOnlyShown tells whether each cluster and team that the selector names is one of the view's own.
+func (v RolloutView) selectsOnlyShown() bool {
+	var shown []rollout.Cluster
+	for _, member := range v.Members {
+		shown = append(shown, rollout.Cluster{Name: member.ClusterName, Team: member.Team})
+	}
+	for _, skipped := range v.Skipped {
+		shown = append(shown, rollout.Cluster{Name: skipped.ClusterName, Team: skipped.Team})
+	}
+	given := v.Wish.Selector
+	return len(rollout.Selector{Names: slices.Concat(given.Names, given.Except), Teams: given.Teams}.Unmatched(shown)) == 0
 }
 
 func listMembers(ctx context.Context, q *store.Queries, rolloutID string) ([]Member, error) {
@@ -124,7 +149,8 @@ func (v RolloutView) Digest() string {
 func (v RolloutView) Approvable(caller auth.Caller) map[string]string {
 	digests := map[string]string{}
 	for _, member := range v.Members {
-		isOwn := caller.ActsFor(member.RequesterID) || caller.ActsFor(member.PersonID)
+		asked := store.Request{RequesterID: member.RequesterID, PersonID: member.PersonID, Joiners: member.Joiners, Makers: member.Makers}
+		isOwn := askerBar(asked, caller) != nil
 		if member.State == store.AwaitingApproval && guardedMember(member).allows(caller, auth.Approver) && !isOwn {
 			digests[member.ID] = member.PlanDigest
 		}

@@ -26,6 +26,8 @@ type run struct {
 	steps map[plan.Key]*step
 	// failing is set once a step has a refusal.
 	failing atomic.Bool
+	// disturbing is set once a step has come to a write that keeps to the change windows.
+	disturbing atomic.Bool
 }
 
 // accountError is a failure to read the account, as against the database.
@@ -47,7 +49,7 @@ func (s *Service) runRequest(ctx context.Context, held *lease) (time.Duration, e
 	if errors.Is(err, errStopAsked) {
 		return snooze, r.commit(func(t *txn, request *store.Request) error {
 			// The transaction in which a step found the run held back has been undone.
-			if err := t.askToQueue(r.ctx, request, r.isDraining()); err != nil {
+			if err := t.askToQueue(r.ctx, request, r.isDraining() || r.disturbing.Load()); err != nil {
 				return err
 			}
 			return t.rest(r.ctx, request, snooze)
@@ -156,6 +158,12 @@ func (r *run) check(ctx context.Context, graph plan.Graph) (succeeded bool, err 
 	}
 	// Only the plan's own steps are waited for.
 	succeeded = !slices.ContainsFunc(survey.Decisions, func(d plan.Decision) bool { return r.steps[d.Step.ID] != nil && !d.Settled() })
+	if !succeeded && !r.Aborting() && !r.hasBegun() {
+		// Once it has written, its own work brings warnings, and a drain minds by itself what has come since.
+		if err := r.approved.CoversWarnings(survey.Findings); err != nil {
+			return false, err
+		}
+	}
 	if !succeeded && !r.Aborting() {
 		if err := cloud.Together(func() error { return r.checkAccess(ctx, survey) }, func() error { return r.checkQuotas(ctx, survey) }); err != nil {
 			return false, err

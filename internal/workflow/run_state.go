@@ -1,6 +1,9 @@
 package workflow
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/store"
 )
@@ -28,4 +31,8 @@ func (r *run) isDraining() bool {
 		}
 	}
 	return false
+}
+
+func (r *run) hasBegun() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(r.steps)), func(step *step) bool { return step.Begun })
 }

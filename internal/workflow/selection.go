@@ -3,27 +3,37 @@ package workflow
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/input"
+	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/rollout"
 	"github.com/fitout-eks/fitout/internal/store"
 )
 
-// selectClusters gives those that match, of the ones that are there and that the caller sees. There is at least one.
-func (s *Service) selectClusters(ctx context.Context, caller auth.Caller, selector rollout.Selector) ([]store.Cluster, error) {
+// visibleClusters are those that are there, and that the caller sees.
+func (s *Service) visibleClusters(ctx context.Context, caller auth.Caller) ([]store.Cluster, error) {
 	clusters, err := s.queries.ListLiveClusters(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("listing the clusters: %w", err)
 	}
-	clusters = slices.DeleteFunc(clusters, func(cluster store.Cluster) bool {
-		return !guardedCluster(cluster, cluster.ID).isVisibleTo(caller) || !selector.Matches(selectable(cluster))
-	})
+	return pick.Where(clusters, func(cluster store.Cluster) bool { return guardedCluster(cluster, cluster.ID).isVisibleTo(caller) }), nil
+}
+
+// selectClusters gives those that match. There is at least one.
+func selectClusters(visible []store.Cluster, selector rollout.Selector) ([]store.Cluster, error) {
+	clusters := pick.Where(visible, func(cluster store.Cluster) bool { return selector.Matches(selectable(cluster)) })
 	if len(clusters) == 0 {
 		return nil, input.Errors{{Pointer: "/selector", Detail: "matches no cluster that you can see"}}
 	}
 	return clusters, nil
+}
+
+func selectables(clusters []store.Cluster) (all []rollout.Cluster) {
+	for _, cluster := range clusters {
+		all = append(all, selectable(cluster))
+	}
+	return all
 }
 
 func selectable(c store.Cluster) rollout.Cluster {

@@ -15,6 +15,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/fitout-eks/fitout/internal/audit"
 	"github.com/fitout-eks/fitout/internal/auth"
@@ -40,6 +41,8 @@ type Service struct {
 	strangers    strangerLog
 	pipelines    pipeline.Verifier
 	limits       rateLimits
+	// passes lets one request run alone.
+	passes *semaphore.Weighted
 	// ownRole is the ARN of the server's own principal, once a plan has needed it.
 	ownRole atomic.Pointer[string]
 }
@@ -47,7 +50,7 @@ type Service struct {
 // New needs a database that is migrated.
 func New(ctx context.Context, pool *pgxpool.Pool, aws *cloud.Connector, settings config.Config, log *slog.Logger) (*Service, error) {
 	s := &Service{pool: pool, queries: store.New(pool), lists: store.NewForLists(pool), aws: aws, config: settings, log: log, observer: unobserved{}}
-	s.pipelines.Trusts = settings.Pipelines
+	s.pipelines.Trusts, s.passes = settings.Pipelines, semaphore.NewWeighted(allPasses)
 	var err error
 	if s.charts, err = helm.NewSources(settings.Charts); err != nil {
 		return nil, fmt.Errorf("setting up the chart sources: %w", err)

@@ -35,6 +35,9 @@ func (t *txn) succeed(ctx context.Context, request *store.Request, survey plan.S
 	if err := t.SettleEnablement(ctx, settled); err != nil {
 		return fmt.Errorf("saving the enablement: %w", err)
 	}
+	if err := t.noteChange(ctx, enablement, *request); err != nil {
+		return err
+	}
 	return t.move(ctx, request, store.Succeeded, detail, nil)
 }
 

@@ -11,7 +11,6 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/kind"
-	"github.com/fitout-eks/fitout/internal/kube"
 	"github.com/fitout-eks/fitout/internal/panics"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource"
@@ -38,7 +37,7 @@ func (s *Service) loadSite(ctx context.Context, enablementID string, as visit) (
 	if err != nil {
 		return nil, fmt.Errorf("reading the cluster: %w", err)
 	}
-	target, err := s.target(cluster, as)
+	target, kubernetes, err := s.connect(cluster, as)
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +45,6 @@ func (s *Service) loadSite(ctx context.Context, enablementID string, as visit) (
 	if !known {
 		return nil, fmt.Errorf("the kind %s is from a newer Fitout", enablement.Kind)
 	}
-	kubernetes := kube.Connect(target, cluster.ProxyURL)
 	owner := plan.Owner{Installation: s.installation, Cluster: cluster.ID, Enablement: enablement.Kind + "/" + enablement.Name}
 	lastPins, err := s.lastPins(ctx, enablementID)
 	if err != nil {
@@ -79,20 +77,25 @@ func (s *Service) loadSiteOf(ctx context.Context, request store.Request) (*site,
 	}
 	loaded.inventory.Release = request.Action == ActionRelease
 	loaded.inventory.Adopt, loaded.brief.Adopt = request.Adopt, request.Adopt
-	return loaded, s.loadHolders(ctx, loaded, request.EnablementID)
+	isGuest := request.RequesterTeam != loaded.cluster.Team
+	loaded.inventory.Guest, loaded.brief.Guest = isGuest, isGuest
+	return loaded, s.loadHolders(ctx, loaded, request)
 }
 
 // loadHolders is for requests alone, since a check for drift takes nothing over.
-func (s *Service) loadHolders(ctx context.Context, into *site, enablementID string) error {
+func (s *Service) loadHolders(ctx context.Context, into *site, request store.Request) error {
 	rows, err := s.queries.ListResourcesHeldByOthers(ctx, store.ListResourcesHeldByOthersParams{
-		EnablementID: enablementID, ClusterID: into.cluster.ID, AccountID: into.cluster.AccountID, Region: into.cluster.Region,
+		EnablementID: request.EnablementID, ClusterID: into.cluster.ID, AccountID: into.cluster.AccountID, Region: into.cluster.Region,
 	})
 	if err != nil {
 		return fmt.Errorf("reading what other enablements own: %w", err)
 	}
 	holders := map[plan.Key]string{}
 	for _, row := range rows {
-		holders[row.Key] = row.Kind + "/" + row.Name + " on " + row.ClusterName
+		holders[row.Key] = "another team's enablement"
+		if row.Team == request.Team && (!into.brief.Guest || row.Holder == request.RequesterTeam) {
+			holders[row.Key] = row.Kind + "/" + row.Name + " on " + row.ClusterName
+		}
 	}
 	into.inventory.HeldByOthers, into.brief.HeldByOthers = holders, holders
 	return nil

@@ -15,14 +15,14 @@ import (
 
 // moves lists where a request may go from each state. One that was replanned part way can still be aborted, by way of the queue if need be.
 var moves = map[store.State][]store.State{
-	store.Planning:         {store.Blocked, store.AwaitingApproval, store.Previewed, store.Succeeded, store.Queued, store.Aborting, store.Superseded, store.Cancelled},
+	store.Planning:         {store.Blocked, store.AwaitingApproval, store.Previewed, store.Succeeded, store.Failed, store.Queued, store.Aborting, store.Superseded, store.Cancelled},
 	store.Blocked:          {store.Planning, store.Queued, store.Aborting, store.Rejected, store.Superseded, store.Cancelled},
 	store.AwaitingApproval: {store.Queued, store.Aborting, store.Planning, store.Expired, store.Rejected, store.Superseded, store.Cancelled},
 	store.Expired:          {store.Planning, store.Queued, store.Aborting, store.Rejected, store.Cancelled},
 	store.Queued:           {store.Applying, store.Aborting, store.Queued, store.AwaitingApproval, store.Planning, store.Paused, store.Superseded, store.Cancelled},
 	store.Applying:         {store.Succeeded, store.Failed, store.Paused, store.Queued, store.Planning, store.Aborting, store.Superseded, store.Cancelled},
 	store.Aborting:         {store.Aborted, store.Failed, store.Paused, store.Queued, store.Cancelled},
-	store.Failed:           {store.Queued, store.Planning, store.Aborting, store.Cancelled},
+	store.Failed:           {store.Queued, store.Planning, store.Aborting, store.Superseded, store.Cancelled},
 	store.Paused:           {store.Queued, store.Planning, store.Aborting, store.Cancelled},
 }
 
@@ -47,6 +47,9 @@ func stopsPartWay(from, to store.State) bool {
 // and queues whatever can now go on.
 func (t *txn) move(ctx context.Context, request *store.Request, to store.State, detail string, extra audit.Details) error {
 	from := request.State
+	if to == store.Queued && failedUnplanned(*request) {
+		to = store.Planning
+	}
 	if !slices.Contains(moves[from], to) {
 		return fmt.Errorf("request %s cannot move from %s to %s", request.ID, from, to)
 	}
@@ -58,7 +61,7 @@ func (t *txn) move(ctx context.Context, request *store.Request, to store.State, 
 		detail = withSentences(detail, left)
 	}
 	request.State, request.StateDetail, request.StopIn, request.Checked = to, audit.Storable(detail), "", false
-	request.ExpiresAt, request.FailingSince = nil, nil
+	request.ExpiresAt, request.FailingSince, request.Deaths = nil, nil, 0
 	dropLease(request)
 	if err := t.enter(ctx, request, from); err != nil {
 		return err
@@ -157,7 +160,7 @@ func (t *txn) save(ctx context.Context, r *store.Request) error {
 	r.UpdatedAt = t.now
 	if err := t.SaveRequest(ctx, store.SaveRequestParams{
 		ID: r.ID, State: r.State, StateDetail: r.StateDetail, PlanID: r.PlanID, WayBackID: r.WayBackID, ApproverTeams: r.ApproverTeams, WindowOverridden: r.WindowOverridden,
-		ExpiresAt: r.ExpiresAt, Outputs: r.Outputs, StopIn: r.StopIn, Turn: r.Turn,
+		ExpiresAt: r.ExpiresAt, Outputs: r.Outputs, StopIn: r.StopIn, Turn: r.Turn, Joiners: r.Joiners, Makers: r.Makers, Deaths: r.Deaths,
 		Checked: r.Checked, FailingSince: r.FailingSince, Held: r.Held, Fence: r.Fence, LeaseExpiresAt: r.LeaseExpiresAt, UpdatedAt: r.UpdatedAt,
 	}); err != nil {
 		return fmt.Errorf("saving the request: %w", err)

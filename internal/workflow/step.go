@@ -10,6 +10,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/audit"
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/plan"
+	"github.com/fitout-eks/fitout/internal/resource"
 	"github.com/fitout-eks/fitout/internal/store"
 )
 
@@ -24,6 +25,8 @@ type step struct {
 	wasMidWay bool
 	// knewOfStop is as of the present look. One that did not know may have gone from the end of a batch straight to the next.
 	knewOfStop bool
+	// sawCluster is set once a look of this pass has found the cluster to be the registered one.
+	sawCluster bool
 	// refusal is set once a write has failed for good, while the step puts back what it should not leave.
 	refusal *cloud.Failure
 	// writes are those of the step whose fate is unknown, or that are too recent to be sure to show.
@@ -120,6 +123,9 @@ func (s *step) convergeLocked(ctx context.Context, task plan.Task) (time.Duratio
 // writeAll stops at the first write that fails, unless that is independent and may pass later. It returns the last failure.
 func (s *step) writeAll(ctx context.Context, decision plan.Decision, betweenSteps bool) (last *cloud.Failure, _ error) {
 	for i, write := range decision.Writes {
+		if failure, err := s.checkCluster(ctx); failure != nil || err != nil {
+			return failure, err
+		}
 		failure, err := s.write(ctx, decision, write, betweenSteps && i == 0)
 		if err != nil || failure != nil && (!write.Independent || !failure.Refused || failure.Class == cloud.Final) {
 			return failure, err
@@ -127,6 +133,23 @@ func (s *step) writeAll(ctx context.Context, decision plan.Decision, betweenStep
 		last = cmp.Or(failure, last)
 	}
 	return last, nil
+}
+
+// checkCluster keeps a write from landing in a later cluster of the same name. EKS finds a cluster by its name in every call.
+// A connection to Kubernetes stays with the cluster that it was made to, so one look after it was made will do.
+func (s *step) checkCluster(ctx context.Context) (*cloud.Failure, error) {
+	site := s.run.site
+	if site.presence != present || !resource.GoesByClusterName(s.Key) || s.sawCluster && resource.IsInKubernetes(s.Key) {
+		return nil, nil
+	}
+	_, found, err := findCluster(ctx, site.brief.On.Clients, site.cluster)
+	if err != nil {
+		return new(explain(err)), nil
+	} else if found != present {
+		return nil, &plan.StaleError{Reason: "the cluster has been " + string(found)}
+	}
+	s.sawCluster = true
+	return nil, nil
 }
 
 // advance takes a look's progress, which the next commit stores.
@@ -214,6 +237,7 @@ func (s *step) finish(t *txn, decision plan.Decision) error {
 	if decision.Progress != nil {
 		s.advance(*decision.Progress)
 	}
+	s.run.progressed.Store(true)
 	return s.save(t, store.StepDone, s.Progress.Result)
 }
 

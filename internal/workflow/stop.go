@@ -65,7 +65,7 @@ func (t *txn) askToStop(ctx context.Context, request *store.Request, action Acti
 
 // whyNotAbort refuses an abort that no approved plan covers.
 func (v RequestView) whyNotAbort() *Refusal {
-	if !isApproved(v.State) {
+	if !isApproved(v.State) || v.Plan == nil {
 		if left := v.Unfinished; left == nil || left.RequestID != v.ID || left.PlanID == 0 {
 			return wrongState(v.Request, "aborted")
 		}

@@ -30,6 +30,8 @@ type NewRequest struct {
 	Cluster, Kind, Name, Action, Reason string
 	Spec                                json.RawMessage
 	Adopt                               bool
+	// Version is that of the enablement as the caller read it, or 0.
+	Version int64
 }
 
 // admitted is a wish that its caller may make, with its defaults filled in.
@@ -37,7 +39,9 @@ type admitted struct {
 	NewRequest
 	cluster store.Cluster
 	// team is the one for which it is made.
-	team      string
+	team string
+	// named says that the caller chose its name.
+	named     bool
 	source    auth.Source
 	preview   bool
 	rolloutID string
@@ -65,7 +69,7 @@ func (s *Service) Submit(ctx context.Context, caller auth.Caller, asked NewReque
 		view, err = viewRequest(ctx, t.Queries, request)
 		return err
 	})
-	return view, err
+	return view.shownTo(caller), err
 }
 
 func (s *Service) admit(ctx context.Context, caller auth.Caller, wish NewRequest, source auth.Source) (admitted, error) {
@@ -73,9 +77,10 @@ func (s *Service) admit(ctx context.Context, caller auth.Caller, wish NewRequest
 	if err != nil {
 		return admitted{}, err
 	}
+	named := wish.Name != ""
 	wish.Cluster, wish.Name, wish.Action = cluster.ID, wish.EnablementName(), cmp.Or(wish.Action, ActionApply)
 	team, err := s.teamFor(ctx, caller, cluster, wish)
-	return admitted{NewRequest: wish, cluster: cluster, team: team, source: source}, err
+	return admitted{NewRequest: wish, cluster: cluster, team: team, named: named, source: source}, err
 }
 
 // EnablementName is the name that it gives, or else the one that follows from its spec.
@@ -114,8 +119,10 @@ func (w NewRequest) fingerprint() string {
 
 func (t *txn) createRequest(ctx context.Context, wish admitted, idempotencyKey string) (store.Request, error) {
 	cluster, team := wish.cluster, wish.team
-	if _, err := t.LockCluster(ctx, cluster.ID); err != nil {
-		return store.Request{}, fmt.Errorf("locking the cluster: %w", err)
+	if locked, err := t.lockCluster(ctx, cluster.ID); err != nil {
+		return store.Request{}, err
+	} else if locked.Team != cluster.Team {
+		return store.Request{}, Refuse(Conflict, "The cluster has just moved to another team.")
 	}
 	enablement, err := t.EnsureEnablement(ctx, store.EnsureEnablementParams{
 		ID: newID("enb"), ClusterID: cluster.ID, ClusterName: cluster.Name, Team: cluster.Team, Kind: wish.Kind, Name: wish.Name, Holder: team, Preview: wish.preview,
@@ -126,12 +133,18 @@ func (t *txn) createRequest(ctx context.Context, wish admitted, idempotencyKey s
 	if err := t.refuseAnothersName(ctx, enablement, team); err != nil {
 		return store.Request{}, err
 	}
+	if err := t.refuseNamesake(ctx, enablement, wish); err != nil {
+		return store.Request{}, err
+	}
+	if err := checkVersion("enablement", wish.Version, enablement.Changes); err != nil {
+		return store.Request{}, err
+	}
 	request, err := t.CreateRequest(ctx, store.CreateRequestParams{
 		ID: newID("req"), EnablementID: enablement.ID, ClusterID: cluster.ID, ClusterName: cluster.Name, Team: cluster.Team,
 		Kind: wish.Kind, Name: wish.Name, Action: wish.Action, Spec: wish.Spec, Reason: wish.Reason,
 		RequesterID: t.actor.ID, RequesterName: t.actor.Name, RequesterTeam: team, RequesterRights: t.actor.Memberships,
 		PersonID: t.actor.PersonID, PersonName: t.actor.PersonName, Source: wish.source, Preview: wish.preview,
-		Adopt: wish.Adopt, RolloutID: wish.rolloutID, Turn: wish.firstTurn(),
+		Adopt: wish.Adopt, RolloutID: wish.rolloutID, Turn: wish.firstTurn(), Makers: append([]string{}, t.actor.Makers...),
 		TraceParent: t.service.observer.TraceParent(ctx),
 	})
 	if err != nil {
@@ -157,6 +170,9 @@ func (t *txn) createRequest(ctx context.Context, wish admitted, idempotencyKey s
 	}
 	if !wish.preview {
 		if err := t.supersedeEarlier(ctx, request); err != nil {
+			return request, err
+		}
+		if err := t.noteChange(ctx, enablement, request); err != nil {
 			return request, err
 		}
 	}

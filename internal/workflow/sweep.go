@@ -34,6 +34,7 @@ func (s *Service) Sweep(ctx context.Context) error {
 // reap fences off a worker that has gone quiet, and queues another. River rescues a job only after its timeout.
 func (t *txn) reap(ctx context.Context, request *store.Request) error {
 	if request.Held {
+		request.Deaths++
 		t.service.observer.TookOver(ctx, *request)
 	}
 	if request.Held && isRunning(request.State) {
@@ -46,6 +47,9 @@ func (t *txn) reap(ctx context.Context, request *store.Request) error {
 	}
 	if stopped, err := t.stopIfAsked(ctx, request); err != nil || stopped {
 		return err
+	}
+	if request.Deaths >= deathsToSetAside {
+		return t.setAside(ctx, request)
 	}
 	dropLease(request)
 	request.Checked = false

@@ -75,7 +75,8 @@ func (s *Service) GetFacts(ctx context.Context, caller auth.Caller, id string) (
 	if err := s.learnOwnRole(ctx, view.Cluster.Region); err != nil {
 		return rules.Facts{}, Refuse(ClusterUnreachable, "Fitout cannot learn its own role: %s", describeFailure(explain(err)))
 	}
-	return s.facts(ctx, s.queries, request, view.Cluster, rules.Unjudged(view.Plan.Body))
+	view = view.shownTo(caller)
+	return s.facts(ctx, s.queries, view.Request, view.Cluster, rules.Unjudged(view.Plan.Body))
 }
 
 // judge applies the rules and the cluster's grants as they are now, and lets the teams that they name see the request.

@@ -53,19 +53,26 @@ type NewWebhook struct {
 	WebhookFilters
 }
 
-// CreateWebhook returns the webhook with its secret, which the caller may be shown this once.
-func (s *Service) CreateWebhook(ctx context.Context, caller auth.Caller, wish NewWebhook) (webhook store.Webhook, err error) {
+// CreateWebhook returns the webhook, and its secret, which the caller may be shown this once.
+func (s *Service) CreateWebhook(ctx context.Context, caller auth.Caller, wish NewWebhook) (webhook store.Webhook, secret string, err error) {
 	if err := s.requireRole(ctx, caller, "add to", allWebhooks, auth.Admin); err != nil {
-		return webhook, err
+		return webhook, "", err
 	}
 	webhook.Format = cmp.Or(wish.Format, notify.Standard)
 	if err := s.setURL(&webhook, wish.URL); err != nil {
-		return webhook, err
+		return webhook, "", err
+	}
+	secret = webhook.Format.NewSecret()
+	if webhook.Secret, err = s.seal(secret); err != nil {
+		return webhook, "", err
 	}
 	wish.applyTo(&webhook)
 	err = s.inTxn(ctx, caller, func(t *txn) error {
+		if err := t.checkFilters(ctx, wish.WebhookFilters); err != nil {
+			return err
+		}
 		webhook, err = t.CreateWebhook(ctx, store.CreateWebhookParams{
-			ID: newID("whk"), Name: wish.Name, Format: webhook.Format, URL: webhook.URL, Secret: webhook.Format.NewSecret(),
+			ID: newID("whk"), Name: wish.Name, Format: webhook.Format, URL: webhook.URL, Host: webhook.Host, Secret: webhook.Secret,
 			Events: webhook.Events, Teams: webhook.Teams, Environments: webhook.Environments,
 		})
 		if errors.Is(err, pgx.ErrNoRows) {
@@ -75,15 +82,22 @@ func (s *Service) CreateWebhook(ctx context.Context, caller auth.Caller, wish Ne
 		}
 		return t.audit(ctx, "webhook.created", audit.Subject{}, webhookDetails(webhook))
 	})
-	return webhook, err
+	return webhook, secret, err
 }
 
 func (s *Service) setURL(webhook *store.Webhook, address string) error {
-	webhook.URL = strings.TrimSpace(address)
-	if err := notify.AllowedHosts(s.config.Notifications.AllowedHosts).Check(webhook.URL); err != nil {
+	address = strings.TrimSpace(address)
+	if err := notify.AllowedHosts(s.config.Notifications.AllowedHosts).Check(address); err != nil {
 		return input.Errors{{Pointer: "/url", Detail: err.Error()}}
 	}
-	return nil
+	// The same address would be sealed differently each time, and look like a change.
+	before, err := s.config.Keys.Open(webhook.URL)
+	if err == nil && before == address {
+		return nil
+	}
+	webhook.Host = notify.Host(address)
+	webhook.URL, err = s.seal(address)
+	return err
 }
 
 // WebhookUpdate has passed the schema of that name. What is nil stays as it is.
@@ -91,12 +105,19 @@ type WebhookUpdate struct {
 	URL     *string
 	Enabled *bool
 	WebhookFilters
+	// Version is the one that the caller read, or 0.
+	Version int64
 }
 
 // UpdateWebhook takes a new URL, or being enabled, as word that the receiver is mended.
 func (s *Service) UpdateWebhook(ctx context.Context, caller auth.Caller, id string, update WebhookUpdate) (store.Webhook, error) {
 	return s.editWebhook(ctx, caller, "change", id, func(t *txn, webhook *store.Webhook) error {
-		addressBefore := webhook.URL
+		before := *webhook
+		if err := checkVersion("webhook", update.Version, webhook.Changes); err != nil {
+			return err
+		} else if err := t.checkFilters(ctx, update.WebhookFilters); err != nil {
+			return err
+		}
 		if update.URL != nil {
 			if err := s.setURL(webhook, *update.URL); err != nil {
 				return err
@@ -108,6 +129,13 @@ func (s *Service) UpdateWebhook(ctx context.Context, caller auth.Caller, id stri
 		} else if update.Enabled != nil {
 			webhook.DisabledReason = cmp.Or(webhook.DisabledReason, "It was disabled by "+caller.Name+".")
 		}
+		if webhook.DisabledReason == "" && (webhook.URL == "" || webhook.Secret == "" && webhook.Format != notify.Slack) {
+			return Refuse(Conflict, "Its URL and its secret were lost with the server's key. Give it its URL, and rotate its secret, before it is enabled.")
+		}
+		webhook.Changes = webhook.Changes.With(changedFields(map[string][2]any{
+			"url": {before.URL, webhook.URL}, "enabled": {before.DisabledReason == "", webhook.DisabledReason == ""},
+			"events": {before.Events, webhook.Events}, "teams": {before.Teams, webhook.Teams}, "environments": {before.Environments, webhook.Environments},
+		})...)
 		if webhook.DisabledReason == "" && (update.URL != nil || update.Enabled != nil) {
 			if err := t.HastenDeliveries(ctx, id); err != nil {
 				return fmt.Errorf("making the deliveries due: %w", err)
@@ -117,25 +145,32 @@ func (s *Service) UpdateWebhook(ctx context.Context, caller auth.Caller, id stri
 			}
 		}
 		details := webhookDetails(*webhook)
-		details["url_changed"] = strconv.FormatBool(webhook.URL != addressBefore)
+		details["url_changed"] = strconv.FormatBool(webhook.URL != before.URL)
 		return t.saveWebhook(ctx, *webhook, "webhook.updated", details)
 	})
 }
 
-// RotateWebhookSecret returns the webhook with its new secret. The old one signs too until the overlap ends.
-func (s *Service) RotateWebhookSecret(ctx context.Context, caller auth.Caller, id, overlap string) (store.Webhook, error) {
-	return s.editWebhook(ctx, caller, "rotate a secret of", id, func(t *txn, webhook *store.Webhook) error {
+// RotateWebhookSecret returns the webhook, and its new secret. The old one signs too until the overlap ends.
+func (s *Service) RotateWebhookSecret(ctx context.Context, caller auth.Caller, id, overlap string) (rotated store.Webhook, secret string, err error) {
+	rotated, err = s.editWebhook(ctx, caller, "rotate a secret of", id, func(t *txn, webhook *store.Webhook) error {
 		lasts, err := input.ParseDuration(cmp.Or(overlap, defaultSecretOverlap))
 		if err != nil || lasts > maxSecretOverlap {
 			return input.Errors{{Pointer: "/overlap", Detail: "must be a duration such as 1s or 24h, up to 30d"}}
 		} else if webhook.Format == notify.Slack {
 			return Refuse(Conflict, "Slack's messages are not signed. Make a new URL in Slack, and update the webhook with it.")
 		}
-		webhook.OldSecret, webhook.OldSecretExpiresAt, webhook.Secret = webhook.Secret, new(time.Now().Add(lasts)), webhook.Format.NewSecret()
+		if webhook.Secret != "" {
+			webhook.OldSecret, webhook.OldSecretExpiresAt = webhook.Secret, new(time.Now().Add(lasts))
+		}
+		secret = webhook.Format.NewSecret()
+		if webhook.Secret, err = s.seal(secret); err != nil {
+			return err
+		}
 		details := webhookDetails(*webhook)
 		details["overlap"] = lasts.String()
 		return t.saveWebhook(ctx, *webhook, "webhook.rotated", details)
 	})
+	return rotated, secret, err
 }
 
 // RemoveWebhook takes its deliveries with it.
@@ -165,7 +200,7 @@ func (s *Service) editWebhook(ctx context.Context, caller auth.Caller, verb, id 
 func (t *txn) saveWebhook(ctx context.Context, w store.Webhook, event string, details audit.Details) error {
 	if err := t.SaveWebhook(ctx, store.SaveWebhookParams{
 		ID: w.ID, URL: w.URL, Events: w.Events, Teams: w.Teams, Environments: w.Environments, DisabledReason: w.DisabledReason,
-		Secret: w.Secret, OldSecret: w.OldSecret, OldSecretExpiresAt: w.OldSecretExpiresAt,
+		Secret: w.Secret, OldSecret: w.OldSecret, OldSecretExpiresAt: w.OldSecretExpiresAt, Host: w.Host, Changes: w.Changes,
 	}); err != nil {
 		return fmt.Errorf("saving the webhook: %w", err)
 	}
@@ -197,7 +232,7 @@ func (s *Service) ListWebhooks(ctx context.Context, caller auth.Caller, paging P
 
 func webhookDetails(webhook store.Webhook) audit.Details {
 	return audit.Details{
-		"webhook": webhook.ID, "name": webhook.Name, "format": string(webhook.Format), "host": notify.Host(webhook.URL), "disabled_reason": webhook.DisabledReason,
+		"webhook": webhook.ID, "name": webhook.Name, "format": string(webhook.Format), "host": webhook.Host, "disabled_reason": webhook.DisabledReason,
 		"events": strings.Join(webhook.Events, ", "), "teams": strings.Join(webhook.Teams, ", "), "environments": strings.Join(webhook.Environments, ", "),
 	}
 }

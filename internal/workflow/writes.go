@@ -42,6 +42,8 @@ func (s *step) write(ctx context.Context, decision plan.Decision, write plan.Wri
 		if failure.Refused {
 			intent.Outcome = store.WriteRefused
 		}
+	} else {
+		s.run.progressed.Store(true)
 	}
 	return failure, s.recordOutcome(intent, details)
 }
@@ -49,8 +51,8 @@ func (s *step) write(ctx context.Context, decision plan.Decision, write plan.Wri
 func (s *step) recordIntent(decision plan.Decision, write plan.Write, betweenSteps bool) (intent store.Write, err error) {
 	ctx := s.run.ctx
 	err = s.run.commit(func(t *txn, request *store.Request) error {
-		if betweenSteps {
-			if err := t.askToQueue(ctx, request, s.Progress.Drain != nil); err != nil {
+		if betweenSteps || write.Disrupts {
+			if err := t.askToQueue(ctx, request, s.heedsWindow(write)); err != nil {
 				return err
 			}
 			finishesBatch := s.Progress.MidWay && s.wasMidWay && s.knewOfStop
@@ -79,6 +81,15 @@ func (s *step) recordIntent(decision plan.Decision, write plan.Write, betweenSte
 		return nil
 	})
 	return intent, err
+}
+
+// heedsWindow tells whether a closed window stops the step before a write. One that has begun is better whole, unless it is a drain.
+func (s *step) heedsWindow(write plan.Write) bool {
+	heeds := write.Disrupts || s.Progress.Drain != nil || !s.Begun && s.run.approved.Disturbs(s.Key)
+	if heeds {
+		s.run.disturbing.Store(true)
+	}
+	return heeds
 }
 
 // recordOutcome outlasts an outage, since AWS's answer is nowhere else.
@@ -126,6 +137,7 @@ func (s *step) settleUnknownWrites(t *txn, decision plan.Decision) error {
 			continue
 		}
 		s.writes[i].Outcome = store.WriteLanded
+		s.run.progressed.Store(true)
 		s.WaitingSince, s.Deadline = nil, nil // That is progress, so a step of many writes is not given up for their sum of delays.
 		if err := t.closeWrite(s.run.ctx, s.writes[i]); err != nil {
 			return err

@@ -114,11 +114,11 @@ func (d *design) warnOfAddonValues() {
 	values := d.spec.Addon.Values
 	d.Report(plan.RolePassedBy(field, values)...)
 	if text, _ := json.Marshal(values); imageKey.Match(text) { // They were decoded from JSON.
-		d.Report(plan.Warning("values_change_image", field, "The add-on's values name an image.").
+		d.Report(plan.Warning("values_change_image", field, "The add-on's values name an image.").WithEffects(plan.RunsOwnCode).
 			WithRemedy("Approve only if you trust it with the operator's rights."))
 	}
 	if values["collector"] != nil {
-		d.Report(plan.Warning("values_add_objects", field, "The add-on's values configure collectors of its own, for which Fitout makes no role.").
+		d.Report(plan.Warning("values_add_objects", field, "The add-on's values configure collectors of its own, for which Fitout makes no role.").WithEffects(plan.RunsOwnCode).
 			WithRemedy("Use collectors in the spec instead, or request a workload-identity for each of their service accounts."))
 	}
 }

@@ -34,6 +34,11 @@ func (Kind) Schema() input.Schema { return specSchema }
 // Check implements kind.Kind.
 func (Kind) Check(raw json.RawMessage) input.Errors { return readSpec(raw).check() }
 
+// FreeForm implements kind.Kind.
+func (Kind) FreeForm() []string {
+	return []string{"/addon_config/configuration_values", "/cert_manager/values", "/helm_config/values"}
+}
+
 // Design implements kind.Kind.
 func (Kind) Design(ctx context.Context, brief kind.Brief) (plan.Blueprint, error) {
 	d := &design{Draft: kind.Draft{Brief: brief}, spec: readSpec(brief.Spec)}

@@ -133,7 +133,7 @@ func (d *design) reportNetworkChange(now launch.Settings) {
 	switch {
 	case len(drifting) > 0:
 		d.Report(plan.Warning("nodes_replaced", d.On.Cluster, "Karpenter will replace the nodes that have the old subnets or security groups, %d in all: %s.", len(drifting), english.AtMost(pick.Distinct(drifting), nodesNamed)).
-			WithRemedy(rollRemedy))
+			WithEffects(plan.RestartsNodes).WithRemedy(rollRemedy))
 	case !slices.Contains(facts.Unread, launch.PartNodes):
 		d.Report(plan.Info("no_nodes_replaced", d.On.Cluster, "Karpenter will replace no node for this, since none runs with the subnets or security groups that go."))
 	}

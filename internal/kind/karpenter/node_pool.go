@@ -131,6 +131,6 @@ func (d *design) warnOfRoll(ctx context.Context, changes []plan.Change) ([]plan.
 	}
 	return []plan.Finding{
 		plan.Warning("nodes_replaced", pool, "Karpenter will replace those of the pool's nodes that no longer match it, up to all %d. A change of tags or image affects every one.", len(nodes)).
-			WithRemedy(rollRemedy),
+			WithEffects(plan.RestartsNodes).WithRemedy(rollRemedy),
 	}, nil
 }

@@ -97,7 +97,7 @@ func TestThePolicyMovesInlineAndBackWithoutAGap(t *testing.T) {
 	e, _ := newKarpenter(t)
 	writesOf := func(spec string) (operations []string) {
 		before := len(e.Writes())
-		if planned := e.Apply(spec); len(planned.Risks().Widened) > 0 {
+		if planned := e.Apply(spec); len(planned.Widened()) > 0 {
 			t.Errorf("%s widens access: %v", spec, planned.Access)
 		}
 		for _, call := range e.Writes()[before:] {
@@ -133,7 +133,7 @@ func TestTrustDocumentsAndQueueStatementsShowAsAccess(t *testing.T) {
 	const queue = `{queue_policy_statements: {Drills: {actions: ["sqs:SendMessage"], principals: [{type: %q, identifiers: [%q]}]}}}`
 	kindtest.WantCodes(t, e.Plan(fmt.Sprintf(queue, "*", "*")), plan.SeverityBlocker, "open_to_everyone")
 	opened := e.Apply(fmt.Sprintf(queue, "AWS", site.Account.RoleARN))
-	kt.WantText(t, asJSON(opened.Risks().Widened), *outputsOf(e).QueueARN, site.Account.RoleARN+" by sqs:SendMessage")
+	kt.WantText(t, asJSON(opened.Widened()), *outputsOf(e).QueueARN, site.Account.RoleARN+" by sqs:SendMessage")
 }
 
 func TestABadTrustDocumentIsRefusedWithItsCause(t *testing.T) {

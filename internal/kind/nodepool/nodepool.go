@@ -28,6 +28,9 @@ func (Kind) Check(raw json.RawMessage) input.Errors { return readSpec(raw).check
 // DefaultName implements kind.Namer.
 func (Kind) DefaultName(raw json.RawMessage) string { return readSpec(raw).NodeGroup }
 
+// FreeForm implements kind.Kind.
+func (Kind) FreeForm() []string { return []string{"/user_data"} }
+
 // Design implements kind.Kind. It runs again in each pass of a run, and has to want the same while the groups come and go.
 func (Kind) Design(ctx context.Context, brief kind.Brief) (plan.Blueprint, error) {
 	d := &design{Draft: kind.Draft{Brief: brief}, spec: readSpec(brief.Spec), last: readSpec(brief.LastSpec)}

@@ -117,6 +117,9 @@ func (d *design) leaveOutStrangers() {
 		switch owner := plan.OwnerOf(m.Tags); {
 		case owner == d.Owner, !m.isUnowned() && d.Adopts(key, owner):
 			kept = append(kept, m)
+		case d.Guest && d.Spec != nil && len(kept) == 0 && !d.Recorded(key):
+			d.Report(plan.Blocker("name_taken", m.name, "The cluster has a node group %s, and a team with a grant cannot take one over.", m.name).
+				WithRemedy("Name a new group, or ask the cluster's team to make the request."))
 		case m.isUnowned() && d.HeldByOthers[key] != "":
 			d.Report(plan.Blocker("name_taken", m.name, "The node group %s is on record as belonging to %s.", m.name, d.HeldByOthers[key]).
 				WithRemedy("Give the request the name of that enablement, or release it first."))
@@ -132,7 +135,7 @@ func (d *design) leaveOutStrangers() {
 			} else if pool, isPool := strings.CutPrefix(owner.Enablement, "node-pool/"); isPool && owner.Within(d.Owner) {
 				remedy = "To change that pool, give the request the name " + pool + "."
 			}
-			d.Report(plan.Blocker("name_taken", m.name, "The node group %s %s.", m.name, owner.Describe(d.Owner)).WithRemedy("%s", remedy))
+			d.Report(plan.Blocker("name_taken", m.name, "The node group %s %s.", m.name, owner.Describe(d.Owner, d.Guest)).WithRemedy("%s", remedy))
 		}
 	}
 	d.members = kept

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/fitout-eks/fitout/internal/kind/launch"
+	"github.com/fitout-eks/fitout/internal/optional"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/autoscaling"
 	"github.com/fitout-eks/fitout/internal/resource/cloudwatch"
@@ -43,6 +44,7 @@ func (d *design) addSteps(context.Context) error {
 	needs := []plan.Key{d.addRole()}
 	if d.change >= replacement || d.hasOwnTemplate(d.base) {
 		group.Template = &ec2.LaunchTemplate{On: d.On, Name: d.templateName(d.target), Content: d.want.template, Tags: d.spec.Tags}
+		group.Template.OwnUserData = optional.Value(d.spec.UserData) != ""
 		needs = append(needs, d.Want(purposeTemplate, plan.Exclusive, *group.Template))
 	} else {
 		group.InstanceTypes = d.base.InstanceTypes // They may be in its template.
@@ -140,7 +142,9 @@ func (d *design) addMove(needs ...plan.Key) {
 	var deletions []plan.Key
 	for _, name := range d.move.from {
 		old := eks.NodeGroup{On: d.On, Run: d.Run, Name: name, BeforeDeletion: pods.Objection}
-		d.retirements = append(d.retirements, plan.Retirement{Key: old.Key(), Resource: old, Purpose: purposeOldGroup, After: []plan.Key{pods.Key()}})
+		d.retirements = append(d.retirements, plan.Retirement{
+			Key: old.Key(), Resource: old, Purpose: purposeOldGroup, After: []plan.Key{pods.Key()}, Replaced: d.move.to != "",
+		})
 		deletions = append(deletions, old.Key())
 	}
 	// A move to the group that the pool started from is itself the way back.

@@ -30,25 +30,27 @@ func (d *design) summarise() {
 	}
 	switch {
 	case d.Spec == nil && d.move != nil:
-		d.Report(plan.Info("change_removal", d.Name, "The pool is drained, and then deleted.%s", cost))
+		d.Report(plan.Info("change_removal", d.Name, "The pool is drained, and then deleted.%s", cost).WithEffects(plan.RestartsNodes))
 	case d.change == firstGroup:
 		d.Report(plan.Info("change_create", d.Name, "The cluster has no working node group %s, so one is made, with %s.", d.target, english.Count(int(d.startSize()), "node")))
 	case d.change == replacement:
 		d.Report(plan.Info("change_replace", d.Name, "This is a replacement by %s, since %s.%s The peak takes %s. Until the old group is deleted, an abort goes back to it.",
-			d.target, reason, cost, d.describeExtraNodes()))
+			d.target, reason, cost, d.describeExtraNodes()).WithEffects(plan.RestartsNodes))
 	case d.change == rolling && d.guarded:
 		if d.stays != "" {
 			reason += ". The group stays, since " + d.stays
 		}
 		d.Report(plan.Warning("change_rolling", d.Name, "This is a guarded rolling update, since %s.%s The peak takes up to %s. "+
 			"EKS does it, and it cannot be paused or undone. Meanwhile single Deployments have a second replica, and workloads with no disruption budget have one of Fitout's.",
-			reason, cost, d.describeExtraNodes()).WithRemedy("For a change that can be watched, paused and aborted, set strategy to replace."))
+			reason, cost, d.describeExtraNodes()).WithEffects(plan.Irreversible, plan.RestartsNodes).
+			WithRemedy("For a change that can be watched, paused and aborted, set strategy to replace."))
 	case d.change == rolling:
 		d.Report(plan.Warning("change_rolling", d.Name, "This is an unguarded rolling update, since %s.%s The peak takes up to %s. "+
 			"EKS does it, heeds nothing but disruption budgets, and cannot be paused or undone.",
-			reason, cost, d.describeExtraNodes()).WithRemedy("For a change that keeps each workload serving, leave strategy out."))
+			reason, cost, d.describeExtraNodes()).WithEffects(plan.Irreversible, plan.RestartsNodes).
+			WithRemedy("For a change that keeps each workload serving, leave strategy out."))
 	case d.move != nil:
-		d.Report(plan.Info("change_replace", d.Name, "This ends a replacement that was left unfinished, with %s as the pool's group.%s", d.target, cost))
+		d.Report(plan.Info("change_replace", d.Name, "This ends a replacement that was left unfinished, with %s as the pool's group.%s", d.target, cost).WithEffects(plan.RestartsNodes))
 	case d.change == noChange && d.guarded:
 		d.Report(plan.Info("change_in_place", d.Name, "This takes down the guard of a rolling update that was left unfinished. No node restarts."))
 	case d.change == inPlace:

@@ -67,6 +67,9 @@ type design struct {
 // Namespace implements kind.Namespaced.
 func (Kind) Namespace(raw json.RawMessage) string { return readSpec(raw).Namespace }
 
+// FreeForm implements kind.Kind.
+func (Kind) FreeForm() []string { return nil }
+
 // Design implements kind.Kind.
 func (Kind) Design(ctx context.Context, brief kind.Brief) (plan.Blueprint, error) {
 	if brief.Spec == nil {

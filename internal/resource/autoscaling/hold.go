@@ -42,6 +42,9 @@ func IsHeld(group *types.AutoScalingGroup) bool {
 // Key implements plan.Resource.
 func (h Hold) Key() plan.Key { return plan.NewKey(HoldType, h.NodeGroup) }
 
+// Effects implements plan.Declarer.
+func (Hold) Effects(plan.Step) plan.Effects { return plan.Effects{plan.ReconfiguresController} }
+
 // Observe implements plan.Resource.
 func (h Hold) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, error) {
 	group, err := readGroupOf(ctx, h.On, h.NodeGroup)

@@ -75,6 +75,9 @@ func (s Settings) fields() (have, want plan.Fields) {
 	return have, want
 }
 
+// Effects implements plan.Declarer.
+func (Move) Effects(plan.Step) plan.Effects { return plan.Effects{plan.RestartsNodes} }
+
 // Observe implements plan.Resource. Which pods run where is no part of the plan, so planning does not look.
 func (m Move) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, error) {
 	seen := plan.Observation{Exists: true, Waiting: "it has not begun", Patience: m.patience()}

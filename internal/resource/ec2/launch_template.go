@@ -24,6 +24,8 @@ type LaunchTemplate struct {
 	Name    string
 	Content Content
 	Tags    tagset.Tags
+	// OwnUserData says that the requester wrote the user data, as against its being carried over.
+	OwnUserData bool
 }
 
 // TemplateVersion is one version of a launch template.
@@ -44,6 +46,14 @@ func (t LaunchTemplate) read(ctx context.Context) (*types.LaunchTemplate, error)
 		return nil, err
 	}
 	return &answer.LaunchTemplates[0], nil
+}
+
+// Effects implements plan.Declarer.
+func (t LaunchTemplate) Effects(step plan.Step) plan.Effects {
+	if t.OwnUserData && step.Touches(UserDataField) {
+		return plan.Effects{plan.RunsOwnCode}
+	}
+	return plan.Effects{plan.Adds}
 }
 
 // Observe implements plan.Resource.

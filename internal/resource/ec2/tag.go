@@ -29,6 +29,9 @@ type Tag struct {
 // Key implements plan.Resource.
 func (t Tag) Key() plan.Key { return plan.NewKey(TagType, t.ResourceID+"/"+t.TagKey) }
 
+// Effects implements plan.Declarer.
+func (Tag) Effects(step plan.Step) plan.Effects { return step.AddsIfNew() }
+
 // Observe implements plan.Resource.
 func (t Tag) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
 	tags, err := t.read(ctx)

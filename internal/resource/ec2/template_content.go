@@ -44,12 +44,15 @@ func (c Content) Script() string {
 	return string(decoded)
 }
 
+// UserDataField is the field that stands for the user data.
+const UserDataField = "UserData"
+
 // Fields has every setting by its path, in a form that does not depend on the order of a list.
 // User data often holds secrets, so only its size and hash show.
 func (c Content) Fields() plan.Fields {
 	fields, rest := plan.Fields{}, c.Clone()
 	if script := c.Script(); script != "" {
-		fields["UserData"] = fmt.Sprintf("%d bytes, sha256 %.8x", len(script), sha256.Sum256([]byte(script)))
+		fields[UserDataField] = fmt.Sprintf("%d bytes, sha256 %.8x", len(script), sha256.Sum256([]byte(script)))
 	}
 	for _, specification := range c.TagSpecifications {
 		for key, value := range TagsOf(specification.Tags) {

@@ -36,6 +36,9 @@ func (a AccessEntry) Key() plan.Key {
 	return plan.NewKey(AccessEntryType, role)
 }
 
+// Effects implements plan.Declarer.
+func (AccessEntry) Effects(step plan.Step) plan.Effects { return step.AddsIfNew() }
+
 // Observe implements plan.Resource.
 func (a AccessEntry) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
 	live, err := a.Read(ctx)

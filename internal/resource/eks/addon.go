@@ -35,6 +35,9 @@ type Addon struct {
 // Key implements plan.Resource.
 func (a Addon) Key() plan.Key { return plan.NewKey(AddonType, a.Name) }
 
+// Effects implements plan.Declarer.
+func (Addon) Effects(plan.Step) plan.Effects { return plan.Effects{plan.ReconfiguresController} }
+
 // Observe implements plan.Resource.
 func (a Addon) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
 	live, err := ReadAddon(ctx, a.On, a.Name)

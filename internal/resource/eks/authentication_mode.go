@@ -39,7 +39,7 @@ func (a AccessEntriesOn) Observe(ctx context.Context, claim plan.Claim) (plan.Ob
 		Have: plan.Fields{"mode": string(types.AuthenticationModeConfigMap)}, Want: plan.Fields{"mode": string(wanted)},
 		Findings: []plan.Finding{
 			plan.Warning("irreversible", string(a.Key()), "The cluster moves from CONFIG_MAP to %s, and EKS cannot move it back.", wanted).
-				WithRemedy("aws-auth goes on working. If Terraform or eksctl manages the cluster, set the new mode there too."),
+				WithEffects(plan.Irreversible).WithRemedy("aws-auth goes on working. If Terraform or eksctl manages the cluster, set the new mode there too."),
 		},
 	}
 	if answer.Cluster.Status == types.ClusterStatusUpdating {

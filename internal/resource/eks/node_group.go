@@ -175,6 +175,17 @@ type groupMemo struct {
 	Guard json.RawMessage `json:"guard,omitempty"`
 }
 
+// Effects implements plan.Declarer. Sizes, labels and taints decide where pods run.
+func (NodeGroup) Effects(step plan.Step) plan.Effects {
+	switch {
+	case step.Action == plan.ActionCreate || step.Action == plan.ActionReplace:
+		return plan.Effects{plan.Adds}
+	case step.Touches("kubernetes_version", "release_version", "launch_template"):
+		return plan.Effects{plan.Irreversible, plan.RestartsNodes}
+	}
+	return plan.Effects{plan.MovesPods}
+}
+
 // Observe implements plan.Resource.
 func (g NodeGroup) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
 	live, err := ReadNodeGroup(ctx, g.On, g.Name)

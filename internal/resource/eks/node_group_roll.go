@@ -74,6 +74,7 @@ func (g NodeGroup) observeRoll(ctx context.Context, seen *plan.Observation, live
 		input.LaunchTemplate = &types.LaunchTemplateSpecification{Id: used.Id, Version: used.Version}
 	}
 	seen.Writes = []plan.Write{cloud.Write("eks:UpdateNodegroupVersion", fmt.Sprintf("update %d", len(updates)+1), g.On.EKS.UpdateNodegroupVersion, input)}
+	seen.Writes[0].Disrupts = true
 	r.stage, r.memo = RollDue, groupMemo{KnownUpdates: updates, Updating: true}
 	return nil
 }

@@ -45,6 +45,9 @@ func (a OwnAddon) Key() plan.Key { return plan.NewKey(AddonType, a.Name) }
 // IsPreserved tells whether an add-on's software will outlive it.
 func IsPreserved(live *types.Addon) bool { return live.Tags[preserveTag] == "true" }
 
+// Effects implements plan.Declarer.
+func (OwnAddon) Effects(plan.Step) plan.Effects { return plan.Effects{plan.ReconfiguresController} }
+
 // Observe implements plan.Resource.
 func (a OwnAddon) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
 	live, err := ReadAddon(ctx, a.On, a.Name)
@@ -200,11 +203,14 @@ func (a OwnAddon) ObserveRemoval(ctx context.Context, _ plan.Claim) (plan.Observ
 	return seen, nil
 }
 
+// ValuesField is the field that has an add-on's configuration values.
+const ValuesField = "configuration_values"
+
 const roleField = "service_account_role"
 
 func addonFields(version, values, roleARN string) plan.Fields {
 	fields := plan.Fields{"version": version}
-	fields.SetIfAny("configuration_values", values)
+	fields.SetIfAny(ValuesField, values)
 	fields.SetIfAny(roleField, roleARN)
 	return fields
 }

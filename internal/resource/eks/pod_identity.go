@@ -34,6 +34,9 @@ func (p PodIdentity) Key() plan.Key {
 	return plan.NewKey(PodIdentityType, p.Namespace+"/"+p.ServiceAccount)
 }
 
+// Effects implements plan.Declarer.
+func (PodIdentity) Effects(step plan.Step) plan.Effects { return step.AddsIfNew() }
+
 // Observe implements plan.Resource.
 func (p PodIdentity) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
 	client := p.On.EKS

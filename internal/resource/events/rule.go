@@ -47,6 +47,9 @@ func (r Rule) Pattern() string {
 	return string(pattern)
 }
 
+// Effects implements plan.Declarer.
+func (Rule) Effects(step plan.Step) plan.Effects { return step.AddsIfNew() }
+
 // Observe implements plan.Resource.
 func (r Rule) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
 	client := r.On.Events

@@ -57,6 +57,14 @@ func (r Release) Key() plan.Key { return plan.NewKey(ReleaseType, r.Namespace+"/
 // AllValues are the values that the chart is given.
 func (r Release) AllValues() (Values, error) { return Merge(r.Defaults, r.Values, r.Wiring) }
 
+// Effects implements plan.Declarer.
+func (Release) Effects(step plan.Step) plan.Effects {
+	if len(step.DroppedObjects()) > 0 {
+		return plan.Effects{plan.Deletes, plan.ReconfiguresController}
+	}
+	return plan.Effects{plan.ReconfiguresController}
+}
+
 // Observe implements plan.Resource.
 func (r Release) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
 	revisions, err := r.readHistory(ctx)

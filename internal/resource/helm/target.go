@@ -45,8 +45,8 @@ func (r Release) target(ctx context.Context, owner plan.Owner) (*target, []plan.
 	wanted, findings, err := renderer.target(ctx, owner)
 	if refusal, ok := errors.AsType[renderError](err); ok && ctx.Err() == nil {
 		return nil, append(findings,
-			plan.Blocker("values_invalid", string(r.Key()), "The chart %s %s does not render with these values: %s", r.Chart, r.Version, strings.Join(strings.Fields(refusal.Error()), " ")).
-				WithRemedy("Mend the value that the message names.")), nil
+			plan.Blocker("values_invalid", string(r.Key()), "The chart %s %s does not render with these values.", r.Chart, r.Version).
+				WithDetail(strings.Join(strings.Fields(refusal.Error()), " ")).WithRemedy("Mend the value that the chart names.")), nil
 	}
 	return wanted, findings, err
 }

@@ -43,7 +43,8 @@ func (r renderer) warnOfValues(ctx context.Context, with rendering) []plan.Findi
 	var findings []plan.Finding
 	usual := imagesOf(without.objects)
 	if others := slices.DeleteFunc(imagesOf(with.objects), func(image string) bool { return slices.Contains(usual, image) }); len(others) > 0 {
-		findings = append(findings, plan.Warning("values_change_image", key, "The request's values run images that the chart otherwise would not: %s.", english.Some(others)).
+		findings = append(findings, plan.Warning("values_change_image", key, "The request's values run images that the chart otherwise would not.").
+			WithDetail(english.Some(others)).WithEffects(plan.RunsOwnCode).
 			WithRemedy("Approve only if you trust them with the rights of the release's service accounts."))
 	}
 	var added []string
@@ -54,7 +55,7 @@ func (r renderer) warnOfValues(ctx context.Context, with rendering) []plan.Findi
 	}
 	if len(added) > 0 {
 		findings = append(findings, plan.Warning("values_add_objects", key, "The request's values add objects to the release: %s.", english.Some(added)).
-			WithRemedy("Read them in the plan. They are made with Fitout's rights, not the requester's."))
+			WithEffects(plan.RunsOwnCode).WithRemedy("Read them in the plan. They are made with Fitout's rights, not the requester's."))
 	}
 	return findings
 }

@@ -30,6 +30,9 @@ func (p InstanceProfile) Key() plan.Key { return plan.NewKey(InstanceProfileType
 // ARN is known before the profile exists.
 func (p InstanceProfile) ARN() string { return p.On.IAMARN("instance-profile" + p.Path + p.Name) }
 
+// Effects implements plan.Declarer.
+func (InstanceProfile) Effects(step plan.Step) plan.Effects { return step.AddsIfNew() }
+
 // Observe implements plan.Resource.
 func (p InstanceProfile) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
 	client := p.On.IAM

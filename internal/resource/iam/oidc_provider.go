@@ -35,6 +35,9 @@ func (o OIDCProvider) Key() plan.Key { return plan.NewKey(OIDCProviderType, o.Is
 // ARN is known before the provider exists.
 func (o OIDCProvider) ARN() string { return o.On.IAMARN("oidc-provider/" + o.Issuer()) }
 
+// Effects implements plan.Declarer.
+func (OIDCProvider) Effects(step plan.Step) plan.Effects { return step.AddsIfNew() }
+
 // Observe implements plan.Resource.
 func (o OIDCProvider) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
 	client := o.On.IAM

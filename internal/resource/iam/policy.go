@@ -46,6 +46,9 @@ func (p Policy) Attachment() Attachment {
 	return Attachment{ARN: p.ARN(), Document: &p.Document, followsRole: p.FollowsRole}
 }
 
+// Effects implements plan.Declarer.
+func (Policy) Effects(step plan.Step) plan.Effects { return step.AddsIfNew() }
+
 // Observe implements plan.Resource.
 func (p Policy) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
 	client, arn := p.On.IAM, p.ARN()

@@ -57,6 +57,9 @@ func (r Role) Key() plan.Key { return plan.NewKey(RoleType, r.Name) }
 // ARN is known before the role exists.
 func (r Role) ARN() string { return r.On.IAMARN("role" + r.Path + r.Name) }
 
+// Effects implements plan.Declarer.
+func (Role) Effects(step plan.Step) plan.Effects { return step.AddsIfNew() }
+
 // Observe implements plan.Resource.
 func (r Role) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
 	live, err := ReadRole(ctx, r.On, r.Name)

@@ -24,6 +24,9 @@ type ServiceLinkedRole struct {
 // Key implements plan.Resource.
 func (s ServiceLinkedRole) Key() plan.Key { return plan.NewKey(ServiceLinkedRoleType, s.Name) }
 
+// Effects implements plan.Declarer.
+func (ServiceLinkedRole) Effects(step plan.Step) plan.Effects { return step.AddsIfNew() }
+
 // Observe implements plan.Resource.
 func (s ServiceLinkedRole) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, error) {
 	_, err := s.On.IAM.GetRole(ctx, &sdk.GetRoleInput{RoleName: &s.Name})

@@ -38,6 +38,9 @@ type ClassValidation struct {
 // Key implements plan.Resource.
 func (v ClassValidation) Key() plan.Key { return plan.NewKey(ClassValidationType, v.Class.GetName()) }
 
+// Effects implements plan.Declarer.
+func (ClassValidation) Effects(plan.Step) plan.Effects { return plan.Effects{plan.Tests} }
+
 // Observe implements plan.Resource. The validation exists once Karpenter has made it, and was denied nothing.
 func (v ClassValidation) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
 	seen := plan.Observation{

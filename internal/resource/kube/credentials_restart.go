@@ -35,6 +35,9 @@ func (r CredentialsRestart) Key() plan.Key {
 	return plan.NewKey(CredentialsRestartType, path.Join(r.Workload.Kind.Kind, r.Workload.Namespace, r.Workload.Name))
 }
 
+// Effects implements plan.Declarer.
+func (CredentialsRestart) Effects(plan.Step) plan.Effects { return plan.Effects{plan.MovesPods} }
+
 // Observe implements plan.Resource.
 func (r CredentialsRestart) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, error) {
 	credentials := r.Credentials

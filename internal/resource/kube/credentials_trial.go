@@ -24,6 +24,9 @@ func (t CredentialsTrial) Key() plan.Key {
 	return plan.NewKey(CredentialsTrialType, t.Credentials.Key().Name())
 }
 
+// Effects implements plan.Declarer.
+func (CredentialsTrial) Effects(plan.Step) plan.Effects { return plan.Effects{plan.Tests} }
+
 // Observe implements plan.Resource.
 func (t CredentialsTrial) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, error) {
 	seen := plan.Observation{Exists: true, Patience: t.Credentials.Patience}

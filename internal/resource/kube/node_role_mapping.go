@@ -58,6 +58,9 @@ func (m NodeRoleMapping) fields(entry *roleEntry) plan.Fields {
 	return fields
 }
 
+// Effects implements plan.Declarer.
+func (NodeRoleMapping) Effects(step plan.Step) plan.Effects { return step.AddsIfNew() }
+
 // Observe implements plan.Resource.
 func (m NodeRoleMapping) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
 	wanted, err := m.entry()

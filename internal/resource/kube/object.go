@@ -57,6 +57,14 @@ func ObjectNamed(on *kube.Cluster, keyName string) Object {
 	return Object{On: on, Manifest: object}
 }
 
+// Effects implements plan.Declarer. Some controller acts on any object but a namespace.
+func (o Object) Effects(step plan.Step) plan.Effects {
+	if o.Manifest.GetKind() == "Namespace" {
+		return step.AddsIfNew()
+	}
+	return plan.Effects{plan.ReconfiguresController}
+}
+
 // Observe implements plan.Resource.
 func (o Object) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
 	wanted, err := manifest.From(o.Manifest)

@@ -62,6 +62,9 @@ type OldTrust struct {
 // Key implements plan.Resource.
 func (t OldTrust) Key() plan.Key { return plan.NewKey(OldTrustType, t.Role.Name) }
 
+// Effects implements plan.Declarer.
+func (OldTrust) Effects(plan.Step) plan.Effects { return plan.Effects{plan.NarrowsAccess} }
+
 // Observe implements plan.Resource.
 func (t OldTrust) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
 	role, seen := t.Role, plan.Observation{Exists: true, Patience: t.Credentials.Patience}

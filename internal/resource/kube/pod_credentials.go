@@ -53,6 +53,9 @@ func (c PodCredentials) describe() string {
 	return c.RoleARN + " by Pod Identity"
 }
 
+// Effects implements plan.Declarer.
+func (PodCredentials) Effects(plan.Step) plan.Effects { return plan.Effects{plan.Tests} }
+
 // Observe implements plan.Resource. The credentials exist once every pod has them.
 func (c PodCredentials) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
 	pods, err := c.On.List(ctx, kube.Kind("v1", "Pod"), kube.Query{Namespace: c.Namespace, Fields: "spec.serviceAccountName=" + c.ServiceAccount})

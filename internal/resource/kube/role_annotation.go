@@ -58,6 +58,9 @@ func (a RoleAnnotation) ref() kube.Ref {
 	return kube.Ref{Kind: kube.Kind("v1", "ServiceAccount"), Namespace: a.Namespace, Name: a.ServiceAccount}
 }
 
+// Effects implements plan.Declarer.
+func (RoleAnnotation) Effects(plan.Step) plan.Effects { return plan.Effects{plan.WidensAccess} }
+
 // Observe implements plan.Resource.
 func (a RoleAnnotation) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
 	live, err := kube.Get[corev1.ServiceAccount](ctx, a.On, a.ref())

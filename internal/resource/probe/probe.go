@@ -68,6 +68,9 @@ func (p Probe) fields() plan.Fields {
 	return plan.Fields{"runs_on": node, "image": p.Image, "checks": "reaches the API server, and resolves a name where the cluster has DNS"}
 }
 
+// Effects implements plan.Declarer.
+func (Probe) Effects(plan.Step) plan.Effects { return plan.Effects{plan.Tests} }
+
 // Observe implements plan.Resource. Planning does not look, since the node is yet to come.
 func (p Probe) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, error) {
 	seen := plan.Observation{Want: p.fields(), Note: "its Job in " + namespace + " is deleted afterwards", Waiting: "it has not begun", Patience: 2*p.Timeout + selectorLag + time.Minute}

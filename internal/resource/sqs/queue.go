@@ -53,6 +53,9 @@ func (q Queue) Key() plan.Key { return plan.NewKey(QueueType, q.Name) }
 // ARN is known before the queue exists.
 func (q Queue) ARN() string { return q.On.ARN("sqs", q.Name) }
 
+// Effects implements plan.Declarer.
+func (Queue) Effects(step plan.Step) plan.Effects { return step.AddsIfNew() }
+
 // Observe implements plan.Resource.
 func (q Queue) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
 	client, attributes := q.On.SQS, q.attributes()

@@ -84,15 +84,13 @@ func Marks(have Tags, untag func(keys []string) plan.Write, terraformType, terra
 	return plan.Marks{Owner: plan.OwnerOf(have), Removal: []plan.Write{untag(keys)}, TerraformType: terraformType, TerraformID: terraformID}
 }
 
-const fieldPrefix = "tags."
-
-func field(key string) string { return fieldPrefix + key }
+func field(key string) string { return plan.TagField + key }
 
 // WrittenKeys lists the tags that an enablement has set.
 func WrittenKeys(claim plan.Claim) []string {
 	var keys []string
 	for _, written := range claim.Written {
-		if key, isTag := strings.CutPrefix(written, fieldPrefix); isTag {
+		if key, isTag := strings.CutPrefix(written, plan.TagField); isTag {
 			keys = append(keys, key)
 		}
 	}

@@ -23,8 +23,10 @@ ORDER BY id
 LIMIT @row_limit;
 
 -- name: ListChainEvents :many
+-- A chain is for the team of its last event, so a cluster's history moves with the cluster, and can still be verified.
 SELECT * FROM audit_events
-WHERE chain = @chain AND sequence > @after AND (@teams::text[] IS NULL OR team = ANY (@teams::text[]))
+WHERE audit_events.chain = @chain AND audit_events.sequence > @after
+  AND (@teams::text[] IS NULL OR (SELECT head.team FROM audit_events head WHERE head.chain = @chain ORDER BY head.sequence DESC LIMIT 1) = ANY (@teams::text[]))
 ORDER BY sequence
 LIMIT @row_limit;
 

@@ -5,7 +5,7 @@ SELECT sqlc.arg(task)::text, subjects.id, now() + sqlc.arg(every)::interval * (0
 FROM (
     SELECT enablements.id FROM enablements WHERE sqlc.arg(task)::text = 'drift' AND enablements.state = 'active'
     UNION ALL
-    SELECT clusters.id FROM clusters WHERE sqlc.arg(task)::text = 'assessment'
+    SELECT clusters.id FROM clusters WHERE sqlc.arg(task)::text = 'assessment' AND clusters.unregistered_at IS NULL
 ) subjects
 WHERE NOT EXISTS (SELECT FROM schedules known WHERE known.task = sqlc.arg(task)::text AND known.subject = subjects.id AND known.due_at <= now() + sqlc.arg(every)::interval)
 ORDER BY subjects.id
@@ -39,7 +39,7 @@ SELECT * FROM assessments WHERE cluster_id = $1;
 
 -- name: ListAssessments :many
 SELECT sqlc.embed(clusters), sqlc.embed(assessments) FROM clusters JOIN assessments ON assessments.cluster_id = clusters.id
-WHERE (@after::bigint = 0 OR clusters.seq < @after)
+WHERE (@after::bigint = 0 OR clusters.seq < @after) AND clusters.unregistered_at IS NULL
   AND (@teams::text[] IS NULL OR clusters.team = ANY (@teams::text[]))
   AND (@team::text = '' OR clusters.team = @team)
   AND (@environment::text = '' OR clusters.environment = @environment)

@@ -68,3 +68,6 @@ DELETE FROM resources WHERE enablement_id = $1 AND key = $2;
 -- name: ListEnablementsOn :many
 -- Those that hold something.
 SELECT * FROM enablements WHERE cluster_id = ANY (@cluster_ids::text[]) AND state IN ('active', 'partial') ORDER BY kind, name;
+
+-- name: SaveEnablementChanges :exec
+UPDATE enablements SET changes = $2 WHERE id = $1;

@@ -25,7 +25,7 @@ LIMIT 2;
 SELECT 'drift'::text AS subject, coalesce(drift ->> 'state', 'unchecked')::text AS state, count(*) AS count FROM enablements WHERE enablements.state = 'active' GROUP BY 2
 UNION ALL
 SELECT 'assessment', coalesce(assessments.state, 'unchecked'), count(*) FROM clusters LEFT JOIN assessments ON assessments.cluster_id = clusters.id
-WHERE clusters.gone_at IS NULL GROUP BY 2
+WHERE clusters.gone_at IS NULL AND clusters.unregistered_at IS NULL GROUP BY 2
 UNION ALL
 SELECT 'rollout', rollouts.state, count(*) FROM rollouts WHERE rollouts.state NOT IN ('succeeded', 'cancelled') GROUP BY 2;
 

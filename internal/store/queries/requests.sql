@@ -1,7 +1,7 @@
 -- name: CreateRequest :one
 INSERT INTO requests (id, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name,
-                      requester_team, requester_rights, person_id, person_name, source, preview, adopt, rollout_id, turn, trace_parent, state)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, 'planning')
+                      requester_team, requester_rights, person_id, person_name, source, preview, adopt, rollout_id, turn, trace_parent, makers, state)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, 'planning')
 RETURNING *;
 
 -- name: GetRequest :one
@@ -17,7 +17,7 @@ FOR NO KEY UPDATE;
 UPDATE requests
 SET state = $2, state_detail = $3, plan_id = $4, expires_at = $5, outputs = $6, stop_in = $7, checked = $8,
     failing_since = $9, held = $10, fence = $11, lease_expires_at = $12, updated_at = $13, way_back_id = $14,
-    approver_teams = $15, window_overridden = $16, turn = $17
+    approver_teams = $15, window_overridden = $16, turn = $17, deaths = $18, joiners = $19, makers = $20
 WHERE id = $1;
 
 -- name: ListRequests :many

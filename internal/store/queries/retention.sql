@@ -19,7 +19,8 @@ DELETE FROM rollouts WHERE state IN ('succeeded', 'cancelled') AND updated_at < 
 DELETE FROM tokens
 WHERE tokens.kind <> 'api' AND tokens.expires_at < now() - @age::interval
   AND tokens.id NOT IN (SELECT approvals.token_id FROM approvals)
-  AND tokens.id NOT IN (SELECT unnest(child.parents) FROM tokens child);
+  AND tokens.id NOT IN (SELECT unnest(child.parents) FROM tokens child)
+  AND tokens.id NOT IN (SELECT made.made_with FROM tokens made);
 
 -- name: ListOldestAuditEvents :many
 SELECT * FROM audit_events WHERE chain = $1 ORDER BY sequence LIMIT $2;

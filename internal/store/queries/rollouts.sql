@@ -30,7 +30,8 @@ LIMIT @row_limit;
 
 -- name: ListRolloutMembers :many
 SELECT requests.id, requests.enablement_id, requests.cluster_id, requests.cluster_name, requests.team, requests.requester_team, requests.approver_teams,
-    requests.requester_id, requests.person_id, requests.name, requests.state, requests.state_detail, requests.wave, requests.turn,
+    requests.requester_id, requests.person_id, requests.joiners, requests.makers,
+    requests.name, requests.state, requests.state_detail, requests.wave, requests.turn,
     clusters.environment, coalesce(plans.digest, '')::text AS plan_digest, plans.outline
 FROM requests
 JOIN clusters ON clusters.id = requests.cluster_id

@@ -4,9 +4,9 @@ ON CONFLICT (lower(name)) DO UPDATE SET name = principals.name
 RETURNING *;
 
 -- name: CreateToken :one
-INSERT INTO tokens (id, secret_hash, principal_id, principal_name, role, team, makers, kind, parents, identity_id, expires_at)
+INSERT INTO tokens (id, secret_hash, principal_id, principal_name, role, team, makers, kind, parents, identity_id, maker_id, maker_name, made_with, expires_at)
 VALUES (@id, @secret_hash, @principal_id, @principal_name, @role, @team, coalesce(@makers::text[], '{}'),
-        @kind, coalesce(@parents::text[], '{}'), @identity_id, now() + @lifetime::interval)
+        @kind, coalesce(@parents::text[], '{}'), @identity_id, @maker_id, @maker_name, @made_with, now() + @lifetime::interval)
 RETURNING *;
 
 -- name: GetToken :one
@@ -25,11 +25,20 @@ UPDATE tokens SET expires_at = least(expires_at, now()) WHERE id = $1 AND kind =
 -- name: ListApproverTokens :many
 SELECT * FROM tokens WHERE kind = 'api' AND role IN ('approver', 'admin') AND revoked_at IS NULL AND expires_at > now();
 
--- name: RevokeToken :one
-UPDATE tokens SET revoked_at = coalesce(revoked_at, now()) WHERE id = $1 RETURNING *;
+-- name: ListLineage :many
+-- A token, or all that a principal holds or has made, with all that stems from those. Ended tokens count, since what they made lives on.
+WITH RECURSIVE lineage AS (
+    SELECT root.id FROM tokens root WHERE root.id = @token_id OR @principal_id::text <> '' AND @principal_id::text IN (root.principal_id, root.maker_id)
+    UNION
+    SELECT child.id FROM lineage JOIN tokens child ON child.made_with <> '' AND child.made_with = lineage.id OR child.parents @> ARRAY[lineage.id]
+)
+SELECT tokens.* FROM tokens JOIN lineage ON lineage.id = tokens.id ORDER BY tokens.seq;
 
--- name: RevokeDescendants :exec
-UPDATE tokens SET revoked_at = coalesce(revoked_at, now()) WHERE @id::text = ANY (parents);
+-- name: RevokeTokens :exec
+UPDATE tokens SET revoked_at = @revoked_at::timestamptz WHERE id = ANY (@ids::text[]) AND revoked_at IS NULL;
+
+-- name: SaveToken :exec
+UPDATE tokens SET secret_hash = $2, makers = $3, maker_id = $4, maker_name = $5, made_with = $6, expires_at = $7 WHERE id = $1;
 
 -- name: ListTokens :many
 SELECT * FROM tokens
@@ -38,8 +47,14 @@ WHERE (@after::bigint = 0 OR seq < @after)
 ORDER BY seq DESC
 LIMIT @row_limit;
 
--- name: GetIdentity :one
-SELECT * FROM identities WHERE id = $1;
+-- name: FindIdentity :one
+SELECT * FROM identities WHERE issuer = $1 AND principal_id = $2;
+
+-- name: ForgetGroups :exec
+UPDATE identities SET groups = '{}' WHERE principal_id = $1;
+
+-- name: IsPerson :one
+SELECT (EXISTS (SELECT FROM identities WHERE identities.principal_id = @id) OR EXISTS (SELECT FROM links WHERE links.principal_id = @id))::boolean;
 
 -- name: UpdateIdentity :one
 UPDATE identities SET groups = $3 WHERE issuer = $1 AND subject = $2 RETURNING *;

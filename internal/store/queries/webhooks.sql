@@ -1,5 +1,5 @@
 -- name: CreateWebhook :one
-INSERT INTO webhooks (id, name, format, url, events, teams, environments, secret) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+INSERT INTO webhooks (id, name, format, url, events, teams, environments, secret, host) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
 ON CONFLICT DO NOTHING
 RETURNING *;
 
@@ -12,7 +12,7 @@ SELECT * FROM webhooks WHERE id = $1 FOR NO KEY UPDATE;
 
 -- name: SaveWebhook :exec
 UPDATE webhooks
-SET url = $2, events = $3, teams = $4, environments = $5, disabled_reason = $6, secret = $7, old_secret = $8, old_secret_expires_at = $9
+SET url = $2, events = $3, teams = $4, environments = $5, disabled_reason = $6, secret = $7, old_secret = $8, old_secret_expires_at = $9, host = $10, changes = $11
 WHERE id = $1;
 
 -- name: DeleteWebhook :exec

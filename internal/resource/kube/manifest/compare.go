@@ -162,8 +162,8 @@ func (p Pair) Blockers(key plan.Key, result Comparison) []plan.Finding {
 	}
 	if result.Refusal != "" {
 		findings = append(findings,
-			plan.Blocker("object_invalid", string(key), "The cluster refuses %s: %s.", ref, strings.TrimSuffix(result.Refusal, ".")).
-				WithRemedy("Mend what that answer names, in the spec or in the cluster's admission rules."))
+			plan.Blocker("object_invalid", string(key), "The cluster refuses %s.", ref).
+				WithDetail(result.Refusal).WithRemedy("Mend what its answer names, in the spec or in the cluster's admission rules."))
 	}
 	return findings
 }

@@ -1,0 +1,64 @@
+package plan
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/fitout-eks/fitout/internal/pick"
+)
+
+// digestOfWrites leaves out wording and order, which may differ between two plans that do the same.
+func digestOfWrites(owner Owner, p Plan) string {
+	type write struct {
+		Action  Action
+		Changes []Change
+	}
+	writes, wayBack := map[Key]write{}, map[Key]Action{}
+	for _, step := range p.Changes() {
+		writes[step.ID] = write{step.Action, step.Changes}
+	}
+	if p.WayBack != nil {
+		for _, step := range p.WayBack.Steps {
+			wayBack[step.ID] = step.Action
+		}
+	}
+	return hashOf(owner, writes, p.Access, wayBack)
+}
+
+// Final gives a plan that has all of its findings the digest that an approver quotes. That covers its effects and its warnings too.
+func (p Plan) Final() Plan {
+	var warnings []string
+	for _, finding := range p.Findings {
+		if finding.Severity == SeverityWarning {
+			warnings = append(warnings, finding.gist())
+		}
+	}
+	p.Digest = hashOf(p.Digest, p.Effects(), pick.Distinct(warnings))
+	return p
+}
+
+// CoversWarnings returns a *StaleError for a warning that the plan's approvers were not given.
+func (p Plan) CoversWarnings(fresh []Finding) error {
+	for _, finding := range fresh {
+		isTold := func(told Finding) bool { return told.Severity == SeverityWarning && told.gist() == finding.gist() }
+		if finding.Severity == SeverityWarning && !slices.ContainsFunc(p.Findings, isTold) {
+			return stale("a warning has appeared: %s", finding.Message)
+		}
+	}
+	return nil
+}
+
+// passingName matches the part of an object that comes and goes on a busy cluster: a pod's own name, or the minute in that of a CronJob's Job.
+var passingName = regexp.MustCompile(`^(Pod[/ ][^/]+)/.*$|^(Job[/ ].+)-\d{8,}$`)
+
+// gist is as much of a warning as an approval covers: its code and its workload.
+func (f Finding) gist() string { return f.Code + " " + passingName.ReplaceAllString(f.Object, "$1$2") }
+
+func hashOf(values ...any) string {
+	hash := sha256.New()
+	_ = json.NewEncoder(hash).Encode(values) // Plain data always encodes, and a hash takes any write.
+	return fmt.Sprintf("sha256:%x", hash.Sum(nil))
+}

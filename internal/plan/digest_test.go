@@ -1,0 +1,34 @@
+package plan
+
+import "testing"
+
+func TestAnApprovalCoversEachWarningsCodeAndWorkload(t *testing.T) {
+	told := []Finding{
+		Warning("moves_with_gap", "StatefulSet/shop/db", "It has 1 pod, on node a."),
+		Warning("moves_with_gap", "Pod/shop/debug-x7", ""), Warning("static_keys", "Pod shop/debug-x7", ""),
+		Warning("unfinished_work", "Job/shop/backup-29012345", ""),
+	}
+	read := Plan{Digest: "writes"}.With(told...)
+	for name, c := range map[string]struct {
+		added   Finding
+		covered bool
+	}{
+		"other words and counts":    {Warning("moves_with_gap", "StatefulSet/shop/db", "It has 2 pods, on node b."), true},
+		"another bare pod":          {Warning("moves_with_gap", "Pod/shop/debug-k2", ""), true},
+		"another, as Ref spells it": {Warning("static_keys", "Pod shop/debug-k2", ""), true},
+		"a CronJob's next Job":      {Warning("unfinished_work", "Job/shop/backup-29012350", ""), true},
+		"a note":                    {Info("pods_moved", "pool", ""), true},
+		"another workload":          {Warning("moves_with_gap", "StatefulSet/shop/cache", ""), false},
+		"another code":              {Warning("local_data_lost", "StatefulSet/shop/db", ""), false},
+		"another namespace's pod":   {Warning("moves_with_gap", "Pod/billing/debug-x7", ""), false},
+		"another Job":               {Warning("unfinished_work", "Job/shop/backup-2", ""), false},
+	} {
+		now := read.With(c.added)
+		if same := now.Final().Digest == read.Final().Digest; same != c.covered {
+			t.Errorf("with %s, the digest stays: %v", name, same)
+		}
+		if err := read.CoversWarnings(now.Findings); (err == nil) != c.covered {
+			t.Errorf("with %s, a run finds: %v", name, err)
+		}
+	}
+}
