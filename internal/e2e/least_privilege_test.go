@@ -117,7 +117,7 @@ func (c confined) ofKind(kind, name string) confined {
 func (c confined) withinBoundary(request api.Request) {
 	c.t.Helper()
 	lacks(c.t, asJSON(request.Plan.Findings), "beyond_boundary")
-	boundary := must(policydoc.Parse(c.shipped("boundary")))(c.t)
+	boundary := policydoc.NewIndex(must(policydoc.Parse(c.shipped("boundary")))(c.t))
 	for _, role := range request.Plan.Access {
 		for _, grant := range role.Gained {
 			for _, action := range grant.Actions {

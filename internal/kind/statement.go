@@ -50,18 +50,17 @@ func Policies(statements []Statement) (policies []policydoc.Statement) {
 	return policies
 }
 
-// CheckStatements finds what IAM would refuse in the statements of a field. They share a policy with the taken Sids.
-func CheckStatements(field string, statements []Statement, takenSids []string) input.Errors {
+// CheckStatements finds what IAM would refuse in the statements of a field. They share a policy with the taken Sids, and add theirs.
+func CheckStatements(field string, statements []Statement, takenSids map[string]bool) input.Errors {
 	var faults input.Errors
 	for i, statement := range statements {
 		faults.Merge(input.Pointer(field, strconv.Itoa(i)), statement.Check("conditions", takenSids))
-		takenSids = append(takenSids, statement.Sid)
 	}
 	return faults
 }
 
 // Check is CheckStatements for one statement, given the name of its field for conditions.
-func (s Statement) Check(conditionsField string, takenSids []string) input.Errors {
+func (s Statement) Check(conditionsField string, takenSids map[string]bool) input.Errors {
 	var faults input.Errors
 	if (len(s.Actions) == 0) == (len(s.NotActions) == 0) {
 		faults.Add("/actions", "give either actions or not_actions")
@@ -69,9 +68,10 @@ func (s Statement) Check(conditionsField string, takenSids []string) input.Error
 	if (len(s.Resources) == 0) == (len(s.NotResources) == 0) {
 		faults.Add("/resources", "give either resources or not_resources")
 	}
-	if s.Sid != "" && slices.Contains(takenSids, s.Sid) {
+	if s.Sid != "" && takenSids[s.Sid] {
 		faults.Add("/sid", "another statement of the policy has this sid")
 	}
+	takenSids[s.Sid] = true
 	for name, resources := range map[string][]string{"resources": s.Resources, "not_resources": s.NotResources} {
 		for i, resource := range resources {
 			if fault := resourceFault(resource); fault != "" {

@@ -88,6 +88,7 @@ func (s session) roleHasTag(name string) bool {
 // It makes no call.
 func (b Brief) CheckStatementEffects(field string, statements []Statement, users RoleUsers) []plan.Finding {
 	s, policy := b.sessionOf(users), Policies(statements)
+	denied := s.known().Denied(policy)
 	var findings []plan.Finding
 	for i, statement := range policy {
 		object := fmt.Sprintf("%s[%d]", field, i)
@@ -95,7 +96,7 @@ func (b Brief) CheckStatementEffects(field string, statements []Statement, users
 		if statement.Sid != "" {
 			name += " (" + statement.Sid + ")"
 		}
-		if why, remedy := s.whyNoEffect(statement, policy); why != "" {
+		if why, remedy := s.whyNoEffect(statement, denied); why != "" {
 			findings = append(findings, plan.Warning("statement_no_effect", object, "The %s in %s never takes effect, since %s.", statement.Effect, name, why).WithRemedy("%s", remedy))
 			continue
 		}
@@ -108,13 +109,12 @@ func (b Brief) CheckStatementEffects(field string, statements []Statement, users
 
 // DeniesAll tells whether the Deny statements of a spec leave nothing of some Allow statements, such as a preset's.
 func (b Brief) DeniesAll(allows []policydoc.Statement, statements []Statement, users RoleUsers) bool {
-	known, denies := b.sessionOf(users).known(), Policies(statements)
-	return len(allows) > 0 && !slices.ContainsFunc(allows, func(allow policydoc.Statement) bool { return !known.DeniesAllOf(allow, denies) })
+	return len(allows) > 0 && b.sessionOf(users).known().Denied(Policies(statements)).AllowsAllOf(policydoc.New(allows...))
 }
 
 const missingKeyRemedy = "Write the value out, give the role that tag, or have the pods get the role in the mode that sets the key."
 
-func (s session) whyNoEffect(statement policydoc.Statement, policy []policydoc.Statement) (why, remedy string) {
+func (s session) whyNoEffect(statement policydoc.Statement, denied *policydoc.Index) (why, remedy string) {
 	known := s.known()
 	for _, verdict := range known.Verdicts(statement.Condition) {
 		switch {
@@ -129,7 +129,7 @@ func (s session) whyNoEffect(statement policydoc.Statement, policy []policydoc.S
 		missing := known.MissingVariable(resources[0])
 		return fmt.Sprintf("each of its resources has a variable with no value: %s %s", missing, s.whyAbsent(missing)), missingKeyRemedy
 	}
-	if known.DeniesAllOf(statement, policy) {
+	if denied.Covers(statement) {
 		return "the spec's own Deny covers all that it allows", "Narrow the Deny, or take the Allow out."
 	}
 	return whyNotS3Resources(statement)

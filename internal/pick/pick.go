@@ -18,5 +18,9 @@ func Distinct[Item cmp.Ordered](list []Item) []Item {
 
 // OnlyIn gives those of these that the others lack.
 func OnlyIn[Item comparable](these, others []Item) []Item {
-	return Where(these, func(item Item) bool { return !slices.Contains(others, item) })
+	known := make(map[Item]bool, len(others))
+	for _, item := range others {
+		known[item] = true
+	}
+	return Where(these, func(item Item) bool { return !known[item] })
 }

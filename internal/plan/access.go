@@ -50,7 +50,7 @@ func (a RoleAccess) narrows() bool {
 
 // OnlyNarrows tells whether nobody can do more with the role than before. A narrower wildcard shows as gained, and is no gain.
 func (a RoleAccess) OnlyNarrows() bool {
-	return !a.Exposes() && policydoc.DocumentOf(a.Lost, a.Kept, a.Held).AllowsAllOf(policydoc.DocumentOf(a.Gained))
+	return !a.Exposes() && policydoc.NewIndex(policydoc.DocumentOf(a.Lost, a.Kept, a.Held)).AllowsAllOf(policydoc.DocumentOf(a.Gained))
 }
 
 // After is all that the role's policies say after the plan. It is whole only where the role gains or is exposed.

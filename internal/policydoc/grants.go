@@ -40,12 +40,6 @@ func DocumentOf(grants ...[]Grant) Document {
 	return New(statements...)
 }
 
-// Separates the items of a list inside a map key. No policy can hold it.
-const separator = "\x00"
-
-// permission is one action on one resource.
-type permission struct{ effect, action, resource, fineprint string }
-
 // GrantsOnlyIn lists what the documents in these say and those in others do not, however either side groups it.
 // Wildcards are compared as text, so a narrow grant is listed even if others hold a wider one.
 func GrantsOnlyIn(these, others []Document) []Grant { return grantsOf(these, others, false) }
@@ -53,52 +47,33 @@ func GrantsOnlyIn(these, others []Document) []Grant { return grantsOf(these, oth
 // GrantsInBoth lists the rest of what these say.
 func GrantsInBoth(these, others []Document) []Grant { return grantsOf(these, others, true) }
 
-func grantsOf(these, others []Document, inOthers bool) []Grant {
-	known := map[permission]bool{}
-	for _, p := range permissions(others) {
-		p.action = strings.ToLower(p.action)
-		known[p] = true
-	}
-	resourcesOf := map[permission]Values{}
-	for _, p := range permissions(these) {
-		if known[permission{p.effect, strings.ToLower(p.action), p.resource, p.fineprint}] == inOthers {
-			action := permission{effect: p.effect, action: p.action, fineprint: p.fineprint}
-			resourcesOf[action] = append(resourcesOf[action], p.resource)
-		}
-	}
-	actionsOf := map[permission]Values{}
-	for p, resources := range resourcesOf {
-		scope := permission{effect: p.effect, resource: strings.Join(resources.canonical(), separator), fineprint: p.fineprint}
-		actionsOf[scope] = append(actionsOf[scope], p.action)
-	}
-	var grants []Grant
-	for scope, actions := range actionsOf {
-		grant := Grant{Effect: scope.effect, Actions: actions.canonical(), Resources: items(scope.resource)}
+// grantsOf never lists the pairs of an action and a resource, of which one policy can have 100,000.
+func grantsOf(these, others []Document, inOthers bool) (grants []Grant) {
+	known, byText := byScope(others), map[string]Grant{}
+	for scope, statements := range byScope(these) {
+		grant := Grant{Effect: scope.effect}
 		_ = json.Unmarshal([]byte(scope.fineprint), &grant.Fineprint) // It was encoded from one.
 		grant.Conditions = grant.Tests.sentences()
-		grants = append(grants, grant)
+		for _, group := range regroup(statements, known[scope], inOthers) {
+			grant.Actions, grant.Resources = group.actions, group.resources
+			byText[compact(grant)] = grant
+		}
 	}
-	slices.SortFunc(grants, func(a, b Grant) int { return strings.Compare(compact(a), compact(b)) })
+	for _, text := range slices.Sorted(maps.Keys(byText)) {
+		grants = append(grants, byText[text])
+	}
 	return grants
 }
 
-func items(joined string) []string {
-	if joined == "" {
-		return []string{}
-	}
-	return strings.Split(joined, separator)
-}
+// scope is what statements must share for their actions and resources to be compared.
+type scope struct{ effect, fineprint string }
 
-func permissions(documents []Document) []permission {
-	var all []permission
+func byScope(documents []Document) map[scope][]pairs {
+	all := map[scope][]pairs{}
 	for _, document := range documents {
 		for _, s := range document.Statement {
-			fineprint := compact(Fineprint{s.NotAction.lower().canonical(), s.NotResource.canonical(), s.canonical().Condition})
-			for _, action := range orExcept(s.Action, s.NotAction) {
-				for _, resource := range orExcept(s.Resource, s.NotResource) {
-					all = append(all, permission{s.Effect, action, resource, fineprint})
-				}
-			}
+			in := scope{s.Effect, compact(Fineprint{s.NotAction.lower().canonical(), s.NotResource.canonical(), s.canonical().Condition})}
+			all[in] = append(all[in], pairs{orExcept(s.Action, s.NotAction), orExcept(s.Resource, s.NotResource)})
 		}
 	}
 	return all

@@ -1,7 +1,6 @@
 package policydoc
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -9,85 +8,75 @@ import (
 )
 
 // Beyond gives the document's Allow statements, each cut down to the actions and resources that the others do not surely allow.
-func (d Document) Beyond(others ...Document) (beyond []Statement) {
-	var wide []Statement
-	for _, other := range others {
-		wide = append(wide, other.Statement...)
-	}
-	for _, s := range d.Statement {
-		var actions, resources Values
-		for _, action := range orEverything(s.Action) {
-			for _, resource := range orEverything(s.Resource) {
-				if s.Effect == Allow && !slices.ContainsFunc(wide, func(w Statement) bool { return w.allows(s, action, resource) }) {
-					actions, resources = append(actions, action), append(resources, resource)
-				}
-			}
-		}
-		if len(actions) == 0 {
+func (d Document) Beyond(others *Index) []Statement { return d.beyond(others, Allow) }
+
+// LostTo gives what Beyond does, and likewise the Deny statements that the others do not surely repeat.
+func (d Document) LostTo(others *Index) []Statement {
+	return append(d.beyond(others, Allow), d.beyond(others, Deny)...)
+}
+
+func (d Document) beyond(others *Index, effect string) (beyond []Statement) {
+	for _, s := range d.withEffect(effect) {
+		gaps := slices.Collect(others.Gaps(s))
+		if len(gaps) == 0 {
 			continue
 		}
-		if len(s.Action) > 0 {
-			s.Action = actions.canonical()
+		var actions, resources Values
+		for _, gap := range gaps {
+			actions, resources = append(actions, gap.Action...), append(resources, gap.Resource...)
 		}
-		if len(s.Resource) > 0 {
-			s.Resource = resources.canonical()
-		}
+		s.Action, s.Resource = actions.canonical(), resources.canonical()
 		beyond = append(beyond, s)
 	}
 	return beyond
 }
 
-// LostTo gives what Beyond does, and likewise the Deny statements that the others do not surely repeat.
-func (d Document) LostTo(others ...Document) []Statement {
-	var denied []Document
-	for _, other := range others {
-		denied = append(denied, other.denialsAsAllows())
-	}
-	denials := d.denialsAsAllows().Beyond(denied...)
-	for i := range denials {
-		denials[i].Effect = Deny
-	}
-	return append(d.Beyond(others...), denials...)
-}
-
-func (d Document) denialsAsAllows() (turned Document) {
-	for _, s := range d.Statement {
-		if s.Effect == Deny {
-			s.Effect = Allow
-			turned.Statement = append(turned.Statement, s)
-		}
-	}
-	return turned
+func (d Document) withEffect(effect string) []Statement {
+	return pick.Where(d.Statement, func(s Statement) bool { return s.Effect == effect })
 }
 
 // LimitsLostTo says which limits of a trust policy another, which only allows, would lift: each Deny,
 // and the conditions on a principal that the other admits without testing their keys.
 func (d Document) LimitsLostTo(other Document) []string {
-	lost := pick.Where(d.Statement, func(s Statement) bool { return s.Effect == Deny })
+	present := NewIndex(d)
+	admitting, lost := present.allowsByPrincipal(), present.byEffect[Deny]
 	for _, wanted := range other.Statement {
-		for _, principal := range wanted.Principal.all() {
-			for _, action := range wanted.Action {
-				present := slices.DeleteFunc(slices.Clone(d.Statement), func(s Statement) bool {
-					return s.Effect != Allow || !s.HasAction(action) || !slices.Contains(s.Principal.all(), principal)
-				})
-				if !slices.ContainsFunc(present, func(s Statement) bool { return wanted.Condition.testKeysOf(s.Condition) }) {
-					lost = append(lost, present...)
+		kept := present.where(func(s Statement) bool { return wanted.Condition.testKeysOf(s.Condition) })
+		actionClasses := classify(wanted.Action, present.about)
+		for _, principals := range classify(wanted.Principal.all(), admitting) {
+			for _, actions := range actionClasses {
+				if both := principals.set.and(actions.set); !both.meets(kept) {
+					lost = lost.or(both)
 				}
 			}
 		}
 	}
-	return New(lost...).Trustees()
+	var limits Document
+	for i := range lost.members {
+		limits.Statement = append(limits.Statement, d.Statement[i])
+	}
+	return limits.Trustees()
+}
+
+func (x *Index) allowsByPrincipal() lookup {
+	naming := sets{}
+	for i := range x.byEffect[Allow].members {
+		naming.add(i, x.statements[i].Principal.all()...)
+	}
+	return func(principal string) set { return naming[principal] }
 }
 
 // DenialsLostTo gives the Deny statements of a resource policy that another does not repeat.
 // It compares conditions by their keys alone, since tools spell the demand for TLS with different operators.
 func (d Document) DenialsLostTo(other Document) (lost []string) {
-	for _, s := range d.Statement {
-		repeats := func(wide Statement) bool {
-			return wide.Effect == Deny && slices.Contains(wide.Principal.all(), "*") && s.Condition.testKeysOf(wide.Condition) &&
-				len(pick.Where(s.Action, wide.HasAction)) == len(s.Action)
+	wide := NewIndex(other)
+	denyingEveryone := wide.where(func(w Statement) bool { return w.Effect == Deny && slices.Contains(w.Principal.all(), "*") })
+	for _, s := range d.withEffect(Deny) {
+		repeating := denyingEveryone.and(wide.where(func(w Statement) bool { return s.Condition.testKeysOf(w.Condition) }))
+		for _, action := range s.Action {
+			repeating = repeating.and(wide.about(action))
 		}
-		if s.Effect == Deny && !slices.ContainsFunc(other.Statement, repeats) {
+		if repeating.isEmpty() {
 			lost = append(lost, s.JSON())
 		}
 	}
@@ -107,24 +96,25 @@ func (c Conditions) testKeysOf(others Conditions) bool {
 
 // TrusteesBeyond says who a trust or resource policy admits, and another does not surely admit too.
 func (d Document) TrusteesBeyond(other Document) []string {
+	wide := NewIndex(other)
+	admitting := wide.allowsByPrincipal()
 	var beyond []Statement
-	for _, s := range d.Statement {
-		for _, principal := range orEverything(s.Principal.all()) {
-			for _, action := range orEverything(s.Action) {
-				if s.Effect == Allow && !slices.ContainsFunc(other.Statement, func(wide Statement) bool { return wide.admits(principal, action, s.Condition) }) {
-					beyond = append(beyond, Statement{Effect: Allow, Principal: Principals{"": {principal}}, Action: Values{action}, Condition: s.Condition})
-				}
+	for _, s := range d.withEffect(Allow) {
+		applying := wide.where(func(w Statement) bool { return w.Condition.passWhen(s.Condition) })
+		principals := classify(orEverything(s.Principal.all()), admitting)
+		for _, actions := range classify(orEverything(s.Action), wide.about) {
+			missed := Principals{"": valuesOutside(actions.set.and(applying), principals)}
+			for _, action := range actions.values {
+				beyond = append(beyond, Statement{Effect: Allow, Principal: missed, Action: Values{action}, Condition: s.Condition})
 			}
 		}
 	}
 	return New(beyond...).Trustees()
 }
 
-func (s Statement) admits(principal, action string, given Conditions) bool {
-	if s.Effect != Allow || !s.HasAction(action) || !slices.Contains(s.Principal.all(), principal) {
-		return false
-	}
-	for operator, tests := range s.Condition {
+// passWhen tells whether a call that meets the given conditions surely meets these.
+func (c Conditions) passWhen(given Conditions) bool {
+	for operator, tests := range c {
 		for key, values := range tests {
 			// Many IRSA roles leave the audience unchecked, and every pod's token has this one.
 			isUsualAudience := strings.HasSuffix(key, ":aud") && slices.Contains(values, "sts.amazonaws.com") && !given.test(key)
@@ -137,7 +127,12 @@ func (s Statement) admits(principal, action string, given Conditions) bool {
 }
 
 func (c Conditions) test(key string) bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(c)), func(tests map[string]Values) bool { return tests[key] != nil })
+	for _, tests := range c {
+		if tests[key] != nil {
+			return true
+		}
+	}
+	return false
 }
 
 // imply tells whether whatever meets the conditions passes one more test.
@@ -160,3 +155,5 @@ func (c Conditions) imply(operator, key string, passing Values) bool {
 	}
 	return false
 }
+
+func isSubset(these, others Values) bool { return len(pick.OnlyIn(these, others)) == 0 }

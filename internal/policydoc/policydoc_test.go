@@ -141,9 +141,9 @@ func TestRestrictionsCountAsLosses(t *testing.T) {
 	}
 	tls := denyAll("Bool", "aws:SecureTransport")
 	for name, c := range map[string]struct{ got, want int }{
-		"a Deny that goes":        {len(deny("s3:*").LostTo()), 1},
-		"a Deny that narrows":     {len(deny("s3:*").LostTo(deny("s3:Get*"))), 1},
-		"a Deny that widens":      {len(deny("s3:Get*").LostTo(deny("s3:*"))), 0},
+		"a Deny that goes":        {len(deny("s3:*").LostTo(NewIndex())), 1},
+		"a Deny that narrows":     {len(deny("s3:*").LostTo(NewIndex(deny("s3:Get*")))), 1},
+		"a Deny that widens":      {len(deny("s3:Get*").LostTo(NewIndex(deny("s3:*")))), 0},
 		"a condition that goes":   {len(New(limited).LimitsLostTo(New(pods))), 1},
 		"a condition that stays":  {len(New(limited).LimitsLostTo(New(limited))), 0},
 		"one that limits nothing": {len(New(limited, pods).LimitsLostTo(New(pods))), 0},
@@ -168,7 +168,7 @@ func TestABoundaryCutsOnlyWhatItAllowsNowhere(t *testing.T) {
 		Statement{Effect: Allow, Action: Values{"*", "s3:*", "S3:getobject", "s3:Put*", "sqs:*", "sqs:DeleteQueue", "kms:De*", "ses:SendEmail"}, Resource: everywhere},
 		Statement{Effect: Deny, Action: Values{"iam:*"}, Resource: everywhere},
 	)
-	if cut, want := policy.ActionsCutBy(boundary), []string{"kms:De*", "s3:Put*", "ses:SendEmail", "sqs:DeleteQueue"}; !slices.Equal(cut, want) {
+	if cut, want := policy.ActionsCutBy(NewIndex(boundary)), []string{"kms:De*", "s3:Put*", "ses:SendEmail", "sqs:DeleteQueue"}; !slices.Equal(cut, want) {
 		t.Errorf("got %v, want %v", cut, want)
 	}
 }

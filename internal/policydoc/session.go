@@ -81,8 +81,9 @@ func (s Session) MissingVariable(text string) string {
 	return ""
 }
 
-// DeniesAllOf tells whether the Deny statements among some surely deny all that an Allow statement allows in the session.
-func (s Session) DeniesAllOf(allow Statement, statements []Statement) bool {
+// Denied has all that the Deny statements among some surely deny in the session, as if they allowed it.
+// So it covers an Allow statement that they leave nothing of.
+func (s Session) Denied(statements []Statement) *Index {
 	var denied []Statement
 	for _, deny := range statements {
 		if deny.Effect != Deny {
@@ -96,8 +97,8 @@ func (s Session) DeniesAllOf(allow Statement, statements []Statement) bool {
 				}
 			}
 		}
-		deny.Effect, deny.Condition = Allow, open // Whether one statement covers another is the same question for both effects.
+		deny.Effect, deny.Condition = Allow, open
 		denied = append(denied, deny)
 	}
-	return allow.Effect == Allow && New(denied...).AllowsAllOf(New(allow))
+	return NewIndex(New(denied...))
 }

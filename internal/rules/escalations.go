@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/fitout-eks/fitout/internal/policydoc"
 )
@@ -99,8 +100,9 @@ func (r rights) waysToAdmin() (ways []string) {
 			ways = append(ways, action+" lets it "+escalation.why)
 		}
 	}
+	running := sync.OnceValue(r.runningActions)
 	for _, allow := range r.allowing(passRole, anyRoleHere) {
-		if way := r.wayByPassing(allow); way != "" {
+		if way := wayByPassing(allow, running()); way != "" {
 			return append(ways, way)
 		}
 	}
@@ -109,16 +111,21 @@ func (r rights) waysToAdmin() (ways []string) {
 
 const passRole = "iam:PassRole"
 
+// runningActions has firstAllowed for each of the runners.
+func (r rights) runningActions() (actions []string) {
+	for _, runner := range runners {
+		actions = append(actions, r.firstAllowed(runner.actions, nil))
+	}
+	return actions
+}
+
 // wayByPassing takes a statement that passes any role. Too many services take a role for a table to have them all,
 // so it is harmless only if it names its services, and the role cannot run code in those.
-func (r rights) wayByPassing(allow policydoc.Statement) string {
+func wayByPassing(allow policydoc.Statement, running []string) string {
 	services := strings.ToLower(strings.Join(passedTo(allow), " "))
 	isNamed := func(service string) bool { return services == "" || strings.Contains(services, service) }
-	for _, runner := range runners {
-		if !slices.ContainsFunc(strings.Fields(runner.services), isNamed) {
-			continue
-		}
-		if action := r.firstAllowed(runner.actions, nil); action != "" {
+	for i, action := range running {
+		if action != "" && slices.ContainsFunc(strings.Fields(runners[i].services), isNamed) {
 			return asAllowedBy(allow, passRole) + " with " + action + " lets it run code as any role"
 		}
 	}

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -48,20 +49,40 @@ func howTouched(facts Facts, own string) string {
 	return ""
 }
 
-// reacher is a role that a plan widens, with only those of its Allow statements that are about roles.
+// reacher is a role that a plan widens, with the resources of those of its Allow statements that are about roles.
 type reacher struct {
 	role string
 	rights
+	targets []target
+	// matching finds a role among the targets, since a fleet has too many roles to try each on all.
+	matching policydoc.Matcher
+}
+
+// target is a resource of one of the allows. Its pattern is what was given, or that without its path.
+type target struct {
+	allow          int
+	given, pattern string
 }
 
 func reachersIn(p plan.Plan) (reachers []reacher) {
 	for _, access := range p.Access {
-		r := rightsAfter(access)
-		r.allows = slices.DeleteFunc(r.allows, func(allow policydoc.Statement) bool {
-			return !slices.ContainsFunc(strings.Fields(actionsOnRoles), allow.HasAction)
-		})
-		if len(r.allows) > 0 && !access.OnlyNarrows() {
-			reachers = append(reachers, reacher{access.Role, r})
+		r := reacher{role: access.Role, rights: rightsAfter(access)}
+		var patterns []string
+		add := func(t target) { r.targets, patterns = append(r.targets, t), append(patterns, t.pattern) }
+		for i, allow := range r.allows {
+			if !slices.ContainsFunc(strings.Fields(actionsOnRoles), allow.HasAction) {
+				continue
+			}
+			for _, given := range allow.Resource {
+				add(target{i, given, given})
+				if account, _, isRole := strings.Cut(given, ":role/"); isRole && !strings.HasPrefix(iam.NameInARN(given), "*") {
+					add(target{i, given, account + ":role/" + iam.NameInARN(given)})
+				}
+			}
+		}
+		if len(patterns) > 0 && !access.OnlyNarrows() {
+			r.matching = policydoc.MayMatcher(patterns)
+			reachers = append(reachers, r)
 		}
 	}
 	return reachers
@@ -76,23 +97,21 @@ func howReached(reachers []reacher, own string) string {
 	return ""
 }
 
-// aimedAt drops what is allowed on every role of the account alike, which is judged as administrator-equivalent access.
-func (r rights) aimedAt(own string) rights {
+// aimedAt keeps the resources that may be one role. It drops what is allowed on every role of the account alike,
+// which is judged as administrator-equivalent access.
+func (r reacher) aimedAt(own string) rights {
 	ownAccount, _, _ := strings.Cut(own, ":role/")
 	lacksPath := strings.Count(own, "/") == 1
-	aimed := rights{denies: r.denies, place: r.place}
-	for _, allow := range r.allows {
-		var patterns []string
-		for _, pattern := range allow.Resource {
-			if policydoc.MayMatch(pattern, ownAccount+":role/~") {
-				continue
-			}
-			patterns = append(patterns, pattern)
-			if account, _, isRole := strings.Cut(pattern, ":role/"); isRole && lacksPath && !strings.HasPrefix(iam.NameInARN(pattern), "*") {
-				patterns = append(patterns, account+":role/"+iam.NameInARN(pattern))
-			}
+	patterns := map[int][]string{}
+	for _, i := range r.matching(own) {
+		if t := r.targets[i]; (lacksPath || t.pattern == t.given) && !policydoc.MayMatch(t.given, ownAccount+":role/~") {
+			patterns[t.allow] = append(patterns[t.allow], t.pattern)
 		}
-		allow.Resource, allow.NotResource = patterns, nil
+	}
+	aimed := rights{all: r.all, place: r.place}
+	for _, i := range slices.Sorted(maps.Keys(patterns)) {
+		allow := r.allows[i]
+		allow.Resource, allow.NotResource = patterns[i], nil
 		aimed.allows = append(aimed.allows, allow)
 	}
 	return aimed

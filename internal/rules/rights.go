@@ -7,6 +7,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
 
+	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/policydoc"
 )
@@ -14,8 +15,8 @@ import (
 // rights are what a role's policies say. In doubt an Allow applies and a Deny does not.
 type rights struct {
 	allows []policydoc.Statement
-	// denies have no conditions.
-	denies []policydoc.Statement
+	// all is asked what is denied.
+	all *policydoc.Index
 	// place fills in {partition} and {account}.
 	place *strings.Replacer
 }
@@ -25,56 +26,39 @@ func rightsAfter(access plan.RoleAccess) rights {
 	if err != nil {
 		role = arn.ARN{Partition: "*", AccountID: "*"}
 	}
-	r := rights{place: strings.NewReplacer("{partition}", role.Partition, "{account}", role.AccountID)}
-	for _, statement := range access.After().Statement {
-		if statement.Effect != policydoc.Deny {
-			r.allows = append(r.allows, statement)
-		} else if len(statement.Condition) == 0 {
-			r.denies = append(r.denies, statement)
-		}
+	after := access.After()
+	return rights{
+		allows: pick.Where(after.Statement, func(s policydoc.Statement) bool { return s.Effect != policydoc.Deny }),
+		all:    policydoc.NewIndex(after),
+		place:  strings.NewReplacer("{partition}", role.Partition, "{account}", role.AccountID),
 	}
-	return r
 }
 
 // allowing lists the statements that allow an action on something of one of some shapes, or on anything if there are none.
-func (r rights) allowing(action string, shapes []string) []policydoc.Statement {
-	var found []policydoc.Statement
-	for _, allow := range r.allows {
-		if !allow.HasAction(action) {
-			continue
+func (r rights) allowing(action string, shapes []string) (found []policydoc.Statement) {
+	var open []string
+	for _, shape := range shapes {
+		if shape = r.place.Replace(shape); !r.all.Denies(action, wholeOf(shape)) && !r.all.DeniesAsNoException(action, shape) {
+			open = append(open, shape)
 		}
-		reaches := func(shape string) bool { return r.reaches(allow, action, r.place.Replace(shape)) }
-		if len(shapes) == 0 && !r.isDenied(action, "*") || slices.ContainsFunc(shapes, reaches) {
+	}
+	onAnything := len(shapes) == 0 && !r.all.Denies(action, "*")
+	for _, allow := range r.allows {
+		if allow.HasAction(action) && (onAnything || slices.ContainsFunc(open, func(shape string) bool { return r.reaches(allow, action, shape) })) {
 			found = append(found, allow)
 		}
 	}
 	return found
 }
 
+// wholeOf is what a policy has to leave out. Only leaving out every name helps, and not leaving out the one that stands for them.
+func wholeOf(shape string) string { return strings.Replace(shape, policydoc.AnyName, "*", 1) }
+
 func (r rights) reaches(allow policydoc.Statement, action, shape string) bool {
-	// Only leaving out every name helps, and not leaving out the one that stands for them.
-	whole := strings.Replace(shape, policydoc.AnyName, "*", 1)
-	if r.isDenied(action, whole) || r.isDeniedAsNoException(action, shape) {
-		return false
-	}
 	if len(allow.NotResource) > 0 {
-		return !anySurelyMatches(allow.NotResource, whole)
+		return !anySurelyMatches(allow.NotResource, wholeOf(shape))
 	}
-	return slices.ContainsFunc(allow.Resource, func(pattern string) bool { return policydoc.MayMatch(pattern, shape) && !r.isDenied(action, pattern) })
-}
-
-func (r rights) isDenied(action, pattern string) bool {
-	return slices.ContainsFunc(r.denies, func(deny policydoc.Statement) bool {
-		return deny.HasAction(action) && anySurelyMatches(deny.Resource, pattern)
-	})
-}
-
-// isDeniedAsNoException looks for a Deny of all but some resources, none of which has the shape.
-func (r rights) isDeniedAsNoException(action, shape string) bool {
-	return slices.ContainsFunc(r.denies, func(deny policydoc.Statement) bool {
-		return len(deny.NotResource) > 0 && deny.HasAction(action) &&
-			!slices.ContainsFunc(deny.NotResource, func(pattern string) bool { return policydoc.MayMatch(pattern, shape) })
-	})
+	return slices.ContainsFunc(allow.Resource, func(pattern string) bool { return policydoc.MayMatch(pattern, shape) && !r.all.Denies(action, pattern) })
 }
 
 func anySurelyMatches(patterns []string, other string) bool {

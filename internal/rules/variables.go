@@ -55,14 +55,10 @@ type accessView struct {
 	Role          string   `json:"role"`
 	ActionsGained []string `json:"actions_gained"`
 	TrustGained   []string `json:"trust_gained"`
-	gained        []policydoc.Grant
+	gained        *policydoc.Index
 }
 
-func (v accessView) gains(action string) bool {
-	return slices.ContainsFunc(policydoc.DocumentOf(v.gained).Statement, func(s policydoc.Statement) bool {
-		return s.Effect == policydoc.Allow && s.HasAction(action)
-	})
-}
+func (v accessView) gains(action string) bool { return v.gained.AllowsAction(action) }
 
 func variablesOf(facts Facts) variables {
 	r := facts.Request
@@ -109,7 +105,7 @@ func viewOf(p plan.Plan, waivers []waiver) planView {
 			}
 		}
 		slices.Sort(actions)
-		view.Access = append(view.Access, accessView{Role: role.Role, ActionsGained: slices.Compact(actions), TrustGained: role.TrustGained, gained: gained})
+		view.Access = append(view.Access, accessView{Role: role.Role, ActionsGained: slices.Compact(actions), TrustGained: role.TrustGained, gained: policydoc.NewIndex(policydoc.DocumentOf(gained))})
 	}
 	return view
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"slices"
 
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
 
@@ -35,7 +34,7 @@ func StatementsBeyond(present policydoc.Document, rawSpec json.RawMessage, clust
 		d.outputs.QueueARN = new(place.ARN("sqs", d.spec.QueueName))
 	}
 
-	statements := present.Beyond(policydoc.New(d.builtInStatements()...))
+	statements := present.Beyond(policydoc.NewIndex(policydoc.New(d.builtInStatements()...)))
 	for _, statement := range present.Statement {
 		if statement.Effect == policydoc.Deny {
 			statements = append(statements, statement)
@@ -44,10 +43,10 @@ func StatementsBeyond(present policydoc.Document, rawSpec json.RawMessage, clust
 	// They come to share one policy, in which no two may have the same sid.
 	taken := builtInSids()
 	for i, statement := range statements {
-		if slices.Contains(taken, statement.Sid) {
+		if taken[statement.Sid] {
 			statements[i].Sid = ""
 		}
-		taken = append(taken, statement.Sid)
+		taken[statement.Sid] = true
 	}
 	return statements
 }

@@ -12,17 +12,21 @@ import (
 // An action that is allowed on some of its resources is named with the others.
 func missingFrom(policies policydoc.Document, needs []policydoc.Statement) []string {
 	var missing []string
+	all := reachOf(policies.Statement)
 	for _, need := range needs {
-		applying := policydoc.New(slices.DeleteFunc(slices.Clone(policies.Statement), func(s policydoc.Statement) bool {
-			return s.Effect == policydoc.Allow && rulesOut(s.Condition, need.Condition)
-		})...)
+		applying := all
+		if kept := pick.Where(policies.Statement, func(s policydoc.Statement) bool {
+			return s.Effect != policydoc.Allow || !rulesOut(s.Condition, need.Condition)
+		}); len(kept) < len(policies.Statement) {
+			applying = reachOf(kept)
+		}
 		for _, action := range need.Action {
-			if !allowsAnywhere(policies, action) {
+			if !all.allowsAnywhere(action) {
 				missing = append(missing, action)
 				continue
 			}
 			for _, resource := range need.Resource {
-				if resource == "*" && !allowsAnywhere(applying, action) || resource != "*" && !applying.MayAllow(action, resource) {
+				if resource == "*" && !applying.allowsAnywhere(action) || resource != "*" && !applying.MayAllow(action, resource) {
 					missing = append(missing, action+" on "+resource)
 				}
 			}
@@ -31,10 +35,22 @@ func missingFrom(policies policydoc.Document, needs []policydoc.Statement) []str
 	return pick.Distinct(missing)
 }
 
-func allowsAnywhere(policies policydoc.Document, action string) bool {
-	return policies.MayAllow(action, "*") || slices.ContainsFunc(policies.Statement, func(s policydoc.Statement) bool {
-		return slices.ContainsFunc(s.Resource, func(resource string) bool { return policies.MayAllow(action, resource) })
-	})
+// reach is some statements, with the resources on which it is worth asking them about an action.
+type reach struct {
+	*policydoc.Index
+	resources []string
+}
+
+func reachOf(statements []policydoc.Statement) reach {
+	r := reach{policydoc.NewIndex(policydoc.New(statements...)), []string{"*"}}
+	for _, s := range statements {
+		r.resources = append(r.resources, s.Resource...)
+	}
+	return r
+}
+
+func (r reach) allowsAnywhere(action string) bool {
+	return r.AllowsAction(action) && slices.ContainsFunc(r.resources, func(resource string) bool { return r.MayAllow(action, resource) })
 }
 
 // rulesOut tells whether a statement's conditions fail for the calls that the needed ones describe. It judges the tests

@@ -104,10 +104,10 @@ func listOf(item string) []string {
 	return []string{item}
 }
 
-func builtInSids() []string {
-	var sids []string
+func builtInSids() map[string]bool {
+	sids := map[string]bool{}
 	for _, row := range table().Permissions {
-		sids = append(sids, row.Sid)
+		sids[row.Sid] = true
 	}
 	return sids
 }

@@ -72,15 +72,14 @@ func principalsOf(given []principals) policydoc.Principals {
 
 func (s spec) checkQueueStatements() input.Errors {
 	var faults input.Errors
-	var sids []string
+	sids := map[string]bool{}
 	for _, usual := range usualQueuePolicy("").Statement {
-		sids = append(sids, usual.Sid)
+		sids[usual.Sid] = true
 	}
 	for _, key := range slices.Sorted(maps.Keys(s.QueueStatements)) {
 		given, at := s.QueueStatements[key], input.Pointer("queue_policy_statements", key)
-		statement := given.complete(key, "*")
-		faults.Merge(at, statement.Check("condition", sids))
-		if sids = append(sids, statement.Sid); (len(given.Principals) == 0) == (len(given.NotPrincipals) == 0) {
+		faults.Merge(at, given.complete(key, "*").Check("condition", sids))
+		if (len(given.Principals) == 0) == (len(given.NotPrincipals) == 0) {
 			faults.Add(at+"/principals", "give either principals or not_principals")
 		}
 	}

@@ -18,39 +18,29 @@ const (
 	overrideTrustField = "iam_role_override_assume_policy_documents"
 )
 
-// controllerTrust merges as Terraform's aws_iam_policy_document does: the source documents, the role's own statements, and then
-// the overrides. Each statement replaces an earlier one with the same Sid.
+// The role's own statements go by the module's Sids, and are written without, as the roles that users have are.
+const (
+	podIdentitySid = "PodIdentity"
+	irsaSid        = "IRSA"
+)
+
 func (d *design) controllerTrust() policydoc.Document {
 	s := d.spec
-	var trust policydoc.Statements
-	put := func(sid string, statement policydoc.Statement) {
-		trust = slices.DeleteFunc(trust, func(earlier policydoc.Statement) bool { return sid != "" && earlier.Sid == sid })
-		trust = append(trust, statement)
-	}
-	overrides := statementsIn(s.OverrideTrust)
-	// The role's own go by the module's Sids, and are written without, as the roles that users have are.
-	putOwn := func(sid string, statement policydoc.Statement) {
-		if !slices.ContainsFunc(overrides, func(override policydoc.Statement) bool { return override.Sid == sid }) {
-			put(sid, statement)
-		}
-	}
-	for _, statement := range statementsIn(s.SourceTrust) {
-		put(statement.Sid, statement)
-	}
+	sources, overrides := statementsIn(s.SourceTrust), statementsIn(s.OverrideTrust)
+	own := map[string]policydoc.Statement{}
 	if s.EnablePodIdentity {
-		putOwn("PodIdentity", kind.PodIdentityTrust())
+		own[podIdentitySid] = kind.PodIdentityTrust()
 	}
 	if s.EnableIRSA {
-		putOwn("IRSA", d.irsaTrust())
+		own[irsaSid] = d.irsaTrust()
 	}
-	for _, statement := range overrides {
-		put(statement.Sid, statement)
-	}
+	document := mergeTrust(sources, own, overrides)
 
-	document := policydoc.New(trust...)
-	d.checkPrincipals(sourceTrustField, "assume the controller role", pick.Where(statementsIn(s.SourceTrust), func(given policydoc.Statement) bool {
-		return slices.ContainsFunc(trust, func(kept policydoc.Statement) bool { return kept.JSON() == given.JSON() })
-	}))
+	kept := map[string]bool{}
+	for _, statement := range document.Statement {
+		kept[statement.JSON()] = true
+	}
+	d.checkPrincipals(sourceTrustField, "assume the controller role", pick.Where(sources, func(given policydoc.Statement) bool { return kept[given.JSON()] }))
 	d.checkPrincipals(overrideTrustField, "assume the controller role", overrides)
 	const pods = "pods.eks.amazonaws.com"
 	admitsPods := document.Admits(pods, "sts:AssumeRole") && document.Admits(pods, "sts:TagSession")
@@ -59,6 +49,31 @@ func (d *design) controllerTrust() policydoc.Document {
 			WithRemedy("Allow %s both sts:AssumeRole and sts:TagSession.", pods))
 	}
 	return document
+}
+
+// mergeTrust merges as Terraform's aws_iam_policy_document does: the source documents, the role's own statements, and then
+// the overrides. Each statement replaces an earlier one with the same Sid.
+func mergeTrust(sources []policydoc.Statement, own map[string]policydoc.Statement, overrides []policydoc.Statement) policydoc.Document {
+	var trust []policydoc.Statement
+	taken := map[string]bool{}
+	prepend := func(sid string, statement policydoc.Statement) {
+		if sid == "" || !taken[sid] {
+			taken[sid], trust = true, append(trust, statement)
+		}
+	}
+	for _, statement := range slices.Backward(overrides) {
+		prepend(statement.Sid, statement)
+	}
+	for _, sid := range []string{irsaSid, podIdentitySid} {
+		if statement, enabled := own[sid]; enabled {
+			prepend(sid, statement)
+		}
+	}
+	for _, statement := range slices.Backward(sources) {
+		prepend(statement.Sid, statement)
+	}
+	slices.Reverse(trust)
+	return policydoc.New(trust...)
 }
 
 // statementsIn takes documents that have been checked.

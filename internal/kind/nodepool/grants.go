@@ -3,9 +3,11 @@ package nodepool
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/fitout-eks/fitout/internal/english"
+	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/policydoc"
 )
 
@@ -25,57 +27,69 @@ func grantsShownBy(settings string, grants []policydoc.Grant) (shown, rest []pol
 		}
 		return found[pattern]
 	}
-	isNamed := func(g policydoc.Grant) bool {
-		name := resourceNameOf(g)
+	isNamed := func(g policydoc.Grant, resource string) bool {
+		name := resourceNameOf(g, resource)
 		return name != "" && mentions(name)
 	}
-	permissions, hasNamed := permissionsIn(grants), map[string]bool{}
-	for _, g := range permissions {
-		hasNamed[serviceOf(g)] = hasNamed[serviceOf(g)] || isNamed(g)
-	}
-	for _, g := range permissions {
-		service := serviceOf(g)
-		usesService := service != "" && (hasNamed[service] || mentions(`(`+regexp.QuoteMeta(service)+`|`+cmp.Or(serviceWords[service], regexp.QuoteMeta(service))+`)s?([^a-z0-9]|$|name|url|arn)`))
-		if usesService && (isNamed(g) || !hasNamed[service] || resourceNameOf(g) == "") {
-			shown = append(shown, g)
-		} else {
-			rest = append(rest, g)
+	hasNamed := map[string]bool{}
+	for _, g := range grants {
+		if slices.ContainsFunc(g.Resources, func(resource string) bool { return isNamed(g, resource) }) {
+			for service := range actionsByService(g) {
+				hasNamed[service] = true
+			}
 		}
+	}
+	for _, g := range grants {
+		var onNamed, onAll, onNone []string
+		for service, actions := range actionsByService(g) {
+			switch {
+			case service == "":
+				onNone = append(onNone, actions...)
+			case hasNamed[service]:
+				onNamed = append(onNamed, actions...)
+			case mentions(`(` + regexp.QuoteMeta(service) + `|` + cmp.Or(serviceWords[service], regexp.QuoteMeta(service)) + `)s?([^a-z0-9]|$|name|url|arn)`):
+				onAll = append(onAll, actions...)
+			default:
+				onNone = append(onNone, actions...)
+			}
+		}
+		named := pick.Where(g.Resources, func(resource string) bool { return resourceNameOf(g, resource) == "" || isNamed(g, resource) })
+		shown = appendPart(appendPart(shown, g, onAll, g.Resources), g, onNamed, named)
+		rest = appendPart(appendPart(rest, g, onNone, g.Resources), g, onNamed, pick.OnlyIn(g.Resources, named))
 	}
 	return regroup(shown), regroup(rest)
 }
 
-// permissionsIn splits grants into one for each action on each resource.
-func permissionsIn(grants []policydoc.Grant) (singles []policydoc.Grant) {
-	for _, grant := range grants {
-		for _, action := range grant.Actions {
-			for _, resource := range grant.Resources {
-				single := grant
-				single.Actions, single.Resources = []string{action}, []string{resource}
-				singles = append(singles, single)
-			}
+// appendPart adds a grant cut down to some of its actions and resources, unless that leaves nothing.
+func appendPart(grants []policydoc.Grant, g policydoc.Grant, actions, resources []string) []policydoc.Grant {
+	if len(actions) == 0 || len(resources) == 0 {
+		return grants
+	}
+	g.Actions, g.Resources = actions, resources
+	return append(grants, g)
+}
+
+func regroup(parts []policydoc.Grant) []policydoc.Grant {
+	return policydoc.GrantsOnlyIn([]policydoc.Document{policydoc.DocumentOf(parts)}, nil)
+}
+
+// actionsByService has those that span services under the empty name.
+func actionsByService(g policydoc.Grant) map[string][]string {
+	byService := map[string][]string{}
+	for _, action := range g.Actions {
+		service, _, named := strings.Cut(strings.ToLower(action), ":")
+		if !named || len(g.NotActions) > 0 {
+			service = ""
 		}
+		byService[service] = append(byService[service], action)
 	}
-	return singles
+	return byService
 }
 
-func regroup(singles []policydoc.Grant) []policydoc.Grant {
-	return policydoc.GrantsOnlyIn([]policydoc.Document{policydoc.DocumentOf(singles)}, nil)
-}
-
-// serviceOf is that of a single permission. It is empty for one that spans services.
-func serviceOf(single policydoc.Grant) string {
-	service, _, named := strings.Cut(strings.ToLower(single.Actions[0]), ":")
-	if !named || len(single.NotActions) > 0 {
-		return ""
-	}
-	return service
-}
-
-// resourceNameOf is a pattern for the name in a single permission's ARN, such as a bucket's or a table's. It is empty for any resource.
-func resourceNameOf(single policydoc.Grant) string {
-	parts := strings.SplitN(single.Resources[0], ":", 6)
-	if len(parts) < 6 || len(single.NotResources) > 0 {
+// resourceNameOf is a pattern for the name in one of a grant's ARNs, such as a bucket's or a table's. It is empty for any resource.
+func resourceNameOf(g policydoc.Grant, resource string) string {
+	parts := strings.SplitN(resource, ":", 6)
+	if len(parts) < 6 || len(g.NotResources) > 0 {
 		return ""
 	}
 	words := strings.FieldsFunc(parts[5], func(r rune) bool { return r == '/' || r == ':' })

@@ -45,7 +45,7 @@ func TestWhichGrantsAWorkloadShowsASignOf(t *testing.T) {
 		"AWS_REGION=us-west-2\nSTABLE=1":                                             "",
 	} {
 		shown, rest := grantsShownBy(settings, role)
-		if got := actionsOf(shown); got != want || len(permissionsIn(shown))+len(permissionsIn(rest)) != 6 {
+		if got := actionsOf(shown); got != want || len(strings.Fields(got+" "+actionsOf(rest))) != 6 {
 			t.Errorf("%q shows %q, and not %q; want %q", settings, got, actionsOf(rest), want)
 		}
 	}

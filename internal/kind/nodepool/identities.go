@@ -112,7 +112,10 @@ func uncovered(grants []policydoc.Grant, identities []policydoc.Document) []poli
 			}
 		}
 	}
-	return regroup(pick.Where(permissionsIn(grants), func(single policydoc.Grant) bool {
-		return !allowed.AllowsAllOf(policydoc.DocumentOf([]policydoc.Grant{single}))
-	}))
+	covering := policydoc.NewIndex(allowed)
+	var gaps []policydoc.Statement
+	for _, statement := range policydoc.DocumentOf(grants).Statement {
+		gaps = slices.AppendSeq(gaps, covering.Gaps(statement))
+	}
+	return policydoc.GrantsOnlyIn([]policydoc.Document{policydoc.New(gaps...)}, nil)
 }

@@ -32,7 +32,7 @@ func (d *design) identityRemedy(s *survey, users []nodeUser) string {
 	carried, rest := grantsShownBy(text, d.facts.applicationGrants)
 	spec.Statements = statementsOf(carried)
 	// A bucket's own policy may be what lets the node role in.
-	if spec.Preset == nil && len(buckets) > 0 && !slices.ContainsFunc(permissionsIn(carried), func(g policydoc.Grant) bool { return serviceOf(g) == "s3" }) {
+	if spec.Preset == nil && len(buckets) > 0 && !slices.ContainsFunc(carried, func(g policydoc.Grant) bool { return actionsByService(g)["s3"] != nil }) {
 		spec.Preset, spec.S3 = new(api.WorkloadIdentitySpecPresetS3), &api.S3Preset{Buckets: pick.Distinct(buckets), Access: new(api.S3PresetAccessWrite)}
 	}
 	if !isKnown && spec.Preset == nil && len(carried) == 0 { // Nothing tells what it uses, so it may be any of it.

@@ -34,7 +34,7 @@ func (d *design) checkARNs() {
 	keyField, keys, _ := d.spec.keys()
 	named := map[string][]string{"policies": d.spec.Policies, keyField: keys}
 	for _, statement := range d.spec.Statements {
-		named["statements"] = slices.Concat(named["statements"], statement.Resources, statement.NotResources)
+		named["statements"] = append(named["statements"], slices.Concat(statement.Resources, statement.NotResources)...)
 	}
 	for field, arns := range named {
 		for _, text := range arns {

@@ -13,13 +13,14 @@ import (
 
 // checkAdoption finds all that the role's users could do before and not afterwards, or not in between, and each limit that they would be rid of.
 func (r Role) checkAdoption(ctx context.Context, live LiveRole, known policyReader) ([]plan.Finding, error) {
-	after, err := r.wantedDocuments(ctx, live, known)
+	wanted, err := r.wantedDocuments(ctx, live, known)
 	if err != nil {
 		return nil, err
 	}
+	after := policydoc.NewIndex(wanted...)
 	var policies, statements []string
 	lose := func(from string, document policydoc.Document) {
-		for _, statement := range document.LostTo(after...) {
+		for _, statement := range document.LostTo(after) {
 			statements = append(statements, statement.JSON()+" of "+from)
 		}
 	}
@@ -29,7 +30,7 @@ func (r Role) checkAdoption(ctx context.Context, live LiveRole, known policyRead
 		case document == nil:
 		case r.attaches(arn):
 			lose("the policy "+NameInARN(arn), *document)
-		case len(document.LostTo(after...)) > 0:
+		case len(document.LostTo(after)) > 0:
 			policies = append(policies, "the policy "+arn)
 		}
 	}
@@ -37,9 +38,9 @@ func (r Role) checkAdoption(ctx context.Context, live LiveRole, known policyRead
 		lose("the inline policy "+inline.name, inline.document)
 	}
 	if len(policies)+len(statements) == 0 {
-		meanwhile := r.documentsMeanwhile(live, known)
+		meanwhile := policydoc.NewIndex(r.documentsMeanwhile(live, known)...)
 		for _, had := range known.documentsOf(live) {
-			for _, statement := range had.LostTo(meanwhile...) {
+			for _, statement := range had.LostTo(meanwhile) {
 				statements = append(statements, statement.JSON()+" for a moment, as it moves between policies")
 			}
 		}
@@ -58,7 +59,7 @@ func (r Role) checkAdoption(ctx context.Context, live LiveRole, known policyRead
 			"Give that boundary in the spec. If the operator demands another, put it on the role first.")...)
 	}
 	if boundary := known.documents[r.Boundary]; boundary != nil && r.Boundary != live.Boundary() &&
-		slices.ContainsFunc(known.documentsOf(live), func(had policydoc.Document) bool { return !boundary.AllowsAllOf(had) }) {
+		!policydoc.NewIndex(*boundary).AllowsAllOf(known.permissionsOf(live)) {
 		findings = append(findings, plan.WouldLose(r.Key(), []string{"what its policies allow beyond the new boundary " + r.Boundary},
 			"Keep its boundary as it is in the spec. If the operator demands this one, put it on the role first, and see that all still works.")...)
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
+	"github.com/fitout-eks/fitout/internal/policydoc"
 )
 
 // checkBoundary finds what the role would be given in vain. IAM accepts such a policy, and denies the workload later.
@@ -20,9 +21,10 @@ func (r Role) checkBoundary(ctx context.Context, live LiveRole, known policyRead
 	if err := known.load(ctx, []string{r.Boundary}); err != nil || known.documents[r.Boundary] == nil {
 		return nil, err
 	}
+	boundary := policydoc.NewIndex(*known.documents[r.Boundary])
 	var cut []string
 	for _, document := range wanted {
-		cut = append(cut, document.ActionsCutBy(*known.documents[r.Boundary])...)
+		cut = append(cut, document.ActionsCutBy(boundary)...)
 	}
 	if len(cut) == 0 {
 		return nil, nil

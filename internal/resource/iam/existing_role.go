@@ -61,10 +61,6 @@ func MayAllow(ctx context.Context, on cloud.Target, live LiveRole, action, arn s
 	if err := known.load(ctx, arns); err != nil {
 		return false, err
 	}
-	var all policydoc.Document
-	for _, document := range known.documentsOf(live) {
-		all.Statement = append(all.Statement, document.Statement...)
-	}
-	boundary := known.documents[live.Boundary()]
-	return all.MayAllow(action, arn) && (boundary == nil || boundary.MayAllow(action, arn)), nil
+	policies, boundary := policydoc.NewIndex(known.documentsOf(live)...), known.documents[live.Boundary()]
+	return policies.MayAllow(action, arn) && (boundary == nil || policydoc.NewIndex(*boundary).MayAllow(action, arn)), nil
 }

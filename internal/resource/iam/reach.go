@@ -26,6 +26,7 @@ func (p policyReader) withRolesInReach(ctx context.Context, first plan.RoleAcces
 		if err != nil {
 			return nil, err
 		}
+		policies := policydoc.NewIndex(all[i].After())
 		for _, name := range names {
 			if seen[strings.ToLower(name)] {
 				continue
@@ -35,7 +36,7 @@ func (p policyReader) withRolesInReach(ctx context.Context, first plan.RoleAcces
 			if err != nil {
 				return nil, fmt.Errorf("reading the role %s, which %s may use: %w", name, NameInARN(all[i].Role), err)
 			}
-			if exists && mayUse(all[i].After(), reached.Role) {
+			if exists && mayUse(policies, reached.Role) {
 				all = append(all, reached)
 			}
 		}
@@ -45,7 +46,7 @@ func (p policyReader) withRolesInReach(ctx context.Context, first plan.RoleAcces
 
 var waysToUseARole = []string{"sts:AssumeRole", "iam:PassRole"}
 
-func mayUse(policies policydoc.Document, roleARN string) bool {
+func mayUse(policies *policydoc.Index, roleARN string) bool {
 	return slices.ContainsFunc(waysToUseARole, func(action string) bool { return policies.MayAllow(action, roleARN) })
 }
 
@@ -86,8 +87,9 @@ func (p policyReader) namesMatching(ctx context.Context, patterns []string) ([]s
 	}
 	roles, err := cloud.All(ctx, sdk.NewListRolesPaginator(p.on.IAM, &sdk.ListRolesInput{MaxItems: aws.Int32(1000)}),
 		func(page *sdk.ListRolesOutput) []types.Role { return page.Roles })
+	matching := policydoc.MayMatcher(patterns)
 	for _, role := range roles {
-		if slices.ContainsFunc(patterns, func(pattern string) bool { return policydoc.MayMatch(pattern, aws.ToString(role.Arn)) }) {
+		if len(matching(aws.ToString(role.Arn))) > 0 {
 			names = append(names, aws.ToString(role.RoleName))
 		}
 	}

@@ -10,12 +10,17 @@ import (
 
 // ReadPermissions joins all that a role's managed and inline policies say.
 func ReadPermissions(ctx context.Context, on cloud.Target, live LiveRole) (policydoc.Document, error) {
-	known, all := newPolicyReader(on), policydoc.New()
+	known := newPolicyReader(on)
 	err := known.load(ctx, live.Attached)
-	for _, document := range known.documentsOf(live) {
+	return known.permissionsOf(live), err
+}
+
+func (p policyReader) permissionsOf(live LiveRole) policydoc.Document {
+	all := policydoc.New()
+	for _, document := range p.documentsOf(live) {
 		all.Statement = append(all.Statement, document.Statement...)
 	}
-	return all, err
+	return all
 }
 
 // InlineStatements are those of all of the role's inline policies.
