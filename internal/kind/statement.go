@@ -2,6 +2,7 @@ package kind
 
 import (
 	"cmp"
+	"errors"
 	"regexp"
 	"slices"
 	"strconv"
@@ -55,6 +56,17 @@ func CheckStatements(field string, statements []Statement, takenSids map[string]
 	var faults input.Errors
 	for i, statement := range statements {
 		faults.Merge(input.Pointer(field, strconv.Itoa(i)), statement.Check("conditions", takenSids))
+	}
+	return faults
+}
+
+// CheckFit refuses the statements of a field if no role's managed policies could hold them, whatever its account's quotas.
+func CheckFit(field string, statements []Statement) (faults input.Errors) {
+	_, err := policydoc.Split(Policies(statements))
+	if one, ok := errors.AsType[policydoc.IndivisibleError](err); ok {
+		faults.Add(input.Pointer(field, strconv.Itoa(one.Index)), "%v; shorten its conditions, not_actions or not_resources", err)
+	} else if err != nil {
+		faults.Add(input.Pointer(field), "%v; give fewer or shorter ones, for example with wildcards", err)
 	}
 	return faults
 }

@@ -83,6 +83,33 @@ func TestSplitFitsAndGrantsTheSame(t *testing.T) {
 	}
 }
 
+func TestSplitFillsARoleToTheLastCharacter(t *testing.T) {
+	small := Statement{Effect: Allow, Action: Values{"s3:GetObject"}, Resource: Values{"é"}}
+	filling := small
+	filling.Resource = Values{strings.Repeat("é", 1+MaxManagedSize-New(small, small).Size())}
+	full := slices.Repeat([]Statement{filling, small}, MaxRaisedAttachments)
+	if parts, err := Split(full); err != nil || len(parts) != MaxRaisedAttachments || parts[0].Size() != MaxManagedSize {
+		t.Errorf("got %d parts, %v", len(parts), err)
+	}
+	full[len(full)-1].Resource = Values{"éé"}
+	if parts, err := Split(full); err == nil {
+		t.Errorf("one character more gives %d parts", len(parts))
+	}
+}
+
+func TestSplitGivesUpEarly(t *testing.T) {
+	// The condition leaves room for few of the 20,000 pairs in each part.
+	statements := wideStatements(1)
+	statements[0].Condition.Add("StringEquals", "aws:SourceVpc", strings.Repeat("x", 5950))
+	if allocations := testing.AllocsPerRun(1, func() {
+		if parts, err := Split(statements); err == nil {
+			t.Errorf("got %d parts", len(parts))
+		}
+	}); allocations > 20_000 {
+		t.Errorf("it allocates %v times", allocations)
+	}
+}
+
 func TestSplitNeverDividesANotList(t *testing.T) {
 	// Two halves of a NotResource would each allow what the other excludes.
 	excluded := slices.Repeat(Values{"arn:aws:s3:::" + strings.Repeat("x", 100)}, 70)

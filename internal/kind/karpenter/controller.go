@@ -87,8 +87,8 @@ func (d *design) controllerUsers(role iam.Role) kind.RoleUsers {
 
 func (d *design) inlinePolicy() map[string]policydoc.Document {
 	document := policydoc.New(d.controllerStatements()...)
-	if size := document.Size(); size > maxInlineSize {
-		d.Report(plan.Blocker("policy_too_large", "iam_policy_statements", "The controller's permissions need %d characters, and a role's inline policies hold %d.", size, maxInlineSize).
+	if size := document.Size(); size > policydoc.MaxInlineSize {
+		d.Report(plan.Blocker("policy_too_large", "iam_policy_statements", "The controller's permissions need %d characters, and a role's inline policies hold %d.", size, policydoc.MaxInlineSize).
 			WithRemedy("Give fewer or shorter statements, or set enable_inline_policy to false."))
 	}
 	return map[string]policydoc.Document{d.controllerPolicy().Name: document}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
+	"github.com/fitout-eks/fitout/internal/input"
 	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/policydoc"
@@ -16,7 +17,17 @@ import (
 // A policy that does not fit is always cut before this statement, so that a later change moves no other.
 const secondPolicyStart = "PassNodeRole"
 
-const maxInlineSize = 10_240
+// checkStatementsFit leaves out the built-in statements, which depend on the cluster. The plan counts those too.
+func (s spec) checkStatementsFit() (faults input.Errors) {
+	if !s.InlinePolicy {
+		return kind.CheckFit("iam_policy_statements", s.PolicyStatements)
+	}
+	if size := policydoc.New(kind.Policies(s.PolicyStatements)...).Size(); size > policydoc.MaxInlineSize {
+		faults.Add("/iam_policy_statements", "the statements need %d characters, and a role's inline policies hold %d; give fewer or shorter ones, or set enable_inline_policy to false",
+			size, policydoc.MaxInlineSize)
+	}
+	return faults
+}
 
 func (d *design) controllerStatements() []policydoc.Statement {
 	return append(d.builtInStatements(), kind.Policies(d.spec.PolicyStatements)...)

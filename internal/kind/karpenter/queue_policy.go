@@ -10,6 +10,9 @@ import (
 	"github.com/fitout-eks/fitout/internal/policydoc"
 )
 
+// The limit in the SQS Developer Guide.
+const maxQueuePolicyBytes = 8192
+
 // queueStatement is QueueStatement of api/openapi.yaml.
 type queueStatement struct {
 	kind.Statement
@@ -82,6 +85,10 @@ func (s spec) checkQueueStatements() input.Errors {
 		if (len(given.Principals) == 0) == (len(given.NotPrincipals) == 0) {
 			faults.Add(at+"/principals", "give either principals or not_principals")
 		}
+	}
+	// The queue's ARN is not known yet, and is longer.
+	if size := len(policydoc.New(append(usualQueuePolicy("*").Statement, s.queueStatements("*")...)...).JSON()); size > maxQueuePolicyBytes {
+		faults.Add("/queue_policy_statements", "the queue's policy needs %d bytes or more, and SQS allows %d", size, maxQueuePolicyBytes)
 	}
 	return faults
 }

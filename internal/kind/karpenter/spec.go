@@ -142,7 +142,9 @@ func (s spec) check() input.Errors {
 	faults.Merge("", kind.CheckTags("iam_role_tags", s.RoleTags, s.Tags))
 	faults.Merge("", kind.CheckTags("node_iam_role_tags", s.NodeRoleTags, s.Tags))
 	faults.Merge("", kind.CheckStatements("iam_policy_statements", s.PolicyStatements, builtInSids()))
+	faults.Merge("", s.checkStatementsFit())
 	faults.Merge("", s.checkTrustDocuments())
+	faults.Merge("", s.checkTrustFits())
 	faults.Merge("", s.checkQueueStatements())
 
 	if v := s.version(); v != "" {

@@ -104,6 +104,22 @@ func (s spec) checkTrustDocuments() input.Errors {
 	return faults
 }
 
+// checkTrustFits counts only the statements that no other replaces. The role's own depend on the cluster, so the plan counts those.
+func (s spec) checkTrustFits() (faults input.Errors) {
+	overrides := statementsIn(s.OverrideTrust)
+	sources := slices.DeleteFunc(statementsIn(s.SourceTrust), func(given policydoc.Statement) bool {
+		return given.Sid == podIdentitySid && s.EnablePodIdentity || given.Sid == irsaSid && s.EnableIRSA
+	})
+	if size := mergeTrust(sources, nil, overrides).Size(); size > policydoc.MaxRaisedTrustSize {
+		field := sourceTrustField
+		if mergeTrust(nil, nil, overrides).Size() > size/2 {
+			field = overrideTrustField
+		}
+		faults.Add("/"+field, "the trust policy needs %d characters or more, and IAM allows %d at the most", size, policydoc.MaxRaisedTrustSize)
+	}
+	return faults
+}
+
 func trustFault(statement policydoc.Statement) string {
 	switch {
 	case statement.Effect != policydoc.Allow && statement.Effect != policydoc.Deny:

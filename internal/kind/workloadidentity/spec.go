@@ -81,6 +81,7 @@ func (s spec) check() input.Errors {
 	var faults input.Errors
 	faults.Merge("", kind.CheckTags("tags", s.Tags, nil))
 	faults.Merge("", kind.CheckStatements("statements", s.Statements, map[string]bool{}))
+	faults.Merge("", kind.CheckFit("statements", s.Statements))
 	switch {
 	case s.Preset == presetS3 && s.S3 == nil:
 		faults.Add("/s3", "is required with the preset s3, to name the buckets")

@@ -1,6 +1,8 @@
 package workloadidentity
 
 import (
+	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -10,4 +12,37 @@ import (
 func TestEveryFieldTakesEffectOrSaysWhyNot(t *testing.T) {
 	fieldtest.Covers(t, specSchema, new(design).ignoredFields(),
 		strings.Fields("namespace service_account mode preset s3 ebs_csi policies statements role_name restart_workloads tags manage_kubernetes")...)
+}
+
+// wideSpec has statements of 200 actions and 100 resources, each of which takes a managed policy.
+func wideSpec(count int) json.RawMessage {
+	statements := make([]map[string][]string, count)
+	for i := range statements {
+		var actions, resources []string
+		for j := range 100 {
+			actions = append(actions, fmt.Sprintf("s3:Get%dx%d", i, j), fmt.Sprintf("s3:Put%dx%d", i, j))
+			resources = append(resources, fmt.Sprintf("arn:aws:s3:::b%d-%d/*", i, j))
+		}
+		statements[i] = map[string][]string{"actions": actions, "resources": resources}
+	}
+	raw, _ := json.Marshal(map[string]any{"namespace": "a", "service_account": "b", "statements": statements})
+	return raw
+}
+
+func TestStatementsThatNoRoleCouldHoldAreRefused(t *testing.T) {
+	if faults := (Kind{}).Check(wideSpec(25)); len(faults) > 0 {
+		t.Errorf("25 policies: %v", faults)
+	}
+	faults := Kind{}.Check(wideSpec(26))
+	if len(faults) != 1 || faults[0].Pointer != "/statements" || !strings.Contains(faults[0].Detail, "25 managed policies of 6144 characters") {
+		t.Errorf("26 policies: %v", faults)
+	}
+}
+
+func BenchmarkRefuseALargeSpec(b *testing.B) {
+	raw := wideSpec(150)
+	b.ReportAllocs()
+	for b.Loop() {
+		Kind{}.Check(raw)
+	}
 }
