@@ -96,13 +96,15 @@ var notInFileNames = regexp.MustCompile(`[^a-z0-9_-]+`)
 func layOut(found tfstate.Import, folder string) (importReport, map[string][]byte, error) {
 	report := importReport{Blocks: filepath.Join(folder, blocksFile), Left: append([]tfstate.Left{}, found.Left...), Others: found.Others}
 	files := map[string][]byte{report.Blocks: []byte(found.Blocks)}
+	clashes := map[string]int{}
 	for _, each := range found.Found {
 		request := each.Request
 		stem := strings.TrimSuffix(request.ClusterName()+"-"+request.Kind+"-"+request.EnablementName(), "-default")
 		stem = filepath.Join(folder, notInFileNames.ReplaceAllString(strings.ToLower(stem), "_"))
 		file := stem + ".yaml"
-		for n := 2; files[file] != nil; n++ {
-			file = fmt.Sprintf("%s-%d.yaml", stem, n)
+		for files[file] != nil {
+			clashes[stem]++
+			file = fmt.Sprintf("%s-%d.yaml", stem, 1+clashes[stem])
 		}
 		text, err := yaml.Marshal(request)
 		if err != nil {

@@ -2,7 +2,6 @@ package tfstate
 
 import (
 	"cmp"
-	"strings"
 
 	"sigs.k8s.io/yaml"
 )
@@ -31,9 +30,7 @@ func (r *reader) readADOT(addon *instance) {
 		From:    addon.address(), parts: state{addon},
 	}
 	// The module adot-operator makes these under the add-on's own switch, and the operator would go with its namespace.
-	if companions := r.state.directlyIn(addon.module).where(func(i *instance) bool {
-		return addon.module != "" && addon.name == "adot" && i.name == "adot" && strings.HasPrefix(i.resourceType, "kubernetes_")
-	}); len(companions) > 0 {
+	if companions := r.adotCompanions[addon.module]; addon.name == "adot" && len(companions) > 0 {
 		found.parts = append(found.parts, companions...)
 		found.note("Terraform also forgets the add-on's namespace and roles in the cluster. Fitout relies on them as they are")
 	}

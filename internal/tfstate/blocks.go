@@ -22,16 +22,21 @@ type unit struct {
 
 // blocksFor writes a removed block for each unit. Such a block can name neither one instance among several, nor anything
 // that a module still declares. So unless a unit is all of a block of the root module, it is first moved to an address of its own.
-func (s state) blocksFor(going map[*instance]bool) string {
+func (r *reader) blocksFor(going map[*instance]bool) string {
 	var text strings.Builder
 	text.WriteString(preamble)
-	units, taken := s.unitsOf(going), map[string]bool{}
-	for _, u := range units {
+	staying, taken := map[string]bool{}, map[string]int{}
+	for _, i := range r.state {
+		if !going[i] {
+			staying[rootBlockOf(i.address())] = true
+		}
+	}
+	for _, u := range r.unitsOf(going) {
 		block := withoutKeys(u.address)
 		switch {
-		case taken[block]:
-		case strings.Count(block, ".") == 1 && s.allGo(going, func(i *instance) bool { return strings.HasPrefix(withoutKeys(i.address())+".", block+".") }):
-			taken[block] = true
+		case taken[block] > 0:
+		case block == rootBlockOf(block) && !staying[block]:
+			taken[block]++
 			fmt.Fprintf(&text, "\n# Delete the block of %s.\n%s", block, removedBlock(block))
 		default:
 			aside := u.addressAside(taken)
@@ -46,21 +51,28 @@ func removedBlock(address string) string {
 	return "removed {\n  from = " + address + "\n\n  lifecycle {\n    destroy = false\n  }\n}\n"
 }
 
-func (s state) allGo(going map[*instance]bool, among func(*instance) bool) bool {
-	return !slices.ContainsFunc(s, func(i *instance) bool { return !going[i] && among(i) })
+// rootBlockOf is the block of the root module from which an address comes: a resource, or a module's call.
+func rootBlockOf(address string) string {
+	first, rest, _ := strings.Cut(withoutKeys(address), ".")
+	second, _, _ := strings.Cut(rest, ".")
+	return first + "." + second
 }
 
 // unitsOf takes a module's instance whole where all of it goes, and that is more than a lone resource.
-func (s state) unitsOf(going map[*instance]bool) (units []unit) {
-	var whole []string
-	for _, module := range slices.Sorted(slices.Values(s.where(func(i *instance) bool { return going[i] }).modules())) {
-		parts := s.where(func(i *instance) bool { return i.isIn(module) })
-		if module != "" && len(parts) > 1 && parts.allGo(going, func(*instance) bool { return true }) && !slices.ContainsFunc(whole, parts[0].isIn) {
-			whole, units = append(whole, module), append(units, unit{address: module})
+func (r *reader) unitsOf(going map[*instance]bool) (units []unit) {
+	goers, inWhole := r.state.where(func(i *instance) bool { return going[i] }), map[*instance]bool{}
+	for _, module := range slices.Sorted(slices.Values(goers.modules())) {
+		parts := r.within(module)
+		if module == "" || len(parts) < 2 || inWhole[parts[0]] || slices.ContainsFunc(parts, func(i *instance) bool { return !going[i] }) {
+			continue
+		}
+		units = append(units, unit{address: module})
+		for _, part := range parts {
+			inWhole[part] = true
 		}
 	}
-	for _, i := range s {
-		if going[i] && !slices.ContainsFunc(whole, i.isIn) {
+	for _, i := range goers {
+		if !inWhole[i] {
 			units = append(units, unit{i.address(), i.resourceType})
 		}
 	}
@@ -70,17 +82,19 @@ func (s state) unitsOf(going map[*instance]bool) (units []unit) {
 var notInNames = regexp.MustCompile(`(\bmodule\.|[^A-Za-z0-9])+`)
 
 // addressAside is one that no configuration has. A resource can only move within its type.
-func (u unit) addressAside(taken map[string]bool) string {
+// taken has, for each address that is in use, the last number that was tried after it.
+func (u unit) addressAside(taken map[string]int) string {
 	stem := "module"
 	if u.resourceType != "" {
 		stem = u.resourceType
 	}
 	stem += ".fitout_" + strings.Trim(notInNames.ReplaceAllString(u.address, "_"), "_")
 	address := stem
-	for n := 2; taken[address]; n++ {
-		address = fmt.Sprint(stem, "_", n)
+	for taken[address] > 0 {
+		taken[stem]++
+		address = fmt.Sprint(stem, "_", taken[stem])
 	}
-	taken[address] = true
+	taken[address]++
 	return address
 }
 

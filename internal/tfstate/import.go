@@ -59,7 +59,10 @@ func Read(data []byte) (Import, error) {
 	if err != nil {
 		return Import{}, err
 	}
-	r := &reader{state: s}
+	r := &reader{
+		state: s, index: newIndex(s),
+		isLeft: map[string]bool{}, isTaken: map[enablement]bool{}, spares: map[string]int{}, isGroupModule: map[string]bool{}, versionsOn: map[string][]string{},
+	}
 	for _, module := range s.modules() {
 		r.readKarpenter(module)
 	}
@@ -77,17 +80,28 @@ func Read(data []byte) (Import, error) {
 		}
 	}
 	r.findReferences(going)
-	r.Others, r.Blocks = len(s)-len(going), s.blocksFor(going)
+	r.Others, r.Blocks = len(s)-len(going), r.blocksFor(going)
 	return r.Import, nil
 }
 
 type reader struct {
 	Import
 	state state
+	index
+
+	// isLeft has the addresses in Left, and isTaken the enablements in Found.
+	isLeft  map[string]bool
+	isTaken map[enablement]bool
+	// spares counts, by cluster, the Karpenter modules that have had to take another name.
+	spares map[string]int
+	// These remember answers by module, and by block.
+	isGroupModule map[string]bool
+	versionsOn    map[string][]string
 }
 
 func (r *reader) leave(address, format string, args ...any) {
-	if !slices.ContainsFunc(r.Left, func(left Left) bool { return left.Address == address }) {
+	if !r.isLeft[address] {
+		r.isLeft[address] = true
 		r.Left = append(r.Left, Left{address, fmt.Sprintf(format, args...)})
 	}
 }
@@ -113,13 +127,15 @@ func (r *reader) add(found Found) (added bool) {
 			found.note("%s is left out, and stays as it is: %s", field, fault.Detail)
 		}
 	}
-	for n := 2; slices.ContainsFunc(r.Found, func(other Found) bool { return other.Request.isFor(*request) }); n++ {
+	if r.isTaken[request.enablement()] {
 		if request.Kind != karpenterKind {
 			r.leave(found.From, "the state has the same thing under another address too")
 			return false
 		}
-		request.Name = fmt.Sprint("karpenter-", n)
+		r.spares[request.Cluster]++
+		request.Name = fmt.Sprint("karpenter-", 1+r.spares[request.Cluster])
 	}
+	r.isTaken[request.enablement()] = true
 	for _, part := range found.parts {
 		if len(part.withheld) > 0 && strings.HasPrefix(part.resourceType, "aws_") {
 			found.note("the state marks %s of %s as sensitive, so Fitout has not read that; the plan says if the request needs it", strings.Join(part.withheld, ", "), part.address())
@@ -151,9 +167,9 @@ func (r Request) EnablementName() string {
 // ClusterName is the last part of the cluster's ARN.
 func (r Request) ClusterName() string { return r.Cluster[strings.LastIndex(r.Cluster, "/")+1:] }
 
-func (r Request) isFor(other Request) bool {
-	return r.Cluster == other.Cluster && r.Kind == other.Kind && r.EnablementName() == other.EnablementName()
-}
+type enablement struct{ cluster, kind, name string }
+
+func (r Request) enablement() enablement { return enablement{r.Cluster, r.Kind, r.EnablementName()} }
 
 // set leaves out a value that is empty, or is one of some others, such as the field's default.
 func (s Spec) set(field string, value any, unless ...any) {
@@ -184,8 +200,9 @@ func (r *reader) findReferences(going map[*instance]bool) {
 	}
 	for _, i := range r.state {
 		// A module that holds both copes by itself once it is told not to make the one.
+		module := withoutKeys(i.module)
 		at := slices.IndexFunc(i.dependencies, func(block string) bool {
-			return gone[block] && (i.module == "" || !strings.HasPrefix(block, withoutKeys(i.module)+"."))
+			return gone[block] && (i.module == "" || !strings.HasPrefix(block, module+"."))
 		})
 		if at >= 0 && !going[i] {
 			r.leave(withoutKeys(i.address()), "it depends on %s, so give it the values themselves in place of any reference", i.dependencies[at])

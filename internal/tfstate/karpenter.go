@@ -24,11 +24,14 @@ var ofKarpenterModule = strings.Fields(`aws_iam_role.controller aws_iam_policy.c
 	aws_iam_role.node aws_iam_role_policy_attachment.node aws_iam_role_policy_attachment.node_additional
 	aws_eks_access_entry.node aws_iam_instance_profile.this`)
 
+func isOfKarpenterModule(i *instance) bool { return slices.Contains(ofKarpenterModule, i.local()) }
+
 // karpenterModule is one instance of the module, on its way to being a request. What it does not make is nil.
 type karpenterModule struct {
 	*reader
-	found Found
-	spec  Spec
+	module string
+	found  Found
+	spec   Spec
 
 	controller, policy, association, queue, node, entry, profile *instance
 	// permissions are those of the controller's own policy, and of its inline ones.
@@ -36,8 +39,8 @@ type karpenterModule struct {
 }
 
 func (r *reader) readKarpenter(module string) {
-	inModule := r.state.directlyIn(module)
-	own := inModule.where(func(i *instance) bool { return slices.Contains(ofKarpenterModule, i.local()) })
+	inModule := r.directlyIn[module]
+	own := inModule.where(isOfKarpenterModule)
 	if !isKarpenter(own) {
 		return
 	}
@@ -51,7 +54,7 @@ func (r *reader) readKarpenter(module string) {
 		return
 	}
 	k := &karpenterModule{
-		reader: r, found: Found{From: from, parts: own},
+		reader: r, module: module, found: Found{From: from, parts: own},
 		// The module tags no subnet, and a new tag could change where nodes launch.
 		spec:       Spec{"create_discovery_tags": false},
 		controller: own.named("aws_iam_role.controller"), policy: own.named("aws_iam_policy.controller"),
@@ -72,19 +75,24 @@ func (r *reader) readKarpenter(module string) {
 
 // isKarpenter goes by what the resources hold, since a state does not say where a module came from.
 func isKarpenter(own state) bool {
+	hasEntry := own.named("aws_eks_access_entry.node") != nil
 	return slices.ContainsFunc(own, func(i *instance) bool {
 		return i.text("target_id") == "KarpenterInterruptionQueueTarget" || strings.Contains(i.text("policy"), "karpenter.sh/") ||
-			i.local() == "aws_iam_role.node" && strings.Contains(i.text("assume_role_policy"), "EKSNodeAssumeRole") && own.named("aws_eks_access_entry.node") != nil
+			i.local() == "aws_iam_role.node" && strings.Contains(i.text("assume_role_policy"), "EKSNodeAssumeRole") && hasEntry
 	})
 }
 
 // strayRule finds one that is not Karpenter's, whatever its name, since its events go elsewhere.
 func strayRule(own state) *instance {
 	queue := own.named("aws_sqs_queue.this")
+	feedsQueue := map[string]bool{}
+	for _, target := range own.ofType("aws_cloudwatch_event_target") {
+		if queue != nil && target.text("arn") == queue.text("arn") {
+			feedsQueue[target.text("rule")] = true
+		}
+	}
 	for _, rule := range own.ofType("aws_cloudwatch_event_rule") {
-		if queue == nil || !slices.ContainsFunc(own.ofType("aws_cloudwatch_event_target"), func(target *instance) bool {
-			return target.text("rule") == rule.text("name") && target.text("arn") == queue.text("arn")
-		}) {
+		if !feedsQueue[rule.text("name")] {
 			return rule
 		}
 	}
@@ -121,12 +129,17 @@ func (k *karpenterModule) commonTags() map[string]string {
 // readVersion takes the release that runs, if the state has its chart. The module's own policy says only whether it is before v1.
 func (k *karpenterModule) readVersion() {
 	var versions []string
-	for _, release := range k.state.ofType("helm_release") {
-		isFed := slices.ContainsFunc(k.found.parts, func(i *instance) bool { return slices.Contains(release.dependencies, withoutKeys(i.address())) })
-		if isFed && iam.NameInARN(release.text("chart")) == "karpenter" {
-			versions = append(versions, strings.TrimPrefix(release.text("version"), "v"))
-			k.leave(release.address(), "the request is for what Karpenter needs in AWS, so give the release the queue's name and the role's ARN in place of any reference")
+	var releases state
+	for _, part := range k.found.parts {
+		// A dependency has no keys, so with for_each every release depends on every instance. The first reads them for all.
+		block := withoutKeys(part.address())
+		if _, known := k.versionsOn[block]; !known {
+			releases, k.versionsOn[block] = append(releases, k.releasesOn[block]...), versionsOf(k.releasesOn[block])
 		}
+		versions = append(versions, k.versionsOn[block]...)
+	}
+	for _, release := range releases.inFileOrder() {
+		k.leave(release.address(), "the request is for what Karpenter needs in AWS, so give the release the queue's name and the role's ARN in place of any reference")
 	}
 	if versions = slices.Compact(versions); len(versions) == 1 && versions[0] != "" {
 		k.spec["karpenter_version"] = versions[0]
@@ -136,6 +149,13 @@ func (k *karpenterModule) readVersion() {
 		k.spec["enable_v1_permissions"] = false
 	}
 	k.found.note("the state does not say which Karpenter runs; set karpenter_version to it")
+}
+
+func versionsOf(releases state) (versions []string) {
+	for _, release := range releases {
+		versions = append(versions, strings.TrimPrefix(release.text("version"), "v"))
+	}
+	return pick.Distinct(versions)
 }
 
 func (k *karpenterModule) readInterruptions() {
@@ -195,7 +215,7 @@ func (k *karpenterModule) readRole(role *instance, prefix, boundaryField string)
 }
 
 func (k *karpenterModule) include(part *instance) {
-	if !slices.Contains(k.found.parts, part) {
+	if isOwn := part.module == k.module && isOfKarpenterModule(part); !isOwn {
 		k.found.parts = append(k.found.parts, part)
 	}
 }

@@ -30,15 +30,13 @@ func (r *reader) readNodeGroup(group *instance) {
 	// The module makes a role and a template along with the group, and would destroy them along with it.
 	isModule := r.isNodeGroupModule(group)
 	if isModule {
-		found.From, found.parts = group.module, r.state.where(func(i *instance) bool { return i.isIn(group.module) })
+		found.From, found.parts = group.module, r.within(group.module).inFileOrder()
 		if len(found.parts.ofType("aws_iam_role"))+len(found.parts.ofType("aws_launch_template")) > 0 {
 			found.note("Terraform also forgets the module's role and launch template. The group goes on using them, and Fitout neither changes nor deletes them")
 		}
 	}
 	if r.add(found) {
-		for _, needed := range r.neededBy(group).where(func(i *instance) bool { return !slices.Contains(found.parts, i) }) {
-			r.leave(needed.address(), "the node group %s runs on it, so keep it in the configuration", group.text("node_group_name"))
-		}
+		r.leaveNeeded(group, isModule)
 	}
 }
 
@@ -49,36 +47,34 @@ var ofNodeGroupModule = []string{
 }
 
 func (r *reader) isNodeGroupModule(group *instance) bool {
-	return group.module != "" && group.name == "this" && !slices.ContainsFunc(r.state, func(i *instance) bool {
-		isOtherGroup := i.resourceType == group.resourceType && i != group
-		return i.isIn(group.module) && (isOtherGroup || !slices.Contains(ofNodeGroupModule, i.resourceType))
-	})
+	if group.module == "" || group.name != "this" {
+		return false
+	}
+	if _, known := r.isGroupModule[group.module]; !known {
+		r.isGroupModule[group.module] = !slices.ContainsFunc(r.within(group.module), func(i *instance) bool {
+			isOtherGroup := i.resourceType == group.resourceType && i != group
+			return isOtherGroup || !slices.Contains(ofNodeGroupModule, i.resourceType)
+		})
+	}
+	return r.isGroupModule[group.module]
 }
 
-// neededBy finds a group's launch template and role, with the role's policies.
-func (r *reader) neededBy(group *instance) (needed state) {
-	for _, used := range attribute[[]struct{ ID string }](group, "launch_template") {
-		needed = append(needed, r.state.ofType("aws_launch_template").where(func(i *instance) bool { return i.text("id") == used.ID })...)
-	}
-	for _, role := range r.state.ofType("aws_iam_role") {
-		if role.text("arn") == group.text("node_role_arn") {
-			needed = slices.Concat(needed, state{role}, r.attachmentsOf(role), r.inlinePoliciesOf(role))
+// leaveNeeded lists a group's launch template and role, with the role's policies, unless they go with its module.
+// Many groups may share them, so each is looked at only until it is listed.
+func (r *reader) leaveNeeded(group *instance, isModule bool) {
+	leave := func(needed state) (going state) {
+		for _, i := range needed {
+			if isModule && i.isIn(group.module) {
+				going = append(going, i)
+			} else {
+				r.leave(i.address(), "the node group %s runs on it, so keep it in the configuration", group.text("node_group_name"))
+			}
 		}
+		return going
 	}
-	return needed
-}
-
-func (r *reader) attachmentsOf(role *instance) state {
-	return r.state.ofType("aws_iam_role_policy_attachment").onRole(role)
-}
-
-func (r *reader) inlinePoliciesOf(role *instance) state {
-	return r.state.ofType("aws_iam_role_policy").onRole(role)
-}
-
-// onRole minds the provider, since another account may have a role of the same name.
-func (s state) onRole(role *instance) state {
-	return s.where(func(i *instance) bool {
-		return role != nil && i.provider == role.provider && i.text("role") == role.text("name")
-	})
+	for _, used := range attribute[[]struct{ ID string }](group, "launch_template") {
+		r.templatesByID[used.ID] = leave(r.templatesByID[used.ID])
+	}
+	role := group.text("node_role_arn")
+	r.rolesByARN[role] = leave(r.rolesByARN[role])
 }

@@ -43,6 +43,9 @@ type instance struct {
 	// module is the address of its module's instance, and is empty in the root. key is such as [0] or ["a"], or empty.
 	module, resourceType, name, key string
 	provider                        string
+	// prefix is module and a dot. position is its index in the state.
+	prefix   string
+	position int
 	// attributes lacks those that the state marks as sensitive, which withheld names.
 	attributes   map[string]json.RawMessage
 	withheld     []string
@@ -117,7 +120,7 @@ func (f file) instances() (all state, _ error) {
 			}
 			i := &instance{
 				module: resource.Module, resourceType: resource.Type, name: resource.Name, key: keyOf(object.Key), provider: resource.Provider,
-				attributes: object.Attributes, dependencies: object.Dependencies,
+				prefix: resource.Module + ".", position: len(all), attributes: object.Attributes, dependencies: object.Dependencies,
 			}
 			if !wholeAddress.MatchString(i.address()) {
 				return nil, fmt.Errorf("it is damaged: resource %d has no address that Terraform would write", n+1)
@@ -161,7 +164,7 @@ func (i *instance) address() string {
 }
 
 // isIn tells whether it is in a module's instance, or in one below that.
-func (i *instance) isIn(module string) bool { return strings.HasPrefix(i.module+".", module+".") }
+func (i *instance) isIn(module string) bool { return strings.HasPrefix(i.prefix, module+".") }
 
 // withoutKeys is the address of the block that an instance comes from.
 func withoutKeys(address string) string { return anyKey.ReplaceAllString(address, "") }
@@ -186,9 +189,8 @@ func (s state) ofType(resourceType string) state {
 	return s.where(func(i *instance) bool { return i.resourceType == resourceType })
 }
 
-// directlyIn leaves out the modules below.
-func (s state) directlyIn(module string) state {
-	return s.where(func(i *instance) bool { return i.module == module })
+func (s state) inFileOrder() state {
+	return slices.SortedFunc(slices.Values(s), func(a, b *instance) int { return a.position - b.position })
 }
 
 // named gives the first instance of a resource such as aws_iam_role.node, or nil.

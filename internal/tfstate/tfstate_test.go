@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-func sample(t *testing.T, name string) string {
+func sample(t testing.TB, name string) string {
 	t.Helper()
 	text, err := os.ReadFile("testdata/" + name + ".tfstate")
 	if err != nil {
@@ -80,7 +80,17 @@ func TestWhatIsFound(t *testing.T) {
 		"one instance that a request cannot describe": {joined(instanceOf("east"), edit(instanceOf("west"), "EC2_LINUX", "HYBRID_LINUX")), []string{
 			`left module.karpenter["west"]: a request cannot say what it has: /spec/access_entry_type`, movedAndRemoved(`module.karpenter["east"]`, "module.fitout_karpenter_east"),
 		}, []string{"cluster/west", removed("module.karpenter")}},
-		"two modules for one cluster":  {joined(pods, edit(pods, "module.karpenter", "module.second")), []string{`"name":"karpenter-2"`}, nil},
+		"two modules for one cluster": {joined(pods, edit(pods, "module.karpenter", "module.second")), []string{`"name":"karpenter-2"`}, nil},
+		"three modules for one cluster": {
+			joined(pods, edit(pods, "module.karpenter", "module.second"), edit(pods, "module.karpenter", "module.third")), []string{`"name":"karpenter-3"`}, nil,
+		},
+		"modules whose names start alike": {
+			joined(pods, edit(pods, "module.karpenter", "module.karpenter-2", "orders", "west", "EC2_LINUX", "HYBRID_LINUX", "KarpenterController", "West")),
+			[]string{removed("module.karpenter")}, []string{" moved {"},
+		},
+		"releases that depend on every instance": {
+			largeStates(t)["karpenter"](2), []string{`"iam_role_name":"KarpenterController101"`, `"karpenter_version":"1.6.3"`}, []string{"does not say which Karpenter"},
+		},
 		"a tag that a request refuses": {edit(pods, `"Tier": "nodes"`, `"Tier": "a,b"`), []string{"node_iam_role_tags is left out"}, []string{"a,b"}},
 		"the policy before v1":         {edit(pods, "InstanceActionsWithTags", "InstanceActions"), []string{`"enable_v1_permissions":false`}, nil},
 		"the module before v20":        {edit(pods, `"name": "controller"`, `"name": "irsa"`), []string{"before v20"}, []string{"found", "removed {"}},
