@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -44,7 +43,7 @@ func (a *app) importCommand() *cobra.Command {
 		Use:   "terraform STATE",
 		Short: "Write the requests that adopt what a Terraform state holds, and the blocks that make Terraform let go",
 		Long: "Finds the Karpenter module of terraform-aws-eks v20 and v21, managed node groups and the ADOT add-on.\n" +
-			"STATE is a file, or - for standard input. It is read here, and nothing is sent anywhere.",
+			fmt.Sprintf("STATE is a file, or - for standard input, of up to %d MiB. It is read here, and nothing is sent anywhere.", tfstate.MaxBytes>>20),
 		Example: "  terraform state pull | fitout import terraform - --dir imported",
 		Args:    oneArgument("a state file, or - for standard input"),
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -66,17 +65,18 @@ func (a *app) importCommand() *cobra.Command {
 }
 
 func (a *app) readState(path string) (found tfstate.Import, err error) {
-	var data []byte
+	source := a.In
 	if path == standardInput {
 		path = "standard input"
-		data, err = io.ReadAll(a.In)
 	} else {
-		data, err = os.ReadFile(path)
+		file, err := os.Open(path)
+		if err != nil {
+			return found, fmt.Errorf("reading the state: %w", err)
+		}
+		defer func() { _ = file.Close() }()
+		source = file
 	}
-	if err != nil {
-		return found, fmt.Errorf("reading the state: %w", err)
-	}
-	if found, err = tfstate.Read(data); err != nil {
+	if found, err = tfstate.ReadFrom(source); err != nil {
 		return found, fmt.Errorf("%s: %w", path, err)
 	}
 	if len(found.Found) > 0 {

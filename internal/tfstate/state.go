@@ -1,5 +1,5 @@
 // Package tfstate reads a Terraform state, and turns what it finds there into requests that adopt it,
-// and into the blocks that make Terraform let go of it. It does no I/O.
+// and into the blocks that make Terraform let go of it. It reads nothing else, and writes nothing.
 package tfstate
 
 import (

@@ -1,0 +1,43 @@
+package tfstate
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// endless counts what is read of it.
+type endless struct{ read int }
+
+func (e *endless) Read(into []byte) (int, error) {
+	e.read += len(into)
+	return len(into), nil
+}
+
+func TestAStreamIsReadOnlyToTheLimit(t *testing.T) {
+	var stream endless
+	if _, err := ReadFrom(&stream); err == nil || !strings.Contains(err.Error(), "over 128 MiB") || stream.read != MaxBytes+1 {
+		t.Errorf("got %v after %d bytes", err, stream.read)
+	}
+	if found, err := ReadFrom(strings.NewReader(sample(t, "platform"))); err != nil || len(found.Found) == 0 {
+		t.Errorf("a small one gives %d requests, %v", len(found.Found), err)
+	}
+}
+
+func TestTooLargeAFileIsRefusedUnread(t *testing.T) {
+	file, err := os.Create(filepath.Join(t.TempDir(), "large.tfstate"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = file.Close() }()
+	if err := file.Truncate(MaxBytes + 1); err != nil {
+		t.Fatal(err)
+	}
+	_, err = ReadFrom(file)
+	if offset, _ := file.Seek(0, io.SeekCurrent); !errors.Is(err, errTooLarge) || offset != 0 {
+		t.Errorf("got %v after %d bytes", err, offset)
+	}
+}
