@@ -60,10 +60,11 @@ var accessTable = map[string]accessRow{
 	"GET /readyz":       {everyone, 200, ""},
 	"GET /openapi.json": {everyone, 200, ""},
 
-	"GET /v1/clusters":        {anyRole, 200, ""},
-	"POST /v1/clusters":       {admins, 422, `{"name": "missing", "region": "us-west-2", "environment": "dev", "team": "orders"}`},
-	"GET /v1/clusters/{id}":   {teamViewers, 200, ""},
-	"PATCH /v1/clusters/{id}": {objectAdmins, 200, `{"environment": "dev"}`},
+	"GET /v1/clusters":                  {anyRole, 200, ""},
+	"POST /v1/clusters":                 {admins, 422, `{"name": "missing", "region": "us-west-2", "environment": "dev", "team": "orders"}`},
+	"GET /v1/clusters/{id}":             {teamViewers, 200, ""},
+	"PATCH /v1/clusters/{id}":           {objectAdmins, 200, `{"environment": "dev"}`},
+	"POST /v1/clusters/{id}/unregister": {objectAdmins, 409, ""},
 
 	"GET /v1/clusters/{id}/node-groups":    {teamViewers, 200, ""},
 	"GET /v1/clusters/{id}/addon-versions": {teamViewers, 200, ""},
@@ -131,6 +132,9 @@ var accessTable = map[string]accessRow{
 	"GET /v1/tokens":                 {anyRole, 200, ""},
 	"POST /v1/tokens":                {admins, 201, `{"name": "deploy-bot", "role": "viewer", "team": "orders"}`},
 	"POST /v1/tokens/{id}/revoke":    {tokenAdmins, 200, ""},
+	"POST /v1/tokens/{id}/rotate":    {tokenAdmins, 409, ""},
+	"POST /v1/tokens/{id}/take-over": {tokenAdmins, 409, ""},
+	"POST /v1/revocations":           {tokenAdmins, 200, `{"principal": "leaver", "preview": true}`},
 
 	"GET /docs":                  {everyone, 200, ""},
 	"GET /docs/routes/{route}":   {everyone, 200, ""},
@@ -199,13 +203,18 @@ var accessTable = map[string]accessRow{
 	"POST /admin/clusters/{id}":               {admins, 422, "environment=no+such+thing"},
 	"POST /admin/clusters/{id}/grants":        {admins, 303, "team=reports&kinds=adot"},
 	"POST /admin/clusters/{id}/grants/remove": {admins, 303, "grant=reports:adot:"},
+	"POST /admin/clusters/{id}/unregister":    {admins, 409, ""},
 	"GET /admin/tokens":                       {auditors, 200, ""},
 	"POST /admin/tokens":                      {admins, 200, "name=deploy-bot&role=viewer&team=orders"},
 	"POST /admin/tokens/{id}/revoke":          {admins, 303, ""},
+	"GET /admin/tokens/{id}/revoke":           {admins, 200, ""},
+	"POST /admin/tokens/{id}/rotate":          {admins, 409, ""},
+	"POST /admin/tokens/{id}/take-over":       {admins, 409, ""},
 
 	"GET /me":                     {anyRole, 200, ""},
 	"POST /me/tokens":             {anyRole, 200, "expires_in=1h"},
 	"POST /me/tokens/{id}/revoke": {tokenAdmins, 303, ""},
+	"GET /me/tokens/{id}/revoke":  {tokenAdmins, 200, ""},
 }
 
 func TestEveryRouteAndPageAgainstEveryRole(t *testing.T) {

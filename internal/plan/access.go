@@ -91,3 +91,18 @@ func mergeAccess(parts []RoleAccess) []RoleAccess {
 	}
 	return merged
 }
+
+// mostAccessEntries is many times what AWS's largest managed policies come to.
+const mostAccessEntries = 100_000
+
+// checkSize refuses access that nobody could read. Where every action has other resources, its size is their product.
+func checkSize(access []RoleAccess) (blocker Finding, tooLarge bool) {
+	var entries int
+	for _, role := range access {
+		for _, grant := range slices.Concat(role.Gained, role.Lost, role.Held, role.Kept) {
+			entries += len(grant.Actions) + len(grant.Resources) + len(grant.Conditions)
+		}
+	}
+	return Blocker("access_too_large", "", "The change of access comes to %d actions, resources and conditions, and a plan can show %d.", entries, mostAccessEntries).
+		WithRemedy("Have more actions share their resources, or use wildcards."), entries > mostAccessEntries
+}

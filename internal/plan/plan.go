@@ -169,6 +169,9 @@ func (s Survey) Plan(ctx context.Context) (Plan, error) {
 		result.declareAccess(decision, effectsOn(access[i]))
 	}
 	result.Access = mergeAccess(slices.Concat(access...))
+	if blocker, tooLarge := checkSize(result.Access); tooLarge {
+		result.Access, result.Findings = nil, append(result.Findings, blocker)
+	}
 	result.Digest = digestOfWrites(s.graph.owner, result)
 	return result.With(slices.Concat(warnings...)...), nil
 }

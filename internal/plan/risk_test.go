@@ -46,3 +46,12 @@ func TestEveryEffectHasWords(t *testing.T) {
 		}
 	}
 }
+
+func TestAccessThatNobodyCouldReadIsRefused(t *testing.T) {
+	for resources, want := range map[int]bool{mostAccessEntries - 1: false, mostAccessEntries: true} {
+		grant := policydoc.Grant{Actions: []string{"s3:GetObject"}, Resources: make([]string, resources)}
+		if _, tooLarge := checkSize([]RoleAccess{{Gained: []policydoc.Grant{grant}}}); tooLarge != want {
+			t.Errorf("%d resources are too many: %v", resources, tooLarge)
+		}
+	}
+}
