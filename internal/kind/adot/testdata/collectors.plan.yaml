@@ -101,6 +101,8 @@ steps:
   depends_on:
   - helm.release/cert-manager/cert-manager
   - kube.object/Namespace/opentelemetry-operator-system
+  effects:
+  - reconfigures_controller
   id: eks.addon/adot
   ownership: created
   purpose: operator
@@ -108,6 +110,8 @@ steps:
   changes:
   - after: v1.3.9-eksbuild.3
     field: version
+  effects:
+  - reconfigures_controller
   id: eks.addon/eks-pod-identity-agent
   ownership: created
   purpose: Pod Identity agent
@@ -117,6 +121,9 @@ steps:
     field: role
   depends_on:
   - iam.role/ADOT-logs-orders-HASH
+  effects:
+  - widens_access
+  - adds
   id: eks.pod-identity-association/opentelemetry-operator-system/adot-logs
   ownership: created
   purpose: Pod Identity association
@@ -126,6 +133,9 @@ steps:
     field: role
   depends_on:
   - iam.role/ADOT-metrics-orders-HASH
+  effects:
+  - widens_access
+  - adds
   id: eks.pod-identity-association/opentelemetry-operator-system/adot-metrics
   ownership: created
   purpose: Pod Identity association
@@ -135,6 +145,9 @@ steps:
     field: role
   depends_on:
   - iam.role/ADOT-traces-orders-HASH
+  effects:
+  - widens_access
+  - adds
   id: eks.pod-identity-association/opentelemetry-operator-system/adot-traces
   ownership: created
   purpose: Pod Identity association
@@ -598,6 +611,8 @@ steps:
     field: values
   depends_on:
   - kube.object/Namespace/cert-manager
+  effects:
+  - reconfigures_controller
   id: helm.release/cert-manager/cert-manager
   ownership: created
   purpose: cert-manager
@@ -607,6 +622,8 @@ steps:
     field: description
   - after: '{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Action":["logs:CreateLogGroup","logs:CreateLogStream","logs:PutLogEvents"],"Resource":"arn:aws:logs:us-west-2:ACCOUNT:log-group:/aws/eks/orders/containers:*"}]}'
     field: document
+  effects:
+  - adds
   id: iam.policy/ADOT-logs-orders-HASH
   ownership: created
   purpose: logs collector's policy
@@ -616,6 +633,8 @@ steps:
     field: description
   - after: '{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Action":["logs:CreateLogGroup","logs:CreateLogStream","logs:PutLogEvents"],"Resource":"arn:aws:logs:us-west-2:ACCOUNT:log-group:/aws/eks/orders/metrics:*"}]}'
     field: document
+  effects:
+  - adds
   id: iam.policy/ADOT-metrics-orders-HASH
   ownership: created
   purpose: metrics collector's policy
@@ -625,6 +644,8 @@ steps:
     field: description
   - after: '{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Action":"xray:PutTraceSegments","Resource":"*"}]}'
     field: document
+  effects:
+  - adds
   id: iam.policy/ADOT-traces-orders-HASH
   ownership: created
   purpose: traces collector's policy
@@ -642,6 +663,9 @@ steps:
     field: trust_policy
   depends_on:
   - iam.policy/ADOT-logs-orders-HASH
+  effects:
+  - widens_access
+  - adds
   id: iam.role/ADOT-logs-orders-HASH
   ownership: created
   purpose: logs collector's role
@@ -659,6 +683,9 @@ steps:
     field: trust_policy
   depends_on:
   - iam.policy/ADOT-metrics-orders-HASH
+  effects:
+  - widens_access
+  - adds
   id: iam.role/ADOT-metrics-orders-HASH
   ownership: created
   purpose: metrics collector's role
@@ -676,6 +703,9 @@ steps:
     field: trust_policy
   depends_on:
   - iam.policy/ADOT-traces-orders-HASH
+  effects:
+  - widens_access
+  - adds
   id: iam.role/ADOT-traces-orders-HASH
   ownership: created
   purpose: traces collector's role
@@ -689,6 +719,8 @@ steps:
     field: rules[0].resources
   - after: '["get","list","watch"]'
     field: rules[0].verbs
+  effects:
+  - reconfigures_controller
   id: kube.object/ClusterRole.rbac.authorization.k8s.io/adot-metrics
   ownership: created
   purpose: metrics collector's cluster role
@@ -710,6 +742,8 @@ steps:
     field: subjects[adot-metrics].namespace
   depends_on:
   - kube.object/ClusterRole.rbac.authorization.k8s.io/adot-metrics
+  effects:
+  - reconfigures_controller
   id: kube.object/ClusterRoleBinding.rbac.authorization.k8s.io/adot-metrics
   ownership: created
   purpose: metrics collector's cluster role binding
@@ -717,6 +751,8 @@ steps:
   changes:
   - after: cert-manager
     field: metadata.name
+  effects:
+  - adds
   id: kube.object/Namespace/cert-manager
   ownership: created
   purpose: namespace of cert-manager
@@ -726,6 +762,8 @@ steps:
     field: metadata.labels.control-plane
   - after: opentelemetry-operator-system
     field: metadata.name
+  effects:
+  - adds
   id: kube.object/Namespace/opentelemetry-operator-system
   ownership: created
   purpose: namespace
@@ -848,6 +886,8 @@ steps:
   - eks.addon/eks-pod-identity-agent
   - eks.pod-identity-association/opentelemetry-operator-system/adot-logs
   - kube.object/ServiceAccount/opentelemetry-operator-system/adot-logs
+  effects:
+  - reconfigures_controller
   id: kube.object/OpenTelemetryCollector.opentelemetry.io/opentelemetry-operator-system/adot-logs
   ownership: created
   purpose: logs collector
@@ -965,6 +1005,8 @@ steps:
   - eks.pod-identity-association/opentelemetry-operator-system/adot-metrics
   - kube.object/ClusterRoleBinding.rbac.authorization.k8s.io/adot-metrics
   - kube.object/ServiceAccount/opentelemetry-operator-system/adot-metrics
+  effects:
+  - reconfigures_controller
   id: kube.object/OpenTelemetryCollector.opentelemetry.io/opentelemetry-operator-system/adot-metrics
   ownership: created
   purpose: metrics collector
@@ -1027,6 +1069,8 @@ steps:
   - eks.addon/eks-pod-identity-agent
   - eks.pod-identity-association/opentelemetry-operator-system/adot-traces
   - kube.object/ServiceAccount/opentelemetry-operator-system/adot-traces
+  effects:
+  - reconfigures_controller
   id: kube.object/OpenTelemetryCollector.opentelemetry.io/opentelemetry-operator-system/adot-traces
   ownership: created
   purpose: traces collector
@@ -1036,6 +1080,8 @@ steps:
     field: metadata.name
   depends_on:
   - kube.object/Namespace/opentelemetry-operator-system
+  effects:
+  - reconfigures_controller
   id: kube.object/ServiceAccount/opentelemetry-operator-system/adot-logs
   ownership: created
   purpose: logs collector's service account
@@ -1045,6 +1091,8 @@ steps:
     field: metadata.name
   depends_on:
   - kube.object/Namespace/opentelemetry-operator-system
+  effects:
+  - reconfigures_controller
   id: kube.object/ServiceAccount/opentelemetry-operator-system/adot-metrics
   ownership: created
   purpose: metrics collector's service account
@@ -1054,6 +1102,8 @@ steps:
     field: metadata.name
   depends_on:
   - kube.object/Namespace/opentelemetry-operator-system
+  effects:
+  - reconfigures_controller
   id: kube.object/ServiceAccount/opentelemetry-operator-system/adot-traces
   ownership: created
   purpose: traces collector's service account
@@ -1066,6 +1116,8 @@ steps:
   - eks.addon/eks-pod-identity-agent
   - eks.pod-identity-association/opentelemetry-operator-system/adot-logs
   - kube.object/ServiceAccount/opentelemetry-operator-system/adot-logs
+  effects:
+  - tests
   id: kube.pod-credentials/opentelemetry-operator-system/adot-logs
   note: a pod that starts without them is restarted, up to 5 times
   ownership: created
@@ -1080,6 +1132,8 @@ steps:
   - eks.pod-identity-association/opentelemetry-operator-system/adot-metrics
   - kube.object/ClusterRoleBinding.rbac.authorization.k8s.io/adot-metrics
   - kube.object/ServiceAccount/opentelemetry-operator-system/adot-metrics
+  effects:
+  - tests
   id: kube.pod-credentials/opentelemetry-operator-system/adot-metrics
   note: a pod that starts without them is restarted, up to 5 times
   ownership: created
@@ -1093,6 +1147,8 @@ steps:
   - eks.addon/eks-pod-identity-agent
   - eks.pod-identity-association/opentelemetry-operator-system/adot-traces
   - kube.object/ServiceAccount/opentelemetry-operator-system/adot-traces
+  effects:
+  - tests
   id: kube.pod-credentials/opentelemetry-operator-system/adot-traces
   note: a pod that starts without them is restarted, up to 5 times
   ownership: created

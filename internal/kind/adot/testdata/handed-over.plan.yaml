@@ -22,6 +22,8 @@ steps:
   changes:
   - after: v1.3.9-eksbuild.3
     field: version
+  effects:
+  - reconfigures_controller
   id: eks.addon/eks-pod-identity-agent
   ownership: created
   purpose: Pod Identity agent
@@ -31,6 +33,9 @@ steps:
     field: role
   depends_on:
   - iam.role/ADOT-traces-orders-HASH
+  effects:
+  - widens_access
+  - adds
   id: eks.pod-identity-association/opentelemetry-operator-system/adot-traces
   ownership: created
   purpose: Pod Identity association
@@ -40,6 +45,8 @@ steps:
     field: description
   - after: '{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Action":"xray:PutTraceSegments","Resource":"*"}]}'
     field: document
+  effects:
+  - adds
   id: iam.policy/ADOT-traces-orders-HASH
   ownership: created
   purpose: traces collector's policy
@@ -57,6 +64,9 @@ steps:
     field: trust_policy
   depends_on:
   - iam.policy/ADOT-traces-orders-HASH
+  effects:
+  - widens_access
+  - adds
   id: iam.role/ADOT-traces-orders-HASH
   ownership: created
   purpose: traces collector's role

@@ -332,6 +332,8 @@ steps:
   changes:
   - after: orders
     field: value
+  effects:
+  - adds
   id: ec2.tag/sg(eks-cluster-sg-orders)/karpenter.sh/discovery
   ownership: created
   purpose: discovery tag
@@ -339,6 +341,8 @@ steps:
   changes:
   - after: orders
     field: value
+  effects:
+  - adds
   id: ec2.tag/subnet(172.31.0.0/20)/karpenter.sh/discovery
   ownership: created
   purpose: discovery tag
@@ -346,6 +350,8 @@ steps:
   changes:
   - after: orders
     field: value
+  effects:
+  - adds
   id: ec2.tag/subnet(172.31.16.0/20)/karpenter.sh/discovery
   ownership: created
   purpose: discovery tag
@@ -357,6 +363,9 @@ steps:
     field: type
   depends_on:
   - iam.role/Karpenter-orders-HASH
+  effects:
+  - widens_access
+  - adds
   id: eks.access-entry/Karpenter-orders-HASH
   ownership: created
   purpose: node access entry
@@ -364,6 +373,8 @@ steps:
   changes:
   - after: v1.3.9-eksbuild.3
     field: version
+  effects:
+  - reconfigures_controller
   id: eks.addon/eks-pod-identity-agent
   ownership: created
   purpose: Pod Identity agent
@@ -373,6 +384,9 @@ steps:
     field: role
   depends_on:
   - iam.role/KarpenterController-orders-HASH
+  effects:
+  - widens_access
+  - adds
   id: eks.pod-identity-association/kube-system/karpenter
   ownership: created
   purpose: Pod Identity association
@@ -390,6 +404,8 @@ steps:
     field: targets.KarpenterInterruptionQueueTarget
   depends_on:
   - sqs.queue/Karpenter-orders-HASH
+  effects:
+  - adds
   id: events.rule/KarpenterCapacityReservation-orders-HASH
   ownership: created
   purpose: interruption rule
@@ -407,6 +423,8 @@ steps:
     field: targets.KarpenterInterruptionQueueTarget
   depends_on:
   - sqs.queue/Karpenter-orders-HASH
+  effects:
+  - adds
   id: events.rule/KarpenterHealthEvent-orders-HASH
   ownership: created
   purpose: interruption rule
@@ -424,6 +442,8 @@ steps:
     field: targets.KarpenterInterruptionQueueTarget
   depends_on:
   - sqs.queue/Karpenter-orders-HASH
+  effects:
+  - adds
   id: events.rule/KarpenterInstanceRebalance-orders-HASH
   ownership: created
   purpose: interruption rule
@@ -441,6 +461,8 @@ steps:
     field: targets.KarpenterInterruptionQueueTarget
   depends_on:
   - sqs.queue/Karpenter-orders-HASH
+  effects:
+  - adds
   id: events.rule/KarpenterInstanceStateChange-orders-HASH
   ownership: created
   purpose: interruption rule
@@ -458,6 +480,8 @@ steps:
     field: targets.KarpenterInterruptionQueueTarget
   depends_on:
   - sqs.queue/Karpenter-orders-HASH
+  effects:
+  - adds
   id: events.rule/KarpenterSpotInterrupt-orders-HASH
   ownership: created
   purpose: interruption rule
@@ -643,6 +667,8 @@ steps:
     field: values
   depends_on:
   - helm.release/kube-system/karpenter-crd
+  effects:
+  - reconfigures_controller
   id: helm.release/kube-system/karpenter
   ownership: created
   purpose: controller
@@ -773,6 +799,8 @@ steps:
   - iam.role/KarpenterController-orders-HASH
   - iam.service-linked-role/AWSServiceRoleForEC2Spot
   - sqs.queue/Karpenter-orders-HASH
+  effects:
+  - reconfigures_controller
   id: helm.release/kube-system/karpenter-crd
   ownership: created
   purpose: CRDs
@@ -782,6 +810,8 @@ steps:
     field: description
   - after: '{"Version":"2012-10-17","Statement":[{"Sid":"CreateProfiles","Effect":"Allow","Action":"iam:CreateInstanceProfile","Resource":"arn:aws:iam::ACCOUNT:instance-profile/*","Condition":{"StringEquals":{"aws:RequestTag/eks:eks-cluster-name":"orders","aws:RequestTag/kubernetes.io/cluster/orders":"owned","aws:RequestTag/topology.kubernetes.io/region":"us-west-2"},"StringLike":{"aws:RequestTag/karpenter.k8s.aws/ec2nodeclass":"*"}}},{"Sid":"CreateTagged","Effect":"Allow","Action":["ec2:CreateFleet","ec2:CreateLaunchTemplate","ec2:RunInstances"],"Resource":["arn:aws:ec2:us-west-2:*:fleet/*","arn:aws:ec2:us-west-2:*:instance/*","arn:aws:ec2:us-west-2:*:launch-template/*","arn:aws:ec2:us-west-2:*:network-interface/*","arn:aws:ec2:us-west-2:*:spot-instances-request/*","arn:aws:ec2:us-west-2:*:volume/*"],"Condition":{"StringEquals":{"aws:RequestTag/eks:eks-cluster-name":"orders","aws:RequestTag/kubernetes.io/cluster/orders":"owned"},"StringLike":{"aws:RequestTag/karpenter.sh/nodepool":"*"}}},{"Sid":"DeleteOwn","Effect":"Allow","Action":["ec2:DeleteLaunchTemplate","ec2:TerminateInstances"],"Resource":["arn:aws:ec2:us-west-2:*:instance/*","arn:aws:ec2:us-west-2:*:launch-template/*"],"Condition":{"StringEquals":{"aws:ResourceTag/kubernetes.io/cluster/orders":"owned"},"StringLike":{"aws:ResourceTag/karpenter.sh/nodepool":"*"}}},{"Sid":"FindEndpoint","Effect":"Allow","Action":"eks:DescribeCluster","Resource":"arn:aws:eks:us-west-2:ACCOUNT:cluster/orders"},{"Sid":"FindImages","Effect":"Allow","Action":"ssm:GetParameter","Resource":"arn:aws:ssm:us-west-2::parameter/aws/service/*"},{"Sid":"ListProfiles","Effect":"Allow","Action":"iam:ListInstanceProfiles","Resource":"*"},{"Sid":"ManageOwnProfiles","Effect":"Allow","Action":["iam:AddRoleToInstanceProfile","iam:DeleteInstanceProfile","iam:RemoveRoleFromInstanceProfile"],"Resource":"arn:aws:iam::ACCOUNT:instance-profile/*","Condition":{"StringEquals":{"aws:ResourceTag/kubernetes.io/cluster/orders":"owned","aws:ResourceTag/topology.kubernetes.io/region":"us-west-2"},"StringLike":{"aws:ResourceTag/karpenter.k8s.aws/ec2nodeclass":"*"}}},{"Sid":"PassNodeRole","Effect":"Allow","Action":"iam:PassRole","Resource":"arn:aws:iam::ACCOUNT:role/Karpenter-orders-HASH","Condition":{"StringEquals":{"iam:PassedToService":"ec2.amazonaws.com"}}},{"Sid":"ReadEC2","Effect":"Allow","Action":["ec2:DescribeCapacityReservations","ec2:DescribeImages","ec2:DescribeInstanceStatus","ec2:DescribeInstanceTypeOfferings","ec2:DescribeInstanceTypes","ec2:DescribeInstances","ec2:DescribeLaunchTemplates","ec2:DescribePlacementGroups","ec2:DescribeSecurityGroups","ec2:DescribeSpotPriceHistory","ec2:DescribeSubnets"],"Resource":"*","Condition":{"StringEquals":{"aws:RequestedRegion":"us-west-2"}}},{"Sid":"ReadPrices","Effect":"Allow","Action":"pricing:GetProducts","Resource":"*"},{"Sid":"ReadProfiles","Effect":"Allow","Action":"iam:GetInstanceProfile","Resource":"arn:aws:iam::ACCOUNT:instance-profile/*"},{"Sid":"ReadQueue","Effect":"Allow","Action":["sqs:DeleteMessage","sqs:GetQueueUrl","sqs:ReceiveMessage"],"Resource":"arn:aws:sqs:us-west-2:ACCOUNT:Karpenter-orders-HASH"},{"Sid":"ReadZonalShift","Effect":"Allow","Action":"arc-zonal-shift:GetManagedResource","Resource":"*","Condition":{"StringEquals":{"arc-zonal-shift:ResourceIdentifier":"arn:aws:eks:us-west-2:ACCOUNT:cluster/orders"}}},{"Sid":"TagOnCreate","Effect":"Allow","Action":"ec2:CreateTags","Resource":["arn:aws:ec2:us-west-2:*:fleet/*","arn:aws:ec2:us-west-2:*:instance/*","arn:aws:ec2:us-west-2:*:launch-template/*","arn:aws:ec2:us-west-2:*:network-interface/*","arn:aws:ec2:us-west-2:*:spot-instances-request/*","arn:aws:ec2:us-west-2:*:volume/*"],"Condition":{"StringEquals":{"aws:RequestTag/eks:eks-cluster-name":"orders","aws:RequestTag/kubernetes.io/cluster/orders":"owned","ec2:CreateAction":["CreateFleet","CreateLaunchTemplate","RunInstances"]},"StringLike":{"aws:RequestTag/karpenter.sh/nodepool":"*"}}},{"Sid":"TagOwnInstances","Effect":"Allow","Action":"ec2:CreateTags","Resource":"arn:aws:ec2:us-west-2:*:instance/*","Condition":{"ForAllValues:StringEquals":{"aws:TagKeys":["Name","eks:eks-cluster-name","karpenter.sh/nodeclaim"]},"StringEquals":{"aws:ResourceTag/kubernetes.io/cluster/orders":"owned"},"StringEqualsIfExists":{"aws:RequestTag/eks:eks-cluster-name":"orders"},"StringLike":{"aws:ResourceTag/karpenter.sh/nodepool":"*"}}},{"Sid":"TagProfiles","Effect":"Allow","Action":"iam:TagInstanceProfile","Resource":"arn:aws:iam::ACCOUNT:instance-profile/*","Condition":{"StringEquals":{"aws:RequestTag/eks:eks-cluster-name":"orders","aws:RequestTag/kubernetes.io/cluster/orders":"owned","aws:RequestTag/topology.kubernetes.io/region":"us-west-2","aws:ResourceTag/kubernetes.io/cluster/orders":"owned","aws:ResourceTag/topology.kubernetes.io/region":"us-west-2"},"StringLike":{"aws:RequestTag/karpenter.k8s.aws/ec2nodeclass":"*","aws:ResourceTag/karpenter.k8s.aws/ec2nodeclass":"*"}}},{"Sid":"UseLaunchInputs","Effect":"Allow","Action":["ec2:CreateFleet","ec2:RunInstances"],"Resource":["arn:aws:ec2:us-west-2:*:capacity-reservation/*","arn:aws:ec2:us-west-2:*:placement-group/*","arn:aws:ec2:us-west-2:*:security-group/*","arn:aws:ec2:us-west-2:*:subnet/*","arn:aws:ec2:us-west-2::image/*","arn:aws:ec2:us-west-2::snapshot/*"]},{"Sid":"UseOwnTemplates","Effect":"Allow","Action":["ec2:CreateFleet","ec2:RunInstances"],"Resource":"arn:aws:ec2:us-west-2:*:launch-template/*","Condition":{"StringEquals":{"aws:ResourceTag/kubernetes.io/cluster/orders":"owned"},"StringLike":{"aws:ResourceTag/karpenter.sh/nodepool":"*"}}}]}'
     field: document
+  effects:
+  - adds
   id: iam.policy/KarpenterController-orders-HASH
   ownership: created
   purpose: controller policy
@@ -799,6 +829,9 @@ steps:
     field: policies.arn:aws:iam::aws:policy/AmazonEKS_CNI_Policy
   - after: '{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Principal":{"Service":"ec2.amazonaws.com"},"Action":"sts:AssumeRole"}]}'
     field: trust_policy
+  effects:
+  - widens_access
+  - adds
   id: iam.role/Karpenter-orders-HASH
   ownership: created
   purpose: node role
@@ -816,6 +849,9 @@ steps:
     field: trust_policy
   depends_on:
   - iam.policy/KarpenterController-orders-HASH
+  effects:
+  - widens_access
+  - adds
   id: iam.role/KarpenterController-orders-HASH
   ownership: created
   purpose: controller role
@@ -823,6 +859,8 @@ steps:
   changes:
   - after: spot.amazonaws.com
     field: service
+  effects:
+  - adds
   id: iam.service-linked-role/AWSServiceRoleForEC2Spot
   ownership: created
   purpose: spot service-linked role
@@ -832,6 +870,8 @@ steps:
     field: controller
   depends_on:
   - helm.release/kube-system/karpenter
+  effects:
+  - tests
   id: kube.class-validation/default
   note: while Karpenter is denied a call, an annotation on the class has it try again
   ownership: created
@@ -850,6 +890,8 @@ steps:
     field: spec.subnetSelectorTerms[0].tags["karpenter.sh/discovery"]
   depends_on:
   - helm.release/kube-system/karpenter
+  effects:
+  - reconfigures_controller
   id: kube.object/EC2NodeClass.karpenter.k8s.aws/default
   ownership: created
   purpose: node class
@@ -903,6 +945,8 @@ steps:
     field: spec.template.spec.requirements[4].values
   depends_on:
   - kube.object/EC2NodeClass.karpenter.k8s.aws/default
+  effects:
+  - reconfigures_controller
   id: kube.object/NodePool.karpenter.sh/default
   ownership: created
   purpose: node pool
@@ -912,6 +956,8 @@ steps:
     field: credentials
   depends_on:
   - helm.release/kube-system/karpenter-crd
+  effects:
+  - tests
   id: kube.pod-credentials/kube-system/karpenter
   note: a pod that starts without them is restarted, up to 5 times
   ownership: created
@@ -947,6 +993,8 @@ steps:
   - kube.object/NodePool.karpenter.sh/default
   - kube.pod-credentials/kube-system/karpenter
   - sqs.queue/Karpenter-orders-HASH
+  effects:
+  - tests
   id: kube.probe/fitout-probe-HASH
   note: its Job in kube-system is deleted afterwards
   ownership: created
@@ -961,6 +1009,8 @@ steps:
     field: policy
   - after: "300"
     field: retention_seconds
+  effects:
+  - adds
   id: sqs.queue/Karpenter-orders-HASH
   ownership: created
   purpose: interruption queue

@@ -295,6 +295,8 @@ steps:
   changes:
   - after: orders
     field: value
+  effects:
+  - adds
   id: ec2.tag/sg(eks-cluster-sg-orders)/karpenter.sh/discovery
   ownership: created
   purpose: discovery tag
@@ -302,6 +304,8 @@ steps:
   changes:
   - after: orders
     field: value
+  effects:
+  - adds
   id: ec2.tag/subnet(172.31.0.0/20)/karpenter.sh/discovery
   ownership: created
   purpose: discovery tag
@@ -309,6 +313,8 @@ steps:
   changes:
   - after: orders
     field: value
+  effects:
+  - adds
   id: ec2.tag/subnet(172.31.16.0/20)/karpenter.sh/discovery
   ownership: created
   purpose: discovery tag
@@ -320,6 +326,9 @@ steps:
     field: type
   depends_on:
   - iam.role/Karpenter-orders-HASH
+  effects:
+  - widens_access
+  - adds
   id: eks.access-entry/Karpenter-orders-HASH
   ownership: created
   purpose: node access entry
@@ -331,6 +340,8 @@ steps:
     field: roles.Karpenter-orders-HASH
   depends_on:
   - iam.role/Karpenter-orders-HASH
+  effects:
+  - adds
   id: iam.instance-profile/Karpenter-orders-HASH
   ownership: created
   purpose: instance profile
@@ -338,6 +349,8 @@ steps:
   changes:
   - after: sts.amazonaws.com
     field: audience
+  effects:
+  - adds
   id: iam.oidc-provider/oidc.eks.us-west-2.amazonaws.com/id/ISSUER
   ownership: created
   purpose: OIDC provider
@@ -347,6 +360,8 @@ steps:
     field: description
   - after: '{"Version":"2012-10-17","Statement":[{"Sid":"CreateProfiles","Effect":"Allow","Action":"iam:CreateInstanceProfile","Resource":"arn:aws:iam::ACCOUNT:instance-profile/*","Condition":{"StringEquals":{"aws:RequestTag/eks:eks-cluster-name":"orders","aws:RequestTag/kubernetes.io/cluster/orders":"owned","aws:RequestTag/topology.kubernetes.io/region":"us-west-2"},"StringLike":{"aws:RequestTag/karpenter.k8s.aws/ec2nodeclass":"*"}}},{"Sid":"CreateTagged","Effect":"Allow","Action":["ec2:CreateFleet","ec2:CreateLaunchTemplate","ec2:RunInstances"],"Resource":["arn:aws:ec2:us-west-2:*:capacity-reservation/*","arn:aws:ec2:us-west-2:*:fleet/*","arn:aws:ec2:us-west-2:*:instance/*","arn:aws:ec2:us-west-2:*:launch-template/*","arn:aws:ec2:us-west-2:*:network-interface/*","arn:aws:ec2:us-west-2:*:spot-instances-request/*","arn:aws:ec2:us-west-2:*:volume/*"],"Condition":{"StringEquals":{"aws:RequestTag/eks:eks-cluster-name":"orders","aws:RequestTag/kubernetes.io/cluster/orders":"owned"},"StringLike":{"aws:RequestTag/karpenter.sh/nodepool":"*"}}},{"Sid":"DeleteOwn","Effect":"Allow","Action":["ec2:DeleteLaunchTemplate","ec2:TerminateInstances"],"Resource":["arn:aws:ec2:us-west-2:*:instance/*","arn:aws:ec2:us-west-2:*:launch-template/*"],"Condition":{"StringEquals":{"aws:ResourceTag/kubernetes.io/cluster/orders":"owned"},"StringLike":{"aws:ResourceTag/karpenter.sh/nodepool":"*"}}},{"Sid":"FindEndpoint","Effect":"Allow","Action":"eks:DescribeCluster","Resource":"arn:aws:eks:us-west-2:ACCOUNT:cluster/orders"},{"Sid":"FindImages","Effect":"Allow","Action":"ssm:GetParameter","Resource":"arn:aws:ssm:us-west-2::parameter/aws/service/*"},{"Sid":"ManageOwnProfiles","Effect":"Allow","Action":["iam:AddRoleToInstanceProfile","iam:DeleteInstanceProfile","iam:RemoveRoleFromInstanceProfile"],"Resource":"arn:aws:iam::ACCOUNT:instance-profile/*","Condition":{"StringEquals":{"aws:ResourceTag/kubernetes.io/cluster/orders":"owned","aws:ResourceTag/topology.kubernetes.io/region":"us-west-2"},"StringLike":{"aws:ResourceTag/karpenter.k8s.aws/ec2nodeclass":"*"}}},{"Sid":"PassNodeRole","Effect":"Allow","Action":"iam:PassRole","Resource":"arn:aws:iam::ACCOUNT:role/Karpenter-orders-HASH","Condition":{"StringEquals":{"iam:PassedToService":"ec2.amazonaws.com"}}},{"Sid":"ReadEC2","Effect":"Allow","Action":["ec2:DescribeCapacityReservations","ec2:DescribeImages","ec2:DescribeInstanceTypeOfferings","ec2:DescribeInstanceTypes","ec2:DescribeInstances","ec2:DescribeLaunchTemplates","ec2:DescribeSecurityGroups","ec2:DescribeSpotPriceHistory","ec2:DescribeSubnets"],"Resource":"*","Condition":{"StringEquals":{"aws:RequestedRegion":"us-west-2"}}},{"Sid":"ReadPrices","Effect":"Allow","Action":"pricing:GetProducts","Resource":"*"},{"Sid":"ReadProfiles","Effect":"Allow","Action":"iam:GetInstanceProfile","Resource":"arn:aws:iam::ACCOUNT:instance-profile/*"},{"Sid":"TagOnCreate","Effect":"Allow","Action":"ec2:CreateTags","Resource":["arn:aws:ec2:us-west-2:*:fleet/*","arn:aws:ec2:us-west-2:*:instance/*","arn:aws:ec2:us-west-2:*:launch-template/*","arn:aws:ec2:us-west-2:*:network-interface/*","arn:aws:ec2:us-west-2:*:spot-instances-request/*","arn:aws:ec2:us-west-2:*:volume/*"],"Condition":{"StringEquals":{"aws:RequestTag/eks:eks-cluster-name":"orders","aws:RequestTag/kubernetes.io/cluster/orders":"owned","ec2:CreateAction":["CreateFleet","CreateLaunchTemplate","RunInstances"]},"StringLike":{"aws:RequestTag/karpenter.sh/nodepool":"*"}}},{"Sid":"TagOwnInstances","Effect":"Allow","Action":"ec2:CreateTags","Resource":"arn:aws:ec2:us-west-2:*:instance/*","Condition":{"ForAllValues:StringEquals":{"aws:TagKeys":["Name","eks:eks-cluster-name","karpenter.sh/nodeclaim"]},"StringEquals":{"aws:ResourceTag/kubernetes.io/cluster/orders":"owned"},"StringEqualsIfExists":{"aws:RequestTag/eks:eks-cluster-name":"orders"},"StringLike":{"aws:ResourceTag/karpenter.sh/nodepool":"*"}}},{"Sid":"TagProfiles","Effect":"Allow","Action":"iam:TagInstanceProfile","Resource":"arn:aws:iam::ACCOUNT:instance-profile/*","Condition":{"StringEquals":{"aws:RequestTag/eks:eks-cluster-name":"orders","aws:RequestTag/kubernetes.io/cluster/orders":"owned","aws:RequestTag/topology.kubernetes.io/region":"us-west-2","aws:ResourceTag/kubernetes.io/cluster/orders":"owned","aws:ResourceTag/topology.kubernetes.io/region":"us-west-2"},"StringLike":{"aws:RequestTag/karpenter.k8s.aws/ec2nodeclass":"*","aws:ResourceTag/karpenter.k8s.aws/ec2nodeclass":"*"}}},{"Sid":"UseLaunchInputs","Effect":"Allow","Action":["ec2:CreateFleet","ec2:RunInstances"],"Resource":["arn:aws:ec2:us-west-2:*:capacity-reservation/*","arn:aws:ec2:us-west-2:*:security-group/*","arn:aws:ec2:us-west-2:*:subnet/*","arn:aws:ec2:us-west-2::image/*","arn:aws:ec2:us-west-2::snapshot/*"]},{"Sid":"UseOwnTemplates","Effect":"Allow","Action":["ec2:CreateFleet","ec2:RunInstances"],"Resource":"arn:aws:ec2:us-west-2:*:launch-template/*","Condition":{"StringEquals":{"aws:ResourceTag/kubernetes.io/cluster/orders":"owned"},"StringLike":{"aws:ResourceTag/karpenter.sh/nodepool":"*"}}}]}'
     field: document
+  effects:
+  - adds
   id: iam.policy/KarpenterController-orders-HASH
   ownership: created
   purpose: controller policy
@@ -364,6 +379,9 @@ steps:
     field: policies.arn:aws:iam::aws:policy/AmazonEKS_CNI_Policy
   - after: '{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Principal":{"Service":"ec2.amazonaws.com"},"Action":"sts:AssumeRole"}]}'
     field: trust_policy
+  effects:
+  - widens_access
+  - adds
   id: iam.role/Karpenter-orders-HASH
   ownership: created
   purpose: node role
@@ -382,6 +400,9 @@ steps:
   depends_on:
   - iam.oidc-provider/oidc.eks.us-west-2.amazonaws.com/id/ISSUER
   - iam.policy/KarpenterController-orders-HASH
+  effects:
+  - widens_access
+  - adds
   id: iam.role/KarpenterController-orders-HASH
   ownership: created
   purpose: controller role
@@ -389,6 +410,8 @@ steps:
   changes:
   - after: spot.amazonaws.com
     field: service
+  effects:
+  - adds
   id: iam.service-linked-role/AWSServiceRoleForEC2Spot
   ownership: created
   purpose: spot service-linked role

@@ -72,6 +72,8 @@ steps:
     field: tags.k8s.io/cluster-autoscaler/node-template/label/team
   depends_on:
   - eks.node-group/workers
+  effects:
+  - metadata
   id: autoscaling.tags/workers
   ownership: created
   purpose: tags of the Auto Scaling group
@@ -91,6 +93,8 @@ steps:
     field: MetadataOptions.HttpTokens
   - after: disabled
     field: MetadataOptions.InstanceMetadataTags
+  effects:
+  - adds
   id: ec2.launch-template/fitout-workers-HASH
   ownership: created
   purpose: launch template
@@ -121,6 +125,8 @@ steps:
   depends_on:
   - ec2.launch-template/fitout-workers-HASH
   - iam.role/Nodes-default-HASH
+  effects:
+  - adds
   id: eks.node-group/workers
   ownership: created
   purpose: node group
@@ -140,6 +146,9 @@ steps:
     field: policies.arn:aws:iam::aws:policy/AmazonEKS_CNI_Policy
   - after: '{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Principal":{"Service":"ec2.amazonaws.com"},"Action":"sts:AssumeRole"}]}'
     field: trust_policy
+  effects:
+  - widens_access
+  - adds
   id: iam.role/Nodes-default-HASH
   ownership: created
   purpose: node role
@@ -153,6 +162,8 @@ steps:
     field: runs_on
   depends_on:
   - eks.node-group/workers
+  effects:
+  - tests
   id: kube.probe/fitout-probe-HASH
   note: its Job in kube-system is deleted afterwards
   ownership: created

@@ -47,6 +47,8 @@ findings:
     eksctl, retain the resources of the group's stack and delete that.
   severity: warning
 - code: change_replace
+  effects:
+  - restarts_nodes
   message: This is a replacement by system-HASH, since EKS cannot change a group's
     instance_types, and the group has no launch template, and cannot gain one. It
     moves 0 pods off 2 nodes. The peak takes 2 more nodes. Until the old group is
@@ -75,6 +77,8 @@ steps:
   - autoscaling.tags/system-HASH
   - eks.node-group/system-HASH
   - kube.probe/fitout-probe-HASH
+  effects:
+  - reconfigures_controller
   id: autoscaling.hold/system
   ownership: created
   purpose: hold on the autoscaler
@@ -90,6 +94,8 @@ steps:
     field: tags.k8s.io/cluster-autoscaler/node-template/resources/ephemeral-storage
   depends_on:
   - eks.node-group/system-HASH
+  effects:
+  - metadata
   id: autoscaling.tags/system-HASH
   ownership: created
   purpose: tags of the Auto Scaling group
@@ -111,6 +117,8 @@ steps:
     field: MetadataOptions.HttpTokens
   - after: disabled
     field: MetadataOptions.InstanceMetadataTags
+  effects:
+  - adds
   id: ec2.launch-template/fitout-system-HASH
   ownership: created
   purpose: launch template
@@ -130,6 +138,8 @@ steps:
     field: subnets
   depends_on:
   - kube.drain/default
+  effects:
+  - deletes
   id: eks.node-group/system
   ownership: adopted
   purpose: emptied node group
@@ -157,6 +167,9 @@ steps:
     field: subnets
   depends_on:
   - ec2.launch-template/fitout-system-HASH
+  effects:
+  - widens_access
+  - adds
   id: eks.node-group/system-HASH
   ownership: created
   purpose: node group
@@ -177,6 +190,8 @@ steps:
   - autoscaling.tags/system-HASH
   - eks.node-group/system-HASH
   - kube.probe/fitout-probe-HASH
+  effects:
+  - restarts_nodes
   id: kube.drain/default
   ownership: created
   purpose: move of the pods
@@ -190,6 +205,8 @@ steps:
     field: runs_on
   depends_on:
   - eks.node-group/system-HASH
+  effects:
+  - tests
   id: kube.probe/fitout-probe-HASH
   note: its Job in kube-system is deleted afterwards
   ownership: created

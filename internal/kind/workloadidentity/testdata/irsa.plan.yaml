@@ -64,6 +64,8 @@ steps:
   changes:
   - after: sts.amazonaws.com
     field: audience
+  effects:
+  - adds
   id: iam.oidc-provider/oidc.eks.us-west-2.amazonaws.com/id/ISSUER
   ownership: created
   purpose: OIDC provider
@@ -73,6 +75,8 @@ steps:
     field: description
   - after: '{"Version":"2012-10-17","Statement":[{"Sid":"Read","Effect":"Allow","Action":["autoscaling:DescribeAutoScalingGroups","autoscaling:DescribeAutoScalingInstances","autoscaling:DescribeLaunchConfigurations","autoscaling:DescribeScalingActivities","autoscaling:DescribeTags","ec2:DescribeImages","ec2:DescribeInstanceTypes","ec2:DescribeLaunchTemplateVersions","ec2:GetInstanceTypesFromInstanceRequirements"],"Resource":"*"},{"Sid":"ScaleDiscoveredGroups","Effect":"Allow","Action":["autoscaling:SetDesiredCapacity","autoscaling:TerminateInstanceInAutoScalingGroup"],"Resource":"arn:aws:autoscaling:us-west-2:ACCOUNT:autoScalingGroup:*:autoScalingGroupName/*","Condition":{"StringEquals":{"aws:ResourceTag/k8s.io/cluster-autoscaler/orders":"owned"}}},{"Sid":"ScaleFromZero","Effect":"Allow","Action":"eks:DescribeNodegroup","Resource":"arn:aws:eks:us-west-2:ACCOUNT:nodegroup/orders/*"},{"Sid":"ScaleOwnedGroups","Effect":"Allow","Action":["autoscaling:SetDesiredCapacity","autoscaling:TerminateInstanceInAutoScalingGroup"],"Resource":"arn:aws:autoscaling:us-west-2:ACCOUNT:autoScalingGroup:*:autoScalingGroupName/*","Condition":{"StringEquals":{"aws:ResourceTag/kubernetes.io/cluster/orders":"owned"}}}]}'
     field: document
+  effects:
+  - adds
   id: iam.policy/scaler-default-orders-HASH-cluster-autoscaler
   ownership: created
   purpose: policy
@@ -91,6 +95,9 @@ steps:
   depends_on:
   - iam.oidc-provider/oidc.eks.us-west-2.amazonaws.com/id/ISSUER
   - iam.policy/scaler-default-orders-HASH-cluster-autoscaler
+  effects:
+  - widens_access
+  - adds
   id: iam.role/scaler-default-orders-HASH
   ownership: created
   purpose: role of default/scaler
@@ -113,6 +120,8 @@ steps:
     field: service_account
   depends_on:
   - iam.role/scaler-default-orders-HASH
+  effects:
+  - widens_access
   id: kube.role-annotation/default/scaler
   ownership: created
   purpose: IRSA annotation

@@ -48,6 +48,8 @@ steps:
   changes:
   - after: v1.3.9-eksbuild.3
     field: version
+  effects:
+  - reconfigures_controller
   id: eks.addon/eks-pod-identity-agent
   ownership: created
   purpose: Pod Identity agent
@@ -58,6 +60,9 @@ steps:
   depends_on:
   - eks.addon/eks-pod-identity-agent
   - iam.role/uploader-shop-orders-HASH
+  effects:
+  - widens_access
+  - adds
   id: eks.pod-identity-association/shop/uploader
   ownership: created
   purpose: Pod Identity association
@@ -67,6 +72,8 @@ steps:
     field: description
   - after: '{"Version":"2012-10-17","Statement":[{"Sid":"Buckets","Effect":"Allow","Action":["s3:GetBucketLocation","s3:ListBucket","s3:ListBucketMultipartUploads"],"Resource":"arn:aws:s3:::shop-uploads"},{"Sid":"Objects","Effect":"Allow","Action":["s3:AbortMultipartUpload","s3:DeleteObject","s3:GetObject","s3:GetObjectTagging","s3:GetObjectVersion","s3:ListMultipartUploadParts","s3:PutObject","s3:PutObjectTagging"],"Resource":"arn:aws:s3:::shop-uploads/*"}]}'
     field: document
+  effects:
+  - adds
   id: iam.policy/uploader-shop-orders-HASH-s3
   ownership: created
   purpose: policy
@@ -84,6 +91,9 @@ steps:
     field: trust_policy
   depends_on:
   - iam.policy/uploader-shop-orders-HASH-s3
+  effects:
+  - widens_access
+  - adds
   id: iam.role/uploader-shop-orders-HASH
   ownership: created
   purpose: role of shop/uploader
