@@ -33,9 +33,11 @@ services:
       sandbox: {condition: service_healthy}
     configs:
       - {source: fitout, target: /etc/fitout/config.yaml}
+      - {source: key, target: /etc/fitout/key}
     stop_grace_period: 40s
     environment:
       FITOUT_DATABASE_URL: postgres://fitout:fitout@postgres/fitout
+      FITOUT_KEY_FILE: /etc/fitout/key
       FITOUT_CHART_REPOSITORY: http://127.0.0.1:4566/_sandbox/charts
       AWS_ENDPOINT_URL: http://127.0.0.1:4566
       AWS_ACCESS_KEY_ID: sandbox
@@ -47,3 +49,5 @@ configs:
   fitout:
     content: |
       public_url: http://127.0.0.1:8080
+  key:
+    content: a-dummy-key-for-a-database-that-keeps-nothing

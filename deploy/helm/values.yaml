@@ -11,6 +11,12 @@ database:
   secretName: fitout-database
   secretKey: url
 
+# A Secret that holds the key file, with which webhooks, external ids and proxies' credentials are encrypted.
+# The chart never makes one, since a key that changed with a render would lose them. Without one, Fitout stores none of those.
+keyFile:
+  secretName: ""
+  secretKey: key
+
 # Fitout's config file, as docs/operating.md describes it. A change restarts the pods.
 config: {}
 

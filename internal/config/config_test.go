@@ -76,7 +76,7 @@ func TestTheDocumentedRulesDecide(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	restart := plan.Plan{Findings: []plan.Finding{{Code: "change_replace"}}}
+	restart := plan.Plan{Findings: []plan.Finding{{Code: "change_replace", Effects: plan.Effects{plan.RestartsNodes}}}}
 	for environment, want := range map[string]rules.Verdict{
 		"dev": {Requirements: []rules.Requirement{{Approvals: 1, Teams: []string{"orders"}}}},
 		"prod": {Requirements: []rules.Requirement{

@@ -32,7 +32,9 @@ func (w *world) installOwnChart() {
 	w.create(`---
 {apiVersion: v1, kind: Namespace, metadata: {name: fitout, labels: {pod-security.kubernetes.io/enforce: restricted}}}
 ---
-{apiVersion: v1, kind: Secret, metadata: {name: fitout-tls, namespace: fitout}}`)
+{apiVersion: v1, kind: Secret, metadata: {name: fitout-tls, namespace: fitout}}
+---
+{apiVersion: v1, kind: Secret, metadata: {name: fitout-key, namespace: fitout}, stringData: {key: dummy}}`)
 	const install = "upgrade --install fitout ../../deploy/helm --namespace fitout --set image.repository=fitout,image.tag=v1"
 	_, err := w.aws.Run(t, w.eks, "", "helm", strings.Fields(install+",aws.identity=irsa,worker.replicas=1")...)
 	if err == nil {
@@ -40,7 +42,7 @@ func (w *world) installOwnChart() {
 	}
 	contains(t, err.Error(), "/aws/roleArn", "'worker' not allowed")
 
-	w.helm(install + ",aws.identity=irsa,aws.roleArn=" + w.aws.RoleARN + ",api.tlsSecretName=fitout-tls,workers.replicas=1" +
+	w.helm(install + ",aws.identity=irsa,aws.roleArn=" + w.aws.RoleARN + ",api.tlsSecretName=fitout-tls,keyFile.secretName=fitout-key,workers.replicas=1" +
 		",ingress.enabled=true,ingress.host=fitout.example.com,config.public_url=https://fitout.example.com,config.calls_per_minute=20000000")
 	eventually(t, "each budget has its ready pods", func() bool {
 		healthy := map[string]int32{}
@@ -52,6 +54,7 @@ func (w *world) installOwnChart() {
 	for _, pod := range must(client.CoreV1().Pods("fitout").List(t.Context(), metav1.ListOptions{}))(t).Items {
 		takenByServe(t, pod.Spec.Containers[0].Args)
 		contains(t, asJSON(pod.Spec.Containers[0]), "--only="+pod.Labels["app.kubernetes.io/component"], "FITOUT_DATABASE_URL", w.aws.RoleARN)
+		contains(t, asJSON(pod.Spec), `"FITOUT_KEY_FILE","value":"/etc/fitout/key/key"`, `"mountPath":"/etc/fitout/key"`, `"secretName":"fitout-key"`)
 	}
 	file := must(client.CoreV1().ConfigMaps("fitout").Get(t.Context(), "fitout", metav1.GetOptions{}))(t).Data["config.yaml"]
 	equal(t, "a setting of the config", must(config.Parse([]byte(file)))(t).CallsPerMinute, 20_000_000)

@@ -58,6 +58,9 @@ spec:
             - name: FITOUT_DATABASE_URL
               valueFrom:
                 secretKeyRef: {name: {{ $.Values.database.secretName | quote }}, key: {{ $.Values.database.secretKey | quote }}}
+            {{- if $.Values.keyFile.secretName }}
+            - {name: FITOUT_KEY_FILE, value: /etc/fitout/key/key}
+            {{- end }}
             # A pod that has missed its own role must not go on with the node's.
             - {name: AWS_EC2_METADATA_DISABLED, value: "true"}
             {{- with $.Values.aws.region }}
@@ -88,6 +91,9 @@ spec:
             capabilities: {drop: [ALL]}
           volumeMounts:
             - {name: config, mountPath: /etc/fitout/config, readOnly: true}
+            {{- if $.Values.keyFile.secretName }}
+            - {name: key, mountPath: /etc/fitout/key, readOnly: true}
+            {{- end }}
             {{- if $own.tlsSecretName }}
             - {name: tls, mountPath: /etc/fitout/tls, readOnly: true}
             {{- end }}
@@ -96,6 +102,9 @@ spec:
             {{- end }}
       volumes:
         - {name: config, configMap: {name: {{ include "fitout.name" $ }}}}
+        {{- with $.Values.keyFile.secretName }}
+        - {name: key, secret: {secretName: {{ quote . }}, items: [{key: {{ quote $.Values.keyFile.secretKey }}, path: key}]}}
+        {{- end }}
         {{- with $own.tlsSecretName }}
         - {name: tls, secret: {secretName: {{ quote . }}}}
         {{- end }}
