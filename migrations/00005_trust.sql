@@ -36,17 +36,30 @@ UPDATE requests SET
 WHERE state IN ('planning', 'blocked', 'awaiting_approval', 'expired', 'queued', 'applying', 'aborting', 'paused', 'failed');
 
 -- A plan's risk was read from these codes. Messages that may quote a chart's values become details, which not everyone is shown.
-UPDATE plans SET body = jsonb_set(body, '{findings}', (
+-- +goose StatementBegin
+CREATE FUNCTION upgraded_findings(findings jsonb) RETURNS jsonb LANGUAGE sql AS $$
     SELECT jsonb_agg(finding || CASE
         WHEN finding ->> 'code' IN ('change_replace', 'change_removal') OR finding @> '{"code": "nodes_replaced", "severity": "warning"}'
             THEN '{"effects": ["restarts_nodes"]}'::jsonb
         WHEN finding ->> 'code' = 'change_rolling' THEN '{"effects": ["irreversible", "restarts_nodes"]}'
         WHEN finding ->> 'code' = 'irreversible' THEN '{"effects": ["irreversible"]}'
-        WHEN finding ->> 'code' IN ('values_change_image', 'values_add_objects') THEN '{"effects": ["runs_own_code"]}'
+        WHEN finding ->> 'code' = 'values_add_objects' THEN '{"effects": ["runs_own_code"]}'
+        WHEN finding ->> 'code' = 'values_change_image' THEN jsonb_build_object(
+            'message', 'The request''s values run images that the chart otherwise would not.', 'detail', finding -> 'message', 'effects', '["runs_own_code"]'::jsonb)
         WHEN finding ->> 'code' IN ('values_invalid', 'object_invalid') THEN jsonb_build_object('message', 'The values or an object are refused.', 'detail', finding -> 'message')
         ELSE '{}' END ORDER BY place)
-    FROM jsonb_array_elements(body -> 'findings') WITH ORDINALITY AS findings (finding, place)))
+    FROM jsonb_array_elements(findings) WITH ORDINALITY AS items (finding, place)
+$$;
+-- +goose StatementEnd
+UPDATE requests SET state_detail = 'The values or an object are refused.' FROM plans
+WHERE plans.id = requests.plan_id AND EXISTS (
+    SELECT FROM jsonb_path_query(plans.body, '$.findings[*] ? (@.code == "values_invalid" || @.code == "object_invalid")') AS finding
+    WHERE strpos(requests.state_detail, finding ->> 'message') > 0);
+UPDATE plans SET body = jsonb_set(body, '{findings}', upgraded_findings(body -> 'findings'))
 WHERE body @? '$.findings[*].code ? (@ like_regex "^(change_|values_|nodes_replaced|irreversible|object_invalid)")';
+UPDATE enablements SET drift = jsonb_set(drift, '{findings}', upgraded_findings(drift -> 'findings'))
+WHERE drift @? '$.findings[*].code ? (@ like_regex "^(values_|object_invalid)")';
+DROP FUNCTION upgraded_findings;
 
 -- A digest left the warnings out. Where a request has had two plans with one digest, that does not say which was read.
 UPDATE plans SET digest = renamed.digest, body = jsonb_set(body, '{digest}', to_jsonb(renamed.digest))
@@ -79,3 +92,7 @@ UPDATE webhooks SET
     url = 'plain:' || url,
     secret = coalesce('plain:' || nullif(secret, ''), ''),
     old_secret = coalesce('plain:' || nullif(old_secret, ''), '');
+
+-- A replica of an earlier release that still runs must not store one in the clear.
+ALTER TABLE clusters ADD CONSTRAINT secrets_are_sealed CHECK (external_id ~ '^$|^(plain|[0-9a-f]{8}):' AND proxy_url NOT LIKE '%@%');
+ALTER TABLE webhooks ADD CONSTRAINT secrets_are_sealed CHECK (url ~ '^$|^(plain|[0-9a-f]{8}):' AND secret ~ '^$|^(plain|[0-9a-f]{8}):');

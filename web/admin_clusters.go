@@ -88,6 +88,7 @@ func (s *server) openClusterSettings(r *http.Request) (clusterSettings, error) {
 			secret.TakesEmpty, secret.Default = true, "keep the one that is stored"
 		}
 	}
+	page.settings.Field("team").Scope = "owning-"
 	page.grant.Field("team").Description = "Its requesters may ask, and the team " + cluster.Team + " approves, unless a rule says otherwise."
 	return page, nil
 }

@@ -22,8 +22,9 @@ type draft struct {
 	// ending is the action of a request that removes or releases the enablement, and else empty.
 	ending string
 	form   *form.Form
-	// version is the enablement's, when the form was opened.
-	version int64
+	// version is that of the enablement with the name versionOf, when the form was opened.
+	version   int64
+	versionOf string
 	// nonce tells one opening of the form from another.
 	nonce string
 	// checked is set once the fields have passed a check that sends nothing.
@@ -66,7 +67,9 @@ func (d draft) asYAML() string {
 func (d draft) wish() (workflow.NewRequest, error) {
 	body, faults := d.body()
 	wish, err := decodeChecked[workflow.NewRequest](body, faults, workflow.CheckRequest)
-	wish.Cluster, wish.Version = d.cluster.ID, d.version
+	if wish.Cluster = d.cluster.ID; err == nil && wish.EnablementName() == d.versionOf {
+		wish.Version = d.version
+	}
 	return wish, err
 }
 

@@ -28,6 +28,7 @@ func (s *server) openDraft(ctx context.Context, about url.Values) (d draft, err 
 	if endsEnablement(about.Get("action")) {
 		d.ending = about.Get("action")
 	}
+	d.version, d.versionOf = versionIn(about, nil), about.Get("version_of")
 	if id := about.Get("enablement"); id != "" {
 		view, err := s.service.GetEnablement(ctx, callerOf(ctx), id)
 		if err != nil {
@@ -36,7 +37,8 @@ func (s *server) openDraft(ctx context.Context, about url.Values) (d draft, err 
 		if !workflow.MayChange(callerOf(ctx), view.Enablement) {
 			return d, errNotYours
 		}
-		reference, d.kind, d.enablement, d.version = view.ClusterID, view.Kind, &view.Enablement, versionIn(about, view.Changes)
+		reference, d.kind, d.enablement = view.ClusterID, view.Kind, &view.Enablement
+		d.version, d.versionOf = versionIn(about, view.Changes), view.Name
 	} else if d.ending != "" {
 		return d, workflow.Refuse(workflow.Malformed, "A %s starts from the page of its enablement.", strings.ToLower(actionNouns[d.ending]))
 	}
@@ -96,6 +98,10 @@ func (s *server) draftFromRequest(ctx context.Context, id string) (draft, error)
 	if err != nil {
 		return d, err
 	}
+	if d.version, err = s.service.EnablementVersionFor(ctx, earlier); err != nil {
+		return d, err
+	}
+	d.versionOf = earlier.Name
 	return d, d.startFrom(workflow.NewRequest{Spec: earlier.Spec, Name: earlier.Name, Reason: earlier.Reason, Adopt: earlier.Adopt})
 }
 

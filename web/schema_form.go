@@ -36,7 +36,9 @@ func versionIn(fields url.Values, present store.Changes) int64 {
 	return cmp.Or(version, present.Version())
 }
 
-func controlID(f *form.Field) string { return "field-" + strings.ReplaceAll(f.Name, ".", "-") }
+func controlID(f *form.Field) string {
+	return "field-" + f.Scope + strings.ReplaceAll(f.Name, ".", "-")
+}
 
 func controlAttributes(f *form.Field) templ.Attributes {
 	id := controlID(f)

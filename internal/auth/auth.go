@@ -86,15 +86,16 @@ type Caller struct {
 	Memberships
 	// Makers are the principals who made the token through the API, directly or through other tokens.
 	Makers []string
-	// SignedIn says that the identity provider has vouched for them: this is their session, or a token from it.
-	SignedIn bool
-	// NeedsPerson says that the token cannot approve, since there is an identity provider, and an admin made it.
-	NeedsPerson bool
+	// HasProvider says that the server has an identity provider, so that people and machines can be told apart.
+	HasProvider bool
 	// Source is set for a pipeline and a portal.
 	Source *Source
 	// PersonID and PersonName are of whoever is behind one of those, where Fitout has a name for them.
 	PersonID, PersonName string
 }
+
+// NeedsPerson tells that the token cannot approve, since there is an identity provider, and an admin made it.
+func (c Caller) NeedsPerson() bool { return c.HasProvider && len(c.Makers) > 0 }
 
 // The callers that have no token.
 var (

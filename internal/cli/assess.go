@@ -140,15 +140,22 @@ func printAssessment(p *printer, assessment api.Assessment) {
 		printFinding(p, api.Finding{Code: advice.Code, Severity: advice.Severity, Message: advice.Message, Remedy: advice.Remedy})
 		if request := advice.Request; request != nil {
 			p.line(3, faint, "--requests prints the request, for %s/%s.", request.Kind, cmp.Or(optional.Value(request.Name), "default"))
+		} else if advice.Withheld != nil {
+			p.line(3, faint, withheldOffer)
 		}
 	}
 }
+
+const withheldOffer = "Its request is withheld, since it holds free-form text, which is for those who may request the change."
 
 // showOffers gives one request for each enablement, which is all that apply takes.
 func (a *app) showOffers(assessments []api.Assessment) error {
 	requests, remarks, offered := []api.NewRequest{}, []string{}, map[enablement]string{}
 	for _, assessment := range assessments {
 		for _, advice := range assessment.Findings {
+			if advice.Withheld != nil {
+				a.aside().line(0, yellow, "Left out %s on %s. %s", advice.Code, assessment.ClusterName, withheldOffer)
+			}
 			if advice.Request == nil {
 				continue
 			}

@@ -92,7 +92,7 @@ func (a *app) batchCommand(cmd *cobra.Command, options batchOptions, aboutWait s
 	cmd.Flags().DurationVar(&options.heartbeat, "heartbeat", time.Minute, "say what is awaited after this long without news; 0 is never")
 	return a.fileCommand(cmd, func(cmd *cobra.Command, wishes []wish) error {
 		// A pull request's comment and a job's log have many readers.
-		options.view.public = a.format == formatMarkdown || inGitHub(a.Getenv) || inGitLab(a.Getenv)
+		options.view.public = a.format == formatMarkdown || inGitHub(a.Getenv) || inGitLab(a.Getenv) || a.Getenv("CI")+a.Getenv("JENKINS_URL")+a.Getenv("TF_BUILD") != ""
 		client, err := a.connect()
 		if err != nil {
 			return err

@@ -37,6 +37,7 @@ func (a *app) doctorCommand() *cobra.Command {
 func (a *app) doctor(ctx context.Context, configPath string, database databaseFlags, options doctor.Options) (err error) {
 	settings, inConfig := a.loadConfig(configPath)
 	keys, inKeys := a.loadKeys(database)
+	_, options.MakesOwnKey = a.keyPath(database)
 	checks := []doctor.Check{a.examineSettings(configPath, errors.Join(inConfig, inKeys))}
 	if options.IAM, options.Keys = settings.IAM, keys; inConfig == nil {
 		options.Names = settings.Names()

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -41,7 +40,7 @@ func (a *app) keyPath(flags databaseFlags) (path string, isOwn bool) {
 // loadKeys gives none where there is no file to read.
 func (a *app) loadKeys(flags databaseFlags) (secret.Keys, error) {
 	path, isOwn := a.keyPath(flags)
-	if _, err := os.Stat(path); path == "" || isOwn && errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Stat(path); path == "" || isOwn && err != nil {
 		return nil, nil
 	}
 	keys, err := secret.Load(path)

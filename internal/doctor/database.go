@@ -49,6 +49,8 @@ func examineSchema(schema store.Schema) Check {
 
 func examineKeys(ctx context.Context, options Options) Check {
 	switch err := store.CheckKeys(ctx, options.Pool, options.Keys); {
+	case errors.Is(err, store.ErrKeyNeeded) && options.MakesOwnKey:
+		return NewCheck("secrets", OK, "The next start makes a key, and encrypts them.")
 	case errors.Is(err, store.ErrKeyNeeded), errors.Is(err, store.ErrKeyLost):
 		return NewCheck("secrets", Failed, "%v", err).WithRemedy("Give the server's --key-file. The runbook says what to do if it is lost.")
 	case err != nil:

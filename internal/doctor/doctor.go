@@ -60,6 +60,8 @@ type Options struct {
 	// Keys are the server's, and Names are those in its config.
 	Keys  secret.Keys
 	Names rules.Names
+	// MakesOwnKey says that the database is a private one, with no key from elsewhere.
+	MakesOwnKey bool
 }
 
 const (

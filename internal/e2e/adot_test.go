@@ -87,7 +87,7 @@ func TestADOTAsAnAddon(t *testing.T) {
 
 func TestADOTFromItsChart(t *testing.T) {
 	t.Parallel()
-	w := newADOTWorld(t, setting{kubernetes: true, server: startServer(t, "charts: {mirrors: {public.ecr.aws: mirror.example/ecr, quay.io: mirror.example/quay}}")})
+	w := newADOTWorld(t, setting{kubernetes: true, server: startServer(t, "charts: {image_mirrors: {public.ecr.aws: mirror.example/ecr, quay.io: mirror.example/quay}}")})
 	const spec = `{"enable_opentelemetry_operator": true, "helm_config": {"namespace": "otel", "version": $2, "values": $3},
 		"collectors": {"identity": $4, ` + allCollectors + `}}`
 	none := struct{}{}

@@ -72,6 +72,11 @@ func TestWithAnIdentityProviderAnAdminIsOnePerson(t *testing.T) {
 	contains(t, admin.approve(request).refused(403, "self-approval").Detail, "a token that you made")
 	w.await(decode[api.Request](onDatabase.approve(request)), "succeeded")
 
+	w.requester, _ = w.admin.issue("other-bot", "requester")
+	w.admin.approve(w.plan(removal)).refused(403, "self-approval") // Their own token was made on the database.
+	fallback := decode[api.TokenPage](onDatabase.get("/v1/tokens")).Items[0]
+	contains(t, admin.post("/v1/tokens/"+fallback.ID+"/rotate", nil).refused(409, "conflict").Detail, "would no longer approve")
+
 	// Not even the operator can give a person more than their groups do.
 	lead := w.server.newUser(t, "lead@example.com", "admin", "orders")
 	lead.get("/v1/webhooks").refused(403, "forbidden")
@@ -103,13 +108,13 @@ func TestOnlyWhatIsHarmlessRunsWithNobodyApproving(t *testing.T) {
 	w := newWorldWith(t, setting{server: startServer(t, routineInDev), kubernetes: true})
 	const spec = `{"karpenter_version": $1, "probe": false, "install": {"create_node_pool": false, "values": $2}, "iam_role_tags": $3}`
 	none := struct{}{}
-	w.run(w.plan(spec, "1.14.0", none, none))
-	tagged := w.await(w.submit(spec, "1.14.0", none, map[string]string{"Tier": "gold"}), "succeeded")
+	w.run(w.plan(spec, "1.14.1", none, none))
+	tagged := w.await(w.submit(spec, "1.14.1", none, map[string]string{"Tier": "gold"}), "succeeded")
 	equal(t, "the effects of a tag", tagged.Plan.Effects, []api.Effect{"metadata"})
 
 	for _, request := range []func() api.Request{
-		func() api.Request { return w.plan(spec, "1.14.1", none, none) },
-		func() api.Request { return w.plan(spec, "1.14.0", map[string]int{"replicas": 0}, none) },
+		func() api.Request { return w.plan(spec, "1.15.0", none, none) },
+		func() api.Request { return w.plan(spec, "1.14.1", map[string]int{"replicas": 0}, none) },
 	} {
 		waiting := request()
 		equal(t, "the risk", waiting.Plan.Risk, "medium")
@@ -151,4 +156,17 @@ func TestRemovingWhatWasAdoptedWarnsOfThat(t *testing.T) {
 	spec := identityIn("shop", `"role_name": "from-terraform", "trust_any_association": true`)
 	w.run(w.await(decode[api.Request](w.requester.post("/v1/requests", strings.Replace(w.body(spec), "{", `{"adopt": true, `, 1))), "awaiting_approval"))
 	contains(t, w.finding(w.plan(removal), "warning", "deletes_adopted"), "did not make", "from-terraform", "release")
+}
+
+func TestATagThatAPolicyGoesByIsAccess(t *testing.T) {
+	t.Parallel()
+	w := identityWorld(t, startServer(t, routineInDev))
+	tagged := func(tags string) string {
+		return identityIn("shop", `"statements": [{"actions": ["s3:GetObject"], "resources": ["arn:aws:s3:::files/${aws:PrincipalTag/Team}/*"]}], "tags": `+tags)
+	}
+	w.run(w.plan(tagged(`{"team": "a"}`)))
+	w.await(w.submit(tagged(`{"team": "a", "tier": "gold"}`)), "succeeded")
+	moved := w.plan(tagged(`{"team": "b", "tier": "gold"}`))
+	equal(t, "the risk", moved.Plan.Risk, "medium")
+	contains(t, w.finding(moved, "info", "access_follows_tags"), "go by team")
 }

@@ -101,7 +101,7 @@ func TestAPipelineIsKnownByItsToken(t *testing.T) {
 	contains(t, asJSON(w.requester.audit("type=request.created&request="+request.ID)), `"pipeline:main"`, `"on_behalf_of":"orders-lead"`, `"commit":"abc123"`)
 
 	fromGitLab := ci.run(w, claims{"repository": nil, "project_id": 28, "project_path": "shop/infra", "ref_protected": "true", "pipeline_id": "9", "user_id": "5", "user_login": "orders-lead"})
-	request = w.await(w.submitAs(fromGitLab, "", identityIn("stall")), "awaiting_approval")
+	request = w.await(w.named("stall").submitAs(fromGitLab, "", identityIn("stall")), "awaiting_approval")
 	equal(t, "the run", *request.Source.RunURL, ci.URL+"/shop/infra/-/pipelines/9")
 	w.approver.approve(request).refused(403, "self-approval")
 }

@@ -58,7 +58,7 @@ func TestPagesRegisterAndShareACluster(t *testing.T) {
 	equal(t, "what is cleared", []any{len(cluster.Labels), cluster.HasExternalID}, []any{0, false})
 
 	b.press("Settings")
-	b.fill(control("team"), "payments")
+	b.fill("#grants "+control("team"), "payments")
 	b.tick(`[value="workload-identity"]`)
 	equal(t, "the status of a grant without namespaces", b.tryPress("Add grant"), http.StatusUnprocessableEntity)
 	contains(t, b.faultOf("namespaces"), "must name the namespaces")
@@ -114,9 +114,13 @@ func TestPagesMakeAndRevokeTokens(t *testing.T) {
 	equal(t, "the server's address", settings, "export FITOUT_URL="+server.url)
 	commandLine := user{t: t, server: server, token: secret}
 	equal(t, "whom the token acts as", decode[api.TokenPage](commandLine.get("/v1/tokens")).Items[0].Principal.Name, "orders-developer")
-	lacks(t, own.text("main"), "platform-admin")
+	contains(t, own.text("main"), "by platform-admin")
+	equal(t, "the rows, which are their own", own.count("tbody tr"), 3)
 	own.inspect("me")
-	own.confirm("tbody tr:first-child .action button")
+	own.press("Revoke")
+	own.inspect("revocation")
+	own.press("Revoke 1 token")
+	own.open("/me")
 	commandLine.get("/v1/clusters").refused(http.StatusUnauthorized, "unauthenticated")
 	equal(t, "the rows after a revocation", own.count("tbody tr"), 2)
 
@@ -124,7 +128,9 @@ func TestPagesMakeAndRevokeTokens(t *testing.T) {
 	b.fill(control("kind"), "session")
 	b.press("Filter")
 	equal(t, "the developer's sessions", b.count("tbody tr"), 1)
-	b.confirm(".action button")
+	b.press("Revoke")
+	contains(t, b.text("main"), "That ends 1 token")
+	b.press("Revoke 1 token")
 	own.open("/me")
 	contains(t, own.path(), "/sign-in")
 }

@@ -53,12 +53,18 @@ func (r received) verify(secret string) error {
 func newReceiver(admin user, name string, answer int32, flags ...string) *receiver {
 	t := admin.t
 	t.Helper()
-	r := &receiver{t: t, admin: admin}
+	r := listenAsReceiver(t, answer)
+	r.admin = admin
+	r.IssuedWebhook = parse[api.IssuedWebhook](t, admin.server.command(t, admin.token, r.url+"\n", append([]string{"webhook", "create", name, "--url", "-", "-o", "json"}, flags...)...))
+	return r
+}
+
+func listenAsReceiver(t testing.TB, answer int32) *receiver {
+	r := &receiver{t: t}
 	r.answer.Store(answer)
 	server := httptest.NewServer(r)
 	t.Cleanup(server.Close)
 	r.url = server.URL + privatePath
-	r.IssuedWebhook = parse[api.IssuedWebhook](t, admin.server.command(t, admin.token, r.url+"\n", append([]string{"webhook", "create", name, "--url", "-", "-o", "json"}, flags...)...))
 	return r
 }
 

@@ -44,7 +44,7 @@ func TestFreeFormTextIsForThoseWhoMayRequestOrApprove(t *testing.T) {
 	contains(t, asJSON(handedOver.Outputs), canary)
 	bodies := []string{
 		w.body(`{"probe": false, "install": {` + values + `}}`),
-		`{"cluster": "orders", "kind": "adot", "adopt": true}`,
+		`{"cluster": "orders", "kind": "adot", "adopt": true, "spec": {"addon_config": {"configuration_values": ` + env + `}}}`,
 		`{"cluster": "orders", "kind": "adot", "name": "refused", "spec": {"enable_opentelemetry_operator": true, "enable_amazon_eks_adot": false, "helm_config": {"values": {"replicaCount": "` + canary + `"}}}}`,
 		fmt.Sprintf(`{"cluster": "orders", "kind": "node-pool", "spec": {"node_group": "booted", "ami_family": "bottlerocket", "user_data": "key = '%s'"}}`, canary),
 	}

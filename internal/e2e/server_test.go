@@ -117,6 +117,8 @@ func (f *fitout) launch(t testing.TB) {
 		lines := servingLine.FindAllStringSubmatch(f.log.String(), -1)
 		if len(lines) > starts {
 			f.url = lines[starts][1]
+		} else if strings.HasPrefix(f.log.String(), "fitout: ") {
+			t.Fatal(f.log.String())
 		}
 		return len(lines) > starts
 	})

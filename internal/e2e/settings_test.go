@@ -46,15 +46,17 @@ func TestNobodysChangeToAClusterIsLost(t *testing.T) {
 func TestAChangeFormDoesNotUndoAColleaguesChange(t *testing.T) {
 	t.Parallel()
 	w := identityWorld(t, nil)
-	id := w.run(w.plan(identityIn("shop"))).EnablementID
-	form := newFormVisitor(w.approver)
+	first := w.run(w.plan(identityIn("shop")))
+	id, form := first.EnablementID, newFormVisitor(w.approver)
 	form.signIn()
 	send := func(version string) answer {
 		return form.send("POST", "/requests/new", version+"&enablement="+id+"&spec.namespace=shop&spec.service_account=app&spec.mode=pod_identity&spec.preset=ebs-csi")
 	}
 	beforeRequest := form.versionOn("/requests/new", "enablement="+id)
+	again := form.versionOn("/requests/new", "from="+first.ID) + "&version_of=app&cluster=orders&kind=workload-identity&spec.namespace=shop&spec.service_account=app"
 	colleagues := w.plan(identityIn("shop", `"tags": {"Tier": "gold"}`))
 	contains(t, string(send(beforeRequest).body), "has changed since you read it, in: tags")
+	equal(t, "the answer to a form that started from a request", form.send("POST", "/requests/new", again).status, http.StatusPreconditionFailed)
 	beforeRun := form.versionOn("/requests/new", "enablement="+id)
 	w.run(colleagues)
 	equal(t, "the answer to a form from before the run", send(beforeRun).status, http.StatusPreconditionFailed)
@@ -75,9 +77,8 @@ func TestAServiceAccountDoesNotTakeItsNamesakesPlace(t *testing.T) {
 	first := w.await(decode[api.Request](w.requester.post("/v1/requests", unnamed("shop", "apply"))), "awaiting_approval")
 	contains(t, w.approver.post("/v1/requests", unnamed("billing", "apply")).refused(409, "conflict").Detail, first.ID, "another `name`")
 	w.run(first)
-	for _, action := range []string{"apply", "remove"} {
-		contains(t, w.requester.post("/v1/requests", unnamed("billing", action)).refused(409, "conflict").Detail, "namespace shop")
-	}
+	w.finding(w.await(decode[api.Request](w.approver.post("/v1/requests", unnamed("billing", "apply"))), "blocked"), "blocker", "name_in_use")
+	w.settled(identityIn("shop")) // The blocked one does not stand in its way.
 	w.named("billing-app").plan(identityIn("billing"))
 }
 
@@ -141,4 +142,15 @@ func TestAClusterMovesToAnotherTeamAndIsUnregistered(t *testing.T) {
 	equal(t, "an old request", w.reread(applied).State, "succeeded")
 	w.register()
 	w.admin.command("audit", "verify").exited(t, 0)
+}
+
+func TestAnOfferIsWithdrawnOnceItWouldUndoAChange(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	offer := w.assess().on("system")[0].Request
+	w.kind, w.name = string(offer.Kind), *offer.Name
+	w.run(w.plan(`{"node_group": "system", "keep_launch_template": true, "manage_kubernetes": false, "max_size": 9}`))
+	stored := advice(decode[api.Assessment](w.requester.get("/v1/clusters/" + w.cluster.ID + "/assessment")).Findings).on("system")[0]
+	equal(t, "the offer", stored.Request, nil)
+	contains(t, text(stored.Remedy), "Assess the cluster again")
 }

@@ -66,6 +66,7 @@ func TestRevokingAPersonReachesWhatTheirEndedTokensMade(t *testing.T) {
 	equal(t, "which work after expiry and signing out", []bool{first.works(), ofFirst.works(), ofSession.works()}, []bool{false, true, true})
 
 	ofFirst.post("/v1/revocations", api.NewRevocation{Principal: new("leaver")}).refused(404, "not-found")
+	admin.server.newUser(t, "leaver", "viewer", "orders").post("/v1/revocations", api.NewRevocation{Principal: new("leaver")}).refused(403, "forbidden")
 	contains(t, admin.command("token", "revoke", "--principal", "LEAVER").exited(t, 0).out, "of-first", "of-session")
 	equal(t, "which work after the revocation", []bool{second.works(), ofFirst.works(), ofSession.works()}, []bool{false, false, false})
 }

@@ -207,7 +207,7 @@ func (w *world) finding(request api.Request, severity api.Severity, code string)
 	var others []string
 	for _, finding := range request.Plan.Findings {
 		if finding.Code == code && finding.Severity == severity {
-			said += finding.Message + " " + text(finding.Remedy) + "\n"
+			said += finding.Message + " " + text(finding.Detail) + " " + text(finding.Remedy) + "\n"
 		}
 		others = append(others, fmt.Sprintf("%s %s: %s", finding.Severity, finding.Code, finding.Message))
 	}

@@ -47,7 +47,7 @@ func enablementSummary(view workflow.EnablementView) api.Enablement {
 			Since: drift.Since, Repair: proposalView(stored.ClusterID, workflow.RepairOf(stored), "Repair drift"),
 		}
 		if enablement.Drift.Repair != nil && view.Withheld != nil { // With a part of its spec, it would take the rest away.
-			enablement.Drift.Repair, enablement.Withheld = nil, append(view.Withheld, "/drift/repair")
+			enablement.Drift.Repair, enablement.Withheld = nil, append(enablement.Withheld, "/drift/repair")
 		}
 	}
 	return enablement

@@ -59,7 +59,11 @@ func (d *Draft) CheckAgentRight(associates bool) {
 				byRole[role] = append(byRole[role], aws.ToString(group.NodegroupName))
 			}
 		}
-		return d.checkRolesServe(ctx, byRole, "the nodes of ")
+		findings, err := d.checkRolesServe(ctx, byRole, "the nodes of ")
+		if d.Guest && len(findings) > 0 { // The groups and their roles are another team's.
+			findings = []plan.Finding{plan.Warning("pod_identity_denied", "", "A node role keeps Pod Identity from working on some nodes.").WithRemedy("Tell the cluster's team.")}
+		}
+		return findings, err
 	}})
 }
 

@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
+	"github.com/fitout-eks/fitout/internal/pick"
 )
 
 // Classify explains an error. It returns false for one that did not come from a call to a Kubernetes API.
@@ -99,6 +100,16 @@ func IsInvalid(err error) bool {
 		answerHas(err, "denied the request") && !apierrors.IsTooManyRequests(err) ||
 		// An unknown field, a wrong type, or a value that does not parse comes as a 500.
 		answerHas(err, "failed to create typed patch object") || answerHas(err, "unable to convert unstructured object")
+}
+
+// RefusedFields lists the paths that an answer finds fault with. Its words may quote their values.
+func RefusedFields(err error) (paths []string) {
+	if answer, ok := errors.AsType[*apierrors.StatusError](err); ok && answer.Status().Details != nil {
+		for _, cause := range answer.Status().Details.Causes {
+			paths = append(paths, cause.Field)
+		}
+	}
+	return pick.OnlyIn(pick.Distinct(paths), []string{""})
 }
 
 // Conflicts lists the fields that an apply would have taken from other managers, each with its manager.

@@ -44,7 +44,7 @@ func (p Plan) Final() Plan {
 func (p Plan) CoversWarnings(fresh []Finding) error {
 	for _, finding := range fresh {
 		isTold := func(told Finding) bool { return told.Severity == SeverityWarning && told.gist() == finding.gist() }
-		if finding.Severity == SeverityWarning && !slices.ContainsFunc(p.Findings, isTold) {
+		if finding.Severity == SeverityWarning && !finding.Passing && !slices.ContainsFunc(p.Findings, isTold) {
 			return stale("a warning has appeared: %s", finding.Message)
 		}
 	}

@@ -32,3 +32,13 @@ func TestAnApprovalCoversEachWarningsCodeAndWorkload(t *testing.T) {
 		}
 	}
 }
+
+func TestAPassingWarningDoesNotStopARunsStart(t *testing.T) {
+	read, job := Plan{Digest: "writes"}, Warning("unfinished_work", "Job/ci/build-x7k2", "").PassingIf(true)
+	if err := read.CoversWarnings([]Finding{job}); err != nil {
+		t.Error(err)
+	}
+	if read.With(job).Final().Digest == read.Final().Digest {
+		t.Error("a plan that shows it has the digest of one that does not")
+	}
+}

@@ -29,6 +29,8 @@ type Finding struct {
 	Detail string `json:"detail,omitempty"`
 	// Effects are those of the plan that it tells of.
 	Effects Effects `json:"effects,omitempty"`
+	// Passing marks a warning of what comes and goes on a busy cluster, and which the run minds by itself. A new one does not stop its start.
+	Passing bool `json:"-"`
 }
 
 // Blocker reports something that would fail or do harm.
@@ -67,6 +69,12 @@ func (f Finding) WithDetail(detail string) Finding {
 // WithEffects has the finding tell of some.
 func (f Finding) WithEffects(effects ...Effect) Finding {
 	f.Effects = f.Effects.With(effects...)
+	return f
+}
+
+// PassingIf sets Passing.
+func (f Finding) PassingIf(passes bool) Finding {
+	f.Passing = passes
 	return f
 }
 

@@ -42,7 +42,7 @@ func someFacts(t *testing.T) Facts {
 		Requester: Requester{Name: "shop-developer", Role: "requester", Teams: []string{"shop"}},
 		Plan: plan.Plan{
 			Steps:    []plan.Step{{ID: "iam.role/a", Action: plan.ActionCreate, Purpose: "node role"}, {ID: "sqs.queue/b", Action: plan.ActionNone}},
-			Findings: []plan.Finding{plan.Warning("no_room", "a", ""), plan.Warning("no_room", "b", ""), plan.Warning("change_rolling", "", "")},
+			Findings: []plan.Finding{plan.Warning("no_room", "a", ""), plan.Warning("no_room", "b", ""), plan.Warning("change_rolling", "", "").WithEffects(plan.Irreversible, plan.RestartsNodes)},
 			Access:   []plan.RoleAccess{{Role: someARN, TrustGained: []string{"nodes"}, Gained: grants(t, "Allow S3:Del* on *; Deny sqs:* on *")}},
 		},
 	}

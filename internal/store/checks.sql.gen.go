@@ -203,3 +203,17 @@ func (q *Queries) Unschedule(ctx context.Context, task string, subject string) e
 	_, err := q.db.Exec(ctx, unschedule, task, subject)
 	return err
 }
+
+const withdrawOffers = `-- name: WithdrawOffers :exec
+UPDATE assessments SET advice = (
+    SELECT jsonb_agg(CASE WHEN item -> 'request' @> jsonb_build_object('kind', $1::text, 'name', $2::text)
+        THEN item - 'request' || '{"remedy": "Assess the cluster again, since that enablement has changed."}' ELSE item END ORDER BY place)
+    FROM jsonb_array_elements(advice) WITH ORDINALITY AS items (item, place))
+WHERE cluster_id = $3 AND advice <> '[]'
+`
+
+// An offer holds a whole spec, and so would undo a change that has been applied since.
+func (q *Queries) WithdrawOffers(ctx context.Context, kind string, name string, clusterID string) error {
+	_, err := q.db.Exec(ctx, withdrawOffers, kind, name, clusterID)
+	return err
+}

@@ -66,7 +66,7 @@ func askerBar(request store.Request, caller auth.Caller) *Refusal {
 		return Refuse(SelfApproval, "It was asked for on your behalf, from %s. Ask another approver.", request.Source.Place())
 	case slices.ContainsFunc(request.Joiners, caller.ActsFor):
 		return Refuse(SelfApproval, "You have joined this request, and so have asked for it too. Ask another approver.")
-	case caller.SignedIn && slices.Contains(request.Makers, caller.ID):
+	case caller.HasProvider && slices.Contains(request.Makers, caller.ID):
 		return Refuse(SelfApproval, "It was asked for with a token that you made. Ask another approver.")
 	}
 	return nil
@@ -77,7 +77,7 @@ func (v RequestView) bars(caller auth.Caller) *Refusal {
 	if refusal := askerBar(v.Request, caller); refusal != nil {
 		return refusal
 	}
-	if caller.NeedsPerson {
+	if caller.NeedsPerson() {
 		return Refuse(Forbidden, "An approval needs a person. Sign in, and approve there, or with a token for the command line from your account's page.")
 	}
 	for _, approval := range v.Approvals {

@@ -71,12 +71,11 @@ func (s *Service) callerOf(ctx context.Context, q *store.Queries, token store.To
 // callerFor takes the person who has the token's name at the identity provider, if there is one.
 // Their rights are those that the config now maps their latest groups to, and no token of theirs has more.
 func (s *Service) callerFor(token store.Token, person *store.Identity) auth.Caller {
-	caller := auth.Caller{ID: token.PrincipalID, Name: token.PrincipalName, TokenID: token.ID, Makers: token.Makers}
-	caller.NeedsPerson = s.config.SignIn.OIDC != nil && len(token.Makers) > 0
+	caller := auth.Caller{ID: token.PrincipalID, Name: token.PrincipalName, TokenID: token.ID, Makers: token.Makers, HasProvider: s.config.SignIn.OIDC != nil}
 	role := auth.Membership{Team: token.Team, Role: token.Role}
 	switch portal, isPortal := s.config.Portal(token.PrincipalName); {
 	case token.IdentityID != "":
-		if caller.SignedIn = true; person != nil && person.ID == token.IdentityID {
+		if person != nil && person.ID == token.IdentityID {
 			caller.Memberships = s.config.SignIn.MembershipsOf(person.Issuer, person.Groups)
 		}
 	case isPortal: // Whatever role its token has.

@@ -165,11 +165,7 @@ func (t *txn) join(ctx context.Context, request *store.Request, wish admitted) e
 		return fmt.Errorf("reading the approvals: %w", err)
 	}
 	for _, approval := range approvals {
-		found, err := t.FindToken(ctx, nil, approval.TokenID)
-		if err != nil {
-			return fmt.Errorf("reading the approver's token: %w", err)
-		}
-		approver := auth.Caller{ID: approval.ApproverID, Makers: approval.Makers, SignedIn: found.Token.IdentityID != ""}
+		approver := auth.Caller{ID: approval.ApproverID, Makers: approval.Makers, HasProvider: t.service.config.SignIn.OIDC != nil}
 		if askerBar(*request, approver) == nil {
 			continue
 		} else if err := t.void(ctx, *request, approval); err != nil {

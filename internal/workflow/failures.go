@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
+	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/kube"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/helm"
@@ -19,6 +20,20 @@ func explain(err error) cloud.Failure {
 		}
 	}
 	return cloud.Failure{Class: cloud.Final, Message: err.Error(), Remedy: "Fitout did not expect this; please report it."}
+}
+
+// explainWrite leaves out the words with which the cluster refuses an object of a release. They may quote its values,
+// and a failure goes into the history and to webhooks.
+func explainWrite(key plan.Key, write plan.Write, err error) cloud.Failure {
+	failure := explain(err)
+	if key.Type() == helm.ReleaseType && kube.IsInvalid(err) {
+		failure.Message = "Kubernetes refuses " + write.Target
+		if paths := kube.RefusedFields(err); len(paths) > 0 {
+			failure.Message += ", for " + english.Some(paths)
+		}
+		failure.Remedy = "Replan the request, whose findings then have the cluster's answer. Mend that in the spec or in the cluster."
+	}
+	return failure
 }
 
 func checkFailed(failure cloud.Failure) plan.Finding {

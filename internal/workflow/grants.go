@@ -77,10 +77,6 @@ func (t *txn) refuseNamesake(ctx context.Context, enablement store.Enablement, w
 	isElsewhere := func(spec json.RawMessage) bool {
 		return !slices.Contains([]string{"", namespaced.Namespace(wish.Spec)}, namespaced.Namespace(spec))
 	}
-	const remedy = "Give this request another `name`."
-	if !wish.named && isElsewhere(enablement.Spec) {
-		return Refuse(Conflict, "The name %s is that of the %s in the namespace %s. %s", wish.Name, wish.Kind, namespaced.Namespace(enablement.Spec), remedy)
-	}
 	unfinished, err := t.unfinishedOn(ctx, enablement.ClusterID)
 	if err != nil {
 		return err
@@ -88,8 +84,9 @@ func (t *txn) refuseNamesake(ctx context.Context, enablement store.Enablement, w
 	for _, other := range unfinished {
 		isOwn := other.RequesterID == t.actor.ID && other.PersonID == t.actor.PersonID
 		correctsOwn := isOwn && (wish.named || other.State == store.Blocked)
-		if other.EnablementID == enablement.ID && isElsewhere(other.Spec) && !correctsOwn {
-			return Refuse(Conflict, "The open request %s has the name %s, for the namespace %s. %s", other.ID, wish.Name, namespaced.Namespace(other.Spec), remedy)
+		isIntruder := other.State == store.Blocked && enablement.Spec != nil && !isElsewhere(enablement.Spec)
+		if other.EnablementID == enablement.ID && isElsewhere(other.Spec) && !correctsOwn && !isIntruder {
+			return Refuse(Conflict, "The open request %s has the name %s, for the namespace %s. Give this request another `name`.", other.ID, wish.Name, namespaced.Namespace(other.Spec))
 		}
 	}
 	return nil

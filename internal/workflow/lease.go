@@ -95,7 +95,7 @@ func (t *txn) clearTheWay(ctx context.Context, request *store.Request) (free boo
 	}
 	for _, other := range unfinished {
 		earlier := request.State == store.Planning && other.EnablementID == request.EnablementID && other.Seq < request.Seq
-		if earlier && isHalted(other.State) {
+		if earlier && isHalted(other.State) && (!request.Preview || !failedUnplanned(other)) {
 			return false, t.blockBehind(ctx, request, other)
 		}
 		if earlier && !request.Preview || request.State == store.Queued && isRunning(other.State) {

@@ -129,7 +129,7 @@ func (t *txn) presentRights(ctx context.Context, approval store.Approval) (auth.
 		return nil, nil
 	}
 	caller, err := t.service.callerOf(ctx, t.Queries, found.Token)
-	if caller.NeedsPerson {
+	if caller.NeedsPerson() {
 		return nil, err
 	}
 	return caller.Memberships, err

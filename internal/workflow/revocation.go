@@ -35,7 +35,10 @@ func (s *Service) Revoke(ctx context.Context, caller auth.Caller, wish Revocatio
 			return fmt.Errorf("listing what stems from it: %w", err)
 		}
 		ended = slices.DeleteFunc(lineage, func(token store.Token) bool { return token.RevokedAt != nil })
-		if wish.Preview {
+		isAnothers := func(token store.Token) bool { return token.PrincipalID != caller.ID && !hasExpired(token) }
+		if !caller.IsAdmin() && slices.ContainsFunc(ended, isAnothers) {
+			return Refuse(Forbidden, "That would also end tokens that were made for others, which needs the role admin.")
+		} else if wish.Preview {
 			return nil
 		}
 		return t.revoke(ctx, wish, principalID, ended)
@@ -125,7 +128,7 @@ func (t *txn) takeOver(ctx context.Context, token *store.Token) error {
 		return fmt.Errorf("listing what stems from the token: %w", err)
 	}
 	if slices.ContainsFunc(lineage, func(other store.Token) bool { return other.ID == t.actor.TokenID }) {
-		return Refuse(Conflict, "You are using that token, or one that stems from it. Ask another admin.")
+		return Refuse(Conflict, "You are using that token, or one that stems from it. Ask another admin, or take it over on the database.")
 	}
 	token.MakerID, token.MakerName, token.MadeWith = makerOf(t.actor)
 	return nil
@@ -153,6 +156,9 @@ func (s *Service) RotateToken(ctx context.Context, caller auth.Caller, id, expir
 		// Whoever is given the secret could act as the token, just as if they had made it.
 		if err := t.refuseAnotherPerson(ctx, token.PrincipalID, token.PrincipalName); err != nil {
 			return err
+		}
+		if caller.HasProvider && len(token.Makers) == 0 && token.Role.Includes(auth.Approver) {
+			return Refuse(Conflict, "That token was made on the database, and would no longer approve. Rotate it there, or with itself.")
 		}
 		token.Makers = append(token.Makers, makersFor(caller)...)
 		return t.takeOver(ctx, token)

@@ -75,7 +75,10 @@ func (r *steering) finishPlanning(ctx context.Context) error {
 }
 
 func (r *steering) unapproved() []Member {
-	return pick.Where(r.members, func(member Member) bool { return member.State == store.Planning || needsAPlan(member.State) })
+	return pick.Where(r.members, func(member Member) bool {
+		wasSetAside := member.State == store.Failed && member.PlanDigest == ""
+		return member.State == store.Planning || needsAPlan(member.State) || wasSetAside
+	})
 }
 
 func awaitingDetail(awaited []Member) string {

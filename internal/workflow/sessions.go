@@ -48,6 +48,9 @@ func (s *Service) SignInAs(ctx context.Context, person auth.Identity) (session s
 	}
 	caller := auth.Caller{Memberships: s.config.SignIn.MembershipsOf(person.Issuer, person.Groups)}
 	err = s.inTxn(ctx, auth.Stranger, func(t *txn) error {
+		if err := t.lockTokens(ctx); err != nil { // Before the identity's row, as in a revocation.
+			return err
+		}
 		identity, err := t.link(ctx, person)
 		if err != nil {
 			return err

@@ -38,6 +38,11 @@ func (t *txn) succeed(ctx context.Context, request *store.Request, survey plan.S
 	if err := t.noteChange(ctx, enablement, *request); err != nil {
 		return err
 	}
+	if len(fieldsChangedBy(*request, enablement)) > 0 {
+		if err := t.WithdrawOffers(ctx, enablement.Kind, enablement.Name, enablement.ClusterID); err != nil {
+			return fmt.Errorf("withdrawing the assessment's offers: %w", err)
+		}
+	}
 	return t.move(ctx, request, store.Succeeded, detail, nil)
 }
 

@@ -59,7 +59,7 @@ func (s *Service) viewTokens(ctx context.Context, tokens []store.Token) ([]Token
 	for i, token := range tokens {
 		if views[i].Token = token; token.RevokedAt == nil && !hasExpired(token) {
 			caller := s.callerFor(token, identityOf(identities, token))
-			views[i].Rights, views[i].Approves = caller.Memberships, caller.Highest().Role.Includes(auth.Approver) && !caller.NeedsPerson
+			views[i].Rights, views[i].Approves = caller.Memberships, caller.Highest().Role.Includes(auth.Approver) && !caller.NeedsPerson()
 		}
 	}
 	return views, nil

@@ -22,6 +22,15 @@ func checkVersion(object string, read int64, changes store.Changes) error {
 		object, english.Some(changes.Since(read)))
 }
 
+// EnablementVersionFor gives the present version of the enablement of a request that the caller has read.
+func (s *Service) EnablementVersionFor(ctx context.Context, request RequestView) (int64, error) {
+	enablement, err := s.queries.GetEnablement(ctx, request.EnablementID)
+	if err != nil {
+		return 0, fmt.Errorf("reading the request's enablement: %w", err)
+	}
+	return enablement.Changes.Version(), nil
+}
+
 // changedFields takes each field's value before and after.
 func changedFields(fields map[string][2]any) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(fields)), func(name string) bool { return reflect.DeepEqual(fields[name][0], fields[name][1]) })
@@ -30,10 +39,7 @@ func changedFields(fields map[string][2]any) []string {
 // noteChange raises an enablement's version for a request that differs from its spec: when that is made, and again when it is applied.
 // A form that was opened before either would undo it.
 func (t *txn) noteChange(ctx context.Context, enablement store.Enablement, request store.Request) error {
-	fields := differingFields(enablement.Spec, request.Spec)
-	if request.Action != ActionApply || enablement.Spec == nil {
-		fields = []string{"the whole spec"}
-	}
+	fields := fieldsChangedBy(request, enablement)
 	if len(fields) == 0 {
 		return nil
 	}
@@ -41,4 +47,11 @@ func (t *txn) noteChange(ctx context.Context, enablement store.Enablement, reque
 		return fmt.Errorf("raising the enablement's version: %w", err)
 	}
 	return nil
+}
+
+func fieldsChangedBy(request store.Request, enablement store.Enablement) []string {
+	if request.Action != ActionApply || enablement.Spec == nil {
+		return []string{"the whole spec"}
+	}
+	return differingFields(enablement.Spec, request.Spec)
 }

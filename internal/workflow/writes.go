@@ -37,7 +37,7 @@ func (s *step) write(ctx context.Context, decision plan.Decision, write plan.Wri
 	intent.Outcome, intent.FinishedAt = store.WriteSucceeded, new(time.Now())
 	var failure *cloud.Failure
 	if err != nil {
-		failure = new(explain(err))
+		failure = new(explainWrite(s.Key, write, err))
 		intent.Outcome, details["error"] = store.WriteUnknown, failure.Message
 		if failure.Refused {
 			intent.Outcome = store.WriteRefused

@@ -32,7 +32,9 @@ const (
 // Field is one property of a schema, and what has been typed for it.
 type Field struct {
 	// Name is the control's, such as spec.disk.size_gib. Key is its last part.
-	Name, Key   string
+	Name, Key string
+	// Scope tells its control from that of another form on the page which has the same name.
+	Scope       string
 	Label       string
 	Control     Control
 	Description string

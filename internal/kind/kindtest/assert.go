@@ -35,11 +35,13 @@ func WantChanges(t testing.TB, result plan.Plan, lines ...string) {
 	}
 }
 
-// WantFinding fails unless the plan has a finding of that code whose message and remedy hold all the fragments.
+// WantFinding fails unless the plan has a finding of that code whose message, detail and remedy hold all the fragments.
 func WantFinding(t testing.TB, result plan.Plan, code string, fragments ...string) {
 	t.Helper()
 	if !slices.ContainsFunc(result.Findings, func(finding plan.Finding) bool {
-		return finding.Code == code && !slices.ContainsFunc(fragments, func(part string) bool { return !strings.Contains(finding.Message+" "+finding.Remedy, part) })
+		return finding.Code == code && !slices.ContainsFunc(fragments, func(part string) bool {
+			return !strings.Contains(finding.Message+" "+finding.Detail+" "+finding.Remedy, part)
+		})
 	}) {
 		t.Errorf("no finding %s with %q among %+v", code, fragments, result.Findings)
 	}

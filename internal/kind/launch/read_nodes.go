@@ -66,6 +66,9 @@ func (r *reader) nodesOfHealthyGroups(ctx context.Context, byGroup map[string][]
 		name := aws.ToString(group.NodegroupName)
 		for _, node := range byGroup[name] {
 			node.NodeGroup, node.GroupSubnets, node.RoleARN = name, group.Subnets, aws.ToString(group.NodeRole)
+			if r.Guest { // Findings name it.
+				node.NodeGroup = "a managed group"
+			}
 			node.IsFitouts = plan.OwnerOf(group.Tags) != plan.Owner{}
 			if group.Resources != nil { // The group for SSH is EKS's, and goes with the node group.
 				node.Groups = pick.OnlyIn(node.Groups, []string{aws.ToString(group.Resources.RemoteAccessSecurityGroup)})

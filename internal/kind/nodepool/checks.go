@@ -85,10 +85,10 @@ func (d *design) checkAlarms(ctx context.Context) ([]plan.Finding, error) {
 			findings = append(findings, plan.Blocker("alarm_not_found", alarm.Name, "There is no alarm %s in %s.", alarm.Name, d.On.Region).WithRemedy("Correct alarms."))
 		case watchtypes.StateValueAlarm:
 			findings = append(findings, plan.Warning("alarm_not_ok", alarm.Name, "The alarm %s is ringing, so the run would pause before it moves a pod.", alarm.Name).
-				WithRemedy("Approve this once it is quiet."))
+				WithRemedy("Approve this once it is quiet.").PassingIf(true))
 		case watchtypes.StateValueInsufficientData:
 			findings = append(findings, plan.Warning("alarm_not_ok", alarm.Name, "The alarm %s has too little data, which the run takes for quiet.", alarm.Name).
-				WithRemedy("Check that it would ring."))
+				WithRemedy("Check that it would ring.").PassingIf(true))
 		}
 	}
 	return findings, nil

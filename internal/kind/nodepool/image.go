@@ -183,7 +183,7 @@ func (d *design) settledValue(ctx context.Context, newest *ssmtypes.Parameter) (
 		}
 	}
 	d.Report(plan.Warning("release_just_published", "release_version", "The newest image is under a day old, and EKS may not take it yet.").
-		WithRemedy("If EKS refuses it, the run fails before any node changes. Retry it later."))
+		WithRemedy("If EKS refuses it, the run fails before any node changes. Retry it later.").PassingIf(true))
 	return aws.ToString(newest.Value), nil
 }
 

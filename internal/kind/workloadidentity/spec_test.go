@@ -43,6 +43,8 @@ func BenchmarkRefuseALargeSpec(b *testing.B) {
 	raw := wideSpec(150)
 	b.ReportAllocs()
 	for b.Loop() {
-		Kind{}.Check(raw)
+		if len(Kind{}.Check(raw)) == 0 {
+			b.Fatal("it is not refused")
+		}
 	}
 }

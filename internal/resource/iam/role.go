@@ -106,7 +106,11 @@ func (r Role) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, 
 	seen.Access = func(ctx context.Context) ([]plan.RoleAccess, error) {
 		return r.access(ctx, r.ARN(), live, known, adopted)
 	}
-	seen.CheckAccess = func(ctx context.Context) ([]plan.Finding, error) { return r.checkBoundary(ctx, live, known) }
+	changes := plan.Diff(seen.Have, seen.Want)
+	seen.CheckAccess = func(ctx context.Context) ([]plan.Finding, error) {
+		findings, err := r.checkBoundary(ctx, live, known)
+		return append(findings, r.checkPrincipalTags(live, known, changes)...), err
+	}
 	return seen, nil
 }
 

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
+	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/policydoc"
@@ -135,4 +137,29 @@ func (r Role) access(ctx context.Context, arn string, live LiveRole, known polic
 		access.BoundaryBefore, access.BoundaryAfter = live.Boundary(), r.Boundary
 	}
 	return known.withRolesInReach(ctx, access)
+}
+
+// checkPrincipalTags finds the changed tags that the role's policies or its boundary go by. Those move its access, though no policy changes.
+func (r Role) checkPrincipalTags(live LiveRole, known policyReader, changes []plan.Change) []plan.Finding {
+	documents := known.documentsOf(live)
+	if boundary := known.documents[r.Boundary]; boundary != nil {
+		documents = append(documents, *boundary)
+	}
+	var text strings.Builder
+	for _, document := range documents {
+		text.WriteString(strings.ToLower(document.JSON()))
+	}
+	var keys []string
+	for _, change := range changes {
+		if key, isTag := strings.CutPrefix(change.Field, plan.TagField); isTag && strings.Contains(text.String(), "aws:principaltag/"+strings.ToLower(key)) {
+			keys = append(keys, key)
+		}
+	}
+	if !live.Exists() || keys == nil {
+		return nil
+	}
+	return []plan.Finding{
+		plan.Info("access_follows_tags", string(r.Key()), "What the role %s may do changes with its tags, since its policies go by %s.", r.Name, english.Some(keys)).
+			WithEffects(plan.WidensAccess, plan.NarrowsAccess),
+	}
 }

@@ -47,3 +47,11 @@ WHERE (@after::bigint = 0 OR clusters.seq < @after) AND clusters.unregistered_at
   AND (@code::text = '' OR assessments.advice @> jsonb_build_array(jsonb_build_object('code', @code::text)))
 ORDER BY clusters.seq DESC
 LIMIT @row_limit;
+
+-- name: WithdrawOffers :exec
+-- An offer holds a whole spec, and so would undo a change that has been applied since.
+UPDATE assessments SET advice = (
+    SELECT jsonb_agg(CASE WHEN item -> 'request' @> jsonb_build_object('kind', @kind::text, 'name', @name::text)
+        THEN item - 'request' || '{"remedy": "Assess the cluster again, since that enablement has changed."}' ELSE item END ORDER BY place)
+    FROM jsonb_array_elements(advice) WITH ORDINALITY AS items (item, place))
+WHERE cluster_id = @cluster_id AND advice <> '[]';
