@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 
 	"github.com/fitout-eks/fitout/internal/input"
@@ -46,7 +47,7 @@ func Load(path string) (Keys, error) {
 		return nil, err
 	}
 	var keys Keys
-	for i, line := range strings.Split(string(data), "\n") {
+	for i, line := range regexp.MustCompile(`\r\n?|\n`).Split(string(data), -1) {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue
 		}

@@ -30,7 +30,7 @@ func TestAKeyFileAsPeopleSaveIt(t *testing.T) {
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(first + "\r\n")
 	for content, want := range map[string]string{
 		first + "\n": "hunter2", "\ufeff " + first + " \r\n\r\n": "hunter2", utf16: "hunter2", "# New\n" + second + "\n# Old\n" + first: "hunter2",
-		second: "another key", "": "has no key", "# None\n": "has no key", first + "\nshort": "line 2 is too short",
+		second + "\r" + first + "\r": "hunter2", second: "another key", "": "has no key", "# None\n": "has no key", first + "\nshort": "line 2 is too short",
 	} {
 		keys, err := load(t, content)
 		var value string
