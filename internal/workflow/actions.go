@@ -131,7 +131,7 @@ func (t *txn) prepareAbort(ctx context.Context, request *store.Request) error {
 	if refusal := view.whyNotAbort(); refusal != nil {
 		return refusal
 	}
-	if isApproved(request.State) && !failedUnplanned(*request) {
+	if hasApprovedPlan(*request) {
 		return nil
 	}
 	request.PlanID = view.Unfinished.PlanID

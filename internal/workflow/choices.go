@@ -65,13 +65,16 @@ func (s *Service) ListNodeGroups(ctx context.Context, caller auth.Caller, refere
 	}); err != nil {
 		return nil, unreachable(err)
 	}
+	if groups = pick.Where(groups, func(group NodeGroup) bool { return group.Nodegroup != nil }); seesWhole(caller, cluster) {
+		return groups, nil
+	}
 	pools, err := s.ListEnablementStandings(ctx, caller, cluster.ID)
-	isShown := func(group NodeGroup) bool {
-		return seesWhole(caller, cluster) || slices.ContainsFunc(pools, func(pool EnablementStanding) bool {
+	isOwn := func(group NodeGroup) bool {
+		return slices.ContainsFunc(pools, func(pool EnablementStanding) bool {
 			return plan.OwnerOf(group.Tags) == plan.Owner{Installation: s.installation, Cluster: cluster.ID, Enablement: pool.Kind + "/" + pool.Name}
 		})
 	}
-	return pick.Where(groups, func(group NodeGroup) bool { return group.Nodegroup != nil && isShown(group) }), err
+	return pick.Where(groups, isOwn), err
 }
 
 // ListAddonVersions asks EKS for those that run on the cluster's Kubernetes.

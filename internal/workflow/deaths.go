@@ -49,3 +49,8 @@ func (t *txn) setAside(ctx context.Context, request *store.Request) error {
 func failedUnplanned(request store.Request) bool {
 	return request.State == store.Failed && request.PlanID == 0
 }
+
+// hasApprovedPlan leaves out a request that has failed before it had any.
+func hasApprovedPlan(request store.Request) bool {
+	return isApproved(request.State) && !failedUnplanned(request)
+}

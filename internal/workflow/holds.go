@@ -134,7 +134,7 @@ func (s *Service) OverrideWindow(ctx context.Context, caller auth.Caller, id, di
 }
 
 func takesOverride(request store.Request) bool {
-	return request.State == store.AwaitingApproval || isApproved(request.State) && !failedUnplanned(request)
+	return request.State == store.AwaitingApproval || hasApprovedPlan(request)
 }
 
 // RunsPause is the admins' switch. PausedAt is nil while runs may go on.

@@ -19,7 +19,7 @@ func hasTakenTurn(turn store.Turn) bool { return turn == store.TurnTaken || turn
 // givesWay tells whether a newer request takes this one's place. One that waits for its turn in a rollout has written
 // nothing, and may wait for days.
 func givesWay(request store.Request) bool {
-	return !isApproved(request.State) || failedUnplanned(request) || request.State == store.Queued && request.RolloutID != "" && !hasTakenTurn(request.Turn)
+	return !hasApprovedPlan(request) || request.State == store.Queued && request.RolloutID != "" && !hasTakenTurn(request.Turn)
 }
 
 // rolloutHold keeps a request from starting until its rollout lets it. One that outlives its rollout is a request like any other.

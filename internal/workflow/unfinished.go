@@ -41,7 +41,7 @@ func (t *txn) trackUnfinished(ctx context.Context, request store.Request, to sto
 	switch isDone := to == store.Succeeded || to == store.Aborted; {
 	case isDone:
 		unfinished = nil
-	case isApproved(request.State) && !failedUnplanned(request) && (to == store.Aborting || stopsPartWay(request.State, to)):
+	case hasApprovedPlan(request) && (to == store.Aborting || stopsPartWay(request.State, to)):
 		view, err := viewRequest(ctx, t.Queries, request)
 		if err != nil {
 			return "", err

@@ -106,10 +106,9 @@ func (r Role) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, 
 	seen.Access = func(ctx context.Context) ([]plan.RoleAccess, error) {
 		return r.access(ctx, r.ARN(), live, known, adopted)
 	}
-	changes := plan.Diff(seen.Have, seen.Want)
 	seen.CheckAccess = func(ctx context.Context) ([]plan.Finding, error) {
 		findings, err := r.checkBoundary(ctx, live, known)
-		return append(findings, r.checkPrincipalTags(live, known, changes)...), err
+		return append(findings, r.checkPrincipalTags(live, known, plan.Diff(seen.Have, seen.Want))...), err
 	}
 	return seen, nil
 }

@@ -141,6 +141,9 @@ func (r Role) access(ctx context.Context, arn string, live LiveRole, known polic
 
 // checkPrincipalTags finds the changed tags that the role's policies or its boundary go by. Those move its access, though no policy changes.
 func (r Role) checkPrincipalTags(live LiveRole, known policyReader, changes []plan.Change) []plan.Finding {
+	if !live.Exists() || !(plan.Step{Changes: changes}).Touches(plan.TagField) {
+		return nil
+	}
 	documents := known.documentsOf(live)
 	if boundary := known.documents[r.Boundary]; boundary != nil {
 		documents = append(documents, *boundary)
@@ -155,7 +158,7 @@ func (r Role) checkPrincipalTags(live LiveRole, known policyReader, changes []pl
 			keys = append(keys, key)
 		}
 	}
-	if !live.Exists() || keys == nil {
+	if keys == nil {
 		return nil
 	}
 	return []plan.Finding{
