@@ -10,9 +10,10 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/input"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/rollout"
 	"github.com/fitout-eks/fitout/internal/store"
@@ -48,7 +49,7 @@ func (s *server) readHealth(ctx context.Context) (fleetHealth, error) {
 		}
 	}
 	amiss, err := s.enablementsAmiss(ctx)
-	health.drifted = len(pick.Where(amiss, func(e store.Enablement) bool { return e.Drift.State == store.Drifted }))
+	health.drifted = len(lo.Filter(amiss, func(e store.Enablement, _ int) bool { return e.Drift.State == store.Drifted }))
 	health.unchecked = len(amiss) - health.drifted
 	return health, err
 }
@@ -95,7 +96,7 @@ func (s *server) showDrift(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	amiss = pick.Where(amiss, func(e store.Enablement) bool {
+	amiss = lo.Filter(amiss, func(e store.Enablement, _ int) bool {
 		return list.passes("state", string(e.Drift.State)) && list.passes("kind", e.Kind)
 	})
 	if amiss, err = pageOf(&list, amiss, clustersOnPage); err != nil {
@@ -140,7 +141,7 @@ func (s *server) showFindings(w http.ResponseWriter, r *http.Request) error {
 		for _, advice := range view.Assessment.Advice {
 			codes[advice.Code]++
 		}
-		view.Assessment.Advice = pick.Where(view.Assessment.Advice, func(advice plan.Advice) bool { return list.passes("code", advice.Code) })
+		view.Assessment.Advice = lo.Filter(view.Assessment.Advice, func(advice plan.Advice, _ int) bool { return list.passes("code", advice.Code) })
 		if len(view.Assessment.Advice) > 0 {
 			matches = append(matches, view)
 		}

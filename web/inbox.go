@@ -8,7 +8,9 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/fitout-eks/fitout/internal/pick"
+	"github.com/samber/lo"
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/store"
 	"github.com/fitout-eks/fitout/internal/workflow"
@@ -117,7 +119,7 @@ func (a awaiting) environments() (names []string) {
 	for _, request := range a.requests {
 		names = append(names, request.Cluster.Environment)
 	}
-	return pick.Distinct(names)
+	return sets.List(sets.New(names...))
 }
 
 // ownRequests leaves out those of the rollouts that are shown in their place.
@@ -127,7 +129,7 @@ func (s *server) ownRequests(ctx context.Context, states []store.State, shown ma
 		if err != nil {
 			return nil, err
 		}
-		single := pick.Where(all, func(request workflow.RequestView) bool { return shown[request.RolloutID] == nil })
+		single := lo.Filter(all, func(request workflow.RequestView, _ int) bool { return shown[request.RolloutID] == nil })
 		own = append(own, single[:min(len(single), ownInEachState)]...)
 	}
 	return own, nil

@@ -10,8 +10,9 @@ import (
 	"strconv"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/fitout-eks/fitout/internal/auth"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/store"
 	"github.com/fitout-eks/fitout/internal/workflow"
 )
@@ -100,7 +101,7 @@ func pageOf[Item any](list *listing, items []Item, size int) ([]Item, error) {
 }
 
 func distinctOptions(values []string) []option {
-	return optionsOf(pick.Distinct(values), verbatim)
+	return optionsOf(sets.List(sets.New(values...)), verbatim)
 }
 
 // everyPage reads all that the caller sees of one of the workflow's lists.

@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/fitout-eks/fitout/internal/pick"
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/store"
 )
@@ -53,7 +54,7 @@ func timelineOf(steps []plan.Step, progress map[plan.Key]store.Step) (line timel
 }
 
 func (line timeline) with(statuses ...store.StepStatus) timeline {
-	return pick.Where(line, func(step runStep) bool { return slices.Contains(statuses, step.status) })
+	return lo.Filter(line, func(step runStep, _ int) bool { return slices.Contains(statuses, step.status) })
 }
 
 // hasRun tells that the page's plan is approved and unfinished, or has been run.
@@ -62,5 +63,5 @@ func (v review) hasRun() bool {
 }
 
 func nodesIn(drain plan.Drain, state plan.NodeState) []plan.DrainedNode {
-	return pick.Where(drain.Nodes, func(node plan.DrainedNode) bool { return node.State == state })
+	return lo.Filter(drain.Nodes, func(node plan.DrainedNode, _ int) bool { return node.State == state })
 }

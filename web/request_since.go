@@ -5,7 +5,8 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/fitout-eks/fitout/internal/pick"
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/policydoc"
 )
@@ -62,7 +63,7 @@ func comparePlans(earlier, now plan.Plan) planDifference {
 			d.access = append(d.access, beyond)
 		}
 	}
-	d.findings = pick.Where(findingsOf(now.Findings, plan.SeverityBlocker, plan.SeverityWarning), func(finding plan.Finding) bool {
+	d.findings = lo.Filter(findingsOf(now.Findings, plan.SeverityBlocker, plan.SeverityWarning), func(finding plan.Finding, _ int) bool {
 		return !slices.ContainsFunc(earlier.Findings, func(told plan.Finding) bool { return told.Code == finding.Code && told.Message == finding.Message })
 	})
 	return d
@@ -91,7 +92,7 @@ func compareSteps(earlier, now plan.Step) stepRevision {
 func accessBeyond(earlier, now plan.RoleAccess) plan.RoleAccess {
 	beyond := plan.RoleAccess{
 		Role: now.Role, PassedOrAdopted: now.PassedOrAdopted && !earlier.PassedOrAdopted,
-		TrustGained: pick.OnlyIn(now.TrustGained, earlier.TrustGained), TrustLost: pick.OnlyIn(now.TrustLost, earlier.TrustLost),
+		TrustGained: lo.Without(now.TrustGained, earlier.TrustGained...), TrustLost: lo.Without(now.TrustLost, earlier.TrustLost...),
 		Gained: grantsOnlyIn(now.Gained, earlier.Gained), Lost: grantsOnlyIn(now.Lost, earlier.Lost),
 		Held: grantsOnlyIn(now.Held, slices.Concat(earlier.Held, earlier.Gained)),
 	}

@@ -5,8 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/fitout-eks/fitout/internal/english"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/policydoc"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
@@ -57,7 +59,7 @@ func planSentence(p plan.Plan) string {
 }
 
 func stepsThat(p plan.Plan, action plan.Action) []plan.Step {
-	return pick.Where(p.Steps, func(step plan.Step) bool { return step.Action == action })
+	return lo.Filter(p.Steps, func(step plan.Step, _ int) bool { return step.Action == action })
 }
 
 // purposes is such as "controller role, interruption rule × 5".
@@ -150,7 +152,7 @@ func allowedActions(grants []policydoc.Grant) (actions []string) {
 			actions = append(actions, grant.Actions...)
 		}
 	}
-	return pick.Distinct(actions)
+	return sets.List(sets.New(actions...))
 }
 
 // actionsText names a few actions, and sums up many. A count would hide those that deserve a look, so they are named too.
@@ -169,7 +171,7 @@ func actionsText(actions []string) string {
 			notable = append(notable, action)
 		}
 	}
-	text := english.Count(len(actions), "action") + " in " + english.AtMost(pick.Distinct(services), 2*fewNames)
+	text := english.Count(len(actions), "action") + " in " + english.AtMost(sets.List(sets.New(services...)), 2*fewNames)
 	if len(notable) > 0 {
 		slices.SortStableFunc(notable, func(a, b string) int { return len(a) - len(b) }) // The shortest wildcards are the widest.
 		text += ", among them " + english.AtMost(notable, fewNames)
@@ -179,14 +181,14 @@ func actionsText(actions []string) string {
 
 // reachText says how much of what is allowed has no limit, or else names the resources if they are few.
 func reachText(grants []policydoc.Grant) string {
-	all, unlimited := allowedActions(grants), allowedActions(pick.Where(grants, isUnlimited))
+	all, unlimited := allowedActions(grants), allowedActions(lo.Filter(grants, func(grant policydoc.Grant, _ int) bool { return isUnlimited(grant) }))
 	var resources []string
 	for _, grant := range grants {
 		if grant.Effect == policydoc.Allow {
 			resources = append(resources, grant.Resources...)
 		}
 	}
-	switch resources = pick.Distinct(resources); {
+	switch resources = sets.List(sets.New(resources...)); {
 	case len(unlimited) == len(all):
 		return ", on every resource"
 	case len(unlimited) > 0:
@@ -209,5 +211,5 @@ func deservesALook(action string) bool {
 }
 
 func findingsOf(findings []plan.Finding, severities ...plan.Severity) []plan.Finding {
-	return pick.Where(findings, func(finding plan.Finding) bool { return slices.Contains(severities, finding.Severity) })
+	return lo.Filter(findings, func(finding plan.Finding, _ int) bool { return slices.Contains(severities, finding.Severity) })
 }

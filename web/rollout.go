@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/a-h/templ"
+	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/auth"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/rollout"
 	"github.com/fitout-eks/fitout/internal/store"
 	"github.com/fitout-eks/fitout/internal/workflow"
@@ -56,7 +56,7 @@ func reviewRollout(view workflow.RolloutView, fields url.Values) (rolloutReview,
 	}
 	groups, err := pageOf(&v.list, all, groupsOnPage)
 	for _, group := range groups {
-		v.groups = append(v.groups, planGroup{Group: group, members: pick.Where(view.Members, func(member workflow.Member) bool {
+		v.groups = append(v.groups, planGroup{Group: group, members: lo.Filter(view.Members, func(member workflow.Member, _ int) bool {
 			return member.Outline != nil && member.Outline.Likeness == group.Likeness
 		})})
 	}
@@ -138,7 +138,7 @@ func (v rolloutReview) eventsPath() string {
 func (v rolloutReview) toApprove(caller auth.Caller) (members []workflow.Member) {
 	approvable := v.Approvable(caller)
 	for _, group := range v.groups {
-		members = append(members, pick.Where(group.members, func(member workflow.Member) bool { return approvable[member.ID] != "" })...)
+		members = append(members, lo.Filter(group.members, func(member workflow.Member, _ int) bool { return approvable[member.ID] != "" })...)
 	}
 	return members
 }

@@ -4,7 +4,8 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/fitout-eks/fitout/internal/pick"
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/internal/rollout"
 	"github.com/fitout-eks/fitout/internal/store"
 	"github.com/fitout-eks/fitout/internal/workflow"
@@ -46,7 +47,7 @@ func rolloutTitle(wish rollout.Wish) string {
 }
 
 func inState(members []workflow.Member, states ...store.State) []workflow.Member {
-	return pick.Where(members, func(member workflow.Member) bool { return slices.Contains(states, member.State) })
+	return lo.Filter(members, func(member workflow.Member, _ int) bool { return slices.Contains(states, member.State) })
 }
 
 func (s *server) showRollouts(w http.ResponseWriter, r *http.Request) error {

@@ -5,7 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fitout-eks/fitout/internal/pick"
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/internal/store"
 	"github.com/fitout-eks/fitout/internal/workflow"
 )
@@ -39,12 +40,12 @@ func lookOf(state store.State) cellLook {
 var troubledStates = []store.State{store.Failed, store.Blocked, store.Expired, store.Paused}
 
 func (v rolloutReview) wave(number int) []workflow.Member {
-	return pick.Where(v.Members, func(member workflow.Member) bool { return int(member.Wave) == number })
+	return lo.Filter(v.Members, func(member workflow.Member, _ int) bool { return int(member.Wave) == number })
 }
 
 // statesOf are those that some of the members are in.
 func statesOf(members []workflow.Member) []store.State {
-	return pick.Where(slices.Concat(endStates, stuckStates, movingStates), func(state store.State) bool { return len(inState(members, state)) > 0 })
+	return lo.Filter(slices.Concat(endStates, stuckStates, movingStates), func(state store.State, _ int) bool { return len(inState(members, state)) > 0 })
 }
 
 func (v rolloutReview) soak() time.Duration {

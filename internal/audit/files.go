@@ -8,11 +8,11 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/samber/lo"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/optional"
 	"github.com/fitout-eks/fitout/internal/store"
 )
 
@@ -88,8 +88,8 @@ func eachValue[Value any](file io.Reader, wanted string, take func(Value) bool) 
 // Published is an event as the API and the exports have it.
 func Published(event store.AuditEvent) api.AuditEvent {
 	return api.AuditEvent{
-		ID: event.ID, Time: event.Time, Type: event.Type, Actor: api.Principal{ID: event.ActorID, Name: event.ActorName}, TokenID: optional.Of(event.TokenID),
-		Team: optional.Of(event.Team), ClusterID: optional.Of(event.ClusterID), RequestID: optional.Of(event.RequestID), Details: event.Details,
+		ID: event.ID, Time: event.Time, Type: event.Type, Actor: api.Principal{ID: event.ActorID, Name: event.ActorName}, TokenID: lo.EmptyableToPtr(event.TokenID),
+		Team: lo.EmptyableToPtr(event.Team), ClusterID: lo.EmptyableToPtr(event.ClusterID), RequestID: lo.EmptyableToPtr(event.RequestID), Details: event.Details,
 		Chain: event.Chain, Sequence: event.Sequence, HashVersion: int(event.HashVersion), PreviousHash: event.PreviousHash, Hash: event.Hash,
 	}
 }
@@ -98,7 +98,7 @@ func Published(event store.AuditEvent) api.AuditEvent {
 func Stored(event api.AuditEvent) store.AuditEvent {
 	return store.AuditEvent{
 		ID: event.ID, Chain: event.Chain, Sequence: event.Sequence, Time: event.Time, Type: event.Type, ActorID: event.Actor.ID, ActorName: event.Actor.Name,
-		TokenID: optional.Value(event.TokenID), Team: optional.Value(event.Team), ClusterID: optional.Value(event.ClusterID), RequestID: optional.Value(event.RequestID),
+		TokenID: lo.FromPtr(event.TokenID), Team: lo.FromPtr(event.Team), ClusterID: lo.FromPtr(event.ClusterID), RequestID: lo.FromPtr(event.RequestID),
 		Details: event.Details, HashVersion: int32(event.HashVersion), PreviousHash: event.PreviousHash, Hash: event.Hash,
 	}
 }

@@ -10,11 +10,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/english"
-	"github.com/fitout-eks/fitout/internal/optional"
 )
 
 const aboutRequestsFlag = "print the requests that the findings offer, for fitout apply -f -"
@@ -91,7 +91,7 @@ func (a *app) assessListCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&requests, "requests", false, aboutRequestsFlag)
 	cmd.RunE = a.remote(func(ctx context.Context, client *api.Client, _ []string) error {
 		stored, _, err := readList[api.Assessment](0, assessmentPages(ctx, client, api.ListAssessmentsParams{
-			State: optional.Of(api.AssessmentState(state)), Code: optional.Of(code), Environment: optional.Of(environment), Team: optional.Of(team),
+			State: lo.EmptyableToPtr(api.AssessmentState(state)), Code: lo.EmptyableToPtr(code), Environment: lo.EmptyableToPtr(environment), Team: lo.EmptyableToPtr(team),
 		}))
 		if err != nil {
 			return err
@@ -139,7 +139,7 @@ func printAssessment(p *printer, assessment api.Assessment) {
 	for _, advice := range assessment.Findings {
 		printFinding(p, api.Finding{Code: advice.Code, Severity: advice.Severity, Message: advice.Message, Remedy: advice.Remedy})
 		if request := advice.Request; request != nil {
-			p.line(3, faint, "--requests prints the request, for %s/%s.", request.Kind, cmp.Or(optional.Value(request.Name), "default"))
+			p.line(3, faint, "--requests prints the request, for %s/%s.", request.Kind, cmp.Or(lo.FromPtr(request.Name), "default"))
 		} else if advice.Withheld != nil {
 			p.line(3, faint, withheldOffer)
 		}
@@ -160,7 +160,7 @@ func (a *app) showOffers(assessments []api.Assessment) error {
 				continue
 			}
 			body, _ := json.Marshal(advice.Request) // It was decoded from JSON.
-			key := enablement{assessment.ClusterID, string(advice.Request.Kind), optional.Value(advice.Request.Name)}
+			key := enablement{assessment.ClusterID, string(advice.Request.Kind), lo.FromPtr(advice.Request.Name)}
 			if first, repeats := offered[key]; !repeats {
 				offered[key] = string(body)
 				requests, remarks = append(requests, *advice.Request), append(remarks, assessment.ClusterName+": "+advice.Message)

@@ -10,11 +10,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/input"
-	"github.com/fitout-eks/fitout/internal/optional"
 )
 
 func (a *app) auditCommand() *cobra.Command {
@@ -26,7 +26,7 @@ func (a *app) auditCommand() *cobra.Command {
 		Example: "  fitout audit --request req_q7vw3hrtx6bd4na5k2mz\n  fitout audit --cluster orders-dev --type resource.write --since 24h",
 		Args:    cobra.NoArgs,
 		RunE: a.remote(func(ctx context.Context, client *api.Client, _ []string) (err error) {
-			filter := api.ListAuditEventsParams{Request: optional.Of(request), Cluster: optional.Of(cluster), Type: optional.Of(eventType), Actor: optional.Of(actor)}
+			filter := api.ListAuditEventsParams{Request: lo.EmptyableToPtr(request), Cluster: lo.EmptyableToPtr(cluster), Type: lo.EmptyableToPtr(eventType), Actor: lo.EmptyableToPtr(actor)}
 			if filter.Since, err = parseMoment("--since", since); err != nil {
 				return err
 			}
@@ -34,7 +34,7 @@ func (a *app) auditCommand() *cobra.Command {
 				return err
 			}
 			return showList(a, limit, auditPages(ctx, client, filter), "TIME ACTOR TYPE REQUEST DETAILS", func(event api.AuditEvent) []string {
-				return []string{moment(event.Time), event.Actor.Name, event.Type, optional.Value(event.RequestID), eventDetails(event)}
+				return []string{moment(event.Time), event.Actor.Name, event.Type, lo.FromPtr(event.RequestID), eventDetails(event)}
 			})
 		}),
 	}

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
+	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/optional"
 	"github.com/fitout-eks/fitout/internal/pipeline"
 )
 
@@ -112,13 +112,13 @@ func claimedSource(getenv func(string) string) *api.ClaimedSource {
 	case inGitHub(getenv) && getenv("GITHUB_SERVER_URL") != "" && getenv("GITHUB_REPOSITORY") != "":
 		repository := getenv("GITHUB_SERVER_URL") + "/" + getenv("GITHUB_REPOSITORY")
 		return &api.ClaimedSource{
-			Repository: repository, Commit: optional.Of(getenv("GITHUB_SHA")), Ref: optional.Of(getenv("GITHUB_REF")),
-			RunURL: new(repository + "/actions/runs/" + getenv("GITHUB_RUN_ID")), TriggeredBy: optional.Of(getenv("GITHUB_ACTOR")),
+			Repository: repository, Commit: lo.EmptyableToPtr(getenv("GITHUB_SHA")), Ref: lo.EmptyableToPtr(getenv("GITHUB_REF")),
+			RunURL: new(repository + "/actions/runs/" + getenv("GITHUB_RUN_ID")), TriggeredBy: lo.EmptyableToPtr(getenv("GITHUB_ACTOR")),
 		}
 	case inGitLab(getenv) && getenv("CI_PROJECT_URL") != "":
 		return &api.ClaimedSource{
-			Repository: getenv("CI_PROJECT_URL"), Commit: optional.Of(getenv("CI_COMMIT_SHA")), Ref: optional.Of(getenv("CI_COMMIT_REF_NAME")),
-			RunURL: optional.Of(getenv("CI_PIPELINE_URL")), TriggeredBy: optional.Of(getenv("GITLAB_USER_LOGIN")),
+			Repository: getenv("CI_PROJECT_URL"), Commit: lo.EmptyableToPtr(getenv("CI_COMMIT_SHA")), Ref: lo.EmptyableToPtr(getenv("CI_COMMIT_REF_NAME")),
+			RunURL: lo.EmptyableToPtr(getenv("CI_PIPELINE_URL")), TriggeredBy: lo.EmptyableToPtr(getenv("GITLAB_USER_LOGIN")),
 		}
 	}
 	return nil

@@ -13,11 +13,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/certs"
-	"github.com/fitout-eks/fitout/internal/optional"
 )
 
 const (
@@ -132,7 +132,7 @@ func eachItem[Item any](limit int, call pageCall, visit func(Item) error) (more 
 		if limit > 0 {
 			size = min(size, limit-seen)
 		}
-		answer, err := read[page](call(&size, optional.Of(token)))
+		answer, err := read[page](call(&size, lo.EmptyableToPtr(token)))
 		if err != nil {
 			return false, err
 		}

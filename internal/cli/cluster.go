@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/optional"
 )
 
 func (a *app) clusterCommand() *cobra.Command {
@@ -153,7 +153,7 @@ func (a *app) clusterListCommand() *cobra.Command {
 		RunE: a.remote(func(ctx context.Context, client *api.Client, _ []string) error {
 			return showList(a, limit, func(size *int, token *string) (*http.Response, error) {
 				return client.ListClusters(ctx, &api.ListClustersParams{
-					Region: optional.Of(region), Environment: optional.Of(environment), Team: optional.Of(team), PageSize: size, PageToken: token,
+					Region: lo.EmptyableToPtr(region), Environment: lo.EmptyableToPtr(environment), Team: lo.EmptyableToPtr(team), PageSize: size, PageToken: token,
 				})
 			}, "ID NAME ACCOUNT REGION ENVIRONMENT TEAM STATE", func(cluster api.Cluster) []string {
 				state := "present"
@@ -172,7 +172,7 @@ func (a *app) clusterListCommand() *cobra.Command {
 }
 
 func printCluster(p *printer, cluster api.Cluster) {
-	role := optional.Value(cluster.RoleARN)
+	role := lo.FromPtr(cluster.RoleARN)
 	if cluster.HasExternalID {
 		role += ", with an external id"
 	}
@@ -182,9 +182,9 @@ func printCluster(p *printer, cluster api.Cluster) {
 	}
 	p.facts([][2]string{
 		{"Cluster", cluster.ID}, {"Name", cluster.Name}, {"ARN", cluster.ARN}, {"Environment", cluster.Environment}, {"Team", cluster.Team},
-		{"Gone", goneSince(cluster)}, {"Role", role}, {"Read role", optional.Value(cluster.ReadRoleARN)},
-		{"Proxy", optional.Value(cluster.ProxyURL)}, {"Labels", spellLabels(cluster.Labels)}, {"Grants", strings.Join(grants, " ")},
-		{"Version", fmt.Sprint(optional.Value(cluster.Version))},
+		{"Gone", goneSince(cluster)}, {"Role", role}, {"Read role", lo.FromPtr(cluster.ReadRoleARN)},
+		{"Proxy", lo.FromPtr(cluster.ProxyURL)}, {"Labels", spellLabels(cluster.Labels)}, {"Grants", strings.Join(grants, " ")},
+		{"Version", fmt.Sprint(lo.FromPtr(cluster.Version))},
 	}...)
 	for _, warning := range cluster.Warnings {
 		p.line(0, yellow, "warning: %s", warning)

@@ -9,11 +9,11 @@ import (
 	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/input"
-	"github.com/fitout-eks/fitout/internal/optional"
 )
 
 // discoveryFlags are those that a file takes the place of.
@@ -88,7 +88,7 @@ func (a *app) readDiscovery(file string, flags discoveryFlags) (wish api.NewDisc
 
 func (f discoveryFlags) wish() (api.NewDiscovery, error) {
 	wish := api.NewDiscovery{
-		Regions: f.regions, Team: f.team, Environment: f.environment, TeamTag: optional.Of(f.teamTag), EnvironmentTag: optional.Of(f.environmentTag), LabelTags: f.labelTags,
+		Regions: f.regions, Team: f.team, Environment: f.environment, TeamTag: lo.EmptyableToPtr(f.teamTag), EnvironmentTag: lo.EmptyableToPtr(f.environmentTag), LabelTags: f.labelTags,
 	}
 	// An unset shell variable must not pass for Fitout's own account.
 	if slices.Contains(f.roles, "") {
@@ -100,7 +100,7 @@ func (f discoveryFlags) wish() (api.NewDiscovery, error) {
 		f.roles = []string{""}
 	}
 	for _, role := range f.roles {
-		wish.Accounts = append(wish.Accounts, api.AccountAccess{RoleARN: optional.Of(role), ExternalID: optional.Of(f.externalID)})
+		wish.Accounts = append(wish.Accounts, api.AccountAccess{RoleARN: lo.EmptyableToPtr(role), ExternalID: lo.EmptyableToPtr(f.externalID)})
 	}
 	for _, reader := range f.readRoles {
 		i := slices.IndexFunc(f.roles, func(role string) bool { return inOneAccount(role, reader) })
@@ -128,7 +128,7 @@ func printDiscovery(p *printer, found api.Discovery) {
 	rows, outcomes := [][]string{{"OUTCOME", "NAME", "ACCOUNT", "REGION", "ENVIRONMENT", "TEAM", "ID", "DETAIL"}}, map[api.DiscoveryOutcome]int{}
 	for _, c := range found.Clusters {
 		outcomes[c.Outcome]++
-		rows = append(rows, []string{string(c.Outcome), c.Name, c.AccountID, c.Region, optional.Value(c.Environment), optional.Value(c.Team), cmp.Or(optional.Value(c.ID), "-"), optional.Value(c.Detail)})
+		rows = append(rows, []string{string(c.Outcome), c.Name, c.AccountID, c.Region, lo.FromPtr(c.Environment), lo.FromPtr(c.Team), cmp.Or(lo.FromPtr(c.ID), "-"), lo.FromPtr(c.Detail)})
 	}
 	p.table(0, rows)
 	p.heading("Clusters: " + tally(outcomes) + ".")
@@ -137,7 +137,7 @@ func printDiscovery(p *printer, found api.Discovery) {
 func failuresOf(found api.Discovery) error {
 	var failures []error
 	for _, failure := range found.Failures {
-		failures = append(failures, fmt.Errorf("%s in %s could not be read: %s", cmp.Or(optional.Value(failure.RoleARN), "Fitout's own account"), failure.Region, printable(failure.Message)))
+		failures = append(failures, fmt.Errorf("%s in %s could not be read: %s", cmp.Or(lo.FromPtr(failure.RoleARN), "Fitout's own account"), failure.Region, printable(failure.Message)))
 	}
 	return errors.Join(failures...)
 }

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/diffview"
-	"github.com/fitout-eks/fitout/internal/optional"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
@@ -23,7 +23,7 @@ func (v *planView) changes(p *printer, sent []api.Change) {
 	changes := make([]plan.Change, len(sent))
 	for i, change := range sent {
 		changes[i] = plan.Change{Field: change.Field, Before: change.Before, After: change.After}
-		if v.public && optional.Value(change.FreeForm) {
+		if v.public && lo.FromPtr(change.FreeForm) {
 			changes[i] = changes[i].Withheld()
 		}
 	}
@@ -45,7 +45,7 @@ func (v *planView) object(p *printer, group diffview.Group) {
 		}
 		if fields = slices.DeleteFunc(fields, diffview.IsName); !v.full && len(fields) > 0 {
 			remark = fmt.Sprintf(" (%d fields; --full shows them)", len(fields))
-			fields = pick.Where(fields, func(change plan.Change) bool { return strings.HasSuffix(change.Field, "].image") })
+			fields = lo.Filter(fields, func(change plan.Change, _ int) bool { return strings.HasSuffix(change.Field, "].image") })
 		}
 	}
 	p.line(changeDepth, m.look, "%s %s%s", m.sign, group.Object, remark)
@@ -55,7 +55,7 @@ func (v *planView) object(p *printer, group diffview.Group) {
 }
 
 func (v *planView) change(p *printer, depth int, change plan.Change) {
-	before, after := diffview.Readable(optional.Value(change.Before)), diffview.Readable(optional.Value(change.After))
+	before, after := diffview.Readable(lo.FromPtr(change.Before)), diffview.Readable(lo.FromPtr(change.After))
 	switch {
 	case change.Before == nil:
 		v.whole(p, depth, added, change.Field, after)

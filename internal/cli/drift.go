@@ -11,11 +11,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/english"
-	"github.com/fitout-eks/fitout/internal/optional"
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
@@ -45,7 +45,7 @@ func (a *app) driftListCommand() *cobra.Command {
 		all := []api.Enablement{}
 		for _, state := range states {
 			found, _, err := readList[api.Enablement](0, enablementPages(ctx, client, api.ListEnablementsParams{
-				Cluster: optional.Of(cluster), Kind: optional.Of(api.Kind(kind)), Team: optional.Of(team), Drift: &state,
+				Cluster: lo.EmptyableToPtr(cluster), Kind: lo.EmptyableToPtr(api.Kind(kind)), Team: lo.EmptyableToPtr(team), Drift: &state,
 			}))
 			if err != nil {
 				return err

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"net/http"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/optional"
 )
 
 func (a *app) enablementCommand() *cobra.Command {
@@ -30,7 +30,7 @@ func (a *app) enablementListCommand() *cobra.Command {
 		RunE: a.remote(func(ctx context.Context, client *api.Client, _ []string) error {
 			return showList(a, limit, func(size *int, token *string) (*http.Response, error) {
 				return client.ListEnablements(ctx, &api.ListEnablementsParams{
-					Cluster: optional.Of(cluster), Kind: optional.Of(api.Kind(kind)), State: optional.Of(api.EnablementState(state)), PageSize: size, PageToken: token,
+					Cluster: lo.EmptyableToPtr(cluster), Kind: lo.EmptyableToPtr(api.Kind(kind)), State: lo.EmptyableToPtr(api.EnablementState(state)), PageSize: size, PageToken: token,
 				})
 			}, "ID CLUSTER ENABLEMENT STATE UPDATED DRIFT", func(e api.Enablement) []string {
 				return []string{e.ID, e.ClusterName, string(e.Kind) + "/" + e.Name, string(e.State), moment(e.UpdatedAt), driftWords(e.Drift)}

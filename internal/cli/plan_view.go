@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/optional"
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
@@ -33,19 +33,19 @@ func (v *planView) request(p *printer, request api.Request) {
 	facts := [][2]string{
 		{"Request", request.ID},
 		{"For", fmt.Sprintf("%s %s/%s on %s", actionOf(request), request.Kind, request.Name, request.ClusterName)},
-		{"Rollout", optional.Value(request.RolloutID)},
+		{"Rollout", lo.FromPtr(request.RolloutID)},
 		{"By", fmt.Sprintf("%s, %s", request.Requester.Name, moment(request.CreatedAt))},
 		{"On behalf of", personOf(request)},
 		{"From", describeSource(request.Source)},
-		{"Run", optional.Value(request.Source.RunURL)},
+		{"Run", lo.FromPtr(request.Source.RunURL)},
 		{"Page", request.URL},
-		{"Reason", optional.Value(request.Reason)},
+		{"Reason", lo.FromPtr(request.Reason)},
 		{"State", string(request.State)},
-		{"", optional.Value(request.StateDetail)},
+		{"", lo.FromPtr(request.StateDetail)},
 	}
 	facts = append(facts, requirementFacts(request)...)
 	for _, approval := range request.Approvals {
-		facts = append(facts, [2]string{"Approved", fmt.Sprintf("by %s, %s", approval.Approver.Name, moment(approval.CreatedAt))}, [2]string{"", optional.Value(approval.Comment)})
+		facts = append(facts, [2]string{"Approved", fmt.Sprintf("by %s, %s", approval.Approver.Name, moment(approval.CreatedAt))}, [2]string{"", lo.FromPtr(approval.Comment)})
 	}
 	p.facts(facts...)
 	if request.Plan != nil {
@@ -101,8 +101,8 @@ func describeSource(source api.Source) string {
 	if source.Type == api.SourceTypeDirect {
 		return ""
 	}
-	parts := []string{strings.TrimSpace(string(source.Type) + " " + optional.Value(source.Name))}
-	for _, part := range [][2]string{{"", optional.Value(source.Repository)}, {"", optional.Value(source.Ref)}, {"commit ", optional.Value(source.Commit)}, {"started by ", optional.Value(source.TriggeredBy)}} {
+	parts := []string{strings.TrimSpace(string(source.Type) + " " + lo.FromPtr(source.Name))}
+	for _, part := range [][2]string{{"", lo.FromPtr(source.Repository)}, {"", lo.FromPtr(source.Ref)}, {"commit ", lo.FromPtr(source.Commit)}, {"started by ", lo.FromPtr(source.TriggeredBy)}} {
 		if part[1] != "" {
 			parts = append(parts, part[0]+part[1])
 		}
@@ -256,7 +256,7 @@ func (v *planView) findings(p *printer, findings []api.Finding) {
 
 func printFinding(p *printer, finding api.Finding) {
 	p.line(1, severityStyles[finding.Severity], "%s %s: %s", finding.Severity, finding.Code, finding.Message)
-	for line := range strings.Lines(strings.TrimSpace(optional.Value(finding.Detail) + "\n" + optional.Value(finding.Remedy))) {
+	for line := range strings.Lines(strings.TrimSpace(lo.FromPtr(finding.Detail) + "\n" + lo.FromPtr(finding.Remedy))) {
 		p.line(3, plain, "%s", strings.TrimSuffix(line, "\n"))
 	}
 }

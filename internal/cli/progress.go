@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/english"
-	"github.com/fitout-eks/fitout/internal/optional"
-	"github.com/fitout-eks/fitout/internal/pick"
 )
 
 // reporter says each thing once.
@@ -53,7 +53,7 @@ func stateAndLink(request api.Request) string {
 
 func (r *reporter) steps(label string, steps []api.Step) {
 	for i, step := range steps {
-		if status := optional.Value(step.Status); status != "" && status != api.StepStatusPending {
+		if status := lo.FromPtr(step.Status); status != "" && status != api.StepStatusPending {
 			text := fmt.Sprintf("%-7s  %s %s (%s)", status, step.Action, step.ID, step.Purpose)
 			if step.Drain != nil {
 				text += ", " + drainSummary(*step.Drain)
@@ -71,7 +71,7 @@ func (r *reporter) beat(silence time.Duration, requests []api.Request, awaits fu
 	if silence <= 0 || time.Since(r.lastSaid) < silence {
 		return
 	}
-	if open := pick.Where(requests, awaits); len(open) > 0 {
+	if open := lo.Filter(requests, func(item api.Request, _ int) bool { return awaits(item) }); len(open) > 0 {
 		r.line(faint, fmt.Sprintf("Still waiting for %s, after %s. %s", english.Count(len(open), "request"), time.Since(r.began).Round(time.Second), stateAndLink(open[0])))
 	}
 }

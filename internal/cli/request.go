@@ -8,10 +8,10 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/optional"
 )
 
 const requestID = "the request's id"
@@ -41,8 +41,8 @@ func (a *app) requestListCommand() *cobra.Command {
 		RunE: a.remote(func(ctx context.Context, client *api.Client, _ []string) error {
 			return showList(a, limit, func(size *int, token *string) (*http.Response, error) {
 				return client.ListRequests(ctx, &api.ListRequestsParams{
-					Cluster: optional.Of(cluster), Kind: optional.Of(api.Kind(kind)), State: optional.Of(api.RequestState(state)),
-					Requester: optional.Of(requester), Team: optional.Of(team), PageSize: size, PageToken: token,
+					Cluster: lo.EmptyableToPtr(cluster), Kind: lo.EmptyableToPtr(api.Kind(kind)), State: lo.EmptyableToPtr(api.RequestState(state)),
+					Requester: lo.EmptyableToPtr(requester), Team: lo.EmptyableToPtr(team), PageSize: size, PageToken: token,
 				})
 			}, "ID CLUSTER ACTION ENABLEMENT STATE REQUESTER CREATED", func(r api.Request) []string {
 				return []string{r.ID, r.ClusterName, string(r.Action), string(r.Kind) + "/" + r.Name, string(r.State), requesterOf(r), moment(r.CreatedAt)}
@@ -91,7 +91,7 @@ func (a *app) requestApproveCommand() *cobra.Command {
 				return err
 			}
 		}
-		request, err := read[api.Request](client.ApproveRequest(ctx, args[0], api.NewApproval{PlanDigest: digest, Comment: optional.Of(comment)}))
+		request, err := read[api.Request](client.ApproveRequest(ctx, args[0], api.NewApproval{PlanDigest: digest, Comment: lo.EmptyableToPtr(comment)}))
 		if err != nil {
 			return err
 		}
@@ -161,7 +161,7 @@ func (a *app) requestActionCommand(verb, short string, call actionCall) *cobra.C
 	watch := watchFlags(cmd)
 	cmd.Flags().StringVar(&comment, "comment", "", "kept in the audit history")
 	cmd.RunE = a.remote(func(ctx context.Context, client *api.Client, args []string) error {
-		request, err := read[api.Request](call(client, ctx, args[0], api.Comment{Comment: optional.Of(comment)}))
+		request, err := read[api.Request](call(client, ctx, args[0], api.Comment{Comment: lo.EmptyableToPtr(comment)}))
 		if err != nil {
 			return err
 		}
@@ -185,5 +185,5 @@ func printState(p *printer, request api.Request) {
 }
 
 func stateSentence(request api.Request) string {
-	return strings.TrimSpace(fmt.Sprintf("%s: %s. %s", request.ID, request.State, optional.Value(request.StateDetail)))
+	return strings.TrimSpace(fmt.Sprintf("%s: %s. %s", request.ID, request.State, lo.FromPtr(request.StateDetail)))
 }

@@ -9,11 +9,11 @@ import (
 	"fmt"
 	"net/http"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/english"
-	"github.com/fitout-eks/fitout/internal/optional"
 	"github.com/fitout-eks/fitout/internal/workflow"
 )
 
@@ -95,7 +95,7 @@ func (a *app) rolloutListCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: a.remote(func(ctx context.Context, client *api.Client, _ []string) error {
 			return showList(a, limit, func(size *int, token *string) (*http.Response, error) {
-				return client.ListRollouts(ctx, &api.ListRolloutsParams{Kind: optional.Of(api.Kind(kind)), State: optional.Of(api.RolloutState(state)), PageSize: size, PageToken: token})
+				return client.ListRollouts(ctx, &api.ListRolloutsParams{Kind: lo.EmptyableToPtr(api.Kind(kind)), State: lo.EmptyableToPtr(api.RolloutState(state)), PageSize: size, PageToken: token})
 			}, "ID ENABLEMENT STATE WAVE REQUESTER CREATED REQUESTS", func(r api.Rollout) []string {
 				return []string{r.ID, string(r.Kind) + "/" + r.Name, string(r.State), fmt.Sprintf("%d/%d", r.Wave, r.WaveCount), r.Requester.Name, moment(r.CreatedAt), tally(r.Counts)}
 			})
@@ -147,7 +147,7 @@ func (a *app) rolloutApproveCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		approval, err := read[api.RolloutApproval](client.ApproveRollout(ctx, rollout.ID, api.NewRolloutApproval{Plans: awaitedPlans(rollout), Comment: optional.Of(comment)}))
+		approval, err := read[api.RolloutApproval](client.ApproveRollout(ctx, rollout.ID, api.NewRolloutApproval{Plans: awaitedPlans(rollout), Comment: lo.EmptyableToPtr(comment)}))
 		if err != nil {
 			return err
 		}
@@ -170,7 +170,7 @@ func (a *app) agreeTo(ctx context.Context, client *api.Client, rollout api.Rollo
 		return errors.New("the rollout is still being planned, so nothing was approved")
 	case plans == 0:
 		return errors.New("none of the rollout's plans awaits approval; " + rolloutSentence(rollout))
-	case digest == optional.Value(rollout.Digest):
+	case digest == lo.FromPtr(rollout.Digest):
 		return nil
 	case digest != "":
 		return fmt.Errorf("that is not the digest of the rollout's current plans, so nothing was approved; read them again with `fitout rollout show %s`", rollout.ID)
@@ -178,7 +178,7 @@ func (a *app) agreeTo(ctx context.Context, client *api.Client, rollout api.Rollo
 	if err := view.rollout(ctx, client, a.progress(), rollout); err != nil {
 		return err
 	}
-	return a.confirmApproval(ctx, "Approve "+english.Count(plans, "plan")+"?", optional.Value(rollout.Digest))
+	return a.confirmApproval(ctx, "Approve "+english.Count(plans, "plan")+"?", lo.FromPtr(rollout.Digest))
 }
 
 // awaitedPlans gives their digests, by the ids of their requests.
@@ -186,7 +186,7 @@ func awaitedPlans(rollout api.Rollout) map[string]string {
 	digests := map[string]string{}
 	for _, request := range rollout.Requests {
 		if request.State == api.RequestStateAwaitingApproval {
-			digests[request.ID] = optional.Value(request.PlanDigest)
+			digests[request.ID] = lo.FromPtr(request.PlanDigest)
 		}
 	}
 	return digests
@@ -208,7 +208,7 @@ func (a *app) rolloutActionCommand(verb, short string, call actionCall) *cobra.C
 	watch := watchFlags(cmd)
 	cmd.Flags().StringVar(&comment, "comment", "", "kept in the audit history")
 	cmd.RunE = a.remote(func(ctx context.Context, client *api.Client, args []string) error {
-		rollout, err := read[api.Rollout](call(client, ctx, args[0], api.Comment{Comment: optional.Of(comment)}))
+		rollout, err := read[api.Rollout](call(client, ctx, args[0], api.Comment{Comment: lo.EmptyableToPtr(comment)}))
 		if err != nil {
 			return err
 		} else if watch.on {

@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/english"
-	"github.com/fitout-eks/fitout/internal/optional"
-	"github.com/fitout-eks/fitout/internal/pick"
 )
 
 // rollout prints each group of plans as one of its members has it, which takes a call for each group.
@@ -24,11 +24,11 @@ func (v *planView) rollout(ctx context.Context, client *api.Client, p *printer, 
 	p.facts([][2]string{
 		{"Rollout", rollout.ID}, {"For", string(rollout.Kind) + "/" + rollout.Name}, {"Patch", compactPatch(rollout.Patch)}, {"Selector", spellSelector(rollout.Selector)},
 		{"Pace", fmt.Sprintf("%d at a time, with a soak of %s", rollout.Concurrency, rollout.Soak)},
-		{"By", rollout.Requester.Name + ", " + moment(rollout.CreatedAt)}, {"Page", rollout.URL}, {"Reason", optional.Value(rollout.Reason)},
-		{"State", string(rollout.State)}, {"", optional.Value(rollout.StateDetail)}, {"Not shown", hidden},
+		{"By", rollout.Requester.Name + ", " + moment(rollout.CreatedAt)}, {"Page", rollout.URL}, {"Reason", lo.FromPtr(rollout.Reason)},
+		{"State", string(rollout.State)}, {"", lo.FromPtr(rollout.StateDetail)}, {"Not shown", hidden},
 	}...)
 	for i, group := range rollout.Groups {
-		members := pick.Where(rollout.Requests, func(member api.RolloutRequest) bool { return slices.Contains(group.RequestIDs, member.ID) })
+		members := lo.Filter(rollout.Requests, func(member api.RolloutRequest, _ int) bool { return slices.Contains(group.RequestIDs, member.ID) })
 		p.heading(fmt.Sprintf("=== Group %d of %d: %s, %s ===", i+1, len(rollout.Groups), english.Count(len(members), "plan"), gistOf(group)))
 		printWrapped(p, plain, "On ", memberNames(rollout, members))
 		if err := v.example(ctx, client, p, members); err != nil {
@@ -47,7 +47,7 @@ func (v *planView) rollout(ctx context.Context, client *api.Client, p *printer, 
 	if plans := len(awaitedPlans(rollout)); plans > 0 && rollout.State != api.RolloutStatePlanning {
 		p.blank()
 		p.line(0, plain, "Someone other than %s can approve %s:", rollout.Requester.Name, english.Count(plans, "plan"))
-		p.line(1, plain, "fitout rollout approve %s --digest %s", rollout.ID, optional.Value(rollout.Digest))
+		p.line(1, plain, "fitout rollout approve %s --digest %s", rollout.ID, lo.FromPtr(rollout.Digest))
 	}
 	return nil
 }
@@ -75,7 +75,7 @@ func (v *planView) example(ctx context.Context, client *api.Client, p *printer, 
 		return err
 	}
 	// The rollout's digest must stand for what is printed.
-	if request.Plan == nil || request.Plan.Digest != optional.Value(member.PlanDigest) {
+	if request.Plan == nil || request.Plan.Digest != lo.FromPtr(member.PlanDigest) {
 		return fmt.Errorf("%s was planned again while the rollout was being read; show it again", member.ID)
 	}
 	p.line(2, faint, "As %s has it, in %s:", member.ClusterName, member.ID)
@@ -96,7 +96,7 @@ func memberNames(rollout api.Rollout, members []api.RolloutRequest) (names []str
 }
 
 func memberSentence(member api.RolloutRequest) string {
-	return strings.TrimSpace(fmt.Sprintf("%s/%s, %s: %s. %s", member.ClusterName, member.Name, member.ID, member.State, optional.Value(member.StateDetail)))
+	return strings.TrimSpace(fmt.Sprintf("%s/%s, %s: %s. %s", member.ClusterName, member.Name, member.ID, member.State, lo.FromPtr(member.StateDetail)))
 }
 
 func printByReason(p *printer, clusters map[string][]string) {

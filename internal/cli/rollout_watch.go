@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/optional"
 )
 
 // rolloutHeartbeat breaks the silence of a soak, which some runners would take for a job that hangs.
@@ -85,7 +85,7 @@ func (r *reporter) rolloutNews(rollout api.Rollout) {
 }
 
 func rolloutSentence(rollout api.Rollout) string {
-	sentence := strings.TrimSpace(fmt.Sprintf("%s: %s. %s", rollout.ID, rollout.State, optional.Value(rollout.StateDetail)))
+	sentence := strings.TrimSpace(fmt.Sprintf("%s: %s. %s", rollout.ID, rollout.State, lo.FromPtr(rollout.StateDetail)))
 	if isSoaking(rollout) {
 		sentence += " The soak ends at " + moment(*rollout.SoakEndsAt) + "."
 	}

@@ -8,12 +8,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/config"
 	"github.com/fitout-eks/fitout/internal/english"
-	"github.com/fitout-eks/fitout/internal/optional"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/rules"
 )
@@ -99,7 +99,7 @@ func describeRequirement(rule string, approvals int, teams []string) string {
 
 func requirementFacts(request api.Request) (facts [][2]string) {
 	for _, requirement := range request.Requirements {
-		text := describeRequirement(optional.Value(requirement.Rule), requirement.Approvals, requirement.Teams)
+		text := describeRequirement(lo.FromPtr(requirement.Rule), requirement.Approvals, requirement.Teams)
 		if len(requirement.ApprovedBy) > 0 {
 			text += "; given by " + strings.Join(requirement.ApprovedBy, ", ")
 		}

@@ -3,10 +3,10 @@ package cli
 import (
 	"context"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/optional"
 )
 
 func (a *app) runsCommand() *cobra.Command {
@@ -22,7 +22,7 @@ func (a *app) runsCommand() *cobra.Command {
 	resume := &cobra.Command{
 		Use: "resume", Short: "Let every run go on", Args: cobra.NoArgs,
 		RunE: a.remote(func(ctx context.Context, client *api.Client, _ []string) error {
-			return showAnswer(a, printRuns)(read[api.Runs](client.ResumeRuns(ctx, api.Comment{Comment: optional.Of(comment)})))
+			return showAnswer(a, printRuns)(read[api.Runs](client.ResumeRuns(ctx, api.Comment{Comment: lo.EmptyableToPtr(comment)})))
 		}),
 	}
 	resume.Flags().StringVar(&comment, "comment", "", "kept in the audit history")
@@ -36,7 +36,7 @@ func (a *app) runsCommand() *cobra.Command {
 
 func printRuns(p *printer, runs api.Runs) {
 	if runs.Paused {
-		p.line(0, yellow, "Every run is paused since %s, by %s: %s", moment(*runs.PausedAt), optional.Value(runs.PausedBy), optional.Value(runs.Reason))
+		p.line(0, yellow, "Every run is paused since %s, by %s: %s", moment(*runs.PausedAt), lo.FromPtr(runs.PausedBy), lo.FromPtr(runs.Reason))
 	} else {
 		p.line(0, plain, "Runs go on.")
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"github.com/fitout-eks/fitout/api"
@@ -15,7 +16,6 @@ import (
 	"github.com/fitout-eks/fitout/internal/config"
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/httpapi"
-	"github.com/fitout-eks/fitout/internal/optional"
 	"github.com/fitout-eks/fitout/internal/store"
 	"github.com/fitout-eks/fitout/internal/workflow"
 )
@@ -39,7 +39,7 @@ func (a *app) tokenCreateCommand() *cobra.Command {
 		Example: "  export FITOUT_TOKEN=$(fitout token create --name platform-admin --role admin --team platform --data-dir data)",
 		Args:    cobra.NoArgs,
 		RunE: a.localOrRemote(func(ctx context.Context, client *api.Client, _ []string) error {
-			wish := api.NewToken{Name: name, Role: api.Role(role), Team: team, ExpiresIn: optional.Of(expiresIn)}
+			wish := api.NewToken{Name: name, Role: api.Role(role), Team: team, ExpiresIn: lo.EmptyableToPtr(expiresIn)}
 			return showAnswer(a, printSecret)(read[api.IssuedToken](client.CreateToken(ctx, wish)))
 		}),
 	}
@@ -78,7 +78,7 @@ func tokenRow(token api.Token) []string {
 	}
 	return []string{
 		token.ID, string(token.Kind), token.Principal.Name, string(token.Role), token.Team, tokenState(token), moment(token.ExpiresAt),
-		cmp.Or(optional.Value(token.MadeBy).Name, auth.Operator.Name), cmp.Or(strings.Join(rights, ", "), "none"),
+		cmp.Or(lo.FromPtr(token.MadeBy).Name, auth.Operator.Name), cmp.Or(strings.Join(rights, ", "), "none"),
 	}
 }
 
@@ -100,7 +100,7 @@ func (a *app) tokenRotateCommand() *cobra.Command {
 		Long:  "Give an API token a new secret, and print that and nothing else. The old one stops working, and what stems from the token stays.",
 		Args:  oneArgument("the token's id"),
 		RunE: a.localOrRemote(func(ctx context.Context, client *api.Client, args []string) error {
-			return showAnswer(a, printSecret)(read[api.IssuedToken](client.RotateToken(ctx, args[0], api.TokenRotation{ExpiresIn: optional.Of(expiresIn)})))
+			return showAnswer(a, printSecret)(read[api.IssuedToken](client.RotateToken(ctx, args[0], api.TokenRotation{ExpiresIn: lo.EmptyableToPtr(expiresIn)})))
 		}),
 	}
 	cmd.Flags().StringVar(&expiresIn, "expires-in", "", "a new lifetime, such as 30d, which only an admin can give")
@@ -135,7 +135,7 @@ func (a *app) tokenRevokeCommand() *cobra.Command {
 			} else if id != "" && !preview {
 				return showAnswer(a, printRevoked)(read[api.Token](client.RevokeToken(ctx, id)))
 			}
-			wish := api.NewRevocation{Token: optional.Of(id), Principal: optional.Of(principal), Preview: &preview}
+			wish := api.NewRevocation{Token: lo.EmptyableToPtr(id), Principal: lo.EmptyableToPtr(principal), Preview: &preview}
 			return showAnswer(a, func(p *printer, ended api.Revocation) {
 				if printTokens(p, ended.Tokens); preview {
 					p.line(0, plain, "That would end %s. Another admin can keep one with `fitout token take-over ID`.", english.Count(len(ended.Tokens), "token"))

@@ -11,10 +11,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/optional"
 )
 
 const (
@@ -46,7 +46,7 @@ func (a *app) webhookFlags(cmd *cobra.Command) func() (api.WebhookUpdate, error)
 			}
 			*address = strings.TrimSpace(string(piped))
 		}
-		if update.URL = optional.Of(*address); update.URL == nil && flags.Changed("url") {
+		if update.URL = lo.EmptyableToPtr(*address); update.URL == nil && flags.Changed("url") {
 			return update, errors.New("--url is empty")
 		}
 		if flags.Changed("event") {
@@ -83,7 +83,7 @@ func (a *app) webhookCreateCommand() *cobra.Command {
 			return err
 		}
 		return showAnswer(a, printIssuedWebhook)(read[api.IssuedWebhook](client.CreateWebhook(ctx, api.NewWebhook{
-			Name: args[0], URL: *given.URL, Format: optional.Of(api.WebhookFormat(format)), Events: given.Events, Teams: given.Teams, Environments: given.Environments,
+			Name: args[0], URL: *given.URL, Format: lo.EmptyableToPtr(api.WebhookFormat(format)), Events: given.Events, Teams: given.Teams, Environments: given.Environments,
 		})))
 	})
 	return cmd
@@ -177,7 +177,7 @@ func (a *app) webhookRemoveCommand() *cobra.Command {
 func (a *app) webhookRotateCommand() *cobra.Command {
 	var overlap string
 	cmd := a.onWebhook("rotate", "Make a new signing secret, and show it this once", func(ctx context.Context, client *api.Client, webhook api.Webhook) error {
-		return showAnswer(a, printIssuedWebhook)(read[api.IssuedWebhook](client.RotateWebhookSecret(ctx, webhook.ID, api.SecretRotation{Overlap: optional.Of(overlap)})))
+		return showAnswer(a, printIssuedWebhook)(read[api.IssuedWebhook](client.RotateWebhookSecret(ctx, webhook.ID, api.SecretRotation{Overlap: lo.EmptyableToPtr(overlap)})))
 	})
 	cmd.Flags().StringVar(&overlap, "overlap", "", "how long the old secret signs too (default 24h)")
 	return cmd
@@ -218,7 +218,7 @@ func (a *app) webhookDeliveriesCommand() *cobra.Command {
 			}
 			return showList(a, limit, func(size *int, token *string) (*http.Response, error) {
 				return client.ListDeliveries(ctx, &api.ListDeliveriesParams{
-					Webhook: optional.Of(webhook.ID), Request: optional.Of(request), State: optional.Of(api.DeliveryState(state)), PageSize: size, PageToken: token,
+					Webhook: lo.EmptyableToPtr(webhook.ID), Request: lo.EmptyableToPtr(request), State: lo.EmptyableToPtr(api.DeliveryState(state)), PageSize: size, PageToken: token,
 				})
 			}, "ID WEBHOOK EVENT CREATED STATE ATTEMPTS RESULT", func(delivery api.Delivery) []string {
 				return []string{
@@ -250,7 +250,7 @@ func (a *app) webhookRedeliverCommand() *cobra.Command {
 func printWebhook(p *printer, webhook api.Webhook) { p.facts(webhookFacts(webhook)...) }
 
 func printIssuedWebhook(p *printer, issued api.IssuedWebhook) {
-	p.facts(append(webhookFacts(issued.Webhook), [2]string{"Secret", optional.Value(issued.Secret)})...)
+	p.facts(append(webhookFacts(issued.Webhook), [2]string{"Secret", lo.FromPtr(issued.Secret)})...)
 }
 
 func webhookFacts(webhook api.Webhook) [][2]string {
@@ -261,7 +261,7 @@ func webhookFacts(webhook api.Webhook) [][2]string {
 	orAll := func(filter []string) string { return cmp.Or(strings.Join(filter, ", "), "all") }
 	facts := [][2]string{
 		{"Webhook", webhook.ID}, {"Name", webhook.Name}, {"Format", string(webhook.Format)}, {"Host", webhook.Host},
-		{"Events", orAll(events)}, {"Teams", orAll(webhook.Teams)}, {"Environments", orAll(webhook.Environments)}, {"Disabled", optional.Value(webhook.DisabledReason)},
+		{"Events", orAll(events)}, {"Teams", orAll(webhook.Teams)}, {"Environments", orAll(webhook.Environments)}, {"Disabled", lo.FromPtr(webhook.DisabledReason)},
 	}
 	if until := webhook.OldSecretExpiresAt; until != nil {
 		facts = append(facts, [2]string{"Old secret", "signs until " + moment(*until)})
@@ -281,5 +281,5 @@ func lastResult(delivery api.Delivery) string {
 	if last.Error == nil && last.Status != nil {
 		return fmt.Sprintf("The receiver answered %d in %d ms.", *last.Status, last.DurationMs)
 	}
-	return optional.Value(last.Error)
+	return lo.FromPtr(last.Error)
 }

@@ -30,8 +30,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"github.com/aws/smithy-go/logging"
-
-	"github.com/fitout-eks/fitout/internal/optional"
+	"github.com/samber/lo"
 )
 
 const (
@@ -163,7 +162,7 @@ func (c *Connector) roleProvider(route Route, sessionName string) *stscreds.Assu
 	own.Retryer = func() aws.Retryer { return newReadRetryer() }
 	return stscreds.NewAssumeRoleProvider(sts.NewFromConfig(own), route.RoleARN, func(options *stscreds.AssumeRoleOptions) {
 		options.RoleSessionName = sessionName
-		options.ExternalID = optional.Of(route.ExternalID)
+		options.ExternalID = lo.EmptyableToPtr(route.ExternalID)
 	})
 }
 

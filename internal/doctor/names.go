@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fitout-eks/fitout/internal/pick"
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/fitout-eks/fitout/internal/store"
 )
 
@@ -24,7 +25,7 @@ func examineNames(ctx context.Context, options Options) Check {
 }
 
 func casePairs(noun string, names []string) (pairs []string) {
-	names = pick.Distinct(names)
+	names = sets.List(sets.New(names...))
 	for i, name := range names {
 		for _, other := range names[i+1:] {
 			if strings.EqualFold(name, other) {

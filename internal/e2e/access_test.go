@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/service/iam"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/sandbox"
 )
 
@@ -158,7 +158,7 @@ func TestTheHistoryCannotBeChangedUnnoticed(t *testing.T) {
 	for _, event := range w.admin.audit("") {
 		chains = append(chains, event.Chain)
 	}
-	equal(t, "the chains", pick.Distinct(chains), []string{w.cluster.ID, "global"})
+	equal(t, "the chains", sets.List(sets.New(chains...)), []string{w.cluster.ID, "global"})
 	equal(t, "an untouched history", []int{w.admin.command("audit", "verify").code, w.requester.command("audit", "verify").code}, []int{0, 0})
 
 	for _, statement := range []string{

@@ -19,9 +19,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 	sqstypes "github.com/aws/aws-sdk-go-v2/service/sqs/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/sandbox"
 )
 
@@ -140,7 +140,7 @@ func TestAdoptionAndRelease(t *testing.T) {
 	contains(t, w.withCluster(setting{name: "neighbour", noNodes: true}).adoptionBlocked("name_taken", edited(t, raw, nil)),
 		"Karpenter-orders already exists, and is on record as belonging to karpenter/default on orders")
 	contains(t, w.blocked("name_taken", spec), "has lost the tags", "adopt: true")
-	equal(t, "the writes that mend the tags", pick.Distinct(w.writesOf(w.adopt(spec))), []string{"iam:TagRole", "sqs:TagQueue"})
+	equal(t, "the writes that mend the tags", sets.List(sets.New(w.writesOf(w.adopt(spec))...)), []string{"iam:TagRole", "sqs:TagQueue"})
 
 	// A release only takes marks off, also if it has to be retried, and passes over what is gone.
 	must(a.Events.RemoveTargets(ctx, &eventbridge.RemoveTargetsInput{Rule: new(rule), Ids: []string{"KarpenterInterruptionQueueTarget"}}))(t)
@@ -150,10 +150,10 @@ func TestAdoptionAndRelease(t *testing.T) {
 	stopped = w.await(w.approve(w.planRelease()), "failed")
 	denial.Remove()
 	released := w.await(w.act(stopped, "retry"), "succeeded")
-	equal(t, "the writes of a release", pick.Distinct(w.writesOf(released)),
+	equal(t, "the writes of a release", sets.List(sets.New(w.writesOf(released)...)),
 		[]string{"ec2:DeleteTags", "eks:UntagResource", "events:UntagResource", "iam:UntagPolicy", "iam:UntagRole", "sqs:UntagQueue"})
 	contains(t, text(w.step(released, "controller role").Note), "aws_iam_role with the id KarpenterController-01")
-	equal(t, "what is in use", pick.Distinct(w.inUse()), pick.Distinct(inUse))
+	equal(t, "what is in use", sets.List(sets.New(w.inUse()...)), sets.List(sets.New(inUse...)))
 	left := strings.Join(w.inventory(), "\n")
 	lacks(t, left, "fitout:")
 	contains(t, left, "tag karpenter.sh/discovery on a subnet", "Team:orders")

@@ -11,9 +11,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/eks"
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
 	"github.com/aws/aws-sdk-go-v2/service/iam"
+	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/sandbox"
 )
 
@@ -31,7 +31,7 @@ func (w *world) assess() advice {
 
 // on has the findings whose object ends in a name.
 func (a advice) on(name string) advice {
-	return pick.Where(a, func(found api.Advice) bool { return strings.HasSuffix(text(found.Object), name) })
+	return lo.Filter(a, func(found api.Advice, _ int) bool { return strings.HasSuffix(text(found.Object), name) })
 }
 
 func (a advice) codes() (codes []string) {

@@ -6,10 +6,10 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/cloud"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/sandbox"
 	"github.com/fitout-eks/fitout/internal/sandbox/sandboxtest"
 )
@@ -71,7 +71,7 @@ func addHundredClusters(admin user, accounts []*sandboxtest.Account, batch int) 
 // A sweep has half of each service's rate, and a tenth of its burst.
 func secondsAtDefaultRates(calls []sandbox.Call) (seconds float64) {
 	for service, rate := range cloud.DefaultRates() {
-		made := len(pick.Where(calls, func(call sandbox.Call) bool { return call.Service == service }))
+		made := len(lo.Filter(calls, func(call sandbox.Call, _ int) bool { return call.Service == service }))
 		seconds = max(seconds, float64(made-rate.Burst/10)/(rate.PerSecond/2))
 	}
 	return seconds

@@ -8,8 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/sandbox"
 )
 
@@ -140,7 +141,7 @@ func (e chaosEvidence) wish(id string) *chaosWish {
 }
 
 func (e chaosEvidence) writes() []sandbox.Call {
-	return pick.Where(e.Calls, func(call sandbox.Call) bool { return call.Write })
+	return lo.Filter(e.Calls, func(call sandbox.Call, _ int) bool { return call.Write })
 }
 
 func (e chaosEvidence) eventsOf(requestID, eventType string) (events []api.AuditEvent) {
@@ -336,5 +337,5 @@ func (e chaosEvidence) summary() string {
 	}
 	return fmt.Sprintf("%d requests: %s\nthey ended as %s\n%d calls, of which %d were writes, %d were throttled, %d lost their answer and %d landed late\ntakeovers: %v",
 		len(e.Requests), asJSON(kinds), asJSON(states), len(e.Calls), len(e.writes()), faults[sandbox.Throttle], faults[sandbox.LoseResponse],
-		len(pick.Where(e.writes(), e.landedLate)), takeovers)
+		len(lo.Filter(e.writes(), func(call sandbox.Call, _ int) bool { return e.landedLate(call) })), takeovers)
 }

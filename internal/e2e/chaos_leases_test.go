@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/samber/lo"
 
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/sandbox"
 )
 
@@ -139,6 +139,6 @@ func TestChaosTellsAWokenReplicasWritesApart(t *testing.T) {
 			}
 		}
 		equal(t, "the breaches of a write "+name, len(e.unleasedWrites()), want.breaches)
-		equal(t, "the late landings of a write "+name, len(pick.Where(e.Calls, e.landedLate)), want.late)
+		equal(t, "the late landings of a write "+name, len(lo.Filter(e.Calls, func(call sandbox.Call, _ int) bool { return e.landedLate(call) })), want.late)
 	}
 }

@@ -11,9 +11,9 @@ import (
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 	iamtypes "github.com/aws/aws-sdk-go-v2/service/iam/types"
+	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/sandbox/scene"
 )
 
@@ -22,7 +22,7 @@ func onKubernetes(version string) func(*eks.CreateClusterInput) {
 }
 
 func countSteps(request api.Request, purpose string) int {
-	return len(pick.Where(request.Plan.Steps, func(step api.Step) bool { return step.Purpose == purpose }))
+	return len(lo.Filter(request.Plan.Steps, func(step api.Step, _ int) bool { return step.Purpose == purpose }))
 }
 
 func TestTheLongestClusterNameFitsWithTheSameGrants(t *testing.T) {

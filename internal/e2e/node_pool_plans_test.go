@@ -16,9 +16,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/eks"
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
 	"github.com/aws/aws-sdk-go-v2/service/iam"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/sandbox/scene"
 )
 
@@ -365,7 +365,7 @@ func TestBadNodePoolSpecs(t *testing.T) {
 	for _, fault := range problem.Errors {
 		pointers = append(pointers, strings.TrimPrefix(fault.Pointer, "/spec/"))
 	}
-	equal(t, "the bad fields", pick.Distinct(pointers), []string{
+	equal(t, "the bad fields", sets.List(sets.New(pointers...)), []string{
 		"ami_type", "image_id", "instance_type", "kubernetes_version", "labels/kubernetes.io~1role", "labels/ok", "min_size", "node_group", "soak",
 		"taints/0/effect", "waivers/0/code", "waivers/0/reason",
 	})

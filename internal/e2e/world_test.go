@@ -10,9 +10,9 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/eks"
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/sandbox"
 	"github.com/fitout-eks/fitout/internal/sandbox/sandboxtest"
 	"github.com/fitout-eks/fitout/internal/sandbox/scene"
@@ -285,7 +285,7 @@ func changes(request api.Request) []string {
 			lines = append(lines, string(step.Action)+" "+step.Purpose)
 		}
 	}
-	return pick.Distinct(lines)
+	return sets.List(sets.New(lines...))
 }
 
 func (w *world) step(request api.Request, purpose string) api.Step {

@@ -3,15 +3,16 @@ package httpapi
 import (
 	"context"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/internal/audit"
-	"github.com/fitout-eks/fitout/internal/optional"
 	"github.com/fitout-eks/fitout/internal/workflow"
 )
 
 func (s *server) ListAuditEvents(ctx context.Context, call ListAuditEventsRequestObject) (ListAuditEventsResponseObject, error) {
 	query := call.Params
 	page, err := s.service.ListAuditEvents(ctx, callerOf(ctx), workflow.AuditFilter{
-		Request: optional.Value(query.Request), Cluster: optional.Value(query.Cluster), Type: optional.Value(query.Type), Actor: optional.Value(query.Actor),
+		Request: lo.FromPtr(query.Request), Cluster: lo.FromPtr(query.Cluster), Type: lo.FromPtr(query.Type), Actor: lo.FromPtr(query.Actor),
 		Since: query.Since, Until: query.Until,
 	}, paging(query.PageSize, query.PageToken))
 	return ListAuditEvents200JSONResponse{Items: each(page.Items, audit.Published), NextPageToken: page.NextToken}, err

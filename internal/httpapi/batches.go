@@ -3,17 +3,18 @@ package httpapi
 import (
 	"context"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/auth"
-	"github.com/fitout-eks/fitout/internal/optional"
 	"github.com/fitout-eks/fitout/internal/workflow"
 )
 
 func (s *server) CreateBatch(ctx context.Context, call CreateBatchRequestObject) (CreateBatchResponseObject, error) {
-	batch := workflow.NewBatch{Requests: each(call.Body.Requests, wishOf), Preview: optional.Value(call.Body.Preview)}
+	batch := workflow.NewBatch{Requests: each(call.Body.Requests, wishOf), Preview: lo.FromPtr(call.Body.Preview)}
 	if claimed := call.Body.Source; claimed != nil {
 		batch.Claimed = &auth.Source{
-			Repository: claimed.Repository, Commit: optional.Value(claimed.Commit), Ref: optional.Value(claimed.Ref), RunURL: optional.Value(claimed.RunURL), TriggeredBy: optional.Value(claimed.TriggeredBy),
+			Repository: claimed.Repository, Commit: lo.FromPtr(claimed.Commit), Ref: lo.FromPtr(claimed.Ref), RunURL: lo.FromPtr(claimed.RunURL), TriggeredBy: lo.FromPtr(claimed.TriggeredBy),
 		}
 	}
 	results, err := s.service.SubmitBatch(ctx, callerOf(ctx), batch)

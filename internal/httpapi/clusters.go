@@ -3,8 +3,9 @@ package httpapi
 import (
 	"context"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/optional"
 	"github.com/fitout-eks/fitout/internal/store"
 	"github.com/fitout-eks/fitout/internal/workflow"
 )
@@ -13,8 +14,8 @@ func (s *server) RegisterCluster(ctx context.Context, call RegisterClusterReques
 	body := call.Body
 	cluster, err := s.service.RegisterCluster(ctx, callerOf(ctx), workflow.NewCluster{
 		Name: body.Name, Region: body.Region, Environment: body.Environment, Team: body.Team,
-		Access:   workflow.Access{RoleARN: optional.Value(body.RoleARN), ReadRoleARN: optional.Value(body.ReadRoleARN), ExternalID: optional.Value(body.ExternalID)},
-		ProxyURL: optional.Value(body.ProxyURL), Labels: optional.Value(body.Labels), Grants: grantsOf(body.Grants),
+		Access:   workflow.Access{RoleARN: lo.FromPtr(body.RoleARN), ReadRoleARN: lo.FromPtr(body.ReadRoleARN), ExternalID: lo.FromPtr(body.ExternalID)},
+		ProxyURL: lo.FromPtr(body.ProxyURL), Labels: lo.FromPtr(body.Labels), Grants: grantsOf(body.Grants),
 	})
 	if err != nil {
 		return nil, err
@@ -32,7 +33,7 @@ func (s *server) UpdateCluster(ctx context.Context, call UpdateClusterRequestObj
 	}
 	cluster, err := s.service.UpdateCluster(ctx, callerOf(ctx), call.ID, workflow.ClusterUpdate{
 		Version: version, Team: body.Team, Environment: body.Environment, RoleARN: body.RoleARN, ReadRoleARN: body.ReadRoleARN, ExternalID: body.ExternalID,
-		ProxyURL: body.ProxyURL, Labels: optional.Value(body.Labels), Grants: grantsOf(body.Grants),
+		ProxyURL: body.ProxyURL, Labels: lo.FromPtr(body.Labels), Grants: grantsOf(body.Grants),
 	})
 	answer := clusterAnswer(cluster)
 	if err == nil && body.Environment != nil {
@@ -54,7 +55,7 @@ func (s *server) GetCluster(ctx context.Context, call GetClusterRequestObject) (
 func (s *server) ListClusters(ctx context.Context, call ListClustersRequestObject) (ListClustersResponseObject, error) {
 	query := call.Params
 	page, err := s.service.ListClusters(ctx, callerOf(ctx), workflow.ClusterFilter{
-		Name: optional.Value(query.Name), Region: optional.Value(query.Region), Environment: optional.Value(query.Environment), Team: optional.Value(query.Team),
+		Name: lo.FromPtr(query.Name), Region: lo.FromPtr(query.Region), Environment: lo.FromPtr(query.Environment), Team: lo.FromPtr(query.Team),
 	}, paging(query.PageSize, query.PageToken))
 	return ListClusters200JSONResponse{Items: each(page.Items, clusterView), NextPageToken: page.NextToken}, err
 }
@@ -66,9 +67,9 @@ func clusterAnswer(cluster store.Cluster) ClusterAnswerJSONResponse {
 func clusterView(cluster store.Cluster) api.Cluster {
 	return api.Cluster{
 		ID: cluster.ID, Name: cluster.Name, ARN: cluster.ARN, AccountID: cluster.AccountID, Region: cluster.Region,
-		Environment: cluster.Environment, Team: cluster.Team, RoleARN: optional.Of(cluster.RoleARN), HasExternalID: cluster.ExternalID != "",
-		ProxyURL: optional.Of(cluster.ProxyURL), Labels: cluster.Labels, CreatedAt: cluster.CreatedAt,
-		ReadRoleARN: optional.Of(cluster.ReadRoleARN), GoneAt: cluster.GoneAt, Version: new(cluster.Changes.Version()),
+		Environment: cluster.Environment, Team: cluster.Team, RoleARN: lo.EmptyableToPtr(cluster.RoleARN), HasExternalID: cluster.ExternalID != "",
+		ProxyURL: lo.EmptyableToPtr(cluster.ProxyURL), Labels: cluster.Labels, CreatedAt: cluster.CreatedAt,
+		ReadRoleARN: lo.EmptyableToPtr(cluster.ReadRoleARN), GoneAt: cluster.GoneAt, Version: new(cluster.Changes.Version()),
 		Grants: new(each(cluster.Grants, func(grant store.Grant) api.ClusterGrant {
 			return api.ClusterGrant{Team: grant.Team, Kinds: each(grant.Kinds, func(name string) api.Kind { return api.Kind(name) }), Namespaces: grant.Namespaces}
 		})),

@@ -3,7 +3,8 @@ package httpapi
 import (
 	"encoding/json"
 
-	"github.com/fitout-eks/fitout/internal/optional"
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/internal/workflow"
 )
 
@@ -34,5 +35,5 @@ func union[T any, Pointer interface {
 }
 
 func paging(size *int, token *string) workflow.Paging {
-	return workflow.Paging{Size: optional.Value(size), Token: optional.Value(token)}
+	return workflow.Paging{Size: lo.FromPtr(size), Token: lo.FromPtr(token)}
 }

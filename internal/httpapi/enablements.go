@@ -3,8 +3,9 @@ package httpapi
 import (
 	"context"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/optional"
 	"github.com/fitout-eks/fitout/internal/store"
 	"github.com/fitout-eks/fitout/internal/workflow"
 )
@@ -22,8 +23,8 @@ func (s *server) CheckEnablement(ctx context.Context, call CheckEnablementReques
 func (s *server) ListEnablements(ctx context.Context, call ListEnablementsRequestObject) (ListEnablementsResponseObject, error) {
 	query := call.Params
 	page, err := s.service.ListEnablements(ctx, callerOf(ctx), workflow.EnablementFilter{
-		Cluster: optional.Value(query.Cluster), Kind: string(optional.Value(query.Kind)), State: string(optional.Value(query.State)), Drift: string(optional.Value(query.Drift)),
-		Team: optional.Value(query.Team),
+		Cluster: lo.FromPtr(query.Cluster), Kind: string(lo.FromPtr(query.Kind)), State: string(lo.FromPtr(query.State)), Drift: string(lo.FromPtr(query.Drift)),
+		Team: lo.FromPtr(query.Team),
 	}, paging(query.PageSize, query.PageToken))
 	return ListEnablements200JSONResponse{Items: each(page.Items, enablementSummary), NextPageToken: page.NextToken}, err
 }

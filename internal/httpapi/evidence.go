@@ -5,9 +5,10 @@ import (
 	"context"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/audit"
-	"github.com/fitout-eks/fitout/internal/optional"
 	"github.com/fitout-eks/fitout/internal/rules"
 	"github.com/fitout-eks/fitout/internal/store"
 	"github.com/fitout-eks/fitout/internal/workflow"
@@ -28,8 +29,8 @@ func EvidenceView(service *workflow.Service, evidence workflow.Evidence) api.Evi
 	for _, event := range evidence.Events {
 		if details := event.Details; event.Type == "resource.write" || event.Type == "resource.write_found" {
 			shown.Writes = append(shown.Writes, api.WriteEvidence{
-				Time: event.Time, EventID: event.ID, Resource: details["resource"], Operation: details["operation"], Target: optional.Of(details["target"]),
-				Outcome: details["outcome"], CallID: optional.Of(cmp.Or(details["aws_request_id"], details["kubernetes_audit_id"])), Error: optional.Of(details["error"]),
+				Time: event.Time, EventID: event.ID, Resource: details["resource"], Operation: details["operation"], Target: lo.EmptyableToPtr(details["target"]),
+				Outcome: details["outcome"], CallID: lo.EmptyableToPtr(cmp.Or(details["aws_request_id"], details["kubernetes_audit_id"])), Error: lo.EmptyableToPtr(details["error"]),
 			})
 		}
 	}
@@ -42,17 +43,17 @@ func planEvidence(view workflow.RequestView) api.PlanEvidence {
 
 func ruleEvidence(verdict rules.Verdict) []api.RuleEvidence {
 	applied := each(verdict.Requirements, func(requirement rules.Requirement) api.RuleEvidence {
-		return api.RuleEvidence{Name: optional.Of(requirement.Rule), When: optional.Of(verdict.Expressions[requirement.Rule]), Approvals: requirement.Approvals, Teams: requirement.Teams}
+		return api.RuleEvidence{Name: lo.EmptyableToPtr(requirement.Rule), When: lo.EmptyableToPtr(verdict.Expressions[requirement.Rule]), Approvals: requirement.Approvals, Teams: requirement.Teams}
 	})
 	for _, name := range verdict.Automatic {
-		applied = append(applied, api.RuleEvidence{Name: &name, When: optional.Of(verdict.Expressions[name]), Teams: []string{}})
+		applied = append(applied, api.RuleEvidence{Name: &name, When: lo.EmptyableToPtr(verdict.Expressions[name]), Teams: []string{}})
 	}
 	return applied
 }
 
 func approvalEvidence(approval store.Approval) api.ApprovalEvidence {
 	return api.ApprovalEvidence{
-		Approver: api.Principal{ID: approval.ApproverID, Name: approval.ApproverName}, TokenID: approval.TokenID, Comment: optional.Of(approval.Comment), CreatedAt: approval.CreatedAt,
+		Approver: api.Principal{ID: approval.ApproverID, Name: approval.ApproverName}, TokenID: approval.TokenID, Comment: lo.EmptyableToPtr(approval.Comment), CreatedAt: approval.CreatedAt,
 		Teams: each(approval.Rights, membershipView),
 	}
 }

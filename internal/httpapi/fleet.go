@@ -4,8 +4,9 @@ import (
 	"context"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/optional"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/workflow"
 )
@@ -14,20 +15,20 @@ func (s *server) DiscoverClusters(ctx context.Context, call DiscoverClustersRequ
 	body := call.Body
 	found, err := s.service.Discover(ctx, callerOf(ctx), workflow.NewDiscovery{
 		Accounts: each(body.Accounts, func(access api.AccountAccess) workflow.Access {
-			return workflow.Access{RoleARN: optional.Value(access.RoleARN), ReadRoleARN: optional.Value(access.ReadRoleARN), ExternalID: optional.Value(access.ExternalID)}
+			return workflow.Access{RoleARN: lo.FromPtr(access.RoleARN), ReadRoleARN: lo.FromPtr(access.ReadRoleARN), ExternalID: lo.FromPtr(access.ExternalID)}
 		}),
 		Regions: body.Regions, Team: body.Team, Environment: body.Environment,
-		TeamTag: optional.Value(body.TeamTag), EnvironmentTag: optional.Value(body.EnvironmentTag), LabelTags: body.LabelTags, DryRun: optional.Value(body.DryRun),
+		TeamTag: lo.FromPtr(body.TeamTag), EnvironmentTag: lo.FromPtr(body.EnvironmentTag), LabelTags: body.LabelTags, DryRun: lo.FromPtr(body.DryRun),
 	})
 	return DiscoverClusters200JSONResponse{
 		Clusters: each(found.Clusters, func(cluster workflow.Discovered) api.DiscoveredCluster {
 			return api.DiscoveredCluster{
-				ID: optional.Of(cluster.ID), Name: cluster.Name, AccountID: cluster.AccountID, Region: cluster.Region,
-				Team: optional.Of(cluster.Team), Environment: optional.Of(cluster.Environment), Outcome: cluster.Outcome, Detail: optional.Of(cluster.Detail),
+				ID: lo.EmptyableToPtr(cluster.ID), Name: cluster.Name, AccountID: cluster.AccountID, Region: cluster.Region,
+				Team: lo.EmptyableToPtr(cluster.Team), Environment: lo.EmptyableToPtr(cluster.Environment), Outcome: cluster.Outcome, Detail: lo.EmptyableToPtr(cluster.Detail),
 			}
 		}),
 		Failures: each(found.Failures, func(failure workflow.DiscoveryFailure) api.DiscoveryFailure {
-			return api.DiscoveryFailure{RoleARN: optional.Of(failure.RoleARN), Region: failure.Region, Message: failure.Message}
+			return api.DiscoveryFailure{RoleARN: lo.EmptyableToPtr(failure.RoleARN), Region: failure.Region, Message: failure.Message}
 		}),
 	}, err
 }
@@ -45,7 +46,7 @@ func (s *server) AssessCluster(ctx context.Context, call AssessClusterRequestObj
 func (s *server) ListAssessments(ctx context.Context, call ListAssessmentsRequestObject) (ListAssessmentsResponseObject, error) {
 	query := call.Params
 	page, err := s.service.ListAssessments(ctx, callerOf(ctx), workflow.AssessmentFilter{
-		State: string(optional.Value(query.State)), Code: optional.Value(query.Code), Environment: optional.Value(query.Environment), Team: optional.Value(query.Team),
+		State: string(lo.FromPtr(query.State)), Code: lo.FromPtr(query.Code), Environment: lo.FromPtr(query.Environment), Team: lo.FromPtr(query.Team),
 	}, paging(query.PageSize, query.PageToken))
 	return ListAssessments200JSONResponse{Items: each(page.Items, assessmentView), NextPageToken: page.NextToken}, err
 }
@@ -63,7 +64,7 @@ func assessmentView(view workflow.AssessmentView) api.Assessment {
 		State: api.AssessmentState(assessment.State), CheckedAt: assessment.CheckedAt,
 		Findings: each(assessment.Advice, func(advice plan.Advice) api.Advice {
 			shown := api.Advice{
-				Code: advice.Code, Severity: api.Severity(advice.Severity), Object: optional.Of(advice.Object), Message: advice.Message, Remedy: optional.Of(advice.Remedy),
+				Code: advice.Code, Severity: api.Severity(advice.Severity), Object: lo.EmptyableToPtr(advice.Object), Message: advice.Message, Remedy: lo.EmptyableToPtr(advice.Remedy),
 				Request: proposalView(cluster.ID, advice.Request, "Mend what the assessment found"),
 			}
 			if advice.RequestWithheld {
@@ -78,7 +79,7 @@ func proposalView(clusterID string, proposal *plan.Proposal, reason string) *api
 	if proposal == nil {
 		return nil
 	}
-	request := &api.NewRequest{Cluster: clusterID, Kind: api.Kind(proposal.Kind), Name: optional.Of(proposal.Name), Spec: union[api.Spec](proposal.Spec), Reason: &reason}
+	request := &api.NewRequest{Cluster: clusterID, Kind: api.Kind(proposal.Kind), Name: lo.EmptyableToPtr(proposal.Name), Spec: union[api.Spec](proposal.Spec), Reason: &reason}
 	if proposal.Action != "" {
 		request.Action = new(api.RequestAction(proposal.Action))
 	}

@@ -3,8 +3,9 @@ package httpapi
 import (
 	"cmp"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/optional"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/policydoc"
 	"github.com/fitout-eks/fitout/internal/resource"
@@ -29,7 +30,7 @@ func stepsInProgress(steps []plan.Step, progress map[plan.Key]store.Step) []api.
 	return each(steps, func(planned plan.Step) api.Step {
 		step, stored := stepView(planned), progress[planned.ID]
 		if planned.Action != plan.ActionNone {
-			step.Status, step.StatusDetail = new(api.StepStatus(cmp.Or(stored.Status, store.StepPending))), optional.Of(stored.Detail)
+			step.Status, step.StatusDetail = new(api.StepStatus(cmp.Or(stored.Status, store.StepPending))), lo.EmptyableToPtr(stored.Detail)
 		}
 		if drain := stored.Progress.Drain; drain != nil {
 			step.Drain = &api.Drain{PodsMoved: drain.PodsMoved, PodsLeft: drain.PodsLeft, Nodes: each(drain.Nodes, func(node plan.DrainedNode) api.DrainedNode {
@@ -43,7 +44,7 @@ func stepsInProgress(steps []plan.Step, progress map[plan.Key]store.Step) []api.
 func stepView(step plan.Step) api.Step {
 	return api.Step{
 		ID: string(step.ID), Type: step.ID.Type(), Name: step.ID.Name(), Purpose: step.Purpose, Action: api.StepAction(step.Action),
-		Ownership: api.Ownership(step.Ownership), Note: optional.Of(step.Note), DependsOn: texts(step.DependsOn), Effects: effectsView(step.Effects),
+		Ownership: api.Ownership(step.Ownership), Note: lo.EmptyableToPtr(step.Note), DependsOn: texts(step.DependsOn), Effects: effectsView(step.Effects),
 		Changes: each(step.Changes, func(change plan.Change) api.Change {
 			shown := api.Change{Field: change.Field, Before: change.Before, After: change.After}
 			if resource.IsFreeForm(step.ID, change) {
@@ -60,8 +61,8 @@ func effectsView(effects plan.Effects) []api.Effect {
 
 func findingView(finding plan.Finding) api.Finding {
 	return api.Finding{
-		Code: finding.Code, Severity: api.Severity(finding.Severity), Object: optional.Of(finding.Object), Message: finding.Message, Remedy: optional.Of(finding.Remedy),
-		Detail: optional.Of(finding.Detail),
+		Code: finding.Code, Severity: api.Severity(finding.Severity), Object: lo.EmptyableToPtr(finding.Object), Message: finding.Message, Remedy: lo.EmptyableToPtr(finding.Remedy),
+		Detail: lo.EmptyableToPtr(finding.Detail),
 	}
 }
 
@@ -69,7 +70,7 @@ func accessView(access plan.RoleAccess) api.RoleAccess {
 	return api.RoleAccess{
 		Role: access.Role, TrustGained: texts(access.TrustGained), TrustLost: texts(access.TrustLost),
 		Gained: each(access.Gained, grantView), Lost: each(access.Lost, grantView), Held: each(access.Held, grantView),
-		BoundaryBefore: optional.Of(access.BoundaryBefore), BoundaryAfter: optional.Of(access.BoundaryAfter), PassedOrAdopted: &access.PassedOrAdopted,
+		BoundaryBefore: lo.EmptyableToPtr(access.BoundaryBefore), BoundaryAfter: lo.EmptyableToPtr(access.BoundaryAfter), PassedOrAdopted: &access.PassedOrAdopted,
 	}
 }
 

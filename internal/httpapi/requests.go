@@ -5,9 +5,10 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/input"
-	"github.com/fitout-eks/fitout/internal/optional"
 	"github.com/fitout-eks/fitout/internal/store"
 	"github.com/fitout-eks/fitout/internal/workflow"
 )
@@ -16,7 +17,7 @@ const maxIdempotencyKey = 255
 
 func (s *server) CreateRequest(ctx context.Context, call CreateRequestRequestObject) (CreateRequestResponseObject, error) {
 	// The header's definition has the key in quotes, and most clients send it bare.
-	key := strings.Trim(optional.Value(call.Params.IdempotencyKey), `"`)
+	key := strings.Trim(lo.FromPtr(call.Params.IdempotencyKey), `"`)
 	if len(key) > maxIdempotencyKey || !input.IsText(key) {
 		return nil, workflow.Refuse(workflow.Malformed, "Idempotency-Key must be text of up to %d characters.", maxIdempotencyKey)
 	}
@@ -33,8 +34,8 @@ func (s *server) CreateRequest(ctx context.Context, call CreateRequestRequestObj
 func wishOf(body api.NewRequest) workflow.NewRequest {
 	spec, _ := json.Marshal(body.Spec) // It holds the JSON that was sent.
 	return workflow.NewRequest{
-		Cluster: body.Cluster, Kind: string(body.Kind), Name: optional.Value(body.Name), Action: string(optional.Value(body.Action)), Reason: optional.Value(body.Reason), Spec: spec,
-		Adopt: optional.Value(body.Adopt),
+		Cluster: body.Cluster, Kind: string(body.Kind), Name: lo.FromPtr(body.Name), Action: string(lo.FromPtr(body.Action)), Reason: lo.FromPtr(body.Reason), Spec: spec,
+		Adopt: lo.FromPtr(body.Adopt),
 	}
 }
 
@@ -46,14 +47,14 @@ func (s *server) GetRequest(ctx context.Context, call GetRequestRequestObject) (
 func (s *server) ListRequests(ctx context.Context, call ListRequestsRequestObject) (ListRequestsResponseObject, error) {
 	query := call.Params
 	page, err := s.service.ListRequests(ctx, callerOf(ctx), workflow.RequestFilter{
-		Cluster: optional.Value(query.Cluster), Enablement: optional.Value(query.Enablement), Kind: string(optional.Value(query.Kind)),
-		State: string(optional.Value(query.State)), Requester: optional.Value(query.Requester), Team: optional.Value(query.Team),
+		Cluster: lo.FromPtr(query.Cluster), Enablement: lo.FromPtr(query.Enablement), Kind: string(lo.FromPtr(query.Kind)),
+		State: string(lo.FromPtr(query.State)), Requester: lo.FromPtr(query.Requester), Team: lo.FromPtr(query.Team),
 	}, paging(query.PageSize, query.PageToken))
 	return ListRequests200JSONResponse{Items: each(page.Items, s.requestSummary), NextPageToken: page.NextToken}, err
 }
 
 func (s *server) ApproveRequest(ctx context.Context, call ApproveRequestRequestObject) (ApproveRequestResponseObject, error) {
-	view, err := s.service.Approve(ctx, callerOf(ctx), call.ID, call.Body.PlanDigest, optional.Value(call.Body.Comment))
+	view, err := s.service.Approve(ctx, callerOf(ctx), call.ID, call.Body.PlanDigest, lo.FromPtr(call.Body.Comment))
 	return ApproveRequest200JSONResponse{RequestAnswerJSONResponse(s.requestView(view))}, err
 }
 
@@ -93,7 +94,7 @@ func (s *server) AbortRequest(ctx context.Context, call AbortRequestRequestObjec
 }
 
 func (s *server) act(ctx context.Context, id string, action workflow.Action, body *api.Comment) (RequestAnswerJSONResponse, error) {
-	view, err := s.service.Act(ctx, callerOf(ctx), id, action, optional.Value(optional.Value(body).Comment))
+	view, err := s.service.Act(ctx, callerOf(ctx), id, action, lo.FromPtr(lo.FromPtr(body).Comment))
 	return RequestAnswerJSONResponse(s.requestView(view)), err
 }
 
@@ -105,10 +106,10 @@ func (s *server) requestSummary(request workflow.RequestView) api.Request {
 	return api.Request{
 		OnBehalfOf: person, Source: workflow.SourceView(request.Source), URL: s.service.RequestURL(request.ID), Preview: &request.Preview,
 		ID: request.ID, ClusterID: request.ClusterID, ClusterName: request.ClusterName, EnablementID: request.EnablementID, Team: request.Team,
-		Kind: api.Kind(request.Kind), Name: request.Name, Action: api.RequestAction(request.Action), Spec: optional.Value(union[api.Spec](request.Spec)),
-		Reason: optional.Of(request.Reason), State: api.RequestState(request.State), StateDetail: optional.Of(request.StateDetail),
+		Kind: api.Kind(request.Kind), Name: request.Name, Action: api.RequestAction(request.Action), Spec: lo.FromPtr(union[api.Spec](request.Spec)),
+		Reason: lo.EmptyableToPtr(request.Reason), State: api.RequestState(request.State), StateDetail: lo.EmptyableToPtr(request.StateDetail),
 		Requester: api.Principal{ID: request.RequesterID, Name: request.RequesterName}, Outputs: union[api.Outputs](request.Outputs),
-		RequesterTeam: &request.RequesterTeam, WindowOverridden: &request.WindowOverridden, Adopt: &request.Adopt, RolloutID: optional.Of(request.RolloutID),
+		RequesterTeam: &request.RequesterTeam, WindowOverridden: &request.WindowOverridden, Adopt: &request.Adopt, RolloutID: lo.EmptyableToPtr(request.RolloutID),
 		ExpiresAt: request.ExpiresAt, CreatedAt: request.CreatedAt, UpdatedAt: request.UpdatedAt, Withheld: request.Withheld,
 	}
 }
@@ -121,7 +122,7 @@ func (s *server) requestView(view workflow.RequestView) api.Request {
 	request.Plan = planView(view)
 	request.Requirements = each(view.Standings(), func(standing workflow.Standing) api.Requirement {
 		return api.Requirement{
-			Rule: optional.Of(standing.Rule), Approvals: standing.Approvals, Teams: standing.Teams,
+			Rule: lo.EmptyableToPtr(standing.Rule), Approvals: standing.Approvals, Teams: standing.Teams,
 			ApprovedBy: texts(standing.Given), Met: standing.IsMet(), Candidates: standing.Candidates,
 		}
 	})
@@ -131,7 +132,7 @@ func (s *server) requestView(view workflow.RequestView) api.Request {
 	request.Approvals = each(view.Approvals, func(approval store.Approval) api.Approval {
 		return api.Approval{
 			Approver:   api.Principal{ID: approval.ApproverID, Name: approval.ApproverName},
-			PlanDigest: view.Plan.Digest, Comment: optional.Of(approval.Comment), CreatedAt: approval.CreatedAt,
+			PlanDigest: view.Plan.Digest, Comment: lo.EmptyableToPtr(approval.Comment), CreatedAt: approval.CreatedAt,
 		}
 	})
 	return request

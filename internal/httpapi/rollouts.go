@@ -3,8 +3,9 @@ package httpapi
 import (
 	"context"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/optional"
 	"github.com/fitout-eks/fitout/internal/rollout"
 	"github.com/fitout-eks/fitout/internal/store"
 	"github.com/fitout-eks/fitout/internal/workflow"
@@ -13,8 +14,8 @@ import (
 func (s *server) CreateRollout(ctx context.Context, call CreateRolloutRequestObject) (CreateRolloutResponseObject, error) {
 	body := call.Body
 	wish := rollout.Wish{
-		Kind: string(body.Kind), Name: optional.Value(body.Name), Selector: selectorOf(body.Selector), Patch: body.Patch, Create: optional.Value(body.Create),
-		Concurrency: optional.Value(body.Concurrency), Soak: optional.Value(body.Soak), Reason: optional.Value(body.Reason),
+		Kind: string(body.Kind), Name: lo.FromPtr(body.Name), Selector: selectorOf(body.Selector), Patch: body.Patch, Create: lo.FromPtr(body.Create),
+		Concurrency: lo.FromPtr(body.Concurrency), Soak: lo.FromPtr(body.Soak), Reason: lo.FromPtr(body.Reason),
 	}
 	if body.Waves != nil {
 		wish.Waves = each(body.Waves, waveOf)
@@ -25,13 +26,13 @@ func (s *server) CreateRollout(ctx context.Context, call CreateRolloutRequestObj
 
 func selectorOf(given api.Selector) rollout.Selector {
 	return rollout.Selector{
-		Names: optional.Value(given.Names), Except: optional.Value(given.Except), Environments: optional.Value(given.Environments), Teams: optional.Value(given.Teams),
-		Regions: optional.Value(given.Regions), Accounts: optional.Value(given.Accounts), Labels: given.Labels,
+		Names: lo.FromPtr(given.Names), Except: lo.FromPtr(given.Except), Environments: lo.FromPtr(given.Environments), Teams: lo.FromPtr(given.Teams),
+		Regions: lo.FromPtr(given.Regions), Accounts: lo.FromPtr(given.Accounts), Labels: given.Labels,
 	}
 }
 
 func waveOf(given api.Wave) rollout.Wave {
-	wave := rollout.Wave{Size: optional.Value(given.Size), Percent: optional.Value(given.Percent)}
+	wave := rollout.Wave{Size: lo.FromPtr(given.Size), Percent: lo.FromPtr(given.Percent)}
 	if given.Selector != nil {
 		wave.Selector = new(selectorOf(*given.Selector))
 	}
@@ -45,18 +46,18 @@ func (s *server) GetRollout(ctx context.Context, call GetRolloutRequestObject) (
 
 func (s *server) ListRollouts(ctx context.Context, call ListRolloutsRequestObject) (ListRolloutsResponseObject, error) {
 	query := call.Params
-	page, err := s.service.ListRollouts(ctx, callerOf(ctx), workflow.RolloutFilter{State: string(optional.Value(query.State)), Kind: string(optional.Value(query.Kind))},
+	page, err := s.service.ListRollouts(ctx, callerOf(ctx), workflow.RolloutFilter{State: string(lo.FromPtr(query.State)), Kind: string(lo.FromPtr(query.Kind))},
 		paging(query.PageSize, query.PageToken))
 	return ListRollouts200JSONResponse{Items: each(page.Items, s.rolloutSummary), NextPageToken: page.NextToken}, err
 }
 
 func (s *server) ApproveRollout(ctx context.Context, call ApproveRolloutRequestObject) (ApproveRolloutResponseObject, error) {
-	result, err := s.service.ApproveRollout(ctx, callerOf(ctx), call.ID, call.Body.Plans, optional.Value(call.Body.Comment))
+	result, err := s.service.ApproveRollout(ctx, callerOf(ctx), call.ID, call.Body.Plans, lo.FromPtr(call.Body.Comment))
 	return ApproveRollout200JSONResponse{Approved: result.Approved, Refused: result.Refused, Rollout: api.Rollout(s.rolloutView(result.View))}, err
 }
 
 func (s *server) RejectRollout(ctx context.Context, call RejectRolloutRequestObject) (RejectRolloutResponseObject, error) {
-	view, err := s.service.RejectRollout(ctx, callerOf(ctx), call.ID, optional.Value(optional.Value(call.Body).Comment))
+	view, err := s.service.RejectRollout(ctx, callerOf(ctx), call.ID, lo.FromPtr(lo.FromPtr(call.Body).Comment))
 	return RejectRollout200JSONResponse{s.rolloutView(view)}, err
 }
 
@@ -76,13 +77,13 @@ func (s *server) CancelRollout(ctx context.Context, call CancelRolloutRequestObj
 }
 
 func (s *server) RetryRollout(ctx context.Context, call RetryRolloutRequestObject) (RetryRolloutResponseObject, error) {
-	body := optional.Value(call.Body)
-	view, err := s.service.Steer(ctx, callerOf(ctx), call.ID, workflow.RetryRollout, optional.Value(body.Comment), optional.Value(body.SkipCheck))
+	body := lo.FromPtr(call.Body)
+	view, err := s.service.Steer(ctx, callerOf(ctx), call.ID, workflow.RetryRollout, lo.FromPtr(body.Comment), lo.FromPtr(body.SkipCheck))
 	return RetryRollout200JSONResponse{s.rolloutView(view)}, err
 }
 
 func (s *server) steer(ctx context.Context, id string, action workflow.RolloutAction, body *api.Comment) (RolloutAnswerJSONResponse, error) {
-	view, err := s.service.Steer(ctx, callerOf(ctx), id, action, optional.Value(optional.Value(body).Comment), false)
+	view, err := s.service.Steer(ctx, callerOf(ctx), id, action, lo.FromPtr(lo.FromPtr(body).Comment), false)
 	return s.rolloutView(view), err
 }
 
@@ -90,7 +91,7 @@ func (s *server) rolloutSummary(view workflow.RolloutView) api.Rollout {
 	wish := view.Wish
 	summary := api.Rollout{
 		ID: view.ID, URL: s.service.RolloutURL(view.ID), Kind: api.Kind(wish.Kind), Name: wish.Name, Patch: wish.Patch, Withheld: view.Withheld,
-		Concurrency: wish.Concurrency, Soak: wish.Soak, Reason: optional.Of(wish.Reason), State: api.RolloutState(view.State), StateDetail: optional.Of(view.StateDetail),
+		Concurrency: wish.Concurrency, Soak: wish.Soak, Reason: lo.EmptyableToPtr(wish.Reason), State: api.RolloutState(view.State), StateDetail: lo.EmptyableToPtr(view.StateDetail),
 		Wave: int(view.Wave), WaveCount: view.WaveCount, SoakEndsAt: view.SoakEndsAt, Counts: map[string]int{}, Hidden: &view.Hidden,
 		Requester: api.Principal{ID: view.RequesterID, Name: view.RequesterName}, CreatedAt: view.CreatedAt, UpdatedAt: view.UpdatedAt,
 	}
@@ -122,7 +123,7 @@ func (s *server) rolloutView(view workflow.RolloutView) RolloutAnswerJSONRespons
 	shown.Requests = each(view.Members, func(member workflow.Member) api.RolloutRequest {
 		return api.RolloutRequest{
 			ID: member.ID, ClusterID: member.ClusterID, ClusterName: member.ClusterName, Environment: member.Environment, Name: member.Name, Wave: int(member.Wave),
-			State: api.RequestState(member.State), StateDetail: optional.Of(member.StateDetail), PlanDigest: optional.Of(member.PlanDigest),
+			State: api.RequestState(member.State), StateDetail: lo.EmptyableToPtr(member.StateDetail), PlanDigest: lo.EmptyableToPtr(member.PlanDigest),
 		}
 	})
 	shown.Groups = each(view.Groups(), func(group rollout.Group) api.PlanGroup {

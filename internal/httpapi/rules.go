@@ -4,7 +4,8 @@ import (
 	"context"
 	"encoding/json"
 
-	"github.com/fitout-eks/fitout/internal/optional"
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/internal/workflow"
 )
 
@@ -38,7 +39,7 @@ func (s *server) PauseRuns(ctx context.Context, call PauseRunsRequestObject) (Pa
 }
 
 func (s *server) ResumeRuns(ctx context.Context, call ResumeRunsRequestObject) (ResumeRunsResponseObject, error) {
-	pause, err := s.service.SetPause(ctx, callerOf(ctx), false, optional.Value(optional.Value(call.Body).Comment))
+	pause, err := s.service.SetPause(ctx, callerOf(ctx), false, lo.FromPtr(lo.FromPtr(call.Body).Comment))
 	return ResumeRuns200JSONResponse{runsView(pause)}, err
 }
 

@@ -3,16 +3,17 @@ package httpapi
 import (
 	"context"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/auth"
-	"github.com/fitout-eks/fitout/internal/optional"
 	"github.com/fitout-eks/fitout/internal/workflow"
 )
 
 func (s *server) CreateToken(ctx context.Context, call CreateTokenRequestObject) (CreateTokenResponseObject, error) {
 	body := call.Body
 	token, secret, err := s.service.CreateToken(ctx, callerOf(ctx), workflow.NewToken{
-		Name: body.Name, Role: auth.Role(body.Role), Team: body.Team, ExpiresIn: optional.Value(body.ExpiresIn),
+		Name: body.Name, Role: auth.Role(body.Role), Team: body.Team, ExpiresIn: lo.FromPtr(body.ExpiresIn),
 	})
 	return CreateToken201JSONResponse{Token: tokenView(token), Secret: secret}, err
 }
@@ -32,13 +33,13 @@ func (s *server) RevokeToken(ctx context.Context, call RevokeTokenRequestObject)
 func (s *server) Revoke(ctx context.Context, call RevokeRequestObject) (RevokeResponseObject, error) {
 	body := call.Body
 	ended, err := s.service.Revoke(ctx, callerOf(ctx), workflow.Revocation{
-		TokenID: optional.Value(body.Token), Principal: optional.Value(body.Principal), Preview: optional.Value(body.Preview),
+		TokenID: lo.FromPtr(body.Token), Principal: lo.FromPtr(body.Principal), Preview: lo.FromPtr(body.Preview),
 	})
 	return Revoke200JSONResponse{Tokens: each(ended, tokenView)}, err
 }
 
 func (s *server) RotateToken(ctx context.Context, call RotateTokenRequestObject) (RotateTokenResponseObject, error) {
-	token, secret, err := s.service.RotateToken(ctx, callerOf(ctx), call.ID, optional.Value(optional.Value(call.Body).ExpiresIn))
+	token, secret, err := s.service.RotateToken(ctx, callerOf(ctx), call.ID, lo.FromPtr(lo.FromPtr(call.Body).ExpiresIn))
 	return RotateToken200JSONResponse{Token: tokenView(token), Secret: secret}, err
 }
 
@@ -50,7 +51,7 @@ func (s *server) TakeOverToken(ctx context.Context, call TakeOverTokenRequestObj
 func tokenView(token workflow.TokenView) api.Token {
 	shown := api.Token{
 		ID: token.ID, Kind: api.TokenKind(token.Kind), Principal: api.Principal{ID: token.PrincipalID, Name: token.PrincipalName}, Role: api.Role(token.Role), Team: token.Team,
-		Rights: each(token.Rights, membershipView), Approves: &token.Approves, MadeWith: optional.Of(token.StemsFrom()),
+		Rights: each(token.Rights, membershipView), Approves: &token.Approves, MadeWith: lo.EmptyableToPtr(token.StemsFrom()),
 		CreatedAt: token.CreatedAt, ExpiresAt: token.ExpiresAt, RevokedAt: token.RevokedAt,
 	}
 	if id, name := token.Maker(); id != "" {

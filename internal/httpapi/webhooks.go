@@ -3,9 +3,10 @@ package httpapi
 import (
 	"context"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/notify"
-	"github.com/fitout-eks/fitout/internal/optional"
 	"github.com/fitout-eks/fitout/internal/store"
 	"github.com/fitout-eks/fitout/internal/workflow"
 )
@@ -13,7 +14,7 @@ import (
 func (s *server) CreateWebhook(ctx context.Context, call CreateWebhookRequestObject) (CreateWebhookResponseObject, error) {
 	body := call.Body
 	webhook, secret, err := s.service.CreateWebhook(ctx, callerOf(ctx), workflow.NewWebhook{
-		Name: body.Name, URL: body.URL, Format: notify.Format(optional.Value(body.Format)), WebhookFilters: webhookFilters(body.Events, body.Teams, body.Environments),
+		Name: body.Name, URL: body.URL, Format: notify.Format(lo.FromPtr(body.Format)), WebhookFilters: webhookFilters(body.Events, body.Teams, body.Environments),
 	})
 	return CreateWebhook201JSONResponse{issuedWebhookView(webhook, secret)}, err
 }
@@ -31,7 +32,7 @@ func (s *server) UpdateWebhook(ctx context.Context, call UpdateWebhookRequestObj
 }
 
 func (s *server) RotateWebhookSecret(ctx context.Context, call RotateWebhookSecretRequestObject) (RotateWebhookSecretResponseObject, error) {
-	webhook, secret, err := s.service.RotateWebhookSecret(ctx, callerOf(ctx), call.ID, optional.Value(optional.Value(call.Body).Overlap))
+	webhook, secret, err := s.service.RotateWebhookSecret(ctx, callerOf(ctx), call.ID, lo.FromPtr(lo.FromPtr(call.Body).Overlap))
 	return RotateWebhookSecret200JSONResponse{issuedWebhookView(webhook, secret)}, err
 }
 
@@ -68,13 +69,13 @@ func (s *server) GetDelivery(ctx context.Context, call GetDeliveryRequestObject)
 func (s *server) ListDeliveries(ctx context.Context, call ListDeliveriesRequestObject) (ListDeliveriesResponseObject, error) {
 	query := call.Params
 	page, err := s.service.ListDeliveries(ctx, callerOf(ctx), workflow.DeliveryFilter{
-		Webhook: optional.Value(query.Webhook), Request: optional.Value(query.Request), State: string(optional.Value(query.State)),
+		Webhook: lo.FromPtr(query.Webhook), Request: lo.FromPtr(query.Request), State: string(lo.FromPtr(query.State)),
 	}, paging(query.PageSize, query.PageToken))
 	return ListDeliveries200JSONResponse{Items: each(page.Items, deliveryView), NextPageToken: page.NextToken}, err
 }
 
 func webhookFilters(events *api.EventTypes, teams *api.WebhookTeams, environments *api.WebhookEnvironments) workflow.WebhookFilters {
-	filters := workflow.WebhookFilters{Teams: optional.Value(teams), Environments: optional.Value(environments)}
+	filters := workflow.WebhookFilters{Teams: lo.FromPtr(teams), Environments: lo.FromPtr(environments)}
 	if events != nil {
 		filters.Events = texts(*events)
 	}
@@ -89,12 +90,12 @@ func webhookView(webhook store.Webhook) api.Webhook {
 	return api.Webhook{
 		ID: webhook.ID, Name: webhook.Name, Format: api.WebhookFormat(webhook.Format), Host: webhook.Host, Version: new(webhook.Changes.Version()),
 		Events: each(webhook.Events, func(name string) api.EventType { return api.EventType(name) }), Teams: webhook.Teams, Environments: webhook.Environments,
-		Enabled: webhook.DisabledReason == "", DisabledReason: optional.Of(webhook.DisabledReason), OldSecretExpiresAt: webhook.OldSecretExpiresAt, CreatedAt: webhook.CreatedAt,
+		Enabled: webhook.DisabledReason == "", DisabledReason: lo.EmptyableToPtr(webhook.DisabledReason), OldSecretExpiresAt: webhook.OldSecretExpiresAt, CreatedAt: webhook.CreatedAt,
 	}
 }
 
 func issuedWebhookView(webhook store.Webhook, secret string) IssuedWebhookAnswerJSONResponse {
-	return IssuedWebhookAnswerJSONResponse{Webhook: webhookView(webhook), Secret: optional.Of(secret)}
+	return IssuedWebhookAnswerJSONResponse{Webhook: webhookView(webhook), Secret: lo.EmptyableToPtr(secret)}
 }
 
 func deliveryView(delivery store.Delivery) api.Delivery {

@@ -11,11 +11,11 @@ import (
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
 	iamsdk "github.com/aws/aws-sdk-go-v2/service/iam"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/kind/credcheck"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/ec2"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
@@ -141,7 +141,7 @@ func (b Brief) unmanagedNodesCheck(nodes map[string]*corev1.Node) Check {
 				return nil, err
 			}
 			for _, role := range answer.InstanceProfile.Roles {
-				byRole[*role.Arn] = pick.Distinct(append(byRole[*role.Arn], users...))
+				byRole[*role.Arn] = sets.List(sets.New(append(byRole[*role.Arn], users...)...))
 			}
 		}
 		return b.checkRolesServe(ctx, byRole, "")

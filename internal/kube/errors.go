@@ -7,13 +7,14 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
-	"github.com/fitout-eks/fitout/internal/pick"
 )
 
 // Classify explains an error. It returns false for one that did not come from a call to a Kubernetes API.
@@ -109,7 +110,7 @@ func RefusedFields(err error) (paths []string) {
 			paths = append(paths, cause.Field)
 		}
 	}
-	return pick.OnlyIn(pick.Distinct(paths), []string{""})
+	return lo.Without(sets.List(sets.New(paths...)), []string{""}...)
 }
 
 // Conflicts lists the fields that an apply would have taken from other managers, each with its manager.

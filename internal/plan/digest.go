@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-
-	"github.com/fitout-eks/fitout/internal/pick"
 )
 
 // digestOfWrites leaves out wording and order, which may differ between two plans that do the same.
@@ -36,7 +34,7 @@ func (p Plan) Final() Plan {
 			warnings = append(warnings, finding.gist())
 		}
 	}
-	p.Digest = hashOf(p.Digest, p.Effects(), pick.Distinct(warnings))
+	p.Digest = hashOf(p.Digest, p.Effects(), slices.Compact(slices.Sorted(slices.Values(warnings))))
 	return p
 }
 

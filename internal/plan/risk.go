@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fitout-eks/fitout/internal/pick"
+	"github.com/samber/lo"
 )
 
 // Risk is how much harm a plan could do.
@@ -30,12 +30,12 @@ func (e Effects) Risk() Risk {
 
 // StepsWith lists the steps that have any of some effects.
 func (p Plan) StepsWith(effects ...Effect) []Step {
-	return pick.Where(p.Steps, func(step Step) bool { return step.AllEffects().Has(effects...) })
+	return lo.Filter(p.Steps, func(step Step, _ int) bool { return step.AllEffects().Has(effects...) })
 }
 
 // FindingsWith lists the findings that tell of an effect.
 func (p Plan) FindingsWith(effect Effect) []Finding {
-	return pick.Where(p.Findings, func(finding Finding) bool { return finding.Effects.Has(effect) })
+	return lo.Filter(p.Findings, func(finding Finding, _ int) bool { return finding.Effects.Has(effect) })
 }
 
 // Deletions include replacements, and the objects that leave a release.
@@ -63,10 +63,14 @@ func (s Step) DroppedObjects() (objects []string) {
 }
 
 // Widened are the roles that gain rights, or whose rights come within new reach.
-func (p Plan) Widened() []RoleAccess { return pick.Where(p.Access, RoleAccess.widens) }
+func (p Plan) Widened() []RoleAccess {
+	return lo.Filter(p.Access, func(item RoleAccess, _ int) bool { return item.widens() })
+}
 
 // Narrowed are the roles that lose rights or users.
-func (p Plan) Narrowed() []RoleAccess { return pick.Where(p.Access, RoleAccess.narrows) }
+func (p Plan) Narrowed() []RoleAccess {
+	return lo.Filter(p.Access, func(item RoleAccess, _ int) bool { return item.narrows() })
+}
 
 func effectsOn(access []RoleAccess) (effects Effects) {
 	if slices.ContainsFunc(access, RoleAccess.widens) {

@@ -3,8 +3,6 @@ package policydoc
 import (
 	"regexp"
 	"slices"
-
-	"github.com/fitout-eks/fitout/internal/pick"
 )
 
 // AWS rewrites a principal given as an account id into this form.
@@ -59,5 +57,5 @@ func (p Principals) canonical() Principals {
 }
 
 func (v Values) canonical() Values {
-	return pick.Distinct(v)
+	return slices.Compact(slices.Sorted(slices.Values(v)))
 }

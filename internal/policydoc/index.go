@@ -6,14 +6,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fitout-eks/fitout/internal/pick"
+	"github.com/samber/lo"
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // Index answers questions about some documents without going through their statements for each.
 // Make one for all the questions. It is not safe for concurrent use.
 type Index struct {
 	statements []Statement
-	byEffect   sets
+	byEffect   idSets
 	// These have no Condition, a NotAction, a NotResource, and the Resource *.
 	unconditional, exceptActions, exceptResources, everywhere set
 
@@ -32,7 +33,7 @@ func NewIndex(documents ...Document) *Index {
 	}
 	resources, notResources := func(s Statement) Values { return s.Resource }, func(s Statement) Values { return s.NotResource }
 	x := &Index{
-		statements: all, byEffect: sets{},
+		statements: all, byEffect: idSets{},
 
 		actions:          newLookup(all, Statement.actionPatterns, actionMatcher),
 		mayActions:       newLookup(all, Statement.actionPatterns, MayMatcher),
@@ -176,10 +177,10 @@ func orEverything(values Values) Values {
 func (d Document) ActionsCutBy(boundary *Index) (cut []string) {
 	for _, s := range d.Statement {
 		if s.Effect == Allow {
-			cut = append(cut, pick.Where(s.Action, boundary.neverAllows)...)
+			cut = append(cut, lo.Filter(s.Action, func(action string, _ int) bool { return boundary.neverAllows(action) })...)
 		}
 	}
-	return pick.Distinct(cut)
+	return sets.List(sets.New(cut...))
 }
 
 func (x *Index) neverAllows(action string) bool {

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fitout-eks/fitout/internal/pick"
+	"github.com/samber/lo"
 )
 
 // Via is a key policy without the Allows that kms:ViaService keeps for other services or regions.
@@ -28,6 +28,6 @@ func (d Document) WithoutConditionalWildcards() Document {
 }
 
 func (d Document) withoutAllows(drop func(Statement) bool) Document {
-	d.Statement = pick.Where(d.Statement, func(s Statement) bool { return s.Effect != Allow || !drop(s) })
+	d.Statement = lo.Filter(d.Statement, func(s Statement, _ int) bool { return s.Effect != Allow || !drop(s) })
 	return d
 }

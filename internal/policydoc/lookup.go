@@ -12,7 +12,7 @@ type lookup func(text string) set
 
 // newLookup does no work until it is first asked, and remembers each answer.
 func newLookup(statements []Statement, patternsOf func(Statement) Values, newMatcher func([]string) Matcher) lookup {
-	holders, answers := sets{}, sets{}
+	holders, answers := idSets{}, idSets{}
 	prepare := sync.OnceValues(func() ([]string, Matcher) {
 		for i, s := range statements {
 			holders.add(i, patternsOf(s)...)
@@ -40,7 +40,7 @@ const separator = "\x00"
 type subsetLookup func(given Values) set
 
 func newSubsetLookup(statements []Statement, listOf func(Statement) Values) subsetLookup {
-	holders, filed := sets{}, map[string][]string{}
+	holders, filed := idSets{}, map[string][]string{}
 	for i, s := range statements {
 		list := listOf(s).canonical()
 		joined := strings.Join(list, separator)

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fitout-eks/fitout/internal/pick"
+	"github.com/samber/lo"
 )
 
 // Beyond gives the document's Allow statements, each cut down to the actions and resources that the others do not surely allow.
@@ -32,7 +32,7 @@ func (d Document) beyond(others *Index, effect string) (beyond []Statement) {
 }
 
 func (d Document) withEffect(effect string) []Statement {
-	return pick.Where(d.Statement, func(s Statement) bool { return s.Effect == effect })
+	return lo.Filter(d.Statement, func(s Statement, _ int) bool { return s.Effect == effect })
 }
 
 // LimitsLostTo says which limits of a trust policy another, which only allows, would lift: each Deny,
@@ -59,7 +59,7 @@ func (d Document) LimitsLostTo(other Document) []string {
 }
 
 func (x *Index) allowsByPrincipal() lookup {
-	naming := sets{}
+	naming := idSets{}
 	for i := range x.byEffect[Allow].members {
 		naming.add(i, x.statements[i].Principal.all()...)
 	}
@@ -156,4 +156,4 @@ func (c Conditions) imply(operator, key string, passing Values) bool {
 	return false
 }
 
-func isSubset(these, others Values) bool { return len(pick.OnlyIn(these, others)) == 0 }
+func isSubset(these, others Values) bool { return len(lo.Without(these, others...)) == 0 }

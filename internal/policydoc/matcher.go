@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fitout-eks/fitout/internal/pick"
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // Matcher tries a text on a list of patterns at once, and gives the indexes of those that pass, in order.
@@ -29,7 +29,7 @@ func sureMatcher(patterns []string) Matcher {
 	return func(other string) []int {
 		found := t.walk(other, false)
 		if wide := widest(other); wide != other {
-			found = pick.Distinct(append(found, t.walk(wide, false)...))
+			found = sets.List(sets.New(append(found, t.walk(wide, false)...)...))
 		}
 		return slices.DeleteFunc(found, func(i int) bool { return !SurelyMatches(patterns[i], other) })
 	}

@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fitout-eks/fitout/internal/pick"
+	"github.com/samber/lo"
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // This file says plainly what the answers are, by trying every action on every resource against every statement.
@@ -32,10 +33,10 @@ func (d Document) plainMayAllow(action, arn string) (allowed bool) {
 func (d Document) plainActionsCutBy(boundary Document) (cut []string) {
 	for _, s := range d.Statement {
 		if s.Effect == Allow {
-			cut = append(cut, pick.Where(s.Action, boundary.neverAllows)...)
+			cut = append(cut, lo.Filter(s.Action, func(action string, _ int) bool { return boundary.neverAllows(action) })...)
 		}
 	}
-	return pick.Distinct(cut)
+	return sets.List(sets.New(cut...))
 }
 
 func (d Document) neverAllows(action string) bool {
@@ -177,7 +178,7 @@ func (d Document) denialsAsAllows() (turned Document) {
 }
 
 func (d Document) plainLimitsLostTo(other Document) []string {
-	lost := pick.Where(d.Statement, func(s Statement) bool { return s.Effect == Deny })
+	lost := lo.Filter(d.Statement, func(s Statement, _ int) bool { return s.Effect == Deny })
 	for _, wanted := range other.Statement {
 		for _, principal := range wanted.Principal.all() {
 			for _, action := range wanted.Action {
@@ -197,7 +198,7 @@ func (d Document) plainDenialsLostTo(other Document) (lost []string) {
 	for _, s := range d.Statement {
 		repeats := func(wide Statement) bool {
 			return wide.Effect == Deny && slices.Contains(wide.Principal.all(), "*") && s.Condition.testKeysOf(wide.Condition) &&
-				len(pick.Where(s.Action, wide.HasAction)) == len(s.Action)
+				len(lo.Filter(s.Action, func(action string, _ int) bool { return wide.HasAction(action) })) == len(s.Action)
 		}
 		if s.Effect == Deny && !slices.ContainsFunc(other.Statement, repeats) {
 			lost = append(lost, s.JSON())

@@ -12,7 +12,7 @@ type pairs struct{ actions, resources Values }
 // regroup gives the pairs of these that others have too, or else lack, with all the actions that have the same resources together.
 func regroup(these, others []pairs, inOthers bool) (regrouped []pairs) {
 	var resources Values
-	own, foreign := sets{}, sets{}
+	own, foreign := idSets{}, idSets{}
 	for i, p := range these {
 		own.add(i, p.actions...)
 		resources = append(resources, p.resources...)

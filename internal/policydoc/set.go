@@ -100,10 +100,10 @@ func classify(values Values, setOf func(value string) set) (classes []class) {
 	return classes
 }
 
-// sets has a set under each key.
-type sets map[string]set
+// idSets has a set under each key.
+type idSets map[string]set
 
-func (m sets) add(i int, keys ...string) {
+func (m idSets) add(i int, keys ...string) {
 	for _, key := range keys {
 		s := m[key]
 		s.add(i)

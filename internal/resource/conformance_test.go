@@ -10,9 +10,10 @@ import (
 	"testing"
 
 	gocmp "github.com/google/go-cmp/cmp"
+	"github.com/samber/lo"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fitout-eks/fitout/internal/kind/kindtest"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/sandbox/sandboxtest"
 )
@@ -53,7 +54,7 @@ func TestEveryTypeHasASpecimen(t *testing.T) {
 	for name := range specimens {
 		covered = append(covered, typeOf(name))
 	}
-	if diff := gocmp.Diff(types, pick.Distinct(covered)); diff != "" {
+	if diff := gocmp.Diff(types, sets.List(sets.New(covered...))); diff != "" {
 		t.Errorf("(-declared +in the suite):\n%s", diff)
 	}
 }
@@ -164,7 +165,7 @@ func (e *enablement) converge(what string, want plan.Resource, actions ...plan.A
 	var wanted []plan.Resource
 	if want != nil {
 		wanted = append(wanted, want)
-		e.Records = pick.Where(e.Records, func(record plan.Record) bool { return record.Key == want.Key() })
+		e.Records = lo.Filter(e.Records, func(record plan.Record, _ int) bool { return record.Key == want.Key() })
 	}
 	decision := e.decide(wanted...)
 	if !slices.Contains(actions, decision.Step.Action) || decision.Step.Writes() != (len(decision.Writes) > 0) {

@@ -10,7 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fitout-eks/fitout/internal/pick"
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
@@ -34,7 +35,7 @@ func OutlineOf(p plan.Plan, cluster Cluster) Outline {
 			outline.Blocked = outline.Blocked || finding.Severity == plan.SeverityBlocker
 		}
 	}
-	outline.Findings = pick.Distinct(outline.Findings)
+	outline.Findings = sets.List(sets.New(outline.Findings...))
 
 	names := localNames(p, cluster)
 	parts := slices.Concat(outline.Changes, outline.Findings)

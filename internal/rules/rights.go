@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
+	"github.com/samber/lo"
 
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/policydoc"
 )
@@ -28,7 +28,7 @@ func rightsAfter(access plan.RoleAccess) rights {
 	}
 	after := access.After()
 	return rights{
-		allows: pick.Where(after.Statement, func(s policydoc.Statement) bool { return s.Effect != policydoc.Deny }),
+		allows: lo.Filter(after.Statement, func(s policydoc.Statement, _ int) bool { return s.Effect != policydoc.Deny }),
 		all:    policydoc.NewIndex(after),
 		place:  strings.NewReplacer("{partition}", role.Partition, "{account}", role.AccountID),
 	}

@@ -10,7 +10,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/fitout-eks/fitout/internal/pick"
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/internal/sandbox/wire"
 )
 
@@ -267,7 +268,7 @@ func (s *faultSet) strike(call Call) strikes {
 type strikes []*ActiveFault
 
 func (s strikes) with(effect Effect) strikes {
-	return pick.Where(s, func(a *ActiveFault) bool { return a.is(effect) })
+	return lo.Filter(s, func(a *ActiveFault, _ int) bool { return a.is(effect) })
 }
 
 // outcome returns the fault that decides how the call ends, or nil.

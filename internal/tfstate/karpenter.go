@@ -8,9 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kind/karpenter"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/policydoc"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
 )
@@ -155,7 +156,7 @@ func versionsOf(releases state) (versions []string) {
 	for _, release := range releases {
 		versions = append(versions, strings.TrimPrefix(release.text("version"), "v"))
 	}
-	return pick.Distinct(versions)
+	return sets.List(sets.New(versions...))
 }
 
 func (k *karpenterModule) readInterruptions() {
@@ -202,7 +203,7 @@ func (k *karpenterModule) readRole(role *instance, prefix, boundaryField string)
 		k.include(attachment)
 	}
 	policies := map[string]string{}
-	for _, arn := range pick.Distinct(arns) {
+	for _, arn := range sets.List(sets.New(arns...)) {
 		name := iam.NameInARN(arn)
 		if policies[name] != "" {
 			name = arn

@@ -11,8 +11,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/internal/input"
-	"github.com/fitout-eks/fitout/internal/pick"
 )
 
 // Terraform has written this format since 0.12, and OpenTofu always has.
@@ -182,7 +183,7 @@ func (i *instance) text(name string) string { return attribute[string](i, name) 
 func (i *instance) tags() map[string]string { return attribute[map[string]string](i, "tags") }
 
 func (s state) where(holds func(*instance) bool) state {
-	return pick.Where(s, holds)
+	return lo.Filter(s, func(item *instance, _ int) bool { return holds(item) })
 }
 
 func (s state) ofType(resourceType string) state {

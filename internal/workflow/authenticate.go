@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/auth"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/pipeline"
 	"github.com/fitout-eks/fitout/internal/store"
 )
@@ -95,7 +95,7 @@ func (s *Service) identities(ctx context.Context) ([]store.Identity, error) {
 		return nil, fmt.Errorf("listing the people who have signed in: %w", err)
 	}
 	provider := s.config.SignIn.OIDC
-	return pick.Where(all, func(person store.Identity) bool { return provider != nil && person.Issuer == provider.Issuer }), nil
+	return lo.Filter(all, func(person store.Identity, _ int) bool { return provider != nil && person.Issuer == provider.Issuer }), nil
 }
 
 func identityOf(identities []store.Identity, token store.Token) *store.Identity {

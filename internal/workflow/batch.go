@@ -7,10 +7,11 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/internal/audit"
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/input"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/store"
 )
 
@@ -149,9 +150,9 @@ func (t *txn) joinOrCreate(ctx context.Context, wish admitted) (result Submitted
 
 // join counts the caller among those who have asked for a request. If it still awaits approval, theirs no longer counts.
 func (t *txn) join(ctx context.Context, request *store.Request, wish admitted) error {
-	joiners := pick.OnlyIn([]string{t.actor.ID, t.actor.PersonID}, []string{"", request.RequesterID, request.PersonID})
-	request.Joiners = append(request.Joiners, pick.OnlyIn(joiners, request.Joiners)...)
-	request.Makers = append(request.Makers, pick.OnlyIn(t.actor.Makers, request.Makers)...)
+	joiners := lo.Without([]string{t.actor.ID, t.actor.PersonID}, []string{"", request.RequesterID, request.PersonID}...)
+	request.Joiners = append(request.Joiners, lo.Without(joiners, request.Joiners...)...)
+	request.Makers = append(request.Makers, lo.Without(t.actor.Makers, request.Makers...)...)
 	if err := t.lockClusterOf(ctx, request.ID); err != nil {
 		return err
 	} else if err := t.save(ctx, request); err != nil {

@@ -9,11 +9,11 @@ import (
 
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/rivertype"
+	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/audit"
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/input"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/rollout"
 	"github.com/fitout-eks/fitout/internal/store"
@@ -151,7 +151,7 @@ func (s *Service) StartSweep(ctx context.Context, caller auth.Caller, check Chec
 	if err != nil {
 		return nil, err
 	}
-	subjects := clusterIDs(pick.Where(clusters, func(cluster store.Cluster) bool { return MayAssess(caller, cluster) }))
+	subjects := clusterIDs(lo.Filter(clusters, func(cluster store.Cluster, _ int) bool { return MayAssess(caller, cluster) }))
 	if check == DriftCheck {
 		enablements, err := s.queries.ListEnablementsOn(ctx, clusterIDs(clusters))
 		if err != nil {

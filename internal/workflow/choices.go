@@ -9,11 +9,11 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	ekssdk "github.com/aws/aws-sdk-go-v2/service/eks"
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
+	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/input"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
 	"github.com/fitout-eks/fitout/internal/store"
@@ -65,7 +65,7 @@ func (s *Service) ListNodeGroups(ctx context.Context, caller auth.Caller, refere
 	}); err != nil {
 		return nil, unreachable(err)
 	}
-	if groups = pick.Where(groups, func(group NodeGroup) bool { return group.Nodegroup != nil }); seesWhole(caller, cluster) {
+	if groups = lo.Filter(groups, func(group NodeGroup, _ int) bool { return group.Nodegroup != nil }); seesWhole(caller, cluster) {
 		return groups, nil
 	}
 	pools, err := s.ListEnablementStandings(ctx, caller, cluster.ID)
@@ -74,7 +74,7 @@ func (s *Service) ListNodeGroups(ctx context.Context, caller auth.Caller, refere
 			return plan.OwnerOf(group.Tags) == plan.Owner{Installation: s.installation, Cluster: cluster.ID, Enablement: pool.Kind + "/" + pool.Name}
 		})
 	}
-	return pick.Where(groups, isOwn), err
+	return lo.Filter(groups, func(group NodeGroup, _ int) bool { return isOwn(group) }), err
 }
 
 // ListAddonVersions asks EKS for those that run on the cluster's Kubernetes.

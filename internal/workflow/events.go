@@ -5,10 +5,11 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/notify"
-	"github.com/fitout-eks/fitout/internal/optional"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/store"
 )
@@ -69,9 +70,9 @@ func EventCluster(cluster store.Cluster) *api.EventCluster {
 func (s *Service) eventRequest(view RequestView, from store.State) *api.EventRequest {
 	request := &api.EventRequest{
 		ID: view.ID, URL: s.RequestURL(view.ID), EnablementID: view.EnablementID, Kind: api.Kind(view.Kind), Name: view.Name, Action: api.RequestAction(view.Action),
-		Reason: optional.Of(view.Reason), State: api.RequestState(view.State), PreviousState: optional.Of(api.RequestState(from)), StateDetail: optional.Of(view.StateDetail),
+		Reason: lo.EmptyableToPtr(view.Reason), State: api.RequestState(view.State), PreviousState: lo.EmptyableToPtr(api.RequestState(from)), StateDetail: lo.EmptyableToPtr(view.StateDetail),
 		Requester: api.Principal{ID: view.RequesterID, Name: view.RequesterName}, RequesterTeam: view.RequesterTeam, ExpiresAt: view.ExpiresAt,
-		RolloutID: optional.Of(view.RolloutID), Source: SourceView(view.Source),
+		RolloutID: lo.EmptyableToPtr(view.RolloutID), Source: SourceView(view.Source),
 	}
 	if view.PersonID != "" {
 		request.OnBehalfOf = &api.Principal{ID: view.PersonID, Name: view.PersonName}
@@ -85,8 +86,8 @@ func (s *Service) eventRequest(view RequestView, from store.State) *api.EventReq
 // SourceView is a source as the API and the events have it.
 func SourceView(source auth.Source) api.Source {
 	return api.Source{
-		Type: api.SourceType(source.Type), Name: optional.Of(source.Name), Repository: optional.Of(source.Repository), Commit: optional.Of(source.Commit),
-		Ref: optional.Of(source.Ref), RunURL: optional.Of(source.RunURL), TriggeredBy: optional.Of(source.TriggeredBy), Verified: !source.Claimed,
+		Type: api.SourceType(source.Type), Name: lo.EmptyableToPtr(source.Name), Repository: lo.EmptyableToPtr(source.Repository), Commit: lo.EmptyableToPtr(source.Commit),
+		Ref: lo.EmptyableToPtr(source.Ref), RunURL: lo.EmptyableToPtr(source.RunURL), TriggeredBy: lo.EmptyableToPtr(source.TriggeredBy), Verified: !source.Claimed,
 	}
 }
 
@@ -100,7 +101,7 @@ func eventPlan(view RequestView) *api.EventPlan {
 	}
 	for _, standing := range view.Standings() {
 		summary.Requirements = append(summary.Requirements, api.Requirement{
-			Rule: optional.Of(standing.Rule), Approvals: standing.Approvals, Teams: standing.Teams, ApprovedBy: append([]string{}, standing.Given...), Met: standing.IsMet(),
+			Rule: lo.EmptyableToPtr(standing.Rule), Approvals: standing.Approvals, Teams: standing.Teams, ApprovedBy: append([]string{}, standing.Given...), Met: standing.IsMet(),
 		})
 	}
 	if len(summary.Requirements) == 0 {

@@ -8,11 +8,11 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fitout-eks/fitout/internal/audit"
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/input"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/store"
 )
 
@@ -58,7 +58,7 @@ func (s *Service) issuers() (issuers []string) {
 	for _, portal := range s.config.Portals {
 		issuers = append(issuers, portal.Issuer())
 	}
-	return pick.Distinct(issuers)
+	return sets.List(sets.New(issuers...))
 }
 
 // Unlink leaves the requests that the account has made with their person.

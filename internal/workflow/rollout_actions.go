@@ -8,10 +8,11 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/internal/audit"
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/input"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/store"
 )
 
@@ -92,7 +93,7 @@ func (s *Service) RejectRollout(ctx context.Context, caller auth.Caller, id, com
 
 // Rejectable are the members that RejectRollout would reject.
 func (v RolloutView) Rejectable(caller auth.Caller) []Member {
-	return pick.Where(v.Members, func(member Member) bool {
+	return lo.Filter(v.Members, func(member Member, _ int) bool {
 		return slices.Contains(Reject.from, member.State) && guardedMember(member).allows(caller, auth.Approver)
 	})
 }
@@ -168,7 +169,7 @@ func (s *Service) Steer(ctx context.Context, caller auth.Caller, id string, acti
 }
 
 func (r *steering) cancelUnstarted(ctx context.Context, detail string) error {
-	return r.editMembers(ctx, pick.Where(r.members, isUnfinished), func(request *store.Request) error {
+	return r.editMembers(ctx, lo.Filter(r.members, func(member Member, _ int) bool { return isUnfinished(member) }), func(request *store.Request) error {
 		if hasTakenTurn(request.Turn) || !slices.Contains(Cancel.from, request.State) {
 			return nil
 		}
@@ -196,7 +197,7 @@ func (r *steering) retry(ctx context.Context, detail string, skipCheck bool, det
 
 // wake queues the requests that were held back while the rollout stood still. With a detail, it also takes up those that have stopped.
 func (r *steering) wake(ctx context.Context, detail string) error {
-	held := pick.Where(r.members, func(member Member) bool { return member.Turn == store.TurnGiven })
+	held := lo.Filter(r.members, func(member Member, _ int) bool { return member.Turn == store.TurnGiven })
 	if detail != "" {
 		held = append(held, r.troubled()...)
 	}

@@ -6,10 +6,11 @@ import (
 	"maps"
 	"strconv"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/audit"
 	"github.com/fitout-eks/fitout/internal/auth"
-	"github.com/fitout-eks/fitout/internal/optional"
 	"github.com/fitout-eks/fitout/internal/store"
 )
 
@@ -84,8 +85,8 @@ func (r *steering) enterState(ctx context.Context, to store.RolloutState, detail
 	}
 	return r.publish(ctx, api.EventType("rollout."+to), concerned, func(data *api.EventData) error {
 		data.Rollout = &api.EventRollout{
-			ID: r.ID, URL: r.service.RolloutURL(r.ID), Kind: api.Kind(r.Wish.Kind), Reason: optional.Of(r.Wish.Reason),
-			State: api.RolloutState(to), StateDetail: optional.Of(detail), Wave: int(r.Wave), WaveCount: int(lastWave(r.members)), RequestCount: len(r.members),
+			ID: r.ID, URL: r.service.RolloutURL(r.ID), Kind: api.Kind(r.Wish.Kind), Reason: lo.EmptyableToPtr(r.Wish.Reason),
+			State: api.RolloutState(to), StateDetail: lo.EmptyableToPtr(detail), Wave: int(r.Wave), WaveCount: int(lastWave(r.members)), RequestCount: len(r.members),
 			Requester: api.Principal{ID: r.RequesterID, Name: r.RequesterName},
 		}
 		return nil

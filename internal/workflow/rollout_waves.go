@@ -10,9 +10,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/internal/audit"
 	"github.com/fitout-eks/fitout/internal/auth"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/rollout"
 	"github.com/fitout-eks/fitout/internal/store"
 )
@@ -49,7 +50,7 @@ func (r *steering) finishPlanning(ctx context.Context) error {
 	if slices.ContainsFunc(r.members, func(member Member) bool { return member.State == store.Planning }) {
 		return nil
 	}
-	toRun := pick.Where(r.members, isUnfinished)
+	toRun := lo.Filter(r.members, func(member Member, _ int) bool { return isUnfinished(member) })
 	clusters, err := r.ListClustersByID(ctx, clustersOf(toRun))
 	if err != nil {
 		return fmt.Errorf("reading the rollout's clusters: %w", err)
@@ -75,7 +76,7 @@ func (r *steering) finishPlanning(ctx context.Context) error {
 }
 
 func (r *steering) unapproved() []Member {
-	return pick.Where(r.members, func(member Member) bool {
+	return lo.Filter(r.members, func(member Member, _ int) bool {
 		wasSetAside := member.State == store.Failed && member.PlanDigest == ""
 		return member.State == store.Planning || needsAPlan(member.State) || wasSetAside
 	})
@@ -102,15 +103,15 @@ func (r *steering) runWave(ctx context.Context) error {
 	if troubled := r.troubled(); len(troubled) > 0 {
 		return r.haltFor(ctx, troubled)
 	}
-	wave := pick.Where(r.members, func(member Member) bool { return member.Wave == r.Wave })
-	if left := pick.Where(wave, isUnfinished); len(left) > 0 {
+	wave := lo.Filter(r.members, func(member Member, _ int) bool { return member.Wave == r.Wave })
+	if left := lo.Filter(wave, func(member Member, _ int) bool { return isUnfinished(member) }); len(left) > 0 {
 		r.StateDetail = fmt.Sprintf("Wave %d is running.", r.Wave)
 		return r.giveTurns(ctx, left)
 	}
 	if !slices.ContainsFunc(r.members, isUnfinished) {
 		return r.finish(ctx)
 	}
-	if passed, err := r.soak(ctx, pick.Where(wave, func(member Member) bool { return member.State == store.Succeeded })); err != nil || !passed {
+	if passed, err := r.soak(ctx, lo.Filter(wave, func(member Member, _ int) bool { return member.State == store.Succeeded })); err != nil || !passed {
 		return err
 	}
 	r.startWave(r.Wave + 1)
@@ -123,8 +124,10 @@ func (r *steering) haltFor(ctx context.Context, troubled []Member) error {
 }
 
 func (r *steering) giveTurns(ctx context.Context, left []Member) error {
-	next := pick.Where(left, func(member Member) bool { return member.Turn == store.TurnAwaited && member.State == store.Queued })
-	underway := pick.Where(left, func(member Member) bool { return member.Turn != store.TurnAwaited })
+	next := lo.Filter(left, func(member Member, _ int) bool {
+		return member.Turn == store.TurnAwaited && member.State == store.Queued
+	})
+	underway := lo.Filter(left, func(member Member, _ int) bool { return member.Turn != store.TurnAwaited })
 	room := max(0, r.Wish.Concurrency-len(underway))
 	return r.editMembers(ctx, next[:min(room, len(next))], func(request *store.Request) error {
 		if request.State != store.Queued {
@@ -205,7 +208,7 @@ func (r *steering) checkedSince(ctx context.Context, members []Member, since tim
 }
 
 func (r *steering) finish(ctx context.Context) error {
-	leftOut := pick.Where(r.members, func(member Member) bool { return member.State != store.Succeeded })
+	leftOut := lo.Filter(r.members, func(member Member, _ int) bool { return member.State != store.Succeeded })
 	ranAny := slices.ContainsFunc(r.members, func(member Member) bool { return member.State == store.Succeeded && hasTakenTurn(member.Turn) })
 	r.SoakEndsAt, r.ChecksAskedAt = nil, nil
 	switch {
@@ -219,7 +222,7 @@ func (r *steering) finish(ctx context.Context) error {
 
 // troubled are the members, up to the present wave, that need a person.
 func (r *steering) troubled() []Member {
-	return pick.Where(r.members, func(member Member) bool {
+	return lo.Filter(r.members, func(member Member, _ int) bool {
 		return member.Wave <= r.Wave && (isHalted(member.State) || needsAPlan(member.State) || endedBadly(member.State, member.Turn))
 	})
 }

@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/internal/audit"
 	"github.com/fitout-eks/fitout/internal/auth"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/rollout"
 	"github.com/fitout-eks/fitout/internal/store"
 )
@@ -62,11 +63,11 @@ func (s *Service) viewRollout(ctx context.Context, caller auth.Caller, stored st
 		return RolloutView{}, err
 	}
 	view := RolloutView{Rollout: stored, WaveCount: int(lastWave(all))}
-	view.Members = pick.Where(all, func(member Member) bool { return guardedMember(member).isVisibleTo(caller) })
+	view.Members = lo.Filter(all, func(member Member, _ int) bool { return guardedMember(member).isVisibleTo(caller) })
 	view.Hidden = len(all) - len(view.Members)
 	// Its maker could see them all when they were skipped.
 	isMaker := caller.ID == stored.RequesterID
-	view.Skipped = pick.Where(stored.Skipped, func(skipped store.Skipped) bool {
+	view.Skipped = lo.Filter(stored.Skipped, func(skipped store.Skipped, _ int) bool {
 		return isMaker || guarded{subject: audit.Subject{Team: skipped.Team}}.isVisibleTo(caller)
 	})
 	view.ShowsSelector = view.Hidden == 0 && len(view.Skipped) == len(stored.Skipped) && (isMaker || caller.SeesAll() || view.selectsOnlyShown())

@@ -4,9 +4,10 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/input"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/rollout"
 	"github.com/fitout-eks/fitout/internal/store"
 )
@@ -17,12 +18,14 @@ func (s *Service) visibleClusters(ctx context.Context, caller auth.Caller) ([]st
 	if err != nil {
 		return nil, fmt.Errorf("listing the clusters: %w", err)
 	}
-	return pick.Where(clusters, func(cluster store.Cluster) bool { return guardedCluster(cluster, cluster.ID).isVisibleTo(caller) }), nil
+	return lo.Filter(clusters, func(cluster store.Cluster, _ int) bool {
+		return guardedCluster(cluster, cluster.ID).isVisibleTo(caller)
+	}), nil
 }
 
 // selectClusters gives those that match. There is at least one.
 func selectClusters(visible []store.Cluster, selector rollout.Selector) ([]store.Cluster, error) {
-	clusters := pick.Where(visible, func(cluster store.Cluster) bool { return selector.Matches(selectable(cluster)) })
+	clusters := lo.Filter(visible, func(cluster store.Cluster, _ int) bool { return selector.Matches(selectable(cluster)) })
 	if len(clusters) == 0 {
 		return nil, input.Errors{{Pointer: "/selector", Detail: "matches no cluster that you can see"}}
 	}

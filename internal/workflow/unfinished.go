@@ -7,8 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/internal/auth"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/store"
 )
@@ -116,7 +117,7 @@ func (s *Service) ListUnfinished(ctx context.Context, caller auth.Caller) ([]sto
 	if err != nil {
 		return nil, fmt.Errorf("listing what is left unfinished: %w", err)
 	}
-	return pick.Where(all, func(e store.Enablement) bool {
+	return lo.Filter(all, func(e store.Enablement, _ int) bool {
 		return MayChange(caller, e) && e.Unfinished.State != store.Applying && e.Unfinished.State != store.Aborting
 	}), nil
 }

@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/cloud"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/rules"
 	"github.com/fitout-eks/fitout/internal/store"
@@ -55,7 +56,7 @@ func (s *Service) facts(ctx context.Context, q *store.Queries, request store.Req
 
 // requesterOf leaves out the teams in which they only read, and their roles in other teams than the request's.
 func requesterOf(request store.Request) rules.Requester {
-	acting := pick.Where(request.RequesterRights, func(m auth.Membership) bool { return m.Role.Includes(auth.Requester) })
+	acting := lo.Filter(request.RequesterRights, func(m auth.Membership, _ int) bool { return m.Role.Includes(auth.Requester) })
 	here := slices.DeleteFunc(slices.Clone(acting), func(m auth.Membership) bool { return m.Team != request.RequesterTeam && m.Role != auth.Admin })
 	return rules.Requester{Name: request.RequesterName, OnBehalfOf: request.PersonName, Role: string(here.Highest().Role), Teams: acting.Teams()}
 }

@@ -10,13 +10,13 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/audit"
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/input"
 	"github.com/fitout-eks/fitout/internal/notify"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/store"
 )
 
@@ -33,7 +33,7 @@ type WebhookFilters struct{ Events, Teams, Environments []string }
 func (f WebhookFilters) applyTo(webhook *store.Webhook) {
 	set := func(filter *[]string, given []string) {
 		if given != nil || *filter == nil {
-			*filter = append([]string{}, pick.Distinct(given)...)
+			*filter = append([]string{}, sets.List(sets.New(given...))...)
 		}
 	}
 	set(&webhook.Events, f.Events)

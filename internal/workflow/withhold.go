@@ -5,8 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/internal/auth"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource"
 	"github.com/fitout-eks/fitout/internal/store"
@@ -66,7 +67,7 @@ func assessmentShownTo(caller auth.Caller, view AssessmentView) AssessmentView {
 // clusterShownTo gives a team with a grant no other team's.
 func clusterShownTo(caller auth.Caller, cluster store.Cluster) store.Cluster {
 	if !seesWhole(caller, cluster) {
-		cluster.Grants = pick.Where(cluster.Grants, func(grant store.Grant) bool { return slices.Contains(caller.Teams(), grant.Team) })
+		cluster.Grants = lo.Filter(cluster.Grants, func(grant store.Grant, _ int) bool { return slices.Contains(caller.Teams(), grant.Team) })
 	}
 	return cluster
 }

@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
-
-	"github.com/fitout-eks/fitout/internal/pick"
 )
 
 // GroupLabel names a node's managed group.
@@ -32,7 +31,7 @@ type label struct{ key, value string }
 
 // NodesOf picks the nodes of some managed groups.
 func (s *Snapshot) NodesOf(groups ...string) NodeSet {
-	return pick.Where(s.Nodes, func(node *corev1.Node) bool { return slices.Contains(groups, node.Labels[GroupLabel]) })
+	return lo.Filter(s.Nodes, func(node *corev1.Node, _ int) bool { return slices.Contains(groups, node.Labels[GroupLabel]) })
 }
 
 // Select finds pods in every namespace. It tries only those with a label that the selector demands, so many selectors stay cheap.
@@ -56,7 +55,7 @@ func (s *Snapshot) Select(selector labels.Selector) []*Pod {
 			candidates = s.byLabel[label{key, value}]
 		}
 	}
-	return pick.Where(candidates, func(pod *Pod) bool { return selector.Matches(labels.Set(pod.Labels)) })
+	return lo.Filter(candidates, func(pod *Pod, _ int) bool { return selector.Matches(labels.Set(pod.Labels)) })
 }
 
 // NodeSet is some of a snapshot's nodes, in order.
@@ -73,7 +72,7 @@ func (s NodeSet) Runs(pod *Pod) bool { return s.Has(pod.Node) }
 
 // Named picks those with one of the names.
 func (s NodeSet) Named(names []string) NodeSet {
-	return pick.Where(s, func(node *corev1.Node) bool { return slices.Contains(names, node.Name) })
+	return lo.Filter(s, func(node *corev1.Node, _ int) bool { return slices.Contains(names, node.Name) })
 }
 
 // Names lists them.

@@ -6,11 +6,11 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/fitout-eks/fitout/internal/kube"
-	"github.com/fitout-eks/fitout/internal/pick"
 )
 
 // The kinds of workload that are told apart. A pod that nothing controls is a workload of its own.
@@ -106,7 +106,7 @@ func (w *Workload) Size() int {
 
 // Where picks some of its pods.
 func (w *Workload) Where(keep func(*Pod) bool) []*Pod {
-	return pick.Where(w.Pods, keep)
+	return lo.Filter(w.Pods, func(item *Pod, _ int) bool { return keep(item) })
 }
 
 // CanSurge tells whether it has one replica, and a second could run beside that.

@@ -6,10 +6,11 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/input"
 	"github.com/fitout-eks/fitout/internal/kind"
-	"github.com/fitout-eks/fitout/internal/optional"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
 )
@@ -101,7 +102,7 @@ func (d *design) readCompute(ctx context.Context) (err error) {
 }
 
 func (d *design) finishOutputs(values map[plan.Key]plan.Fields) any {
-	d.outputs.AddonARN = optional.Of(values[d.operator][eks.ARN])
-	d.outputs.Charts, d.outputs.Manifests = d.Handover.Charts, optional.Of(d.Handover.Manifests)
+	d.outputs.AddonARN = lo.EmptyableToPtr(values[d.operator][eks.ARN])
+	d.outputs.Charts, d.outputs.Manifests = d.Handover.Charts, lo.EmptyableToPtr(d.Handover.Manifests)
 	return d.outputs
 }

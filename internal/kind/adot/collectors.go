@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	quantity "k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -17,7 +18,6 @@ import (
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/kube"
-	"github.com/fitout-eks/fitout/internal/optional"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/policydoc"
 	"github.com/fitout-eks/fitout/internal/resource/helm"
@@ -171,7 +171,7 @@ func (d *design) addCollector(c *collector, identity plan.Key) {
 		toV1alpha1(resource.Manifest)
 	}
 	d.WantCredentials(credentials, d.WantObject(purpose, plan.Exclusive, resource, needs...), needs...)
-	d.outputs.Collectors[c.signal] = api.CollectorOutputs{Name: c.Name, ServiceAccount: c.Name, RoleARN: role.ARN(), LogGroupName: optional.Of(c.LogGroup)}
+	d.outputs.Collectors[c.signal] = api.CollectorOutputs{Name: c.Name, ServiceAccount: c.Name, RoleARN: role.ARN(), LogGroupName: lo.EmptyableToPtr(c.LogGroup)}
 }
 
 const revisionAnnotation = "fitout/revision"

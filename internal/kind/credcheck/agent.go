@@ -5,10 +5,10 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/kube"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
@@ -23,7 +23,7 @@ func NeedsAgentPod(node *corev1.Node) bool {
 // checkAgent finds pods on nodes without the Pod Identity agent.
 func (f Facts) checkAgent(w Workload) []plan.Finding {
 	var lacking []string
-	for _, name := range pick.Distinct(w.Nodes) {
+	for _, name := range sets.List(sets.New(w.Nodes...)) {
 		if node := f.Nodes[name]; node != nil && NeedsAgentPod(node) && !f.getsAgent(node) {
 			lacking = append(lacking, name)
 		}

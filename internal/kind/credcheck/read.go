@@ -4,12 +4,13 @@ import (
 	"context"
 	"slices"
 
+	"github.com/samber/lo"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fitout-eks/fitout/internal/kube"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
@@ -44,7 +45,7 @@ func (f *Facts) readConfigMaps(ctx context.Context) error {
 		}
 	}
 	f.ConfigMaps = map[string]map[string]string{}
-	for _, name := range pick.Distinct(names) {
+	for _, name := range sets.List(sets.New(names...)) {
 		found, err := kube.Get[corev1.ConfigMap](ctx, f.Credentials.On, kube.Ref{Kind: kube.Kind("v1", "ConfigMap"), Namespace: f.Credentials.Namespace, Name: name})
 		if err != nil {
 			return err
@@ -75,7 +76,7 @@ func (f *Facts) readAgents(ctx context.Context) (err error) {
 	if f.Agents, err = kube.List[appsv1.DaemonSet](ctx, f.Credentials.On, kube.Kind("apps/v1", "DaemonSet"), agents); err != nil {
 		return err
 	}
-	nodes, err := f.readNodes(ctx, pick.Distinct(names))
+	nodes, err := f.readNodes(ctx, sets.List(sets.New(names...)))
 	f.Nodes = map[string]*corev1.Node{}
 	for _, node := range nodes {
 		f.Nodes[node.Name] = node
@@ -90,7 +91,7 @@ func (f *Facts) readNodes(ctx context.Context, names []string) (nodes []*corev1.
 	kind := kube.Kind("v1", "Node")
 	if len(names) > fewNodes {
 		nodes, err = kube.List[corev1.Node](ctx, f.Credentials.On, kind, kube.Query{})
-		return pick.Where(nodes, func(node *corev1.Node) bool { return slices.Contains(names, node.Name) }), err
+		return lo.Filter(nodes, func(node *corev1.Node, _ int) bool { return slices.Contains(names, node.Name) }), err
 	}
 	for _, name := range names {
 		node, err := kube.Get[corev1.Node](ctx, f.Credentials.On, kube.Ref{Kind: kind, Name: name})

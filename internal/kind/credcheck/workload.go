@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/fitout-eks/fitout/internal/pick"
 	kuberesource "github.com/fitout-eks/fitout/internal/resource/kube"
 )
 
@@ -31,7 +31,7 @@ func Workloads(controllers []*kuberesource.Roller, pods []*corev1.Pod) []Workloa
 		name := controller.Ref().String()
 		found[name] = Workload{Name: name, Pod: controller.Spec.Template}
 	}
-	live := pick.Where(pods, func(pod *corev1.Pod) bool { return pod.DeletionTimestamp == nil })
+	live := lo.Filter(pods, func(pod *corev1.Pod, _ int) bool { return pod.DeletionTimestamp == nil })
 	slices.SortStableFunc(live, func(a, b *corev1.Pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
 	for _, pod := range live {
 		name, template := makerOf(pod), (*corev1.PodTemplateSpec)(nil)

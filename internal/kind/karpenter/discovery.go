@@ -4,9 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/kind/launch"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/ec2"
 	"github.com/fitout-eks/fitout/internal/resource/tagset"
@@ -20,12 +21,12 @@ func (d *design) tagOn(id string) ec2.Tag {
 func (d *design) discover(s side) (terms []api.SelectorTerm) {
 	others := d.facts.network.TaggedByOthers(s.what)
 	// A tag of this enablement's that is no longer wanted is about to go.
-	staying := pick.Where(d.facts.tagged, func(id string) bool {
+	staying := lo.Filter(d.facts.tagged, func(id string, _ int) bool {
 		key := d.tagOn(id).Key()
 		isOwn := d.Recorded(key) && !slices.Contains(others, id) && !slices.Contains(d.UsedByOthers, key)
 		return strings.HasPrefix(id, "subnet-") == (s.what == launch.Subnets) && (!isOwn || slices.Contains(s.chosen.IDs, id))
 	})
-	strays := pick.OnlyIn(staying, s.chosen.IDs)
+	strays := lo.Without(staying, s.chosen.IDs...)
 	// Another tag would change what others' node classes match.
 	mayTag := len(others) == 0 && !slices.ContainsFunc(strays, d.isInVPC)
 	byTag := d.spec.CreateDiscoveryTags && len(s.given) == 0 && len(strays) == 0

@@ -5,12 +5,12 @@ import (
 	"context"
 	"encoding/json"
 
+	"github.com/samber/lo"
 	"golang.org/x/sync/singleflight"
 
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/input"
 	"github.com/fitout-eks/fitout/internal/kind"
-	"github.com/fitout-eks/fitout/internal/optional"
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
@@ -132,9 +132,9 @@ func (d *design) output(into **string, resource plan.Resource, value string) {
 
 func (d *design) finishOutputs(values map[plan.Key]plan.Fields) any {
 	for _, output := range d.assigned {
-		*output.into = optional.Of(values[output.resource][output.value])
+		*output.into = lo.EmptyableToPtr(values[output.resource][output.value])
 	}
-	d.outputs.Charts, d.outputs.Manifests = d.Handover.Charts, optional.Of(d.Handover.Manifests)
+	d.outputs.Charts, d.outputs.Manifests = d.Handover.Charts, lo.EmptyableToPtr(d.Handover.Manifests)
 	return d.outputs
 }
 

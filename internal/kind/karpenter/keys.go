@@ -8,10 +8,10 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	ec2sdk "github.com/aws/aws-sdk-go-v2/service/ec2"
 	kmstypes "github.com/aws/aws-sdk-go-v2/service/kms/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/kind"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/policydoc"
 )
@@ -102,7 +102,7 @@ func (d *design) checkVolumeKeys(ctx context.Context) ([]plan.Finding, error) {
 		return nil, nil
 	}
 	var findings []plan.Finding
-	for _, arn := range pick.Distinct(d.spec.VolumeKeyARNs) {
+	for _, arn := range sets.List(sets.New(d.spec.VolumeKeyARNs...)) {
 		policy, readable, err := d.KeyPolicy(ctx, arn)
 		if err != nil && !cloud.IsAbsent(err) {
 			return nil, err

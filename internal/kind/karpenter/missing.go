@@ -4,7 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fitout-eks/fitout/internal/pick"
+	"github.com/samber/lo"
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/fitout-eks/fitout/internal/policydoc"
 )
 
@@ -15,7 +17,7 @@ func missingFrom(policies policydoc.Document, needs []policydoc.Statement) []str
 	all := reachOf(policies.Statement)
 	for _, need := range needs {
 		applying := all
-		if kept := pick.Where(policies.Statement, func(s policydoc.Statement) bool {
+		if kept := lo.Filter(policies.Statement, func(s policydoc.Statement, _ int) bool {
 			return s.Effect != policydoc.Allow || !rulesOut(s.Condition, need.Condition)
 		}); len(kept) < len(policies.Statement) {
 			applying = reachOf(kept)
@@ -32,7 +34,7 @@ func missingFrom(policies policydoc.Document, needs []policydoc.Statement) []str
 			}
 		}
 	}
-	return pick.Distinct(missing)
+	return sets.List(sets.New(missing...))
 }
 
 // reach is some statements, with the resources on which it is worth asking them about an action.

@@ -4,10 +4,12 @@ import (
 	"context"
 	"slices"
 
+	"github.com/samber/lo"
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/kind/launch"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/ec2"
 )
@@ -90,7 +92,7 @@ func (d *design) matchedNow(s side) launch.Choice {
 	case last.Source == launch.FromTags:
 		last.IDs = others
 	case slices.ContainsFunc(last.IDs, func(id string) bool { return d.Recorded(d.tagOn(id).Key()) }):
-		last.IDs = pick.Distinct(slices.Concat(last.IDs, others))
+		last.IDs = sets.List(sets.New(slices.Concat(last.IDs, others)...))
 	}
 	return last
 }
@@ -100,12 +102,12 @@ func (d *design) unpinnedChoice(s side) launch.Choice {
 	facts := d.facts.network
 	switch {
 	case len(s.lastGiven) > 0:
-		return launch.Choice{Source: launch.FromSpec, IDs: pick.Distinct(s.lastGiven)}
+		return launch.Choice{Source: launch.FromSpec, IDs: sets.List(sets.New(s.lastGiven...))}
 	case s.what == launch.SecurityGroups:
 		return launch.Choice{Source: launch.FromCluster, IDs: []string{facts.Cluster.Group}}
 	}
 	ids := facts.Cluster.Subnets
-	if private := pick.Where(ids, func(id string) bool { return !facts.Subnets[id].AssignsPublic }); len(private) > 0 {
+	if private := lo.Filter(ids, func(id string, _ int) bool { return !facts.Subnets[id].AssignsPublic }); len(private) > 0 {
 		ids = private
 	}
 	return launch.Choice{Source: launch.FromCluster, IDs: ids}
@@ -132,7 +134,7 @@ func (d *design) reportNetworkChange(now launch.Settings) {
 	}
 	switch {
 	case len(drifting) > 0:
-		d.Report(plan.Warning("nodes_replaced", d.On.Cluster, "Karpenter will replace the nodes that have the old subnets or security groups, %d in all: %s.", len(drifting), english.AtMost(pick.Distinct(drifting), nodesNamed)).
+		d.Report(plan.Warning("nodes_replaced", d.On.Cluster, "Karpenter will replace the nodes that have the old subnets or security groups, %d in all: %s.", len(drifting), english.AtMost(sets.List(sets.New(drifting...)), nodesNamed)).
 			WithEffects(plan.RestartsNodes).WithRemedy(rollRemedy))
 	case !slices.Contains(facts.Unread, launch.PartNodes):
 		d.Report(plan.Info("no_nodes_replaced", d.On.Cluster, "Karpenter will replace no node for this, since none runs with the subnets or security groups that go."))

@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
+	"github.com/samber/lo"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fitout-eks/fitout/internal/kind"
-	"github.com/fitout-eks/fitout/internal/optional"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
@@ -27,7 +27,7 @@ func (d *design) addNodeAccess() {
 	} else if roleARN != "" {
 		d.Want(purposeNodeRole, plan.Permanent, iam.ExistingRole{On: d.On, ARN: roleARN, User: "the instances that Karpenter launches for " + d.On.Cluster})
 	}
-	d.outputs.NodeIAMRoleARN, d.outputs.NodeIAMRoleName = optional.Of(roleARN), optional.Of(iam.NameInARN(roleARN))
+	d.outputs.NodeIAMRoleARN, d.outputs.NodeIAMRoleName = lo.EmptyableToPtr(roleARN), lo.EmptyableToPtr(iam.NameInARN(roleARN))
 
 	if s.CreateInstanceProfile {
 		profile := d.instanceProfile()
@@ -114,7 +114,7 @@ func (d *design) addNodeRole() iam.Role {
 
 func outsidePolicies(arns []string) []iam.Attachment {
 	var attachments []iam.Attachment
-	for _, arn := range pick.Distinct(arns) {
+	for _, arn := range sets.List(sets.New(arns...)) {
 		attachments = append(attachments, iam.Attachment{ARN: arn})
 	}
 	return attachments

@@ -8,10 +8,10 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kube"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/policydoc"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
 )
@@ -120,7 +120,7 @@ func (r *running) keepTrust(offer kind.Offer) bool {
 	offer.Set("enable_pod_identity", byPodIdentity || !r.byIRSA)
 	offer.Set("create_pod_identity_association", !r.byIRSA)
 	offer.Set("enable_irsa", byIRSA || r.byIRSA)
-	offer.Set("irsa_namespace_service_accounts", pick.Distinct(accounts))
+	offer.Set("irsa_namespace_service_accounts", sets.List(sets.New(accounts...)))
 	return true
 }
 
@@ -145,7 +145,7 @@ func (r *running) findNodeRole(ctx context.Context) (arn string, err error) {
 			}
 		}
 	}
-	for _, name := range pick.Distinct(names) {
+	for _, name := range sets.List(sets.New(names...)) {
 		if role, err := iam.ReadRole(ctx, r.On, name); err != nil || role.Exists() {
 			return aws.ToString(role.Arn), err
 		}

@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fitout-eks/fitout/internal/input"
 	"github.com/fitout-eks/fitout/internal/kind"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/policydoc"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
 )
@@ -89,11 +89,11 @@ func (d *design) expander() func(items ...string) []string {
 	}
 	lists := map[string][]string{
 		// In China, EC2 passes a role under either name.
-		"$ec2Principals":   pick.Distinct([]string{"ec2.amazonaws.com", on.EC2Principal()}),
-		"$imageParameters": pick.Distinct(append([]string{"arn:" + on.Partition + ":ssm:" + on.Region + "::parameter/aws/service/*"}, d.spec.ImageParameterARNs...)),
+		"$ec2Principals":   sets.List(sets.New([]string{"ec2.amazonaws.com", on.EC2Principal()}...)),
+		"$imageParameters": sets.List(sets.New(append([]string{"arn:" + on.Partition + ":ssm:" + on.Region + "::parameter/aws/service/*"}, d.spec.ImageParameterARNs...)...)),
 		"$queue":           listOf(aws.ToString(d.outputs.QueueARN)),
 		"$queueKey":        listOf(d.facts.queueKeyARN),
-		"$volumeKeys":      pick.Distinct(d.spec.VolumeKeyARNs),
+		"$volumeKeys":      sets.List(sets.New(d.spec.VolumeKeyARNs...)),
 	}
 	return func(items ...string) []string {
 		var expanded []string

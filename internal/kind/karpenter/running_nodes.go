@@ -7,11 +7,12 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fitout-eks/fitout/internal/kube"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/ec2"
 )
@@ -26,7 +27,7 @@ func (d *design) runningNodes(ctx context.Context, tag, value string) ([]string,
 			nodes = append(nodes, aws.ToString(instance.InstanceId))
 		}
 	}
-	return pick.Distinct(nodes), err
+	return sets.List(sets.New(nodes...)), err
 }
 
 // readInstances asks EC2, so it needs no way into the cluster unless Fitout has a pool there.
@@ -41,7 +42,7 @@ func (d *design) readInstances(ctx context.Context) (_ []ec2types.Instance, err 
 	}
 	instances, err := ec2.ReadInstances(ctx, d.On,
 		ec2.Filter("tag-key", "kubernetes.io/cluster/"+d.On.Cluster), ec2.Filter("instance-state-name", "pending", "running", "stopping", "stopped"))
-	return pick.Where(instances, func(instance ec2types.Instance) bool {
+	return lo.Filter(instances, func(instance ec2types.Instance, _ int) bool {
 		return !ec2.IsAutoMode(instance) && !slices.Contains(idle, aws.ToString(instance.InstanceId))
 	}), err
 }

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fitout-eks/fitout/internal/input"
 	"github.com/fitout-eks/fitout/internal/kind"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/resource/helm"
 	"github.com/fitout-eks/fitout/internal/resource/tagset"
 )
@@ -166,7 +166,7 @@ func (s spec) check() input.Errors {
 			faults.Add("/"+field, "AWS keeps the paths /aws-service-role/ and /aws-reserved/ for its own roles")
 		}
 	}
-	if names := slices.Collect(maps.Values(s.RuleNames)); len(pick.Distinct(names)) < len(names) {
+	if names := slices.Collect(maps.Values(s.RuleNames)); len(sets.List(sets.New(names...))) < len(names) {
 		faults.Add("/rule_names", "gives two rules one name")
 	}
 	if s.Install != nil {

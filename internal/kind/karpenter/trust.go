@@ -6,9 +6,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/fitout-eks/fitout/internal/input"
 	"github.com/fitout-eks/fitout/internal/kind"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/policydoc"
 )
@@ -40,7 +42,7 @@ func (d *design) controllerTrust() policydoc.Document {
 	for _, statement := range document.Statement {
 		kept[statement.JSON()] = true
 	}
-	d.checkPrincipals(sourceTrustField, "assume the controller role", pick.Where(sources, func(given policydoc.Statement) bool { return kept[given.JSON()] }))
+	d.checkPrincipals(sourceTrustField, "assume the controller role", lo.Filter(sources, func(given policydoc.Statement, _ int) bool { return kept[given.JSON()] }))
 	d.checkPrincipals(overrideTrustField, "assume the controller role", overrides)
 	const pods = "pods.eks.amazonaws.com"
 	admitsPods := document.Admits(pods, "sts:AssumeRole") && document.Admits(pods, "sts:TagSession")
@@ -136,8 +138,10 @@ func trustFault(statement policydoc.Statement) string {
 
 // checkPrincipals refuses a statement that lets everyone in, and has a person judge one that reaches beyond the account.
 func (d *design) checkPrincipals(field, toDo string, statements []policydoc.Statement) {
-	for _, statement := range pick.Where(statements, func(s policydoc.Statement) bool { return s.Effect == policydoc.Allow }) {
-		outsiders := pick.Where(statement.Principal["AWS"], func(who string) bool { return who != d.On.Account && !strings.Contains(who, ":"+d.On.Account+":") })
+	for _, statement := range lo.Filter(statements, func(s policydoc.Statement, _ int) bool { return s.Effect == policydoc.Allow }) {
+		outsiders := lo.Filter(statement.Principal["AWS"], func(who string, _ int) bool {
+			return who != d.On.Account && !strings.Contains(who, ":"+d.On.Account+":")
+		})
 		// Any customer of a provider such as GitHub has its tokens.
 		isOpen := slices.Contains(outsiders, "*") || len(statement.NotPrincipal) > 0 || len(statement.Principal["Federated"]) > 0
 		outsiders = append(outsiders, statement.Principal["Federated"]...)
@@ -155,7 +159,7 @@ func (d *design) checkPrincipals(field, toDo string, statements []policydoc.Stat
 func (d *design) irsaTrust() policydoc.Statement {
 	const field = "irsa_namespace_service_accounts"
 	s := d.spec
-	accounts := pick.Distinct(s.IRSAServiceAccounts)
+	accounts := sets.List(sets.New(s.IRSAServiceAccounts...))
 	if len(accounts) == 0 {
 		accounts = []string{s.Namespace + ":" + s.ServiceAccount}
 	}

@@ -5,9 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/kind"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
@@ -91,14 +92,14 @@ func (f *Facts) CheckDefaults(subnets, groups Choice) (findings []plan.Finding) 
 	isPublic := func(id string) bool { return f.Subnets[id].isPublic() }
 	if subnets.Source != FromSpec && slices.ContainsFunc(subnets.IDs, isPublic) {
 		remedy := "To avoid that, name private subnets in subnet_ids."
-		if private := pick.Where(f.Cluster.Subnets, func(id string) bool { return f.Subnets[id].usesNAT() }); len(private) > 0 {
+		if private := lo.Filter(f.Cluster.Subnets, func(id string, _ int) bool { return f.Subnets[id].usesNAT() }); len(private) > 0 {
 			remedy = "To avoid that, set subnet_ids to the cluster's private ones: " + english.Some(private) + "."
 		}
 		findings = append(findings, plan.Info("public_subnets", "subnet_ids", "The nodes go into public subnets, and get public addresses.").WithRemedy("%s", remedy))
 	}
-	if sets := f.nodeSets(); groups.Source == FromSomeNodes && len(sets) > 1 {
+	if nodeSets := f.nodeSets(); groups.Source == FromSomeNodes && len(nodeSets) > 1 {
 		var differences []string
-		for _, set := range sets {
+		for _, set := range nodeSets {
 			differences = append(differences, fmt.Sprintf("%s on %s", strings.Join(set.groups, " and "), set))
 		}
 		findings = append(findings,

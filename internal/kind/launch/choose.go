@@ -4,7 +4,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/fitout-eks/fitout/internal/pick"
+	"github.com/samber/lo"
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/fitout-eks/fitout/internal/resource/ec2"
 	"github.com/fitout-eks/fitout/internal/resource/tagset"
 )
@@ -13,13 +15,13 @@ import (
 // else the working nodes', else the cluster's own.
 func (f *Facts) ChooseSubnets(s Settings, given []string, kept Choice) Choice {
 	usable := func(ids []string) []string {
-		return pick.Where(pick.Distinct(ids), func(id string) bool { return !blocks(f.checkSubnet(s, id)...) })
+		return lo.Filter(sets.List(sets.New(ids...)), func(id string, _ int) bool { return !blocks(f.checkSubnet(s, id)...) })
 	}
 	if f.knows(PartNodes) { // Without them, what they would excuse cannot be told from what is broken.
 		kept.IDs = usable(kept.IDs)
 	}
 	for _, choice := range []Choice{
-		{FromSpec, pick.Distinct(given)},
+		{FromSpec, sets.List(sets.New(given...))},
 		f.sourced(Subnets, kept),
 		{FromTags, f.TaggedByOthers(Subnets)},
 		{FromNodes, f.best(s, usable(f.workingSubnets()))},
@@ -30,7 +32,7 @@ func (f *Facts) ChooseSubnets(s Settings, given []string, kept Choice) Choice {
 			return choice
 		}
 	}
-	return Choice{FromCluster, pick.Where(f.Cluster.Subnets, f.hasSubnet)} // Check says why they will not do.
+	return Choice{FromCluster, lo.Filter(f.Cluster.Subnets, func(id string, _ int) bool { return f.hasSubnet(id) })} // Check says why they will not do.
 }
 
 // sourced has a choice that is just what others have tagged follow their tags from now on.
@@ -51,7 +53,7 @@ func (f *Facts) best(s Settings, ids []string) []string {
 		},
 		func(_ string, subnet Subnet) bool { return !subnet.isPublic() },
 	} {
-		if better := pick.Where(ids, func(id string) bool { return isBetter(id, f.Subnets[id]) }); len(better) > 0 {
+		if better := lo.Filter(ids, func(id string, _ int) bool { return isBetter(id, f.Subnets[id]) }); len(better) > 0 {
 			ids = better
 		}
 	}
@@ -65,27 +67,27 @@ func (f *Facts) ChooseGroups(s Settings, given []string, kept Choice) Choice {
 		s.Groups = ids
 		return len(ids) > 0 && !blocks(f.checkGroups(s)...)
 	}
-	sets, tagged := f.nodeSets(), f.TaggedByOthers(SecurityGroups)
+	nodeSets, tagged := f.nodeSets(), f.TaggedByOthers(SecurityGroups)
 	switch {
 	case len(given) > 0:
-		return Choice{FromSpec, pick.Distinct(given)}
+		return Choice{FromSpec, sets.List(sets.New(given...))}
 	case passes(kept.IDs), len(kept.IDs) > 0 && !f.knows(PartNodes):
 		return f.sourced(SecurityGroups, kept)
 	case len(tagged) > 0:
 		return Choice{FromTags, tagged}
-	case len(sets) == 0:
+	case len(nodeSets) == 0:
 		return Choice{FromCluster, []string{f.Cluster.Group}}
 	}
 
 	// Where nodes disagree, a group that only some have may open a database to them. So the union is never taken.
-	common := sets[0].groups
-	for _, set := range sets {
-		common = pick.Where(common, func(id string) bool { return slices.Contains(set.groups, id) })
+	common := nodeSets[0].groups
+	for _, set := range nodeSets {
+		common = lo.Filter(common, func(id string, _ int) bool { return slices.Contains(set.groups, id) })
 	}
 	if passes(common) {
 		return Choice{FromNodes, common}
 	}
-	return Choice{FromSomeNodes, sets[0].groups}
+	return Choice{FromSomeNodes, nodeSets[0].groups}
 }
 
 // tagsOf gives the tags of each subnet, or of each security group.
@@ -112,7 +114,7 @@ func (f *Facts) DiscoveryValue(id string) (string, bool) {
 // TaggedByOthers lists what has the cluster's discovery tag, where no Fitout wrote it.
 func (f *Facts) TaggedByOthers(what Resource) []string {
 	tags := f.tagsOf(what)
-	return pick.Where(slices.Sorted(maps.Keys(tags)), func(id string) bool {
+	return lo.Filter(slices.Sorted(maps.Keys(tags)), func(id string, _ int) bool {
 		return tags[id][DiscoveryTag] == f.Cluster.Name && !ec2.IsMarked(tags[id], DiscoveryTag)
 	})
 }

@@ -66,10 +66,10 @@ func TestChooseSubnets(t *testing.T) {
 }
 
 func TestChooseGroups(t *testing.T) {
-	nodes := func(sets ...string) func(*Facts) {
+	nodes := func(nodeSets ...string) func(*Facts) {
 		return func(f *Facts) {
 			f.Working = nil
-			for _, set := range sets {
+			for _, set := range nodeSets {
 				f.Working = append(f.Working, Node{Subnet: "private", Groups: strings.Fields(set), NodeGroup: set})
 			}
 		}

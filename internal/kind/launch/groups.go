@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fitout-eks/fitout/internal/pick"
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
@@ -47,7 +48,7 @@ func (f *Facts) hasGroup(id string) bool {
 
 // ClusterTagged picks the groups that have the cluster's tag.
 func (f *Facts) ClusterTagged(ids []string) []string {
-	return pick.Where(ids, func(id string) bool {
+	return lo.Filter(ids, func(id string, _ int) bool {
 		_, tagged := f.Groups[id].Tags["kubernetes.io/cluster/"+f.Cluster.Name]
 		return tagged
 	})
@@ -55,8 +56,8 @@ func (f *Facts) ClusterTagged(ids []string) []string {
 
 func (f *Facts) checkGroups(s Settings) (findings []plan.Finding) {
 	var used []string
-	if sets := f.nodeSets(); len(sets) > 0 && !slices.Equal(sets[0].groups, s.Groups) {
-		used = sets[0].groups
+	if nodeSets := f.nodeSets(); len(nodeSets) > 0 && !slices.Equal(nodeSets[0].groups, s.Groups) {
+		used = nodeSets[0].groups
 	}
 	code := "network_not_found"
 	if s.Managed {
@@ -74,14 +75,14 @@ func (f *Facts) checkGroups(s Settings) (findings []plan.Finding) {
 
 	object := strings.Join(s.Groups, ", ")
 	if tagged := f.ClusterTagged(s.Groups); len(tagged) > 1 {
-		inUse := slices.ContainsFunc(f.Working, func(node Node) bool { return len(pick.OnlyIn(tagged, node.Groups)) == 0 })
+		inUse := slices.ContainsFunc(f.Working, func(node Node) bool { return len(lo.Without(tagged, node.Groups...)) == 0 })
 		findings = append(findings, f.block(
 			plan.Blocker("security_groups_ambiguous", object, "The security groups %s each have the cluster's tag, and the load balancer controller refuses a node with more than one.", strings.Join(tagged, " and ")).
 				WithRemedy("%s", offer("Give only one of them in security_group_ids.", used)), inUse))
 	}
 
 	// Security groups only allow, so more than a working node has can do no worse.
-	inUse := slices.ContainsFunc(f.Working, func(node Node) bool { return len(pick.OnlyIn(node.Groups, s.Groups)) == 0 })
+	inUse := slices.ContainsFunc(f.Working, func(node Node) bool { return len(lo.Without(node.Groups, s.Groups...)) == 0 })
 	closed, doubts := f.closedPaths(s)
 	if len(closed) > 0 {
 		findings = append(findings, f.block(
@@ -118,7 +119,7 @@ func (f *Facts) closedPaths(s Settings) (closed, doubts []string) {
 		try(false, peer, own, podPort, "pods")
 	}
 	try(false, own, party{"each other", own.groups, own.ranges}, dnsPort, "DNS")
-	if f.allows(own.groups, egressOf, party{ranges: prefixes("0.0.0.0/0")}, httpsPort) != works && len(pick.OnlyIn([]string{"ec2", "ecr.dkr"}, f.Endpoints)) > 0 {
+	if f.allows(own.groups, egressOf, party{ranges: prefixes("0.0.0.0/0")}, httpsPort) != works && len(lo.Without([]string{"ec2", "ecr.dkr"}, f.Endpoints...)) > 0 {
 		doubts = append(doubts, "TCP 443 from the new nodes to AWS's services")
 	}
 	return closed, doubts
@@ -168,7 +169,7 @@ func (f *Facts) allows(ids []string, rulesOf func(Group) []Rule, peer party, p p
 			}
 		}
 	}
-	held := pick.Where(peer.ranges, func(subnet netip.Prefix) bool {
+	held := lo.Filter(peer.ranges, func(subnet netip.Prefix, _ int) bool {
 		return slices.ContainsFunc(ranges, func(r netip.Prefix) bool { return r.Bits() <= subnet.Bits() && r.Overlaps(subnet) })
 	})
 	switch {

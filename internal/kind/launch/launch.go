@@ -9,8 +9,9 @@ import (
 	"net/netip"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/fitout-eks/fitout/internal/english"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/tagset"
 )
@@ -168,7 +169,7 @@ func offer(remedy string, used []string) string {
 	if len(used) == 0 {
 		return remedy
 	}
-	return remedy + " The working nodes use " + english.Some(pick.Distinct(used)) + "."
+	return remedy + " The working nodes use " + english.Some(sets.List(sets.New(used...))) + "."
 }
 
 func blocks(findings ...plan.Finding) bool {

@@ -10,10 +10,11 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"github.com/samber/lo"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/kind"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/ec2"
 )
@@ -44,7 +45,7 @@ type reader struct {
 func Read(ctx context.Context, d *kind.Draft, query Query) (*Facts, error) {
 	config := d.Cluster.ResourcesVpcConfig
 	cluster := Cluster{
-		Name: d.On.Cluster, VPC: aws.ToString(config.VpcId), Subnets: pick.Distinct(config.SubnetIds), Group: aws.ToString(config.ClusterSecurityGroupId),
+		Name: d.On.Cluster, VPC: aws.ToString(config.VpcId), Subnets: sets.List(sets.New(config.SubnetIds...)), Group: aws.ToString(config.ClusterSecurityGroupId),
 		PrivateAccess: config.EndpointPrivateAccess, PublicRanges: prefixes(config.PublicAccessCidrs...),
 	}
 	cluster.ControlPlaneGroups = append([]string{cluster.Group}, config.SecurityGroupIds...)
@@ -124,7 +125,7 @@ func (r *reader) readGroups(ctx context.Context) error {
 // readAssociatedGroups looks for the groups that are used or asked for, and are not the VPC's own.
 func (r *reader) readAssociatedGroups(ctx context.Context) error {
 	ids := slices.Concat(r.Groups, r.facts.workingGroups())
-	ids = pick.Where(pick.Distinct(ids), func(id string) bool { return !r.facts.hasGroup(id) })
+	ids = lo.Filter(sets.List(sets.New(ids...)), func(id string, _ int) bool { return !r.facts.hasGroup(id) })
 	if len(ids) == 0 {
 		return nil
 	}

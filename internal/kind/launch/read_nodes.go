@@ -10,10 +10,11 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
+	"github.com/samber/lo"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/english"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/ec2"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
@@ -56,7 +57,7 @@ func nodeOf(instance types.Instance) Node {
 	for _, group := range instance.SecurityGroups {
 		node.Groups = append(node.Groups, aws.ToString(group.GroupId))
 	}
-	node.Groups = pick.Distinct(node.Groups)
+	node.Groups = sets.List(sets.New(node.Groups...))
 	return node
 }
 
@@ -71,7 +72,7 @@ func (r *reader) nodesOfHealthyGroups(ctx context.Context, byGroup map[string][]
 			}
 			node.IsFitouts = plan.OwnerOf(group.Tags) != plan.Owner{}
 			if group.Resources != nil { // The group for SSH is EKS's, and goes with the node group.
-				node.Groups = pick.OnlyIn(node.Groups, []string{aws.ToString(group.Resources.RemoteAccessSecurityGroup)})
+				node.Groups = lo.Without(node.Groups, []string{aws.ToString(group.Resources.RemoteAccessSecurityGroup)}...)
 			}
 			nodes = append(nodes, node)
 		}
@@ -85,7 +86,7 @@ func (r *reader) readHealthyGroups(ctx context.Context, names []string) ([]*ekst
 		groups[i], err = eks.ReadNodeGroup(ctx, r.On, name)
 		return err
 	})
-	return pick.Where(groups, isHealthy), err
+	return lo.Filter(groups, func(group *ekstypes.Nodegroup, _ int) bool { return isHealthy(group) }), err
 }
 
 // isHealthy tells whether EKS has seen a group's nodes join. One that is degraded for want of capacity still has them.
@@ -106,7 +107,7 @@ func (r *reader) readIdleSubnets(ctx context.Context) error {
 	for _, profile := range compute.FargateProfiles {
 		r.facts.IdleSubnets = append(r.facts.IdleSubnets, profile.Subnets...)
 	}
-	groups, err := r.readHealthyGroups(ctx, pick.OnlyIn(compute.NodeGroups, r.LeaveOut))
+	groups, err := r.readHealthyGroups(ctx, lo.Without(compute.NodeGroups, r.LeaveOut...))
 	for _, group := range groups {
 		r.facts.IdleSubnets = append(r.facts.IdleSubnets, group.Subnets...)
 	}
@@ -116,7 +117,7 @@ func (r *reader) readIdleSubnets(ctx context.Context) error {
 // dropCutOffPools leaves out Fitout's own groups that have the cluster security group alone, where that reaches DNS on no other node.
 // Such nodes join, so EKS calls them healthy, and their pods do not work.
 func (f *Facts) dropCutOffPools() {
-	others := &Facts{Groups: f.Groups, Subnets: f.Subnets, Working: pick.Where(f.Working, func(node Node) bool {
+	others := &Facts{Groups: f.Groups, Subnets: f.Subnets, Working: lo.Filter(f.Working, func(node Node, _ int) bool {
 		return !node.IsFitouts || !slices.Equal(node.Groups, []string{f.Cluster.Group})
 	})}
 	own := f.party("", []string{f.Cluster.Group}, f.workingSubnets())
@@ -129,14 +130,14 @@ func (f *Facts) workingSubnets() (ids []string) {
 	for _, node := range f.Working {
 		ids = append(append(ids, node.Subnet), node.GroupSubnets...)
 	}
-	return pick.Distinct(ids)
+	return sets.List(sets.New(ids...))
 }
 
 func (f *Facts) workingGroups() (ids []string) {
 	for _, node := range f.Working {
 		ids = append(ids, node.Groups...)
 	}
-	return pick.Distinct(ids)
+	return sets.List(sets.New(ids...))
 }
 
 // nodeSet is the working nodes that have the same security groups.
@@ -155,7 +156,7 @@ func (f *Facts) nodeSets() []nodeSet {
 		set := byGroups[key]
 		byGroups[key] = nodeSet{
 			groups: node.Groups, size: set.size + 1,
-			subnets: pick.Distinct(append(set.subnets, node.Subnet)), names: pick.Distinct(append(set.names, cmp.Or(node.NodeGroup, "no managed group"))),
+			subnets: sets.List(sets.New(append(set.subnets, node.Subnet)...)), names: sets.List(sets.New(append(set.names, cmp.Or(node.NodeGroup, "no managed group"))...)),
 		}
 	}
 	return slices.SortedFunc(maps.Values(byGroups), func(a, b nodeSet) int {

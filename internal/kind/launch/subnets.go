@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fitout-eks/fitout/internal/pick"
+	"github.com/samber/lo"
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
@@ -35,7 +37,7 @@ func (f *Facts) Zones(ids []string) (zones []string) {
 			zones = append(zones, subnet.Zone)
 		}
 	}
-	return pick.Distinct(zones)
+	return sets.List(sets.New(zones...))
 }
 
 func (f *Facts) checkSubnets(s Settings) (findings []plan.Finding) {
@@ -52,7 +54,7 @@ func (f *Facts) checkSubnets(s Settings) (findings []plan.Finding) {
 }
 
 func (f *Facts) checkSubnet(s Settings, id string) []plan.Finding {
-	subnet, remedy := f.Subnets[id], func(text string) string { return offer(text, pick.OnlyIn(f.workingSubnets(), []string{id})) }
+	subnet, remedy := f.Subnets[id], func(text string) string { return offer(text, lo.Without(f.workingSubnets(), []string{id}...)) }
 	switch {
 	case !f.hasSubnet(id):
 		code := "network_not_found"
@@ -96,7 +98,7 @@ func (s Settings) getsPublicAddress(subnet Subnet) bool {
 // isProven tells whether a node has joined from a subnet, or from a private one with the same routes.
 func (f *Facts) isProven(id string) bool {
 	subnet := f.Subnets[id]
-	joined := append(pick.Where(f.Karpenter, func(node Node) bool { return node.Joined }), f.Working...)
+	joined := append(lo.Filter(f.Karpenter, func(node Node, _ int) bool { return node.Joined }), f.Working...)
 	return slices.ContainsFunc(joined, func(node Node) bool {
 		return node.Subnet == id || subnet.Table != "" && subnet.Table == f.Subnets[node.Subnet].Table && !node.HasPublic
 	})
@@ -108,9 +110,9 @@ func (f *Facts) wayOut(s Settings, subnet Subnet) (_ verdict, why string) {
 	if outcome == works {
 		return f.publicEndpointAdmits(subnet)
 	}
-	lacking := pick.OnlyIn(nodeServices, f.Endpoints)
+	lacking := lo.Without(nodeServices, f.Endpoints...)
 	if slices.Contains(f.S3Tables, subnet.Table) {
-		lacking = pick.OnlyIn(lacking, []string{"s3"})
+		lacking = lo.Without(lacking, []string{"s3"}...)
 	}
 	switch {
 	case len(lacking) == 0 && f.Cluster.PrivateAccess:

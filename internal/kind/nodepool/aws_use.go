@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/workload"
 )
 
@@ -111,6 +111,6 @@ func useOf(w *workload.Workload, given settings) use {
 	for _, match := range slices.Concat(bucketInURL.FindAllStringSubmatch(text, -1), bucketSetting.FindAllStringSubmatch(text, -1)) {
 		found.buckets = append(found.buckets, match[1])
 	}
-	found.buckets = pick.Distinct(found.buckets)
+	found.buckets = sets.List(sets.New(found.buckets...))
 	return found
 }

@@ -6,8 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/internal/english"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/policydoc"
 )
 
@@ -53,9 +54,9 @@ func grantsShownBy(settings string, grants []policydoc.Grant) (shown, rest []pol
 				onNone = append(onNone, actions...)
 			}
 		}
-		named := pick.Where(g.Resources, func(resource string) bool { return resourceNameOf(g, resource) == "" || isNamed(g, resource) })
+		named := lo.Filter(g.Resources, func(resource string, _ int) bool { return resourceNameOf(g, resource) == "" || isNamed(g, resource) })
 		shown = appendPart(appendPart(shown, g, onAll, g.Resources), g, onNamed, named)
-		rest = appendPart(appendPart(rest, g, onNone, g.Resources), g, onNamed, pick.OnlyIn(g.Resources, named))
+		rest = appendPart(appendPart(rest, g, onNone, g.Resources), g, onNamed, lo.Without(g.Resources, named...))
 	}
 	return regroup(shown), regroup(rest)
 }

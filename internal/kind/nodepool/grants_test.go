@@ -5,7 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fitout-eks/fitout/internal/pick"
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/fitout-eks/fitout/internal/policydoc"
 	wt "github.com/fitout-eks/fitout/internal/workload/workloadtest"
 )
@@ -29,7 +30,7 @@ func actionsOf(grants []policydoc.Grant) string {
 	for _, grant := range grants {
 		actions = append(actions, grant.Actions...)
 	}
-	return strings.Join(pick.Distinct(actions), " ")
+	return strings.Join(sets.List(sets.New(actions...)), " ")
 }
 
 func TestWhichGrantsAWorkloadShowsASignOf(t *testing.T) {

@@ -8,12 +8,12 @@ import (
 	ekssdk "github.com/aws/aws-sdk-go-v2/service/eks"
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kube"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/policydoc"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
@@ -84,7 +84,7 @@ func (d *design) checkGrantsCovered(ctx context.Context, s *survey, roleless []n
 			accounts = append(accounts, accountOf(w))
 		}
 	}
-	accounts = pick.Distinct(accounts)
+	accounts = sets.List(sets.New(accounts...))
 	permissions := make([]policydoc.Document, len(accounts))
 	if err := cloud.Each(accounts, func(i int, account string) (err error) {
 		permissions[i], err = d.permissionsOf(ctx, identities[account])

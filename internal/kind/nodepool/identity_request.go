@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/english"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/policydoc"
 	"github.com/fitout-eks/fitout/internal/workload"
 )
@@ -24,7 +24,7 @@ func (d *design) identityRemedy(s *survey, users []nodeUser) string {
 		if user.preset != "" {
 			spec.Preset = &user.preset
 		} else if user.policy != "" {
-			spec.Policies = pick.Distinct(append(spec.Policies, d.On.ManagedPolicyARN(user.policy)))
+			spec.Policies = sets.List(sets.New(append(spec.Policies, d.On.ManagedPolicyARN(user.policy))...))
 		}
 		text, buckets = text+user.text()+"\n", append(buckets, user.buckets...)
 	}
@@ -33,7 +33,7 @@ func (d *design) identityRemedy(s *survey, users []nodeUser) string {
 	spec.Statements = statementsOf(carried)
 	// A bucket's own policy may be what lets the node role in.
 	if spec.Preset == nil && len(buckets) > 0 && !slices.ContainsFunc(carried, func(g policydoc.Grant) bool { return actionsByService(g)["s3"] != nil }) {
-		spec.Preset, spec.S3 = new(api.WorkloadIdentitySpecPresetS3), &api.S3Preset{Buckets: pick.Distinct(buckets), Access: new(api.S3PresetAccessWrite)}
+		spec.Preset, spec.S3 = new(api.WorkloadIdentitySpecPresetS3), &api.S3Preset{Buckets: sets.List(sets.New(buckets...)), Access: new(api.S3PresetAccessWrite)}
 	}
 	if !isKnown && spec.Preset == nil && len(carried) == 0 { // Nothing tells what it uses, so it may be any of it.
 		spec.Policies, spec.Statements, rest = d.facts.applicationPolicies, statementsOf(d.facts.inlineGrants), nil

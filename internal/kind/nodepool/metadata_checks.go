@@ -6,9 +6,9 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/kind"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/workload"
 )
@@ -35,7 +35,7 @@ func (d *design) checkMetadataUsers(ctx context.Context, s *survey) error {
 	wasOpen := slices.ContainsFunc(append(slices.Clone(instances), nextInstance(d.base, instances)), isOpenToPods)
 	closes := wasOpen && d.spec.HopLimit == 1 && !d.spec.KeepTemplate
 	dropsGrants := aws.ToString(d.base.NodeRole) != d.want.RoleARN && len(d.facts.applicationGrants) > 0
-	losers := pick.Where(s.possible(), func(w *workload.Workload) bool {
+	losers := lo.Filter(s.possible(), func(w *workload.Workload, _ int) bool {
 		if w.Sample.Spec.HostNetwork {
 			return dropsGrants && !isPartOfNode(w.Sample)
 		}

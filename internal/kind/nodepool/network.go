@@ -8,10 +8,10 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	ec2sdk "github.com/aws/aws-sdk-go-v2/service/ec2"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/kind/launch"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/ec2"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
@@ -40,7 +40,7 @@ func (d *design) isUnproven() bool {
 func (d *design) launchSettings() launch.Settings {
 	template := d.want.template
 	settings := launch.Settings{
-		Subnets: d.want.Subnets, Groups: pick.Distinct(securityGroupsOf(template)), Managed: true,
+		Subnets: d.want.Subnets, Groups: sets.List(sets.New(securityGroupsOf(template)...)), Managed: true,
 		MayUseProxy: template.ImageId != nil || strings.Contains(strings.ToLower(template.Script()), "proxy"),
 	}
 	if len(settings.Groups) == 0 {
@@ -96,13 +96,13 @@ func (d *design) chooseFirstNetwork(ctx context.Context) error {
 // chooseGivenGroups adds the cluster's group, which a template that lists any loses, if the nodes would have had it.
 // It is left out where that would give new nodes a second group with the cluster's tag.
 func (d *design) chooseGivenGroups(ctx context.Context, had []string) error {
-	given, own := pick.Distinct(d.spec.SecurityGroups), d.clusterSecurityGroup()
+	given, own := sets.List(sets.New(d.spec.SecurityGroups...)), d.clusterSecurityGroup()
 	d.groups = launch.Choice{Source: launch.FromSpec, IDs: given}
 	if len(had) > 0 && !slices.Contains(had, own) {
 		return nil
 	}
-	both := pick.Distinct(append(slices.Clone(given), own))
-	if hasBoth := slices.Equal(both, pick.Distinct(had)); !hasBoth || d.isUnproven() {
+	both := sets.List(sets.New(append(slices.Clone(given), own)...))
+	if hasBoth := slices.Equal(both, sets.List(sets.New(had...))); !hasBoth || d.isUnproven() {
 		facts, err := d.network(ctx)
 		if err != nil {
 			return err
@@ -128,7 +128,7 @@ func (d *design) reconsiderSubnets(ctx context.Context) error {
 		return err
 	}
 	settings := d.launchSettings()
-	kept := launch.Choice{Source: launch.FromCluster, IDs: pick.Distinct(settings.Subnets)}
+	kept := launch.Choice{Source: launch.FromCluster, IDs: sets.List(sets.New(settings.Subnets...))}
 	if chosen := facts.ChooseSubnets(settings, nil, kept); !slices.Equal(chosen.IDs, kept.IDs) {
 		d.Report(launch.Changed(launch.Subnets, facts.Check(settings)))
 		d.subnets, d.want.Subnets = chosen, chosen.IDs

@@ -6,12 +6,12 @@ import (
 	"encoding/json"
 
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/input"
 	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kind/launch"
-	"github.com/fitout-eks/fitout/internal/optional"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
 )
@@ -106,8 +106,8 @@ type design struct {
 func (d *design) outputs(values map[plan.Key]plan.Fields) any {
 	group := values[eks.NodeGroup{Name: d.target}.Key()]
 	return api.NodePoolOutputs{
-		NodeGroup: &d.target, NodeGroupARN: optional.Of(group[eks.ARN]), AutoScalingGroup: optional.Of(group[eks.AutoScalingGroup]),
-		LaunchTemplateID: optional.Of(group[eks.TemplateID]), LaunchTemplateVersion: optional.Of(group[eks.TemplateVersion]),
-		NodeRoleARN: &d.want.RoleARN, ReleaseVersion: optional.Of(d.want.Release),
+		NodeGroup: &d.target, NodeGroupARN: lo.EmptyableToPtr(group[eks.ARN]), AutoScalingGroup: lo.EmptyableToPtr(group[eks.AutoScalingGroup]),
+		LaunchTemplateID: lo.EmptyableToPtr(group[eks.TemplateID]), LaunchTemplateVersion: lo.EmptyableToPtr(group[eks.TemplateVersion]),
+		NodeRoleARN: &d.want.RoleARN, ReleaseVersion: lo.EmptyableToPtr(d.want.Release),
 	}
 }

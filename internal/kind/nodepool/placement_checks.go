@@ -5,10 +5,10 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/fitout-eks/fitout/internal/english"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/drain"
 	"github.com/fitout-eks/fitout/internal/workload"
@@ -23,7 +23,7 @@ func (d *design) checkPlacement(s *survey) {
 	d.checkDormant(s)
 	fit := s.placed.Fit()
 	if d.move == nil { // The nodes keep their number and their size.
-		d.reportMisfits(s, pick.Where(fit.Misfits, func(misfit placement.Misfit) bool { return misfit.Cause == placement.Unsuited }))
+		d.reportMisfits(s, lo.Filter(fit.Misfits, func(misfit placement.Misfit, _ int) bool { return misfit.Cause == placement.Unsuited }))
 		d.checkRoomDuringRoll(s)
 		return
 	}
@@ -62,7 +62,7 @@ func (d *design) checkDaemons(s *survey) {
 
 // checkDormant finds what could start on an old node, and on none that there will be. Room is judged when it starts.
 func (d *design) checkDormant(s *survey) {
-	dormant := pick.Where(s.dormant(), (*workload.Workload).Moves)
+	dormant := lo.Filter(s.dormant(), func(item *workload.Workload, _ int) bool { return item.Moves() })
 	if len(dormant) == 0 {
 		return
 	}
@@ -87,7 +87,7 @@ func (d *design) checkRoomDuringRoll(s *survey) {
 		}
 		return
 	}
-	singles := pick.Where(s.moving(), func(w *workload.Workload) bool { return w.CanSurge() && !drain.ForbidsSecondPod(s.placed, w) })
+	singles := lo.Filter(s.moving(), func(w *workload.Workload, _ int) bool { return w.CanSurge() && !drain.ForbidsSecondPod(s.placed, w) })
 	if len(singles) == 0 || len(s.future) == 0 {
 		return
 	}

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/kind/credcheck"
 	"github.com/fitout-eks/fitout/internal/kube"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/workload"
 )
 
@@ -64,7 +64,7 @@ func mountedConfigMaps(pod *corev1.Pod) map[string][]corev1.KeyToPath {
 		if source := volume.ConfigMap; source != nil {
 			mounted[source.Name] = append(mounted[source.Name], source.Items...)
 		} else if volume.Projected != nil {
-			for _, part := range pick.Where(volume.Projected.Sources, func(part corev1.VolumeProjection) bool { return part.ConfigMap != nil }) {
+			for _, part := range lo.Filter(volume.Projected.Sources, func(part corev1.VolumeProjection, _ int) bool { return part.ConfigMap != nil }) {
 				mounted[part.ConfigMap.Name] = append(mounted[part.ConfigMap.Name], part.ConfigMap.Items...)
 			}
 		}

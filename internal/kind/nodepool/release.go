@@ -5,8 +5,9 @@ import (
 	"context"
 	"regexp"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/fitout-eks/fitout/internal/kind"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/autoscaling"
 )
@@ -21,7 +22,7 @@ func (Kind) CheckRelease(ctx context.Context, brief kind.Brief) (findings []plan
 	for _, recorded := range d.recordedGroups() {
 		names = append(names, successorSuffix.ReplaceAllString(recorded, "")) // There is no last spec until a request has succeeded.
 	}
-	for _, name := range pick.Distinct(names) {
+	for _, name := range sets.List(sets.New(names...)) {
 		group, err := d.readMember(ctx, name)
 		if err != nil {
 			return nil, err

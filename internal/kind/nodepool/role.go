@@ -8,11 +8,11 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kind/launch"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
@@ -67,7 +67,7 @@ func (d *design) wantRole() plan.Key {
 	} else {
 		policies = append(policies, d.On.ManagedPolicyARN(kind.CNIPolicy))
 	}
-	for _, arn := range pick.Distinct(policies) {
+	for _, arn := range sets.List(sets.New(policies...)) {
 		role.Policies = append(role.Policies, iam.Attachment{ARN: arn})
 	}
 	d.Report(d.IAM.ConformRole(&role)...)
@@ -172,5 +172,5 @@ func (d *design) applicationActions() string {
 	for _, grant := range d.facts.applicationGrants {
 		actions = append(actions, grant.Actions...)
 	}
-	return english.Some(pick.Distinct(actions))
+	return english.Some(sets.List(sets.New(actions...)))
 }

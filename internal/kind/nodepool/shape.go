@@ -9,9 +9,9 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
+	"github.com/samber/lo"
+	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/fitout-eks/fitout/internal/optional"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/ec2"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
@@ -57,7 +57,7 @@ func (d *design) chooseShape(ctx context.Context) error {
 		want.InstanceTypes = s.InstanceTypes
 	}
 	if len(s.Subnets) > 0 {
-		want.Subnets = pick.Distinct(s.Subnets)
+		want.Subnets = sets.List(sets.New(s.Subnets...))
 	}
 	want.CapacityType, want.Min, want.Max = cmp.Or(s.CapacityType, old.CapacityType), *cmp.Or(s.MinSize, &old.Min), *cmp.Or(s.MaxSize, &old.Max)
 	if want.Min > want.Max {
@@ -95,7 +95,7 @@ func layOver(old, last, given map[string]string, removes func(key string) bool) 
 func (d *design) chooseImage(ctx context.Context, old shape) (err error) {
 	s, want := d.spec, &d.want
 	if s.ImageID != nil {
-		want.template.ImageId = optional.Of(*s.ImageID)
+		want.template.ImageId = lo.EmptyableToPtr(*s.ImageID)
 	}
 	if want.template.ImageId != nil || s.ImageID == nil && old.AMIType == ekstypes.AMITypesCustom {
 		want.AMIType, want.Version, want.Release = ekstypes.AMITypesCustom, "", ""

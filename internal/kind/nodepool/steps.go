@@ -6,8 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/internal/kind/launch"
-	"github.com/fitout-eks/fitout/internal/optional"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/autoscaling"
 	"github.com/fitout-eks/fitout/internal/resource/cloudwatch"
@@ -44,7 +45,7 @@ func (d *design) addSteps(context.Context) error {
 	needs := []plan.Key{d.addRole()}
 	if d.change >= replacement || d.hasOwnTemplate(d.base) {
 		group.Template = &ec2.LaunchTemplate{On: d.On, Name: d.templateName(d.target), Content: d.want.template, Tags: d.spec.Tags}
-		group.Template.OwnUserData = optional.Value(d.spec.UserData) != ""
+		group.Template.OwnUserData = lo.FromPtr(d.spec.UserData) != ""
 		needs = append(needs, d.Want(purposeTemplate, plan.Exclusive, *group.Template))
 	} else {
 		group.InstanceTypes = d.base.InstanceTypes // They may be in its template.

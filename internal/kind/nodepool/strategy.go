@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
+	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/autoscaling"
 	"github.com/fitout-eks/fitout/internal/resource/drain"
@@ -102,7 +102,7 @@ func (d *design) whyGroupStays(ctx context.Context) (string, error) {
 
 // selectsByName finds a workload that would take to a group's nodes differently under another name, whether it seeks or avoids them.
 func selectsByName(s *workload.Snapshot, group string) *workload.Workload {
-	for _, w := range pick.Where(s.Workloads, func(w *workload.Workload) bool { return w.SelectsBy(workload.GroupLabel) }) {
+	for _, w := range lo.Filter(s.Workloads, func(w *workload.Workload, _ int) bool { return w.SelectsBy(workload.GroupLabel) }) {
 		for _, node := range s.NodesOf(group) {
 			renamed := *node
 			renamed.Labels = maps.Clone(node.Labels)

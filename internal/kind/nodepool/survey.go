@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/drain"
 	"github.com/fitout-eks/fitout/internal/workload"
@@ -31,16 +31,16 @@ type survey struct {
 
 // affected are the workloads with a pod there, DaemonSets included.
 func (s *survey) affected() []*workload.Workload {
-	return pick.Where(s.Workloads, func(w *workload.Workload) bool { return len(w.ActiveOn(s.leaving)) > 0 })
+	return lo.Filter(s.Workloads, func(w *workload.Workload, _ int) bool { return len(w.ActiveOn(s.leaving)) > 0 })
 }
 
 func (s *survey) moving() []*workload.Workload {
-	return pick.Where(s.affected(), (*workload.Workload).Moves)
+	return lo.Filter(s.affected(), func(item *workload.Workload, _ int) bool { return item.Moves() })
 }
 
 // dormant are those with no pod on any node, whose next could be put on such a node.
 func (s *survey) dormant() []*workload.Workload {
-	return pick.Where(s.Workloads, func(w *workload.Workload) bool {
+	return lo.Filter(s.Workloads, func(w *workload.Workload, _ int) bool {
 		return w.Kind != workload.BarePod && !slices.ContainsFunc(w.Active(), func(p *workload.Pod) bool { return p.Node != "" }) &&
 			slices.ContainsFunc(s.old, w.MayRunOn)
 	})
@@ -70,7 +70,7 @@ func (d *design) surveyPods(ctx context.Context) error {
 	if d.Spec != nil {
 		var there int
 		if d.move != nil {
-			there = len(pick.Where(snapshot.NodesOf(d.target), placement.TakesPods))
+			there = len(lo.Filter(snapshot.NodesOf(d.target), func(node *corev1.Node, _ int) bool { return placement.TakesPods(node) }))
 		}
 		if s.future, err = d.futureNodes(ctx, s, min(int(d.want.Max), maxImagined)-there); cloud.IsDenied(err) {
 			d.Report(plan.Skipped("", "that the pods fit the new nodes", "it may not describe instance types and subnets").
@@ -90,7 +90,7 @@ func (d *design) surveyPods(ctx context.Context) error {
 // agents, so an imagined one stands for it.
 func (d *design) reopenTarget(s *workload.Snapshot) {
 	occupied := map[string]bool{}
-	for _, w := range pick.Where(s.Workloads, (*workload.Workload).Moves) {
+	for _, w := range lo.Filter(s.Workloads, func(item *workload.Workload, _ int) bool { return item.Moves() }) {
 		for _, pod := range w.Pods {
 			occupied[pod.Node] = true
 		}

@@ -8,9 +8,9 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"github.com/samber/lo"
+	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/fitout-eks/fitout/internal/optional"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/ec2"
 	"github.com/fitout-eks/fitout/internal/resource/tagset"
@@ -33,7 +33,7 @@ func (d *design) chooseTemplate(ctx context.Context, old shape) error {
 	}
 	template := &d.want.template
 	if d.spec.UserData != nil {
-		template.UserData = optional.Of(base64.StdEncoding.EncodeToString([]byte(*d.spec.UserData)))
+		template.UserData = lo.EmptyableToPtr(base64.StdEncoding.EncodeToString([]byte(*d.spec.UserData)))
 	} else if from, to := imageOf(old.AMIType).family, imageOf(d.want.AMIType).family; from != to && old.template.Script() != "" {
 		d.Report(plan.Blocker("user_data_not_portable", "user_data", "The group's user data was written for its %s image, and nodes with the %s one may not join with it.", from, to).
 			WithRemedy(`Give user_data for the new image, or "" for none. On al2023, kubelet settings go into a NodeConfig part, and bootstrap.sh is gone.`))
@@ -113,7 +113,7 @@ func (d *design) keepAccess(ctx context.Context) error {
 			groups = append(groups, id)
 		}
 	}
-	if groups = pick.Distinct(groups); len(groups) > 0 && (len(securityGroupsOf(*template)) > 0 || !slices.Equal(groups, []string{d.clusterSecurityGroup()})) {
+	if groups = sets.List(sets.New(groups...)); len(groups) > 0 && (len(securityGroupsOf(*template)) > 0 || !slices.Equal(groups, []string{d.clusterSecurityGroup()})) {
 		setSecurityGroups(template, groups)
 	}
 	return nil

@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/kind/credcheck"
 	"github.com/fitout-eks/fitout/internal/kube"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
 	kuberesource "github.com/fitout-eks/fitout/internal/resource/kube"
@@ -60,7 +60,7 @@ func (in *inside) windowsWorkloads() (names []string, all bool) {
 		return nil, false
 	}
 	workloads := credcheck.Workloads(in.workloads, in.pods)
-	for _, workload := range pick.Where(workloads, credcheck.Workload.OnWindows) {
+	for _, workload := range lo.Filter(workloads, func(item credcheck.Workload, _ int) bool { return item.OnWindows() }) {
 		names = append(names, workload.Name)
 	}
 	return names, len(names) == len(workloads)

@@ -8,10 +8,10 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	kmstypes "github.com/aws/aws-sdk-go-v2/service/kms/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/kind"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/policydoc"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
@@ -24,7 +24,7 @@ func (s spec) keys() (field string, arns, actions []string) {
 	case s.S3 != nil && s.S3.KeyARN != "":
 		return "s3.kms_key_arn", []string{s.S3.KeyARN}, s.S3.keyActions()
 	case s.EBS != nil:
-		return "ebs_csi.kms_key_arns", pick.Distinct(s.EBS.KeyARNs), append(slices.Clone(volumeKeyActions), "kms:CreateGrant")
+		return "ebs_csi.kms_key_arns", sets.List(sets.New(s.EBS.KeyARNs...)), append(slices.Clone(volumeKeyActions), "kms:CreateGrant")
 	}
 	return "", nil, nil
 }

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/yaml"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/policydoc"
 )
 
@@ -49,7 +49,7 @@ func through(service, region string, statement policydoc.Statement) policydoc.St
 
 func (s *s3Settings) statements(partition string) []policydoc.Statement {
 	var buckets, objects []string
-	for _, name := range pick.Distinct(s.Buckets) {
+	for _, name := range sets.List(sets.New(s.Buckets...)) {
 		arn := "arn:" + partition + ":s3:::" + name
 		buckets, objects = append(buckets, arn), append(objects, arn+"/*")
 	}
@@ -85,7 +85,7 @@ func (s *ebsSettings) statements(region string) []policydoc.Statement {
 	if s == nil || len(s.KeyARNs) == 0 {
 		return nil
 	}
-	keys := pick.Distinct(s.KeyARNs)
+	keys := sets.List(sets.New(s.KeyARNs...))
 	grants := allow("KeyGrants", volumeGrantActions, keys)
 	grants.Condition.Add("Bool", "kms:GrantIsForAWSResource", "true")
 	return []policydoc.Statement{through("ec2", region, allow("Keys", volumeKeyActions, keys)), grants}

@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fitout-eks/fitout/internal/kind"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/policydoc"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
@@ -72,7 +72,7 @@ func (d *design) addRole(ctx context.Context) error {
 		d.Report(d.RulesFor(policy.Key()).Conform(policy.Key(), policy.Path, &policy.Tags)...)
 		d.role.Policies, needs = append(d.role.Policies, policy.Attachment()), append(needs, d.Want(purposePolicy, plan.Exclusive, policy))
 	}
-	for _, arn := range pick.Distinct(d.spec.Policies) {
+	for _, arn := range sets.List(sets.New(d.spec.Policies...)) {
 		d.role.Policies = append(d.role.Policies, iam.Attachment{ARN: arn})
 	}
 	d.Report(d.RulesFor(d.role.Key()).ConformRole(&d.role)...)

@@ -9,11 +9,11 @@ import (
 	"strings"
 
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
+	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/input"
 	"github.com/fitout-eks/fitout/internal/kind"
-	"github.com/fitout-eks/fitout/internal/optional"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
 )
@@ -91,7 +91,7 @@ func (Kind) Design(ctx context.Context, brief kind.Brief) (plan.Blueprint, error
 	blueprint.Outputs = func(map[plan.Key]plan.Fields) any {
 		return api.WorkloadIdentityOutputs{
 			RoleARN: d.role.ARN(), RoleName: d.role.Name, Mode: string(d.mode),
-			Namespace: d.spec.Namespace, ServiceAccount: d.spec.ServiceAccount, Manifests: optional.Of(d.Handover.Manifests),
+			Namespace: d.spec.Namespace, ServiceAccount: d.spec.ServiceAccount, Manifests: lo.EmptyableToPtr(d.Handover.Manifests),
 		}
 	}
 	return blueprint, err

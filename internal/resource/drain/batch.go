@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/fitout-eks/fitout/internal/english"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/workload"
 )
 
@@ -39,7 +39,7 @@ func (l *look) drainBatch() action {
 	nodes := l.from.Named(l.memo.Batch)
 	b := &batch{look: l, due: map[*workload.Pod]bool{}, held: map[reason]string{}}
 	if len(nodes) > 0 {
-		for _, pod := range pick.Where(l.turn(), nodes.Runs) {
+		for _, pod := range lo.Filter(l.turn(), func(pod *workload.Pod, _ int) bool { return nodes.Runs(pod) }) {
 			b.due[pod] = true
 		}
 	}
@@ -99,7 +99,7 @@ func (l *look) turn() []*workload.Pod {
 
 func (b *batch) take(w *workload.Workload, due []*workload.Pod) {
 	before, isTouched := b.memo.Touched[w.String()]
-	pods := pick.Where(due, func(p *workload.Pod) bool { return !p.Terminating })
+	pods := lo.Filter(due, func(p *workload.Pod, _ int) bool { return !p.Terminating })
 	returned := w.Where(func(p *workload.Pod) bool { return b.from.Runs(p) && p.Created.After(before.Newest) })
 	if w.Size() != 1 {
 		delete(b.memo.Surged, w.String()) // Its owner has scaled it.

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/kube"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/workload"
 	"github.com/fitout-eks/fitout/internal/workload/placement"
@@ -71,7 +71,7 @@ func (l *look) whyNotJoined() string {
 		if !g.exists {
 			return "the node group " + g.name + " does not exist"
 		}
-		if ready := len(pick.Where(nodes, kube.HasStarted)); ready < g.size {
+		if ready := len(lo.Filter(nodes, func(node *corev1.Node, _ int) bool { return kube.HasStarted(node) })); ready < g.size {
 			return fmt.Sprintf("%d of the %d nodes of %s are ready%s", ready, g.size, g.name, whyNotStarted(nodes))
 		}
 	}
@@ -107,7 +107,7 @@ func (l *look) lacksZone() bool {
 	if !slices.ContainsFunc(l.groups, func(g group) bool { return g.size < g.subnets }) {
 		return false
 	}
-	inOtherZones := workload.NodeSet(pick.Where(l.from, func(node *corev1.Node) bool {
+	inOtherZones := workload.NodeSet(lo.Filter(l.from, func(node *corev1.Node, _ int) bool {
 		zone := Reopened(node).Labels[corev1.LabelTopologyZone]
 		return !slices.ContainsFunc(l.to, func(other *corev1.Node) bool { return other.Labels[corev1.LabelTopologyZone] == zone })
 	}))

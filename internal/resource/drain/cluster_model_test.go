@@ -9,13 +9,13 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/samber/lo"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/workload"
 	wt "github.com/fitout-eks/fitout/internal/workload/workloadtest"
 )
@@ -76,10 +76,12 @@ func (c *cluster) addNode(group string) {
 }
 
 func (c *cluster) nodesOf(group string) []*corev1.Node {
-	return pick.Where(c.nodes, func(node *corev1.Node) bool { return node.Labels[workload.GroupLabel] == group })
+	return lo.Filter(c.nodes, func(node *corev1.Node, _ int) bool { return node.Labels[workload.GroupLabel] == group })
 }
 
-func (c *cluster) where(keep func(*pod) bool) []*pod { return pick.Where(c.pods, keep) }
+func (c *cluster) where(keep func(*pod) bool) []*pod {
+	return lo.Filter(c.pods, func(item *pod, _ int) bool { return keep(item) })
+}
 
 func (c *cluster) ready(a *app) int {
 	return len(c.where(func(p *pod) bool { return p.app == a && p.isReady() }))
@@ -160,7 +162,7 @@ func (c *cluster) advance() {
 	}
 	for _, p := range c.where((*pod).isActive) {
 		if p.Spec.NodeName == "" {
-			if open := pick.Where(c.nodes, c.hasRoom); len(open) > 0 {
+			if open := lo.Filter(c.nodes, func(node *corev1.Node, _ int) bool { return c.hasRoom(node) }); len(open) > 0 {
 				p.Spec.NodeName, p.changesAt = open[c.random.IntN(len(open))].Name, c.within([]int{2, 2, 2, 2, 20}[c.random.IntN(5)])
 				c.setReady(p, false)
 			}

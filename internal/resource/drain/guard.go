@@ -8,12 +8,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/kube"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
 	"github.com/fitout-eks/fitout/internal/workload"
@@ -60,7 +60,7 @@ func nextGuard(s Settings, found facts, roll eks.RollStage, before plan.Progress
 		}
 	case eks.RollUnderway:
 		if len(l.memo.Old) == 0 { // An earlier request began the update.
-			l.memo.Old = pick.Where(group, func(node *corev1.Node) bool { return node.Spec.Unschedulable }).Names()
+			l.memo.Old = lo.Filter(group, func(node *corev1.Node, _ int) bool { return node.Spec.Unschedulable }).Names()
 		}
 		l.from, l.to = group.Named(l.memo.Old), group
 		next = l.keepGuard(group)
@@ -142,7 +142,7 @@ func whySurgeUnsettled(w *workload.Workload) string {
 func (l *look) keepGuard(group workload.NodeSet) action {
 	l.enter("roll")
 	// EKS also drains new nodes as it scales the group back, and an evicted pod's successor may have no node yet.
-	guarded := pick.Where(l.Workloads, func(w *workload.Workload) bool {
+	guarded := lo.Filter(l.Workloads, func(w *workload.Workload, _ int) bool {
 		_, isTouched := l.memo.Touched[w.String()]
 		return w.Moves() && len(w.Active()) > 0 && (isTouched || len(w.ActiveOn(group)) > 0)
 	})
@@ -240,7 +240,7 @@ func (l *look) guardProgress(next action, roll eks.RollStage, group workload.Nod
 	if len(l.guardBudgets) > 0 || len(next.ops) > 0 && roll <= eks.RollUnderway {
 		leaves += fmt.Sprintf(" The disruption budgets with the label %s=%s are left, and may hold up other drains.", workload.GuardLabel, GuardName(l.Pool))
 	}
-	if bare := workload.NodeSet(pick.Where(old, HasLabelsAside)); len(bare) > 0 {
+	if bare := workload.NodeSet(lo.Filter(old, func(node *corev1.Node, _ int) bool { return HasLabelsAside(node) })); len(bare) > 0 {
 		leaves += fmt.Sprintf(" Left without the labels that the annotation %s has: %s.", labelsSetAside, english.Some(bare.Names()))
 	}
 	return plan.Progress{Stage: l.stage, MidWay: next.midWay, Drain: drain, Leaves: strings.TrimSpace(leaves)}.Remembering(l.memo)

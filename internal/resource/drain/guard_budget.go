@@ -7,12 +7,13 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/samber/lo"
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/workload"
 )
 
@@ -61,7 +62,7 @@ func WhyUnguarded(s *workload.Snapshot, w *workload.Workload, nodes workload.Nod
 func selectorFor(s *workload.Snapshot, w *workload.Workload) *metav1.LabelSelector {
 	pods := w.Active()
 	isolates := func(selector *metav1.LabelSelector) bool {
-		others := pick.Where(s.Select(workload.Selector(selector)), func(p *workload.Pod) bool { return p.Namespace == w.Namespace && !p.Terminating })
+		others := lo.Filter(s.Select(workload.Selector(selector)), func(p *workload.Pod, _ int) bool { return p.Namespace == w.Namespace && !p.Terminating })
 		return len(selector.MatchLabels)+len(selector.MatchExpressions) > 0 && len(others) == len(pods)
 	}
 	selector := &metav1.LabelSelector{MatchLabels: map[string]string{}}
@@ -73,7 +74,7 @@ func selectorFor(s *workload.Snapshot, w *workload.Workload) *metav1.LabelSelect
 				values = append(values, value)
 			}
 		}
-		switch distinct := pick.Distinct(values); {
+		switch distinct := sets.List(sets.New(values...)); {
 		case len(values) < len(pods):
 		case len(distinct) == 1:
 			selector.MatchLabels[key] = distinct[0]

@@ -5,7 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fitout-eks/fitout/internal/pick"
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/workload"
 	"github.com/fitout-eks/fitout/internal/workload/placement"
@@ -92,7 +93,7 @@ func (l *look) placement() *placement.Cluster {
 
 // movingOn lists the workloads that have yet to leave some nodes.
 func (l *look) movingOn(nodes workload.NodeSet) []*workload.Workload {
-	return pick.Where(l.Workloads, func(w *workload.Workload) bool {
+	return lo.Filter(l.Workloads, func(w *workload.Workload, _ int) bool {
 		return w.Moves() && slices.ContainsFunc(w.Pods, nodes.Runs) && !slices.Contains(l.memo.Abandoned, w.String())
 	})
 }

@@ -3,10 +3,10 @@ package drain
 import (
 	"strings"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/workload/placement"
 )
 
@@ -75,7 +75,7 @@ func (l *look) releaseNodes() action {
 // setLabelsAside is for the old nodes that EKS has cordoned.
 func (l *look) setLabelsAside() (ops []op) {
 	aside := placement.LabelsToSetAside(l.Snapshot, l.from, nil)
-	for _, node := range pick.Where(l.from, func(node *corev1.Node) bool { return node.Spec.Unschedulable }) {
+	for _, node := range lo.Filter(l.from, func(node *corev1.Node, _ int) bool { return node.Spec.Unschedulable }) {
 		edit := editOf(node)
 		edit.setAside(aside[node.Name])
 		ops = edit.appendTo(ops)
@@ -101,7 +101,7 @@ func Reopened(node *corev1.Node) *corev1.Node {
 	open.Labels = labels.Merge(node.Labels, editOf(node).labelsAside())
 	if has(node, cordonedByFitout) {
 		open.Spec.Unschedulable = false
-		open.Spec.Taints = pick.Where(node.Spec.Taints, func(taint corev1.Taint) bool { return taint.Key != corev1.TaintNodeUnschedulable })
+		open.Spec.Taints = lo.Filter(node.Spec.Taints, func(taint corev1.Taint, _ int) bool { return taint.Key != corev1.TaintNodeUnschedulable })
 	}
 	return &open
 }

@@ -6,8 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/internal/english"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
@@ -75,7 +76,7 @@ func (l *look) giveUp(why string, workloads ...string) action {
 	if !l.Back {
 		return l.windDown(why)
 	}
-	if unwarned := pick.OnlyIn(workloads, l.memo.Warned); len(unwarned) > 0 {
+	if unwarned := lo.Without(workloads, l.memo.Warned...); len(unwarned) > 0 {
 		l.memo.Warned = append(l.memo.Warned, unwarned...)
 		return l.windDown(fmt.Sprintf("%s If that outlasts a resume too, the abort goes on, and any pods of %s end with the new nodes.", why, english.Some(workloads)))
 	}

@@ -7,9 +7,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
-	"github.com/fitout-eks/fitout/internal/pick"
 )
 
 // SecurityGroupsFor reads those of some groups that a VPC can use: its own, and another VPC's that are associated with it.
@@ -28,5 +28,7 @@ func SecurityGroupsFor(ctx context.Context, on cloud.Target, vpc string, ids []s
 			}
 			return found
 		})
-	return pick.Where(groups, func(group types.SecurityGroup) bool { return slices.Contains(usable, aws.ToString(group.GroupId)) }), err
+	return lo.Filter(groups, func(group types.SecurityGroup, _ int) bool {
+		return slices.Contains(usable, aws.ToString(group.GroupId))
+	}), err
 }

@@ -8,9 +8,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/eks"
 	"github.com/aws/aws-sdk-go-v2/service/eks/types"
+	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
-	"github.com/fitout-eks/fitout/internal/optional"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/tagset"
 )
@@ -26,7 +26,7 @@ func (g NodeGroup) observeCreation(ctx context.Context, seen *plan.Observation, 
 	}
 	input := &sdk.CreateNodegroupInput{
 		ClusterName: &g.On.Cluster, NodegroupName: &g.Name, NodeRole: &g.RoleARN, Subnets: g.Subnets, InstanceTypes: g.InstanceTypes,
-		CapacityType: g.CapacityType, LaunchTemplate: template, Version: optional.Of(g.Version), ReleaseVersion: optional.Of(g.Release),
+		CapacityType: g.CapacityType, LaunchTemplate: template, Version: lo.EmptyableToPtr(g.Version), ReleaseVersion: lo.EmptyableToPtr(g.Release),
 		ScalingConfig: &types.NodegroupScalingConfig{MinSize: &g.Min, MaxSize: &g.Max, DesiredSize: new(min(max(g.StartSize, g.Min), g.Max))},
 		Labels:        g.Labels.Set, Taints: taintList(g.Taints.Set), Tags: tagset.Merge(g.Tags.Set, claim.Owner.Tags()),
 		UpdateConfig: g.UpdateConfig, NodeRepairConfig: g.RepairConfig, WarmPoolConfig: g.WarmPool,

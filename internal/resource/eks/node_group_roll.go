@@ -10,9 +10,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/eks"
 	"github.com/aws/aws-sdk-go-v2/service/eks/types"
+	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
-	"github.com/fitout-eks/fitout/internal/optional"
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
@@ -64,7 +64,7 @@ func (g NodeGroup) observeRoll(ctx context.Context, seen *plan.Observation, live
 	}
 	// Without a version and a release, EKS would pick the newest.
 	input := &sdk.UpdateNodegroupVersionInput{
-		ClusterName: &g.On.Cluster, NodegroupName: &g.Name, Version: optional.Of(g.Version), ReleaseVersion: optional.Of(g.Release), Force: g.Force,
+		ClusterName: &g.On.Cluster, NodegroupName: &g.Name, Version: lo.EmptyableToPtr(g.Version), ReleaseVersion: lo.EmptyableToPtr(g.Release), Force: g.Force,
 	}
 	if g.Template != nil {
 		if input.LaunchTemplate, err = g.wantedTemplate(ctx, seen); input.LaunchTemplate == nil {

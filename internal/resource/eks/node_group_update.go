@@ -10,9 +10,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/eks"
 	"github.com/aws/aws-sdk-go-v2/service/eks/types"
+	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
-	"github.com/fitout-eks/fitout/internal/optional"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/ec2"
 	"github.com/fitout-eks/fitout/internal/resource/tagset"
@@ -134,6 +134,6 @@ func taintsOf(list []types.Taint) map[string]string {
 func taintList(taints map[string]string) []types.Taint {
 	return tagset.List(taints, func(name, value *string) types.Taint {
 		key, effect, _ := strings.Cut(*name, ":")
-		return types.Taint{Key: &key, Value: optional.Of(*value), Effect: effects[effect]}
+		return types.Taint{Key: &key, Value: lo.EmptyableToPtr(*value), Effect: effects[effect]}
 	})
 }

@@ -11,9 +11,10 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	iamsdk "github.com/aws/aws-sdk-go-v2/service/iam"
 	iamtypes "github.com/aws/aws-sdk-go-v2/service/iam/types"
+	"github.com/samber/lo"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/ec2"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
@@ -107,7 +108,7 @@ func JoiningAs(ctx context.Context, on cloud.Target, role string) (string, error
 		return why, err
 	}
 	profiles, err := NodeProfiles(ctx, on, role)
-	profiles = pick.Where(profiles, func(profile NodeProfile) bool { return profile.Owner == plan.Owner{} && profile.NodeClass == "" })
+	profiles = lo.Filter(profiles, func(profile NodeProfile, _ int) bool { return profile.Owner == plan.Owner{} && profile.NodeClass == "" })
 	if len(profiles) == 0 {
 		return "", err
 	}
@@ -131,5 +132,5 @@ func NodeClassesWith(ctx context.Context, on cloud.Target, role string) ([]strin
 			classes = append(classes, profile.NodeClass)
 		}
 	}
-	return pick.Distinct(classes), err
+	return sets.List(sets.New(classes...)), err
 }

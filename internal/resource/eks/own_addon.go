@@ -11,11 +11,11 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/eks"
 	"github.com/aws/aws-sdk-go-v2/service/eks/types"
+	"github.com/samber/lo"
 	"sigs.k8s.io/yaml"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/input"
-	"github.com/fitout-eks/fitout/internal/optional"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/tagset"
 )
@@ -69,8 +69,8 @@ func (a OwnAddon) Observe(ctx context.Context, claim plan.Claim) (plan.Observati
 	if live == nil || isRemains(live) {
 		seen.Access = handOver(a.On, pods, "", a.RoleARN)
 		seen.Writes = []plan.Write{cloud.Write("eks:CreateAddon", "", a.On.EKS.CreateAddon, &sdk.CreateAddonInput{
-			ClusterName: &a.On.Cluster, AddonName: &a.Name, AddonVersion: &a.Version, ConfigurationValues: optional.Of(values),
-			ServiceAccountRoleArn: optional.Of(a.RoleARN), ResolveConflicts: types.ResolveConflicts(a.ResolveConflicts), Tags: tagset.ForCreate(&seen, tags, claim),
+			ClusterName: &a.On.Cluster, AddonName: &a.Name, AddonVersion: &a.Version, ConfigurationValues: lo.EmptyableToPtr(values),
+			ServiceAccountRoleArn: lo.EmptyableToPtr(a.RoleARN), ResolveConflicts: types.ResolveConflicts(a.ResolveConflicts), Tags: tagset.ForCreate(&seen, tags, claim),
 		})}
 		if live != nil {
 			clearRemains(&seen, a.On, live)

@@ -11,9 +11,9 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/service/eventbridge"
 	"github.com/aws/aws-sdk-go-v2/service/eventbridge/types"
 	"github.com/aws/smithy-go"
+	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
-	"github.com/fitout-eks/fitout/internal/optional"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/tagset"
 )
@@ -66,7 +66,7 @@ func (r Rule) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, 
 
 	// PutRule overwrites any rule of the name, so the engine's look just before it is all that protects someone else's.
 	if len(plan.Diff(seen.Have, seen.Want)) > 0 {
-		input := &sdk.PutRuleInput{Name: &r.Name, Description: optional.Of(r.Description), EventPattern: new(r.Pattern()), State: types.RuleStateEnabled}
+		input := &sdk.PutRuleInput{Name: &r.Name, Description: lo.EmptyableToPtr(r.Description), EventPattern: new(r.Pattern()), State: types.RuleStateEnabled}
 		if !seen.Exists {
 			input.Tags = tagList(tagset.ForCreate(&seen, r.Tags, claim))
 		}

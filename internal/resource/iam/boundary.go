@@ -3,8 +3,9 @@ package iam
 import (
 	"context"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/fitout-eks/fitout/internal/english"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/policydoc"
 )
@@ -30,7 +31,7 @@ func (r Role) checkBoundary(ctx context.Context, live LiveRole, known policyRead
 		return nil, nil
 	}
 	return []plan.Finding{
-		plan.Warning("beyond_boundary", string(r.Key()), "The boundary %s keeps the role %s from %s.", r.Boundary, r.Name, english.Some(pick.Distinct(cut))).
+		plan.Warning("beyond_boundary", string(r.Key()), "The boundary %s keeps the role %s from %s.", r.Boundary, r.Name, english.Some(sets.List(sets.New(cut...)))).
 			WithRemedy("If the workload needs that, have the boundary's owner allow it."),
 	}, nil
 }

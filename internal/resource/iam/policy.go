@@ -8,9 +8,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/iam"
 	"github.com/aws/aws-sdk-go-v2/service/iam/types"
+	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
-	"github.com/fitout-eks/fitout/internal/optional"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/policydoc"
 	"github.com/fitout-eks/fitout/internal/resource/tagset"
@@ -62,7 +62,7 @@ func (p Policy) Observe(ctx context.Context, claim plan.Claim) (plan.Observation
 		seen.Writes = append(seen.Writes, cloud.Write("iam:CreatePolicy", "", client.CreatePolicy, &sdk.CreatePolicyInput{
 			PolicyName:     &p.Name,
 			Path:           &p.Path,
-			Description:    optional.Of(p.Description),
+			Description:    lo.EmptyableToPtr(p.Description),
 			PolicyDocument: new(p.Document.JSON()),
 			Tags:           tagList(tagset.ForCreate(&seen, p.Tags, claim)),
 		}))

@@ -10,9 +10,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/iam"
 	"github.com/aws/aws-sdk-go-v2/service/iam/types"
+	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
-	"github.com/fitout-eks/fitout/internal/optional"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/policydoc"
 	"github.com/fitout-eks/fitout/internal/resource/tagset"
@@ -77,9 +77,9 @@ func (r Role) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, 
 		seen.Writes = append(seen.Writes, cloud.Write("iam:CreateRole", "", r.On.IAM.CreateRole, &sdk.CreateRoleInput{
 			RoleName:                 &r.Name,
 			Path:                     &r.Path,
-			Description:              optional.Of(r.Description),
+			Description:              lo.EmptyableToPtr(r.Description),
 			MaxSessionDuration:       &r.MaxSession,
-			PermissionsBoundary:      optional.Of(r.Boundary),
+			PermissionsBoundary:      lo.EmptyableToPtr(r.Boundary),
 			AssumeRolePolicyDocument: new(r.Trust.JSON()),
 			Tags:                     tagList(tagset.ForCreate(&seen, r.Tags, claim)),
 		}))

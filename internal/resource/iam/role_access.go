@@ -8,9 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/english"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/policydoc"
 )
@@ -27,7 +29,7 @@ func newPolicyReader(on cloud.Target) policyReader {
 }
 
 func (p policyReader) load(ctx context.Context, arns []string) error {
-	arns = slices.DeleteFunc(pick.Distinct(arns), func(arn string) bool {
+	arns = slices.DeleteFunc(sets.List(sets.New(arns...)), func(arn string) bool {
 		_, loaded := p.documents[arn]
 		return loaded
 	})
@@ -125,8 +127,8 @@ func (r Role) access(ctx context.Context, arn string, live LiveRole, known polic
 	before := known.documentsOf(live)
 	access := plan.RoleAccess{
 		Role:        arn,
-		TrustGained: pick.OnlyIn(r.Trust.Trustees(), live.Trust.Trustees()),
-		TrustLost:   pick.OnlyIn(live.Trust.Trustees(), r.Trust.Trustees()),
+		TrustGained: lo.Without(r.Trust.Trustees(), live.Trust.Trustees()...),
+		TrustLost:   lo.Without(live.Trust.Trustees(), r.Trust.Trustees()...),
 		Gained:      policydoc.GrantsOnlyIn(after, before),
 		Lost:        policydoc.GrantsOnlyIn(before, after),
 		Held:        policydoc.GrantsInBoth(before, after),

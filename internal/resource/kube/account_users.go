@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/samber/lo"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -14,7 +15,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/fitout-eks/fitout/internal/kube"
-	"github.com/fitout-eks/fitout/internal/pick"
 )
 
 // ReadAccount returns nil for a missing service account. It gives up soon on an endpoint that cuts connections,
@@ -51,7 +51,7 @@ func (c PodCredentials) ReadRollers(ctx context.Context) ([]*Roller, error) {
 		}
 		all = append(all, found...)
 	}
-	return pick.Where(all, c.isUsedBy), nil
+	return lo.Filter(all, func(r *Roller, _ int) bool { return c.isUsedBy(r) }), nil
 }
 
 // ReadCronJobs lists the CronJobs whose pods get the service account, each with only its name and its pods' template.

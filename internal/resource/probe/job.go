@@ -5,13 +5,14 @@ import (
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fitout-eks/fitout/internal/kube"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/kube/manifest"
 	"github.com/fitout-eks/fitout/internal/workload"
@@ -63,7 +64,7 @@ func (l *look) start(ctx context.Context) (action, error) {
 	job := l.newJob(service != nil)
 	if pod := &job.Spec.Template.Spec; l.NodePool != "" {
 		pod.Affinity = avoidingTypesOf(nodes)
-	} else if started := pick.Where(nodes, kube.HasStarted); len(started) > 0 {
+	} else if started := lo.Filter(nodes, func(node *corev1.Node, _ int) bool { return kube.HasStarted(node) }); len(started) > 0 {
 		pod.Tolerations = tolerationsFor(started[0])
 	} else {
 		return l.conclude(ctx, whyNoNode(nodes, l.waited() > l.Timeout))
@@ -110,7 +111,7 @@ func (l *look) classLags(ctx context.Context) (bool, error) {
 	for _, found := range slices.Concat(class.Status.Subnets, class.Status.SecurityGroups) {
 		ids = append(ids, found.ID)
 	}
-	return !slices.Equal(pick.Distinct(ids), pick.Distinct(l.Network)), nil
+	return !slices.Equal(sets.List(sets.New(ids...)), sets.List(sets.New(l.Network...))), nil
 }
 
 const admissionRemedy = "Have the cluster's admission rules allow it, or set probe to false."
@@ -163,7 +164,7 @@ func avoidingTypesOf(nodes []*corev1.Node) *corev1.Affinity {
 	for _, node := range nodes {
 		types = append(types, node.Labels[corev1.LabelInstanceTypeStable])
 	}
-	if types = slices.DeleteFunc(pick.Distinct(types), func(name string) bool { return name == "" }); len(types) == 0 {
+	if types = slices.DeleteFunc(sets.List(sets.New(types...)), func(name string) bool { return name == "" }); len(types) == 0 {
 		return nil
 	}
 	other := corev1.NodeSelectorRequirement{Key: corev1.LabelInstanceTypeStable, Operator: corev1.NodeSelectorOpNotIn, Values: types}

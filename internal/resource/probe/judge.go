@@ -9,13 +9,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fitout-eks/fitout/internal/kube"
-	"github.com/fitout-eks/fitout/internal/pick"
 )
 
 const (
@@ -91,7 +91,7 @@ func (l *look) readNewClaims(ctx context.Context) ([]*nodeClaim, error) {
 	claims, err := kube.List[nodeClaim](ctx, l.On, kube.Kind("karpenter.sh/v1", "NodeClaim"), kube.Query{Labels: poolLabel + "=" + l.NodePool})
 	made := l.job.GetCreationTimestamp()
 	// One that an earlier try launched, and that is still on its way, counts too: Karpenter expects the pod to go there.
-	return pick.Where(claims, func(claim *nodeClaim) bool {
+	return lo.Filter(claims, func(claim *nodeClaim, _ int) bool {
 		return !claim.CreationTimestamp.Before(&made) || claim.Status.NodeName == ""
 	}), err
 }
@@ -150,7 +150,7 @@ func (s state) judgeUnplaced() finding {
 
 	claim := s.claims[len(s.claims)-1]
 	why, cause := "", ""
-	switch nodes := pick.Where(s.nodes, func(node *corev1.Node) bool { return node.Name == claim.Status.NodeName }); {
+	switch nodes := lo.Filter(s.nodes, func(node *corev1.Node, _ int) bool { return node.Name == claim.Status.NodeName }); {
 	case claim.Status.ProviderID == "":
 		why, cause = "Karpenter has not launched the instance of "+claim.Name, "The controller's log says why."
 		if launched := meta.FindStatusCondition(claim.Status.Conditions, "Launched"); launched != nil && launched.Message != "" {
@@ -176,7 +176,7 @@ const joinCauses = "Most likely its subnet has no way out, its security groups d
 // whyNoNode is for nodes of which none has started.
 func whyNoNode(nodes []*corev1.Node, overdue bool) finding {
 	why, cause := "no node has joined the cluster", joinCauses
-	if ready := pick.Where(nodes, kube.IsNodeReady); len(ready) > 0 {
+	if ready := lo.Filter(nodes, func(node *corev1.Node, _ int) bool { return kube.IsNodeReady(node) }); len(ready) > 0 {
 		why, cause = fmt.Sprintf("the node %s still has the startup taint %s", ready[0].Name, kube.StartupTaintOf(ready[0])), "Most likely the agent that takes it off does not run there."
 	} else if len(nodes) > 0 {
 		why, cause = "the node "+nodes[0].Name+" is not ready", "Most likely the CNI does not start there: the node cannot reach ECR or S3, or its role lacks the registry's or the CNI's policy."
@@ -224,7 +224,7 @@ func (s state) judgeName(last *corev1.ContainerStateTerminated) finding {
 			return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue && c.LastTransitionTime.Before(&last.StartedAt)
 		})
 	}
-	switch placed := pick.Where(s.dns, func(pod *corev1.Pod) bool { return pod.Spec.NodeName != "" }); {
+	switch placed := lo.Filter(s.dns, func(pod *corev1.Pod, _ int) bool { return pod.Spec.NodeName != "" }); {
 	case len(placed) == 0:
 		return s.passedWithoutName("no CoreDNS pod has a node")
 	case slices.ContainsFunc(placed, wasReady):

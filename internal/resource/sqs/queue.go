@@ -9,9 +9,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/sqs"
 	"github.com/aws/aws-sdk-go-v2/service/sqs/types"
+	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/policydoc"
 	"github.com/fitout-eks/fitout/internal/resource/tagset"
@@ -95,8 +95,8 @@ func (q Queue) Observe(ctx context.Context, claim plan.Claim) (plan.Observation,
 // access says who gains and loses the use of the queue.
 func (q Queue) access(live liveQueue) []plan.RoleAccess {
 	had, _ := policydoc.Parse(live.fields["policy"]) // It is canonical, or there is none.
-	before, after := pick.OnlyIn(had.Trustees(), q.Usual.Trustees()), pick.OnlyIn(q.Policy.Trustees(), q.Usual.Trustees())
-	return []plan.RoleAccess{{Role: q.ARN(), TrustGained: pick.OnlyIn(after, before), TrustLost: pick.OnlyIn(before, after)}}
+	before, after := lo.Without(had.Trustees(), q.Usual.Trustees()...), lo.Without(q.Policy.Trustees(), q.Usual.Trustees()...)
+	return []plan.RoleAccess{{Role: q.ARN(), TrustGained: lo.Without(after, before...), TrustLost: lo.Without(before, after...)}}
 }
 
 func (q Queue) untagging(live liveQueue) func(keys []string) plan.Write {

@@ -5,7 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/fitout-eks/fitout/internal/pick"
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/internal/workload"
 )
 
@@ -97,7 +98,7 @@ func shuffled(pods []*pod, random *rand.Rand, unkind bool) []*pod {
 	}
 	last := pods[min(random.IntN(len(pods)), random.IntN(len(pods)))].shape // More often a hard one.
 	isLast := func(p *pod) bool { return p.shape == last }
-	return append(slices.DeleteFunc(slices.Clone(order), isLast), pick.Where(order, isLast)...)
+	return append(slices.DeleteFunc(slices.Clone(order), isLast), lo.Filter(order, func(p *pod, _ int) bool { return isLast(p) })...)
 }
 
 // trial moves the pods in one order, and then back. Like a drain, it comes back to a pod that has to wait for another.

@@ -3,14 +3,15 @@ package placement
 import (
 	"slices"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 	"k8s.io/utils/ptr"
 
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/workload"
 )
 
@@ -94,7 +95,9 @@ func (s spread) limit() int {
 }
 
 func hardSpreads(pod *corev1.Pod) []corev1.TopologySpreadConstraint {
-	return pick.Where(pod.Spec.TopologySpreadConstraints, func(c corev1.TopologySpreadConstraint) bool { return c.WhenUnsatisfiable == corev1.DoNotSchedule })
+	return lo.Filter(pod.Spec.TopologySpreadConstraints, func(c corev1.TopologySpreadConstraint, _ int) bool {
+		return c.WhenUnsatisfiable == corev1.DoNotSchedule
+	})
 }
 
 // addRules gives each rule of a workload a counter, and tells the pods that it counts.
@@ -109,7 +112,7 @@ func (c *Cluster) addRules(s *shape) {
 		if named := c.namedBy(s, term); i == 0 {
 			joined = named
 		} else {
-			joined = pick.OnlyIn(joined, pick.OnlyIn(joined, named))
+			joined = lo.Without(joined, lo.Without(joined, named...)...)
 		}
 	}
 	s.joinsItself = slices.Contains(joined, s.prototype)
@@ -154,7 +157,7 @@ func (c *Cluster) newSpread(s *shape, constraint corev1.TopologySpreadConstraint
 			made.domainOf[h.index] = noDomain
 		}
 	}
-	made.domains = slices.DeleteFunc(pick.Distinct(made.domainOf), func(domain int) bool { return domain == noDomain })
+	made.domains = slices.DeleteFunc(sets.List(sets.New(made.domainOf...)), func(domain int) bool { return domain == noDomain })
 	if len(made.domains) < int(ptr.Deref(constraint.MinDomains, 0)) {
 		made.domains = nil
 	}

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
-	"github.com/fitout-eks/fitout/internal/pick"
 	"github.com/fitout-eks/fitout/internal/workload"
 )
 
@@ -21,7 +21,7 @@ type suitable struct {
 // narrow keeps the first reason for which no host is left.
 func (s *suitable) narrow(keep func(*host) bool, cause Cause, why func(before []*host) string) {
 	before := s.hosts
-	if s.hosts = pick.Where(before, keep); len(s.hosts) == 0 && len(before) > 0 {
+	if s.hosts = lo.Filter(before, func(item *host, _ int) bool { return keep(item) }); len(s.hosts) == 0 && len(before) > 0 {
 		s.obstacle = Obstacle{cause, why(before)}
 	}
 }
@@ -30,7 +30,7 @@ func (c *Cluster) suitableFor(s *shape) *suitable {
 	if s.suitable != nil {
 		return s.suitable
 	}
-	found := &suitable{hosts: pick.Where(c.hosts, func(h *host) bool { return h.open })}
+	found := &suitable{hosts: lo.Filter(c.hosts, func(h *host, _ int) bool { return h.open })}
 	if len(found.hosts) == 0 {
 		found.obstacle = Obstacle{Crowded, "no other node is ready"}
 	}
