@@ -83,7 +83,7 @@ FUZZ = go test -run '^$$' -fuzztime $(or $(FUZZTIME),20s) -fuzzminimizetime 2s
 fuzz:
 	$(FUZZ) -fuzz FuzzRequests ./internal/workflow
 	$(FUZZ) -fuzz FuzzConfig ./internal/config
-	$(FUZZ) -fuzz FuzzPolicy ./internal/policydoc
+	$(FUZZ) -fuzz FuzzPolicy ./internal/cloud/policydoc
 
 # SEED=7 repeats a run, and SEEDS="1 2 3" makes several in a row.
 chaos: programs

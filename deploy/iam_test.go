@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fitout-eks/fitout/internal/policydoc"
+	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
 )
 
 // implied are the actions that AWS asks of a caller for some other call.

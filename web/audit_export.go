@@ -9,8 +9,8 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/fitout-eks/fitout/internal/audit"
 	"github.com/fitout-eks/fitout/internal/store"
+	"github.com/fitout-eks/fitout/internal/store/audit"
 )
 
 // exportFormat writes a file of audit events, a page at a time.

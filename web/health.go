@@ -15,7 +15,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/input"
 	"github.com/fitout-eks/fitout/internal/plan"
-	"github.com/fitout-eks/fitout/internal/rollout"
+	"github.com/fitout-eks/fitout/internal/rules/waves"
 	"github.com/fitout-eks/fitout/internal/store"
 	"github.com/fitout-eks/fitout/internal/workflow"
 )
@@ -72,7 +72,7 @@ func (s *server) enablementsAmiss(ctx context.Context) (amiss []store.Enablement
 // sweep leads back to the page that will show the results.
 func (s *server) sweep(check workflow.Check) handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		subjects, err := s.service.StartSweep(r.Context(), callerOf(r.Context()), check, rollout.Selector{Names: []string{"*"}})
+		subjects, err := s.service.StartSweep(r.Context(), callerOf(r.Context()), check, waves.Selector{Names: []string{"*"}})
 		if _, isEmpty := errors.AsType[input.Errors](err); isEmpty {
 			return workflow.Refuse(workflow.Invalid, "There is nothing that you could check.")
 		} else if err != nil {

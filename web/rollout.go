@@ -11,7 +11,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/auth"
-	"github.com/fitout-eks/fitout/internal/rollout"
+	"github.com/fitout-eks/fitout/internal/rules/waves"
 	"github.com/fitout-eks/fitout/internal/store"
 	"github.com/fitout-eks/fitout/internal/workflow"
 )
@@ -33,7 +33,7 @@ type rolloutReview struct {
 }
 
 type planGroup struct {
-	rollout.Group
+	waves.Group
 	members []workflow.Member
 	// example is the member whose plan is shown. It is read only with the plans.
 	example workflow.RequestView
@@ -150,7 +150,7 @@ func (v rolloutReview) isHaltedByCheck() bool {
 
 // nameOf has the enablement's name too, where a cluster may have several in the rollout.
 func (v rolloutReview) nameOf(member workflow.Member) string {
-	if v.Wish.Name == rollout.EveryName {
+	if v.Wish.Name == waves.EveryName {
 		return member.ClusterName + "/" + member.Name
 	}
 	return member.ClusterName

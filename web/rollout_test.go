@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/fitout-eks/fitout/internal/auth"
-	"github.com/fitout-eks/fitout/internal/rollout"
+	"github.com/fitout-eks/fitout/internal/rules/waves"
 	"github.com/fitout-eks/fitout/internal/store"
 	"github.com/fitout-eks/fitout/internal/workflow"
 )
@@ -19,7 +19,7 @@ func largeRollout(odd int) workflow.RolloutView {
 	for i := range 1000 {
 		view.Members = append(view.Members, workflow.Member{
 			ID: fmt.Sprint("req_", i), ClusterName: fmt.Sprint("shop-", i), Team: "orders", RequesterID: "prn_developer", State: store.AwaitingApproval, Wave: 1,
-			PlanDigest: fmt.Sprint("sha256:", i), Outline: &rollout.Outline{Likeness: fmt.Sprint(min(i, odd)), Changes: []string{"update role"}},
+			PlanDigest: fmt.Sprint("sha256:", i), Outline: &waves.Outline{Likeness: fmt.Sprint(min(i, odd)), Changes: []string{"update role"}},
 		})
 	}
 	return view

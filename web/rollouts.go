@@ -6,7 +6,7 @@ import (
 
 	"github.com/samber/lo"
 
-	"github.com/fitout-eks/fitout/internal/rollout"
+	"github.com/fitout-eks/fitout/internal/rules/waves"
 	"github.com/fitout-eks/fitout/internal/store"
 	"github.com/fitout-eks/fitout/internal/workflow"
 	"github.com/fitout-eks/fitout/web/form"
@@ -36,9 +36,9 @@ var rolloutTones = map[store.RolloutState]tone{
 func rolloutPath(id string) string { return "/rollouts/" + id }
 
 // rolloutTitle is such as "Roll out Karpenter" or "Roll out to every node pool".
-func rolloutTitle(wish rollout.Wish) string {
+func rolloutTitle(wish waves.Wish) string {
 	switch wish.Name {
-	case rollout.EveryName:
+	case waves.EveryName:
 		return "Roll out to every " + kindText(wish.Kind)
 	case "default":
 		return "Roll out " + kindText(wish.Kind)
@@ -91,7 +91,7 @@ func (s *server) submitNewRollout(w http.ResponseWriter, r *http.Request) error 
 }
 
 // rolloutWish checks the form as the API checks a body.
-func rolloutWish(sent *form.Form) (rollout.Wish, error) {
+func rolloutWish(sent *form.Form) (waves.Wish, error) {
 	body, faults := sent.Body()
-	return decodeChecked[rollout.Wish](body, faults, workflow.CheckRollout)
+	return decodeChecked[waves.Wish](body, faults, workflow.CheckRollout)
 }

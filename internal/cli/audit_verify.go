@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/audit"
+	"github.com/fitout-eks/fitout/internal/store/audit"
 )
 
 func (a *app) auditVerifyCommand() *cobra.Command {

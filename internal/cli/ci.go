@@ -14,7 +14,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/pipeline"
+	"github.com/fitout-eks/fitout/internal/auth/pipeline"
 )
 
 // tokenSource gives the token for a call that is about to be made.

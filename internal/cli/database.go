@@ -9,9 +9,9 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/spf13/cobra"
 
-	"github.com/fitout-eks/fitout/internal/localpg"
-	"github.com/fitout-eks/fitout/internal/secret"
 	"github.com/fitout-eks/fitout/internal/store"
+	"github.com/fitout-eks/fitout/internal/store/localpg"
+	"github.com/fitout-eks/fitout/internal/store/secret"
 )
 
 const databaseVariable = "FITOUT_DATABASE_URL"

@@ -13,8 +13,8 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/config"
 	"github.com/fitout-eks/fitout/internal/english"
-	"github.com/fitout-eks/fitout/internal/secret"
 	"github.com/fitout-eks/fitout/internal/store"
+	"github.com/fitout-eks/fitout/internal/store/secret"
 	"github.com/fitout-eks/fitout/internal/workflow"
 )
 

@@ -16,8 +16,8 @@ import (
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/config"
 	"github.com/fitout-eks/fitout/internal/resource/helm"
-	"github.com/fitout-eks/fitout/internal/secret"
 	"github.com/fitout-eks/fitout/internal/server"
+	"github.com/fitout-eks/fitout/internal/store/secret"
 	"github.com/fitout-eks/fitout/internal/telemetry"
 )
 

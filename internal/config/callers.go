@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/fitout-eks/fitout/internal/auth"
+	"github.com/fitout-eks/fitout/internal/auth/pipeline"
 	"github.com/fitout-eks/fitout/internal/input"
-	"github.com/fitout-eks/fitout/internal/pipeline"
 )
 
 // A client that watches a request makes one or two calls a second.

@@ -14,7 +14,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/resource/helm"
 	"github.com/fitout-eks/fitout/internal/rules"
-	"github.com/fitout-eks/fitout/internal/secret"
+	"github.com/fitout-eks/fitout/internal/store/secret"
 )
 
 // Config is the operator's settings.

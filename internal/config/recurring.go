@@ -3,8 +3,8 @@ package config
 import (
 	"time"
 
-	"github.com/fitout-eks/fitout/internal/audit"
 	"github.com/fitout-eks/fitout/internal/input"
+	"github.com/fitout-eks/fitout/internal/store/audit"
 )
 
 // Schedule says how often things recur. 0 is never.

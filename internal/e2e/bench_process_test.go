@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/fitout-eks/fitout/internal/localpg"
+	"github.com/fitout-eks/fitout/internal/store/localpg"
 )
 
 var discardLog = slog.New(slog.DiscardHandler)

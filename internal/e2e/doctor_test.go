@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/fitout-eks/fitout/internal/doctor"
-	"github.com/fitout-eks/fitout/internal/localpg/pgtest"
 	"github.com/fitout-eks/fitout/internal/sandbox"
+	"github.com/fitout-eks/fitout/internal/store/localpg/pgtest"
 )
 
 func TestTheDoctorFindsWhatIsWrong(t *testing.T) {

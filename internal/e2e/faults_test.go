@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/fitout-eks/fitout/internal/localpg/pgtest"
 	"github.com/fitout-eks/fitout/internal/sandbox"
+	"github.com/fitout-eks/fitout/internal/store/localpg/pgtest"
 )
 
 func TestARunOutlastsWhatPasses(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/localpg/pgtest"
 	"github.com/fitout-eks/fitout/internal/sandbox"
+	"github.com/fitout-eks/fitout/internal/store/localpg/pgtest"
 )
 
 // journey is some requests for one enablement, and the services to which they write.

@@ -19,7 +19,7 @@ import (
 
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/input"
-	"github.com/fitout-eks/fitout/internal/localpg/pgtest"
+	"github.com/fitout-eks/fitout/internal/store/localpg/pgtest"
 )
 
 func identityFile(account string) string {

@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/localpg/pgtest"
 	"github.com/fitout-eks/fitout/internal/sandbox"
 	"github.com/fitout-eks/fitout/internal/sandbox/scene"
+	"github.com/fitout-eks/fitout/internal/store/localpg/pgtest"
 )
 
 // holdAtProbe runs a plan until the probe's pod is on a node, where it stays for as long as the fault lasts.

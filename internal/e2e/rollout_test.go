@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/localpg/pgtest"
 	"github.com/fitout-eks/fitout/internal/sandbox"
+	"github.com/fitout-eks/fitout/internal/store/localpg/pgtest"
 )
 
 // addClusters gives the world's account more clusters, shop-01 and so on, with no nodes.

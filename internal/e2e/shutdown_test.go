@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/fitout-eks/fitout/internal/localpg/pgtest"
+	"github.com/fitout-eks/fitout/internal/store/localpg/pgtest"
 )
 
 func TestAShutdownEndsOpenStreams(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/fitout-eks/fitout/internal/localpg/pgtest"
+	"github.com/fitout-eks/fitout/internal/store/localpg/pgtest"
 	"github.com/fitout-eks/fitout/internal/tools"
 )
 

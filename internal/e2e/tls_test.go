@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/fitout-eks/fitout/internal/certs"
-	"github.com/fitout-eks/fitout/internal/localpg/pgtest"
+	"github.com/fitout-eks/fitout/internal/store/localpg/pgtest"
 )
 
 // newCertificate is for loopback, and its own authority.

@@ -15,10 +15,10 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/localpg/pgtest"
 	"github.com/fitout-eks/fitout/internal/sandbox"
 	"github.com/fitout-eks/fitout/internal/sandbox/kube"
 	"github.com/fitout-eks/fitout/internal/sandbox/scene"
+	"github.com/fitout-eks/fitout/internal/store/localpg/pgtest"
 )
 
 var (

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/localpg/pgtest"
+	"github.com/fitout-eks/fitout/internal/store/localpg/pgtest"
 )
 
 const allowLoopback = "notifications: {allowed_hosts: [127.0.0.1]}"

@@ -5,7 +5,7 @@ import (
 
 	"github.com/samber/lo"
 
-	"github.com/fitout-eks/fitout/internal/audit"
+	"github.com/fitout-eks/fitout/internal/store/audit"
 	"github.com/fitout-eks/fitout/internal/workflow"
 )
 

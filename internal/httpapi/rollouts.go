@@ -6,14 +6,14 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/rollout"
+	"github.com/fitout-eks/fitout/internal/rules/waves"
 	"github.com/fitout-eks/fitout/internal/store"
 	"github.com/fitout-eks/fitout/internal/workflow"
 )
 
 func (s *server) CreateRollout(ctx context.Context, call CreateRolloutRequestObject) (CreateRolloutResponseObject, error) {
 	body := call.Body
-	wish := rollout.Wish{
+	wish := waves.Wish{
 		Kind: string(body.Kind), Name: lo.FromPtr(body.Name), Selector: selectorOf(body.Selector), Patch: body.Patch, Create: lo.FromPtr(body.Create),
 		Concurrency: lo.FromPtr(body.Concurrency), Soak: lo.FromPtr(body.Soak), Reason: lo.FromPtr(body.Reason),
 	}
@@ -24,15 +24,15 @@ func (s *server) CreateRollout(ctx context.Context, call CreateRolloutRequestObj
 	return CreateRollout202JSONResponse{s.rolloutView(view)}, err
 }
 
-func selectorOf(given api.Selector) rollout.Selector {
-	return rollout.Selector{
+func selectorOf(given api.Selector) waves.Selector {
+	return waves.Selector{
 		Names: lo.FromPtr(given.Names), Except: lo.FromPtr(given.Except), Environments: lo.FromPtr(given.Environments), Teams: lo.FromPtr(given.Teams),
 		Regions: lo.FromPtr(given.Regions), Accounts: lo.FromPtr(given.Accounts), Labels: given.Labels,
 	}
 }
 
-func waveOf(given api.Wave) rollout.Wave {
-	wave := rollout.Wave{Size: lo.FromPtr(given.Size), Percent: lo.FromPtr(given.Percent)}
+func waveOf(given api.Wave) waves.Wave {
+	wave := waves.Wave{Size: lo.FromPtr(given.Size), Percent: lo.FromPtr(given.Percent)}
 	if given.Selector != nil {
 		wave.Selector = new(selectorOf(*given.Selector))
 	}
@@ -104,7 +104,7 @@ func (s *server) rolloutSummary(view workflow.RolloutView) api.Rollout {
 	return summary
 }
 
-func selectorView(selector rollout.Selector) *api.Selector {
+func selectorView(selector waves.Selector) *api.Selector {
 	unlessEmpty := func(patterns []string) *api.Patterns {
 		if len(patterns) == 0 {
 			return nil
@@ -126,7 +126,7 @@ func (s *server) rolloutView(view workflow.RolloutView) RolloutAnswerJSONRespons
 			State: api.RequestState(member.State), StateDetail: lo.EmptyableToPtr(member.StateDetail), PlanDigest: lo.EmptyableToPtr(member.PlanDigest),
 		}
 	})
-	shown.Groups = each(view.Groups(), func(group rollout.Group) api.PlanGroup {
+	shown.Groups = each(view.Groups(), func(group waves.Group) api.PlanGroup {
 		return api.PlanGroup{RequestIDs: group.RequestIDs, Risk: api.Risk(group.Risk), Blocked: group.Blocked, Changes: texts(group.Changes), Findings: texts(group.Findings)}
 	})
 	shown.Skipped = each(view.Skipped, func(skipped store.Skipped) api.SkippedCluster {

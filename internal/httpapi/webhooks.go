@@ -6,7 +6,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/notify"
+	"github.com/fitout-eks/fitout/internal/service/webhook/notify"
 	"github.com/fitout-eks/fitout/internal/store"
 	"github.com/fitout-eks/fitout/internal/workflow"
 )

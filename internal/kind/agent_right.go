@@ -15,12 +15,12 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/english"
-	"github.com/fitout-eks/fitout/internal/kind/credcheck"
+	"github.com/fitout-eks/fitout/internal/kind/kit/credcheck"
+	"github.com/fitout-eks/fitout/internal/kube/workload"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/ec2"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
-	"github.com/fitout-eks/fitout/internal/workload"
 )
 
 // agentAction is how the Pod Identity agent gets a pod's credentials, with the role of its node.

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
-	"github.com/fitout-eks/fitout/internal/policydoc"
+	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
 )
 

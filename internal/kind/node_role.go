@@ -1,8 +1,8 @@
 package kind
 
 import (
+	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
 	"github.com/fitout-eks/fitout/internal/plan"
-	"github.com/fitout-eks/fitout/internal/policydoc"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
 	"github.com/fitout-eks/fitout/internal/resource/tagset"
 )

@@ -11,9 +11,9 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/kube"
 	kt "github.com/fitout-eks/fitout/internal/kube/kubetest"
+	"github.com/fitout-eks/fitout/internal/kube/workload"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/drain"
-	"github.com/fitout-eks/fitout/internal/workload"
 )
 
 // These are of packages that build on this one. They are here for its control plane.

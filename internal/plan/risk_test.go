@@ -3,7 +3,7 @@ package plan
 import (
 	"testing"
 
-	"github.com/fitout-eks/fitout/internal/policydoc"
+	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
 )
 
 func TestRiskIsLowOnlyForWhatIsDeclaredHarmless(t *testing.T) {

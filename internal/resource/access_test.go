@@ -7,8 +7,8 @@ import (
 	ekssdk "github.com/aws/aws-sdk-go-v2/service/eks"
 	iamsdk "github.com/aws/aws-sdk-go-v2/service/iam"
 
+	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
 	"github.com/fitout-eks/fitout/internal/plan"
-	"github.com/fitout-eks/fitout/internal/policydoc"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
 	"github.com/fitout-eks/fitout/internal/rules"

@@ -3,6 +3,7 @@ package resource
 import (
 	"strings"
 
+	"github.com/fitout-eks/fitout/internal/kube/manifest"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/autoscaling"
 	"github.com/fitout-eks/fitout/internal/resource/drain"
@@ -12,7 +13,6 @@ import (
 	"github.com/fitout-eks/fitout/internal/resource/helm"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
 	kuberesource "github.com/fitout-eks/fitout/internal/resource/kube"
-	"github.com/fitout-eks/fitout/internal/resource/kube/manifest"
 	"github.com/fitout-eks/fitout/internal/resource/probe"
 	"github.com/fitout-eks/fitout/internal/resource/sqs"
 )

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
 	"github.com/fitout-eks/fitout/internal/plan"
-	"github.com/fitout-eks/fitout/internal/policydoc"
 )
 
 // fullRole is how many characters IAM lets all of a role's policies have.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/fitout-eks/fitout/internal/policydoc"
+	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
 )
 
 // The tables follow Rhino Security Labs' "AWS IAM Privilege Escalation" and the paths of Datadog's pathfinding.cloud.

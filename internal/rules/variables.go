@@ -7,8 +7,8 @@ import (
 
 	exactjson "sigs.k8s.io/json"
 
+	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
 	"github.com/fitout-eks/fitout/internal/plan"
-	"github.com/fitout-eks/fitout/internal/policydoc"
 )
 
 // variables are the facts as an expression sees them. Operators' rules rely on the names of the views' fields.

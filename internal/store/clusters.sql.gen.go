@@ -9,7 +9,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/fitout-eks/fitout/internal/secret"
+	"github.com/fitout-eks/fitout/internal/store/secret"
 )
 
 const createCluster = `-- name: CreateCluster :one

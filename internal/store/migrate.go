@@ -11,7 +11,7 @@ import (
 	"github.com/pressly/goose/v3"
 	"github.com/riverqueue/river/rivermigrate"
 
-	"github.com/fitout-eks/fitout/internal/secret"
+	"github.com/fitout-eks/fitout/internal/store/secret"
 	"github.com/fitout-eks/fitout/migrations"
 )
 

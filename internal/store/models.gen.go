@@ -9,11 +9,11 @@ import (
 	"time"
 
 	"github.com/fitout-eks/fitout/internal/auth"
-	"github.com/fitout-eks/fitout/internal/notify"
+	"github.com/fitout-eks/fitout/internal/service/webhook/notify"
 	"github.com/fitout-eks/fitout/internal/plan"
-	"github.com/fitout-eks/fitout/internal/rollout"
+	"github.com/fitout-eks/fitout/internal/rules/waves"
 	"github.com/fitout-eks/fitout/internal/rules"
-	"github.com/fitout-eks/fitout/internal/secret"
+	"github.com/fitout-eks/fitout/internal/store/secret"
 )
 
 type Approval struct {
@@ -145,7 +145,7 @@ type Plan struct {
 	Body      plan.Plan
 	Verdict   rules.Verdict
 	CreatedAt time.Time
-	Outline   *rollout.Outline
+	Outline   *waves.Outline
 }
 
 type Principal struct {
@@ -214,7 +214,7 @@ type Resource struct {
 type Rollout struct {
 	ID            string
 	Seq           int64
-	Wish          rollout.Wish
+	Wish          waves.Wish
 	Skipped       []Skipped
 	RequesterID   string
 	RequesterName string

@@ -9,7 +9,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/fitout-eks/fitout/internal/rollout"
+	"github.com/fitout-eks/fitout/internal/rules/waves"
 )
 
 const createRollout = `-- name: CreateRollout :one
@@ -18,7 +18,7 @@ INSERT INTO rollouts (id, wish, skipped, requester_id, requester_name, state) VA
 
 type CreateRolloutParams struct {
 	ID            string
-	Wish          rollout.Wish
+	Wish          waves.Wish
 	Skipped       []Skipped
 	RequesterID   string
 	RequesterName string
@@ -142,7 +142,7 @@ type ListRolloutMembersRow struct {
 	Turn          Turn
 	Environment   string
 	PlanDigest    string
-	Outline       *rollout.Outline
+	Outline       *waves.Outline
 }
 
 func (q *Queries) ListRolloutMembers(ctx context.Context, rolloutID string) ([]ListRolloutMembersRow, error) {
@@ -281,7 +281,7 @@ const saveOutline = `-- name: SaveOutline :exec
 UPDATE plans SET outline = $2 WHERE id = $1
 `
 
-func (q *Queries) SaveOutline(ctx context.Context, iD int64, outline *rollout.Outline) error {
+func (q *Queries) SaveOutline(ctx context.Context, iD int64, outline *waves.Outline) error {
 	_, err := q.db.Exec(ctx, saveOutline, iD, outline)
 	return err
 }

@@ -45,23 +45,23 @@ sql:
           - {column: requests.source, go_type: github.com/fitout-eks/fitout/internal/auth.Source}
           - {column: enablements.managed_from, go_type: {import: github.com/fitout-eks/fitout/internal/auth, type: Source, pointer: true}}
           - {column: requests.turn, go_type: {type: Turn}}
-          - {column: plans.outline, go_type: {import: github.com/fitout-eks/fitout/internal/rollout, type: Outline, pointer: true}}
+          - {column: plans.outline, go_type: {import: github.com/fitout-eks/fitout/internal/rules/waves, type: Outline, pointer: true}}
           - {column: rollouts.state, go_type: {type: RolloutState}}
-          - {column: rollouts.wish, go_type: github.com/fitout-eks/fitout/internal/rollout.Wish}
+          - {column: rollouts.wish, go_type: github.com/fitout-eks/fitout/internal/rules/waves.Wish}
           - {column: rollouts.skipped, go_type: {type: Skipped, slice: true}}
           - {column: assessments.state, go_type: {type: AssessmentState}}
           - {column: assessments.advice, go_type: {import: github.com/fitout-eks/fitout/internal/plan, type: Advice, slice: true}}
           - {column: tokens.kind, go_type: {type: TokenKind}}
           - {column: tokens.role, go_type: github.com/fitout-eks/fitout/internal/auth.Role}
-          - {column: webhooks.format, go_type: github.com/fitout-eks/fitout/internal/notify.Format}
-          - {column: deliveries.event, go_type: github.com/fitout-eks/fitout/internal/notify.Event}
-          - {column: deliveries.attempts, go_type: {import: github.com/fitout-eks/fitout/internal/notify, type: Attempt, slice: true}}
+          - {column: webhooks.format, go_type: github.com/fitout-eks/fitout/internal/service/webhook/notify.Format}
+          - {column: deliveries.event, go_type: github.com/fitout-eks/fitout/internal/service/webhook/notify.Event}
+          - {column: deliveries.attempts, go_type: {import: github.com/fitout-eks/fitout/internal/service/webhook/notify, type: Attempt, slice: true}}
           - {column: deliveries.state, go_type: {type: DeliveryState}}
-          - {column: clusters.external_id, go_type: github.com/fitout-eks/fitout/internal/secret.Sealed}
-          - {column: clusters.proxy_credentials, go_type: github.com/fitout-eks/fitout/internal/secret.Sealed}
-          - {column: webhooks.url, go_type: github.com/fitout-eks/fitout/internal/secret.Sealed}
-          - {column: webhooks.secret, go_type: github.com/fitout-eks/fitout/internal/secret.Sealed}
-          - {column: webhooks.old_secret, go_type: github.com/fitout-eks/fitout/internal/secret.Sealed}
+          - {column: clusters.external_id, go_type: github.com/fitout-eks/fitout/internal/store/secret.Sealed}
+          - {column: clusters.proxy_credentials, go_type: github.com/fitout-eks/fitout/internal/store/secret.Sealed}
+          - {column: webhooks.url, go_type: github.com/fitout-eks/fitout/internal/store/secret.Sealed}
+          - {column: webhooks.secret, go_type: github.com/fitout-eks/fitout/internal/store/secret.Sealed}
+          - {column: webhooks.old_secret, go_type: github.com/fitout-eks/fitout/internal/store/secret.Sealed}
           - {column: clusters.changes, go_type: {type: Changes}}
           - {column: enablements.changes, go_type: {type: Changes}}
           - {column: webhooks.changes, go_type: {type: Changes}}

@@ -9,8 +9,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/fitout-eks/fitout/internal/notify"
-	"github.com/fitout-eks/fitout/internal/secret"
+	"github.com/fitout-eks/fitout/internal/service/webhook/notify"
+	"github.com/fitout-eks/fitout/internal/store/secret"
 )
 
 const createDelivery = `-- name: CreateDelivery :one

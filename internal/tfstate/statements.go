@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
 	"github.com/fitout-eks/fitout/internal/kind"
-	"github.com/fitout-eks/fitout/internal/policydoc"
 )
 
 // specOf is a statement as a request gives it.

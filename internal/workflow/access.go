@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/fitout-eks/fitout/internal/audit"
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/store"
+	"github.com/fitout-eks/fitout/internal/store/audit"
 )
 
 // visibleTeams are those whose objects, and whose share in other teams' objects, a list shows. Nil is every team.

@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"github.com/fitout-eks/fitout/internal/assess"
-	"github.com/fitout-eks/fitout/internal/audit"
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/store"
+	"github.com/fitout-eks/fitout/internal/store/audit"
 )
 
 // AssessmentView is an assessment with its cluster.

@@ -13,7 +13,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/auth"
-	"github.com/fitout-eks/fitout/internal/pipeline"
+	"github.com/fitout-eks/fitout/internal/auth/pipeline"
 	"github.com/fitout-eks/fitout/internal/store"
 )
 

@@ -11,12 +11,12 @@ import (
 	"github.com/riverqueue/river/rivertype"
 	"github.com/samber/lo"
 
-	"github.com/fitout-eks/fitout/internal/audit"
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/input"
 	"github.com/fitout-eks/fitout/internal/plan"
-	"github.com/fitout-eks/fitout/internal/rollout"
+	"github.com/fitout-eks/fitout/internal/rules/waves"
 	"github.com/fitout-eks/fitout/internal/store"
+	"github.com/fitout-eks/fitout/internal/store/audit"
 )
 
 // Check is a look that writes nothing to the cloud. Its name is stored.
@@ -139,7 +139,7 @@ func (s *Service) queueDueChecks(ctx context.Context, check Check, every time.Du
 }
 
 // StartSweep queues a check of all that the caller could check singly on some clusters, and gives the subjects' ids.
-func (s *Service) StartSweep(ctx context.Context, caller auth.Caller, check Check, selector rollout.Selector) ([]string, error) {
+func (s *Service) StartSweep(ctx context.Context, caller auth.Caller, check Check, selector waves.Selector) ([]string, error) {
 	if err := s.requireRequester(ctx, caller, "start", "a sweep"); err != nil {
 		return nil, err
 	}

@@ -11,11 +11,11 @@ import (
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/config"
-	"github.com/fitout-eks/fitout/internal/localpg/pgtest"
 	"github.com/fitout-eks/fitout/internal/sandbox"
 	"github.com/fitout-eks/fitout/internal/sandbox/sandboxtest"
 	"github.com/fitout-eks/fitout/internal/sandbox/scene"
 	"github.com/fitout-eks/fitout/internal/store"
+	"github.com/fitout-eks/fitout/internal/store/localpg/pgtest"
 )
 
 func TestARequestThatKillsItsWorkersIsSetAsideAndNoOther(t *testing.T) {

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fitout-eks/fitout/internal/audit"
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/store"
+	"github.com/fitout-eks/fitout/internal/store/audit"
 )
 
 // A request that is held back looks again this often, since a cluster's environment or the config may change meanwhile.

@@ -15,12 +15,12 @@ import (
 	"github.com/fitout-eks/fitout/internal/config"
 	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kind/karpenter"
-	"github.com/fitout-eks/fitout/internal/localpg/pgtest"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/sandbox"
 	"github.com/fitout-eks/fitout/internal/sandbox/sandboxtest"
 	"github.com/fitout-eks/fitout/internal/sandbox/scene"
 	"github.com/fitout-eks/fitout/internal/store"
+	"github.com/fitout-eks/fitout/internal/store/localpg/pgtest"
 )
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Main(func() int { return sandboxtest.Main(m) })) }

@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/fitout-eks/fitout/internal/audit"
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/input"
-	"github.com/fitout-eks/fitout/internal/rollout"
+	"github.com/fitout-eks/fitout/internal/rules/waves"
 	"github.com/fitout-eks/fitout/internal/store"
+	"github.com/fitout-eks/fitout/internal/store/audit"
 )
 
 // RolloutSchema is the schema of a rollout's body.
@@ -36,11 +36,11 @@ func CheckRollout(body any) input.Errors {
 	}
 	faults.Merge("", RolloutSchema.Check(body))
 	if soak, given := fields["soak"].(string); given {
-		if _, err := (rollout.Wish{Soak: soak}).SoakTime(); err != nil {
+		if _, err := (waves.Wish{Soak: soak}).SoakTime(); err != nil {
 			faults.Add("/soak", "%v, or 0s", err)
 		}
 	}
-	if fields["name"] == rollout.EveryName && fields["create"] == true {
+	if fields["name"] == waves.EveryName && fields["create"] == true {
 		faults.Add("/create", "needs one name, and not *")
 	}
 	kindName, _ := fields["kind"].(string)
@@ -52,7 +52,7 @@ func CheckRollout(body any) input.Errors {
 }
 
 // CreateRollout makes a request for each cluster that the selector matches, or none. The wish has passed CheckRollout.
-func (s *Service) CreateRollout(ctx context.Context, caller auth.Caller, wish rollout.Wish) (RolloutView, error) {
+func (s *Service) CreateRollout(ctx context.Context, caller auth.Caller, wish waves.Wish) (RolloutView, error) {
 	wish = wish.WithDefaults()
 	if wish.Name = cmp.Or(wish.Name, defaultName(NewRequest{Kind: wish.Kind, Spec: wish.Patch})); wish.Name == "" {
 		return RolloutView{}, input.Errors{{Pointer: "/name", Detail: "is needed for this kind: the enablement's name, or * for each that a cluster has"}}
@@ -87,7 +87,7 @@ type skip string
 
 func (s skip) Error() string { return string(s) }
 
-func (t *txn) createRollout(ctx context.Context, id string, wish rollout.Wish, source auth.Source, clusters []store.Cluster) error {
+func (t *txn) createRollout(ctx context.Context, id string, wish waves.Wish, source auth.Source, clusters []store.Cluster) error {
 	// Locked before their specs are read, so that no other change can come between that and the request.
 	if err := t.LockClusters(ctx, clusterIDs(clusters)); err != nil {
 		return fmt.Errorf("locking the clusters: %w", err)
@@ -96,7 +96,7 @@ func (t *txn) createRollout(ctx context.Context, id string, wish rollout.Wish, s
 	if err != nil {
 		return fmt.Errorf("listing the clusters' enablements: %w", err)
 	}
-	var requested []rollout.Cluster
+	var requested []waves.Cluster
 	skipped := []store.Skipped{}
 	for _, cluster := range clusters {
 		for _, enablement := range targetsOn(cluster, wish, held, t.actor) {
@@ -132,9 +132,9 @@ func (t *txn) createRollout(ctx context.Context, id string, wish rollout.Wish, s
 }
 
 // targetsOn gives the enablements that a wish is for on a cluster. Where there is none, it gives one with no ID.
-func targetsOn(cluster store.Cluster, wish rollout.Wish, held []store.Enablement, caller auth.Caller) (targets []store.Enablement) {
+func targetsOn(cluster store.Cluster, wish waves.Wish, held []store.Enablement, caller auth.Caller) (targets []store.Enablement) {
 	for _, enablement := range held {
-		isNamed := enablement.Name == wish.Name || wish.Name == rollout.EveryName && guardedEnablement(enablement).isVisibleTo(caller)
+		isNamed := enablement.Name == wish.Name || wish.Name == waves.EveryName && guardedEnablement(enablement).isVisibleTo(caller)
 		if enablement.ClusterID == cluster.ID && enablement.Kind == wish.Kind && isNamed {
 			targets = append(targets, enablement)
 		}
@@ -145,14 +145,14 @@ func targetsOn(cluster store.Cluster, wish rollout.Wish, held []store.Enablement
 	return targets
 }
 
-func (t *txn) admitMember(ctx context.Context, wish rollout.Wish, cluster store.Cluster, enablement store.Enablement) (member admitted, err error) {
+func (t *txn) admitMember(ctx context.Context, wish waves.Wish, cluster store.Cluster, enablement store.Enablement) (member admitted, err error) {
 	member.cluster, member.named = cluster, true
 	member.NewRequest = NewRequest{Cluster: cluster.ID, Kind: wish.Kind, Name: enablement.Name, Action: ActionApply, Reason: wish.Reason}
 	member.team = grantedTeam(t.actor, cluster, wish.Kind, nil)
 	switch exists := enablement.ID != ""; {
 	case member.team == "" || exists && !MayChange(t.actor, enablement):
 		return member, skip("The requester may not ask for this there.")
-	case !exists && wish.Name == rollout.EveryName:
+	case !exists && wish.Name == waves.EveryName:
 		return member, skip("It has no " + wish.Kind + " enablement.")
 	case !exists && !wish.Create:
 		return member, skip("It has no " + wish.Kind + " enablement named " + wish.Name + ", and the rollout does not have `create`.")
@@ -187,7 +187,7 @@ func ofRollout(request store.Request) string {
 }
 
 // patchedSpec is checked and normalised as if it had come in a request.
-func patchedSpec(wish rollout.Wish, cluster store.Cluster, enablement store.Enablement) (json.RawMessage, error) {
+func patchedSpec(wish waves.Wish, cluster store.Cluster, enablement store.Enablement) (json.RawMessage, error) {
 	patched, err := wish.Patched(enablement.Spec)
 	if err != nil {
 		return nil, err

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/fitout-eks/fitout/internal/plan"
-	"github.com/fitout-eks/fitout/internal/rollout"
+	"github.com/fitout-eks/fitout/internal/rules/waves"
 	"github.com/fitout-eks/fitout/internal/store"
 )
 
@@ -43,7 +43,7 @@ func (t *txn) attachOutline(ctx context.Context, request store.Request, body pla
 	}
 	cluster, err := t.GetCluster(ctx, request.ClusterID)
 	if err == nil {
-		err = t.SaveOutline(ctx, request.PlanID, new(rollout.OutlineOf(body, selectable(cluster))))
+		err = t.SaveOutline(ctx, request.PlanID, new(waves.OutlineOf(body, selectable(cluster))))
 	}
 	if err != nil {
 		return fmt.Errorf("storing the plan's outline: %w", err)

@@ -12,10 +12,10 @@ import (
 
 	"github.com/samber/lo"
 
-	"github.com/fitout-eks/fitout/internal/audit"
 	"github.com/fitout-eks/fitout/internal/auth"
-	"github.com/fitout-eks/fitout/internal/rollout"
+	"github.com/fitout-eks/fitout/internal/rules/waves"
 	"github.com/fitout-eks/fitout/internal/store"
+	"github.com/fitout-eks/fitout/internal/store/audit"
 )
 
 func (s *Service) advanceRollouts(ctx context.Context) error {
@@ -55,19 +55,19 @@ func (r *steering) finishPlanning(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("reading the rollout's clusters: %w", err)
 	}
-	places := make([]rollout.Cluster, len(toRun))
+	places := make([]waves.Cluster, len(toRun))
 	for i, member := range toRun {
 		places[i] = selectable(clusters[slices.IndexFunc(clusters, func(cluster store.Cluster) bool { return cluster.ID == member.ClusterID })])
 	}
-	waves := map[string]int32{}
-	for i, wave := range rollout.Arrange(r.Wish.Waves, places) {
-		waves[toRun[i].ID] = int32(wave)
+	waveOf := map[string]int32{}
+	for i, wave := range waves.Arrange(r.Wish.Waves, places) {
+		waveOf[toRun[i].ID] = int32(wave)
 	}
-	if err := r.editMembers(ctx, toRun, func(request *store.Request) error { return r.SetWave(ctx, request.ID, waves[request.ID]) }); err != nil {
+	if err := r.editMembers(ctx, toRun, func(request *store.Request) error { return r.SetWave(ctx, request.ID, waveOf[request.ID]) }); err != nil {
 		return fmt.Errorf("storing the waves: %w", err)
 	}
 	for i, member := range r.members {
-		r.members[i].Wave = waves[member.ID]
+		r.members[i].Wave = waveOf[member.ID]
 	}
 	if awaited := r.unapproved(); len(awaited) > 0 {
 		return r.enterState(ctx, store.RolloutAwaitingApproval, awaitingDetail(awaited), nil)

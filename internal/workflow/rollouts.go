@@ -7,10 +7,10 @@ import (
 
 	"github.com/samber/lo"
 
-	"github.com/fitout-eks/fitout/internal/audit"
 	"github.com/fitout-eks/fitout/internal/auth"
-	"github.com/fitout-eks/fitout/internal/rollout"
+	"github.com/fitout-eks/fitout/internal/rules/waves"
 	"github.com/fitout-eks/fitout/internal/store"
+	"github.com/fitout-eks/fitout/internal/store/audit"
 )
 
 // Member is one of a rollout's requests.
@@ -72,7 +72,7 @@ func (s *Service) viewRollout(ctx context.Context, caller auth.Caller, stored st
 	})
 	view.ShowsSelector = view.Hidden == 0 && len(view.Skipped) == len(stored.Skipped) && (isMaker || caller.SeesAll() || view.selectsOnlyShown())
 	if !view.ShowsSelector {
-		view.Wish.Selector, view.Wish.Waves = rollout.Selector{}, nil
+		view.Wish.Selector, view.Wish.Waves = waves.Selector{}, nil
 	}
 	if !slices.ContainsFunc(view.Members, func(member Member) bool { return guardedMember(member).showsTextTo(caller) }) {
 		view.Wish.Patch, view.Withheld = withholdSpec(view.Wish.Kind, "/patch", view.Wish.Patch)
@@ -82,15 +82,15 @@ func (s *Service) viewRollout(ctx context.Context, caller auth.Caller, stored st
 
 // selectsOnlyShown tells whether each cluster and team that the selector names is one of the view's own.
 func (v RolloutView) selectsOnlyShown() bool {
-	var shown []rollout.Cluster
+	var shown []waves.Cluster
 	for _, member := range v.Members {
-		shown = append(shown, rollout.Cluster{Name: member.ClusterName, Team: member.Team})
+		shown = append(shown, waves.Cluster{Name: member.ClusterName, Team: member.Team})
 	}
 	for _, skipped := range v.Skipped {
-		shown = append(shown, rollout.Cluster{Name: skipped.ClusterName, Team: skipped.Team})
+		shown = append(shown, waves.Cluster{Name: skipped.ClusterName, Team: skipped.Team})
 	}
 	given := v.Wish.Selector
-	return len(rollout.Selector{Names: slices.Concat(given.Names, given.Except), Teams: given.Teams}.Unmatched(shown)) == 0
+	return len(waves.Selector{Names: slices.Concat(given.Names, given.Except), Teams: given.Teams}.Unmatched(shown)) == 0
 }
 
 func listMembers(ctx context.Context, q *store.Queries, rolloutID string) ([]Member, error) {
@@ -126,8 +126,8 @@ func (s *Service) ListRollouts(ctx context.Context, caller auth.Caller, filter R
 }
 
 // Groups are the members' plans by likeness, the odd ones first.
-func (v RolloutView) Groups() rollout.Groups {
-	var groups rollout.Groups
+func (v RolloutView) Groups() waves.Groups {
+	var groups waves.Groups
 	for _, member := range v.Members {
 		if member.Outline != nil {
 			groups.Add(member.ID, *member.Outline)

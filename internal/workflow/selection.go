@@ -8,7 +8,7 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/input"
-	"github.com/fitout-eks/fitout/internal/rollout"
+	"github.com/fitout-eks/fitout/internal/rules/waves"
 	"github.com/fitout-eks/fitout/internal/store"
 )
 
@@ -24,7 +24,7 @@ func (s *Service) visibleClusters(ctx context.Context, caller auth.Caller) ([]st
 }
 
 // selectClusters gives those that match. There is at least one.
-func selectClusters(visible []store.Cluster, selector rollout.Selector) ([]store.Cluster, error) {
+func selectClusters(visible []store.Cluster, selector waves.Selector) ([]store.Cluster, error) {
 	clusters := lo.Filter(visible, func(cluster store.Cluster, _ int) bool { return selector.Matches(selectable(cluster)) })
 	if len(clusters) == 0 {
 		return nil, input.Errors{{Pointer: "/selector", Detail: "matches no cluster that you can see"}}
@@ -32,15 +32,15 @@ func selectClusters(visible []store.Cluster, selector rollout.Selector) ([]store
 	return clusters, nil
 }
 
-func selectables(clusters []store.Cluster) (all []rollout.Cluster) {
+func selectables(clusters []store.Cluster) (all []waves.Cluster) {
 	for _, cluster := range clusters {
 		all = append(all, selectable(cluster))
 	}
 	return all
 }
 
-func selectable(c store.Cluster) rollout.Cluster {
-	return rollout.Cluster{ID: c.ID, Name: c.Name, Environment: c.Environment, Team: c.Team, Region: c.Region, Account: c.AccountID, Labels: c.Labels}
+func selectable(c store.Cluster) waves.Cluster {
+	return waves.Cluster{ID: c.ID, Name: c.Name, Environment: c.Environment, Team: c.Team, Region: c.Region, Account: c.AccountID, Labels: c.Labels}
 }
 
 func clusterIDs(clusters []store.Cluster) []string {

@@ -6,9 +6,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/fitout-eks/fitout/internal/audit"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/store"
+	"github.com/fitout-eks/fitout/internal/store/audit"
 )
 
 // runningPlan is the id of the plan whose steps a request's run takes.

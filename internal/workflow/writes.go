@@ -7,11 +7,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fitout-eks/fitout/internal/audit"
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/panics"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/store"
+	"github.com/fitout-eks/fitout/internal/store/audit"
 )
 
 // For this long after AWS has accepted a write, a look that does not show it is taken to lag.

@@ -13,9 +13,9 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kube"
+	"github.com/fitout-eks/fitout/internal/kube/manifest"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
-	"github.com/fitout-eks/fitout/internal/resource/kube/manifest"
 )
 
 const lookAtPods = "Mend what keeps its pods from running, which is in the cluster and not in its settings."

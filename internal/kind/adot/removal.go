@@ -11,11 +11,11 @@ import (
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kube"
+	"github.com/fitout-eks/fitout/internal/kube/manifest"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
 	kuberesource "github.com/fitout-eks/fitout/internal/resource/kube"
-	"github.com/fitout-eks/fitout/internal/resource/kube/manifest"
 )
 
 func (d *design) guard(ctx context.Context, record plan.Record) ([]plan.Finding, error) {

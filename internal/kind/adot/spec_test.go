@@ -6,7 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/fitout-eks/fitout/internal/kind/fieldtest"
+	"github.com/fitout-eks/fitout/internal/kind/kindtest/fieldtest"
 )
 
 func TestEveryFieldTakesEffectOrSaysWhyNot(t *testing.T) {

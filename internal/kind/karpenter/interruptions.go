@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/fitout-eks/fitout/api"
+	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
 	"github.com/fitout-eks/fitout/internal/plan"
-	"github.com/fitout-eks/fitout/internal/policydoc"
 	"github.com/fitout-eks/fitout/internal/resource/events"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
 	"github.com/fitout-eks/fitout/internal/resource/sqs"

@@ -13,7 +13,7 @@ import (
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/kind"
-	"github.com/fitout-eks/fitout/internal/kind/fieldtest"
+	"github.com/fitout-eks/fitout/internal/kind/kindtest/fieldtest"
 )
 
 func init() { _ = flag.Set("rapid.seed", "1") }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fitout-eks/fitout/internal/policydoc"
+	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
 )
 
 func TestWhatAWSCouldNeverHoldIsRefused(t *testing.T) {

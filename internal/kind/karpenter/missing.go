@@ -7,7 +7,7 @@ import (
 	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/fitout-eks/fitout/internal/policydoc"
+	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
 )
 
 // missingFrom names the needed actions that a role's policies surely do not allow, however they are spelled or grouped.

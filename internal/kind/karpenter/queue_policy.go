@@ -5,9 +5,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
 	"github.com/fitout-eks/fitout/internal/input"
 	"github.com/fitout-eks/fitout/internal/kind"
-	"github.com/fitout-eks/fitout/internal/policydoc"
 )
 
 // The limit in the SQS Developer Guide.

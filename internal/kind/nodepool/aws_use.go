@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/workload"
+	"github.com/fitout-eks/fitout/internal/kube/workload"
 )
 
 // use is what a pod's image and settings show of its use of AWS. Nothing in a cluster records who calls the metadata service.

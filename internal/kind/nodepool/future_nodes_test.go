@@ -9,8 +9,8 @@ import (
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/fitout-eks/fitout/internal/workload"
-	wt "github.com/fitout-eks/fitout/internal/workload/workloadtest"
+	"github.com/fitout-eks/fitout/internal/kube/workload"
+	wt "github.com/fitout-eks/fitout/internal/kube/workload/workloadtest"
 )
 
 func instanceType(name, more string) ec2types.InstanceTypeInfo {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
 	"github.com/fitout-eks/fitout/internal/english"
-	"github.com/fitout-eks/fitout/internal/policydoc"
 )
 
 // serviceWords are what people call a service's resources in their settings, beside the service's own name.

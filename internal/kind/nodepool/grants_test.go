@@ -7,8 +7,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/fitout-eks/fitout/internal/policydoc"
-	wt "github.com/fitout-eks/fitout/internal/workload/workloadtest"
+	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
+	wt "github.com/fitout-eks/fitout/internal/kube/workload/workloadtest"
 )
 
 // allowing takes lines of an action and a resource.

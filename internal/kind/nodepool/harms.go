@@ -3,9 +3,9 @@ package nodepool
 import (
 	"slices"
 
+	"github.com/fitout-eks/fitout/internal/kube/workload"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/drain"
-	"github.com/fitout-eks/fitout/internal/workload"
 )
 
 const chooseATime = "Approve this at a time when that does no harm."

@@ -9,8 +9,8 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kube/workload"
 	"github.com/fitout-eks/fitout/internal/plan"
-	"github.com/fitout-eks/fitout/internal/workload"
 )
 
 // nodeUser is a workload that the change cuts off from the node's credentials.

@@ -9,10 +9,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/fitout-eks/fitout/internal/english"
+	"github.com/fitout-eks/fitout/internal/kube/placement"
+	"github.com/fitout-eks/fitout/internal/kube/workload"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/drain"
-	"github.com/fitout-eks/fitout/internal/workload"
-	"github.com/fitout-eks/fitout/internal/workload/placement"
 )
 
 func (d *design) checkPlacement(s *survey) {

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fitout-eks/fitout/internal/kind/fieldtest"
+	"github.com/fitout-eks/fitout/internal/kind/kindtest/fieldtest"
 )
 
 func TestEveryFieldTakesEffectOrSaysWhyNot(t *testing.T) {

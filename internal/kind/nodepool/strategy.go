@@ -10,10 +10,10 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
+	"github.com/fitout-eks/fitout/internal/kube/workload"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/autoscaling"
 	"github.com/fitout-eks/fitout/internal/resource/drain"
-	"github.com/fitout-eks/fitout/internal/workload"
 )
 
 // strategy is how nodes are restarted where EKS could do it within the group.

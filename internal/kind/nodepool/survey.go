@@ -8,10 +8,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
+	"github.com/fitout-eks/fitout/internal/kube/placement"
+	"github.com/fitout-eks/fitout/internal/kube/workload"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/drain"
-	"github.com/fitout-eks/fitout/internal/workload"
-	"github.com/fitout-eks/fitout/internal/workload/placement"
 )
 
 // survey is what runs on the nodes that are to go, and what is to take their place.

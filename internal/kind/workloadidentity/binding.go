@@ -4,10 +4,10 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kube/manifest"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
 	kuberesource "github.com/fitout-eks/fitout/internal/resource/kube"
-	"github.com/fitout-eks/fitout/internal/resource/kube/manifest"
 )
 
 func (d *design) association() eks.PodIdentity {

@@ -8,9 +8,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kube/manifest"
 	"github.com/fitout-eks/fitout/internal/plan"
 	kuberesource "github.com/fitout-eks/fitout/internal/resource/kube"
-	"github.com/fitout-eks/fitout/internal/resource/kube/manifest"
 )
 
 // finishPin says whether the plan takes a mode away. Its run then keeps those steps, and never takes more than was approved.

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fitout-eks/fitout/internal/policydoc"
+	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
 	"github.com/fitout-eks/fitout/internal/rules/rulestest"
 )
 

@@ -9,10 +9,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fitout-eks/fitout/internal/english"
-	"github.com/fitout-eks/fitout/internal/kind/credcheck"
+	"github.com/fitout-eks/fitout/internal/kind/kit/credcheck"
+	"github.com/fitout-eks/fitout/internal/kube/manifest"
 	"github.com/fitout-eks/fitout/internal/plan"
 	kuberesource "github.com/fitout-eks/fitout/internal/resource/kube"
-	"github.com/fitout-eks/fitout/internal/resource/kube/manifest"
 )
 
 // restartsPin lists the workloads that the plan restarts, so that its run sees them through once their pods have the role.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fitout-eks/fitout/internal/kind/fieldtest"
+	"github.com/fitout-eks/fitout/internal/kind/kindtest/fieldtest"
 )
 
 func TestEveryFieldTakesEffectOrSaysWhyNot(t *testing.T) {

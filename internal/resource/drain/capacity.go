@@ -11,9 +11,9 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/kube"
+	"github.com/fitout-eks/fitout/internal/kube/placement"
+	"github.com/fitout-eks/fitout/internal/kube/workload"
 	"github.com/fitout-eks/fitout/internal/plan"
-	"github.com/fitout-eks/fitout/internal/workload"
-	"github.com/fitout-eks/fitout/internal/workload/placement"
 )
 
 // A lack of room may pass within this time, as a pod ends or an agent offers a node's devices. Only then is a node added.

@@ -16,8 +16,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/fitout-eks/fitout/internal/workload"
-	wt "github.com/fitout-eks/fitout/internal/workload/workloadtest"
+	"github.com/fitout-eks/fitout/internal/kube/workload"
+	wt "github.com/fitout-eks/fitout/internal/kube/workload/workloadtest"
 )
 
 // cluster is a model of Kubernetes' controllers, scheduler and kubelets, in which time passes a tick at a time.

@@ -14,9 +14,9 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/kube"
+	"github.com/fitout-eks/fitout/internal/kube/workload"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
-	"github.com/fitout-eks/fitout/internal/workload"
 )
 
 // Guard implements eks.RollGuard for the one group of From. EKS chooses which node to drain, and heeds nothing but budgets.

@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/fitout-eks/fitout/internal/workload"
+	"github.com/fitout-eks/fitout/internal/kube/workload"
 )
 
 // GuardName is the value of workload.GuardLabel for a pool, whose own name may be no value of a label.

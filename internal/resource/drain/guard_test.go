@@ -6,10 +6,10 @@ import (
 
 	policyv1 "k8s.io/api/policy/v1"
 
+	"github.com/fitout-eks/fitout/internal/kube/workload"
+	wt "github.com/fitout-eks/fitout/internal/kube/workload/workloadtest"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
-	"github.com/fitout-eks/fitout/internal/workload"
-	wt "github.com/fitout-eks/fitout/internal/workload/workloadtest"
 )
 
 // The group has pool-1 and pool-2. During the update it also has pool-3. The cases may give fields of the first and the last.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fitout-eks/fitout/internal/workload"
+	"github.com/fitout-eks/fitout/internal/kube/workload"
 )
 
 // touch notes how a workload was, the first time that one of its pods is to move.

@@ -7,9 +7,9 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/fitout-eks/fitout/internal/kube/placement"
+	"github.com/fitout-eks/fitout/internal/kube/workload"
 	"github.com/fitout-eks/fitout/internal/plan"
-	"github.com/fitout-eks/fitout/internal/workload"
-	"github.com/fitout-eks/fitout/internal/workload/placement"
 )
 
 // memo holds only what the cluster cannot tell. It is stored, so its field names are a format.

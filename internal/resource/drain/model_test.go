@@ -11,10 +11,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 
+	"github.com/fitout-eks/fitout/internal/kube/workload"
+	wt "github.com/fitout-eks/fitout/internal/kube/workload/workloadtest"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
-	"github.com/fitout-eks/fitout/internal/workload"
-	wt "github.com/fitout-eks/fitout/internal/workload/workloadtest"
 )
 
 // trial is a drain of a generated cluster, whose workloads scale, redeploy and crash between any two of its steps.

@@ -11,9 +11,9 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/fitout-eks/fitout/internal/kube/workload"
+	wt "github.com/fitout-eks/fitout/internal/kube/workload/workloadtest"
 	"github.com/fitout-eks/fitout/internal/plan"
-	"github.com/fitout-eks/fitout/internal/workload"
-	wt "github.com/fitout-eks/fitout/internal/workload/workloadtest"
 )
 
 func on(nodes string) []string { return strings.Fields(nodes) }

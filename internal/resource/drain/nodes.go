@@ -7,7 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/fitout-eks/fitout/internal/workload/placement"
+	"github.com/fitout-eks/fitout/internal/kube/placement"
 )
 
 const (

@@ -4,9 +4,9 @@ import (
 	"context"
 	"time"
 
+	"github.com/fitout-eks/fitout/internal/kube/workload"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/cloudwatch"
-	"github.com/fitout-eks/fitout/internal/workload"
 )
 
 // A look lists every pod of the cluster, and a soak can last a day. So the more pods there are, the rarer its looks.

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/fitout-eks/fitout/internal/kube/placement"
+	"github.com/fitout-eks/fitout/internal/kube/workload"
 	"github.com/fitout-eks/fitout/internal/plan"
-	"github.com/fitout-eks/fitout/internal/workload"
-	"github.com/fitout-eks/fitout/internal/workload/placement"
 )
 
 // hold is why a pod may not be ended just now. The zero hold lets it go.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/fitout-eks/fitout/internal/workload"
+	"github.com/fitout-eks/fitout/internal/kube/workload"
 )
 
 // surge moves a Deployment's only pod: it scales to two, waits for the second to be ready, and scales back with the old pod

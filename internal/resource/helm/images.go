@@ -6,7 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/fitout-eks/fitout/internal/resource/kube/manifest"
+	"github.com/fitout-eks/fitout/internal/kube/manifest"
 )
 
 // Mirrors maps a registry, or a path in one, to what stands in for it: "quay.io" to "registry.example.com/quay".

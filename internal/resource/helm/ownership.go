@@ -8,8 +8,8 @@ import (
 
 	"helm.sh/helm/v4/pkg/storage"
 
+	"github.com/fitout-eks/fitout/internal/kube/manifest"
 	"github.com/fitout-eks/fitout/internal/plan"
-	"github.com/fitout-eks/fitout/internal/resource/kube/manifest"
 )
 
 // adopts tells whether the release is there, and is being taken over.

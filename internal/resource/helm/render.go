@@ -20,7 +20,7 @@ import (
 	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/fitout-eks/fitout/internal/resource/kube/manifest"
+	"github.com/fitout-eks/fitout/internal/kube/manifest"
 )
 
 // renderer renders one chart for one release. It never asks the cluster, so what it gives in a run is what it gave

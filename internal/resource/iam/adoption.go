@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
 	"github.com/fitout-eks/fitout/internal/plan"
-	"github.com/fitout-eks/fitout/internal/policydoc"
 )
 
 // checkAdoption finds all that the role's users could do before and not afterwards, or not in between, and each limit that they would be rid of.

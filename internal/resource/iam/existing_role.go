@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
+	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
 	"github.com/fitout-eks/fitout/internal/plan"
-	"github.com/fitout-eks/fitout/internal/policydoc"
 )
 
 // ExistingRole is a role that a spec names. It is plan.Permanent and never written, and has a Role's key,

@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
+	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
 	"github.com/fitout-eks/fitout/internal/plan"
-	"github.com/fitout-eks/fitout/internal/policydoc"
 )
 
 // ReadPermissions joins all that a role's managed and inline policies say.

@@ -8,9 +8,9 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/kube"
+	"github.com/fitout-eks/fitout/internal/kube/manifest"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
-	"github.com/fitout-eks/fitout/internal/resource/kube/manifest"
 )
 
 // NodeRoleMappingType is the type in a NodeRoleMapping's key.

@@ -15,9 +15,9 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/kind/kindtest"
 	kt "github.com/fitout-eks/fitout/internal/kube/kubetest"
+	"github.com/fitout-eks/fitout/internal/kube/manifest"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/kube"
-	"github.com/fitout-eks/fitout/internal/resource/kube/manifest"
 	"github.com/fitout-eks/fitout/internal/sandbox"
 	"github.com/fitout-eks/fitout/internal/sandbox/sandboxtest"
 )

@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/fitout-eks/fitout/internal/kube/manifest"
 	"github.com/fitout-eks/fitout/internal/plan"
-	"github.com/fitout-eks/fitout/internal/resource/kube/manifest"
 )
 
 // PrerequisiteType is the type in a Prerequisite's key.

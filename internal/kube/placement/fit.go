@@ -1,0 +1,147 @@
+package placement
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/samber/lo"
+
+	"github.com/fitout-eks/fitout/internal/kube/workload"
+)
+
+// Misfit is a workload with pods that find no node.
+type Misfit struct {
+	Workload *workload.Workload
+	Pods     int
+	Obstacle
+}
+
+// Fit is how the pods of the leaving nodes fit the others.
+type Fit struct {
+	// Misfits are those of the best way that was found to place the pods. Tight is only set where there are none.
+	Misfits []Misfit
+	// Tight are those of a way in which the scheduler might go about it. It takes pods as they come, and never moves one to make room.
+	Tight []Misfit
+}
+
+// Small clusters get many trials, since one choice of the scheduler's can matter there.
+const (
+	placementsInTrials       = 50_000
+	fewestTrials, mostTrials = 4, 500
+)
+
+// Fit tries the pods in the best order that it knows, and then in many others, with choices that are seeded.
+// Each of the doubled workloads gets one more pod.
+func (c *Cluster) Fit(doubled ...*workload.Workload) Fit {
+	pods := c.moving()
+	for _, w := range doubled {
+		pods = append(pods, c.shapes[w].newPod())
+	}
+	if len(pods) == 0 {
+		return Fit{}
+	}
+	slices.SortStableFunc(pods, c.hardestFirst)
+	var best, worst []Misfit
+	var fits bool
+	try := func(order []*pod, by func() strategy) {
+		misfits := c.trial(order, by)
+		if fits = fits || len(misfits) == 0; best == nil || podsIn(misfits) < podsIn(best) {
+			best = misfits
+		}
+		if podsIn(misfits) > podsIn(worst) {
+			worst = misfits
+		}
+	}
+	if try(pods, func() strategy { return strategy{} }); !fits {
+		try(pods, func() strategy { return strategy{packs: true} })
+	}
+	random := rand.New(rand.NewPCG(1, 1)) //nolint:gosec // The same cluster is to get the same answer.
+	for i := range min(max(placementsInTrials/len(pods), fewestTrials), mostTrials) {
+		if fits && worst != nil {
+			break
+		}
+		sample := []int{1, 2, 8, 100}[i/2%4] // The scheduler has more reasons than room to prefer a node.
+		try(shuffled(pods, random, i%2 == 0), func() strategy { return strategy{start: random.IntN(len(c.hosts)), sample: sample} })
+	}
+	if fits {
+		return Fit{Tight: worst}
+	}
+	return Fit{Misfits: best}
+}
+
+// moving are the pods on leaving nodes that will have a successor.
+func (c *Cluster) moving() (pods []*pod) {
+	for _, w := range c.snapshot.Workloads {
+		for _, live := range w.Active() {
+			if p := c.pods[live]; w.Moves() && w.HasSuccessors() && p.host != nil && p.host.leaving {
+				pods = append(pods, p)
+			}
+		}
+	}
+	return pods
+}
+
+func (c *Cluster) hardestFirst(a, b *pod) int {
+	unruled := map[bool]int{false: 1}
+	return cmp.Or(
+		cmp.Compare(len(c.candidates(a).hosts), len(c.candidates(b).hosts)), unruled[a.hasRules()]-unruled[b.hasRules()],
+		cmp.Compare(b.requests[memory], a.requests[memory]), cmp.Compare(b.requests[cpu], a.requests[cpu]))
+}
+
+// shuffled mixes all pods. An unkind order then puts those of one workload last, when the least room is left.
+func shuffled(pods []*pod, random *rand.Rand, unkind bool) []*pod {
+	order := slices.Clone(pods)
+	random.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
+	if !unkind {
+		return order
+	}
+	last := pods[min(random.IntN(len(pods)), random.IntN(len(pods)))].shape // More often a hard one.
+	isLast := func(p *pod) bool { return p.shape == last }
+	return append(slices.DeleteFunc(slices.Clone(order), isLast), lo.Filter(order, func(p *pod, _ int) bool { return isLast(p) })...)
+}
+
+// trial moves the pods in one order, and then back. Like a drain, it comes back to a pod that has to wait for another.
+func (c *Cluster) trial(order []*pod, by func() strategy) []Misfit {
+	origins := make([]*host, len(order))
+	for i, p := range order {
+		origins[i] = p.host
+	}
+	stuck := slices.Clone(order)
+	for left := 0; left != len(stuck); {
+		left = len(stuck)
+		stuck = slices.DeleteFunc(stuck, func(p *pod) bool { return c.move(p, by()).Cause == None })
+	}
+	misfits := c.misfitsOf(stuck)
+	for i, p := range order {
+		if p.host != nil {
+			p.unbind()
+		}
+		if origins[i] != nil {
+			p.bind(origins[i])
+		}
+	}
+	return misfits
+}
+
+func (c *Cluster) misfitsOf(stuck []*pod) (misfits []Misfit) {
+	places := map[*shape]int{}
+	for _, p := range stuck {
+		if _, listed := places[p.shape]; !listed {
+			places[p.shape], misfits = len(misfits), append(misfits, Misfit{Workload: p.Workload})
+		}
+		misfit := &misfits[places[p.shape]]
+		misfit.Pods++
+		if obstacle := c.check(p); obstacle.Cause > misfit.Cause {
+			misfit.Obstacle = obstacle
+		}
+	}
+	return misfits
+}
+
+func podsIn(misfits []Misfit) (count int) {
+	for _, misfit := range misfits {
+		count += misfit.Pods
+	}
+	return count
+}

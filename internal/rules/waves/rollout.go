@@ -1,0 +1,87 @@
+package waves
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	jsonpatch "gopkg.in/evanphx/json-patch.v4"
+
+	"github.com/fitout-eks/fitout/internal/input"
+)
+
+// EveryName stands for each enablement of the kind that a cluster has.
+const EveryName = "*"
+
+// Wish is what a rollout was asked to do. It has passed the schema NewRollout, and is stored as JSON.
+type Wish struct {
+	Kind        string          `json:"kind"`
+	Name        string          `json:"name"`
+	Selector    Selector        `json:"selector"`
+	Patch       json.RawMessage `json:"patch"`
+	Create      bool            `json:"create,omitempty"`
+	Waves       []Wave          `json:"waves"`
+	Concurrency int             `json:"concurrency"`
+	Soak        string          `json:"soak"`
+	Reason      string          `json:"reason,omitempty"`
+}
+
+// WithDefaults fills in all but the name, which only the kind knows.
+func (w Wish) WithDefaults() Wish {
+	if w.Waves == nil {
+		w.Waves = []Wave{{Size: 1}, {Percent: 25}}
+	}
+	if w.Concurrency == 0 {
+		w.Concurrency = 5
+	}
+	if w.Soak == "" {
+		w.Soak = "10m"
+	}
+	return w
+}
+
+// SoakTime is 0 for no soak.
+func (w Wish) SoakTime() (time.Duration, error) {
+	if soak, err := time.ParseDuration(w.Soak); err == nil && soak == 0 {
+		return 0, nil
+	}
+	return input.ParseDuration(w.Soak)
+}
+
+// Patched is a spec with the change made. A nil spec is an empty one.
+func (w Wish) Patched(spec json.RawMessage) (json.RawMessage, error) {
+	if spec == nil {
+		spec = json.RawMessage("{}")
+	}
+	patched, err := jsonpatch.MergePatch(spec, w.Patch)
+	if err != nil {
+		return nil, fmt.Errorf("patching the spec: %w", err)
+	}
+	return patched, nil
+}
+
+// CheckNames finds the patterns that fit none of the clusters that the requester can see. A misspelt one would shift clusters to a later wave.
+func (w Wish) CheckNames(visible []Cluster) (faults input.Errors) {
+	check := func(at string, selector *Selector) {
+		for _, pointer := range cmp.Or(selector, &Selector{}).Unmatched(visible) {
+			faults.Add(at+pointer, "matches no cluster that you can see")
+		}
+	}
+	check("/selector", &w.Selector)
+	for i, wave := range w.Waves {
+		check(fmt.Sprintf("/waves/%d/selector", i), wave.Selector)
+	}
+	return faults
+}
+
+// CheckWaves finds the waves that would be left out, so that the next went first.
+func (w Wish) CheckWaves(requested []Cluster) (faults input.Errors) {
+	for i, wave := range w.Waves {
+		if wave.Selector != nil && !slices.ContainsFunc(requested, wave.Selector.Matches) {
+			faults.Add(fmt.Sprintf("/waves/%d/selector", i), "matches none of the clusters that would get a request")
+		}
+	}
+	return faults
+}
