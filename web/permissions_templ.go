@@ -10,10 +10,10 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"github.com/fitout-eks/fitout/internal/plan/diffview"
+	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/plan"
-	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
+	"github.com/fitout-eks/fitout/internal/plan/diffview"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
 )
 

@@ -7,6 +7,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/plan"
+	"github.com/fitout-eks/fitout/internal/resource/drain"
 	"github.com/fitout-eks/fitout/internal/store"
 )
 
@@ -23,7 +24,7 @@ var (
 	statusTones = map[store.StepStatus]tone{
 		store.StepPending: tonePlain, store.StepRunning: toneInfo, store.StepWaiting: toneInfo, store.StepDone: toneGood, store.StepFailed: toneBad,
 	}
-	nodeTones = map[plan.NodeState]tone{plan.NodeServing: tonePlain, plan.NodeCordoned: toneWarn, plan.NodeDraining: toneInfo, plan.NodeDrained: toneGood}
+	nodeTones = map[drain.NodeState]tone{drain.NodeServing: tonePlain, drain.NodeCordoned: toneWarn, drain.NodeDraining: toneInfo, drain.NodeDrained: toneGood}
 )
 
 // runStep is a step with how far it has come.
@@ -32,7 +33,7 @@ type runStep struct {
 	status store.StepStatus
 	begun  bool
 	detail string
-	drain  *plan.Drain
+	report *drain.Report
 }
 
 // statusText tells a step that was stopped from one that has yet to start. Both are pending.
@@ -48,7 +49,7 @@ type timeline []runStep
 func timelineOf(steps []plan.Step, progress map[plan.Key]store.Step) (line timeline) {
 	for _, step := range steps {
 		stored := progress[step.ID]
-		line = append(line, runStep{step, cmp.Or(stored.Status, store.StepPending), stored.Begun, stored.Detail, stored.Progress.Drain})
+		line = append(line, runStep{step, cmp.Or(stored.Status, store.StepPending), stored.Begun, stored.Detail, drain.ReportIn(stored.Progress)})
 	}
 	return line
 }
@@ -62,6 +63,6 @@ func (v review) hasRun() bool {
 	return v.hasChanges() && (len(v.Steps) > 0 || slices.Contains([]store.State{store.Queued, store.Applying, store.Aborting, store.Paused, store.Failed}, v.State))
 }
 
-func nodesIn(drain plan.Drain, state plan.NodeState) []plan.DrainedNode {
-	return lo.Filter(drain.Nodes, func(node plan.DrainedNode, _ int) bool { return node.State == state })
+func nodesIn(report drain.Report, state drain.NodeState) []drain.NodeReport {
+	return lo.Filter(report.Nodes, func(node drain.NodeReport, _ int) bool { return node.State == state })
 }

@@ -14,7 +14,7 @@ import (
 	"strings"
 
 	"github.com/fitout-eks/fitout/internal/english"
-	"github.com/fitout-eks/fitout/internal/plan"
+	"github.com/fitout-eks/fitout/internal/resource/drain"
 	"github.com/fitout-eks/fitout/internal/store"
 )
 
@@ -283,8 +283,8 @@ func runCard(id, title string, steps timeline, state store.State) templ.Componen
 			return templ_7745c5c3_Err
 		}
 		for _, step := range steps {
-			if step.drain != nil && len(step.drain.Nodes) > 0 {
-				templ_7745c5c3_Err = drainPicture(*step.drain).Render(ctx, templ_7745c5c3_Buffer)
+			if step.report != nil && len(step.report.Nodes) > 0 {
+				templ_7745c5c3_Err = drainPicture(*step.report).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -557,7 +557,7 @@ func timelineList(id string, steps timeline) templ.Component {
 	})
 }
 
-func drainPicture(drain plan.Drain) templ.Component {
+func drainPicture(report drain.Report) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -579,9 +579,9 @@ func drainPicture(drain plan.Drain) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var30 string
-		templ_7745c5c3_Var30, templ_7745c5c3_Err = templ.JoinStringErrs(len(nodesIn(drain, plan.NodeDrained)))
+		templ_7745c5c3_Var30, templ_7745c5c3_Err = templ.JoinStringErrs(len(nodesIn(report, drain.NodeDrained)))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `progress.templ`, Line: 78, Col: 50}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `progress.templ`, Line: 78, Col: 52}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var30))
 		if templ_7745c5c3_Err != nil {
@@ -592,9 +592,9 @@ func drainPicture(drain plan.Drain) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var31 string
-		templ_7745c5c3_Var31, templ_7745c5c3_Err = templ.JoinStringErrs(english.Count(len(drain.Nodes), "node"))
+		templ_7745c5c3_Var31, templ_7745c5c3_Err = templ.JoinStringErrs(english.Count(len(report.Nodes), "node"))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `progress.templ`, Line: 78, Col: 97}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `progress.templ`, Line: 78, Col: 100}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var31))
 		if templ_7745c5c3_Err != nil {
@@ -605,9 +605,9 @@ func drainPicture(drain plan.Drain) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var32 string
-		templ_7745c5c3_Var32, templ_7745c5c3_Err = templ.JoinStringErrs(drain.PodsMoved)
+		templ_7745c5c3_Var32, templ_7745c5c3_Err = templ.JoinStringErrs(report.PodsMoved)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `progress.templ`, Line: 79, Col: 23}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `progress.templ`, Line: 79, Col: 24}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var32))
 		if templ_7745c5c3_Err != nil {
@@ -618,9 +618,9 @@ func drainPicture(drain plan.Drain) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var33 string
-		templ_7745c5c3_Var33, templ_7745c5c3_Err = templ.JoinStringErrs(english.Count(drain.PodsMoved+drain.PodsLeft, "pod"))
+		templ_7745c5c3_Var33, templ_7745c5c3_Err = templ.JoinStringErrs(english.Count(report.PodsMoved+report.PodsLeft, "pod"))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `progress.templ`, Line: 79, Col: 83}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `progress.templ`, Line: 79, Col: 86}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var33))
 		if templ_7745c5c3_Err != nil {
@@ -630,12 +630,12 @@ func drainPicture(drain plan.Drain) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if len(drain.Nodes) > manyNodes {
+		if len(report.Nodes) > manyNodes {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 46, "<div class=\"squares\" aria-hidden=\"true\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			for _, node := range drain.Nodes {
+			for _, node := range report.Nodes {
 				{
 					templ_7745c5c3_ElementWriter := templ_7745c5c3_Buffer
 					templ_7745c5c3_Buffer := templ.GetBuffer()
@@ -694,7 +694,7 @@ func drainPicture(drain plan.Drain) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			for _, state := range []plan.NodeState{plan.NodeServing, plan.NodeCordoned, plan.NodeDraining, plan.NodeDrained} {
+			for _, state := range []drain.NodeState{drain.NodeServing, drain.NodeCordoned, drain.NodeDraining, drain.NodeDrained} {
 				{
 					templ_7745c5c3_ElementWriter := templ_7745c5c3_Buffer
 					templ_7745c5c3_Buffer := templ.GetBuffer()
@@ -736,9 +736,9 @@ func drainPicture(drain plan.Drain) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var39 string
-				templ_7745c5c3_Var39, templ_7745c5c3_Err = templ.JoinStringErrs(len(nodesIn(drain, state)))
+				templ_7745c5c3_Var39, templ_7745c5c3_Err = templ.JoinStringErrs(len(nodesIn(report, state)))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `progress.templ`, Line: 89, Col: 82}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `progress.templ`, Line: 89, Col: 83}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var39))
 				if templ_7745c5c3_Err != nil {
@@ -751,7 +751,7 @@ func drainPicture(drain plan.Drain) templ.Component {
 				var templ_7745c5c3_Var40 string
 				templ_7745c5c3_Var40, templ_7745c5c3_Err = templ.JoinStringErrs(string(state))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `progress.templ`, Line: 89, Col: 100}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `progress.templ`, Line: 89, Col: 101}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var40))
 				if templ_7745c5c3_Err != nil {
@@ -766,12 +766,12 @@ func drainPicture(drain plan.Drain) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = nodeTiles(nodesIn(drain, plan.NodeDraining), drain.PodsMoved).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = nodeTiles(nodesIn(report, drain.NodeDraining), report.PodsMoved).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		} else {
-			templ_7745c5c3_Err = nodeTiles(drain.Nodes, drain.PodsMoved).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = nodeTiles(report.Nodes, report.PodsMoved).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -784,7 +784,7 @@ func drainPicture(drain plan.Drain) templ.Component {
 	})
 }
 
-func nodeTiles(nodes []plan.DrainedNode, podsMoved int) templ.Component {
+func nodeTiles(nodes []drain.NodeReport, podsMoved int) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

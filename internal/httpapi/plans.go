@@ -9,6 +9,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource"
+	"github.com/fitout-eks/fitout/internal/resource/drain"
 	"github.com/fitout-eks/fitout/internal/store"
 	"github.com/fitout-eks/fitout/internal/workflow"
 )
@@ -32,8 +33,8 @@ func stepsInProgress(steps []plan.Step, progress map[plan.Key]store.Step) []api.
 		if planned.Action != plan.ActionNone {
 			step.Status, step.StatusDetail = new(api.StepStatus(cmp.Or(stored.Status, store.StepPending))), lo.EmptyableToPtr(stored.Detail)
 		}
-		if drain := stored.Progress.Drain; drain != nil {
-			step.Drain = &api.Drain{PodsMoved: drain.PodsMoved, PodsLeft: drain.PodsLeft, Nodes: each(drain.Nodes, func(node plan.DrainedNode) api.DrainedNode {
+		if report := drain.ReportIn(stored.Progress); report != nil {
+			step.Drain = &api.Drain{PodsMoved: report.PodsMoved, PodsLeft: report.PodsLeft, Nodes: each(report.Nodes, func(node drain.NodeReport) api.DrainedNode {
 				return api.DrainedNode{Name: node.Name, State: api.NodeState(node.State), PodsLeft: node.PodsLeft}
 			})}
 		}

@@ -77,7 +77,7 @@ func testSoakRests(t *testing.T, site *kt.Site) {
 		t.Errorf("after a look at %s, the next is due at %s", before, until)
 	}
 	for stopping, want := range map[bool]string{false: "it rests", true: "it stops between nodes"} {
-		if got := observe(soaking{restEnds: before.Add(time.Hour), stopping: stopping}).Waiting; got != want {
+		if got := observe(soaking{restEnds: before.Add(time.Hour), stopping: stopping}).Wait.Reason; got != want {
 			t.Errorf("it waits since %q, want %q", got, want)
 		}
 	}

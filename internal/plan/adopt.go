@@ -46,7 +46,7 @@ func (t Task) nameTaken(seen Observation) Decision {
 	whose, remedy := seen.Owner.Describe(claim, t.inventory.Guest), "Give another name in the spec, or have its owner release or delete it. Fitout never takes what another enablement owns."
 	switch isVacant := seen.Owner.LeavesRoomFor(claim); {
 	case isVacant && holder != "":
-		whose, seen.Taken = "is on record as belonging to "+holder, nil
+		whose, seen.Foreign.Blocker = "is on record as belonging to "+holder, nil
 	case isVacant && t.recorded():
 		whose, remedy = "has lost the tags that say it is this enablement's", "If it is still the same one, set `adopt: true` on the request, which puts them back."
 	case isVacant:
@@ -55,8 +55,8 @@ func (t Task) nameTaken(seen Observation) Decision {
 		remedy = "Give another name in the spec. If that cluster is gone, request the removal or the release of its enablement, with its id as the cluster."
 	}
 	finding := Blocker("name_taken", string(t.Key), "The %s %s already exists, and %s.", t.Purpose, t.Key.Name(), whose).WithRemedy("%s", remedy)
-	if seen.Taken != nil {
-		finding = *seen.Taken
+	if seen.Foreign.Blocker != nil {
+		finding = *seen.Foreign.Blocker
 	}
 	return Decision{
 		Step:        Step{Action: ActionCreate, Ownership: Created, Note: "its name is taken"},

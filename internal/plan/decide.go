@@ -19,7 +19,7 @@ type Decision struct {
 }
 
 // Settled tells whether there is nothing left to write or to wait for.
-func (d Decision) Settled() bool { return len(d.Writes) == 0 && d.Waiting == "" }
+func (d Decision) Settled() bool { return len(d.Writes) == 0 && d.Wait.Reason == "" }
 
 // Decide observes the task's resource, and applies the rules of ownership to what it finds.
 func (t Task) Decide(ctx context.Context) (_ Decision, err error) {
@@ -39,8 +39,8 @@ func (t Task) Decide(ctx context.Context) (_ Decision, err error) {
 	if err != nil {
 		return Decision{}, fmt.Errorf("looking at %s: %w", t.Key, err)
 	}
-	if decision.Step.Action == ActionNone && decision.Waiting != "" {
-		decision.Step.Action, decision.Step.Note = ActionAwait, decision.Waiting
+	if decision.Step.Action == ActionNone && decision.Wait.Reason != "" {
+		decision.Step.Action, decision.Step.Note = ActionAwait, decision.Wait.Reason
 	}
 	decision.Step.ID, decision.Step.Purpose, decision.Step.DependsOn = t.Key, t.Purpose, t.DependsOn
 	decision.Step.Effects = t.effectsOf(decision)
@@ -106,20 +106,21 @@ func (t Task) decideUpkeep(ctx context.Context, claim Claim) (Decision, error) {
 		return t.reference(seen), nil
 	}
 
-	if adopts && !seen.Replace && seen.Want != nil {
+	if adopts && seen.Replace == InPlace && seen.Want != nil {
 		seen.Want[OwnerField] = claim.Owner.Enablement
 	}
 	step := Step{Action: ActionNone, Ownership: t.ownership(seen, claim), Note: seen.Note, Changes: Diff(seen.Have, seen.Want)}
 	switch {
 	case !seen.Exists:
 		step.Action = ActionCreate
-	case adopts && !seen.Broken:
-		if step.Action = ActionAdopt; seen.Replace {
+	case adopts && seen.Replace != ReplaceBroken:
+		step.Action = ActionAdopt
+		if seen.Replace == ReplaceWorking {
 			seen.Findings = append(seen.Findings, WouldReplace(t.Key, seen.Note, "Give the spec what it has now."))
 		}
-	case seen.Replace:
+	case seen.Replace != InPlace:
 		step.Action = ActionReplace
-		if !seen.Broken {
+		if seen.Replace == ReplaceWorking {
 			err = t.guarded(ctx, &seen)
 		}
 	case len(step.Changes) > 0:
@@ -137,14 +138,14 @@ func (t Task) decideUpkeep(ctx context.Context, claim Claim) (Decision, error) {
 func (t Task) reference(seen Observation) Decision {
 	decision := Decision{
 		Step:        Step{Action: ActionNone, Ownership: Referenced},
-		Observation: Observation{Exists: true, Findings: seen.Findings, Values: seen.Values, Waiting: seen.Waiting, Patience: seen.Patience},
+		Observation: Observation{Exists: true, Findings: seen.Findings, Values: seen.Values, Wait: Wait{Reason: seen.Wait.Reason, Timeout: seen.Wait.Timeout}},
 	}
 	if !t.recorded() {
-		decision.Step.Action, decision.Access = ActionReference, seen.Access
+		decision.Step.Action, decision.Access.Read = ActionReference, seen.Access.Read
 	}
-	if seen.Unfit != "" {
+	if seen.Foreign.Unfit != "" {
 		decision.Findings = append(decision.Findings,
-			Blocker("prerequisite_unfit", string(t.Key), "The %s is already there, but %s.", t.Purpose, seen.Unfit).
+			Blocker("prerequisite_unfit", string(t.Key), "The %s is already there, but %s.", t.Purpose, seen.Foreign.Unfit).
 				WithRemedy("Have its owner mend or delete it, then replan. It is not this enablement's to change."))
 	}
 	return decision
@@ -182,8 +183,8 @@ func (t Task) decideRemoval(ctx context.Context, claim Claim) (Decision, error) 
 		return release("it is already gone")
 	case seen.Owner != claim.Owner && !claim.Takes(seen.Owner):
 		return release("it stays, since it " + seen.Owner.Describe(t.inventory.Owner, t.inventory.Guest))
-	case seen.Keep:
-		return release("it stays, since " + seen.Note)
+	case seen.Keep != "":
+		return release("it stays, since " + seen.Keep)
 	}
 	if t.inventory.Adopt && record.Ownership == Adopted && t.retired == nil {
 		seen.Findings = append(seen.Findings,

@@ -31,6 +31,10 @@ type Finding struct {
 	Effects Effects `json:"effects,omitempty"`
 	// Passing marks a warning of what comes and goes on a busy cluster, and which the run minds by itself. A new one does not stop its start.
 	Passing bool `json:"-"`
+	// ChangesOutputs marks a finding of a change that may take no step, since only the outputs name what changes.
+	ChangesOutputs bool `json:"-"`
+	// Skipped names the check that could not run, if that is what it reports.
+	Skipped string `json:"skipped,omitempty"`
 }
 
 // Blocker reports something that would fail or do harm.
@@ -46,12 +50,6 @@ func Warning(code, object, format string, args ...any) Finding {
 // Info reports something worth knowing.
 func Info(code, object, format string, args ...any) Finding {
 	return Finding{Code: code, Severity: SeverityInfo, Object: object, Message: fmt.Sprintf(format, args...)}
-}
-
-// BadValue reports a value that the schema of a chart or an add-on refuses. The subject names that, with its version.
-func BadValue(key Key, subject, pointer, fault string) Finding {
-	return Blocker("values_invalid", string(key), "For %s, the value %s is refused.", subject, cmp.Or(pointer, "/")).
-		WithDetail(fault).WithRemedy("Mend or drop that value. It may have been written for another version.")
 }
 
 // WithRemedy adds what to do about the finding.

@@ -149,11 +149,11 @@ func (s Survey) Plan(ctx context.Context) (Plan, error) {
 	for i, decision := range s.Decisions {
 		// A role's access also changes with a policy that it needs.
 		changing := decision.Step.Action != ActionNone || slices.ContainsFunc(decision.Record.Needs, func(key Key) bool { return writing[key] })
-		if changing && decision.Access != nil {
+		if changing && decision.Access.Read != nil {
 			group.Go(func() (err error) {
 				defer panics.Recover(&err)
-				if access[i], err = decision.Access(ctx); err == nil && decision.CheckAccess != nil {
-					warnings[i], err = decision.CheckAccess(ctx)
+				if access[i], err = decision.Access.Read(ctx); err == nil && decision.Access.Check != nil {
+					warnings[i], err = decision.Access.Check(ctx)
 				}
 				if err != nil {
 					return fmt.Errorf("working out the access that %s gives: %w", decision.Step.ID, err)

@@ -71,9 +71,9 @@ func TestACycleIsAnError(t *testing.T) {
 
 func TestTheDigestCoversWhatIsWrittenAndNothingElse(t *testing.T) {
 	digestOf := func(cluster, purpose, size, trustee string, findings ...Finding) string {
-		role := fixed{"role/a", Observation{Want: Fields{"size": size}, Access: func(context.Context) ([]RoleAccess, error) {
+		role := fixed{"role/a", Observation{Want: Fields{"size": size}, Access: AccessChange{Read: func(context.Context) ([]RoleAccess, error) {
 			return []RoleAccess{{Role: "a", TrustGained: []string{trustee}}}, nil
-		}}}
+		}}}}
 		graph, _ := NewGraph(Blueprint{Nodes: []Node{{Resource: role, Purpose: purpose}}, Findings: findings}, Inventory{Owner: Owner{Cluster: cluster}})
 		survey, _ := graph.Survey(t.Context())
 		result, _ := survey.Plan(t.Context())

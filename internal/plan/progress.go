@@ -12,44 +12,13 @@ type Progress struct {
 	Leaves string `json:"leaves,omitempty"`
 	// Result says what a step that is done has found, in whole sentences. It stays as the step's detail, and goes into the request's.
 	Result string `json:"result,omitempty"`
-	Drain  *Drain `json:"drain,omitempty"`
+	// Disruptive says that the step disturbs workloads for as long as it lasts, so each of its writes keeps to the change windows.
+	Disruptive bool `json:"disruptive,omitempty"`
+	// Report is for pages and the API, in a form that the resource's package defines.
+	Report json.RawMessage `json:"report,omitempty"`
 	// Memo is the resource's own.
 	Memo json.RawMessage `json:"memo,omitempty"`
 }
-
-// Drain is how far pods have come in leaving some nodes.
-type Drain struct {
-	Nodes     []DrainedNode `json:"nodes"`
-	PodsMoved int           `json:"pods_moved"`
-	PodsLeft  int           `json:"pods_left"`
-}
-
-// DrainedNode is one of those nodes.
-type DrainedNode struct {
-	Name     string    `json:"name"`
-	State    NodeState `json:"state"`
-	PodsLeft int       `json:"pods_left"`
-}
-
-// NodeState is where a node is in a drain.
-type NodeState string
-
-// The states, in order.
-const (
-	NodeServing  NodeState = "serving"
-	NodeCordoned NodeState = "cordoned"
-	NodeDraining NodeState = "draining"
-	NodeDrained  NodeState = "drained"
-)
-
-// Halt is how a resource stops a run that a person has to look at.
-type Halt string
-
-// The ways to halt.
-const (
-	Pause Halt = "pause"
-	Fail  Halt = "fail"
-)
 
 // Run is what a kind and its resources may know of the run that they are part of.
 type Run interface {

@@ -16,8 +16,8 @@ type Marks struct {
 	Owner Owner
 	// Removal takes them off, and changes nothing else. Owner shows until the last of these writes.
 	Removal []Write
-	// TerraformType and TerraformID are what an import block needs, where a provider has the resource.
-	TerraformType, TerraformID string
+	// ImportHint tells another tool's user how to take the resource over, if that can be done.
+	ImportHint string
 }
 
 // decideRelease lets go of a resource, and leaves it as if Fitout had never owned it.
@@ -51,8 +51,8 @@ func (t Task) decideRelease(ctx context.Context, claim Claim) (Decision, error) 
 		decision.Step.Note = "it " + marks.Owner.Describe(t.inventory.Owner, t.inventory.Guest)
 		return decision, nil
 	}
-	if marks.TerraformType != "" && (len(decision.Writes) > 0 || record.Ownership != Referenced) {
-		decision.Step.Note = "in Terraform, import it as " + marks.TerraformType + " with the id " + marks.TerraformID
+	if marks.ImportHint != "" && (len(decision.Writes) > 0 || record.Ownership != Referenced) {
+		decision.Step.Note = marks.ImportHint
 	}
 	return decision, nil
 }

@@ -6,7 +6,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 )
 
 // Key identifies a resource within a cluster's account and region, as "type/name".
@@ -55,66 +54,3 @@ type Claim struct {
 
 // Wrote tells whether the enablement has set a field before.
 func (c Claim) Wrote(field string) bool { return slices.Contains(c.Written, field) }
-
-// Observation is what one look at a resource found. The resource need not check who owns it:
-// Decide drops the writes to anything that is someone else's.
-type Observation struct {
-	Exists bool
-	Owner  Owner
-	// Have and Want are what an approver sees. Every write must show as a difference between them.
-	Have, Want Fields
-	// Writes lead from Have to Want, in order.
-	Writes []Write
-	// Replace marks writes that delete the resource and make it again.
-	Replace bool
-	// Broken says that it does not work as it is, so nothing can be relying on it during a replacement.
-	Broken bool
-	// Note explains a replacement, or a removal that Keep turns down.
-	Note string
-	// Keep answers a removal: the resource has users that Fitout did not give it, and stays.
-	Keep bool
-	// Waiting says why the resource is not ready yet.
-	Waiting string
-	// Foreseen says that the wait is only for an earlier step, and that Have and Want are as they will be after it.
-	Foreseen bool
-	// Patience is how long that may last, in place of the engine's own limit.
-	Patience time.Duration
-	// Failure says why writes that were accepted have not worked. It fails the step once they have been made
-	// Retries more times than the first.
-	Failure string
-	Retries int
-	// Halt stops the run after the writes, for the reason in Waiting. What would stop it again belongs in the memo.
-	Halt Halt
-	// Progress, if set, replaces the step's.
-	Progress *Progress
-	// Unfit says why the resource will not do as it is, for when Fitout may not change it.
-	Unfit string
-	// Taken, if set, is the blocker to show where the resource is someone else's, in place of the general one.
-	Taken    *Finding
-	Findings []Finding
-	// Values are facts that AWS assigned, for the outputs.
-	Values Fields
-	// Access works out how the resource changes the access of roles. It is a function since it costs more reads,
-	// which only a plan that changes something needs.
-	Access func(ctx context.Context) ([]RoleAccess, error)
-	// CheckAccess warns of access that would not take effect. It is called after Access.
-	CheckAccess func(ctx context.Context) ([]Finding, error)
-}
-
-// Write is one call that changes the world.
-type Write struct {
-	// Operation is the action as IAM names it, such as "iam:AttachRolePolicy".
-	Operation string
-	// Target tells the write from a resource's others of the same operation.
-	Target string
-	// Timeout replaces the engine's deadline for a write that is made of many calls.
-	Timeout time.Duration
-	// Independent lets the writes after it go ahead if it is refused for the time being.
-	Independent bool
-	// Disrupts marks a write that begins a disturbance late in its step. It keeps to the change windows, as a step's first does.
-	Disrupts bool
-	// IDName is what the history calls the id that Do returns.
-	IDName string
-	// Do makes the call once, with no retry, and returns the id that the service gave it, also when it fails.
-	Do func(ctx context.Context) (requestID string, err error)
-}

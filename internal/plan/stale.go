@@ -43,7 +43,7 @@ func (p Plan) Covers(fresh Decision, begun bool) error {
 	step := fresh.Step
 	approved := p.Step(step.ID)
 	// One of the plan's steps that can only wait is judged once it has something to write.
-	if !step.Writes() || approved.Action != ActionNone && len(fresh.Writes) == 0 && fresh.Waiting != "" && !fresh.Foreseen {
+	if !step.Writes() || approved.Action != ActionNone && len(fresh.Writes) == 0 && fresh.Wait.Reason != "" && !fresh.Wait.Foreseen {
 		return nil
 	}
 	if p.IsWayBack && step.Action == approved.Action {

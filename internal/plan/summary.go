@@ -21,9 +21,9 @@ func Summarise(steps []Step) []string {
 	return lines
 }
 
-// ChangesNetwork tells whether nodes are to get other subnets or security groups. That takes no step where only outputs name them.
-func (p Plan) ChangesNetwork() bool {
-	return slices.ContainsFunc(p.Findings, func(found Finding) bool { return found.Code == "network_changed" })
+// ChangesOutputs tells whether a finding reports a change that takes no step.
+func (p Plan) ChangesOutputs() bool {
+	return slices.ContainsFunc(p.Findings, func(found Finding) bool { return found.ChangesOutputs })
 }
 
 // OutputsOnly completes "A repair would" for drift that takes no step.

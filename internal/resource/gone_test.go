@@ -136,7 +136,7 @@ func (e *enablement) remove() (made []plan.Write) {
 		if made = append(made, decision.Writes...); decision.Settled() {
 			return ""
 		}
-		return "it is still there: " + decision.Waiting
+		return "it is still there: " + decision.Wait.Reason
 	})
 	return made
 }

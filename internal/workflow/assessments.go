@@ -132,7 +132,7 @@ func advise(ctx context.Context, cluster store.Cluster, subject assess.Subject) 
 }
 
 func assessedState(advice []plan.Advice, found presence) store.AssessmentState {
-	didNotRun := func(item plan.Advice) bool { return item.IsSkip() || item.Code == "cluster_not_active" }
+	didNotRun := func(item plan.Advice) bool { return item.Skipped != "" || item.Code == "cluster_not_active" }
 	switch {
 	case found == "" || slices.ContainsFunc(advice, didNotRun):
 		return store.AssessedIncomplete

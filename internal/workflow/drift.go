@@ -59,7 +59,7 @@ func (s *site) drift(ctx context.Context, enablement store.Enablement, applied p
 		found = plan.Blocked(lookFailed(ctx, err))
 	}
 	drift.Steps, drift.Findings = found.Changes(), found.Findings
-	if _, blocked := plan.FirstBlocker(found.Findings); len(drift.Steps) > 0 || found.ChangesNetwork() {
+	if _, blocked := plan.FirstBlocker(found.Findings); len(drift.Steps) > 0 || found.ChangesOutputs() {
 		drift.State = store.Drifted
 	} else if blocked || found.SkipsMoreThan(applied) {
 		drift.State = store.DriftUnknown

@@ -98,7 +98,7 @@ func (t *txn) queueIfHeld(ctx context.Context, request *store.Request) (stopped 
 	if err != nil {
 		return false, err
 	}
-	draining := slices.ContainsFunc(steps, func(step store.Step) bool { return step.Progress.Drain != nil && step.Status != store.StepDone })
+	draining := slices.ContainsFunc(steps, func(step store.Step) bool { return step.Progress.Disruptive && step.Status != store.StepDone })
 	if err := t.askToQueue(ctx, request, draining); err != nil || request.StopIn != store.Queued {
 		return false, err
 	}

@@ -57,7 +57,7 @@ func (b buggy) Observe(context.Context, plan.Claim) (plan.Observation, error) {
 	}
 	return plan.Observation{
 		Exists: true, Have: plan.Fields{"is": "due"}, Want: plan.Fields{"is": "done"},
-		Access: func(context.Context) ([]plan.RoleAccess, error) { b.reach("access"); return nil, nil },
+		Access: plan.AccessChange{Read: func(context.Context) ([]plan.RoleAccess, error) { b.reach("access"); return nil, nil }},
 		Writes: []plan.Write{{Operation: "test:Write", Do: func(context.Context) (string, error) { b.reach("write"); return "", nil }}},
 	}, nil
 }

@@ -26,7 +26,7 @@ func (r *run) Progress(key plan.Key) plan.Progress {
 
 func (r *run) isDraining() bool {
 	for _, step := range r.steps {
-		if step.Progress.Drain != nil && step.Status != store.StepDone {
+		if step.Progress.Disruptive && step.Status != store.StepDone {
 			return true
 		}
 	}

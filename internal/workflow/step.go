@@ -95,9 +95,9 @@ func (s *step) convergeLocked(ctx context.Context, task plan.Task) (time.Duratio
 			return 0, s.fail(describeFailure(*s.refusal))
 		case decision.Settled():
 			return 0, s.run.commit(func(t *txn, _ *store.Request) error { return s.finish(t, decision) })
-		case decision.Failure != "" && int(s.Attempts) > decision.Retries:
-			return 0, s.fail(sentence(decision.Failure) + " Mend that cause.")
-		case len(decision.Writes) == 0 && decision.Halt == "":
+		case decision.Failure.Reason != "" && int(s.Attempts) > decision.Failure.Retries:
+			return 0, s.fail(sentence(decision.Failure.Reason) + " Mend that cause.")
+		case len(decision.Writes) == 0 && decision.Wait.Halt == "":
 			return s.waitFor(decision)
 		case s.justMadeAny(decision.Writes):
 			return s.wait(cloud.Failure{Message: "the write was accepted, and does not show yet", Remedy: "Check whether something undoes it."}, runPatience)
@@ -112,9 +112,9 @@ func (s *step) convergeLocked(ctx context.Context, task plan.Task) (time.Duratio
 			s.run.failing.Store(true) // The step's next looks find the run stopping.
 			continue
 		case failure != nil:
-			return s.setBack(ctx, *cmp.Or(s.refusal, failure), decision.Patience)
+			return s.setBack(ctx, *cmp.Or(s.refusal, failure), decision.Wait.Timeout)
 		}
-		if decision.Halt != "" {
+		if decision.Wait.Halt != "" {
 			return 0, s.halt(decision)
 		}
 	}
@@ -161,13 +161,13 @@ func (s *step) advance(progress plan.Progress) {
 }
 
 func (s *step) halt(decision plan.Decision) error {
-	if decision.Halt == plan.Fail {
-		return s.fail(decision.Waiting)
+	if decision.Wait.Halt == plan.Fail {
+		return s.fail(decision.Wait.Reason)
 	}
-	if err := s.run.commit(func(t *txn, _ *store.Request) error { return s.save(t, store.StepWaiting, decision.Waiting) }); err != nil {
+	if err := s.run.commit(func(t *txn, _ *store.Request) error { return s.save(t, store.StepWaiting, decision.Wait.Reason) }); err != nil {
 		return err
 	}
-	return stepPause(decision.Waiting)
+	return stepPause(decision.Wait.Reason)
 }
 
 // setBack waits out a failure that may pass, and fails the step for one that will not.
@@ -184,7 +184,7 @@ func (s *step) setBack(ctx context.Context, failure cloud.Failure, patience time
 // waitFor gives a resource the time that it asks for in its present state, which may be less than in an earlier one.
 func (s *step) waitFor(decision plan.Decision) (time.Duration, error) {
 	s.Deadline = nil
-	return s.wait(cloud.Failure{Message: decision.Waiting}, cmp.Or(decision.Patience, runPatience))
+	return s.wait(cloud.Failure{Message: decision.Wait.Reason}, cmp.Or(decision.Wait.Timeout, runPatience))
 }
 
 // wait records what the step waits for, and fails it once its deadline has passed. It never brings that deadline forward,

@@ -1,7 +1,6 @@
 package workflow
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -24,7 +23,7 @@ func (s *step) write(ctx context.Context, decision plan.Decision, write plan.Wri
 		return nil, err
 	}
 	// The clock starts before the lease is renewed, so a worker that freezes in between wakes to a deadline that has passed.
-	deadline := time.Now().Add(cmp.Or(write.Timeout, writeTimeout))
+	deadline := time.Now().Add(writeTimeout)
 	callCtx, cancel := context.WithDeadline(sendBy(s.run.ctx, deadline), deadline)
 	defer cancel()
 	intent, err := s.recordIntent(decision, write, betweenSteps)
@@ -85,7 +84,7 @@ func (s *step) recordIntent(decision plan.Decision, write plan.Write, betweenSte
 
 // heedsWindow tells whether a closed window stops the step before a write. One that has begun is better whole, unless it is a drain.
 func (s *step) heedsWindow(write plan.Write) bool {
-	heeds := write.Disrupts || s.Progress.Drain != nil || !s.Begun && s.run.approved.Disturbs(s.Key)
+	heeds := write.Disrupts || s.Progress.Disruptive || !s.Begun && s.run.approved.Disturbs(s.Key)
 	if heeds {
 		s.run.disturbing.Store(true)
 	}

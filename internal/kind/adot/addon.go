@@ -11,6 +11,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/plan"
+	"github.com/fitout-eks/fitout/internal/resource/chartvalues"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
 	"github.com/fitout-eks/fitout/internal/resource/helm"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
@@ -112,7 +113,7 @@ var imageKey = regexp.MustCompile(`(?i)"[^"]*image[^"]*":`)
 func (d *design) warnOfAddonValues() {
 	const field = "configuration_values"
 	values := d.spec.Addon.Values
-	d.Report(plan.RolePassedBy(field, values)...)
+	d.Report(chartvalues.CheckRoles(field, values)...)
 	if text, _ := json.Marshal(values); imageKey.Match(text) { // They were decoded from JSON.
 		d.Report(plan.Warning("values_change_image", field, "The add-on's values name an image.").WithEffects(plan.RunsOwnCode).
 			WithRemedy("Approve only if you trust it with the operator's rights."))

@@ -127,18 +127,18 @@ func (e *Enablement) advance(approved plan.Plan, task plan.Task, step *stepState
 		e.Remember(decision)
 		step.done, e.Result = true, cmp.Or(step.progress.Result, e.Result)
 		return "", nil
-	case decision.Failure != "" && step.attempts > decision.Retries:
-		return "", errors.New(decision.Failure)
-	case len(decision.Writes) == 0 && decision.Halt == "":
+	case decision.Failure.Reason != "" && step.attempts > decision.Failure.Retries:
+		return "", errors.New(decision.Failure.Reason)
+	case len(decision.Writes) == 0 && decision.Wait.Halt == "":
 		step.waitingSince = cmp.Or(step.waitingSince, time.Now())
-		if decision.Patience > 0 && time.Since(step.waitingSince) > decision.Patience {
-			return "", fmt.Errorf("after %s, %s", decision.Patience, decision.Waiting)
+		if decision.Wait.Timeout > 0 && time.Since(step.waitingSince) > decision.Wait.Timeout {
+			return "", fmt.Errorf("after %s, %s", decision.Wait.Timeout, decision.Wait.Reason)
 		}
-		return decision.Waiting, nil
+		return decision.Wait.Reason, nil
 	}
 
 	writes := decision.Writes
-	if decision.Halt == "" && len(writes) > 1 {
+	if decision.Wait.Halt == "" && len(writes) > 1 {
 		writes = writes[:1]
 	} else {
 		step.attempts++
@@ -152,8 +152,8 @@ func (e *Enablement) advance(approved plan.Plan, task plan.Task, step *stepState
 			return "", fmt.Errorf("%s %s gave no request id", write.Operation, write.Target)
 		}
 	}
-	if decision.Halt != "" {
-		return "", errors.New(decision.Waiting)
+	if decision.Wait.Halt != "" {
+		return "", errors.New(decision.Wait.Reason)
 	}
 	return "", nil
 }

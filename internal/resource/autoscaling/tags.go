@@ -38,7 +38,7 @@ func (t Tags) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, erro
 		dropped[key] = have[key]
 	}
 	if group == nil && len(t.Set) > 0 {
-		seen.Waiting = "the node group has no Auto Scaling group yet"
+		seen.Wait.Reason = "the node group has no Auto Scaling group yet"
 	} else if group != nil {
 		// Dropping goes first, to stay within the limit on their number.
 		setting, dropping := retag(t.On, group, differing.Set, dropped, func(key string) bool { return slices.Contains(t.ForInstances, key) })

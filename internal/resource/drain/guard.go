@@ -41,7 +41,7 @@ func (g Guard) Observe(ctx context.Context, roll eks.RollStage, before plan.Prog
 		return seen, err
 	}
 	next, progress := nextGuard(g.Settings, found, roll, before)
-	seen.Progress, seen.Patience = progress, g.patience()
+	seen.Progress, seen.Wait.Timeout = progress, g.patience()
 	return seen, next.show(ctx, g.On, &seen)
 }
 
@@ -218,22 +218,22 @@ func (l *look) whyExposed(w *workload.Workload) string {
 }
 
 func (l *look) guardProgress(next action, roll eks.RollStage, group workload.NodeSet) *plan.Progress {
-	drain, podsByNode := &plan.Drain{}, map[string]int{}
+	report, podsByNode := &Report{}, map[string]int{}
 	old := group.Named(l.memo.Old)
 	for _, pod := range l.podsOn(old) {
 		podsByNode[pod.Node]++
-		drain.PodsLeft++
+		report.PodsLeft++
 	}
-	l.memo.Pods = max(l.memo.Pods, drain.PodsLeft)
-	drain.PodsMoved = l.memo.Pods - drain.PodsLeft
+	l.memo.Pods = max(l.memo.Pods, report.PodsLeft)
+	report.PodsMoved = l.memo.Pods - report.PodsLeft
 	for _, name := range l.memo.Old {
-		shown := plan.DrainedNode{Name: name, State: plan.NodeDrained, PodsLeft: podsByNode[name]}
+		shown := NodeReport{Name: name, State: NodeDrained, PodsLeft: podsByNode[name]}
 		if node := old.Named([]string{name}); len(node) > 0 && !node[0].Spec.Unschedulable {
-			shown.State = plan.NodeServing
+			shown.State = NodeServing
 		} else if shown.PodsLeft > 0 {
-			shown.State = plan.NodeCordoned
+			shown.State = NodeCordoned
 		}
-		drain.Nodes = append(drain.Nodes, shown)
+		report.Nodes = append(report.Nodes, shown)
 	}
 	leaves := l.leaves(nil, 0)
 	// What this look is about to write counts too.
@@ -243,5 +243,5 @@ func (l *look) guardProgress(next action, roll eks.RollStage, group workload.Nod
 	if bare := workload.NodeSet(lo.Filter(old, func(node *corev1.Node, _ int) bool { return HasLabelsAside(node) })); len(bare) > 0 {
 		leaves += fmt.Sprintf(" Left without the labels that the annotation %s has: %s.", labelsSetAside, english.Some(bare.Names()))
 	}
-	return plan.Progress{Stage: l.stage, MidWay: next.midWay, Drain: drain, Leaves: strings.TrimSpace(leaves)}.Remembering(l.memo)
+	return plan.Progress{Stage: l.stage, MidWay: next.midWay, Disruptive: true, Report: report.encode(), Leaves: strings.TrimSpace(leaves)}.Remembering(l.memo)
 }

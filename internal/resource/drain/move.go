@@ -80,13 +80,13 @@ func (Move) Effects(plan.Step) plan.Effects { return plan.Effects{plan.RestartsN
 
 // Observe implements plan.Resource. Which pods run where is no part of the plan, so planning does not look.
 func (m Move) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, error) {
-	seen := plan.Observation{Exists: true, Waiting: "it has not begun", Patience: m.patience()}
+	seen := plan.Observation{Exists: true, Wait: plan.Wait{Reason: "it has not begun", Timeout: m.patience()}}
 	seen.Have, seen.Want = m.fields()
 	if !m.Run.Underway() {
 		return seen, nil
 	}
 	if waiting, err := m.resting(ctx); err != nil || waiting != "" {
-		seen.Waiting, seen.Progress = waiting, new(m.Run.Progress(m.Key()))
+		seen.Wait.Reason, seen.Progress = waiting, new(m.Run.Progress(m.Key()))
 		return seen, err
 	}
 	found, err := readFacts(ctx, m.On, m.Run, m.Settings)

@@ -38,7 +38,7 @@ func (a action) show(ctx context.Context, on *kube.Cluster, seen *plan.Observati
 	for _, op := range a.ops {
 		seen.Writes = append(seen.Writes, op.write(clients{client, on.Target()}))
 	}
-	if seen.Waiting, seen.Halt = a.waiting, a.halt; a.stale != nil {
+	if seen.Wait.Reason, seen.Wait.Halt = a.waiting, a.halt; a.stale != nil {
 		seen.Findings = append(seen.Findings, *a.stale)
 	}
 	return err

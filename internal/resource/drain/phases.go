@@ -30,7 +30,7 @@ func nextMove(s Settings, found facts, before plan.Progress) (action, *plan.Prog
 			l.cordonNodes, l.drainBatch, l.awaitPods, l.startBatch, l.soak, l.releaseNodes)
 		l.memo.Done = !next.isAny()
 	}
-	return next, l.progress(next, before.Drain)
+	return next, l.progress(next, ReportIn(before))
 }
 
 func (l *look) goOnHalting() action {

@@ -10,32 +10,32 @@ import (
 )
 
 // progress takes the last picture, since the nodes go with their group, and that of a finished move stays.
-func (l *look) progress(next action, earlier *plan.Drain) *plan.Progress {
+func (l *look) progress(next action, earlier *Report) *plan.Progress {
 	left, podsByNode := l.podsOn(l.from), map[string]int{}
 	for _, pod := range left {
 		podsByNode[pod.Node]++
 	}
-	drain := &plan.Drain{PodsLeft: len(left), PodsMoved: max(l.memo.Pods-len(left), 0)}
+	report := &Report{PodsLeft: len(left), PodsMoved: max(l.memo.Pods-len(left), 0)}
 	var cordoned []string
 	for _, node := range l.from {
-		shown := plan.DrainedNode{Name: node.Name, State: plan.NodeServing, PodsLeft: podsByNode[node.Name]}
+		shown := NodeReport{Name: node.Name, State: NodeServing, PodsLeft: podsByNode[node.Name]}
 		if node.Spec.Unschedulable || l.cordoning {
 			cordoned = append(cordoned, node.Name)
 			switch {
 			case shown.PodsLeft == 0:
-				shown.State = plan.NodeDrained
+				shown.State = NodeDrained
 			case slices.Contains(l.memo.Batch, node.Name):
-				shown.State = plan.NodeDraining
+				shown.State = NodeDraining
 			default:
-				shown.State = plan.NodeCordoned
+				shown.State = NodeCordoned
 			}
 		}
-		drain.Nodes = append(drain.Nodes, shown)
+		report.Nodes = append(report.Nodes, shown)
 	}
-	if l.memo.Done && earlier != nil && len(earlier.Nodes) > len(drain.Nodes) {
-		drain = earlier
+	if l.memo.Done && earlier != nil && len(earlier.Nodes) > len(report.Nodes) {
+		report = earlier
 	}
-	progress := plan.Progress{Stage: l.stage, MidWay: next.midWay, Drain: drain, Leaves: l.leaves(cordoned, len(left))}
+	progress := plan.Progress{Stage: l.stage, MidWay: next.midWay, Disruptive: true, Report: report.encode(), Leaves: l.leaves(cordoned, len(left))}
 	if len(l.memo.Abandoned) > 0 {
 		progress.Result = "It stopped waiting for " + english.Some(l.memo.Abandoned) + ", whose pods on the new nodes ended with those."
 	}

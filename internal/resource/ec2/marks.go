@@ -40,5 +40,5 @@ func (t Tag) ObserveMarks(ctx context.Context, _ plan.Claim) (plan.Marks, error)
 	}
 	owner, _ := readMark(tags[t.markKey()])
 	removal := untagging(t.On, t.ResourceID)([]string{t.markKey()})
-	return plan.Marks{Owner: owner, Removal: []plan.Write{removal}, TerraformType: "aws_ec2_tag", TerraformID: t.ResourceID + "," + t.TagKey}, nil
+	return plan.Marks{Owner: owner, Removal: []plan.Write{removal}, ImportHint: tagset.TerraformImport("aws_ec2_tag", t.ResourceID+","+t.TagKey)}, nil
 }

@@ -48,7 +48,7 @@ func (t Tag) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, e
 		if value == t.Value {
 			return seen, nil
 		}
-		seen.Unfit = fmt.Sprintf("its value is %q, not %q", value, t.Value)
+		seen.Foreign.Unfit = fmt.Sprintf("its value is %q, not %q", value, t.Value)
 	}
 	seen.Writes = append(seen.Writes, cloud.Write("ec2:CreateTags", "", t.On.EC2.CreateTags, &sdk.CreateTagsInput{
 		Resources: []string{t.ResourceID},

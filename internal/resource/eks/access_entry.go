@@ -10,6 +10,7 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/service/eks"
 	"github.com/aws/aws-sdk-go-v2/service/eks/types"
 	iamsdk "github.com/aws/aws-sdk-go-v2/service/iam"
+	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
@@ -50,7 +51,7 @@ func (a AccessEntry) Observe(ctx context.Context, claim plan.Claim) (plan.Observ
 		ClusterName: &a.On.Cluster, PrincipalArn: &a.RoleARN, Type: &a.Type, Tags: tagset.ForCreate(&seen, a.Tags, claim),
 	})
 	if live == nil {
-		seen.Writes, seen.Access = []plan.Write{create}, Joining(a.On, a.RoleARN)
+		seen.Writes, seen.Access.Read = []plan.Write{create}, Joining(a.On, a.RoleARN)
 		return seen, nil
 	}
 
@@ -63,14 +64,14 @@ func (a AccessEntry) Observe(ctx context.Context, claim plan.Claim) (plan.Observ
 	}
 	if orphaned {
 		delete(seen.Have, "role")
-		seen.Unfit = "it was made for an earlier role of that name, and lets no node join"
+		seen.Foreign.Unfit = "it was made for an earlier role of that name, and lets no node join"
 	} else if seen.Have["type"] != a.Type {
-		seen.Unfit = fmt.Sprintf("its type is %s, not %s, and EKS cannot change a type", seen.Have["type"], a.Type)
+		seen.Foreign.Unfit = fmt.Sprintf("its type is %s, not %s, and EKS cannot change a type", seen.Have["type"], a.Type)
 	}
-	if seen.Unfit != "" {
-		seen.Replace, seen.Broken, seen.Note, seen.Writes = true, orphaned, seen.Unfit, []plan.Write{a.deletion(), create}
+	if seen.Foreign.Unfit != "" {
+		seen.Replace, seen.Note, seen.Writes = lo.Ternary(orphaned, plan.ReplaceBroken, plan.ReplaceWorking), seen.Foreign.Unfit, []plan.Write{a.deletion(), create}
 	}
-	if !seen.Replace || orphaned {
+	if seen.Replace == plan.InPlace || orphaned {
 		return seen, nil
 	}
 	user, err := RunningAs(ctx, a.On, a.RoleARN)
@@ -113,8 +114,7 @@ func (a AccessEntry) ObserveRemoval(ctx context.Context, _ plan.Claim) (plan.Obs
 		Writes: []plan.Write{a.deletion()},
 	}
 	// EKS makes no second entry for a node group that takes the role later, so such a group depends on this one.
-	seen.Note, err = JoiningAs(ctx, a.On, a.RoleARN)
-	seen.Keep = seen.Note != ""
+	seen.Keep, err = JoiningAs(ctx, a.On, a.RoleARN)
 	return seen, err
 }
 

@@ -48,19 +48,19 @@ func (a Addon) Observe(ctx context.Context, claim plan.Claim) (plan.Observation,
 	}
 
 	owner, state := plan.OwnerOf(live.Tags), describeState(live)
-	seen := plan.Observation{Exists: true, Owner: owner, Patience: addonPatience}
+	seen := plan.Observation{Exists: true, Owner: owner, Wait: plan.Wait{Timeout: addonPatience}}
 	switch {
 	case live.Status == types.AddonStatusActive:
 	case isBusy(live):
-		seen.Waiting = state
+		seen.Wait.Reason = state
 	case isRemains(live) && owner != claim.Owner:
-		seen.Unfit = state
+		seen.Foreign.Unfit = state
 	case isRemains(live):
 		seen, err = a.installation(ctx, claim)
 		clearRemains(&seen, a.On, live)
 	default:
 		if a.WaitForHealth && owner == claim.Owner {
-			seen.Waiting = state
+			seen.Wait.Reason = state
 		}
 		seen.Findings = append(seen.Findings, unhealthy(a.Key(), live))
 	}
@@ -82,7 +82,7 @@ func (a Addon) installation(ctx context.Context, claim plan.Claim) (plan.Observa
 		return plan.Observation{}, err
 	}
 	version := offer.Default
-	seen := plan.Observation{Want: plan.Fields{"version": version}, Patience: addonPatience}
+	seen := plan.Observation{Want: plan.Fields{"version": version}, Wait: plan.Wait{Timeout: addonPatience}}
 	if version == "" {
 		seen.Findings = append(seen.Findings,
 			plan.Blocker("addon_unavailable", string(a.Key()), "EKS offers no %s add-on for Kubernetes %s in %s.", a.Name, a.KubernetesVersion, a.On.Region).
@@ -103,10 +103,10 @@ func isRemains(live *types.Addon) bool {
 func clearRemains(seen *plan.Observation, on cloud.Target, live *types.Addon) {
 	seen.Note = describeState(live)
 	if live.Status == types.AddonStatusDeleting {
-		seen.Waiting, seen.Writes = seen.Note, nil
+		seen.Wait.Reason, seen.Writes = seen.Note, nil
 		return
 	}
-	seen.Failure = seen.Note
+	seen.Failure.Reason = seen.Note
 	// Preserving leaves what is in the cluster, which may be someone's own copy that the add-on clashed with.
 	seen.Writes = []plan.Write{deleteAddon(on, aws.ToString(live.AddonName), true)}
 }

@@ -192,7 +192,7 @@ func (g NodeGroup) Observe(ctx context.Context, claim plan.Claim) (plan.Observat
 	if err != nil {
 		return plan.Observation{}, err
 	}
-	seen := plan.Observation{Have: plan.Fields{}, Want: g.fields(), Patience: groupPatience, Access: iam.Passing(g.On, g.RoleARN)}
+	seen := plan.Observation{Have: plan.Fields{}, Want: g.fields(), Wait: plan.Wait{Timeout: groupPatience}, Access: plan.AccessChange{Read: iam.Passing(g.On, g.RoleARN)}}
 	if g.Template != nil {
 		seen.Want["launch_template"] = g.Template.Name + ", content " + g.Template.Content.Digest()
 	}
@@ -201,7 +201,7 @@ func (g NodeGroup) Observe(ctx context.Context, claim plan.Claim) (plan.Observat
 		if !IsGoing(live) && live.Status != types.NodegroupStatusCreateFailed {
 			err := g.observeUpkeep(ctx, &seen, live, claim)
 			if seen.Owner == claim.Owner && seen.Have["launch_template"] == seen.Want["launch_template"] {
-				seen.Access = nil // The group is not taken over, and nothing new comes to run as its role.
+				seen.Access.Read = nil // The group is not taken over, and nothing new comes to run as its role.
 			}
 			return seen, err
 		}

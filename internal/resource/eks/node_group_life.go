@@ -63,7 +63,7 @@ func (g NodeGroup) clearDeadEntry(ctx context.Context, seen *plan.Observation) (
 func (g NodeGroup) wantedTemplate(ctx context.Context, seen *plan.Observation) (*types.LaunchTemplateSpecification, error) {
 	version, err := g.Template.WantedVersion(ctx)
 	if version == nil {
-		seen.Waiting, seen.Foreseen, seen.Patience = "its launch template has yet to show", true, 0
+		seen.Wait.Reason, seen.Wait.Foreseen, seen.Wait.Timeout = "its launch template has yet to show", true, 0
 		return nil, err
 	}
 	return &types.LaunchTemplateSpecification{Id: &version.TemplateID, Version: new(strconv.FormatInt(version.Number, 10))}, nil
@@ -71,14 +71,14 @@ func (g NodeGroup) wantedTemplate(ctx context.Context, seen *plan.Observation) (
 
 // observeFailedStart fails the run for a group whose nodes did not join. A retry deletes the group and makes it again.
 func (g NodeGroup) observeFailedStart(ctx context.Context, seen *plan.Observation, live *types.Nodegroup) error {
-	seen.Replace, seen.Broken, seen.Note = true, true, "it is "+string(live.Status)+": "+healthOf(live)
+	seen.Replace, seen.Note = plan.ReplaceBroken, "it is "+string(live.Status)+": "+healthOf(live)
 	memo, arn := plan.Recall[groupMemo](g.Run, g.Key()), aws.ToString(live.NodegroupArn)
 	switch {
 	case live.Status == types.NodegroupStatusDeleting:
-		seen.Waiting = "EKS is deleting the group that failed"
+		seen.Wait.Reason = "EKS is deleting the group that failed"
 		return nil
 	case g.Run.Begun(g.Key()) && memo.FailedGroup != arn+string(live.Status):
-		seen.Waiting, seen.Halt = seen.Note+". The old nodes, if any, go on serving. Mend that cause.", plan.Fail
+		seen.Wait.Reason, seen.Wait.Halt = seen.Note+". The old nodes, if any, go on serving. Mend that cause.", plan.Fail
 	default:
 		if objected, err := g.objects(ctx, seen, g.BeforeDeletion); objected || err != nil {
 			return err
@@ -99,7 +99,7 @@ func (g NodeGroup) objects(ctx context.Context, seen *plan.Observation, objectio
 	}
 	why, err := objection(ctx)
 	if why != "" {
-		seen.Waiting, seen.Halt = "it has left the node group "+g.Name+" as it is, since "+why+" Mend that cause and resume.", plan.Pause
+		seen.Wait.Reason, seen.Wait.Halt = "it has left the node group "+g.Name+" as it is, since "+why+" Mend that cause and resume.", plan.Pause
 	}
 	return why != "", err
 }
@@ -111,17 +111,17 @@ func (g NodeGroup) ObserveRemoval(ctx context.Context, _ plan.Claim) (plan.Obser
 		return plan.Observation{}, err
 	}
 	arn := aws.ToString(live.NodegroupArn)
-	seen := plan.Observation{Exists: true, Owner: plan.OwnerOf(live.Tags), Have: SettingsOf(live).Fixed(), Patience: groupPatience}
+	seen := plan.Observation{Exists: true, Owner: plan.OwnerOf(live.Tags), Have: SettingsOf(live).Fixed(), Wait: plan.Wait{Timeout: groupPatience}}
 	seen.Have[ARN] = arn
 	switch live.Status {
 	case types.NodegroupStatusDeleting:
-		seen.Waiting = "EKS is deleting it"
+		seen.Wait.Reason = "EKS is deleting it"
 		return seen, nil
 	case types.NodegroupStatusUpdating:
-		seen.Waiting = "EKS is updating it"
+		seen.Wait.Reason = "EKS is updating it"
 		return seen, nil
 	case types.NodegroupStatusDeleteFailed:
-		seen.Failure = "EKS could not delete it: " + healthOf(live)
+		seen.Failure.Reason = "EKS could not delete it: " + healthOf(live)
 	default:
 		if objected, err := g.objects(ctx, &seen, g.BeforeDeletion); objected || err != nil {
 			return seen, err

@@ -54,7 +54,7 @@ func (g NodeGroup) observeRoll(ctx context.Context, seen *plan.Observation, live
 	r.stage = RollStopped
 	for _, id := range updates {
 		if r.memo.Updating && !slices.Contains(r.memo.KnownUpdates, id) {
-			if err := g.observeOutcome(ctx, seen, id, r); err != nil || seen.Waiting != "" {
+			if err := g.observeOutcome(ctx, seen, id, r); err != nil || seen.Wait.Reason != "" {
 				return err
 			}
 		}
@@ -86,13 +86,13 @@ func (g NodeGroup) observeOutcome(ctx context.Context, seen *plan.Observation, i
 	}
 	switch answer.Update.Status {
 	case types.UpdateStatusInProgress:
-		seen.Waiting, r.stage = "EKS is updating it", RollUnderway
+		seen.Wait.Reason, r.stage = "EKS is updating it", RollUnderway
 	case types.UpdateStatusFailed, types.UpdateStatusCancelled:
 		reasons := []string{"EKS gave the update up"}
 		for _, cause := range answer.Update.Errors {
 			reasons = append(reasons, fmt.Sprintf("%s: %s", cause.ErrorCode, strings.TrimSuffix(aws.ToString(cause.ErrorMessage), ".")))
 		}
-		seen.Waiting, seen.Halt, r.memo = strings.Join(reasons, ", with ")+". Mend that cause.", plan.Fail, groupMemo{}
+		seen.Wait.Reason, seen.Wait.Halt, r.memo = strings.Join(reasons, ", with ")+". Mend that cause.", plan.Fail, groupMemo{}
 	}
 	return nil
 }
@@ -108,9 +108,9 @@ func (g NodeGroup) observeGuard(ctx context.Context, seen *plan.Observation, r r
 		if err != nil {
 			return err
 		}
-		if len(guarded.Writes) > 0 || guarded.Waiting != "" {
-			seen.Writes, seen.Waiting, seen.Halt, seen.Foreseen = guarded.Writes, guarded.Waiting, guarded.Halt, false
-			seen.Findings, seen.Patience, r.memo = append(seen.Findings, guarded.Findings...), max(seen.Patience, guarded.Patience), before
+		if len(guarded.Writes) > 0 || guarded.Wait.Reason != "" {
+			seen.Writes, seen.Wait.Reason, seen.Wait.Halt, seen.Wait.Foreseen = guarded.Writes, guarded.Wait.Reason, guarded.Wait.Halt, false
+			seen.Findings, seen.Wait.Timeout, r.memo = append(seen.Findings, guarded.Findings...), max(seen.Wait.Timeout, guarded.Wait.Timeout), before
 		} else if r.stage == RollDone {
 			maps.Copy(seen.Have, g.Guard.Fields())
 		}

@@ -35,10 +35,10 @@ func (g NodeGroup) observeUpkeep(ctx context.Context, seen *plan.Observation, li
 
 	switch {
 	case live.Status == types.NodegroupStatusCreating:
-		seen.Waiting, r.stage = "EKS is launching its nodes", RollStopped
+		seen.Wait.Reason, r.stage = "EKS is launching its nodes", RollStopped
 	case live.Status == types.NodegroupStatusUpdating:
-		seen.Waiting, r.stage = "EKS is updating it", RollUnderway
-		seen.Patience += patiencePerNode * time.Duration(aws.ToInt32(live.ScalingConfig.MaxSize))
+		seen.Wait.Reason, r.stage = "EKS is updating it", RollUnderway
+		seen.Wait.Timeout += patiencePerNode * time.Duration(aws.ToInt32(live.ScalingConfig.MaxSize))
 	case config != nil:
 		seen.Writes = append(seen.Writes, cloud.Write("eks:UpdateNodegroupConfig", "", g.On.EKS.UpdateNodegroupConfig, config))
 		r.stage = RollStopped

@@ -17,6 +17,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/input"
 	"github.com/fitout-eks/fitout/internal/plan"
+	"github.com/fitout-eks/fitout/internal/resource/chartvalues"
 	"github.com/fitout-eks/fitout/internal/resource/tagset"
 )
 
@@ -56,18 +57,18 @@ func (a OwnAddon) Observe(ctx context.Context, claim plan.Claim) (plan.Observati
 	}
 	adopts := live != nil && claim.Takes(plan.OwnerOf(live.Tags))
 	if live != nil && plan.OwnerOf(live.Tags) != claim.Owner && !adopts {
-		return plan.Observation{Exists: true, Owner: plan.OwnerOf(live.Tags), Taken: new(a.taken(live, claim))}, nil
+		return plan.Observation{Exists: true, Owner: plan.OwnerOf(live.Tags), Foreign: plan.Foreign{Blocker: new(a.taken(live, claim))}}, nil
 	}
 	if err := a.correctStaleFailure(ctx, live); err != nil {
 		return plan.Observation{}, err
 	}
 	values := canonicalValues(a.Values)
-	seen := plan.Observation{Want: addonFields(a.Version, values, a.RoleARN), Patience: max(addonPatience, a.Grace)}
+	seen := plan.Observation{Want: addonFields(a.Version, values, a.RoleARN), Wait: plan.Wait{Timeout: max(addonPatience, a.Grace)}}
 	tags := tagset.Merge(a.Tags, tagset.Tags{preserveTag: strconv.FormatBool(a.Preserve)})
 	pods := "pods of the add-on " + a.Name + " on " + a.On.Cluster
 
 	if live == nil || isRemains(live) {
-		seen.Access = handOver(a.On, pods, "", a.RoleARN)
+		seen.Access.Read = handOver(a.On, pods, "", a.RoleARN)
 		seen.Writes = []plan.Write{cloud.Write("eks:CreateAddon", "", a.On.EKS.CreateAddon, &sdk.CreateAddonInput{
 			ClusterName: &a.On.Cluster, AddonName: &a.Name, AddonVersion: &a.Version, ConfigurationValues: lo.EmptyableToPtr(values),
 			ServiceAccountRoleArn: lo.EmptyableToPtr(a.RoleARN), ResolveConflicts: types.ResolveConflicts(a.ResolveConflicts), Tags: tagset.ForCreate(&seen, tags, claim),
@@ -80,22 +81,22 @@ func (a OwnAddon) Observe(ctx context.Context, claim plan.Claim) (plan.Observati
 
 	seen.Exists, seen.Have, seen.Values = true, liveAddonFields(live), plan.Fields{ARN: aws.ToString(live.AddonArn)}
 	if live.Status == types.AddonStatusUpdateFailed || len(plan.Diff(seen.Have, seen.Want)) > 0 {
-		seen.Writes, seen.Access = []plan.Write{a.update(seen.Have, values)}, handOver(a.On, pods, seen.Have[roleField], a.RoleARN)
+		seen.Writes, seen.Access.Read = []plan.Write{a.update(seen.Have, values)}, handOver(a.On, pods, seen.Have[roleField], a.RoleARN)
 		if err := a.prepareToSend(ctx, &seen); err != nil {
 			return plan.Observation{}, err
 		}
 	}
 	if adopts {
-		seen.Findings, seen.Access = append(seen.Findings, a.checkAdoption(live)...), handOver(a.On, pods, seen.Have[roleField], a.RoleARN)
+		seen.Findings, seen.Access.Read = append(seen.Findings, a.checkAdoption(live)...), handOver(a.On, pods, seen.Have[roleField], a.RoleARN)
 	}
 	compareTags(&seen, a.On.EKS, live.AddonArn, live.Tags, tags, claim)
 	switch {
 	case isBusy(live):
-		seen.Waiting, seen.Writes = describeState(live), nil
+		seen.Wait.Reason, seen.Writes = describeState(live), nil
 	case live.Status == types.AddonStatusUpdateFailed:
-		seen.Failure, seen.Note = describeState(live), describeState(live)
+		seen.Failure.Reason, seen.Note = describeState(live), describeState(live)
 	case live.Status != types.AddonStatusActive:
-		seen.Waiting, seen.Patience, seen.Findings = describeState(live), a.Grace, append(seen.Findings, unhealthy(a.Key(), live))
+		seen.Wait.Reason, seen.Wait.Timeout, seen.Findings = describeState(live), a.Grace, append(seen.Findings, unhealthy(a.Key(), live))
 	}
 	return seen, nil
 }
@@ -142,7 +143,7 @@ func (a OwnAddon) taken(live *types.Addon, claim plan.Claim) plan.Finding {
 func (a OwnAddon) checkAdoption(live *types.Addon) []plan.Finding {
 	var values map[string]any
 	_ = yaml.Unmarshal([]byte(aws.ToString(live.ConfigurationValues)), &values) // EKS has checked them.
-	findings := plan.WouldLose(a.Key(), plan.DroppedValues(values, a.Values), "Put them into addon_config.configuration_values.")
+	findings := plan.WouldLose(a.Key(), chartvalues.Dropped(values, a.Values), "Put them into addon_config.configuration_values.")
 	if role := aws.ToString(live.ServiceAccountRoleArn); role != "" && role != a.RoleARN {
 		findings = append(findings, plan.WouldLose(a.Key(), []string{"its role " + role}, "Give it in addon_config.service_account_role_arn.")...)
 	}
@@ -177,7 +178,7 @@ func (a OwnAddon) prepareToSend(ctx context.Context, seen *plan.Observation) err
 			WithRemedy("Check them against the add-on's documentation."))
 	}
 	for _, fault := range faults {
-		seen.Findings = append(seen.Findings, plan.BadValue(a.Key(), a.Name+" "+a.Version, fault.Pointer, fault.Detail))
+		seen.Findings = append(seen.Findings, chartvalues.Invalid(a.Key(), a.Name+" "+a.Version, fault.Pointer, fault.Detail))
 	}
 	return nil
 }
@@ -188,16 +189,16 @@ func (a OwnAddon) ObserveRemoval(ctx context.Context, _ plan.Claim) (plan.Observ
 	if live == nil {
 		return plan.Observation{}, err
 	}
-	seen := plan.Observation{Exists: true, Owner: plan.OwnerOf(live.Tags), Have: liveAddonFields(live), Patience: addonPatience}
+	seen := plan.Observation{Exists: true, Owner: plan.OwnerOf(live.Tags), Have: liveAddonFields(live), Wait: plan.Wait{Timeout: addonPatience}}
 	seen.Have["preserve"] = strconv.FormatBool(IsPreserved(live))
 	if live.Status == types.AddonStatusDeleting {
-		seen.Waiting = describeState(live)
+		seen.Wait.Reason = describeState(live)
 		return seen, nil
 	}
 	// Preserving is the only way out of a deletion that has failed.
 	stuck := live.Status == types.AddonStatusDeleteFailed
 	if stuck {
-		seen.Failure = describeState(live) + ". A retry deletes the add-on and leaves its objects in the cluster"
+		seen.Failure.Reason = describeState(live) + ". A retry deletes the add-on and leaves its objects in the cluster"
 	}
 	seen.Writes = []plan.Write{deleteAddon(a.On, a.Name, stuck || IsPreserved(live))}
 	return seen, nil

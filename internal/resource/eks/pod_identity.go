@@ -47,10 +47,10 @@ func (p PodIdentity) Observe(ctx context.Context, claim plan.Claim) (plan.Observ
 	seen := plan.Observation{Exists: live != nil, Have: associationFields(live), Want: plan.Fields{"role": p.RoleARN}}
 	if AddonOf(live) != "" && (plan.OwnerOf(live.Tags) != claim.Owner || len(plan.Diff(seen.Have, seen.Want)) > 0) {
 		taken := p.takenByAddon(AddonOf(live))
-		return plan.Observation{Exists: true, Owner: plan.OwnerOf(live.Tags), Taken: &taken, Findings: []plan.Finding{taken}}, nil
+		return plan.Observation{Exists: true, Owner: plan.OwnerOf(live.Tags), Foreign: plan.Foreign{Blocker: &taken}, Findings: []plan.Finding{taken}}, nil
 	}
 	if len(plan.Diff(seen.Have, seen.Want)) > 0 {
-		seen.Access = handOver(p.On, p.pods(), seen.Have["role"], p.RoleARN)
+		seen.Access.Read = handOver(p.On, p.pods(), seen.Have["role"], p.RoleARN)
 	}
 	if claim.MayAdopt {
 		if seen.Findings, err = p.checkRoleNotShared(ctx, claim.Owner); err != nil {
@@ -80,7 +80,7 @@ func (p PodIdentity) Observe(ctx context.Context, claim plan.Claim) (plan.Observ
 		seen.Writes = append(seen.Writes, cloud.Write("eks:UpdatePodIdentityAssociation", "", client.UpdatePodIdentityAssociation, input))
 	}
 	if claim.Takes(plan.OwnerOf(live.Tags)) {
-		seen.Findings, seen.Access = append(seen.Findings, p.checkAdoption(seen.Have)...), handOver(p.On, p.pods(), seen.Have["role"], p.RoleARN)
+		seen.Findings, seen.Access.Read = append(seen.Findings, p.checkAdoption(seen.Have)...), handOver(p.On, p.pods(), seen.Have["role"], p.RoleARN)
 	}
 	compareTags(&seen, client, live.AssociationArn, live.Tags, p.Tags, claim)
 	return seen, nil
@@ -134,7 +134,7 @@ func (p PodIdentity) ObserveRemoval(ctx context.Context, _ plan.Claim) (plan.Obs
 		return plan.Observation{}, err
 	}
 	if addon := AddonOf(live); addon != "" {
-		return plan.Observation{Exists: true, Owner: plan.OwnerOf(live.Tags), Keep: true, Note: "it belongs to the add-on " + addon}, nil
+		return plan.Observation{Exists: true, Owner: plan.OwnerOf(live.Tags), Keep: "it belongs to the add-on " + addon}, nil
 	}
 	deletion := cloud.Write("eks:DeletePodIdentityAssociation", "", p.On.EKS.DeletePodIdentityAssociation,
 		&sdk.DeletePodIdentityAssociationInput{ClusterName: &p.On.Cluster, AssociationId: live.AssociationId})
@@ -143,7 +143,7 @@ func (p PodIdentity) ObserveRemoval(ctx context.Context, _ plan.Claim) (plan.Obs
 		Owner:  plan.OwnerOf(live.Tags),
 		Have:   associationFields(live),
 		Writes: []plan.Write{deletion},
-		Access: handOver(p.On, p.pods(), aws.ToString(live.RoleArn), ""),
+		Access: plan.AccessChange{Read: handOver(p.On, p.pods(), aws.ToString(live.RoleArn), "")},
 	}, nil
 }
 

@@ -10,6 +10,8 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/kube/manifest"
 	"github.com/fitout-eks/fitout/internal/plan"
+	"github.com/fitout-eks/fitout/internal/resource/chartvalues"
+	"github.com/fitout-eks/fitout/internal/resource/tagset"
 )
 
 // adopts tells whether the release is there, and is being taken over.
@@ -29,7 +31,7 @@ func (u upgrade) checkAdoption(surplus deletion) []plan.Finding {
 		objects = append(objects, strings.TrimSuffix(field, ": "+manifest.NameField))
 	}
 	return slices.Concat(
-		plan.WouldLose(u.Key(), plan.DroppedValues(last.Config, u.wanted.values), "Put them into the spec's values. `helm get values` prints them."),
+		plan.WouldLose(u.Key(), chartvalues.Dropped(last.Config, u.wanted.values), "Put them into the spec's values. `helm get values` prints them."),
 		plan.WouldLose(u.Key(), objects, "Give the spec the values that make them."))
 }
 
@@ -55,7 +57,7 @@ func (r Release) ObserveMarks(ctx context.Context, claim plan.Claim) (plan.Marks
 		return plan.Marks{}, err
 	}
 
-	marks := plan.Marks{Owner: revisions.owner(claim.Owner), TerraformType: "helm_release", TerraformID: r.Namespace + "/" + r.Name}
+	marks := plan.Marks{Owner: revisions.owner(claim.Owner), ImportHint: tagset.TerraformImport("helm_release", r.Namespace+"/"+r.Name)}
 	for _, found := range live {
 		if found != nil && manifest.OwnerOf(found) == claim.Owner {
 			marks.Removal = append(marks.Removal, manifest.Unmark(r.On, found))

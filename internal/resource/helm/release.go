@@ -71,9 +71,9 @@ func (r Release) Observe(ctx context.Context, claim plan.Claim) (plan.Observatio
 	if err != nil {
 		return plan.Observation{}, err
 	}
-	seen := plan.Observation{Exists: len(revisions) > 0, Patience: cmp.Or(r.Patience, defaultPatience)}
+	seen := plan.Observation{Exists: len(revisions) > 0, Wait: plan.Wait{Timeout: cmp.Or(r.Patience, defaultPatience)}}
 	if seen.Exists {
-		seen.Owner, seen.Unfit = revisions.owner(claim.Owner), r.unfit(revisions.last())
+		seen.Owner, seen.Foreign.Unfit = revisions.owner(claim.Owner), r.unfit(revisions.last())
 		if seen.Owner != claim.Owner && !claim.Takes(seen.Owner) {
 			return r.observeSomeoneElses(ctx, seen, revisions.last())
 		}
@@ -99,9 +99,9 @@ func (r Release) observeSomeoneElses(ctx context.Context, seen plan.Observation,
 	}
 	live = slices.DeleteFunc(live, func(found *unstructured.Unstructured) bool { return found == nil })
 	if manager := gitOpsManagerOf(live); manager != "" {
-		seen.Taken = new(r.gitOpsBlocker(manager))
+		seen.Foreign.Blocker = new(r.gitOpsBlocker(manager))
 	}
-	if seen.Unfit == "" {
+	if seen.Foreign.Unfit == "" {
 		err = r.observeReadiness(ctx, &seen, live)
 	}
 	return seen, err
@@ -133,15 +133,15 @@ func (r Release) observeReadiness(ctx context.Context, seen *plan.Observation, l
 		reasons[i], err = r.On.WhyNotReady(ctx, object)
 		return err
 	})
-	seen.Waiting = strings.Join(slices.DeleteFunc(reasons, func(reason string) bool { return reason == "" }), "; ")
-	if err == nil && seen.Waiting == "" && r.Ready != nil {
-		seen.Waiting, err = r.Ready(ctx)
+	seen.Wait.Reason = strings.Join(slices.DeleteFunc(reasons, func(reason string) bool { return reason == "" }), "; ")
+	if err == nil && seen.Wait.Reason == "" && r.Ready != nil {
+		seen.Wait.Reason, err = r.Ready(ctx)
 	}
 	if err != nil {
 		return fmt.Errorf("checking that the release is ready: %w", err)
 	}
-	if seen.Waiting != "" {
-		seen.Findings = append(seen.Findings, manifest.NotReady(r.Key(), seen.Waiting))
+	if seen.Wait.Reason != "" {
+		seen.Findings = append(seen.Findings, manifest.NotReady(r.Key(), seen.Wait.Reason))
 	}
 	return nil
 }

@@ -288,7 +288,7 @@ func testReadiness(s scene) {
 	homeless := s.with(helm.Values{"replicas": 1, "nodeSelector": helm.Values{"no-such": "label"}})
 	s.write(homeless, -1)
 	kt.Eventually(s, func() string {
-		if waiting := s.Decide(homeless).Waiting; !strings.Contains(waiting, "cannot be scheduled") {
+		if waiting := s.Decide(homeless).Wait.Reason; !strings.Contains(waiting, "cannot be scheduled") {
 			return "it waits for: " + waiting
 		}
 		return ""

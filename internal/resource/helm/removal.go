@@ -18,7 +18,7 @@ func (r Release) ObserveRemoval(ctx context.Context, claim plan.Claim) (plan.Obs
 	if len(revisions) == 0 {
 		return plan.Observation{}, err
 	}
-	seen := plan.Observation{Exists: true, Owner: revisions.owner(claim.Owner), Patience: defaultPatience}
+	seen := plan.Observation{Exists: true, Owner: revisions.owner(claim.Owner), Wait: plan.Wait{Timeout: defaultPatience}}
 	if seen.Owner != claim.Owner {
 		return seen, nil
 	}
@@ -31,7 +31,7 @@ func (r Release) ObserveRemoval(ctx context.Context, claim plan.Claim) (plan.Obs
 		return plan.Observation{}, err
 	}
 	last := revisions.last()
-	seen.Have, seen.Findings, seen.Waiting = doomed.have, doomed.findings, doomed.waiting
+	seen.Have, seen.Findings, seen.Wait.Reason = doomed.have, doomed.findings, doomed.waiting
 	seen.Have["chart"] = summaryOf(last, claim.Owner)["chart"]
 
 	switch {

@@ -14,6 +14,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/input"
 	"github.com/fitout-eks/fitout/internal/kube/manifest"
 	"github.com/fitout-eks/fitout/internal/plan"
+	"github.com/fitout-eks/fitout/internal/resource/chartvalues"
 )
 
 // target is what the release should be.
@@ -106,7 +107,7 @@ func (r renderer) check(ctx context.Context, values Values) ([]plan.Finding, err
 			WithRemedy("Check them against the chart's documentation."))
 	}
 	for _, fault := range faults {
-		findings = append(findings, plan.BadValue(r.Key(), r.Chart+" "+r.Version, fault.Pointer, fault.Detail))
+		findings = append(findings, chartvalues.Invalid(r.Key(), r.Chart+" "+r.Version, fault.Pointer, fault.Detail))
 	}
 	return findings, nil
 }

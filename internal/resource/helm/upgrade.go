@@ -80,7 +80,7 @@ func (u upgrade) observe(ctx context.Context) error {
 	// The revision shows as a change until the last write is made, even once every object is as wanted.
 	seen.Want["revision"] = strconv.Itoa(revision.Version)
 	seen.Writes = slices.Concat(seen.Writes, objects.writes, surplus.writes)
-	if seen.Waiting = cmp.Or(objects.waiting, surplus.waiting); seen.Waiting == "" {
+	if seen.Wait.Reason = cmp.Or(objects.waiting, surplus.waiting); seen.Wait.Reason == "" {
 		seen.Writes = append(seen.Writes, u.close(revision, earlier)...)
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/plan"
+	"github.com/fitout-eks/fitout/internal/resource/chartvalues"
 )
 
 func (r renderer) warnOfHooks(result rendering) []plan.Finding {
@@ -25,7 +26,7 @@ func (r renderer) warnOfValues(ctx context.Context, with rendering) []plan.Findi
 		return nil
 	}
 	key := string(r.Key())
-	if refusal := plan.RolePassedBy(key, r.Values); refusal != nil {
+	if refusal := chartvalues.CheckRoles(key, r.Values); refusal != nil {
 		return refusal
 	}
 	var without rendering

@@ -23,7 +23,7 @@ func (r ExistingRole) Key() plan.Key { return plan.NewKey(RoleType, NameInARN(r.
 
 // Observe implements plan.Resource. Whether the role is there and will do is for the kind to check.
 func (r ExistingRole) Observe(context.Context, plan.Claim) (plan.Observation, error) {
-	return plan.Observation{Exists: true, Access: r.access}, nil
+	return plan.Observation{Exists: true, Access: plan.AccessChange{Read: r.access}}, nil
 }
 
 func (r ExistingRole) access(ctx context.Context) ([]plan.RoleAccess, error) {

@@ -42,7 +42,7 @@ func (p InstanceProfile) Observe(ctx context.Context, claim plan.Claim) (plan.Ob
 	}
 	seen := plan.Observation{Exists: live != nil, Have: profileFields(live), Want: plan.Fields{"path": p.Path, roleField + p.RoleName: "added"}}
 	if seen.Have[roleField+p.RoleName] == "" {
-		seen.Access = Passing(p.On, p.RoleName)
+		seen.Access.Read = Passing(p.On, p.RoleName)
 	}
 	addRole := cloud.Write("iam:AddRoleToInstanceProfile", "", client.AddRoleToInstanceProfile,
 		&sdk.AddRoleToInstanceProfileInput{InstanceProfileName: &p.Name, RoleName: &p.RoleName})

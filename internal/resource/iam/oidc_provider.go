@@ -58,7 +58,7 @@ func (o OIDCProvider) Observe(ctx context.Context, claim plan.Claim) (plan.Obser
 		seen.Have = seen.Want
 		return seen, nil
 	}
-	seen.Unfit = "it lacks the audience " + IRSAAudience
+	seen.Foreign.Unfit = "it lacks the audience " + IRSAAudience
 	seen.Writes = append(seen.Writes, cloud.Write("iam:AddClientIDToOpenIDConnectProvider", "", client.AddClientIDToOpenIDConnectProvider,
 		&sdk.AddClientIDToOpenIDConnectProviderInput{OpenIDConnectProviderArn: new(o.ARN()), ClientID: new(IRSAAudience)}))
 	return seen, nil

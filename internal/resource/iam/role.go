@@ -103,10 +103,10 @@ func (r Role) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, 
 		seen.Findings = append(seen.Findings, findings...)
 	}
 	adopted := adopts || live.Exists() && len(claim.Written) == 0
-	seen.Access = func(ctx context.Context) ([]plan.RoleAccess, error) {
+	seen.Access.Read = func(ctx context.Context) ([]plan.RoleAccess, error) {
 		return r.access(ctx, r.ARN(), live, known, adopted)
 	}
-	seen.CheckAccess = func(ctx context.Context) ([]plan.Finding, error) {
+	seen.Access.Check = func(ctx context.Context) ([]plan.Finding, error) {
 		findings, err := r.checkBoundary(ctx, live, known)
 		return append(findings, r.checkPrincipalTags(live, known, plan.Diff(seen.Have, seen.Want))...), err
 	}
@@ -215,7 +215,7 @@ func (r Role) ObserveRemoval(ctx context.Context, claim plan.Claim) (plan.Observ
 	gone := Role{On: r.On, Name: r.Name}
 	seen.Writes = append(seen.Writes, gone.dropUnwantedPolicies(live)...)
 	seen.Writes = append(seen.Writes, cloud.Write("iam:DeleteRole", "", r.On.IAM.DeleteRole, &sdk.DeleteRoleInput{RoleName: &r.Name}))
-	seen.Access = func(ctx context.Context) ([]plan.RoleAccess, error) {
+	seen.Access.Read = func(ctx context.Context) ([]plan.RoleAccess, error) {
 		return gone.access(ctx, aws.ToString(live.Arn), live, newPolicyReader(r.On), false)
 	}
 	return seen, nil

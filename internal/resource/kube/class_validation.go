@@ -44,7 +44,7 @@ func (ClassValidation) Effects(plan.Step) plan.Effects { return plan.Effects{pla
 // Observe implements plan.Resource. The validation exists once Karpenter has made it, and was denied nothing.
 func (v ClassValidation) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
 	seen := plan.Observation{
-		Want: plan.Fields{"controller": "is allowed the calls of a launch"}, Waiting: "the class has yet to be written", Patience: v.Patience,
+		Want: plan.Fields{"controller": "is allowed the calls of a launch"}, Wait: plan.Wait{Reason: "the class has yet to be written", Timeout: v.Patience},
 		Note: "while Karpenter is denied a call, an annotation on the class has it try again",
 	}
 	if class, err := (Object{On: v.On, Manifest: v.Class}).Observe(ctx, claim); err != nil || len(class.Writes) > 0 {
@@ -64,10 +64,10 @@ func (v ClassValidation) Observe(ctx context.Context, claim plan.Claim) (plan.Ob
 	}
 	validation := meta.FindStatusCondition(class.Status.Conditions, "ValidationSucceeded")
 	if validation == nil || validation.ObservedGeneration < live.GetGeneration() || slices.Contains([]string{"AwaitingReconciliation", "DependenciesNotReady"}, validation.Reason) {
-		seen.Waiting = "Karpenter has yet to validate the class"
+		seen.Wait.Reason = "Karpenter has yet to validate the class"
 		return seen, nil
 	}
-	seen.Waiting, seen.Progress = validation.Message, &plan.Progress{Stage: "validating"}
+	seen.Wait.Reason, seen.Progress = validation.Message, &plan.Progress{Stage: "validating"}
 	isRetry := v.Run.Progress(v.Key()).Stage == ""                                    // A run that stops forgets its stage.
 	asked, _ := time.Parse(time.RFC3339, live.GetAnnotations()[revalidateAnnotation]) // Without one, it is due.
 	switch denied := strings.HasSuffix(validation.Reason, "AuthCheckFailed"); {
@@ -76,7 +76,7 @@ func (v ClassValidation) Observe(ctx context.Context, claim plan.Claim) (plan.Ob
 			return v.On.Annotate(ctx, live, revalidateAnnotation, time.Now().UTC().Format(time.RFC3339Nano))
 		})}
 	case !denied: // The class's own step waits for whatever else it lacks.
-		seen.Exists, seen.Have, seen.Note, seen.Waiting = true, seen.Want, "", ""
+		seen.Exists, seen.Have, seen.Note, seen.Wait.Reason = true, seen.Want, "", ""
 	}
 	return seen, nil
 }

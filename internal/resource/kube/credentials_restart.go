@@ -41,7 +41,7 @@ func (CredentialsRestart) Effects(plan.Step) plan.Effects { return plan.Effects{
 // Observe implements plan.Resource.
 func (r CredentialsRestart) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, error) {
 	credentials := r.Credentials
-	seen := plan.Observation{Exists: true, Patience: credentials.Patience}
+	seen := plan.Observation{Exists: true, Wait: plan.Wait{Timeout: credentials.Patience}}
 	live, err := credentials.On.Get(ctx, r.Workload)
 	if live == nil {
 		return seen, err
@@ -65,12 +65,12 @@ func (r CredentialsRestart) Observe(ctx context.Context, _ plan.Claim) (plan.Obs
 	if i := slices.IndexFunc(lacking, func(pod *corev1.Pod) bool { return pod.Annotations[RestartAnnotation] == stamp }); i >= 0 {
 		seen.Writes = []plan.Write{r.write(workload.UID)}
 		if stamp != "" {
-			seen.Failure, seen.Retries = fmt.Sprintf("after %d restarts, the pod %s still lacks %s", maxRestarts, lacking[i].Name, credentials.describe()), maxRestarts-1
+			seen.Failure.Reason, seen.Failure.Retries = fmt.Sprintf("after %d restarts, the pod %s still lacks %s", maxRestarts, lacking[i].Name, credentials.describe()), maxRestarts-1
 		}
 		return seen, nil
 	}
-	if seen.Waiting, err = credentials.On.WhyNotReady(ctx, live); seen.Waiting == "" && len(lacking) > 0 {
-		seen.Waiting = fmt.Sprintf("%s has yet to replace the pod %s", r.Workload, lacking[0].Name)
+	if seen.Wait.Reason, err = credentials.On.WhyNotReady(ctx, live); seen.Wait.Reason == "" && len(lacking) > 0 {
+		seen.Wait.Reason = fmt.Sprintf("%s has yet to replace the pod %s", r.Workload, lacking[0].Name)
 	}
 	return seen, err
 }

@@ -29,7 +29,7 @@ func (CredentialsTrial) Effects(plan.Step) plan.Effects { return plan.Effects{pl
 
 // Observe implements plan.Resource.
 func (t CredentialsTrial) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, error) {
-	seen := plan.Observation{Exists: true, Patience: t.Credentials.Patience}
+	seen := plan.Observation{Exists: true, Wait: plan.Wait{Timeout: t.Credentials.Patience}}
 	held, err := t.try(ctx)
 	switch failure, known := kube.Classify(err); {
 	case known && failure.Class != cloud.Retry:
@@ -41,7 +41,7 @@ func (t CredentialsTrial) Observe(ctx context.Context, _ plan.Claim) (plan.Obser
 	case err != nil:
 		return plan.Observation{}, err
 	case !held:
-		seen.Waiting = "a new pod would not yet get " + t.Credentials.describe()
+		seen.Wait.Reason = "a new pod would not yet get " + t.Credentials.describe()
 	}
 	return seen, nil
 }

@@ -79,14 +79,14 @@ func (m NodeRoleMapping) Observe(ctx context.Context, claim plan.Claim) (plan.Ob
 
 	found := auth.roles.find(m.role())
 	if found != nil {
-		seen.Exists, seen.Owner, seen.Have, seen.Unfit = true, auth.ownerOf(m.role()), m.fields(found), shortcoming(*found, wanted)
+		seen.Exists, seen.Owner, seen.Have, seen.Foreign.Unfit = true, auth.ownerOf(m.role()), m.fields(found), shortcoming(*found, wanted)
 		// Someone else's entry may grant more than nodes need. Fitout's own may not.
-		if seen.Unfit == "" && (seen.Owner != claim.Owner || len(plan.Diff(seen.Have, seen.Want)) == 0) {
+		if seen.Foreign.Unfit == "" && (seen.Owner != claim.Owner || len(plan.Diff(seen.Have, seen.Want)) == 0) {
 			return seen, nil
 		}
 	}
 	if manager := manifest.GitOpsManager(auth.configMap); manager != "" {
-		seen.Unfit, seen.Findings = "", []plan.Finding{manifest.GitOpsBlocker(m.Key(), manager, awsAuthRef.String(), m.Instruction())}
+		seen.Foreign.Unfit, seen.Findings = "", []plan.Finding{manifest.GitOpsBlocker(m.Key(), manager, awsAuthRef.String(), m.Instruction())}
 		return seen, nil
 	}
 	text, err := auth.roles.with(wanted)
@@ -94,7 +94,7 @@ func (m NodeRoleMapping) Observe(ctx context.Context, claim plan.Claim) (plan.Ob
 		return plan.Observation{}, fmt.Errorf("editing mapRoles: %w", err)
 	}
 	if seen.Writes = []plan.Write{auth.write(m.On, text, m.role(), claim.Owner)}; found == nil {
-		seen.Access = eks.Joining(m.On.Target(), m.RoleARN)
+		seen.Access.Read = eks.Joining(m.On.Target(), m.RoleARN)
 	}
 	return seen, nil
 }
@@ -143,8 +143,7 @@ func (m NodeRoleMapping) ObserveRemoval(ctx context.Context, claim plan.Claim) (
 	text := auth.configMap.Data[mapRolesKey]
 	if found != nil {
 		// EKS makes no entry of its own for a node group that took the role later.
-		if seen.Note, err = eks.JoiningAs(ctx, m.On.Target(), m.role()); err != nil || seen.Note != "" {
-			seen.Keep = true
+		if seen.Keep, err = eks.JoiningAs(ctx, m.On.Target(), m.role()); err != nil || seen.Keep != "" {
 			return seen, err
 		}
 		if text, err = auth.roles.without(m.role()); err != nil {

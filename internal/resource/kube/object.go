@@ -78,7 +78,7 @@ func (o Object) Observe(ctx context.Context, claim plan.Claim) (plan.Observation
 	}
 	if live != nil && live.GetDeletionTimestamp() != nil {
 		// It is as good as gone, and is made again once it is.
-		return plan.Observation{Want: manifest.Fields(wanted, claim.Owner), Waiting: manifest.Terminating(live), Patience: removalPatience}, nil
+		return plan.Observation{Want: manifest.Fields(wanted, claim.Owner), Wait: plan.Wait{Reason: manifest.Terminating(live), Timeout: removalPatience}}, nil
 	}
 
 	if o.AnyWillDo && live != nil && manifest.OwnerOf(live) != claim.Owner {
@@ -92,14 +92,14 @@ func (o Object) Observe(ctx context.Context, claim plan.Claim) (plan.Observation
 	} else if seen, err = o.observeWritable(ctx, pair); err != nil {
 		return plan.Observation{}, err
 	}
-	seen.Patience = o.Patience
+	seen.Wait.Timeout = o.Patience
 	if live == nil {
 		return seen, nil
 	}
 	seen.Exists, seen.Owner = true, manifest.OwnerOf(live)
 	if len(seen.Writes) == 0 {
-		if seen.Waiting, err = o.waiting(ctx, live); seen.Waiting != "" {
-			seen.Findings = append(seen.Findings, manifest.NotReady(o.Key(), seen.Waiting))
+		if seen.Wait.Reason, err = o.waiting(ctx, live); seen.Wait.Reason != "" {
+			seen.Findings = append(seen.Findings, manifest.NotReady(o.Key(), seen.Wait.Reason))
 		}
 	}
 	return seen, err
@@ -122,7 +122,7 @@ func (o Object) observeWritable(ctx context.Context, pair manifest.Pair) (plan.O
 		seen.Findings = append(seen.Findings, manifest.Untried(o.Key(), result.Untried))
 	}
 	if pair.Live != nil {
-		seen.Unfit = unfit(result)
+		seen.Foreign.Unfit = unfit(result)
 	}
 	if pair.Live == nil || o.Review == nil {
 		return seen, nil
@@ -138,15 +138,15 @@ func (o Object) observeReadOnly(pair manifest.Pair) plan.Observation {
 	what := kube.RefOf(pair.Live).String()
 	switch manager := manifest.GitOpsManager(pair.Live); {
 	case manager != "" && result.Differs():
-		seen.Taken = new(manifest.GitOpsBlocker(o.Key(), manager, what, manifest.DescribeChanges(result.Have, result.Want)))
-		seen.Findings = []plan.Finding{*seen.Taken}
+		seen.Foreign.Blocker = new(manifest.GitOpsBlocker(o.Key(), manager, what, manifest.DescribeChanges(result.Have, result.Want)))
+		seen.Findings = []plan.Finding{*seen.Foreign.Blocker}
 	case manager != "":
-		seen.Taken = new(manifest.GitOpsBlocker(o.Key(), manager, what, "it is already as wanted: leave it out of the spec, or delete it there for Fitout to make it"))
+		seen.Foreign.Blocker = new(manifest.GitOpsBlocker(o.Key(), manager, what, "it is already as wanted: leave it out of the spec, or delete it there for Fitout to make it"))
 		if pair.Claim.Takes(manifest.OwnerOf(pair.Live)) {
-			seen.Findings = []plan.Finding{*seen.Taken}
+			seen.Findings = []plan.Finding{*seen.Foreign.Blocker}
 		}
 	case result.Differs():
-		seen.Unfit = unfit(result)
+		seen.Foreign.Unfit = unfit(result)
 	}
 	return seen
 }
@@ -181,7 +181,7 @@ func (o Object) ObserveRemoval(ctx context.Context, claim plan.Claim) (plan.Obse
 	if live == nil {
 		return plan.Observation{}, err
 	}
-	seen := plan.Observation{Exists: true, Owner: manifest.OwnerOf(live), Have: plan.Fields{manifest.NameField: ref.Name}, Patience: removalPatience}
+	seen := plan.Observation{Exists: true, Owner: manifest.OwnerOf(live), Have: plan.Fields{manifest.NameField: ref.Name}, Wait: plan.Wait{Timeout: removalPatience}}
 	if seen.Owner != claim.Owner {
 		return seen, nil
 	}
@@ -190,6 +190,6 @@ func (o Object) ObserveRemoval(ctx context.Context, claim plan.Claim) (plan.Obse
 		return seen, nil
 	}
 	removal, err := manifest.PlanRemoval(ctx, o.On, live, claim.Owner)
-	seen.Writes, seen.Waiting, seen.Keep, seen.Note = removal.Writes, removal.Waiting, removal.InUse != "", removal.InUse
+	seen.Writes, seen.Wait.Reason, seen.Keep = removal.Writes, removal.Waiting, removal.InUse
 	return seen, err
 }

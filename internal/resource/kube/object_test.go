@@ -332,7 +332,7 @@ func testReadiness(s scene) {
 	wanted.Ready = func(_ context.Context, live *unstructured.Unstructured) (string, error) {
 		return live.GetName() + " is warming up", nil
 	}
-	if got := s.Decide(wanted).Waiting; got != "a is warming up" {
+	if got := s.Decide(wanted).Wait.Reason; got != "a is warming up" {
 		s.Errorf("it waits for %q", got)
 	}
 	kindtest.WantFinding(s, s.Plan(wanted), "not_ready", "warming up")
@@ -344,8 +344,8 @@ func testFinalizer(s scene) {
 	s.patchConfigMap(`{"metadata":{"finalizers":["example.com/hold"]}}`)
 	removal := s.Plan()
 	kt.Must(kt.Must(wanted.ObserveRemoval(s.Context(), claim))(s).Writes[0].Do(s.Context()))(s)
-	kt.WantText(s, kt.Must(wanted.ObserveRemoval(s.Context(), claim))(s).Waiting, "example.com/hold")
-	if remake := s.Decide(wanted); remake.Step.Action != plan.ActionCreate || len(remake.Writes) > 0 || remake.Waiting == "" {
+	kt.WantText(s, kt.Must(wanted.ObserveRemoval(s.Context(), claim))(s).Wait.Reason, "example.com/hold")
+	if remake := s.Decide(wanted); remake.Step.Action != plan.ActionCreate || len(remake.Writes) > 0 || remake.Wait.Reason == "" {
 		s.Errorf("wanting it again gives %+v", remake)
 	}
 	s.patchConfigMap(`{"metadata":{"finalizers":null}}`)

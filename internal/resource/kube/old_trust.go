@@ -67,14 +67,14 @@ func (OldTrust) Effects(plan.Step) plan.Effects { return plan.Effects{plan.Narro
 
 // Observe implements plan.Resource.
 func (t OldTrust) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
-	role, seen := t.Role, plan.Observation{Exists: true, Patience: t.Credentials.Patience}
+	role, seen := t.Role, plan.Observation{Exists: true, Wait: plan.Wait{Timeout: t.Credentials.Patience}}
 	live, err := iam.ReadRole(ctx, role.On, role.Name)
 	if err != nil || RoleOwner(live) != claim.Owner || !TrustsPrincipalOf(live, role.Old) {
 		return seen, err
 	}
 	old := policydoc.New(role.Old)
 	seen.Have, seen.Note = plan.Fields{"trust_policy": old.Canonical()}, "it goes once no pod has "+t.Credentials.describe()
-	seen.Access = func(context.Context) ([]plan.RoleAccess, error) {
+	seen.Access.Read = func(context.Context) ([]plan.RoleAccess, error) {
 		return []plan.RoleAccess{{Role: role.ARN(), TrustLost: old.Trustees()}}, nil
 	}
 	pods, err := t.Credentials.ReadPods(ctx)
@@ -82,9 +82,9 @@ func (t OldTrust) Observe(ctx context.Context, claim plan.Claim) (plan.Observati
 		return plan.Observation{}, err
 	}
 	if i := slices.IndexFunc(pods, t.Credentials.HeldBy); i >= 0 {
-		seen.Waiting = "the pod " + pods[i].Name + " still has " + t.Credentials.describe()
+		seen.Wait.Reason = "the pod " + pods[i].Name + " still has " + t.Credentials.describe()
 	}
-	if seen.Waiting == "" {
+	if seen.Wait.Reason == "" {
 		seen.Writes = []plan.Write{cloud.Write("iam:UpdateAssumeRolePolicy", "", role.On.IAM.UpdateAssumeRolePolicy,
 			&iamsdk.UpdateAssumeRolePolicyInput{RoleName: &role.Name, PolicyDocument: new(role.Trust.JSON())})}
 	}

@@ -63,7 +63,7 @@ func (c PodCredentials) Observe(ctx context.Context, claim plan.Claim) (plan.Obs
 		return plan.Observation{}, err
 	}
 	seen := plan.Observation{
-		Want: plan.Fields{"credentials": c.describe()}, Patience: c.Patience,
+		Want: plan.Fields{"credentials": c.describe()}, Wait: plan.Wait{Timeout: c.Patience},
 		Note: fmt.Sprintf("a pod that starts without them is restarted, up to %d times", maxRestarts),
 	}
 	var current int
@@ -78,12 +78,12 @@ func (c PodCredentials) Observe(ctx context.Context, claim plan.Claim) (plan.Obs
 		if current++; !slices.ContainsFunc(pod.Spec.Containers, c.isInjected) {
 			// The writes share a target, so that the engine leaves time between rounds for the association to spread.
 			seen.Writes = append(seen.Writes, kube.Write("kubernetes:Delete", "pods of "+c.Key().Name(), func(ctx context.Context) error { return c.On.Delete(ctx, &live) }))
-			seen.Failure, seen.Retries = fmt.Sprintf("after %d restarts, the pod %s still lacks %s", maxRestarts, pod.Name, c.describe()), maxRestarts-1
+			seen.Failure.Reason, seen.Failure.Retries = fmt.Sprintf("after %d restarts, the pod %s still lacks %s", maxRestarts, pod.Name, c.describe()), maxRestarts-1
 		}
 	}
 	switch {
 	case current == 0:
-		seen.Waiting = "no pod runs with the service account yet"
+		seen.Wait.Reason = "no pod runs with the service account yet"
 	case len(seen.Writes) == 0:
 		seen.Exists, seen.Owner, seen.Have, seen.Note = true, claim.Owner, seen.Want, ""
 	}

@@ -25,7 +25,7 @@ func (p Prerequisite) Key() plan.Key { return plan.NewKey(PrerequisiteType, p.Na
 // Observe implements plan.Resource.
 func (p Prerequisite) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, error) {
 	waiting, err := p.Ready(ctx)
-	seen := plan.Observation{Exists: true, Waiting: waiting, Patience: p.Patience}
+	seen := plan.Observation{Exists: true, Wait: plan.Wait{Reason: waiting, Timeout: p.Patience}}
 	if waiting != "" {
 		seen.Findings = []plan.Finding{manifest.NotReady(p.Key(), waiting)}
 	}

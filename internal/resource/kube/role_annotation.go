@@ -77,7 +77,7 @@ func (a RoleAnnotation) Observe(ctx context.Context, claim plan.Claim) (plan.Obs
 
 	role := live.Annotations[IRSAAnnotation]
 	seen.Have.SetIfAny(IRSAAnnotation, role)
-	seen.Exists, seen.Owner, seen.Taken = role != "", RoleAnnotationOwner(live), new(a.taken(live))
+	seen.Exists, seen.Owner, seen.Foreign.Blocker = role != "", RoleAnnotationOwner(live), new(a.taken(live))
 	switch manager, adopts := manifest.GitOpsManager(live), seen.Exists && claim.Takes(seen.Owner); {
 	case adopts && role != a.RoleARN:
 		seen.Findings = plan.WouldLose(a.Key(), []string{"its role " + role}, "Give that role's name in role_name, to adopt it too.")
@@ -129,7 +129,7 @@ func (a RoleAnnotation) ObserveRemoval(ctx context.Context, _ plan.Claim) (plan.
 	case role == mark.RoleARN:
 		seen.Findings = []plan.Finding{manifest.GitOpsBlocker(a.Key(), manager, a.ref().String(), "take the annotation "+IRSAAnnotation+" off")}
 	default:
-		seen.Keep, seen.Note = true, manager+" manages the service account"
+		seen.Keep = manager + " manages the service account"
 	}
 	return seen, nil
 }

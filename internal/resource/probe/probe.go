@@ -73,7 +73,7 @@ func (Probe) Effects(plan.Step) plan.Effects { return plan.Effects{plan.Tests} }
 
 // Observe implements plan.Resource. Planning does not look, since the node is yet to come.
 func (p Probe) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, error) {
-	seen := plan.Observation{Want: p.fields(), Note: "its Job in " + namespace + " is deleted afterwards", Waiting: "it has not begun", Patience: 2*p.Timeout + selectorLag + time.Minute}
+	seen := plan.Observation{Want: p.fields(), Note: "its Job in " + namespace + " is deleted afterwards", Wait: plan.Wait{Reason: "it has not begun", Timeout: 2*p.Timeout + selectorLag + time.Minute}}
 	if !p.Run.Underway() {
 		return seen, nil
 	}
@@ -82,12 +82,12 @@ func (p Probe) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, err
 	if err != nil {
 		return seen, err
 	}
-	seen.Writes, seen.Waiting = next.writes, next.waiting
+	seen.Writes, seen.Wait.Reason = next.writes, next.waiting
 	// A pause waits until the Job is gone.
 	seen.Progress = plan.Progress{Stage: l.stage, MidWay: l.job != nil || len(next.writes) > 0}.Remembering(l.memo)
 	switch {
 	case l.memo.Done && l.memo.Failed:
-		seen.Waiting, seen.Halt, seen.Progress = l.memo.Result+" Mend that cause.", plan.Fail, &plan.Progress{}
+		seen.Wait.Reason, seen.Wait.Halt, seen.Progress = l.memo.Result+" Mend that cause.", plan.Fail, &plan.Progress{}
 	case l.memo.Done:
 		seen.Exists, seen.Have, seen.Note, seen.Progress.Result = true, seen.Want, l.memo.Result, l.memo.Result
 	}

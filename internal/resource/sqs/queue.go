@@ -65,7 +65,7 @@ func (q Queue) Observe(ctx context.Context, claim plan.Claim) (plan.Observation,
 	}
 	seen := plan.Observation{Want: want}
 	live, err := q.read(ctx)
-	seen.Access = func(context.Context) ([]plan.RoleAccess, error) { return q.access(live), nil }
+	seen.Access.Read = func(context.Context) ([]plan.RoleAccess, error) { return q.access(live), nil }
 	if cloud.IsAbsent(err) {
 		seen.Writes = append(seen.Writes, cloud.Write("sqs:CreateQueue", "", client.CreateQueue,
 			&sdk.CreateQueueInput{QueueName: &q.Name, Attributes: attributes, Tags: tagset.ForCreate(&seen, q.Tags, claim)}))

@@ -81,7 +81,7 @@ func Adopt(seen *plan.Observation, have, others Tags, claim plan.Claim, tag func
 // Marks are Fitout's tags among a resource's. Terraform knows the resource by a type and an id.
 func Marks(have Tags, untag func(keys []string) plan.Write, terraformType, terraformID string) plan.Marks {
 	keys := slices.DeleteFunc(slices.Sorted(maps.Keys(have)), func(key string) bool { return !strings.HasPrefix(key, plan.TagPrefix) })
-	return plan.Marks{Owner: plan.OwnerOf(have), Removal: []plan.Write{untag(keys)}, TerraformType: terraformType, TerraformID: terraformID}
+	return plan.Marks{Owner: plan.OwnerOf(have), Removal: []plan.Write{untag(keys)}, ImportHint: TerraformImport(terraformType, terraformID)}
 }
 
 func field(key string) string { return plan.TagField + key }
@@ -123,4 +123,9 @@ func Ordinary(tags Tags) Tags {
 		return strings.HasPrefix(key, "aws:") || strings.HasPrefix(key, plan.TagPrefix)
 	})
 	return ordinary
+}
+
+// TerraformImport gives what an import block needs, for a resource that Fitout lets go of.
+func TerraformImport(resourceType, id string) string {
+	return "in Terraform, import it as " + resourceType + " with the id " + id
 }

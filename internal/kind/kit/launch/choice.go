@@ -83,8 +83,10 @@ func Settle(d *kind.Draft, what Resource, choice Choice) Choice {
 // Changed says why an enablement's choice does not stay. It takes what Check found in that choice.
 func Changed(what Resource, found []plan.Finding) plan.Finding {
 	why, _ := plan.FirstBlocker(found)
-	return plan.Warning("network_changed", string(what), "The nodes get other %s, since those that they have had fail a check. %s", what, why.Message).
+	finding := plan.Warning("network_changed", string(what), "The nodes get other %s, since those that they have had fail a check. %s", what, why.Message).
 		WithRemedy("To keep them, name them in the spec, and waive %s.", why.Code)
+	finding.ChangesOutputs = true
+	return finding
 }
 
 // CheckDefaults tells of what a person may not expect in choices that the spec left to Fitout.

@@ -161,11 +161,11 @@ func TestOthersTagOnABrokenSubnetIsRepairedOnce(t *testing.T) {
 	karpenter := s.karpenter()
 	karpenter.Apply(`{}`)
 	s.tag(s.named("intra-*")[:1], tagset.Tags{launch.DiscoveryTag: "orders"})
-	if drift := karpenter.Drift(); !drift.ChangesNetwork() {
+	if drift := karpenter.Drift(); !drift.ChangesOutputs() {
 		t.Errorf("a tag on a subnet with no way out is no drift: %v", drift.Findings)
 	}
 	karpenter.Apply(`{}`)
-	if drift := karpenter.Drift(); drift.ChangesNetwork() {
+	if drift := karpenter.Drift(); drift.ChangesOutputs() {
 		t.Errorf("the repair left drift: %v", drift.Findings)
 	}
 }
