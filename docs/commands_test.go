@@ -117,7 +117,7 @@ func checkCommand(words []string) error {
 			return err
 		}
 	}
-	return workflow.CheckRequest(body).OrNil()
+	return workflow.ValidateRequest(body).OrNil()
 }
 
 func checkCurl(words []string) error {

@@ -122,7 +122,7 @@ func (e example) checkData(t *testing.T) error {
 		fields, _ := document.Value.(map[string]any)
 		switch kind := strings.TrimSuffix(e.page, ".md"); {
 		case fields["kind"] != nil:
-			faults = append(faults, workflow.CheckRequest(fields).OrNil())
+			faults = append(faults, workflow.ValidateRequest(fields).OrNil())
 		case specSchemas[kind] != "":
 			faults = append(faults, checkFragment(kind, fields))
 		default:
@@ -145,7 +145,7 @@ func checkFragment(kind string, spec map[string]any) error {
 			spec[required] = "example"
 		}
 	}
-	return workflow.CheckRequest(map[string]any{"cluster": "orders-dev", "kind": kind, "spec": spec}).OrNil()
+	return workflow.ValidateRequest(map[string]any{"cluster": "orders-dev", "kind": kind, "spec": spec}).OrNil()
 }
 
 // checkConfig does not look for the files of secrets that an example names.
@@ -167,9 +167,9 @@ func checkBody(schema input.Schema, text string) error {
 	}
 	switch schema {
 	case workflow.RequestSchema:
-		return workflow.CheckRequest(body).OrNil()
+		return workflow.ValidateRequest(body).OrNil()
 	case workflow.RolloutSchema:
-		return workflow.CheckRollout(body).OrNil()
+		return workflow.ValidateRollout(body).OrNil()
 	}
-	return schema.Check(body).OrNil()
+	return schema.Validate(body).OrNil()
 }

@@ -68,5 +68,5 @@ func checkForm(r *http.Request, schema input.Schema, names ...string) error {
 			body[name] = value
 		}
 	}
-	return schema.Check(body).OrNil()
+	return schema.Validate(body).OrNil()
 }

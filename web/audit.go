@@ -12,8 +12,8 @@ import (
 	"github.com/fitout-eks/fitout/internal/workflow"
 )
 
-// exportPatience is how long one page of an export may take to be read and sent.
-const exportPatience = time.Minute
+// exportTimeout is how long one page of an export may take to be read and sent.
+const exportTimeout = time.Minute
 
 func auditFilterOf(list listing) (filter workflow.AuditFilter, err error) {
 	query := list.query
@@ -81,7 +81,7 @@ func (s *server) exportAudit(format exportFormat) handler {
 }
 
 func (s *server) readExportPage(w http.ResponseWriter, r *http.Request, filter workflow.AuditFilter, token string) (workflow.Page[store.AuditEvent], error) {
-	deadline := time.Now().Add(exportPatience)
+	deadline := time.Now().Add(exportTimeout)
 	if err := http.NewResponseController(w).SetWriteDeadline(deadline); err != nil {
 		return workflow.Page[store.AuditEvent]{}, fmt.Errorf("extending the time to answer: %w", err)
 	}

@@ -66,7 +66,7 @@ func (d draft) asYAML() string {
 // wish checks the draft as the API checks a body.
 func (d draft) wish() (workflow.NewRequest, error) {
 	body, faults := d.body()
-	wish, err := decodeChecked[workflow.NewRequest](body, faults, workflow.CheckRequest)
+	wish, err := decodeChecked[workflow.NewRequest](body, faults, workflow.ValidateRequest)
 	if wish.Cluster = d.cluster.ID; err == nil && wish.EnablementName() == d.versionOf {
 		wish.Version = d.version
 	}

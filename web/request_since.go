@@ -35,7 +35,7 @@ func (d planDifference) isEmpty() bool {
 }
 
 func comparePlans(earlier, now plan.Plan) planDifference {
-	d := planDifference{wayBackDiffers: !reflect.DeepEqual(earlier.WayBack, now.WayBack)}
+	d := planDifference{wayBackDiffers: !reflect.DeepEqual(earlier.Rollback, now.Rollback)}
 	approved := map[plan.Key]plan.Step{}
 	for _, step := range earlier.Changes() {
 		approved[step.ID] = step

@@ -21,7 +21,7 @@ const fewNames = 6
 func riskWords(effects plan.Effects) (words []string) {
 	for _, effect := range effects {
 		if (plan.Effects{effect}).Risk() != plan.RiskLow {
-			words = append(words, effect.Words())
+			words = append(words, effect.Description())
 		}
 	}
 	return words

@@ -36,7 +36,7 @@ var rolloutTones = map[store.RolloutState]tone{
 func rolloutPath(id string) string { return "/rollouts/" + id }
 
 // rolloutTitle is such as "Roll out Karpenter" or "Roll out to every node pool".
-func rolloutTitle(wish waves.Wish) string {
+func rolloutTitle(wish waves.Rollout) string {
 	switch wish.Name {
 	case waves.EveryName:
 		return "Roll out to every " + kindText(wish.Kind)
@@ -91,7 +91,7 @@ func (s *server) submitNewRollout(w http.ResponseWriter, r *http.Request) error 
 }
 
 // rolloutWish checks the form as the API checks a body.
-func rolloutWish(sent *form.Form) (waves.Wish, error) {
+func rolloutWish(sent *form.Form) (waves.Rollout, error) {
 	body, faults := sent.Body()
-	return decodeChecked[waves.Wish](body, faults, workflow.CheckRollout)
+	return decodeChecked[waves.Rollout](body, faults, workflow.ValidateRollout)
 }

@@ -40,23 +40,23 @@ func kubeconfigCommand() *cobra.Command {
 	return cmd
 }
 
-func kubeconfig(ctx context.Context, on cloud.Target) ([]byte, error) {
-	answer, err := on.EKS.DescribeCluster(ctx, &eks.DescribeClusterInput{Name: &on.Cluster})
+func kubeconfig(ctx context.Context, target cloud.Target) ([]byte, error) {
+	answer, err := target.EKS.DescribeCluster(ctx, &eks.DescribeClusterInput{Name: &target.Cluster})
 	if err != nil {
-		return nil, fmt.Errorf("describe cluster %s: %w", on.Cluster, err)
+		return nil, fmt.Errorf("describe cluster %s: %w", target.Cluster, err)
 	}
 	authority, err := base64.StdEncoding.DecodeString(*answer.Cluster.CertificateAuthority.Data)
 	if err != nil {
 		return nil, fmt.Errorf("read the certificate authority: %w", err)
 	}
-	token, _, err := on.KubernetesToken(ctx)
+	token, _, err := target.KubernetesToken(ctx)
 	if err != nil {
 		return nil, err
 	}
 	return clientcmd.Write(clientcmdapi.Config{
-		Clusters:       map[string]*clientcmdapi.Cluster{on.Cluster: {Server: *answer.Cluster.Endpoint, CertificateAuthorityData: authority}},
-		AuthInfos:      map[string]*clientcmdapi.AuthInfo{on.Cluster: {Token: token}},
-		Contexts:       map[string]*clientcmdapi.Context{on.Cluster: {Cluster: on.Cluster, AuthInfo: on.Cluster}},
-		CurrentContext: on.Cluster,
+		Clusters:       map[string]*clientcmdapi.Cluster{target.Cluster: {Server: *answer.Cluster.Endpoint, CertificateAuthorityData: authority}},
+		AuthInfos:      map[string]*clientcmdapi.AuthInfo{target.Cluster: {Token: token}},
+		Contexts:       map[string]*clientcmdapi.Context{target.Cluster: {Cluster: target.Cluster, AuthInfo: target.Cluster}},
+		CurrentContext: target.Cluster,
 	})
 }

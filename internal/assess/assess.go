@@ -19,7 +19,7 @@ import (
 
 // Subject is a cluster that is there, and what Fitout has on it.
 type Subject struct {
-	On      cloud.Target
+	AWS     cloud.Target
 	Cluster *ekstypes.Cluster
 	// Kube dials the cluster's Kubernetes API on first use.
 	Kube *kube.Cluster
@@ -58,7 +58,7 @@ func (s Subject) assessmentBy(kindName string, assessor kind.Assessor) *kind.Ass
 			specs[enablement.Name] = enablement.Spec
 		}
 	}
-	return &kind.Assessment{Brief: kind.Brief{On: s.On, Cluster: s.Cluster, Kube: s.Kube, Owner: s.Owner}, Kind: assessor, KindName: kindName, Specs: specs}
+	return &kind.Assessment{Input: kind.Input{AWS: s.AWS, Cluster: s.Cluster, Kube: s.Kube, Owner: s.Owner}, Kind: assessor, KindName: kindName, Specs: specs}
 }
 
 // look fails only by a panic, which one odd cluster must not bring on the whole sweep.

@@ -77,7 +77,7 @@ func (a *app) readDiscovery(file string, flags discoveryFlags) (wish api.NewDisc
 	if file == "" {
 		return flags.wish()
 	}
-	written, err := a.readOne(file, input.Schema("NewDiscovery").Check)
+	written, err := a.readOne(file, input.Schema("NewDiscovery").Validate)
 	if err != nil {
 		return wish, err
 	}

@@ -71,7 +71,7 @@ func (d document) fault(pointer, detail string) fault {
 }
 
 // check leaves the value in its canonical form, and lists the faults in the order of their lines.
-func (d document) check() faults { return d.placed(workflow.CheckRequest(d.Value)) }
+func (d document) check() faults { return d.placed(workflow.ValidateRequest(d.Value)) }
 
 func (d document) placed(errs input.Errors) (found faults) {
 	for _, bad := range errs {

@@ -75,7 +75,7 @@ func (v *planView) plan(p *printer, plan api.Plan) {
 func riskSummary(shown api.Plan) string {
 	var words []string
 	for _, effect := range shown.Effects {
-		words = append(words, plan.Effect(effect).Words())
+		words = append(words, plan.Effect(effect).Description())
 	}
 	return fmt.Sprintf("%s (%s)", shown.Risk, strings.Join(words, ", "))
 }

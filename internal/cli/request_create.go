@@ -121,7 +121,7 @@ func (a *app) requestBody(cmd *cobra.Command, file, spec string) ([]byte, error)
 		body["spec"] = parsed[0].Value
 	}
 	var found faults
-	for _, bad := range workflow.CheckRequest(body) {
+	for _, bad := range workflow.ValidateRequest(body) {
 		field, _, _ := strings.Cut(strings.TrimPrefix(bad.Pointer, "/"), "/")
 		if flag := cmd.Flag(field); file == "" || flag != nil && flag.Changed {
 			found = append(found, fault{Field: bad.Pointer, Detail: bad.Detail})

@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// patience outlasts a restart of the server.
-	patience      = time.Minute
+	// timeout outlasts a restart of the server.
+	timeout       = time.Minute
 	shortestRetry = 200 * time.Millisecond
 	longestRetry  = 5 * time.Second
 )
@@ -40,7 +40,7 @@ func (c patientClient) Do(call *http.Request) (*http.Response, error) {
 		// The jitter spreads out the pipelines that met the same restart.
 		wait, first := max(delay/2+rand.N(delay/2), retryAfter(response)), deadline.IsZero()
 		if first {
-			deadline = time.Now().Add(patience)
+			deadline = time.Now().Add(timeout)
 		}
 		if time.Until(deadline) < wait {
 			return response, err

@@ -67,7 +67,7 @@ func (a *app) rolloutCreateCommand() *cobra.Command {
 
 // createRollout is not tried again after a lost answer, since a repeat would be refused for the requests that the first had made.
 func (a *app) createRollout(ctx context.Context, client *api.Client, file string) (api.Rollout, error) {
-	written, err := a.readOne(file, workflow.CheckRollout)
+	written, err := a.readOne(file, workflow.ValidateRollout)
 	if err != nil {
 		return api.Rollout{}, err
 	}

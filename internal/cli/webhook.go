@@ -19,9 +19,9 @@ import (
 
 const (
 	// A receiver has 15 s, and an earlier delivery may be using its own.
-	testDeliveryPatience = time.Minute
-	testDeliveryPoll     = 200 * time.Millisecond
-	longestWebhookURL    = 4096
+	testDeliveryTimeout = time.Minute
+	testDeliveryPoll    = 200 * time.Millisecond
+	longestWebhookURL   = 4096
 )
 
 func (a *app) webhookCommand() *cobra.Command {
@@ -186,7 +186,7 @@ func (a *app) webhookRotateCommand() *cobra.Command {
 func (a *app) webhookTestCommand() *cobra.Command {
 	return a.onWebhook("test", "Send a test event, and wait for the receiver's answer", func(ctx context.Context, client *api.Client, webhook api.Webhook) error {
 		delivery, err := read[api.Delivery](client.TestWebhook(ctx, webhook.ID))
-		for deadline := time.Now().Add(testDeliveryPatience); err == nil && delivery.State == api.DeliveryStatePending && time.Now().Before(deadline); {
+		for deadline := time.Now().Add(testDeliveryTimeout); err == nil && delivery.State == api.DeliveryStatePending && time.Now().Before(deadline); {
 			time.Sleep(testDeliveryPoll)
 			delivery, err = read[api.Delivery](client.GetDelivery(ctx, delivery.ID))
 		}

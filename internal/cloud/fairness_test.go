@@ -80,27 +80,27 @@ var (
 	sweep  = cloud.Route{Region: person.Region, RoleARN: person.RoleARN, Background: true}
 )
 
-func look(ctx context.Context, on cloud.Clients) error {
-	_, err := on.IAM.GetRole(ctx, &iam.GetRoleInput{RoleName: new("app")})
+func look(ctx context.Context, clients cloud.Clients) error {
+	_, err := clients.IAM.GetRole(ctx, &iam.GetRoleInput{RoleName: new("app")})
 	return err
 }
 
-func write(ctx context.Context, on cloud.Clients) error {
-	_, err := cloud.Write("iam:DeleteRole", "", on.IAM.DeleteRole, &iam.DeleteRoleInput{RoleName: new("app")}).Do(ctx)
+func write(ctx context.Context, clients cloud.Clients) error {
+	_, err := cloud.Write("iam:DeleteRole", "", clients.IAM.DeleteRole, &iam.DeleteRoleInput{RoleName: new("app")}).Do(ctx)
 	return err
 }
 
-func identify(ctx context.Context, on cloud.Clients) error {
-	_, err := on.STS.GetCallerIdentity(ctx, &sts.GetCallerIdentityInput{})
+func identify(ctx context.Context, clients cloud.Clients) error {
+	_, err := clients.STS.GetCallerIdentity(ctx, &sts.GetCallerIdentityInput{})
 	return err
 }
 
 // timed makes calls one after another, and says how long they took.
-func timed(t *testing.T, calls int, call func(context.Context, cloud.Clients) error, on cloud.Clients) time.Duration {
+func timed(t *testing.T, calls int, call func(context.Context, cloud.Clients) error, clients cloud.Clients) time.Duration {
 	t.Helper()
 	began := time.Now()
 	for range calls {
-		if err := call(t.Context(), on); err != nil {
+		if err := call(t.Context(), clients); err != nil {
 			t.Fatal(err)
 		}
 	}

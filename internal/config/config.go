@@ -170,8 +170,8 @@ func readDuration(faults *input.Errors, pointer, text string, into *time.Duratio
 func (s iamSection) read(faults *input.Errors) kind.IAMRules {
 	demands := kind.IAMRules{Boundary: s.PermissionsBoundary, Path: s.Path, Tags: s.Tags, AllowedPolicies: s.AllowedPolicies}
 	if boundary := demands.BoundaryIn(cloud.Place{Partition: "aws", Account: "000000000000"}); boundary != "" {
-		faults.Merge("/iam/permissions_boundary", input.Schema("PolicyARN").Check(boundary))
+		faults.Merge("/iam/permissions_boundary", input.Schema("PolicyARN").Validate(boundary))
 	}
-	faults.Merge("/iam", kind.CheckTags("tags", s.Tags, nil))
+	faults.Merge("/iam", kind.ValidateTags("tags", s.Tags, nil))
 	return demands
 }

@@ -9,12 +9,12 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 )
 
-// patience is far more than anything takes, since a small machine may be running many tests.
-const patience = 3 * time.Minute
+// timeout is far more than anything takes, since a small machine may be running many tests.
+const timeout = 3 * time.Minute
 
 func eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
-	for deadline, delay := time.Now().Add(patience), 20*time.Millisecond; !holds(); delay = min(delay*2, 250*time.Millisecond) {
+	for deadline, delay := time.Now().Add(timeout), 20*time.Millisecond; !holds(); delay = min(delay*2, 250*time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("gave up waiting until %s", what)
 		}

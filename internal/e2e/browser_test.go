@@ -104,7 +104,7 @@ func (u user) browser() browser {
 }
 
 func tryIn[T any](b browser, action chromedp.Action[T]) (T, error) {
-	ctx, cancel := context.WithTimeout(b.tab, patience)
+	ctx, cancel := context.WithTimeout(b.tab, timeout)
 	defer cancel()
 	return chromedp.Run(ctx, action)
 }
@@ -126,7 +126,7 @@ func (b browser) do(actions ...chromedp.Action[chromedp.Void]) {
 // navigate gives the status of the page that an action leads to.
 func (b browser) navigate(action chromedp.Action[chromedp.Void]) int {
 	b.t.Helper()
-	ctx, cancel := context.WithTimeout(b.tab, patience)
+	ctx, cancel := context.WithTimeout(b.tab, timeout)
 	defer cancel()
 	return int(must(chromedp.RunResponse(ctx, action))(b.t).Status)
 }

@@ -138,7 +138,7 @@ func (c *chaosClient) act(ctx context.Context, as user, path, body string) error
 // pollAgain waits the longer, the longer ago something began. A request may have to wait behind several others.
 func pollAgain(ctx context.Context, began time.Time) error {
 	waited := time.Since(began)
-	if waited > 2*patience {
+	if waited > 2*timeout {
 		return fmt.Errorf("gave up after %s", waited.Round(time.Second))
 	}
 	select {

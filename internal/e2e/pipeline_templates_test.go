@@ -38,7 +38,7 @@ func newCheckout(t *testing.T, folder, account string) checkout {
 
 // start runs a script as both runners do, and gives the way to wait for it.
 func (c checkout) start(script string, env map[string]string) func() result {
-	ctx, cancel := context.WithTimeout(c.t.Context(), patience)
+	ctx, cancel := context.WithTimeout(c.t.Context(), timeout)
 	c.t.Cleanup(cancel)
 	shell := exec.CommandContext(ctx, "bash", "-eo", "pipefail", "-c", script)
 	var out, err strings.Builder

@@ -61,7 +61,7 @@ type job struct {
 // startJob runs the command line with no other environment than the given one.
 func startJob(ctx context.Context, env map[string]string, stdin string, args ...string) *job {
 	j := &job{done: make(chan struct{})}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	process := exec.CommandContext(ctx, builtProgram, args...)
 	process.Env = []string{"AWS_EC2_METADATA_DISABLED=true", "GOGC=400"}
 	for name, value := range env {

@@ -110,7 +110,7 @@ func (r *receiver) events() (events []api.Event) {
 	r.t.Helper()
 	for _, message := range r.messages() {
 		check(r.t, message.verify(*r.Secret))
-		check(r.t, input.Schema("Event").Check(must(input.Parse(message.body))(r.t)).OrNil())
+		check(r.t, input.Schema("Event").Validate(must(input.Parse(message.body))(r.t)).OrNil())
 		var event api.Event
 		check(r.t, json.Unmarshal(message.body, &event))
 		equal(r.t, "the header webhook-id", message.header.Get("webhook-id"), event.ID)

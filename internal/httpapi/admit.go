@@ -79,7 +79,7 @@ func checkURL(r *http.Request, operation input.Operation) error {
 		case !input.IsText(value):
 			return workflow.Refuse(workflow.Malformed, "The query parameter %s must be UTF-8 text without a NUL character.", name)
 		case schema != "" && value != "":
-			if faults := schema.Check(value); len(faults) > 0 {
+			if faults := schema.Validate(value); len(faults) > 0 {
 				return workflow.Refuse(workflow.Malformed, "The query parameter %s %s.", name, faults[0].Detail)
 			}
 		}
@@ -102,14 +102,14 @@ func checkBody(w http.ResponseWriter, r *http.Request, schema input.Schema) erro
 	if err != nil {
 		return workflow.Refuse(workflow.Malformed, "The body is not usable JSON: %v.", err)
 	}
-	check := schema.Check
+	check := schema.Validate
 	switch schema {
 	case workflow.RequestSchema:
-		check = workflow.CheckRequest
+		check = workflow.ValidateRequest
 	case workflow.BatchSchema:
-		check = workflow.CheckBatch
+		check = workflow.ValidateBatch
 	case workflow.RolloutSchema:
-		check = workflow.CheckRollout
+		check = workflow.ValidateRollout
 	}
 	if err := check(body).OrNil(); err != nil {
 		return err

@@ -21,8 +21,8 @@ func planView(view workflow.RequestView) *api.Plan {
 		Findings: each(body.Findings, findingView), Access: each(body.Access, accessView), CreatedAt: view.Plan.CreatedAt,
 		Steps: stepsInProgress(body.Steps, view.Steps),
 	}
-	if body.WayBack != nil {
-		shown.WayBack = stepsInProgress(body.WayBack.Steps, view.StepsBack)
+	if body.Rollback != nil {
+		shown.WayBack = stepsInProgress(body.Rollback.Steps, view.StepsBack)
 	}
 	return shown
 }

@@ -13,7 +13,7 @@ import (
 
 func (s *server) CreateRollout(ctx context.Context, call CreateRolloutRequestObject) (CreateRolloutResponseObject, error) {
 	body := call.Body
-	wish := waves.Wish{
+	wish := waves.Rollout{
 		Kind: string(body.Kind), Name: lo.FromPtr(body.Name), Selector: selectorOf(body.Selector), Patch: body.Patch, Create: lo.FromPtr(body.Create),
 		Concurrency: lo.FromPtr(body.Concurrency), Soak: lo.FromPtr(body.Soak), Reason: lo.FromPtr(body.Reason),
 	}

@@ -108,7 +108,7 @@ func TestEachDocumentKnowsItsLines(t *testing.T) {
 func TestAnEmptyStringClearsOnlyWhatAnUpdateCanClear(t *testing.T) {
 	const body = `{"role_arn": " ", "external_id": "", "proxy_url": "", "environment": "", "labels": ""}`
 	value, _ := Parse([]byte(body))
-	faults := Schema("ClusterUpdate").Check(value)
+	faults := Schema("ClusterUpdate").Validate(value)
 	if got, _ := json.Marshal(value); faults != nil || string(got) != `{"external_id":"","proxy_url":"","role_arn":""}` {
 		t.Errorf("got %s, %v", got, faults)
 	}
@@ -116,7 +116,7 @@ func TestAnEmptyStringClearsOnlyWhatAnUpdateCanClear(t *testing.T) {
 
 // Its caller would go on to use the text as it was given.
 func TestALoneStringIsCheckedAsItIs(t *testing.T) {
-	if Schema("Slug").Check(" orders") == nil || Schema("Role").Check("Admin") == nil {
+	if Schema("Slug").Validate(" orders") == nil || Schema("Role").Validate("Admin") == nil {
 		t.Error("a string passed as its normal form")
 	}
 }

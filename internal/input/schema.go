@@ -47,13 +47,13 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// Check normalises a parsed object in place, and lists what is wrong with the result. docs/input.md has the rules.
-func (s Schema) Check(value any) Errors {
+// Validate normalises a parsed object in place, and lists what is wrong with the result. docs/input.md has the rules.
+func (s Schema) Validate(value any) Errors {
 	return normaliser{}.check(s.compile(), document(), value)
 }
 
-// CheckStrictly is Check for an object in which a field with no value is a fault.
-func (s Schema) CheckStrictly(value any) Errors {
+// ValidateStrictly is Check for an object in which a field with no value is a fault.
+func (s Schema) ValidateStrictly(value any) Errors {
 	return normaliser{keepNullEntries: true, keepUnset: true}.check(s.compile(), document(), value)
 }
 

@@ -21,7 +21,7 @@ type Assessor interface {
 // Assessment is one kind's look at a cluster, whoever set that up. It is not for concurrent use.
 type Assessment struct {
 	// Brief has only the cluster, the ways to it, and an Owner with no enablement.
-	Brief
+	Input
 	Kind     Kind
 	KindName string
 	// Specs are those of the cluster's enablements of the kind that hold something, by name. One is nil until a run has succeeded.
@@ -94,7 +94,7 @@ func (a *Assessment) Advise(offer Offer, findings ...plan.Finding) {
 	}
 	var request *plan.Proposal
 	if offer.Spec != nil {
-		if spec, err := a.checked(offer.Spec); err == nil {
+		if spec, err := a.validated(offer.Spec); err == nil {
 			request = &plan.Proposal{Kind: a.KindName, Name: offer.Name, Adopt: offer.Adopt, Spec: spec}
 		} else {
 			offer = NoOffer("No request is offered, since a spec cannot say what is there: %v.", err)
@@ -106,16 +106,16 @@ func (a *Assessment) Advise(offer Offer, findings ...plan.Finding) {
 	}
 }
 
-// checked is the spec as a request would store it.
-func (a *Assessment) checked(spec map[string]any) (json.RawMessage, error) {
+// validated is the spec as a request would store it.
+func (a *Assessment) validated(spec map[string]any) (json.RawMessage, error) {
 	text, _ := json.Marshal(spec) // Plain data always encodes.
 	parsed, err := input.Parse(text)
 	if err != nil {
 		return nil, err
 	}
-	faults := a.Kind.Schema().Check(parsed)
+	faults := a.Kind.Schema().Validate(parsed)
 	text, _ = json.Marshal(parsed) // It was parsed from JSON.
-	faults.Merge("", a.Kind.Check(text))
+	faults.Merge("", a.Kind.Validate(text))
 	return text, faults.OrNil()
 }
 

@@ -26,11 +26,11 @@ type Compute struct {
 func (c Compute) HasAgentBuiltIn() bool { return c.AutoMode && len(c.NodeGroups) == 0 }
 
 // ReadCompute needs no way into the cluster.
-func (b Brief) ReadCompute(ctx context.Context) (Compute, error) {
+func (b Input) ReadCompute(ctx context.Context) (Compute, error) {
 	compute := Compute{AutoMode: b.Cluster.ComputeConfig != nil && aws.ToBool(b.Cluster.ComputeConfig.Enabled)}
 	err := cloud.Together(
 		func() (err error) {
-			compute.NodeGroups, err = eks.NodeGroupNames(ctx, b.On)
+			compute.NodeGroups, err = eks.NodeGroupNames(ctx, b.AWS)
 			return err
 		},
 		func() (err error) {
@@ -40,8 +40,8 @@ func (b Brief) ReadCompute(ctx context.Context) (Compute, error) {
 	return compute, err
 }
 
-func (b Brief) readFargateProfiles(ctx context.Context) ([]ekstypes.FargateProfile, error) {
-	names, err := cloud.All(ctx, ekssdk.NewListFargateProfilesPaginator(b.On.EKS, &ekssdk.ListFargateProfilesInput{ClusterName: &b.On.Cluster}),
+func (b Input) readFargateProfiles(ctx context.Context) ([]ekstypes.FargateProfile, error) {
+	names, err := cloud.All(ctx, ekssdk.NewListFargateProfilesPaginator(b.AWS.EKS, &ekssdk.ListFargateProfilesInput{ClusterName: &b.AWS.Cluster}),
 		func(page *ekssdk.ListFargateProfilesOutput) []string { return page.FargateProfileNames })
 	// A region without Fargate, as in GovCloud, denies the call to everyone. Only a denial by IAM says what may not be performed.
 	if cloud.IsDenied(err) && !strings.Contains(err.Error(), "not authorized to perform") {
@@ -51,7 +51,7 @@ func (b Brief) readFargateProfiles(ctx context.Context) ([]ekstypes.FargateProfi
 	}
 	var profiles []ekstypes.FargateProfile
 	for _, name := range slices.Sorted(slices.Values(names)) {
-		answer, err := b.On.EKS.DescribeFargateProfile(ctx, &ekssdk.DescribeFargateProfileInput{ClusterName: &b.On.Cluster, FargateProfileName: &name})
+		answer, err := b.AWS.EKS.DescribeFargateProfile(ctx, &ekssdk.DescribeFargateProfileInput{ClusterName: &b.AWS.Cluster, FargateProfileName: &name})
 		if err == nil {
 			profiles = append(profiles, *answer.FargateProfile)
 		} else if !cloud.IsAbsent(err) {

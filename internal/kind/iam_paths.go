@@ -12,7 +12,7 @@ import (
 
 // ExemptIfAdopted frees an entity from the operator's path if it is at the given one, and is adopted now or on record.
 // IAM cannot move it.
-func (d *Draft) ExemptIfAdopted(ctx context.Context, entity iam.Entity, path string) error {
+func (d *Builder) ExemptIfAdopted(ctx context.Context, entity iam.Entity, path string) error {
 	key := entity.Key()
 	mayBeAdopted := d.HoldsAs(key, plan.Adopted) || d.Adopt && !d.HoldsAs(key, plan.Created)
 	if !mayBeAdopted || strings.HasPrefix(path, d.IAM.Path) {
@@ -29,10 +29,10 @@ func (d *Draft) ExemptIfAdopted(ctx context.Context, entity iam.Entity, path str
 }
 
 // IsExempt tells whether ExemptIfAdopted has freed an entity.
-func (d *Draft) IsExempt(key plan.Key) bool { return slices.Contains(d.exempt, key) }
+func (d *Builder) IsExempt(key plan.Key) bool { return slices.Contains(d.exempt, key) }
 
 // RulesFor are the operator's, without the path for an entity that is exempt from it.
-func (d *Draft) RulesFor(key plan.Key) IAMRules {
+func (d *Builder) RulesFor(key plan.Key) IAMRules {
 	rules := d.IAM
 	if d.IsExempt(key) {
 		rules.Path = ""
@@ -41,7 +41,7 @@ func (d *Draft) RulesFor(key plan.Key) IAMRules {
 }
 
 // PathBeside is for an entity that takes another's path. The exemption of that other does not pass to it.
-func (d *Draft) PathBeside(key, other plan.Key, path string) string {
+func (d *Builder) PathBeside(key, other plan.Key, path string) string {
 	if d.IsExempt(other) && !d.IsExempt(key) {
 		return d.IAM.Path
 	}

@@ -70,7 +70,7 @@ func (r IAMRules) Conform(key plan.Key, path string, tags *tagset.Tags) []plan.F
 func (r IAMRules) ConformRole(role *iam.Role) []plan.Finding {
 	key := role.Key()
 	findings := r.Conform(key, role.Path, &role.Tags)
-	if demanded := r.BoundaryIn(role.On.Place); demanded != "" {
+	if demanded := r.BoundaryIn(role.AWS.Place); demanded != "" {
 		if role.Boundary != "" && role.Boundary != demanded {
 			findings = append(findings, contradiction(key, "the boundary "+role.Boundary, demanded))
 		}
@@ -90,11 +90,11 @@ func (r IAMRules) ConformRole(role *iam.Role) []plan.Finding {
 var standardNodePolicies = []string{WorkerPolicy, RegistryPolicy, CNIPolicy, "AmazonEC2ContainerRegistryReadOnly"}
 
 func (r IAMRules) allows(role *iam.Role, policyARN string) bool {
-	on := role.On
-	isStandard := role.Trust.Admits(on.EC2Principal(), "sts:AssumeRole") &&
-		slices.ContainsFunc(standardNodePolicies, func(name string) bool { return policyARN == on.ManagedPolicyARN(name) })
+	target := role.AWS
+	isStandard := role.Trust.Admits(target.EC2Principal(), "sts:AssumeRole") &&
+		slices.ContainsFunc(standardNodePolicies, func(name string) bool { return policyARN == target.ManagedPolicyARN(name) })
 	return r.AllowedPolicies == nil || isStandard ||
-		slices.ContainsFunc(r.AllowedPolicies, func(pattern string) bool { return policydoc.Matches(fillIn(pattern, on.Place), policyARN) })
+		slices.ContainsFunc(r.AllowedPolicies, func(pattern string) bool { return policydoc.Matches(fillIn(pattern, target.Place), policyARN) })
 }
 
 func contradiction(key plan.Key, given, demanded string) plan.Finding {

@@ -34,7 +34,7 @@ func PodIdentityTrust() policydoc.Statement {
 }
 
 // PodIdentityTrustFor is PodIdentityTrust for one service account of this cluster, whatever else is associated with the role.
-func (b Brief) PodIdentityTrustFor(namespace, serviceAccount string) policydoc.Statement {
+func (b Input) PodIdentityTrustFor(namespace, serviceAccount string) policydoc.Statement {
 	trust := PodIdentityTrust()
 	trust.Condition.Add("StringEquals", "aws:RequestTag/eks-cluster-arn", aws.ToString(b.Cluster.Arn))
 	trust.Condition.Add("StringEquals", "aws:RequestTag/kubernetes-namespace", namespace)
@@ -43,7 +43,7 @@ func (b Brief) PodIdentityTrustFor(namespace, serviceAccount string) policydoc.S
 }
 
 // IRSATrust lets service accounts, each as namespace:name, assume a role. The test compares them.
-func (b Brief) IRSATrust(test string, serviceAccounts ...string) policydoc.Statement {
+func (b Input) IRSATrust(test string, serviceAccounts ...string) policydoc.Statement {
 	provider := b.OIDCProvider()
 	statement := policydoc.Statement{
 		Effect: policydoc.Allow, Principal: policydoc.Principals{"Federated": {provider.ARN()}}, Action: policydoc.Values{"sts:AssumeRoleWithWebIdentity"},
@@ -56,8 +56,8 @@ func (b Brief) IRSATrust(test string, serviceAccounts ...string) policydoc.State
 }
 
 // OIDCProvider is that of the cluster's own issuer.
-func (b Brief) OIDCProvider() iam.OIDCProvider {
-	provider := iam.OIDCProvider{On: b.On}
+func (b Input) OIDCProvider() iam.OIDCProvider {
+	provider := iam.OIDCProvider{AWS: b.AWS}
 	if identity := b.Cluster.Identity; identity != nil && identity.Oidc != nil {
 		provider.IssuerURL = aws.ToString(identity.Oidc.Issuer)
 	}
@@ -65,7 +65,7 @@ func (b Brief) OIDCProvider() iam.OIDCProvider {
 }
 
 // WantOIDCProvider wants what IRSA needs.
-func (d *Draft) WantOIDCProvider(tags tagset.Tags) plan.Key {
+func (d *Builder) WantOIDCProvider(tags tagset.Tags) plan.Key {
 	provider := d.OIDCProvider()
 	provider.Tags = tags
 	return d.Want(purposeOIDCProvider, plan.Permanent, provider)
@@ -76,25 +76,25 @@ const agentAddon = "eks-pod-identity-agent"
 var agentKey = eks.Addon{Name: agentAddon}.Key()
 
 // WantAgent wants what Pod Identity needs. It returns no key where the agent is built in.
-func (d *Draft) WantAgent(compute Compute, tags tagset.Tags) plan.Key {
+func (d *Builder) WantAgent(compute Compute, tags tagset.Tags) plan.Key {
 	if compute.HasAgentBuiltIn() {
 		return ""
 	}
 	return d.Want(purposeAgent, plan.Permanent, eks.Addon{
-		On: d.On, Name: agentAddon, KubernetesVersion: d.KubernetesVersion(), Tags: tags, WaitForHealth: len(compute.NodeGroups) > 0,
+		AWS: d.AWS, Name: agentAddon, KubernetesVersion: d.KubernetesVersion(), Tags: tags, WaitForHealth: len(compute.NodeGroups) > 0,
 	})
 }
 
 // WantCredentials checks that the pods of a workload, which has the same needs, get their role.
-func (d *Draft) WantCredentials(credentials kube.PodCredentials, workload plan.Key, needs ...plan.Key) {
+func (d *Builder) WantCredentials(credentials kube.PodCredentials, workload plan.Key, needs ...plan.Key) {
 	if !d.InCluster.Manage {
 		return
 	}
 	// The pods wait for their workload, whose own step may take all of its time, or spend minutes on writes that fail.
-	credentials.On, credentials.Patience = d.Kube, 2*max(d.InCluster.Patience(), 3*time.Minute)
+	credentials.Kube, credentials.Timeout = d.Kube, 2*max(d.InCluster.Timeout(), 3*time.Minute)
 	check := d.Want(purposeCredentials, plan.Exclusive, credentials, needs...)
 	// While an association is there, new pods get it in place of IRSA.
-	d.PrecedeWithRemoval(eks.PodIdentity{Namespace: credentials.Namespace, ServiceAccount: credentials.ServiceAccount}.Key(), workload, check)
+	d.DeleteBefore(eks.PodIdentity{Namespace: credentials.Namespace, ServiceAccount: credentials.ServiceAccount}.Key(), workload, check)
 	d.CheckPods(func(ctx context.Context) (credcheck.Facts, error) {
 		pods, err := credentials.ReadPods(ctx)
 		facts := credcheck.Facts{Credentials: credentials, Workloads: credcheck.Workloads(nil, pods)}

@@ -24,7 +24,7 @@ type Ignored struct {
 
 // ReportIgnored adds a finding for each field that the spec sets to something other than its default, and that has no effect.
 // The first row that applies to a field gives the reason.
-func (d *Draft) ReportIgnored(schema input.Schema, table []Ignored) {
+func (d *Builder) ReportIgnored(schema input.Schema, table []Ignored) {
 	reported := map[string]bool{}
 	for _, row := range table {
 		for _, field := range row.Fields {

@@ -8,7 +8,7 @@ import (
 )
 
 func TestReportIgnored(t *testing.T) {
-	d := Draft{Brief: Brief{Spec: []byte(`{"tags": {"a": "b"}, "force_conflicts": false, "ready_timeout": "1m", "enable_cert_manager": false}`)}}
+	d := Builder{Input: Input{Spec: []byte(`{"tags": {"a": "b"}, "force_conflicts": false, "ready_timeout": "1m", "enable_cert_manager": false}`)}}
 	d.ReportIgnored("ADOTSpec", []Ignored{
 		{Fields: []string{"enable_cert_manager"}, When: false, Why: "this row does not apply"},
 		{Fields: []string{"tags", "force_conflicts", "scheduling"}, When: true, Why: "nothing is made"},

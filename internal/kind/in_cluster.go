@@ -26,10 +26,10 @@ type InCluster struct {
 	ReadyTimeout string `json:"ready_timeout"`
 }
 
-// Patience is how long a part may take to become ready.
-func (c InCluster) Patience() time.Duration {
-	patience, _ := time.ParseDuration(c.ReadyTimeout) // The schema has checked it.
-	return patience
+// Timeout is how long a part may take to become ready.
+func (c InCluster) Timeout() time.Duration {
+	timeout, _ := time.ParseDuration(c.ReadyTimeout) // The schema has checked it.
+	return timeout
 }
 
 // Handover is the Kubernetes half, for the outputs, where Fitout does not manage it.
@@ -40,7 +40,7 @@ type Handover struct {
 }
 
 // WhyHandedOver is for a kind's plan.Keeper. What Fitout made in a cluster stays there once someone else is to manage it.
-func (d *Draft) WhyHandedOver(record plan.Record) string {
+func (d *Builder) WhyHandedOver(record plan.Record) string {
 	if d.Spec != nil && !d.InCluster.Manage && resource.IsInKubernetes(record.Key) {
 		return "manage_kubernetes is false"
 	}
@@ -48,23 +48,23 @@ func (d *Draft) WhyHandedOver(record plan.Record) string {
 }
 
 // WantObject wants a Kubernetes object, or hands it over and returns no key.
-func (d *Draft) WantObject(purpose string, sharing plan.Sharing, object kube.Object, needs ...plan.Key) plan.Key {
+func (d *Builder) WantObject(purpose string, sharing plan.Sharing, object kube.Object, needs ...plan.Key) plan.Key {
 	if !d.InCluster.Manage {
 		d.HandOverObject(object.Manifest)
 		return ""
 	}
-	object.On, object.Force, object.Patience = d.Kube, d.InCluster.Force, d.InCluster.Patience()
+	object.Kube, object.Force, object.Timeout = d.Kube, d.InCluster.Force, d.InCluster.Timeout()
 	return d.Want(purpose, sharing, object, needs...)
 }
 
 // HandOverObject puts an object into the outputs.
-func (d *Draft) HandOverObject(object *unstructured.Unstructured) {
+func (d *Builder) HandOverObject(object *unstructured.Unstructured) {
 	text, err := yaml.Marshal(object.Object)
 	d.Handover.Manifests, d.err = d.Handover.Manifests+"---\n"+string(text), errors.Join(d.err, err)
 }
 
 // WantNamespace relies on a namespace that is there. One that Fitout makes goes with its last user, if it is empty by then.
-func (d *Draft) WantNamespace(purpose, name string, labels map[string]string) plan.Key {
+func (d *Builder) WantNamespace(purpose, name string, labels map[string]string) plan.Key {
 	namespace := &unstructured.Unstructured{}
 	namespace.SetAPIVersion("v1")
 	namespace.SetKind("Namespace")
@@ -77,13 +77,13 @@ func (d *Draft) WantNamespace(purpose, name string, labels map[string]string) pl
 	return d.WantObject(purpose, plan.Shared, object)
 }
 
-// WantRelease wants a Helm release, or hands it over and returns no key.
-func (d *Draft) WantRelease(purpose string, sharing plan.Sharing, release helm.Release, needs ...plan.Key) plan.Key {
+// WantHelmRelease wants a Helm release, or hands it over and returns no key.
+func (d *Builder) WantHelmRelease(purpose string, sharing plan.Sharing, release helm.Release, needs ...plan.Key) plan.Key {
 	if !d.InCluster.Manage {
-		d.HandOverRelease(release)
+		d.HandOverHelmRelease(release)
 		return ""
 	}
-	release.On, release.Charts, release.Force, release.Patience = d.Kube, d.Charts, d.InCluster.Force, d.InCluster.Patience()
+	release.Kube, release.Charts, release.Force, release.Timeout = d.Kube, d.Charts, d.InCluster.Force, d.InCluster.Timeout()
 	return d.Want(purpose, sharing, release, needs...)
 }
 
@@ -91,15 +91,15 @@ func (d *Draft) WantRelease(purpose string, sharing plan.Sharing, release helm.R
 func ChartPin(chart string) string { return chart + " chart" }
 
 // VersionToHandOver asks no repository. It is the spec's version, or the one that Fitout had installed, or else a range.
-func (d *Draft) VersionToHandOver(chart, given, fallback string) string {
+func (d *Builder) VersionToHandOver(chart, given, fallback string) string {
 	if given != "" {
 		return d.Pin(ChartPin(chart), given)
 	}
 	return cmp.Or(d.KeepPin(ChartPin(chart)), fallback)
 }
 
-// HandOverRelease puts a release into the outputs. Its version may be a range.
-func (d *Draft) HandOverRelease(release helm.Release) {
+// HandOverHelmRelease puts a release into the outputs. Its version may be a range.
+func (d *Builder) HandOverHelmRelease(release helm.Release) {
 	values, err := release.AllValues()
 	text, _ := json.Marshal(values) // They were decoded from JSON.
 	d.Handover.Charts, d.err = append(d.Handover.Charts, api.ChartRelease{
@@ -116,7 +116,7 @@ func Templates(text string) *template.Template {
 }
 
 // Render fills one of them in. A failure shows in the Blueprint's error.
-func (d *Draft) Render(templates *template.Template, name string, data any) *unstructured.Unstructured {
+func (d *Builder) Render(templates *template.Template, name string, data any) *unstructured.Unstructured {
 	var text strings.Builder
 	object := &unstructured.Unstructured{}
 	err := templates.ExecuteTemplate(&text, name, data)

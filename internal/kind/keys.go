@@ -27,8 +27,8 @@ func AdmitsAll(policy policydoc.Document, principal string, actions policydoc.Va
 }
 
 // DescribeKey gives a fault for a key that cannot encrypt, and no key where there is none.
-func (b Brief) DescribeKey(ctx context.Context, id string) (key *kmstypes.KeyMetadata, fault string, err error) {
-	answer, err := b.On.KMS.DescribeKey(ctx, &kmssdk.DescribeKeyInput{KeyId: &id})
+func (b Input) DescribeKey(ctx context.Context, id string) (key *kmstypes.KeyMetadata, fault string, err error) {
+	answer, err := b.AWS.KMS.DescribeKey(ctx, &kmssdk.DescribeKeyInput{KeyId: &id})
 	switch {
 	case cloud.IsAbsent(err):
 		return nil, "does not exist", nil
@@ -43,11 +43,11 @@ func (b Brief) DescribeKey(ctx context.Context, id string) (key *kmstypes.KeyMet
 }
 
 // KeyPolicy cannot read the policy of another account's key, or of one that keeps Fitout out.
-func (b Brief) KeyPolicy(ctx context.Context, keyARN string) (policy policydoc.Document, readable bool, err error) {
-	if place, err := cloud.PlaceOf(keyARN); err != nil || place.Account != b.On.Account {
+func (b Input) KeyPolicy(ctx context.Context, keyARN string) (policy policydoc.Document, readable bool, err error) {
+	if place, err := cloud.PlaceOf(keyARN); err != nil || place.Account != b.AWS.Account {
 		return policy, false, err
 	}
-	answer, err := b.On.KMS.GetKeyPolicy(ctx, &kmssdk.GetKeyPolicyInput{KeyId: &keyARN, PolicyName: new("default")})
+	answer, err := b.AWS.KMS.GetKeyPolicy(ctx, &kmssdk.GetKeyPolicyInput{KeyId: &keyARN, PolicyName: new("default")})
 	if cloud.IsDenied(err) {
 		return policy, false, nil
 	} else if err != nil {

@@ -21,12 +21,12 @@ import (
 type Kind interface {
 	// Schema names the spec's schema in the OpenAPI document.
 	Schema() input.Schema
-	// Check finds the faults of a spec that its schema cannot express. It needs no cluster.
-	Check(spec json.RawMessage) input.Errors
+	// Validate finds the faults of a spec that its schema cannot express. It needs no cluster.
+	Validate(spec json.RawMessage) input.Errors
 	// FreeForm lists the fields of a spec that take any text, and so may hold a secret, as JSON pointers.
 	FreeForm() []string
-	// Design says what the enablement should consist of.
-	Design(ctx context.Context, brief Brief) (plan.Blueprint, error)
+	// Build says what the enablement should consist of.
+	Build(ctx context.Context, in Input) (plan.DesiredState, error)
 }
 
 // Namer is a kind whose enablements are named after something in their spec, unless a request gives a name.
@@ -43,12 +43,12 @@ type Namespaced interface {
 // ReleaseChecker is a kind that can leave things halfway, in a state that only Fitout would undo.
 type ReleaseChecker interface {
 	// CheckRelease finds the reasons against letting go. It is asked only while the cluster is there.
-	CheckRelease(ctx context.Context, brief Brief) ([]plan.Finding, error)
+	CheckRelease(ctx context.Context, in Input) ([]plan.Finding, error)
 }
 
-// Brief is all that a kind is told.
-type Brief struct {
-	On cloud.Target
+// Input is all that a kind is told.
+type Input struct {
+	AWS cloud.Target
 	// Cluster is nil for a removal after the cluster has gone.
 	Cluster *ekstypes.Cluster
 	// Kube dials the cluster's Kubernetes API on first use. A design of AWS resources alone must leave it unused.
@@ -75,30 +75,30 @@ type Brief struct {
 }
 
 // Adopts tells whether the request takes over a resource that is marked as the found owner's.
-func (b Brief) Adopts(key plan.Key, found plan.Owner) bool {
-	return b.Adopt && found.LeavesRoomFor(b.Owner) && b.HeldByOthers[key] == ""
+func (b Input) Adopts(key plan.Key, found plan.Owner) bool {
+	return b.Adopt && found.IsAdoptableBy(b.Owner) && b.HeldByOthers[key] == ""
 }
 
 // Owns tells whether the enablement has made or adopted a resource.
-func (b Brief) Owns(key plan.Key) bool {
+func (b Input) Owns(key plan.Key) bool {
 	return b.HoldsAs(key, plan.Created) || b.HoldsAs(key, plan.Adopted)
 }
 
 // HoldsAs tells whether a resource is on record in one way.
-func (b Brief) HoldsAs(key plan.Key, ownership plan.Ownership) bool {
+func (b Input) HoldsAs(key plan.Key, ownership plan.Ownership) bool {
 	return slices.ContainsFunc(b.Records, func(record plan.Record) bool { return record.Key == key && record.Ownership == ownership })
 }
 
 // Recorded tells whether the enablement holds a resource, in whatever way.
-func (b Brief) Recorded(key plan.Key) bool {
+func (b Input) Recorded(key plan.Key) bool {
 	return slices.ContainsFunc(b.Records, func(record plan.Record) bool { return record.Key == key })
 }
 
 // KubernetesVersion is the cluster's, such as "1.34".
-func (b Brief) KubernetesVersion() string { return aws.ToString(b.Cluster.Version) }
+func (b Input) KubernetesVersion() string { return aws.ToString(b.Cluster.Version) }
 
 // IPFamily is that of the cluster's pods.
-func (b Brief) IPFamily() ekstypes.IpFamily {
+func (b Input) IPFamily() ekstypes.IpFamily {
 	if network := b.Cluster.KubernetesNetworkConfig; network != nil {
 		return cmp.Or(network.IpFamily, ekstypes.IpFamilyIpv4)
 	}

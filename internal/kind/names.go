@@ -16,8 +16,8 @@ const (
 
 // DerivedName is a readable stem and a hash, within a limit on its length. It is the same every time, and differs
 // between accounts, regions, clusters, enablements and purposes. What users have stored depends on it: never change it.
-func (b Brief) DerivedName(stem string, limit int, purpose string) string {
-	sum := sha256.Sum256([]byte(strings.Join([]string{b.On.Account, b.On.Region, b.On.Cluster, b.Name, purpose}, "\n")))
+func (b Input) DerivedName(stem string, limit int, purpose string) string {
+	sum := sha256.Sum256([]byte(strings.Join([]string{b.AWS.Account, b.AWS.Region, b.AWS.Cluster, b.Name, purpose}, "\n")))
 	return WithSuffix(stem, fmt.Sprintf("-%x", sum[:4]), limit)
 }
 

@@ -18,16 +18,16 @@ const (
 const PurposeIPv6Policy = "IPv6 CNI policy"
 
 // NodeTrust lets EC2 assume a role for its instances.
-func (b Brief) NodeTrust() policydoc.Document {
+func (b Input) NodeTrust() policydoc.Document {
 	return policydoc.New(policydoc.Statement{
-		Effect: policydoc.Allow, Principal: policydoc.Principals{"Service": {b.On.EC2Principal()}}, Action: policydoc.Values{"sts:AssumeRole"},
+		Effect: policydoc.Allow, Principal: policydoc.Principals{"Service": {b.AWS.EC2Principal()}}, Action: policydoc.Values{"sts:AssumeRole"},
 	})
 }
 
 // WantIPv6Policy stands in for AmazonEKS_CNI_IPv6_Policy, which AWS does not provide despite its name.
-func (d *Draft) WantIPv6Policy(name, path string, tags tagset.Tags) iam.Policy {
+func (d *Builder) WantIPv6Policy(name, path string, tags tagset.Tags) iam.Policy {
 	policy := iam.Policy{
-		On: d.On, Name: name, Path: path, Description: "Lets the VPC CNI assign IPv6 addresses", Tags: tags,
+		AWS: d.AWS, Name: name, Path: path, Description: "Lets the VPC CNI assign IPv6 addresses", Tags: tags,
 		Document: policydoc.New(
 			policydoc.Statement{Effect: policydoc.Allow, Resource: policydoc.Values{"*"}, Action: policydoc.Values{
 				"ec2:AssignIpv6Addresses", "ec2:DescribeInstances", "ec2:DescribeInstanceTypes", "ec2:DescribeNetworkInterfaces",
@@ -35,7 +35,7 @@ func (d *Draft) WantIPv6Policy(name, path string, tags tagset.Tags) iam.Policy {
 			}},
 			policydoc.Statement{
 				Effect: policydoc.Allow, Action: policydoc.Values{"ec2:CreateTags"},
-				Resource: policydoc.Values{"arn:" + d.On.Partition + ":ec2:*:*:network-interface/*"},
+				Resource: policydoc.Values{"arn:" + d.AWS.Partition + ":ec2:*:*:network-interface/*"},
 			}),
 	}
 	d.Report(d.IAM.Conform(policy.Key(), policy.Path, &policy.Tags)...)

@@ -12,13 +12,13 @@ import (
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
-// CheckAside adds a check that yields only warnings. Planning runs it beside its other reads, and a run leaves it out.
+// CheckWhenPlanning adds a check that yields only warnings. Planning runs it beside its other reads, and a run leaves it out.
 // A cluster that denies it, or does not answer, makes it a skipped check.
-func (d *Draft) CheckAside(check Check) { d.asides = append(d.asides, check) }
+func (d *Builder) CheckWhenPlanning(check Check) { d.planChecks = append(d.planChecks, check) }
 
-func (d *Draft) runAsides(ctx context.Context) ([]plan.Finding, error) {
-	findings := make([][]plan.Finding, len(d.asides))
-	err := cloud.Each(d.asides, func(i int, check Check) (err error) {
+func (d *Builder) runPlanChecks(ctx context.Context) ([]plan.Finding, error) {
+	findings := make([][]plan.Finding, len(d.planChecks))
+	err := cloud.Each(d.planChecks, func(i int, check Check) (err error) {
 		findings[i], err = RunChecks(ctx, check)
 		if failure, inCluster := kube.Classify(err); inCluster {
 			findings[i] = append(findings[i], plan.Skipped("", check.About, failure.Message).WithRemedy("%s", failure.Remedy))
@@ -30,8 +30,8 @@ func (d *Draft) runAsides(ctx context.Context) ([]plan.Finding, error) {
 }
 
 // CheckPods warns of what, in the cluster, would keep pods from their role. The function gives the credentials and the workloads.
-func (d *Draft) CheckPods(find func(context.Context) (credcheck.Facts, error)) {
-	d.CheckAside(Check{About: "that the pods can get their credentials", Run: func(ctx context.Context) ([]plan.Finding, error) {
+func (d *Builder) CheckPods(find func(context.Context) (credcheck.Facts, error)) {
+	d.CheckWhenPlanning(Check{About: "that the pods can get their credentials", Run: func(ctx context.Context) ([]plan.Finding, error) {
 		facts, err := find(ctx)
 		if err != nil {
 			return nil, err

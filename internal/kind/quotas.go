@@ -45,17 +45,17 @@ func demandOf(decisions []plan.Decision) (d demand) {
 
 // CheckQuotas finds the quotas of IAM that a plan of any kind would exceed. It makes one call, and none for a plan that takes nothing.
 // A policy's size and its number of versions need no check: policies are split to fit, and the oldest version makes room.
-func (b Brief) CheckQuotas(ctx context.Context, decisions []plan.Decision) ([]plan.Finding, error) {
+func (b Input) CheckQuotas(ctx context.Context, decisions []plan.Decision) ([]plan.Finding, error) {
 	d := demandOf(decisions)
 	if d.roles+d.policies+d.profiles+d.providers+len(d.growingRoles) == 0 {
 		return nil, nil
 	}
 	return RunChecks(ctx, Check{About: "the account's IAM quotas", Run: func(ctx context.Context) ([]plan.Finding, error) {
-		summary, err := iam.ReadSummary(ctx, b.On)
+		summary, err := iam.ReadSummary(ctx, b.AWS)
 		if err != nil && !cloud.IsDenied(err) {
 			return nil, err
 		}
-		return slices.Concat(d.beyondAccount(b.On.Account, summary), d.beyondRoles(summary)), err
+		return slices.Concat(d.beyondAccount(b.AWS.Account, summary), d.beyondRoles(summary)), err
 	}})
 }
 

@@ -22,8 +22,8 @@ type Scheduling struct {
 	Affinity     json.RawMessage     `json:"affinity"`
 }
 
-// Check finds what Kubernetes would refuse or ignore. A custom resource or an add-on would take it, and then make no pod.
-func (s Scheduling) Check() input.Errors {
+// Validate finds what Kubernetes would refuse or ignore. A custom resource or an add-on would take it, and then make no pod.
+func (s Scheduling) Validate() input.Errors {
 	var faults input.Errors
 	if _, err := s.affinity(); err != nil {
 		faults.Add("/affinity", "is not a pod's affinity: %v", err)
@@ -83,7 +83,7 @@ func (s Scheduling) Values() helm.Values {
 }
 
 // ReadNodes lists the cluster's Linux nodes that are not Fargate's.
-func (b Brief) ReadNodes(ctx context.Context) ([]*corev1.Node, error) {
+func (b Input) ReadNodes(ctx context.Context) ([]*corev1.Node, error) {
 	return kube.List[corev1.Node](ctx, b.Kube, kube.Kind("v1", "Node"), kube.Query{Labels: "kubernetes.io/os=linux,eks.amazonaws.com/compute-type!=fargate"})
 }
 

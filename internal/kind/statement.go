@@ -51,17 +51,17 @@ func Policies(statements []Statement) (policies []policydoc.Statement) {
 	return policies
 }
 
-// CheckStatements finds what IAM would refuse in the statements of a field. They share a policy with the taken Sids, and add theirs.
-func CheckStatements(field string, statements []Statement, takenSids map[string]bool) input.Errors {
+// ValidateStatements finds what IAM would refuse in the statements of a field. They share a policy with the taken Sids, and add theirs.
+func ValidateStatements(field string, statements []Statement, takenSids map[string]bool) input.Errors {
 	var faults input.Errors
 	for i, statement := range statements {
-		faults.Merge(input.Pointer(field, strconv.Itoa(i)), statement.Check("conditions", takenSids))
+		faults.Merge(input.Pointer(field, strconv.Itoa(i)), statement.Validate("conditions", takenSids))
 	}
 	return faults
 }
 
-// CheckFit refuses the statements of a field if no role's managed policies could hold them, whatever its account's quotas.
-func CheckFit(field string, statements []Statement) (faults input.Errors) {
+// ValidateSize refuses the statements of a field if no role's managed policies could hold them, whatever its account's quotas.
+func ValidateSize(field string, statements []Statement) (faults input.Errors) {
 	_, err := policydoc.Split(Policies(statements))
 	if one, ok := errors.AsType[policydoc.IndivisibleError](err); ok {
 		faults.Add(input.Pointer(field, strconv.Itoa(one.Index)), "%v; shorten its conditions, not_actions or not_resources", err)
@@ -71,8 +71,8 @@ func CheckFit(field string, statements []Statement) (faults input.Errors) {
 	return faults
 }
 
-// Check is CheckStatements for one statement, given the name of its field for conditions.
-func (s Statement) Check(conditionsField string, takenSids map[string]bool) input.Errors {
+// Validate is CheckStatements for one statement, given the name of its field for conditions.
+func (s Statement) Validate(conditionsField string, takenSids map[string]bool) input.Errors {
 	var faults input.Errors
 	if (len(s.Actions) == 0) == (len(s.NotActions) == 0) {
 		faults.Add("/actions", "give either actions or not_actions")

@@ -36,7 +36,7 @@ type session struct {
 	values map[string]string
 }
 
-func (b Brief) sessionOf(users RoleUsers) session {
+func (b Input) sessionOf(users RoleUsers) session {
 	s := session{RoleUsers: users, issuer: strings.ToLower(b.OIDCProvider().Issuer()), values: map[string]string{}}
 	switch {
 	case users.ServiceAccount == "" || users.ByIRSA == users.ByPodIdentity:
@@ -44,7 +44,7 @@ func (b Brief) sessionOf(users RoleUsers) session {
 		s.values[s.issuer+":sub"] = "system:serviceaccount:" + users.Namespace + ":" + users.ServiceAccount
 	default:
 		s.values[principalTag+"eks-cluster-arn"] = aws.ToString(b.Cluster.Arn)
-		s.values[principalTag+"eks-cluster-name"] = b.On.Cluster
+		s.values[principalTag+"eks-cluster-name"] = b.AWS.Cluster
 		s.values[principalTag+"kubernetes-namespace"] = users.Namespace
 		s.values[principalTag+"kubernetes-service-account"] = users.ServiceAccount
 	}
@@ -86,7 +86,7 @@ func (s session) roleHasTag(name string) bool {
 
 // CheckStatementEffects warns of the statements of a field that IAM accepts, and that cannot do what they say for a role's pods.
 // It makes no call.
-func (b Brief) CheckStatementEffects(field string, statements []Statement, users RoleUsers) []plan.Finding {
+func (b Input) CheckStatementEffects(field string, statements []Statement, users RoleUsers) []plan.Finding {
 	s, policy := b.sessionOf(users), Policies(statements)
 	denied := s.known().Denied(policy)
 	var findings []plan.Finding
@@ -108,7 +108,7 @@ func (b Brief) CheckStatementEffects(field string, statements []Statement, users
 }
 
 // DeniesAll tells whether the Deny statements of a spec leave nothing of some Allow statements, such as a preset's.
-func (b Brief) DeniesAll(allows []policydoc.Statement, statements []Statement, users RoleUsers) bool {
+func (b Input) DeniesAll(allows []policydoc.Statement, statements []Statement, users RoleUsers) bool {
 	return len(allows) > 0 && b.sessionOf(users).known().Denied(Policies(statements)).AllowsAllOf(policydoc.New(allows...))
 }
 

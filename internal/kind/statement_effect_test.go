@@ -19,7 +19,7 @@ func TestCheckStatementEffects(t *testing.T) {
 		never     = "statement_no_effect"
 		partly    = "condition_key_missing"
 	)
-	brief := Brief{On: cloud.Target{Cluster: "orders"}, Cluster: &ekstypes.Cluster{Identity: &ekstypes.Identity{Oidc: &ekstypes.OIDC{Issuer: new("https://" + issuer)}}}}
+	in := Input{AWS: cloud.Target{Cluster: "orders"}, Cluster: &ekstypes.Cluster{Identity: &ekstypes.Identity{Oidc: &ekstypes.OIDC{Issuer: new("https://" + issuer)}}}}
 	when := func(effect, test, key, value string) string {
 		return `{effect: ` + effect + `, ` + send + `, conditions: [{test: "` + test + `", variable: "` + key + `", values: ["` + value + `"]}]}`
 	}
@@ -62,7 +62,7 @@ func TestCheckStatementEffects(t *testing.T) {
 		}
 		for byIRSA, want := range map[bool]string{false: c.podIdentity, true: c.irsa} {
 			users := RoleUsers{ByPodIdentity: !byIRSA, ByIRSA: byIRSA, Namespace: "shop", ServiceAccount: "app", Tags: tagset.Tags{"Team": "shop"}}
-			findings := brief.CheckStatementEffects("statements", statements, users)
+			findings := in.CheckStatementEffects("statements", statements, users)
 			var codes []string
 			for _, finding := range findings {
 				codes = append(codes, finding.Code)

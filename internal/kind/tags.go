@@ -23,8 +23,8 @@ const (
 // IAM's rule, with the plain space alone: SQS may not take the others, which come in by pasting.
 var tagText = regexp.MustCompile(`^[\p{L} \p{N}_.:/=+\-@]*$`)
 
-// CheckTags finds what AWS would refuse in the tags of a field. Inherited tags go on the same resource.
-func CheckTags(field string, tags, inherited tagset.Tags) input.Errors {
+// ValidateTags finds what AWS would refuse in the tags of a field. Inherited tags go on the same resource.
+func ValidateTags(field string, tags, inherited tagset.Tags) input.Errors {
 	var faults input.Errors
 	all := tagset.Merge(inherited, tags)
 	if len(tags) > 0 && len(all) > MaxTags {

@@ -18,12 +18,12 @@ func (w Waiver) matches(finding plan.Finding) bool {
 }
 
 // Waives tells whether the spec has a waiver of a finding about an object.
-func (d *Draft) Waives(code, object string) bool {
+func (d *Builder) Waives(code, object string) bool {
 	return slices.ContainsFunc(d.Waivers, func(given Waiver) bool { return given.matches(plan.Finding{Code: code, Object: object}) })
 }
 
 // Waivable makes a warning of a blocker that the spec waives, and otherwise says how it could be.
-func (d *Draft) Waivable(finding plan.Finding) plan.Finding {
+func (d *Builder) Waivable(finding plan.Finding) plan.Finding {
 	for _, given := range d.Waivers {
 		if given.matches(finding) {
 			finding.Severity, finding.Message = plan.SeverityWarning, finding.Message+" The requester has waived this: "+given.Reason
@@ -34,7 +34,7 @@ func (d *Draft) Waivable(finding plan.Finding) plan.Finding {
 }
 
 // ReportUnusedWaivers comes after every check.
-func (d *Draft) ReportUnusedWaivers() {
+func (d *Builder) ReportUnusedWaivers() {
 	for _, given := range d.Waivers {
 		if !slices.ContainsFunc(d.findings, given.matches) {
 			d.Report(plan.Info("waiver_unused", given.Object, "No finding matches the waiver of %s for %s.", given.Code, given.Object))

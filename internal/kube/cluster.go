@@ -40,8 +40,8 @@ type clients struct {
 }
 
 // Connect makes no call. Without a proxy URL, the environment's proxy settings apply.
-func Connect(on cloud.Target, proxyURL string) *Cluster {
-	return &Cluster{on: on, proxyURL: proxyURL}
+func Connect(target cloud.Target, proxyURL string) *Cluster {
+	return &Cluster{on: target, proxyURL: proxyURL}
 }
 
 // Target is the cluster as AWS knows it.

@@ -56,7 +56,7 @@ type soaking struct {
 	stopping bool
 }
 
-func (soaking) Underway() bool   { return true }
+func (soaking) InProgress() bool { return true }
 func (s soaking) Stopping() bool { return s.stopping }
 
 func (s soaking) Progress(plan.Key) plan.Progress {
@@ -68,7 +68,7 @@ func testSoakRests(t *testing.T, site *kt.Site) {
 	handle := site.Connect(kt.Name())
 	putPod(t, handle, site.Namespace(t), "any", "{}")
 	observe := func(run soaking) plan.Observation {
-		return kt.Must(drain.Move{On: handle, Run: run, Settings: drain.Settings{From: []string{"emptied"}, Soak: 24 * time.Hour}}.Observe(t.Context(), plan.Claim{}))(t)
+		return kt.Must(drain.Move{Kube: handle, Run: run, Settings: drain.Settings{From: []string{"emptied"}, Soak: 24 * time.Hour}}.Observe(t.Context(), plan.Claim{}))(t)
 	}
 	before := time.Now()
 	var memo struct{ Rest struct{ Until time.Time } }

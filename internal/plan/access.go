@@ -92,8 +92,8 @@ func mergeAccess(parts []RoleAccess) []RoleAccess {
 	return merged
 }
 
-// mostAccessEntries is many times what AWS's largest managed policies come to.
-const mostAccessEntries = 100_000
+// maxAccessEntries is many times what AWS's largest managed policies come to.
+const maxAccessEntries = 100_000
 
 // checkSize refuses access that nobody could read. Where every action has other resources, its size is their product.
 func checkSize(access []RoleAccess) (blocker Finding, tooLarge bool) {
@@ -103,6 +103,6 @@ func checkSize(access []RoleAccess) (blocker Finding, tooLarge bool) {
 			entries += len(grant.Actions) + len(grant.Resources) + len(grant.Conditions)
 		}
 	}
-	return Blocker("access_too_large", "", "The change of access comes to %d actions, resources and conditions, and a plan can show %d.", entries, mostAccessEntries).
-		WithRemedy("Have more actions share their resources, or use wildcards."), entries > mostAccessEntries
+	return Blocker("access_too_large", "", "The change of access comes to %d actions, resources and conditions, and a plan can show %d.", entries, maxAccessEntries).
+		WithRemedy("Have more actions share their resources, or use wildcards."), entries > maxAccessEntries
 }

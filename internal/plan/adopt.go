@@ -9,12 +9,12 @@ import (
 // OwnerField shows in a plan that a resource gains or loses its ownership marks.
 const OwnerField = "owner"
 
-// Takes tells whether the claim adopts a resource that is marked as the found owner's. Such a resource has to write
+// Adopts tells whether the claim adopts a resource that is marked as the found owner's. Such a resource has to write
 // the claim's marks, and to report whatever its writes would take from those who use it.
-func (c Claim) Takes(found Owner) bool { return c.MayAdopt && found.LeavesRoomFor(c.Owner) }
+func (c Claim) Adopts(found Owner) bool { return c.MayAdopt && found.IsAdoptableBy(c.Owner) }
 
-// LeavesRoomFor tells whether a resource has no marks, or only some of the other owner's.
-func (o Owner) LeavesRoomFor(other Owner) bool {
+// IsAdoptableBy tells whether a resource has no marks, or only some of the other owner's.
+func (o Owner) IsAdoptableBy(other Owner) bool {
 	fits := func(found, wanted string) bool { return found == "" || found == wanted }
 	return o != other && fits(o.Installation, other.Installation) && fits(o.Cluster, other.Cluster) && fits(o.Enablement, other.Enablement)
 }
@@ -44,7 +44,7 @@ func (t Task) mayAdopt() bool {
 func (t Task) nameTaken(seen Observation) Decision {
 	claim, holder := t.inventory.Owner, t.inventory.HeldByOthers[t.Key]
 	whose, remedy := seen.Owner.Describe(claim, t.inventory.Guest), "Give another name in the spec, or have its owner release or delete it. Fitout never takes what another enablement owns."
-	switch isVacant := seen.Owner.LeavesRoomFor(claim); {
+	switch isVacant := seen.Owner.IsAdoptableBy(claim); {
 	case isVacant && holder != "":
 		whose, seen.Foreign.Blocker = "is on record as belonging to "+holder, nil
 	case isVacant && t.recorded():
@@ -65,7 +65,7 @@ func (t Task) nameTaken(seen Observation) Decision {
 }
 
 // warnOfAdopted tells of the deletion of what was there before Fitout, unless the plan puts something in its place.
-func (s Survey) warnOfAdopted() []Finding {
+func (s LiveState) warnOfAdopted() []Finding {
 	var names []string
 	for i, decision := range s.Decisions {
 		if step := decision.Step; step.Action == ActionDelete && step.Ownership == Adopted && !s.graph.Tasks[i].replaced {

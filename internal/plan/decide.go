@@ -18,8 +18,8 @@ type Decision struct {
 	Record Record
 }
 
-// Settled tells whether there is nothing left to write or to wait for.
-func (d Decision) Settled() bool { return len(d.Writes) == 0 && d.Wait.Reason == "" }
+// Converged tells whether there is nothing left to write or to wait for.
+func (d Decision) Converged() bool { return len(d.Writes) == 0 && d.Wait.Reason == "" }
 
 // Decide observes the task's resource, and applies the rules of ownership to what it finds.
 func (t Task) Decide(ctx context.Context) (_ Decision, err error) {
@@ -29,7 +29,7 @@ func (t Task) Decide(ctx context.Context) (_ Decision, err error) {
 	if t.Sharing == Shared || t.Sharing == Permanent {
 		claim.Owner = t.inventory.Owner.Shared()
 	}
-	decide := t.decideUpkeep
+	decide := t.decideApply
 	if t.inventory.Release {
 		decide = t.decideRelease
 	} else if t.Remove {
@@ -48,7 +48,7 @@ func (t Task) Decide(ctx context.Context) (_ Decision, err error) {
 		Key: t.Key, Purpose: t.Purpose, Ownership: decision.Step.Ownership, Sharing: t.Sharing,
 		Needs: t.Needs, Lock: t.Lock, Written: decision.Want.Names(),
 	}
-	if !decision.Settled() {
+	if !decision.Converged() {
 		// Until the step is done, fields that it is taking away may still be there.
 		both := slices.Concat(decision.Record.Written, decision.Have.Names(), claim.Written)
 		slices.Sort(both)
@@ -68,7 +68,7 @@ func (t Task) wentWithCluster() bool {
 
 // ownership is that of a resource which the enablement may write.
 func (t Task) ownership(seen Observation, claim Claim) Ownership {
-	if record, _ := t.inventory.record(t.Key); seen.Exists && (claim.Takes(seen.Owner) || record.Ownership == Adopted) {
+	if record, _ := t.inventory.record(t.Key); seen.Exists && (claim.Adopts(seen.Owner) || record.Ownership == Adopted) {
 		return Adopted
 	}
 	return Created
@@ -92,13 +92,13 @@ func (t Task) guarded(ctx context.Context, seen *Observation) error {
 	return err
 }
 
-func (t Task) decideUpkeep(ctx context.Context, claim Claim) (Decision, error) {
+func (t Task) decideApply(ctx context.Context, claim Claim) (Decision, error) {
 	seen, err := t.Resource.Observe(ctx, claim)
 	if err != nil {
 		return Decision{}, err
 	}
-	adopts := seen.Exists && claim.Takes(seen.Owner)
-	ours := !seen.Exists || seen.Owner == claim.Owner || t.Sharing == Fleeting || adopts
+	adopts := seen.Exists && claim.Adopts(seen.Owner)
+	ours := !seen.Exists || seen.Owner == claim.Owner || t.Sharing == OneShot || adopts
 	switch {
 	case !ours && t.Sharing == Exclusive:
 		return t.nameTaken(seen), nil
@@ -125,7 +125,7 @@ func (t Task) decideUpkeep(ctx context.Context, claim Claim) (Decision, error) {
 		}
 	case len(step.Changes) > 0:
 		step.Action = ActionUpdate
-	case t.Sharing == Fleeting:
+	case t.Sharing == OneShot:
 	case !t.recorded() && t.Sharing == Exclusive:
 		step.Action = ActionAdopt
 	case !t.recorded():
@@ -164,8 +164,8 @@ func (t Task) decideRemoval(ctx context.Context, claim Claim) (Decision, error) 
 	case t.hasOtherUsers():
 		return release("it stays for another enablement")
 	}
-	if t.keeper != nil {
-		if why, err := t.keeper(ctx, record); err != nil {
+	if t.keepRule != nil {
+		if why, err := t.keepRule(ctx, record); err != nil {
 			return Decision{}, err
 		} else if why != "" {
 			return release("it stays, since " + why)
@@ -181,7 +181,7 @@ func (t Task) decideRemoval(ctx context.Context, claim Claim) (Decision, error) 
 		return Decision{}, err
 	case !seen.Exists:
 		return release("it is already gone")
-	case seen.Owner != claim.Owner && !claim.Takes(seen.Owner):
+	case seen.Owner != claim.Owner && !claim.Adopts(seen.Owner):
 		return release("it stays, since it " + seen.Owner.Describe(t.inventory.Owner, t.inventory.Guest))
 	case seen.Keep != "":
 		return release("it stays, since " + seen.Keep)

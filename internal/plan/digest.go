@@ -18,20 +18,20 @@ func digestOfWrites(owner Owner, p Plan) string {
 	for _, step := range p.Changes() {
 		writes[step.ID] = write{step.Action, step.Changes}
 	}
-	if p.WayBack != nil {
-		for _, step := range p.WayBack.Steps {
+	if p.Rollback != nil {
+		for _, step := range p.Rollback.Steps {
 			wayBack[step.ID] = step.Action
 		}
 	}
 	return hashOf(owner, writes, p.Access, wayBack)
 }
 
-// Final gives a plan that has all of its findings the digest that an approver quotes. That covers its effects and its warnings too.
-func (p Plan) Final() Plan {
+// WithDigest gives a plan that has all of its findings the digest that an approver quotes. That covers its effects and its warnings too.
+func (p Plan) WithDigest() Plan {
 	var warnings []string
 	for _, finding := range p.Findings {
 		if finding.Severity == SeverityWarning {
-			warnings = append(warnings, finding.gist())
+			warnings = append(warnings, finding.approvalKey())
 		}
 	}
 	p.Digest = hashOf(p.Digest, p.Effects(), slices.Compact(slices.Sorted(slices.Values(warnings))))
@@ -41,19 +41,23 @@ func (p Plan) Final() Plan {
 // CoversWarnings returns a *StaleError for a warning that the plan's approvers were not given.
 func (p Plan) CoversWarnings(fresh []Finding) error {
 	for _, finding := range fresh {
-		isTold := func(told Finding) bool { return told.Severity == SeverityWarning && told.gist() == finding.gist() }
-		if finding.Severity == SeverityWarning && !finding.Passing && !slices.ContainsFunc(p.Findings, isTold) {
+		isTold := func(told Finding) bool {
+			return told.Severity == SeverityWarning && told.approvalKey() == finding.approvalKey()
+		}
+		if finding.Severity == SeverityWarning && !finding.Transient && !slices.ContainsFunc(p.Findings, isTold) {
 			return stale("a warning has appeared: %s", finding.Message)
 		}
 	}
 	return nil
 }
 
-// passingName matches the part of an object that comes and goes on a busy cluster: a pod's own name, or the minute in that of a CronJob's Job.
-var passingName = regexp.MustCompile(`^(Pod[/ ][^/]+)/.*$|^(Job[/ ].+)-\d{8,}$`)
+// transientName matches the part of an object that comes and goes on a busy cluster: a pod's own name, or the minute in that of a CronJob's Job.
+var transientName = regexp.MustCompile(`^(Pod[/ ][^/]+)/.*$|^(Job[/ ].+)-\d{8,}$`)
 
-// gist is as much of a warning as an approval covers: its code and its workload.
-func (f Finding) gist() string { return f.Code + " " + passingName.ReplaceAllString(f.Object, "$1$2") }
+// approvalKey is as much of a warning as an approval covers: its code and its workload.
+func (f Finding) approvalKey() string {
+	return f.Code + " " + transientName.ReplaceAllString(f.Object, "$1$2")
+}
 
 func hashOf(values ...any) string {
 	hash := sha256.New()

@@ -24,7 +24,7 @@ func TestAnApprovalCoversEachWarningsCodeAndWorkload(t *testing.T) {
 		"another Job":               {Warning("unfinished_work", "Job/shop/backup-2", ""), false},
 	} {
 		now := read.With(c.added)
-		if same := now.Final().Digest == read.Final().Digest; same != c.covered {
+		if same := now.WithDigest().Digest == read.WithDigest().Digest; same != c.covered {
 			t.Errorf("with %s, the digest stays: %v", name, same)
 		}
 		if err := read.CoversWarnings(now.Findings); (err == nil) != c.covered {
@@ -34,11 +34,11 @@ func TestAnApprovalCoversEachWarningsCodeAndWorkload(t *testing.T) {
 }
 
 func TestAPassingWarningDoesNotStopARunsStart(t *testing.T) {
-	read, job := Plan{Digest: "writes"}, Warning("unfinished_work", "Job/ci/build-x7k2", "").PassingIf(true)
+	read, job := Plan{Digest: "writes"}, Warning("unfinished_work", "Job/ci/build-x7k2", "").TransientIf(true)
 	if err := read.CoversWarnings([]Finding{job}); err != nil {
 		t.Error(err)
 	}
-	if read.With(job).Final().Digest == read.Final().Digest {
+	if read.With(job).WithDigest().Digest == read.WithDigest().Digest {
 		t.Error("a plan that shows it has the digest of one that does not")
 	}
 }

@@ -28,26 +28,26 @@ const (
 	Metadata Effect = "metadata"
 )
 
-var gravestFirst = Effects{
+var bySeverity = Effects{
 	Irreversible, RestartsNodes, Deletes, RunsOwnCode, WidensAccess, NarrowsAccess, ReconfiguresController, MovesPods, Undeclared, Adds, Tests, Metadata,
 }
 
-var effectWords = map[Effect]string{
+var effectDescriptions = map[Effect]string{
 	Irreversible: "cannot be undone", RestartsNodes: "restarts nodes", Deletes: "deletes", RunsOwnCode: "runs the requester's code",
 	WidensAccess: "widens access", NarrowsAccess: "takes access away", ReconfiguresController: "changes what a controller runs",
 	MovesPods: "restarts pods or changes where they run", Undeclared: "makes changes not known to be harmless",
 	Adds: "adds something new", Tests: "runs a test", Metadata: "changes tags or descriptions",
 }
 
-// Words completes "It".
-func (e Effect) Words() string { return cmp.Or(effectWords[e], string(e)) }
+// Description completes "It".
+func (e Effect) Description() string { return cmp.Or(effectDescriptions[e], string(e)) }
 
 // Effects are the gravest first, with no repeats.
 type Effects []Effect
 
 // With adds some.
 func (e Effects) With(more ...Effect) (all Effects) {
-	for _, effect := range gravestFirst {
+	for _, effect := range bySeverity {
 		if e.Has(effect) || slices.Contains(more, effect) {
 			all = append(all, effect)
 		}
@@ -64,11 +64,11 @@ func (e Effects) areAllOf(allowed ...Effect) bool {
 	return !slices.ContainsFunc(e, func(effect Effect) bool { return !slices.Contains(allowed, effect) })
 }
 
-// Disturb tells whether something that runs could notice.
-func (e Effects) Disturb() bool { return !e.areAllOf(WidensAccess, Adds, Tests, Metadata) }
+// Disruptive tells whether something that runs could notice.
+func (e Effects) Disruptive() bool { return !e.areAllOf(WidensAccess, Adds, Tests, Metadata) }
 
-// Declarer is a resource that says what its writes do. Deletions, changes of access and of metadata alone need not be declared.
-type Declarer interface {
+// EffectDeclarer is a resource that says what its writes do. Deletions, changes of access and of metadata alone need not be declared.
+type EffectDeclarer interface {
 	Effects(step Step) Effects
 }
 
@@ -100,7 +100,7 @@ func (s Step) changesOnlyMetadata() bool {
 // effectsOf has all but those on access, which take more reads.
 func (t Task) effectsOf(decision Decision) (effects Effects) {
 	step := decision.Step
-	switch declarer, declares := t.Resource.(Declarer); {
+	switch declarer, declares := t.Resource.(EffectDeclarer); {
 	case !step.Writes():
 		return nil
 	case step.changesOnlyMetadata():
@@ -139,11 +139,11 @@ func (p Plan) Effects() (effects Effects) {
 	return effects.With(effectsOn(p.Access)...)
 }
 
-// Disturbs tells whether a step has to keep to the change windows. An effect that no step declares may be any step's.
-func (p Plan) Disturbs(key Key) bool {
+// IsDisruptive tells whether a step has to keep to the change windows. An effect that no step declares may be any step's.
+func (p Plan) IsDisruptive(key Key) bool {
 	isUnclaimed := func(effect Effect) bool {
-		return Effects{effect}.Disturb() && !slices.ContainsFunc(p.Steps, func(step Step) bool { return step.Effects.Has(effect) })
+		return Effects{effect}.Disruptive() && !slices.ContainsFunc(p.Steps, func(step Step) bool { return step.Effects.Has(effect) })
 	}
-	return p.Step(key).AllEffects().Disturb() ||
+	return p.Step(key).AllEffects().Disruptive() ||
 		slices.ContainsFunc(p.Findings, func(finding Finding) bool { return slices.ContainsFunc(finding.Effects, isUnclaimed) })
 }

@@ -29,8 +29,8 @@ type Finding struct {
 	Detail string `json:"detail,omitempty"`
 	// Effects are those of the plan that it tells of.
 	Effects Effects `json:"effects,omitempty"`
-	// Passing marks a warning of what comes and goes on a busy cluster, and which the run minds by itself. A new one does not stop its start.
-	Passing bool `json:"-"`
+	// Transient marks a warning of what comes and goes on a busy cluster, and which the run minds by itself. A new one does not stop its start.
+	Transient bool `json:"-"`
 	// ChangesOutputs marks a finding of a change that may take no step, since only the outputs name what changes.
 	ChangesOutputs bool `json:"-"`
 	// Skipped names the check that could not run, if that is what it reports.
@@ -70,9 +70,9 @@ func (f Finding) WithEffects(effects ...Effect) Finding {
 	return f
 }
 
-// PassingIf sets Passing.
-func (f Finding) PassingIf(passes bool) Finding {
-	f.Passing = passes
+// TransientIf sets Passing.
+func (f Finding) TransientIf(passes bool) Finding {
+	f.Transient = passes
 	return f
 }
 

@@ -17,12 +17,12 @@ const (
 	// Permanent resources are made if they are missing, and never changed or deleted, since Fitout cannot
 	// know everything that has come to rely on them.
 	Permanent Sharing = "permanent"
-	// Fleeting steps do something, such as a drain or a restart, and leave nothing that the enablement holds.
-	Fleeting Sharing = "fleeting"
+	// OneShot steps do something, such as a drain or a restart, and leave nothing that the enablement holds.
+	OneShot Sharing = "fleeting"
 )
 
-// Node is a resource that a kind wants.
-type Node struct {
+// DesiredResource is a resource that a kind wants.
+type DesiredResource struct {
 	Resource Resource
 	// Purpose says in a few words what the resource is for. It is stored, and a Guard may branch on it.
 	Purpose string
@@ -37,8 +37,8 @@ type Node struct {
 	Adopt bool
 }
 
-// Retirement is a deletion that a kind places itself. The resource may be one that no enablement owns.
-type Retirement struct {
+// Deletion is a deletion that a kind places itself. The resource may be one that no enablement owns.
+type Deletion struct {
 	Key      Key
 	Resource Removable
 	Purpose  string
@@ -58,32 +58,32 @@ type Record struct {
 	Written   []string
 }
 
-// Guard finds the reasons against deleting a resource, also to replace it. It runs in planning, and again just before the deletion.
-type Guard func(ctx context.Context, record Record) ([]Finding, error)
+// DeletionGuard finds the reasons against deleting a resource, also to replace it. It runs in planning, and again just before the deletion.
+type DeletionGuard func(ctx context.Context, record Record) ([]Finding, error)
 
-// Keeper says why a resource that is no longer wanted stays all the same, if it does. It completes "it stays, since".
+// KeepRule says why a resource that is no longer wanted stays all the same, if it does. It completes "it stays, since".
 // It is asked before the resource is looked at, in planning and again in the run.
-type Keeper func(ctx context.Context, record Record) (why string, err error)
+type KeepRule func(ctx context.Context, record Record) (why string, err error)
 
 // Pins are choices that a spec leaves open, such as the newest version of a chart, by name.
 type Pins map[string]string
 
-// Blueprint is what a kind wants for one enablement.
-type Blueprint struct {
-	Nodes       []Node
-	Retirements []Retirement
+// DesiredState is what a kind wants for one enablement.
+type DesiredState struct {
+	Resources []DesiredResource
+	Deletions []Deletion
 	// Partial leaves alone what is on record and not among those.
 	Partial  bool
-	WayBack  *WayBack
+	Rollback *Rollback
 	Findings []Finding
-	// Aside, if set, finds warnings on which nothing depends. Planning runs it beside the survey, and a run leaves it out.
-	Aside  func(context.Context) ([]Finding, error)
-	Guard  Guard
-	Keeper Keeper
+	// PlanChecks, if set, finds warnings on which nothing depends. Planning runs it beside the survey, and a run leaves it out.
+	PlanChecks    func(context.Context) ([]Finding, error)
+	DeletionGuard DeletionGuard
+	KeepRule      KeepRule
 	// Pins go into the plan, so that its run makes the same choices.
 	Pins Pins
-	// Unfinished is set where a blocker stopped the design, so that missing nodes do not mean removals.
-	Unfinished bool
+	// Incomplete is set where a blocker stopped the design, so that missing nodes do not mean removals.
+	Incomplete bool
 	// Outputs builds the kind's outputs, for JSON, from the values of its resources.
 	Outputs func(values map[Key]Fields) any
 }
@@ -91,13 +91,13 @@ type Blueprint struct {
 // Task is one resource to write, keep or remove.
 type Task struct {
 	// Node has no Resource where the task is a removal.
-	Node
+	DesiredResource
 	Key       Key
 	Remove    bool
 	DependsOn []Key
 	inventory *Inventory
-	guard     Guard
-	keeper    Keeper
+	guard     DeletionGuard
+	keepRule  KeepRule
 	// retired and replaced are a Retirement's.
 	retired  Removable
 	replaced bool
@@ -105,7 +105,7 @@ type Task struct {
 
 // Graph is all the work of one request.
 type Graph struct {
-	Blueprint
+	DesiredState
 	// Tasks are in an order that has each after those it depends on.
 	Tasks []Task
 	owner Owner
@@ -141,8 +141,8 @@ type Inventory struct {
 	WentWithCluster func(Key) bool
 	// Locate finds a resource that is no longer wanted.
 	Locate func(Key) (Removable, error)
-	// LocateMarks finds a resource that is to be released. It gives nil for a type that carries no marks.
-	LocateMarks func(Key) Marked
+	// LocateTagged finds a resource that is to be released. It gives nil for a type that carries no marks.
+	LocateTagged func(Key) Tagged
 }
 
 func (i *Inventory) record(key Key) (Record, bool) {
@@ -155,30 +155,30 @@ func (i *Inventory) record(key Key) (Record, bool) {
 }
 
 // NewGraph orders the wanted nodes, and adds the removal of whatever is recorded and no longer wanted.
-func NewGraph(blueprint Blueprint, inventory Inventory) (Graph, error) {
-	if blueprint.Unfinished {
-		return Graph{Blueprint: blueprint, owner: inventory.Owner}, nil
+func NewGraph(desired DesiredState, inventory Inventory) (Graph, error) {
+	if desired.Incomplete {
+		return Graph{DesiredState: desired, owner: inventory.Owner}, nil
 	}
 	var tasks []Task
 	var wanted []Key
-	for _, node := range blueprint.Nodes {
+	for _, node := range desired.Resources {
 		key := node.Resource.Key()
 		if slices.Contains(wanted, key) {
 			return Graph{}, fmt.Errorf("%s is wanted twice", key)
 		}
 		wanted = append(wanted, key)
-		tasks = append(tasks, Task{Node: node, Key: key, DependsOn: predecessors(node, blueprint.Nodes, &inventory), inventory: &inventory, guard: blueprint.Guard})
+		tasks = append(tasks, Task{DesiredResource: node, Key: key, DependsOn: predecessors(node, desired.Resources, &inventory), inventory: &inventory, guard: desired.DeletionGuard})
 	}
 
-	for _, retired := range blueprint.Retirements {
+	for _, retired := range desired.Deletions {
 		wanted = append(wanted, retired.Key)
-		node := Node{Purpose: retired.Purpose, Sharing: Exclusive, Adopt: true}
+		node := DesiredResource{Purpose: retired.Purpose, Sharing: Exclusive, Adopt: true}
 		tasks = append(tasks, Task{
-			Node: node, Key: retired.Key, Remove: true, DependsOn: retired.After, inventory: &inventory, retired: retired.Resource, replaced: retired.Replaced,
+			DesiredResource: node, Key: retired.Key, Remove: true, DependsOn: retired.After, inventory: &inventory, retired: retired.Resource, replaced: retired.Replaced,
 		})
 	}
 
-	unwanted := slices.DeleteFunc(slices.Clone(inventory.Records), func(r Record) bool { return blueprint.Partial || slices.Contains(wanted, r.Key) })
+	unwanted := slices.DeleteFunc(slices.Clone(inventory.Records), func(r Record) bool { return desired.Partial || slices.Contains(wanted, r.Key) })
 	for _, record := range unwanted {
 		// Nothing is deleted until everything that replaces it works, and everything that needed it is gone.
 		later := dependents(record.Key, tasks)
@@ -188,14 +188,14 @@ func NewGraph(blueprint Blueprint, inventory Inventory) (Graph, error) {
 				dependsOn = append(dependsOn, other.Key)
 			}
 		}
-		node := Node{Purpose: record.Purpose, Sharing: record.Sharing, Needs: record.Needs, Lock: record.Lock}
+		node := DesiredResource{Purpose: record.Purpose, Sharing: record.Sharing, Needs: record.Needs, Lock: record.Lock}
 		tasks = append(tasks, Task{
-			Node: node, Key: record.Key, Remove: true, DependsOn: dependsOn, inventory: &inventory, guard: blueprint.Guard, keeper: blueprint.Keeper,
+			DesiredResource: node, Key: record.Key, Remove: true, DependsOn: dependsOn, inventory: &inventory, guard: desired.DeletionGuard, keepRule: desired.KeepRule,
 		})
 	}
 
 	ordered, err := inDependencyOrder(tasks)
-	return Graph{Blueprint: blueprint, Tasks: ordered, owner: inventory.Owner}, err
+	return Graph{DesiredState: desired, Tasks: ordered, owner: inventory.Owner}, err
 }
 
 // dependents finds the tasks that depend on a key, directly or not.
@@ -211,7 +211,7 @@ func dependents(key Key, tasks []Task) map[Key]bool {
 	return found
 }
 
-func predecessors(node Node, nodes []Node, inventory *Inventory) []Key {
+func predecessors(node DesiredResource, nodes []DesiredResource, inventory *Inventory) []Key {
 	needs := slices.Clone(node.Needs)
 	for _, other := range nodes {
 		if slices.Contains(other.After, node.Resource.Key()) {
@@ -220,7 +220,7 @@ func predecessors(node Node, nodes []Node, inventory *Inventory) []Key {
 	}
 	for _, key := range node.After {
 		// One that was to be deleted first may be by now.
-		if _, recorded := inventory.record(key); recorded || slices.ContainsFunc(nodes, func(other Node) bool { return other.Resource.Key() == key }) {
+		if _, recorded := inventory.record(key); recorded || slices.ContainsFunc(nodes, func(other DesiredResource) bool { return other.Resource.Key() == key }) {
 			needs = append(needs, key)
 		}
 	}

@@ -61,9 +61,9 @@ type Plan struct {
 	Findings []Finding    `json:"findings,omitempty"`
 	Access   []RoleAccess `json:"access,omitempty"`
 	Pins     Pins         `json:"pins,omitempty"`
-	WayBack  *WayBack     `json:"way_back,omitempty"`
-	// IsWayBack marks the plan that Reversed gives.
-	IsWayBack bool `json:"is_way_back,omitempty"`
+	Rollback *Rollback    `json:"way_back,omitempty"`
+	// IsRollback marks the plan that Reversed gives.
+	IsRollback bool `json:"is_way_back,omitempty"`
 }
 
 // Blocked is the plan of a request that could not be planned.
@@ -88,21 +88,21 @@ func (p Plan) OnlyAwaits() bool {
 	return len(changes) > 0 && !slices.ContainsFunc(changes, func(step Step) bool { return step.Action != ActionAwait })
 }
 
-// Survey is one look at every task of a graph.
-type Survey struct {
+// LiveState is one look at every task of a graph.
+type LiveState struct {
 	Decisions []Decision
 	Findings  []Finding
 	graph     Graph
 }
 
 // Enough to look at all of an ordinary enablement at once, and few enough not to flood an account.
-const concurrentLooks = 24
+const concurrentObservations = 24
 
-// Survey observes every task, concurrently.
-func (g Graph) Survey(ctx context.Context) (Survey, error) {
-	survey := Survey{Decisions: make([]Decision, len(g.Tasks)), Findings: slices.Clone(g.Findings), graph: g}
+// Observe observes every task, concurrently.
+func (g Graph) Observe(ctx context.Context) (LiveState, error) {
+	survey := LiveState{Decisions: make([]Decision, len(g.Tasks)), Findings: slices.Clone(g.Findings), graph: g}
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(concurrentLooks)
+	group.SetLimit(concurrentObservations)
 	for i, task := range g.Tasks {
 		group.Go(func() (err error) {
 			survey.Decisions[i], err = task.Decide(ctx)
@@ -110,7 +110,7 @@ func (g Graph) Survey(ctx context.Context) (Survey, error) {
 		})
 	}
 	if err := group.Wait(); err != nil {
-		return Survey{}, err
+		return LiveState{}, err
 	}
 	for _, decision := range survey.Decisions {
 		survey.Findings = append(survey.Findings, decision.Findings...)
@@ -120,7 +120,7 @@ func (g Graph) Survey(ctx context.Context) (Survey, error) {
 }
 
 // Outputs are the kind's outputs as JSON, or nil if it has none.
-func (s Survey) Outputs() (json.RawMessage, error) {
+func (s LiveState) Outputs() (json.RawMessage, error) {
 	if s.graph.Outputs == nil {
 		return nil, nil
 	}
@@ -136,8 +136,8 @@ func (s Survey) Outputs() (json.RawMessage, error) {
 }
 
 // Plan completes the survey with the access that it changes, and the digest of its writes.
-func (s Survey) Plan(ctx context.Context) (Plan, error) {
-	result := Plan{Findings: s.Findings, Pins: s.graph.Pins, WayBack: s.graph.WayBack}
+func (s LiveState) Plan(ctx context.Context) (Plan, error) {
+	result := Plan{Findings: s.Findings, Pins: s.graph.Pins, Rollback: s.graph.Rollback}
 	writing := map[Key]bool{}
 	for _, decision := range s.Decisions {
 		result.Steps = append(result.Steps, decision.Step)

@@ -21,7 +21,7 @@ func (f fixed) Observe(context.Context, Claim) (Observation, error) { return f.s
 
 func TestRemovalsComeLastAndInReverse(t *testing.T) {
 	graph, err := NewGraph(
-		Blueprint{Nodes: []Node{{Resource: fixed{key: "association/a"}, Needs: []Key{"role/new"}}, {Resource: fixed{key: "role/new"}}}},
+		DesiredState{Resources: []DesiredResource{{Resource: fixed{key: "association/a"}, Needs: []Key{"role/new"}}, {Resource: fixed{key: "role/new"}}}},
 		Inventory{Records: []Record{{Key: "policy/old"}, {Key: "role/old", Needs: []Key{"policy/old"}}, {Key: "association/a", Needs: []Key{"role/old"}}}})
 	if err != nil {
 		t.Fatal(err)
@@ -33,7 +33,7 @@ func TestRemovalsComeLastAndInReverse(t *testing.T) {
 
 func TestANodeCanComeAfterARemoval(t *testing.T) {
 	graph, err := NewGraph(
-		Blueprint{Nodes: []Node{
+		DesiredState{Resources: []DesiredResource{
 			{Resource: fixed{key: "check/a"}, Needs: []Key{"pods/a"}}, {Resource: fixed{key: "pods/a"}, After: []Key{"association/a"}}, {Resource: fixed{key: "role/a"}},
 		}},
 		Inventory{Records: []Record{{Key: "association/a"}}})
@@ -50,21 +50,21 @@ func keysOf(graph Graph) (keys []Key) {
 }
 
 func TestAPanicInALookIsAnError(t *testing.T) {
-	graph, _ := NewGraph(Blueprint{}, Inventory{Records: []Record{{Key: "role/a"}}, Locate: func(Key) (Removable, error) { panic("a fault") }})
-	if _, err := graph.Survey(t.Context()); !errors.As(err, new(*panics.Error)) {
+	graph, _ := NewGraph(DesiredState{}, Inventory{Records: []Record{{Key: "role/a"}}, Locate: func(Key) (Removable, error) { panic("a fault") }})
+	if _, err := graph.Observe(t.Context()); !errors.As(err, new(*panics.Error)) {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestAnUnfinishedBlueprintRemovesNothing(t *testing.T) {
-	if graph, err := NewGraph(Blueprint{Unfinished: true}, Inventory{Records: []Record{{Key: "role/a"}}}); err != nil || len(graph.Tasks) > 0 {
+	if graph, err := NewGraph(DesiredState{Incomplete: true}, Inventory{Records: []Record{{Key: "role/a"}}}); err != nil || len(graph.Tasks) > 0 {
 		t.Errorf("got %d tasks and the error %v", len(graph.Tasks), err)
 	}
 }
 
 func TestACycleIsAnError(t *testing.T) {
-	nodes := []Node{{Resource: fixed{key: "role/a"}, Needs: []Key{"role/b"}}, {Resource: fixed{key: "role/b"}, Needs: []Key{"role/a"}}}
-	if _, err := NewGraph(Blueprint{Nodes: nodes}, Inventory{}); err == nil {
+	nodes := []DesiredResource{{Resource: fixed{key: "role/a"}, Needs: []Key{"role/b"}}, {Resource: fixed{key: "role/b"}, Needs: []Key{"role/a"}}}
+	if _, err := NewGraph(DesiredState{Resources: nodes}, Inventory{}); err == nil {
 		t.Error("got no error")
 	}
 }
@@ -74,8 +74,8 @@ func TestTheDigestCoversWhatIsWrittenAndNothingElse(t *testing.T) {
 		role := fixed{"role/a", Observation{Want: Fields{"size": size}, Access: AccessChange{Read: func(context.Context) ([]RoleAccess, error) {
 			return []RoleAccess{{Role: "a", TrustGained: []string{trustee}}}, nil
 		}}}}
-		graph, _ := NewGraph(Blueprint{Nodes: []Node{{Resource: role, Purpose: purpose}}, Findings: findings}, Inventory{Owner: Owner{Cluster: cluster}})
-		survey, _ := graph.Survey(t.Context())
+		graph, _ := NewGraph(DesiredState{Resources: []DesiredResource{{Resource: role, Purpose: purpose}}, Findings: findings}, Inventory{Owner: Owner{Cluster: cluster}})
+		survey, _ := graph.Observe(t.Context())
 		result, _ := survey.Plan(t.Context())
 		return result.Digest
 	}

@@ -4,12 +4,12 @@ import "encoding/json"
 
 // Progress is what a step of many writes keeps from one look to the next. It is stored as JSON, before the writes of its look.
 type Progress struct {
-	// Stage names what the step is at. Its patience starts again with each. A run that stops forgets it.
+	// Stage names what the step is at. Its timeout starts again with each. A run that stops forgets it.
 	Stage string `json:"stage,omitempty"`
-	// MidWay puts off a pause or a cancellation.
-	MidWay bool `json:"mid_way,omitempty"`
-	// Leaves says what stays changed if the run stops now, in whole sentences.
-	Leaves string `json:"leaves,omitempty"`
+	// Uninterruptible puts off a pause or a cancellation.
+	Uninterruptible bool `json:"mid_way,omitempty"`
+	// Leftovers says what stays changed if the run stops now, in whole sentences.
+	Leftovers string `json:"leaves,omitempty"`
 	// Result says what a step that is done has found, in whole sentences. It stays as the step's detail, and goes into the request's.
 	Result string `json:"result,omitempty"`
 	// Disruptive says that the step disturbs workloads for as long as it lasts, so each of its writes keeps to the change windows.
@@ -22,10 +22,10 @@ type Progress struct {
 
 // Run is what a kind and its resources may know of the run that they are part of.
 type Run interface {
-	// Underway is false in planning and in a drift check.
-	Underway() bool
-	// Waking tells that the run has checked its whole plan, and only goes on after a wait.
-	Waking() bool
+	// InProgress is false in planning and in a drift check.
+	InProgress() bool
+	// AfterWait tells that the run has checked its whole plan, and only goes on after a wait.
+	AfterWait() bool
 	// Stopping tells that a person has asked it to pause or cancel, or that a write has failed for good in a step that is MidWay.
 	Stopping() bool
 	// Aborting tells that it is on the way back.
@@ -38,11 +38,11 @@ type Run interface {
 // NoRun stands in where there is none.
 type NoRun struct{}
 
-// Underway implements Run.
-func (NoRun) Underway() bool { return false }
+// InProgress implements Run.
+func (NoRun) InProgress() bool { return false }
 
-// Waking implements Run.
-func (NoRun) Waking() bool { return false }
+// AfterWait implements Run.
+func (NoRun) AfterWait() bool { return false }
 
 // Stopping implements Run.
 func (NoRun) Stopping() bool { return false }
@@ -56,15 +56,15 @@ func (NoRun) Begun(Key) bool { return false }
 // Progress implements Run.
 func (NoRun) Progress(Key) Progress { return Progress{} }
 
-// Recall reads a step's memo. It is the zero Memo before the step's first look.
-func Recall[Memo any](run Run, key Key) Memo {
+// ReadMemo reads a step's memo. It is the zero Memo before the step's first look.
+func ReadMemo[Memo any](run Run, key Key) Memo {
 	var memo Memo
 	_ = json.Unmarshal(run.Progress(key).Memo, &memo) // Only Remembering writes it.
 	return memo
 }
 
-// Remembering adds a memo.
-func (p Progress) Remembering(memo any) *Progress {
+// WithMemo adds a memo.
+func (p Progress) WithMemo(memo any) *Progress {
 	p.Memo, _ = json.Marshal(memo) // Plain data always encodes.
 	return &p
 }

@@ -5,14 +5,14 @@ import (
 	"context"
 )
 
-// Marked is a resource that carries ownership marks.
-type Marked interface {
-	// ObserveMarks relies on nothing but the key. A resource that is gone has no marks.
-	ObserveMarks(ctx context.Context, claim Claim) (Marks, error)
+// Tagged is a resource that carries ownership marks.
+type Tagged interface {
+	// ObserveOwnerTags relies on nothing but the key. A resource that is gone has no marks.
+	ObserveOwnerTags(ctx context.Context, claim Claim) (OwnerTags, error)
 }
 
-// Marks are what makes a resource Fitout's.
-type Marks struct {
+// OwnerTags are what makes a resource Fitout's.
+type OwnerTags struct {
 	Owner Owner
 	// Removal takes them off, and changes nothing else. Owner shows until the last of these writes.
 	Removal []Write
@@ -24,18 +24,18 @@ type Marks struct {
 func (t Task) decideRelease(ctx context.Context, claim Claim) (Decision, error) {
 	record, _ := t.inventory.record(t.Key)
 	decision := Decision{Step: Step{Action: ActionRelease, Ownership: cmp.Or(record.Ownership, Referenced)}}
-	resource := t.inventory.LocateMarks(t.Key)
+	resource := t.inventory.LocateTagged(t.Key)
 	if t.wentWithCluster() {
 		decision.Step.Note = "it went with the cluster"
 		return decision, nil
 	} else if resource == nil {
 		return decision, nil
 	}
-	marks, err := resource.ObserveMarks(ctx, claim)
+	marks, err := resource.ObserveOwnerTags(ctx, claim)
 	if err != nil {
 		return Decision{}, err
 	}
-	switch isOurs := marks.Owner == claim.Owner || marks.Owner != (Owner{}) && marks.Owner.LeavesRoomFor(claim.Owner); {
+	switch isOurs := marks.Owner == claim.Owner || marks.Owner != (Owner{}) && marks.Owner.IsAdoptableBy(claim.Owner); {
 	case isOurs && t.Sharing != Exclusive && t.usedByOthers():
 		decision.Step.Note = "it stays Fitout's, for another enablement"
 		if t.Sharing == Shared {

@@ -33,22 +33,22 @@ func TestRiskIsLowOnlyForWhatIsDeclaredHarmless(t *testing.T) {
 		"a roll that no step owns": {update(Adds).With(Warning("nodes_replaced", "", "").WithEffects(RestartsNodes)), RiskHigh, RestartsNodes, true},
 	} {
 		effects := c.plan.Effects()
-		if effects.Risk() != c.want || !effects.Has(c.has) || c.plan.Disturbs("sqs.queue/q") != c.disturbs {
-			t.Errorf("%s has %v, is of %s risk, and disturbs: %v", name, effects, effects.Risk(), c.plan.Disturbs("sqs.queue/q"))
+		if effects.Risk() != c.want || !effects.Has(c.has) || c.plan.IsDisruptive("sqs.queue/q") != c.disturbs {
+			t.Errorf("%s has %v, is of %s risk, and disturbs: %v", name, effects, effects.Risk(), c.plan.IsDisruptive("sqs.queue/q"))
 		}
 	}
 }
 
 func TestEveryEffectHasWords(t *testing.T) {
-	for _, effect := range gravestFirst {
-		if effectWords[effect] == "" {
+	for _, effect := range bySeverity {
+		if effectDescriptions[effect] == "" {
 			t.Errorf("%s has none", effect)
 		}
 	}
 }
 
 func TestAccessThatNobodyCouldReadIsRefused(t *testing.T) {
-	for resources, want := range map[int]bool{mostAccessEntries - 1: false, mostAccessEntries: true} {
+	for resources, want := range map[int]bool{maxAccessEntries - 1: false, maxAccessEntries: true} {
 		grant := policydoc.Grant{Actions: []string{"s3:GetObject"}, Resources: make([]string, resources)}
 		if _, tooLarge := checkSize([]RoleAccess{{Gained: []policydoc.Grant{grant}}}); tooLarge != want {
 			t.Errorf("%d resources are too many: %v", resources, tooLarge)

@@ -46,7 +46,7 @@ func (p Plan) Covers(fresh Decision, begun bool) error {
 	if !step.Writes() || approved.Action != ActionNone && len(fresh.Writes) == 0 && fresh.Wait.Reason != "" && !fresh.Wait.Foreseen {
 		return nil
 	}
-	if p.IsWayBack && step.Action == approved.Action {
+	if p.IsRollback && step.Action == approved.Action {
 		return nil
 	}
 	making := approved.Action == ActionCreate || approved.Action == ActionReplace

@@ -17,13 +17,13 @@ import (
 // judge plans some resources, and tells whether the default guardrail finds an administrator.
 func (e *enablement) judge(what string, denied bool, wanted ...plan.Resource) plan.Plan {
 	e.t.Helper()
-	var blueprint plan.Blueprint
+	var blueprint plan.DesiredState
 	for _, resource := range wanted {
-		blueprint.Nodes = append(blueprint.Nodes, plan.Node{Resource: resource, Sharing: e.Sharing, Adopt: true})
+		blueprint.Resources = append(blueprint.Resources, plan.DesiredResource{Resource: resource, Sharing: e.Sharing, Adopt: true})
 	}
 	graph, err := plan.NewGraph(blueprint, plan.Inventory{Owner: e.Owner, Records: e.Records, Locate: e.locate})
 	check(e.t, err)
-	survey, err := graph.Survey(e.ctx)
+	survey, err := graph.Observe(e.ctx)
 	check(e.t, err)
 	planned, err := survey.Plan(e.ctx)
 	check(e.t, err)
@@ -38,7 +38,7 @@ func (e *enablement) judge(what string, denied bool, wanted ...plan.Resource) pl
 }
 
 func (s *site) roleWith(policyARNs ...string) iam.Role {
-	role := iam.Role{On: s.on, Name: "app", Path: "/", MaxSession: 3600, Trust: admit("ec2.amazonaws.com", "sts:AssumeRole")}
+	role := iam.Role{AWS: s.on, Name: "app", Path: "/", MaxSession: 3600, Trust: admit("ec2.amazonaws.com", "sts:AssumeRole")}
 	for _, arn := range policyARNs {
 		role.Policies = append(role.Policies, iam.Attachment{ARN: arn})
 	}
@@ -75,19 +75,19 @@ func TestAPlanCarriesAllThatAPassedRoleHolds(t *testing.T) {
 	}
 	ours.converge("the other half", admin, plan.ActionUpdate)
 
-	profile := iam.InstanceProfile{On: s.on, Name: "nodes", Path: "/", RoleName: admin.Name}
+	profile := iam.InstanceProfile{AWS: s.on, Name: "nodes", Path: "/", RoleName: admin.Name}
 	ours.judge("narrowing it", false, half)
 	ours.judge("passing it once it is narrowed", false, half, profile)
 	other.judge("adopting it", true, admin)
 	other.judge("an instance profile", true, profile)
-	other.judge("an association", true, eks.PodIdentity{On: s.on, Namespace: "a", ServiceAccount: "b", RoleARN: admin.ARN()})
-	other.judge("an add-on", true, eks.OwnAddon{On: s.on, Name: "vpc-cni", Version: "v1.20.4-eksbuild.1", RoleARN: admin.ARN()})
-	s.enablement(plan.Permanent, ourOwner).judge("naming it", true, iam.ExistingRole{On: s.on, ARN: admin.ARN()})
+	other.judge("an association", true, eks.PodIdentity{AWS: s.on, Namespace: "a", ServiceAccount: "b", RoleARN: admin.ARN()})
+	other.judge("an add-on", true, eks.OwnAddon{AWS: s.on, Name: "vpc-cni", Version: "v1.20.4-eksbuild.1", RoleARN: admin.ARN()})
+	s.enablement(plan.Permanent, ourOwner).judge("naming it", true, iam.ExistingRole{AWS: s.on, ARN: admin.ARN()})
 
 	s.aws.NodeGroup(t, s.cluster, "theirs", func(in *ekssdk.CreateNodegroupInput) { in.NodeRole = new(admin.ARN()) })
 	live, err := eks.ReadNodeGroup(s.ctx, s.on, "theirs")
 	check(t, err)
-	group := eks.NodeGroup{On: s.on, Run: &s.run, Name: "theirs", GroupSettings: eks.SettingsOf(live)}
+	group := eks.NodeGroup{AWS: s.on, Run: &s.run, Name: "theirs", GroupSettings: eks.SettingsOf(live)}
 	other.judge("taking a group over", true, group)
 	template := s.template(1, nil)
 	other.converge("its launch template", template, plan.ActionCreate)
@@ -126,7 +126,7 @@ func TestARoleIsAsPowerfulAsThoseThatItMayUse(t *testing.T) {
 		"it alone denied":        {policydoc.Statements{statement("Allow", "sts:AssumeRole", roles+"ops-*"), statement("Deny", "*", roles+"ops-admin")}, false},
 		"a namesake elsewhere":   {policydoc.Statements{statement("Allow", "sts:AssumeRole", "arn:aws:iam::999999999999:role/ops-admin")}, false},
 	} {
-		policy, role := iam.Policy{On: e.on, Name: "app", Path: "/", Document: policydoc.New(c.statements...)}, e.roleWith()
+		policy, role := iam.Policy{AWS: e.on, Name: "app", Path: "/", Document: policydoc.New(c.statements...)}, e.roleWith()
 		role.Policies = []iam.Attachment{policy.Attachment()}
 		e.judge(what, c.denied, policy, role)
 	}

@@ -74,7 +74,7 @@ func TestConformance(t *testing.T) {
 				t.Fatalf("the specimen is a %s", s.first.Key().Type())
 			}
 			ours := site.enablement(s.sharing, ourOwner)
-			if s.sharing == plan.Fleeting {
+			if s.sharing == plan.OneShot {
 				actsOnce(ours, s)
 				return
 			}

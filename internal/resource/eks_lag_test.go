@@ -49,7 +49,7 @@ func TestARetryOfAnAddonsUpdateSeesPastTheOldFailure(t *testing.T) {
 	s := newSite(t)
 	s.aws.NodeGroup(t, s.cluster, "system")
 	s.kubernetes()
-	addon := eks.OwnAddon{On: s.on, Name: "coredns", Version: kt.Must(eks.OfferOf(s.ctx, s.on, "coredns", *s.cluster.Version))(t).Default, ResolveConflicts: "OVERWRITE", Grace: time.Minute}
+	addon := eks.OwnAddon{AWS: s.on, Name: "coredns", Version: kt.Must(eks.OfferOf(s.ctx, s.on, "coredns", *s.cluster.Version))(t).Default, ResolveConflicts: "OVERWRITE", Grace: time.Minute}
 	ours := s.enablement(plan.Exclusive, ourOwner)
 	ours.Apply(addon)
 	check(t, s.running("kubectl", "set", "image", "--namespace=kube-system", "deployment/coredns", "*=edited")())
@@ -63,9 +63,9 @@ func TestARetryOfAnAddonsUpdateSeesPastTheOldFailure(t *testing.T) {
 func TestAnAddonWaitsForItsNewRole(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	role := iam.Role{On: s.on, Name: "cni", Path: "/", MaxSession: 3600, Trust: admit("pods.eks.amazonaws.com", "sts:AssumeRole")}
+	role := iam.Role{AWS: s.on, Name: "cni", Path: "/", MaxSession: 3600, Trust: admit("pods.eks.amazonaws.com", "sts:AssumeRole")}
 	ours := s.enablement(plan.Exclusive, ourOwner)
-	addon := ours.decide(eks.OwnAddon{On: s.on, Name: "vpc-cni", Version: "v1.18.6-eksbuild.1", ResolveConflicts: "NONE", RoleARN: role.ARN()})
+	addon := ours.decide(eks.OwnAddon{AWS: s.on, Name: "vpc-cni", Version: "v1.18.6-eksbuild.1", ResolveConflicts: "NONE", RoleARN: role.ARN()})
 	s.aws.Fault(t, sandbox.Fault{Effect: sandbox.Lag, Delay: time.Hour})
 	kt.Must(ours.decide(role).Writes[0].Do(s.ctx))(t)
 	if _, err := addon.Writes[0].Do(s.ctx); explain(err).Class != cloud.Wait {
@@ -81,7 +81,7 @@ func TestAnAddonsOwnAssociationIsNeverTaken(t *testing.T) {
 		ClusterName: s.cluster.Name, AddonName: new("vpc-cni"), AddonVersion: new("v1.20.4-eksbuild.1"),
 		PodIdentityAssociations: []ekstypes.AddonPodIdentityAssociations{{RoleArn: &role, ServiceAccount: new("aws-node")}},
 	}))(t)
-	association := eks.PodIdentity{On: s.on, Namespace: "kube-system", ServiceAccount: "aws-node", RoleARN: role}
+	association := eks.PodIdentity{AWS: s.on, Namespace: "kube-system", ServiceAccount: "aws-node", RoleARN: role}
 	ours := s.enablement(plan.Exclusive, ourOwner)
 	for _, ours.Adopt = range []bool{false, true} {
 		planned := ours.Plan(association)

@@ -29,7 +29,7 @@ func TestRemovingWhatIsGoneSucceeds(t *testing.T) {
 			t.Parallel()
 			site := newSite(t)
 			s := prepare(site)
-			if s.sharing == plan.Fleeting {
+			if s.sharing == plan.OneShot {
 				return // It is never on record, so nothing removes it.
 			}
 			ours := site.enablement(s.sharing, ourOwner)
@@ -55,11 +55,11 @@ func TestRemovingWhatIsGoneSucceeds(t *testing.T) {
 // orphans are resources that can go with something else, each with the deletion of that.
 var orphans = map[string]func(*site) (plan.Resource, func() error){
 	"the tag of a security group": func(s *site) (plan.Resource, func() error) {
-		return ec2.Tag{On: s.on, ResourceID: *s.cluster.ResourcesVpcConfig.ClusterSecurityGroupId, TagKey: "team/discovery", Value: "a"}, s.deleteCluster
+		return ec2.Tag{AWS: s.on, ResourceID: *s.cluster.ResourcesVpcConfig.ClusterSecurityGroupId, TagKey: "team/discovery", Value: "a"}, s.deleteCluster
 	},
 	"the tag of a subnet": func(s *site) (plan.Resource, func() error) {
 		subnet := kt.Must(s.aws.EC2.CreateSubnet(s.ctx, &ec2sdk.CreateSubnetInput{VpcId: s.cluster.ResourcesVpcConfig.VpcId, CidrBlock: new("172.31.240.0/24")}))(s.t).Subnet.SubnetId
-		return ec2.Tag{On: s.on, ResourceID: *subnet, TagKey: "team/discovery", Value: "a"}, calling(s, s.aws.EC2.DeleteSubnet, &ec2sdk.DeleteSubnetInput{SubnetId: subnet})
+		return ec2.Tag{AWS: s.on, ResourceID: *subnet, TagKey: "team/discovery", Value: "a"}, calling(s, s.aws.EC2.DeleteSubnet, &ec2sdk.DeleteSubnetInput{SubnetId: subnet})
 	},
 	"an object of a custom kind": func(s *site) (plan.Resource, func() error) {
 		_, err := s.aws.Run(s.t, s.cluster, `{"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": {"name": "widgets.example.com"},
@@ -68,7 +68,7 @@ var orphans = map[string]func(*site) (plan.Resource, func() error){
 		check(s.t, err)
 		check(s.t, s.running("kubectl", "wait", "--for=condition=Established", "crd/widgets.example.com")())
 		widget := kt.Parse(s.t, `{apiVersion: example.com/v1, kind: Widget, metadata: {name: one}}`)
-		return kuberesource.Object{On: s.kubernetes(), Manifest: widget}, s.running("kubectl", "delete", "crd", "widgets.example.com")
+		return kuberesource.Object{Kube: s.kubernetes(), Manifest: widget}, s.running("kubectl", "delete", "crd", "widgets.example.com")
 	},
 	"a release in a namespace": func(s *site) (plan.Resource, func() error) {
 		release := specimens[helm.ReleaseType](s).first.(helm.Release)
@@ -76,12 +76,12 @@ var orphans = map[string]func(*site) (plan.Resource, func() error){
 		return release, s.running("kubectl", "delete", "namespace", release.Namespace)
 	},
 	"a line in aws-auth": func(s *site) (plan.Resource, func() error) {
-		return kuberesource.NodeRoleMapping{On: s.kubernetes(), RoleARN: s.on.IAMARN("role/nodes"), Type: "EC2_LINUX"}, func() error {
+		return kuberesource.NodeRoleMapping{Kube: s.kubernetes(), RoleARN: s.on.IAMARN("role/nodes"), Type: "EC2_LINUX"}, func() error {
 			return s.admin().CoreV1().ConfigMaps("kube-system").Delete(s.ctx, "aws-auth", metav1.DeleteOptions{})
 		}
 	},
 	"the annotation of a service account": func(s *site) (plan.Resource, func() error) {
-		annotation := kuberesource.RoleAnnotation{On: s.kubernetes(), Namespace: s.Namespace(s.t), ServiceAccount: "app", RoleARN: s.aws.RoleARN}
+		annotation := kuberesource.RoleAnnotation{Kube: s.kubernetes(), Namespace: s.Namespace(s.t), ServiceAccount: "app", RoleARN: s.aws.RoleARN}
 		return annotation, s.running("kubectl", "delete", "namespace", annotation.Namespace)
 	},
 }
@@ -105,7 +105,7 @@ func TestTheHoldOfAGroupThatHasGoneIsLookedAtAgain(t *testing.T) {
 	t.Parallel()
 	site := newSite(t)
 	hold := specimens[autoscaling.HoldType](site).first
-	ours := site.enablement(plan.Fleeting, ourOwner)
+	ours := site.enablement(plan.OneShot, ourOwner)
 	late := ours.decide(hold).Writes
 	check(t, site.deleteCluster())
 	ours.sendLate(late)
@@ -114,11 +114,11 @@ func TestTheHoldOfAGroupThatHasGoneIsLookedAtAgain(t *testing.T) {
 // release gives the writes that would release the resource on record, and makes none.
 func (e *enablement) release() []plan.Write {
 	e.t.Helper()
-	marked := resource.LocateMarks(e.on, e.kube, e.Records[0].Key)
+	marked := resource.LocateTagged(e.on, e.kube, e.Records[0].Key)
 	if marked == nil {
 		return nil
 	}
-	marks := kt.Must(marked.ObserveMarks(e.ctx, plan.Claim{Owner: e.Owner}))(e.t)
+	marks := kt.Must(marked.ObserveOwnerTags(e.ctx, plan.Claim{Owner: e.Owner}))(e.t)
 	if marks.Owner == (plan.Owner{}) {
 		return nil
 	}
@@ -133,7 +133,7 @@ func (e *enablement) remove() (made []plan.Write) {
 		for _, write := range decision.Writes {
 			kt.Must(write.Do(e.ctx))(e.t)
 		}
-		if made = append(made, decision.Writes...); decision.Settled() {
+		if made = append(made, decision.Writes...); decision.Converged() {
 			return ""
 		}
 		return "it is still there: " + decision.Wait.Reason
@@ -144,7 +144,7 @@ func (e *enablement) remove() (made []plan.Write) {
 func (e *enablement) findsItGone(late []plan.Write) {
 	e.t.Helper()
 	e.sendLate(late)
-	if decision := e.decide(); !decision.Settled() || decision.Step.Action != plan.ActionRelease || len(decision.Findings) > 0 {
+	if decision := e.decide(); !decision.Converged() || decision.Step.Action != plan.ActionRelease || len(decision.Findings) > 0 {
 		e.t.Errorf("the removal of what is gone is %+v, with %d writes and the findings %v", decision.Step, len(decision.Writes), decision.Findings)
 	}
 	if writes := e.release(); len(writes) > 0 {

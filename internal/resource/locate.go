@@ -33,57 +33,57 @@ func IsInKubernetes(key plan.Key) bool {
 	return strings.HasPrefix(key.Type(), "kube.") || key.Type() == helm.ReleaseType
 }
 
-// LocateMarks gives the resource that a key names, ready to be released, or nil for a type that carries no ownership marks.
-func LocateMarks(on cloud.Target, cluster *kube.Cluster, key plan.Key) plan.Marked {
+// LocateTagged gives the resource that a key names, ready to be released, or nil for a type that carries no ownership marks.
+func LocateTagged(target cloud.Target, cluster *kube.Cluster, key plan.Key) plan.Tagged {
 	if key.Type() == iam.OIDCProviderType { // It is never deleted, so Locate does not know it.
-		return iam.OIDCProvider{On: on, IssuerURL: key.Name()}
+		return iam.OIDCProvider{AWS: target, IssuerURL: key.Name()}
 	}
-	located, _ := Locate(on, cluster, key)
-	marked, _ := located.(plan.Marked)
+	located, _ := Locate(target, cluster, key)
+	marked, _ := located.(plan.Tagged)
 	return marked
 }
 
 // Locate gives the resource that a key names, ready to be removed. Keys are stored, so their form cannot change.
-func Locate(on cloud.Target, cluster *kube.Cluster, key plan.Key) (plan.Removable, error) {
+func Locate(target cloud.Target, cluster *kube.Cluster, key plan.Key) (plan.Removable, error) {
 	name := key.Name()
 	switch key.Type() {
 	case iam.RoleType:
-		return eks.UnusedRole{Role: iam.Role{On: on, Name: name}}, nil
+		return eks.UnusedRole{Role: iam.Role{AWS: target, Name: name}}, nil
 	case iam.PolicyType:
 		policyPath, policyName := path.Split("/" + name)
-		return iam.Policy{On: on, Path: policyPath, Name: policyName}, nil
+		return iam.Policy{AWS: target, Path: policyPath, Name: policyName}, nil
 	case iam.InstanceProfileType:
-		return iam.InstanceProfile{On: on, Name: name}, nil
+		return iam.InstanceProfile{AWS: target, Name: name}, nil
 	case eks.AccessEntryType:
-		return eks.AccessEntry{On: on, RoleARN: on.IAMARN("role/" + name)}, nil
+		return eks.AccessEntry{AWS: target, RoleARN: target.IAMARN("role/" + name)}, nil
 	case eks.PodIdentityType:
 		namespace, serviceAccount, _ := strings.Cut(name, "/")
-		return eks.PodIdentity{On: on, Namespace: namespace, ServiceAccount: serviceAccount}, nil
+		return eks.PodIdentity{AWS: target, Namespace: namespace, ServiceAccount: serviceAccount}, nil
 	case eks.AddonType:
-		return eks.OwnAddon{On: on, Name: name}, nil
+		return eks.OwnAddon{AWS: target, Name: name}, nil
 	case eks.NodeGroupType:
-		return eks.NodeGroup{On: on, Name: name}, nil
+		return eks.NodeGroup{AWS: target, Name: name}, nil
 	case ec2.LaunchTemplateType:
-		return ec2.LaunchTemplate{On: on, Name: name}, nil
+		return ec2.LaunchTemplate{AWS: target, Name: name}, nil
 	case sqs.QueueType:
-		return sqs.Queue{On: on, Name: name}, nil
+		return sqs.Queue{AWS: target, Name: name}, nil
 	case events.RuleType:
-		return events.Rule{On: on, Name: name}, nil
+		return events.Rule{AWS: target, Name: name}, nil
 	case ec2.TagType:
 		id, tagKey, _ := strings.Cut(name, "/")
-		return ec2.Tag{On: on, ResourceID: id, TagKey: tagKey}, nil
+		return ec2.Tag{AWS: target, ResourceID: id, TagKey: tagKey}, nil
 	case kuberesource.ObjectType:
 		return kuberesource.ObjectNamed(cluster, name), nil
 	case kuberesource.NodeRoleMappingType:
-		return kuberesource.NodeRoleMapping{On: cluster, RoleARN: name}, nil
+		return kuberesource.NodeRoleMapping{Kube: cluster, RoleARN: name}, nil
 	case kuberesource.PodCredentialsType:
 		return kuberesource.PodCredentials{}, nil
 	case kuberesource.RoleAnnotationType:
 		namespace, serviceAccount, _ := strings.Cut(name, "/")
-		return kuberesource.RoleAnnotation{On: cluster, Namespace: namespace, ServiceAccount: serviceAccount}, nil
+		return kuberesource.RoleAnnotation{Kube: cluster, Namespace: namespace, ServiceAccount: serviceAccount}, nil
 	case helm.ReleaseType:
 		namespace, release, _ := strings.Cut(name, "/")
-		return helm.Release{On: cluster, Namespace: namespace, Name: release}, nil
+		return helm.Release{Kube: cluster, Namespace: namespace, Name: release}, nil
 	default:
 		return nil, fmt.Errorf("a resource of type %s cannot be deleted", key.Type())
 	}

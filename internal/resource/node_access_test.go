@@ -25,9 +25,9 @@ func TestAWayIntoTheClusterStaysForOthersNodes(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	for name, wayIn := range map[string]func(role string) plan.Resource{
-		"entry": func(role string) plan.Resource { return eks.AccessEntry{On: s.on, RoleARN: role, Type: "EC2_LINUX"} },
+		"entry": func(role string) plan.Resource { return eks.AccessEntry{AWS: s.on, RoleARN: role, Type: "EC2_LINUX"} },
 		"line": func(role string) plan.Resource {
-			return kuberesource.NodeRoleMapping{On: s.kubernetes(), RoleARN: role, Type: "EC2_LINUX"}
+			return kuberesource.NodeRoleMapping{Kube: s.kubernetes(), RoleARN: role, Type: "EC2_LINUX"}
 		},
 	} {
 		role := s.aws.Role(t, name, "ec2.amazonaws.com")

@@ -28,7 +28,7 @@ import (
 )
 
 func (s *site) template(hopLimit int32, tags tagset.Tags) ec2.LaunchTemplate {
-	template := ec2.LaunchTemplate{On: s.on, Name: "nodes", Tags: tags}
+	template := ec2.LaunchTemplate{AWS: s.on, Name: "nodes", Tags: tags}
 	template.Content.MetadataOptions = &ec2types.LaunchTemplateInstanceMetadataOptionsRequest{HttpPutResponseHopLimit: &hopLimit}
 	return template
 }
@@ -82,7 +82,7 @@ func init() {
 			templates.converge("its second version", s.template(1, nil), plan.ActionUpdate)
 			role := s.aws.NodeRole(s.t, "nodes")
 			group := func(hopLimit, most int32, entries eks.Entries, taints eks.Entries) eks.NodeGroup {
-				return eks.NodeGroup{On: s.on, Run: &s.run, Name: "nodes", Template: new(s.template(hopLimit, nil)), GroupSettings: eks.GroupSettings{
+				return eks.NodeGroup{AWS: s.on, Run: &s.run, Name: "nodes", Template: new(s.template(hopLimit, nil)), GroupSettings: eks.GroupSettings{
 					RoleARN: role, Subnets: s.cluster.ResourcesVpcConfig.SubnetIds[:1], InstanceTypes: []string{"m5.large"}, AMIType: "AL2023_x86_64_STANDARD",
 					CapacityType: "ON_DEMAND", Version: "1.34", Release: "1.34.0-20250915", Min: most - 1, Max: most, Labels: entries, Tags: entries, Taints: taints,
 				}}
@@ -103,30 +103,30 @@ func init() {
 		},
 		autoscaling.TagsType: func(s *site) specimen {
 			s.aws.NodeGroup(s.t, s.cluster, "nodes")
-			return specimen{sharing: plan.Fleeting, start: plan.ActionUpdate, first: autoscaling.Tags{
-				On: s.on, NodeGroup: "nodes", Entries: eks.Entries{Set: newTags, Drop: []string{autoscaling.AutoscalerTagPrefix + "enabled"}},
+			return specimen{sharing: plan.OneShot, start: plan.ActionUpdate, first: autoscaling.Tags{
+				AWS: s.on, NodeGroup: "nodes", Entries: eks.Entries{Set: newTags, Drop: []string{autoscaling.AutoscalerTagPrefix + "enabled"}},
 			}}
 		},
 		autoscaling.HoldType: func(s *site) specimen {
 			s.aws.NodeGroup(s.t, s.cluster, "nodes")
-			return specimen{sharing: plan.Fleeting, start: plan.ActionUpdate, first: autoscaling.Hold{On: s.on, NodeGroup: "nodes", Held: true}}
+			return specimen{sharing: plan.OneShot, start: plan.ActionUpdate, first: autoscaling.Hold{AWS: s.on, NodeGroup: "nodes", Held: true}}
 		},
 		probe.JobType: func(s *site) specimen {
 			s.aws.NodeGroup(s.t, s.cluster, "nodes")
-			return specimen{sharing: plan.Fleeting, start: plan.ActionCreate, again: plan.ActionCreate, first: probe.Probe{
-				On: s.kubernetes(), Run: &s.run, Name: "probe", Image: probe.Image, NodeGroup: "nodes", Timeout: time.Minute,
+			return specimen{sharing: plan.OneShot, start: plan.ActionCreate, again: plan.ActionCreate, first: probe.Probe{
+				Kube: s.kubernetes(), Run: &s.run, Name: "probe", Image: probe.Image, NodeGroup: "nodes", Timeout: time.Minute,
 			}}
 		},
 		kuberesource.ClassValidationType: func(s *site) specimen {
 			on := s.kubernetes()
 			s.classDeniedUntilAnnotated()
 			class := kubetest.Parse(s.t, `{apiVersion: karpenter.k8s.aws/v1, kind: EC2NodeClass, metadata: {name: default}}`)
-			return specimen{sharing: plan.Fleeting, start: plan.ActionCreate, first: kuberesource.ClassValidation{On: on, Run: &s.run, Class: class, Patience: time.Minute}}
+			return specimen{sharing: plan.OneShot, start: plan.ActionCreate, first: kuberesource.ClassValidation{Kube: on, Run: &s.run, Class: class, Timeout: time.Minute}}
 		},
 		drain.MoveType: func(s *site) specimen {
 			s.aws.NodeGroup(s.t, s.cluster, "nodes")
-			return specimen{sharing: plan.Fleeting, start: plan.ActionUpdate, first: drain.Move{
-				On: s.kubernetes(), Run: &s.run, Settings: drain.Settings{Pool: "nodes", From: []string{"nodes"}, ReadyTimeout: time.Minute, DrainTimeout: time.Minute},
+			return specimen{sharing: plan.OneShot, start: plan.ActionUpdate, first: drain.Move{
+				Kube: s.kubernetes(), Run: &s.run, Settings: drain.Settings{Pool: "nodes", From: []string{"nodes"}, ReadyTimeout: time.Minute, DrainTimeout: time.Minute},
 			}}
 		},
 	})

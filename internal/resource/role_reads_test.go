@@ -29,7 +29,7 @@ func TestAssociationsAreReadOnlyForARoleThatPodsCanAssume(t *testing.T) {
 	}
 	for name, used := range map[string]bool{"nodes": false, "pods": true} {
 		s.aws.ForgetCalls()
-		seen, err := eks.UnusedRole{Role: iam.Role{On: s.on, Name: name}}.ObserveRemoval(s.ctx, plan.Claim{Owner: plan.Owner{Enablement: "test"}})
+		seen, err := eks.UnusedRole{Role: iam.Role{AWS: s.on, Name: name}}.ObserveRemoval(s.ctx, plan.Claim{Owner: plan.Owner{Enablement: "test"}})
 		described := slices.ContainsFunc(s.aws.Calls(), func(call sandbox.Call) bool { return call.Operation == "DescribePodIdentityAssociation" })
 		if err != nil || described != used || len(seen.Findings) > 0 != used {
 			t.Errorf("removing %s gives %+v and %v; associations were described: %t", name, seen.Findings, err, described)
@@ -47,11 +47,11 @@ func TestARoleHasItsARNBeforeIAMTellsIt(t *testing.T) {
 		_, _ = io.WriteString(w, strings.NewReplacer("ActionRes", r.FormValue("Action")+"Res").Replace(answer))
 	}))
 	defer server.Close()
-	on := cloud.Target{
+	target := cloud.Target{
 		Clients: cloud.NewConnector(scene.Config(server.URL, sandbox.DefaultRegion, "sandbox")).Connect(cloud.Route{Region: sandbox.DefaultRegion}, ""),
 		Place:   cloud.Place{Partition: "aws", Account: "111111111111"},
 	}
-	live, err := iam.ReadRole(t.Context(), on, "app")
+	live, err := iam.ReadRole(t.Context(), target, "app")
 	if err != nil {
 		t.Fatal(err)
 	}

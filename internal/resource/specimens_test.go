@@ -112,7 +112,7 @@ func patching[Object any](
 func (s *site) podWithoutCredentials() kuberesource.PodCredentials {
 	s.aws.NodeGroup(s.t, s.cluster, "system")
 	admin := s.admin()
-	credentials := kuberesource.PodCredentials{On: s.kubernetes(), Namespace: "default", ServiceAccount: "app", RoleARN: s.aws.RoleARN, ByIRSA: true}
+	credentials := kuberesource.PodCredentials{Kube: s.kubernetes(), Namespace: "default", ServiceAccount: "app", RoleARN: s.aws.RoleARN, ByIRSA: true}
 	check(s.t, creating(s, admin.CoreV1().ServiceAccounts("default").Create,
 		&corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: "app", Annotations: map[string]string{"eks.amazonaws.com/role-arn": s.aws.RoleARN}}})())
 	missed := s.aws.Fault(s.t, sandbox.Fault{Effect: sandbox.MissCredentials, Times: 1})
@@ -139,11 +139,11 @@ var specimens = map[string]func(*site) specimen{
 		return specimen{
 			sharing: plan.Exclusive,
 			first: iam.Role{
-				On: s.on, Name: "app", Path: "/team/", MaxSession: 3600, Tags: oldTags,
+				AWS: s.on, Name: "app", Path: "/team/", MaxSession: 3600, Tags: oldTags,
 				Trust: admit("ec2.amazonaws.com", "sts:AssumeRole"), Policies: []iam.Attachment{{ARN: a}, {ARN: b}},
 			},
 			second: iam.Role{
-				On: s.on, Name: "app", Path: "/team/", MaxSession: 7200, Tags: newTags, Description: "A + b", Boundary: a,
+				AWS: s.on, Name: "app", Path: "/team/", MaxSession: 7200, Tags: newTags, Description: "A + b", Boundary: a,
 				Trust: admit("lambda.amazonaws.com", "sts:AssumeRole"), Policies: []iam.Attachment{{ARN: b}, {ARN: c}},
 			},
 			edit:   calling(s, s.aws.IAM.PutRolePolicy, &iamsdk.PutRolePolicyInput{RoleName: new("app"), PolicyName: new("hotfix"), PolicyDocument: new(allow("*").JSON())}),
@@ -152,10 +152,10 @@ var specimens = map[string]func(*site) specimen{
 		}
 	},
 	iam.PolicyType: func(s *site) specimen {
-		first := iam.Policy{On: s.on, Name: "app", Path: "/team/", Document: allow("s3:GetObject"), Tags: oldTags}
+		first := iam.Policy{AWS: s.on, Name: "app", Path: "/team/", Document: allow("s3:GetObject"), Tags: oldTags}
 		return specimen{
 			sharing: plan.Exclusive, first: first,
-			second: iam.Policy{On: s.on, Name: "app", Path: "/team/", Document: allow("s3:PutObject"), Tags: newTags},
+			second: iam.Policy{AWS: s.on, Name: "app", Path: "/team/", Document: allow("s3:PutObject"), Tags: newTags},
 			edit:   calling(s, s.aws.IAM.CreatePolicyVersion, &iamsdk.CreatePolicyVersionInput{PolicyArn: new(first.ARN()), PolicyDocument: new(allow("*").JSON()), SetAsDefault: true}),
 			erase:  s.deletingPolicy(first.ARN()),
 			theirs: calling(s, s.aws.IAM.CreatePolicy, &iamsdk.CreatePolicyInput{PolicyName: new("app"), Path: new("/team/"), PolicyDocument: new(allow("*").JSON())}),
@@ -166,8 +166,8 @@ var specimens = map[string]func(*site) specimen{
 		s.aws.Role(s.t, "b", "ec2.amazonaws.com")
 		return specimen{
 			sharing: plan.Exclusive,
-			first:   iam.InstanceProfile{On: s.on, Name: "nodes", Path: "/", RoleName: "a", Tags: oldTags},
-			second:  iam.InstanceProfile{On: s.on, Name: "nodes", Path: "/", RoleName: "b", Tags: newTags},
+			first:   iam.InstanceProfile{AWS: s.on, Name: "nodes", Path: "/", RoleName: "a", Tags: oldTags},
+			second:  iam.InstanceProfile{AWS: s.on, Name: "nodes", Path: "/", RoleName: "b", Tags: newTags},
 			edit:    calling(s, s.aws.IAM.RemoveRoleFromInstanceProfile, &iamsdk.RemoveRoleFromInstanceProfileInput{InstanceProfileName: new("nodes"), RoleName: new("b")}),
 			erase: inTurn(
 				calling(s, s.aws.IAM.RemoveRoleFromInstanceProfile, &iamsdk.RemoveRoleFromInstanceProfileInput{InstanceProfileName: new("nodes"), RoleName: new("b")}),
@@ -176,7 +176,7 @@ var specimens = map[string]func(*site) specimen{
 		}
 	},
 	iam.OIDCProviderType: func(s *site) specimen {
-		provider := iam.OIDCProvider{On: s.on, IssuerURL: *s.cluster.Identity.Oidc.Issuer, Tags: oldTags}
+		provider := iam.OIDCProvider{AWS: s.on, IssuerURL: *s.cluster.Identity.Oidc.Issuer, Tags: oldTags}
 		return specimen{
 			sharing: plan.Permanent, first: provider,
 			edit: calling(s, s.aws.IAM.RemoveClientIDFromOpenIDConnectProvider,
@@ -186,7 +186,7 @@ var specimens = map[string]func(*site) specimen{
 	},
 	iam.ServiceLinkedRoleType: func(s *site) specimen {
 		return specimen{
-			sharing: plan.Permanent, first: iam.ServiceLinkedRole{On: s.on, Service: "spot.amazonaws.com", Name: "AWSServiceRoleForEC2Spot"},
+			sharing: plan.Permanent, first: iam.ServiceLinkedRole{AWS: s.on, Service: "spot.amazonaws.com", Name: "AWSServiceRoleForEC2Spot"},
 			edit:  excuse("only AWS can change what it allows"),
 			erase: calling(s, s.aws.IAM.DeleteServiceLinkedRole, &iamsdk.DeleteServiceLinkedRoleInput{RoleName: new("AWSServiceRoleForEC2Spot")}),
 		}
@@ -194,7 +194,7 @@ var specimens = map[string]func(*site) specimen{
 	eks.AddonType: func(s *site) specimen {
 		return specimen{
 			sharing: plan.Permanent,
-			first:   eks.Addon{On: s.on, Name: "eks-pod-identity-agent", KubernetesVersion: *s.cluster.Version, Tags: oldTags},
+			first:   eks.Addon{AWS: s.on, Name: "eks-pod-identity-agent", KubernetesVersion: *s.cluster.Version, Tags: oldTags},
 			edit:    excuse("any version and any settings will do"),
 			erase:   calling(s, s.aws.EKS.DeleteAddon, &ekssdk.DeleteAddonInput{ClusterName: s.cluster.Name, AddonName: new("eks-pod-identity-agent")}),
 		}
@@ -203,9 +203,9 @@ var specimens = map[string]func(*site) specimen{
 		role := s.aws.Role(s.t, "cni", "pods.eks.amazonaws.com")
 		return specimen{
 			sharing: plan.Exclusive,
-			first:   eks.OwnAddon{On: s.on, Name: "vpc-cni", Version: "v1.18.6-eksbuild.1", ResolveConflicts: "NONE", Tags: oldTags},
+			first:   eks.OwnAddon{AWS: s.on, Name: "vpc-cni", Version: "v1.18.6-eksbuild.1", ResolveConflicts: "NONE", Tags: oldTags},
 			second: eks.OwnAddon{
-				On: s.on, Name: "vpc-cni", Version: "v1.20.4-eksbuild.1", ResolveConflicts: "OVERWRITE", Tags: newTags,
+				AWS: s.on, Name: "vpc-cni", Version: "v1.20.4-eksbuild.1", ResolveConflicts: "OVERWRITE", Tags: newTags,
 				RoleARN: role, Preserve: true, Values: helm.Values{"tolerations": []any{}},
 			},
 			edit:   calling(s, s.aws.EKS.UpdateAddon, &ekssdk.UpdateAddonInput{ClusterName: s.cluster.Name, AddonName: new("vpc-cni"), ConfigurationValues: new("{}")}),
@@ -216,11 +216,11 @@ var specimens = map[string]func(*site) specimen{
 	eks.AuthenticationModeType: func(s *site) specimen {
 		s.on.Cluster = *s.aws.Cluster(s.t, "legacy", func(cluster *ekssdk.CreateClusterInput) { cluster.AccessConfig.AuthenticationMode = "CONFIG_MAP" }).Name
 		final := excuse("EKS has no way back to CONFIG_MAP")
-		return specimen{sharing: plan.Permanent, first: eks.AccessEntriesOn{On: s.on}, start: plan.ActionUpdate, edit: final, erase: final}
+		return specimen{sharing: plan.Permanent, first: eks.AccessEntriesOn{AWS: s.on}, start: plan.ActionUpdate, edit: final, erase: final}
 	},
 	iam.RoleType + " that a spec names": func(s *site) specimen {
 		theirs := excuse("it is never Fitout's to write, and its kind reports what it lacks")
-		return specimen{sharing: plan.Permanent, first: iam.ExistingRole{On: s.on, ARN: s.aws.RoleARN}, start: plan.ActionReference, edit: theirs, erase: theirs}
+		return specimen{sharing: plan.Permanent, first: iam.ExistingRole{AWS: s.on, ARN: s.aws.RoleARN}, start: plan.ActionReference, edit: theirs, erase: theirs}
 	},
 	kuberesource.PrerequisiteType: func(*site) specimen {
 		ready := func(context.Context) (string, error) { return "", nil }
@@ -231,7 +231,7 @@ var specimens = map[string]func(*site) specimen{
 		settings := func(data map[string]string) kuberesource.Object {
 			object, err := manifest.From(&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "settings", Namespace: "default"}, Data: data})
 			check(s.t, err)
-			return kuberesource.Object{On: s.kubernetes(), Manifest: object, Force: true}
+			return kuberesource.Object{Kube: s.kubernetes(), Manifest: object, Force: true}
 		}
 		configMaps := s.admin().CoreV1().ConfigMaps("default")
 		return specimen{
@@ -246,8 +246,8 @@ var specimens = map[string]func(*site) specimen{
 		entry := fmt.Sprintf(`{"data": {"mapRoles": "- {rolearn: '%s', username: other}"}}`, s.on.IAMARN("role/nodes"))
 		return specimen{
 			sharing: plan.Shared,
-			first:   kuberesource.NodeRoleMapping{On: s.kubernetes(), RoleARN: role, Type: "EC2_LINUX"},
-			second:  kuberesource.NodeRoleMapping{On: s.kubernetes(), RoleARN: role, Type: "EC2_WINDOWS"},
+			first:   kuberesource.NodeRoleMapping{Kube: s.kubernetes(), RoleARN: role, Type: "EC2_LINUX"},
+			second:  kuberesource.NodeRoleMapping{Kube: s.kubernetes(), RoleARN: role, Type: "EC2_WINDOWS"},
 			edit:    patching(s, configMaps.Patch, "aws-auth", entry),
 			erase:   patching(s, configMaps.Patch, "aws-auth", `{"data": {"mapRoles": null}}`),
 			theirs:  patching(s, configMaps.Patch, "aws-auth", entry),
@@ -259,31 +259,31 @@ var specimens = map[string]func(*site) specimen{
 	},
 	kuberesource.CredentialsRestartType: func(s *site) specimen {
 		workload := kube.Ref{Kind: kube.Kind("apps/v1", "Deployment"), Namespace: "default", Name: "app"}
-		return specimen{sharing: plan.Fleeting, first: kuberesource.CredentialsRestart{Credentials: s.podWithoutCredentials(), Workload: workload}, start: plan.ActionUpdate}
+		return specimen{sharing: plan.OneShot, first: kuberesource.CredentialsRestart{Credentials: s.podWithoutCredentials(), Workload: workload}, start: plan.ActionUpdate}
 	},
 	kuberesource.CredentialsTrialType: func(s *site) specimen {
-		credentials := kuberesource.PodCredentials{On: s.kubernetes(), Namespace: "default", ServiceAccount: "app", RoleARN: s.aws.RoleARN, ByIRSA: true}
+		credentials := kuberesource.PodCredentials{Kube: s.kubernetes(), Namespace: "default", ServiceAccount: "app", RoleARN: s.aws.RoleARN, ByIRSA: true}
 		accounts := s.admin().CoreV1().ServiceAccounts("default")
 		check(s.t, creating(s, accounts.Create, &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: "app"}})())
 		return specimen{
-			sharing: plan.Fleeting, first: kuberesource.CredentialsTrial{Credentials: credentials}, start: plan.ActionNone,
+			sharing: plan.OneShot, first: kuberesource.CredentialsTrial{Credentials: credentials}, start: plan.ActionNone,
 			edit: patching(s, accounts.Patch, "app", fmt.Sprintf(`{"metadata": {"annotations": {%q: %q}}}`, kuberesource.IRSAAnnotation, s.aws.RoleARN)),
 		}
 	},
 	kuberesource.OldTrustType: func(s *site) specimen {
 		role := kuberesource.MovingRole{
-			Role: iam.Role{On: s.on, Name: "app", Path: "/", MaxSession: 3600, Trust: admit("ec2.amazonaws.com", "sts:AssumeRole")},
+			Role: iam.Role{AWS: s.on, Name: "app", Path: "/", MaxSession: 3600, Trust: admit("ec2.amazonaws.com", "sts:AssumeRole")},
 			Old:  admit("pods.eks.amazonaws.com", "sts:AssumeRole").Statement[0],
 		}
 		both := role.Role
 		both.Trust = policydoc.New(role.Trust.Statement[0], role.Old)
 		s.enablement(plan.Exclusive, ourOwner).converge("the role", both, plan.ActionCreate)
-		credentials := kuberesource.PodCredentials{On: s.kubernetes(), Namespace: "default", ServiceAccount: "app", RoleARN: role.ARN()}
-		return specimen{sharing: plan.Fleeting, first: kuberesource.OldTrust{Role: role, Credentials: credentials}, start: plan.ActionUpdate}
+		credentials := kuberesource.PodCredentials{Kube: s.kubernetes(), Namespace: "default", ServiceAccount: "app", RoleARN: role.ARN()}
+		return specimen{sharing: plan.OneShot, first: kuberesource.OldTrust{Role: role, Credentials: credentials}, start: plan.ActionUpdate}
 	},
 	kuberesource.RoleAnnotationType: func(s *site) specimen {
 		annotation := func(role string) kuberesource.RoleAnnotation {
-			return kuberesource.RoleAnnotation{On: s.kubernetes(), Namespace: "default", ServiceAccount: "app", RoleARN: s.on.IAMARN("role/" + role), Force: true}
+			return kuberesource.RoleAnnotation{Kube: s.kubernetes(), Namespace: "default", ServiceAccount: "app", RoleARN: s.on.IAMARN("role/" + role), Force: true}
 		}
 		edit := patching(s, s.admin().CoreV1().ServiceAccounts("default").Patch, "app", fmt.Sprintf(`{"metadata": {"annotations": {%q: "other"}}}`, kuberesource.IRSAAnnotation))
 		erase := func() error {
@@ -296,7 +296,7 @@ var specimens = map[string]func(*site) specimen{
 		check(s.t, err)
 		release := func(version, queue string) helm.Release {
 			return helm.Release{
-				On: s.kubernetes(), Charts: charts, Namespace: "default", Name: "karpenter", Chart: helm.Karpenter, Version: version, SkipCRDs: true, Force: true,
+				Kube: s.kubernetes(), Charts: charts, Namespace: "default", Name: "karpenter", Chart: helm.Karpenter, Version: version, SkipCRDs: true, Force: true,
 				Values: helm.Values{"replicas": 0, "settings": helm.Values{"clusterName": "orders", "interruptionQueue": queue}},
 			}
 		}
@@ -314,8 +314,8 @@ var specimens = map[string]func(*site) specimen{
 		role := s.aws.Role(s.t, "nodes", "ec2.amazonaws.com")
 		return specimen{
 			sharing: plan.Shared,
-			first:   eks.AccessEntry{On: s.on, RoleARN: role, Type: "EC2_LINUX", Tags: oldTags},
-			second:  eks.AccessEntry{On: s.on, RoleARN: role, Type: "EC2_WINDOWS", Tags: newTags},
+			first:   eks.AccessEntry{AWS: s.on, RoleARN: role, Type: "EC2_LINUX", Tags: oldTags},
+			second:  eks.AccessEntry{AWS: s.on, RoleARN: role, Type: "EC2_WINDOWS", Tags: newTags},
 			edit:    s.untaggingAccessEntry(role, "Kept"),
 			erase:   calling(s, s.aws.EKS.DeleteAccessEntry, &ekssdk.DeleteAccessEntryInput{ClusterName: s.cluster.Name, PrincipalArn: &role}),
 			theirs:  calling(s, s.aws.EKS.CreateAccessEntry, &ekssdk.CreateAccessEntryInput{ClusterName: s.cluster.Name, PrincipalArn: &role, Type: new("EC2_WINDOWS")}),
@@ -325,8 +325,8 @@ var specimens = map[string]func(*site) specimen{
 		a, b := s.aws.Role(s.t, "a", "pods.eks.amazonaws.com"), s.aws.Role(s.t, "b", "pods.eks.amazonaws.com")
 		return specimen{
 			sharing: plan.Exclusive,
-			first:   eks.PodIdentity{On: s.on, Namespace: "shop", ServiceAccount: "app", RoleARN: a, Tags: oldTags},
-			second:  eks.PodIdentity{On: s.on, Namespace: "shop", ServiceAccount: "app", RoleARN: b, Tags: newTags},
+			first:   eks.PodIdentity{AWS: s.on, Namespace: "shop", ServiceAccount: "app", RoleARN: a, Tags: oldTags},
+			second:  eks.PodIdentity{AWS: s.on, Namespace: "shop", ServiceAccount: "app", RoleARN: b, Tags: newTags},
 			edit: func() error {
 				listed, err := s.aws.EKS.ListPodIdentityAssociations(s.ctx, &ekssdk.ListPodIdentityAssociationsInput{ClusterName: s.cluster.Name})
 				check(s.t, err)
@@ -339,8 +339,8 @@ var specimens = map[string]func(*site) specimen{
 		}
 	},
 	sqs.QueueType: func(s *site) specimen {
-		first := sqs.Queue{On: s.on, Name: "notices", RetentionSeconds: 300, ManagedSSE: true, Policy: admit("events.amazonaws.com", "sqs:SendMessage"), Tags: oldTags}
-		second := sqs.Queue{On: s.on, Name: "notices", RetentionSeconds: 600, KMSKey: "alias/notices", KeyReuseSeconds: 60, Policy: admit("sns.amazonaws.com", "sqs:SendMessage"), Tags: newTags}
+		first := sqs.Queue{AWS: s.on, Name: "notices", RetentionSeconds: 300, ManagedSSE: true, Policy: admit("events.amazonaws.com", "sqs:SendMessage"), Tags: oldTags}
+		second := sqs.Queue{AWS: s.on, Name: "notices", RetentionSeconds: 600, KMSKey: "alias/notices", KeyReuseSeconds: 60, Policy: admit("sns.amazonaws.com", "sqs:SendMessage"), Tags: newTags}
 		queueURL := s.aws.Sandbox.URL() + "/" + s.aws.ID + "/notices"
 		// SQS holds a deleted queue's name for a minute, so theirs has another.
 		theirs := second
@@ -354,7 +354,7 @@ var specimens = map[string]func(*site) specimen{
 	},
 	events.RuleType: func(s *site) specimen {
 		rule := func(source, queue string, tags tagset.Tags) events.Rule {
-			return events.Rule{On: s.on, Name: "notices", Source: source, DetailType: "Notice", TargetID: "queue", TargetARN: s.on.ARN("sqs", queue), Tags: tags}
+			return events.Rule{AWS: s.on, Name: "notices", Source: source, DetailType: "Notice", TargetID: "queue", TargetARN: s.on.ARN("sqs", queue), Tags: tags}
 		}
 		return specimen{
 			sharing: plan.Exclusive, first: rule("aws.ec2", "a", oldTags), second: rule("aws.health", "b", newTags),
@@ -368,8 +368,8 @@ var specimens = map[string]func(*site) specimen{
 		subnet := s.cluster.ResourcesVpcConfig.SubnetIds[:1]
 		return specimen{
 			sharing: plan.Shared,
-			first:   ec2.Tag{On: s.on, ResourceID: subnet[0], TagKey: "team/discovery", Value: "a"},
-			second:  ec2.Tag{On: s.on, ResourceID: subnet[0], TagKey: "team/discovery", Value: "b"},
+			first:   ec2.Tag{AWS: s.on, ResourceID: subnet[0], TagKey: "team/discovery", Value: "a"},
+			second:  ec2.Tag{AWS: s.on, ResourceID: subnet[0], TagKey: "team/discovery", Value: "b"},
 			edit:    excuse("another value makes it another cluster's tag, which its kind reports and goes around"),
 			erase:   calling(s, s.aws.EC2.DeleteTags, &ec2sdk.DeleteTagsInput{Resources: subnet, Tags: []ec2types.Tag{{Key: new("team/discovery")}}}),
 			theirs:  calling(s, s.aws.EC2.CreateTags, &ec2sdk.CreateTagsInput{Resources: subnet, Tags: []ec2types.Tag{{Key: new("team/discovery"), Value: new("c")}}}),

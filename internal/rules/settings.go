@@ -72,7 +72,7 @@ func New(settings Settings, faults *input.Errors) *Rules {
 	}
 	for name, environment := range settings.Environments {
 		at := input.Pointer("environments", name)
-		faults.Merge(at, input.Schema("Slug").Check(name))
+		faults.Merge(at, input.Schema("Slug").Validate(name))
 		rules.calendars[name] = environment.read(faults, at)
 	}
 	return rules

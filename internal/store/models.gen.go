@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"github.com/fitout-eks/fitout/internal/auth"
-	"github.com/fitout-eks/fitout/internal/service/webhook/notify"
 	"github.com/fitout-eks/fitout/internal/plan"
-	"github.com/fitout-eks/fitout/internal/rules/waves"
 	"github.com/fitout-eks/fitout/internal/rules"
+	"github.com/fitout-eks/fitout/internal/rules/waves"
+	"github.com/fitout-eks/fitout/internal/service/webhook/notify"
 	"github.com/fitout-eks/fitout/internal/store/secret"
 )
 
@@ -214,7 +214,7 @@ type Resource struct {
 type Rollout struct {
 	ID            string
 	Seq           int64
-	Wish          waves.Wish
+	Wish          waves.Rollout
 	Skipped       []Skipped
 	RequesterID   string
 	RequesterName string

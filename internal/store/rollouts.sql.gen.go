@@ -18,7 +18,7 @@ INSERT INTO rollouts (id, wish, skipped, requester_id, requester_name, state) VA
 
 type CreateRolloutParams struct {
 	ID            string
-	Wish          waves.Wish
+	Wish          waves.Rollout
 	Skipped       []Skipped
 	RequesterID   string
 	RequesterName string

@@ -47,7 +47,7 @@ sql:
           - {column: requests.turn, go_type: {type: Turn}}
           - {column: plans.outline, go_type: {import: github.com/fitout-eks/fitout/internal/rules/waves, type: Outline, pointer: true}}
           - {column: rollouts.state, go_type: {type: RolloutState}}
-          - {column: rollouts.wish, go_type: github.com/fitout-eks/fitout/internal/rules/waves.Wish}
+          - {column: rollouts.wish, go_type: github.com/fitout-eks/fitout/internal/rules/waves.Rollout}
           - {column: rollouts.skipped, go_type: {type: Skipped, slice: true}}
           - {column: assessments.state, go_type: {type: AssessmentState}}
           - {column: assessments.advice, go_type: {import: github.com/fitout-eks/fitout/internal/plan, type: Advice, slice: true}}

@@ -151,7 +151,7 @@ func check(request Request) input.Errors {
 	if err != nil {
 		return input.Errors{{Pointer: "/spec", Detail: err.Error()}}
 	}
-	return workflow.CheckRequest(body)
+	return workflow.ValidateRequest(body)
 }
 
 func (f *Found) note(format string, args ...any) {

@@ -85,7 +85,7 @@ func (s *Service) assess(ctx context.Context, caller auth.Caller, cluster store.
 	if err != nil {
 		return result, err
 	}
-	subject := assess.Subject{On: target, Kube: kubernetes, Owner: plan.Owner{Installation: s.installation, Cluster: cluster.ID}}
+	subject := assess.Subject{AWS: target, Kube: kubernetes, Owner: plan.Owner{Installation: s.installation, Cluster: cluster.ID}}
 	for _, enablement := range enablements {
 		subject.Enablements = append(subject.Enablements, assess.Enablement{Kind: enablement.Kind, Name: enablement.Name, Spec: enablement.Spec})
 	}
@@ -111,7 +111,7 @@ func advise(ctx context.Context, cluster store.Cluster, subject assess.Subject) 
 	ctx, cancel := withLookTimeout(ctx)
 	defer cancel()
 	var err error
-	if subject.Cluster, found, err = findCluster(ctx, subject.On.Clients, cluster); err != nil {
+	if subject.Cluster, found, err = findCluster(ctx, subject.AWS.Clients, cluster); err != nil {
 		return []plan.Advice{{Finding: lookFailed(ctx, err)}}, found
 	}
 	blocker, unusable := whyUnusable(cluster.Name, subject.Cluster, found)

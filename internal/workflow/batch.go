@@ -21,21 +21,21 @@ const BatchSchema input.Schema = "NewBatch"
 // MaxBatch is how many requests one can hold.
 const MaxBatch = 500
 
-// CheckBatch is CheckRequest for a batch.
-func CheckBatch(body any) input.Errors {
+// ValidateBatch is CheckRequest for a batch.
+func ValidateBatch(body any) input.Errors {
 	fields, _ := body.(map[string]any)
 	requests, isList := fields["requests"].([]any)
 	if !isList {
-		return BatchSchema.Check(body)
+		return BatchSchema.Validate(body)
 	}
 	fields["requests"] = []any{}
-	faults := BatchSchema.Check(body)
+	faults := BatchSchema.Validate(body)
 	if fields["requests"] = requests; len(requests) > MaxBatch {
 		faults.Add("/requests", "may hold up to %d requests", MaxBatch)
 		return faults
 	}
 	for i, request := range requests {
-		faults.Merge(pointerInBatch(i), CheckRequest(request))
+		faults.Merge(pointerInBatch(i), ValidateRequest(request))
 	}
 	return faults
 }

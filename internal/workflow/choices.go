@@ -43,11 +43,11 @@ type NodeGroup struct {
 
 // ListNodeGroups asks EKS. A team with a grant gets the groups of its own pools.
 func (s *Service) ListNodeGroups(ctx context.Context, caller auth.Caller, reference string) ([]NodeGroup, error) {
-	cluster, on, err := s.reach(ctx, caller, reference, "list the node groups of")
+	cluster, target, err := s.reach(ctx, caller, reference, "list the node groups of")
 	if err != nil {
 		return nil, err
 	}
-	names, err := cloud.All(ctx, ekssdk.NewListNodegroupsPaginator(on.EKS, &ekssdk.ListNodegroupsInput{ClusterName: &cluster.Name}),
+	names, err := cloud.All(ctx, ekssdk.NewListNodegroupsPaginator(target.EKS, &ekssdk.ListNodegroupsInput{ClusterName: &cluster.Name}),
 		func(page *ekssdk.ListNodegroupsOutput) []string { return page.Nodegroups })
 	if err != nil {
 		return nil, unreachable(err)
@@ -55,7 +55,7 @@ func (s *Service) ListNodeGroups(ctx context.Context, caller auth.Caller, refere
 	slices.Sort(names)
 	groups := make([]NodeGroup, len(names))
 	if err := cloud.Each(names, func(i int, name string) (err error) {
-		if groups[i].Nodegroup, err = eks.ReadNodeGroup(ctx, on, name); groups[i].Nodegroup == nil {
+		if groups[i].Nodegroup, err = eks.ReadNodeGroup(ctx, target, name); groups[i].Nodegroup == nil {
 			return err
 		}
 		if owner := plan.OwnerOf(groups[i].Tags); owner.Installation == s.installation && owner.Cluster == cluster.ID {
@@ -79,15 +79,15 @@ func (s *Service) ListNodeGroups(ctx context.Context, caller auth.Caller, refere
 
 // ListAddonVersions asks EKS for those that run on the cluster's Kubernetes.
 func (s *Service) ListAddonVersions(ctx context.Context, caller auth.Caller, reference, addon string) (eks.Offer, error) {
-	cluster, on, err := s.reach(ctx, caller, reference, "list the add-on versions of")
+	cluster, target, err := s.reach(ctx, caller, reference, "list the add-on versions of")
 	if err != nil {
 		return eks.Offer{}, err
 	}
-	live, err := on.EKS.DescribeCluster(ctx, &ekssdk.DescribeClusterInput{Name: &cluster.Name})
+	live, err := target.EKS.DescribeCluster(ctx, &ekssdk.DescribeClusterInput{Name: &cluster.Name})
 	if err != nil {
 		return eks.Offer{}, unreachable(err)
 	}
-	offer, err := eks.OfferOf(ctx, on, addon, aws.ToString(live.Cluster.Version))
+	offer, err := eks.OfferOf(ctx, target, addon, aws.ToString(live.Cluster.Version))
 	if err != nil {
 		return offer, unreachable(err)
 	}

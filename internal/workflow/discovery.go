@@ -125,23 +125,23 @@ func (s *Service) search(ctx context.Context, places []*searched) {
 func (s *Service) list(ctx context.Context, place *searched) (err error) {
 	defer panics.Recover(&err)
 	// Each role is proved, as in a single registration.
-	var on cloud.Clients
+	var clients cloud.Clients
 	for _, role := range place.access.roles() {
-		on = s.aws.Connect(cloud.Route{Region: place.region, RoleARN: role, ExternalID: place.access.ExternalID, Background: true}, "fitout-discovery")
-		account, err := on.AskAccount(ctx)
+		clients = s.aws.Connect(cloud.Route{Region: place.region, RoleARN: role, ExternalID: place.access.ExternalID, Background: true}, "fitout-discovery")
+		account, err := clients.AskAccount(ctx)
 		if err != nil {
 			return err
 		}
 		place.account = account
 	}
-	names, err := cloud.All(ctx, eks.NewListClustersPaginator(on.EKS, &eks.ListClustersInput{}), func(page *eks.ListClustersOutput) []string { return page.Clusters })
+	names, err := cloud.All(ctx, eks.NewListClustersPaginator(clients.EKS, &eks.ListClustersInput{}), func(page *eks.ListClustersOutput) []string { return page.Clusters })
 	if err != nil {
 		return fmt.Errorf("listing the clusters: %w", err)
 	}
 	slices.Sort(names)
 	live := make([]*ekstypes.Cluster, len(names))
 	err = cloud.Each(names, func(i int, name string) error {
-		answer, err := on.EKS.DescribeCluster(ctx, &eks.DescribeClusterInput{Name: &name})
+		answer, err := clients.EKS.DescribeCluster(ctx, &eks.DescribeClusterInput{Name: &name})
 		if err == nil {
 			live[i] = answer.Cluster
 		} else if !cloud.IsAbsent(err) {
@@ -253,7 +253,7 @@ func (w NewDiscovery) registrationOf(place *searched, live *ekstypes.Cluster) (w
 		}
 	}
 	for _, tag := range []string{w.TeamTag, w.EnvironmentTag} {
-		if faults := input.Schema("Slug").Check(live.Tags[tag]); live.Tags[tag] != "" && len(faults) > 0 {
+		if faults := input.Schema("Slug").Validate(live.Tags[tag]); live.Tags[tag] != "" && len(faults) > 0 {
 			return wanted, fmt.Sprintf("Its tag %s %s. Mend the tag, or register the cluster by itself.", tag, faults[0].Detail)
 		}
 	}

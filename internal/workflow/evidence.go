@@ -53,7 +53,7 @@ func readEvidence(ctx context.Context, q *store.Queries, id string) (evidence Ev
 		return evidence, fmt.Errorf("reading the request's plans: %w", err)
 	}
 	for _, stored := range plans {
-		if stored.Body.IsWayBack {
+		if stored.Body.IsRollback {
 			// It is that of the last plan with its digest that has run, whatever has been planned since.
 			for i, forward := range slices.Backward(evidence.Plans) {
 				if forward.Plan.Digest == stored.Digest && (len(forward.Steps) > 0 || len(forward.Approvals) > 0) {

@@ -36,17 +36,17 @@ func (Job) Kind() string { return "advance_request" }
 
 // enqueue inserts a job for the request. If no worker takes its lease in time, Sweep inserts another.
 func (t *txn) enqueue(ctx context.Context, request *store.Request) error {
-	options, patience := river.InsertOpts{Queue: RunQueue, MaxAttempts: 1}, leaseTime
+	options, timeout := river.InsertOpts{Queue: RunQueue, MaxAttempts: 1}, leaseTime
 	switch {
 	case request.RolloutID != "" && request.Turn == store.TurnAwaited:
 		// Behind the runs of every rollout.
-		options.Queue, options.Priority, patience = RolloutQueue, 2, rolloutBacklog
+		options.Queue, options.Priority, timeout = RolloutQueue, 2, rolloutBacklog
 	case request.RolloutID != "":
 		options.Queue = RolloutQueue
 	case request.State == store.Planning:
 		options.Queue = PlanQueue
 	}
-	request.LeaseExpiresAt = new(t.now.Add(patience))
+	request.LeaseExpiresAt = new(t.now.Add(timeout))
 	if _, err := t.service.jobs.InsertTx(ctx, t.tx, Job{RequestID: request.ID}, &options); err != nil {
 		return fmt.Errorf("queueing the request's job: %w", err)
 	}

@@ -21,14 +21,14 @@ var kinds = map[string]kind.Kind{
 // RequestSchema is the schema of a request's body.
 const RequestSchema input.Schema = "NewRequest"
 
-// CheckRequest lists what is wrong with a parsed body, its spec included. It needs no database and no cluster.
+// ValidateRequest lists what is wrong with a parsed body, its spec included. It needs no database and no cluster.
 // It normalises the body in place, which leaves the spec in the one form in which it is stored.
-func CheckRequest(body any) input.Errors {
+func ValidateRequest(body any) input.Errors {
 	// The spec is set aside, since only the request's kind says which of its schemas applies.
 	fields, _ := body.(map[string]any)
 	spec := fields["spec"]
 	delete(fields, "spec")
-	faults := RequestSchema.Check(body)
+	faults := RequestSchema.Validate(body)
 	if spec == nil || spec == "" {
 		spec = map[string]any{}
 	}
@@ -48,14 +48,14 @@ func CheckRequest(body any) input.Errors {
 	if given, isObject := spec.(map[string]any); isObject && len(given) == 0 && !applies && fields["name"] != nil {
 		return faults
 	}
-	faults.Merge("/spec", checkSpec(chosen, spec))
+	faults.Merge("/spec", validateSpec(chosen, spec))
 	return faults
 }
 
-func checkSpec(chosen kind.Kind, spec any) input.Errors {
-	faults := chosen.Schema().Check(spec)
+func validateSpec(chosen kind.Kind, spec any) input.Errors {
+	faults := chosen.Schema().Validate(spec)
 	text, _ := json.Marshal(spec) // What was parsed from JSON encodes.
-	faults.Merge("", chosen.Check(text))
+	faults.Merge("", chosen.Validate(text))
 	return faults
 }
 

@@ -191,14 +191,14 @@ func (t *txn) rest(ctx context.Context, request *store.Request, delay time.Durat
 	return nil
 }
 
-// retryLater snoozes a request whose account cannot be read, until that has lasted longer than patience.
-func (l *lease) retryLater(why string, patience time.Duration, giveUp func(*txn, *store.Request) error) (delay time.Duration, err error) {
+// retryLater snoozes a request whose account cannot be read, until that has lasted longer than timeout.
+func (l *lease) retryLater(why string, timeout time.Duration, giveUp func(*txn, *store.Request) error) (delay time.Duration, err error) {
 	err = l.commit(func(t *txn, request *store.Request) error {
 		if request.FailingSince == nil {
 			request.FailingSince = &t.now
 		}
 		waited := t.now.Sub(*request.FailingSince)
-		if waited >= patience {
+		if waited >= timeout {
 			return giveUp(t, request)
 		}
 		delay = backoff(waited)

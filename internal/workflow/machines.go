@@ -55,7 +55,7 @@ func (s *Service) withPerson(ctx context.Context, caller auth.Caller, name strin
 		return caller, nil
 	case !errors.Is(err, pgx.ErrNoRows):
 		return caller, fmt.Errorf("looking for the person behind the call: %w", err)
-	case len(input.Schema("PrincipalName").Check(name)) > 0:
+	case len(input.Schema("PrincipalName").Validate(name)) > 0:
 		caller.Source.PersonUnknown = true
 		return caller, nil
 	}

@@ -28,7 +28,7 @@ func TestMain(m *testing.M) { os.Exit(pgtest.Main(func() int { return sandboxtes
 // buggy is a kind and its one resource. It panics at the place that its enablement is named after.
 type buggy struct {
 	karpenter.Kind
-	brief kind.Brief
+	brief kind.Input
 }
 
 func (b buggy) reach(place string) {
@@ -37,22 +37,22 @@ func (b buggy) reach(place string) {
 	}
 }
 
-func (b buggy) Design(_ context.Context, brief kind.Brief) (plan.Blueprint, error) {
+func (b buggy) Build(_ context.Context, brief kind.Input) (plan.DesiredState, error) {
 	b.brief = brief
 	b.reach("design")
-	if brief.Run.Underway() {
+	if brief.Run.InProgress() {
 		b.reach("design-of-a-run")
 	}
-	blueprint := plan.Blueprint{Nodes: []plan.Node{{Resource: b, Purpose: "bug", Sharing: plan.Fleeting}}}
-	blueprint.Aside = func(context.Context) ([]plan.Finding, error) { b.reach("aside"); return nil, nil }
-	return blueprint, cloud.Each([]string{"check", "other"}, func(_ int, place string) error { b.reach(place); return nil })
+	desired := plan.DesiredState{Resources: []plan.DesiredResource{{Resource: b, Purpose: "bug", Sharing: plan.OneShot}}}
+	desired.PlanChecks = func(context.Context) ([]plan.Finding, error) { b.reach("aside"); return nil, nil }
+	return desired, cloud.Each([]string{"check", "other"}, func(_ int, place string) error { b.reach(place); return nil })
 }
 
 func (buggy) Key() plan.Key { return "test.bug/one" }
 
 func (b buggy) Observe(context.Context, plan.Claim) (plan.Observation, error) {
 	b.reach("look")
-	if b.brief.Run.Underway() {
+	if b.brief.Run.InProgress() {
 		b.reach("look-of-a-run")
 	}
 	return plan.Observation{

@@ -14,7 +14,7 @@ import (
 )
 
 // How long planning outlasts throttling or an outage. Someone is usually waiting for the answer.
-const planningPatience = 30 * time.Second
+const planningTimeout = 30 * time.Second
 
 func (s *Service) planRequest(ctx context.Context, held *lease) (snooze time.Duration, err error) {
 	// A look so soon might miss what was made, and a removal would then forget it.
@@ -39,14 +39,14 @@ func (s *Service) planRequest(ctx context.Context, held *lease) (snooze time.Dur
 	}
 	if err != nil {
 		failure := explain(err)
-		return held.retryLater(failure.Message, patienceFor(failure, planningPatience), func(t *txn, request *store.Request) error {
+		return held.retryLater(failure.Message, timeoutFor(failure, planningTimeout), func(t *txn, request *store.Request) error {
 			return t.block(held.ctx, request, checkFailed(failure))
 		})
 	}
 	if _, blocked := plan.FirstBlocker(result.Findings); result.OnlyAwaits() && !blocked {
 		// There is nothing to approve, and yet the request cannot be said to work.
 		step := result.Changes()[0]
-		return held.retryLater(step.Note, planningPatience, func(t *txn, request *store.Request) error {
+		return held.retryLater(step.Note, planningTimeout, func(t *txn, request *store.Request) error {
 			return t.block(held.ctx, request, plan.Blocker("not_ready", string(step.ID), "There is nothing to change, but the %s is not ready: %s", step.Purpose, sentence(step.Note)).
 				WithRemedy("Mend that cause, then replan."))
 		})
@@ -61,7 +61,7 @@ func (s *Service) planRequest(ctx context.Context, held *lease) (snooze time.Dur
 }
 
 // settlePlan stores a plan with what the rules make of it, and moves the request on.
-func (t *txn) settlePlan(ctx context.Context, request *store.Request, result plan.Plan, survey plan.Survey) (err error) {
+func (t *txn) settlePlan(ctx context.Context, request *store.Request, result plan.Plan, survey plan.LiveState) (err error) {
 	var verdict rules.Verdict
 	if len(result.Changes()) > 0 {
 		var warnings []plan.Finding
@@ -76,7 +76,7 @@ func (t *txn) settlePlan(ctx context.Context, request *store.Request, result pla
 			return err
 		}
 	}
-	result = result.With(slices.Concat(verdict.Denials, verdict.Warnings)...).Final()
+	result = result.With(slices.Concat(verdict.Denials, verdict.Warnings)...).WithDigest()
 	if err := t.attachPlan(ctx, request, result); err != nil {
 		return err
 	}
@@ -100,11 +100,11 @@ func (t *txn) settlePlan(ctx context.Context, request *store.Request, result pla
 	return t.approveAutomatically(ctx, request, result.Digest, verdict.Automatic)
 }
 
-func patienceFor(failure cloud.Failure, patience time.Duration) time.Duration {
+func timeoutFor(failure cloud.Failure, timeout time.Duration) time.Duration {
 	if failure.Class == cloud.Final {
 		return 0
 	}
-	return patience
+	return timeout
 }
 
 func (t *txn) attachPlan(ctx context.Context, request *store.Request, result plan.Plan) (err error) {

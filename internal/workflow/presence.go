@@ -27,8 +27,8 @@ const (
 )
 
 // findCluster gives the live cluster only if it is the one that was registered.
-func findCluster(ctx context.Context, on cloud.Clients, registered store.Cluster) (*ekstypes.Cluster, presence, error) {
-	answer, err := on.EKS.DescribeCluster(ctx, &eks.DescribeClusterInput{Name: &registered.Name})
+func findCluster(ctx context.Context, clients cloud.Clients, registered store.Cluster) (*ekstypes.Cluster, presence, error) {
+	answer, err := clients.EKS.DescribeCluster(ctx, &eks.DescribeClusterInput{Name: &registered.Name})
 	switch {
 	case cloud.IsAbsent(err):
 		return nil, deleted, nil

@@ -8,7 +8,7 @@ import (
 
 // checkQuotas keeps a run from starting in an account that has filled up since the approval. Once it has written, the
 // account's counts may hold what a look does not show yet, so IAM's own refusal is left to stop it.
-func (r *run) checkQuotas(ctx context.Context, survey plan.Survey) error {
+func (r *run) checkQuotas(ctx context.Context, survey plan.LiveState) error {
 	if r.hasBegun() {
 		return nil
 	}

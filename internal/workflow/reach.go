@@ -92,8 +92,8 @@ func (s *Service) proveReach(ctx context.Context, cluster store.Cluster) (live *
 		return nil, err
 	}
 	for _, role := range access.roles() {
-		on := s.aws.Connect(cloud.Route{Region: cluster.Region, RoleARN: role, ExternalID: access.ExternalID}, "fitout-"+cluster.ID)
-		answer, err := on.EKS.DescribeCluster(ctx, &eks.DescribeClusterInput{Name: &cluster.Name})
+		clients := s.aws.Connect(cloud.Route{Region: cluster.Region, RoleARN: role, ExternalID: access.ExternalID}, "fitout-"+cluster.ID)
+		answer, err := clients.EKS.DescribeCluster(ctx, &eks.DescribeClusterInput{Name: &cluster.Name})
 		if cloud.IsAbsent(err) {
 			return nil, Refuse(ClusterUnreachable, "The account has no cluster %s in %s. Check the name, the region and role_arn.", cluster.Name, cluster.Region)
 		} else if err != nil {

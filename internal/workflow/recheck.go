@@ -137,7 +137,7 @@ func (t *txn) presentRights(ctx context.Context, approval store.Approval) (auth.
 
 // checkAccess holds the roles that a plan uses, as they are now, to the default guardrail. Their policies are no step's
 // fields, so nothing else notices one that has become an administrator since the approval.
-func (r *run) checkAccess(ctx context.Context, survey plan.Survey) error {
+func (r *run) checkAccess(ctx context.Context, survey plan.LiveState) error {
 	restsOnLiveRole := func(access plan.RoleAccess) bool {
 		reachesRoles := slices.ContainsFunc(policydoc.DocumentOf(access.Gained).Statement, func(s policydoc.Statement) bool {
 			return s.HasAction("sts:AssumeRole") || s.HasAction("iam:PassRole")

@@ -22,8 +22,8 @@ const RolloutSchema input.Schema = "NewRollout"
 // maxRollout is how many requests one can have, all of which are made in one transaction.
 const maxRollout = 1000
 
-// CheckRollout is CheckRequest for a rollout. Its patch can be checked only against each spec that it is for.
-func CheckRollout(body any) input.Errors {
+// ValidateRollout is CheckRequest for a rollout. Its patch can be checked only against each spec that it is for.
+func ValidateRollout(body any) input.Errors {
 	fields, _ := body.(map[string]any)
 	patch, isObject := fields["patch"].(map[string]any)
 	if isObject {
@@ -32,11 +32,11 @@ func CheckRollout(body any) input.Errors {
 	// A null in a selector is refused, since to drop it would select more.
 	var faults input.Errors
 	if selector, given := fields["selector"].(map[string]any); given {
-		faults.Merge("/selector", input.Schema("Selector").CheckStrictly(selector))
+		faults.Merge("/selector", input.Schema("Selector").ValidateStrictly(selector))
 	}
-	faults.Merge("", RolloutSchema.Check(body))
+	faults.Merge("", RolloutSchema.Validate(body))
 	if soak, given := fields["soak"].(string); given {
-		if _, err := (waves.Wish{Soak: soak}).SoakTime(); err != nil {
+		if _, err := (waves.Rollout{Soak: soak}).SoakTime(); err != nil {
 			faults.Add("/soak", "%v, or 0s", err)
 		}
 	}
@@ -52,7 +52,7 @@ func CheckRollout(body any) input.Errors {
 }
 
 // CreateRollout makes a request for each cluster that the selector matches, or none. The wish has passed CheckRollout.
-func (s *Service) CreateRollout(ctx context.Context, caller auth.Caller, wish waves.Wish) (RolloutView, error) {
+func (s *Service) CreateRollout(ctx context.Context, caller auth.Caller, wish waves.Rollout) (RolloutView, error) {
 	wish = wish.WithDefaults()
 	if wish.Name = cmp.Or(wish.Name, defaultName(NewRequest{Kind: wish.Kind, Spec: wish.Patch})); wish.Name == "" {
 		return RolloutView{}, input.Errors{{Pointer: "/name", Detail: "is needed for this kind: the enablement's name, or * for each that a cluster has"}}
@@ -87,7 +87,7 @@ type skip string
 
 func (s skip) Error() string { return string(s) }
 
-func (t *txn) createRollout(ctx context.Context, id string, wish waves.Wish, source auth.Source, clusters []store.Cluster) error {
+func (t *txn) createRollout(ctx context.Context, id string, wish waves.Rollout, source auth.Source, clusters []store.Cluster) error {
 	// Locked before their specs are read, so that no other change can come between that and the request.
 	if err := t.LockClusters(ctx, clusterIDs(clusters)); err != nil {
 		return fmt.Errorf("locking the clusters: %w", err)
@@ -132,7 +132,7 @@ func (t *txn) createRollout(ctx context.Context, id string, wish waves.Wish, sou
 }
 
 // targetsOn gives the enablements that a wish is for on a cluster. Where there is none, it gives one with no ID.
-func targetsOn(cluster store.Cluster, wish waves.Wish, held []store.Enablement, caller auth.Caller) (targets []store.Enablement) {
+func targetsOn(cluster store.Cluster, wish waves.Rollout, held []store.Enablement, caller auth.Caller) (targets []store.Enablement) {
 	for _, enablement := range held {
 		isNamed := enablement.Name == wish.Name || wish.Name == waves.EveryName && guardedEnablement(enablement).isVisibleTo(caller)
 		if enablement.ClusterID == cluster.ID && enablement.Kind == wish.Kind && isNamed {
@@ -145,7 +145,7 @@ func targetsOn(cluster store.Cluster, wish waves.Wish, held []store.Enablement, 
 	return targets
 }
 
-func (t *txn) admitMember(ctx context.Context, wish waves.Wish, cluster store.Cluster, enablement store.Enablement) (member admitted, err error) {
+func (t *txn) admitMember(ctx context.Context, wish waves.Rollout, cluster store.Cluster, enablement store.Enablement) (member admitted, err error) {
 	member.cluster, member.named = cluster, true
 	member.NewRequest = NewRequest{Cluster: cluster.ID, Kind: wish.Kind, Name: enablement.Name, Action: ActionApply, Reason: wish.Reason}
 	member.team = grantedTeam(t.actor, cluster, wish.Kind, nil)
@@ -187,7 +187,7 @@ func ofRollout(request store.Request) string {
 }
 
 // patchedSpec is checked and normalised as if it had come in a request.
-func patchedSpec(wish waves.Wish, cluster store.Cluster, enablement store.Enablement) (json.RawMessage, error) {
+func patchedSpec(wish waves.Rollout, cluster store.Cluster, enablement store.Enablement) (json.RawMessage, error) {
 	patched, err := wish.Patched(enablement.Spec)
 	if err != nil {
 		return nil, err
@@ -197,7 +197,7 @@ func patchedSpec(wish waves.Wish, cluster store.Cluster, enablement store.Enable
 		return nil, input.Errors{{Pointer: "/patch", Detail: fmt.Sprintf("gives a spec that cannot be used on %s: %v", cluster.Name, err)}}
 	}
 	var faults input.Errors
-	for _, fault := range checkSpec(kinds[wish.Kind], spec) {
+	for _, fault := range validateSpec(kinds[wish.Kind], spec) {
 		faults.Add("/patch"+fault.Pointer, "%s (in the spec that %s would get)", fault.Detail, cluster.Name)
 	}
 	if err := faults.OrNil(); err != nil {

@@ -15,7 +15,7 @@ import (
 )
 
 // How long a run waits for a write to spread, or for AWS to answer again, unless a resource asks for longer.
-const runPatience = 3 * time.Minute
+const runTimeout = 3 * time.Minute
 
 // run is one pass over an approved plan.
 type run struct {
@@ -68,7 +68,7 @@ func (s *Service) runRequest(ctx context.Context, held *lease) (time.Duration, e
 	}
 	if unread, ok := errors.AsType[accountError](err); ok {
 		failure := explain(unread)
-		return r.retryLater(failure.Message, patienceFor(failure, runPatience), func(t *txn, request *store.Request) error {
+		return r.retryLater(failure.Message, timeoutFor(failure, runTimeout), func(t *txn, request *store.Request) error {
 			return t.fail(r.ctx, request, describeFailure(failure))
 		})
 	}
@@ -89,7 +89,7 @@ func (s *Service) loadRun(ctx context.Context, held *lease) (*run, error) {
 	r := &run{lease: held, approved: view.Plan.Body, steps: map[plan.Key]*step{}}
 	planID, stored := runningPlan(view.Request), view.Steps
 	if r.Aborting() {
-		r.approved, stored = r.approved.Reversed(), view.StepsBack
+		r.approved, stored = r.approved.RollbackPlan(), view.StepsBack
 	}
 	for _, planned := range r.approved.Changes() {
 		progress, found := stored[planned.ID]
@@ -134,7 +134,7 @@ func (r *run) pass(ctx context.Context) (snooze time.Duration, err error) {
 	if err := r.service.loadRecords(ctx, r.site, r.request.EnablementID); err != nil {
 		return 0, err
 	}
-	if graph, err = plan.NewGraph(graph.Blueprint, r.site.inventory); err != nil {
+	if graph, err = plan.NewGraph(graph.DesiredState, r.site.inventory); err != nil {
 		return 0, accountError{err}
 	}
 	if succeeded, err := r.check(ctx, graph); err != nil || succeeded {
@@ -145,7 +145,7 @@ func (r *run) pass(ctx context.Context) (snooze time.Duration, err error) {
 
 // check looks at every resource, and holds all that is left to do against the approved plan.
 func (r *run) check(ctx context.Context, graph plan.Graph) (succeeded bool, err error) {
-	survey, err := graph.Survey(ctx)
+	survey, err := graph.Observe(ctx)
 	if err != nil {
 		return false, accountError{err}
 	}
@@ -157,7 +157,7 @@ func (r *run) check(ctx context.Context, graph plan.Graph) (succeeded bool, err 
 		}
 	}
 	// Only the plan's own steps are waited for.
-	succeeded = !slices.ContainsFunc(survey.Decisions, func(d plan.Decision) bool { return r.steps[d.Step.ID] != nil && !d.Settled() })
+	succeeded = !slices.ContainsFunc(survey.Decisions, func(d plan.Decision) bool { return r.steps[d.Step.ID] != nil && !d.Converged() })
 	if !succeeded && !r.Aborting() && !r.hasBegun() {
 		// Once it has written, its own work brings warnings, and a drain minds by itself what has come since.
 		if err := r.approved.CoversWarnings(survey.Findings); err != nil {
@@ -176,7 +176,7 @@ func (r *run) check(ctx context.Context, graph plan.Graph) (succeeded bool, err 
 			switch step := r.steps[decision.Step.ID]; {
 			case step != nil && succeeded && step.Status != store.StepDone:
 				err = step.finish(t, decision)
-			case step != nil && !decision.Settled() && step.Status == store.StepDone:
+			case step != nil && !decision.Converged() && step.Status == store.StepDone:
 				err = step.save(t, store.StepPending, "")
 			}
 			if err != nil {

@@ -10,10 +10,10 @@ import (
 
 // These make a run a plan.Run.
 
-func (r *run) Underway() bool { return true }
-func (r *run) Waking() bool   { return r.request.Checked }
-func (r *run) Stopping() bool { return r.stopAsked.Load() || r.failing.Load() }
-func (r *run) Aborting() bool { return r.request.State == store.Aborting }
+func (r *run) InProgress() bool { return true }
+func (r *run) AfterWait() bool  { return r.request.Checked }
+func (r *run) Stopping() bool   { return r.stopAsked.Load() || r.failing.Load() }
+func (r *run) Aborting() bool   { return r.request.State == store.Aborting }
 
 func (r *run) Begun(key plan.Key) bool { return r.steps[key] != nil && r.steps[key].Begun }
 

@@ -40,7 +40,7 @@ func (s *Service) SignInWithToken(ctx context.Context, tokenSecret string) (sess
 // SignInAs starts a session for someone whom the identity provider has vouched for. Their groups are stored even if they
 // give no role any more, so that their other sessions and their approvals lose their rights too.
 func (s *Service) SignInAs(ctx context.Context, person auth.Identity) (session store.Token, secret string, err error) {
-	if person.Subject == "" || !input.IsText(person.Subject) || len(input.Schema("PrincipalName").Check(person.Name)) > 0 {
+	if person.Subject == "" || !input.IsText(person.Subject) || len(input.Schema("PrincipalName").Validate(person.Name)) > 0 {
 		return session, "", Refuse(Forbidden, "The identity provider gave no usable name. Ask the operator to check sign_in.oidc.name_claim.")
 	}
 	if _, isPortal := s.config.Portal(person.Name); isPortal {

@@ -10,7 +10,7 @@ import (
 )
 
 // succeed ends a request whose survey found nothing left to do, and brings the enablement's records up to date.
-func (t *txn) succeed(ctx context.Context, request *store.Request, survey plan.Survey, detail string) (err error) {
+func (t *txn) succeed(ctx context.Context, request *store.Request, survey plan.LiveState, detail string) (err error) {
 	for _, decision := range survey.Decisions {
 		if err := t.remember(ctx, request.EnablementID, decision); err != nil {
 			return err
@@ -48,7 +48,7 @@ func (t *txn) succeed(ctx context.Context, request *store.Request, survey plan.S
 
 // remember stores what a decision says that the enablement holds.
 func (t *txn) remember(ctx context.Context, enablementID string, decision plan.Decision) (err error) {
-	if record := decision.Record; decision.Step.Action == plan.ActionRelease && decision.Settled() || record.Sharing == plan.Fleeting {
+	if record := decision.Record; decision.Step.Action == plan.ActionRelease && decision.Converged() || record.Sharing == plan.OneShot {
 		err = t.ForgetResource(ctx, enablementID, record.Key)
 	} else {
 		// The lists are copied since a nil one would be stored as NULL.

@@ -22,7 +22,7 @@ import (
 type site struct {
 	cluster   store.Cluster
 	kind      kind.Kind
-	brief     kind.Brief
+	brief     kind.Input
 	inventory plan.Inventory
 	// presence is as of the last graph.
 	presence presence
@@ -53,15 +53,15 @@ func (s *Service) loadSite(ctx context.Context, enablementID string, as visit) (
 	loaded := &site{
 		cluster: cluster,
 		kind:    chosen,
-		brief: kind.Brief{
-			On: target, Kube: kubernetes, Charts: s.charts, IAM: s.config.IAM,
+		brief: kind.Input{
+			AWS: target, Kube: kubernetes, Charts: s.charts, IAM: s.config.IAM,
 			Name: enablement.Name, Owner: owner, LastSpec: enablement.Spec, LastPins: lastPins, Run: plan.NoRun{},
 			Unfinished: enablement.Unfinished != nil,
 		},
 		inventory: plan.Inventory{
-			Owner:       owner,
-			Locate:      func(key plan.Key) (plan.Removable, error) { return resource.Locate(target, kubernetes, key) },
-			LocateMarks: func(key plan.Key) plan.Marked { return resource.LocateMarks(target, kubernetes, key) },
+			Owner:        owner,
+			Locate:       func(key plan.Key) (plan.Removable, error) { return resource.Locate(target, kubernetes, key) },
+			LocateTagged: func(key plan.Key) plan.Tagged { return resource.LocateTagged(target, kubernetes, key) },
 		},
 	}
 	return loaded, s.loadRecords(ctx, loaded, enablementID)
@@ -136,50 +136,50 @@ func (s *site) graph(ctx context.Context, spec json.RawMessage) (_ plan.Graph, e
 	defer panics.Recover(&err)
 	brief := s.brief
 	brief.Spec = spec
-	if brief.Cluster, s.presence, err = findCluster(ctx, brief.On.Clients, s.cluster); err != nil {
+	if brief.Cluster, s.presence, err = findCluster(ctx, brief.AWS.Clients, s.cluster); err != nil {
 		return plan.Graph{}, err
 	}
 	if s.presence != present && spec == nil {
 		s.inventory.WentWithCluster = resource.IsPartOfCluster
 	} else if blocker, unusable := whyUnusable(s.cluster.Name, brief.Cluster, s.presence); unusable {
-		return plan.NewGraph(plan.Blueprint{Findings: []plan.Finding{blocker}, Unfinished: true}, s.inventory)
+		return plan.NewGraph(plan.DesiredState{Findings: []plan.Finding{blocker}, Incomplete: true}, s.inventory)
 	}
 	if s.inventory.Release {
-		var blueprint plan.Blueprint // It deletes nothing, so the kind has nothing to guard.
+		var desired plan.DesiredState // It deletes nothing, so the kind has nothing to guard.
 		if checker, checks := s.kind.(kind.ReleaseChecker); checks && s.presence == present {
-			if blueprint.Findings, err = checker.CheckRelease(ctx, brief); err != nil {
+			if desired.Findings, err = checker.CheckRelease(ctx, brief); err != nil {
 				return plan.Graph{}, fmt.Errorf("checking the release: %w", err)
 			}
 		}
-		return plan.NewGraph(blueprint, s.inventory)
+		return plan.NewGraph(desired, s.inventory)
 	}
 
-	blueprint, err := s.kind.Design(ctx, brief)
+	desired, err := s.kind.Build(ctx, brief)
 	if err != nil {
 		return plan.Graph{}, fmt.Errorf("reading facts about the cluster: %w", err)
 	}
-	return plan.NewGraph(blueprint, s.inventory)
+	return plan.NewGraph(desired, s.inventory)
 }
 
-func (s *site) plan(ctx context.Context, spec json.RawMessage) (plan.Plan, plan.Survey, error) {
+func (s *site) plan(ctx context.Context, spec json.RawMessage) (plan.Plan, plan.LiveState, error) {
 	graph, err := s.graph(ctx, spec)
 	if err != nil {
-		return plan.Plan{}, plan.Survey{}, err
+		return plan.Plan{}, plan.LiveState{}, err
 	}
 	var (
-		survey              plan.Survey
+		survey              plan.LiveState
 		result              plan.Plan
 		aside, beyondQuotas []plan.Finding
 	)
 	err = cloud.Together(
 		func() (err error) {
-			if graph.Aside != nil {
-				aside, err = graph.Aside(ctx)
+			if graph.PlanChecks != nil {
+				aside, err = graph.PlanChecks(ctx)
 			}
 			return err
 		},
 		func() (err error) {
-			if survey, err = graph.Survey(ctx); err != nil {
+			if survey, err = graph.Observe(ctx); err != nil {
 				return err
 			}
 			return cloud.Together(

@@ -60,7 +60,7 @@ func (s *step) converge(ctx context.Context, task plan.Task) (wait time.Duration
 		return 0, fmt.Errorf("taking the lock %s: %w", task.Lock, err)
 	}
 	if taken == 0 {
-		return s.wait(cloud.Failure{Message: "another cluster's run is changing it"}, runPatience)
+		return s.wait(cloud.Failure{Message: "another cluster's run is changing it"}, runTimeout)
 	}
 	ctx, cancel := context.WithTimeout(ctx, lockLifetime/2)
 	defer cancel()
@@ -93,21 +93,21 @@ func (s *step) convergeLocked(ctx context.Context, task plan.Task) (time.Duratio
 		switch {
 		case s.refusal != nil && (len(decision.Writes) == 0 || s.justMadeAny(decision.Writes)):
 			return 0, s.fail(describeFailure(*s.refusal))
-		case decision.Settled():
+		case decision.Converged():
 			return 0, s.run.commit(func(t *txn, _ *store.Request) error { return s.finish(t, decision) })
 		case decision.Failure.Reason != "" && int(s.Attempts) > decision.Failure.Retries:
 			return 0, s.fail(sentence(decision.Failure.Reason) + " Mend that cause.")
 		case len(decision.Writes) == 0 && decision.Wait.Halt == "":
 			return s.waitFor(decision)
 		case s.justMadeAny(decision.Writes):
-			return s.wait(cloud.Failure{Message: "the write was accepted, and does not show yet", Remedy: "Check whether something undoes it."}, runPatience)
+			return s.wait(cloud.Failure{Message: "the write was accepted, and does not show yet", Remedy: "Check whether something undoes it."}, runTimeout)
 		}
 		s.Attempts++
 		failure, err := s.writeAll(ctx, decision, betweenSteps)
 		switch {
 		case err != nil:
 			return 0, err
-		case failure != nil && failure.Class == cloud.Final && s.Progress.MidWay && s.refusal == nil && ctx.Err() == nil:
+		case failure != nil && failure.Class == cloud.Final && s.Progress.Uninterruptible && s.refusal == nil && ctx.Err() == nil:
 			s.refusal = failure
 			s.run.failing.Store(true) // The step's next looks find the run stopping.
 			continue
@@ -142,7 +142,7 @@ func (s *step) checkCluster(ctx context.Context) (*cloud.Failure, error) {
 	if site.presence != present || !resource.GoesByClusterName(s.Key) || s.sawCluster && resource.IsInKubernetes(s.Key) {
 		return nil, nil
 	}
-	_, found, err := findCluster(ctx, site.brief.On.Clients, site.cluster)
+	_, found, err := findCluster(ctx, site.brief.AWS.Clients, site.cluster)
 	if err != nil {
 		return new(explain(err)), nil
 	} else if found != present {
@@ -157,7 +157,7 @@ func (s *step) advance(progress plan.Progress) {
 	if progress.Stage != s.Progress.Stage {
 		s.WaitingSince, s.Deadline = nil, nil
 	}
-	s.wasMidWay, s.Progress = s.Progress.MidWay, progress
+	s.wasMidWay, s.Progress = s.Progress.Uninterruptible, progress
 }
 
 func (s *step) halt(decision plan.Decision) error {
@@ -171,30 +171,30 @@ func (s *step) halt(decision plan.Decision) error {
 }
 
 // setBack waits out a failure that may pass, and fails the step for one that will not.
-func (s *step) setBack(ctx context.Context, failure cloud.Failure, patience time.Duration) (time.Duration, error) {
+func (s *step) setBack(ctx context.Context, failure cloud.Failure, timeout time.Duration) (time.Duration, error) {
 	switch {
 	case errors.Is(ctx.Err(), context.Canceled):
 		return 0, ctx.Err()
 	case failure.Class == cloud.Final:
 		return 0, s.fail(describeFailure(failure))
 	}
-	return s.wait(failure, max(patience, runPatience))
+	return s.wait(failure, max(timeout, runTimeout))
 }
 
 // waitFor gives a resource the time that it asks for in its present state, which may be less than in an earlier one.
 func (s *step) waitFor(decision plan.Decision) (time.Duration, error) {
 	s.Deadline = nil
-	return s.wait(cloud.Failure{Message: decision.Wait.Reason}, cmp.Or(decision.Wait.Timeout, runPatience))
+	return s.wait(cloud.Failure{Message: decision.Wait.Reason}, cmp.Or(decision.Wait.Timeout, runTimeout))
 }
 
 // wait records what the step waits for, and fails it once its deadline has passed. It never brings that deadline forward,
 // so a passing error late in a long wait does not end it.
-func (s *step) wait(cause cloud.Failure, patience time.Duration) (delay time.Duration, err error) {
+func (s *step) wait(cause cloud.Failure, timeout time.Duration) (delay time.Duration, err error) {
 	var waited time.Duration
 	var overdue bool
 	if err := s.run.commit(func(t *txn, _ *store.Request) error {
 		s.WaitingSince = cmp.Or(s.WaitingSince, new(t.now))
-		if deadline := s.WaitingSince.Add(patience); s.Deadline == nil || deadline.After(*s.Deadline) {
+		if deadline := s.WaitingSince.Add(timeout); s.Deadline == nil || deadline.After(*s.Deadline) {
 			s.Deadline = &deadline
 		}
 		waited, overdue = t.now.Sub(*s.WaitingSince), t.now.After(*s.Deadline)

@@ -34,7 +34,7 @@ func (t *txn) mayStop(ctx context.Context, request store.Request, in store.State
 	}
 	steps, err := t.runningSteps(ctx, request)
 	return !slices.ContainsFunc(steps, func(step store.Step) bool {
-		return step.Progress.MidWay && (step.Status == store.StepRunning || step.Status == store.StepWaiting)
+		return step.Progress.Uninterruptible && (step.Status == store.StepRunning || step.Status == store.StepWaiting)
 	}), err
 }
 
@@ -71,7 +71,7 @@ func (v RequestView) whyNotAbort() *Refusal {
 		}
 		return nil
 	}
-	back := v.Plan.Body.WayBack
+	back := v.Plan.Body.Rollback
 	if back == nil {
 		return Refuse(Conflict, "The approved plan has no way back. Cancel the request, and ask for what you want instead.")
 	}
@@ -86,7 +86,7 @@ const waysOn = "Replan to go on under a new approval, or abort to go back."
 
 // needsItsWayBack tells that its run has left things changed which an abort would put back. A person then chooses between that and a new plan.
 func (v RequestView) needsItsWayBack() bool {
-	return v.whyNotAbort() == nil && slices.ContainsFunc(slices.Collect(maps.Values(v.Steps)), func(step store.Step) bool { return step.Begun && step.Progress.Leaves != "" })
+	return v.whyNotAbort() == nil && slices.ContainsFunc(slices.Collect(maps.Values(v.Steps)), func(step store.Step) bool { return step.Begun && step.Progress.Leftovers != "" })
 }
 
 // abort starts the way back of a request that is not running, which waits like any other while its cluster has a run.
@@ -113,7 +113,7 @@ func (t *txn) turnBack(ctx context.Context, request *store.Request) error {
 	if err != nil {
 		return fmt.Errorf("reading the plan: %w", err)
 	}
-	if request.WayBackID, err = t.CreatePlan(ctx, request.ID, approved.Digest, approved.Body.Reversed()); err != nil {
+	if request.WayBackID, err = t.CreatePlan(ctx, request.ID, approved.Digest, approved.Body.RollbackPlan()); err != nil {
 		return fmt.Errorf("storing the way back: %w", err)
 	}
 	return nil

@@ -19,12 +19,12 @@ func (v RequestView) leftovers() string {
 	steps := v.Steps
 	if v.WayBackID != 0 {
 		steps = v.StepsBack
-	} else if back := v.Plan.Body.WayBack; back != nil && len(back.Until) > 0 && !slices.ContainsFunc(back.Until, func(key plan.Key) bool { return v.Steps[key].Status != store.StepDone }) {
+	} else if back := v.Plan.Body.Rollback; back != nil && len(back.Until) > 0 && !slices.ContainsFunc(back.Until, func(key plan.Key) bool { return v.Steps[key].Status != store.StepDone }) {
 		return "" // All that an abort would have put back is gone.
 	}
 	var sentences []string
 	for _, key := range slices.Backward(slices.Sorted(maps.Keys(steps))) {
-		if leaves := steps[key].Progress.Leaves; leaves != "" {
+		if leaves := steps[key].Progress.Leftovers; leaves != "" {
 			sentences = append(sentences, leaves)
 		}
 	}
@@ -79,7 +79,7 @@ func (v RequestView) unfinished() *store.Unfinished {
 		return nil
 	}
 	if v.whyNotAbort() == nil {
-		found.PlanID, found.SpecBack = v.PlanID, v.Plan.Body.WayBack.Spec
+		found.PlanID, found.SpecBack = v.PlanID, v.Plan.Body.Rollback.Spec
 	}
 	return found
 }

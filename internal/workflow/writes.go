@@ -54,7 +54,7 @@ func (s *step) recordIntent(decision plan.Decision, write plan.Write, betweenSte
 			if err := t.askToQueue(ctx, request, s.heedsWindow(write)); err != nil {
 				return err
 			}
-			finishesBatch := s.Progress.MidWay && s.wasMidWay && s.knewOfStop
+			finishesBatch := s.Progress.Uninterruptible && s.wasMidWay && s.knewOfStop
 			if request.StopIn == store.Aborting || request.StopIn != "" && !finishesBatch {
 				return errStopAsked
 			}
@@ -84,7 +84,7 @@ func (s *step) recordIntent(decision plan.Decision, write plan.Write, betweenSte
 
 // heedsWindow tells whether a closed window stops the step before a write. One that has begun is better whole, unless it is a drain.
 func (s *step) heedsWindow(write plan.Write) bool {
-	heeds := write.Disrupts || s.Progress.Disruptive || !s.Begun && s.run.approved.Disturbs(s.Key)
+	heeds := write.Disrupts || s.Progress.Disruptive || !s.Begun && s.run.approved.IsDisruptive(s.Key)
 	if heeds {
 		s.run.disturbing.Store(true)
 	}

@@ -24,7 +24,7 @@ func (f *Form) Decode(into any) error {
 			faults.Add(field.pointer(), "is required")
 		}
 	}
-	faults.Merge("", f.schema.Check(body))
+	faults.Merge("", f.schema.Validate(body))
 	if err := faults.OrNil(); err != nil {
 		return err
 	}

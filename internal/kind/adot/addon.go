@@ -56,8 +56,8 @@ func (d *design) addAddon(ctx context.Context) error {
 		}
 	}
 	d.operator = d.Want(purposeOperator, plan.Exclusive, eks.OwnAddon{
-		On: d.On, Name: addonName, Version: version, Values: values, RoleARN: config.RoleARN, ResolveConflicts: config.ResolveConflicts,
-		Preserve: config.Preserve, Tags: tagset.Merge(d.spec.Tags, config.Tags), Grace: d.InCluster.Patience(),
+		AWS: d.AWS, Name: addonName, Version: version, Values: values, RoleARN: config.RoleARN, ResolveConflicts: config.ResolveConflicts,
+		Preserve: config.Preserve, Tags: tagset.Merge(d.spec.Tags, config.Tags), Grace: d.InCluster.Timeout(),
 	}, needs...)
 	return nil
 }
@@ -65,12 +65,12 @@ func (d *design) addAddon(ctx context.Context) error {
 func (d *design) chooseAddon(ctx context.Context) (string, error) {
 	const pin = addonName + " add-on"
 	config := d.spec.Addon
-	offer, err := eks.OfferOf(ctx, d.On, addonName, d.KubernetesVersion())
+	offer, err := eks.OfferOf(ctx, d.AWS, addonName, d.KubernetesVersion())
 	switch {
 	case err != nil:
 		return "", err
 	case len(offer.Versions) == 0:
-		d.Report(plan.Blocker("addon_unavailable", addonName, "EKS offers no %s add-on for Kubernetes %s in %s.", addonName, d.KubernetesVersion(), d.On.Region).
+		d.Report(plan.Blocker("addon_unavailable", addonName, "EKS offers no %s add-on for Kubernetes %s in %s.", addonName, d.KubernetesVersion(), d.AWS.Region).
 			WithRemedy("Set enable_opentelemetry_operator to true, to install the operator from its chart."))
 		return "", nil
 	case config.Version != "" && !slices.Contains(offer.Versions, config.Version):
@@ -81,7 +81,7 @@ func (d *design) chooseAddon(ctx context.Context) (string, error) {
 		return d.Pin(pin, config.Version), nil
 	case config.MostRecent == nil && d.Adopt:
 		// An adoption is no upgrade.
-		live, err := eks.ReadAddon(ctx, d.On, addonName)
+		live, err := eks.ReadAddon(ctx, d.AWS, addonName)
 		if live != nil {
 			return d.Pin(pin, aws.ToString(live.AddonVersion)), nil
 		}
@@ -99,7 +99,7 @@ func (d *design) checkAddonRole(ctx context.Context) error {
 	if arn == "" {
 		return nil
 	}
-	role, err := iam.ReadRole(ctx, d.On, iam.NameInARN(arn))
+	role, err := iam.ReadRole(ctx, d.AWS, iam.NameInARN(arn))
 	if err == nil && aws.ToString(role.Arn) != arn {
 		d.Report(plan.Blocker("role_not_found", arn, "The cluster's account has no role %s.", arn).
 			WithRemedy("Correct service_account_role_arn, path included, or leave it out: the operator needs no role."))

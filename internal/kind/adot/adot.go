@@ -32,45 +32,45 @@ type Kind struct{}
 // Schema implements kind.Kind.
 func (Kind) Schema() input.Schema { return specSchema }
 
-// Check implements kind.Kind.
-func (Kind) Check(raw json.RawMessage) input.Errors { return readSpec(raw).check() }
+// Validate implements kind.Kind.
+func (Kind) Validate(raw json.RawMessage) input.Errors { return readSpec(raw).validate() }
 
 // FreeForm implements kind.Kind.
 func (Kind) FreeForm() []string {
 	return []string{"/addon_config/configuration_values", "/cert_manager/values", "/helm_config/values"}
 }
 
-// Design implements kind.Kind.
-func (Kind) Design(ctx context.Context, brief kind.Brief) (plan.Blueprint, error) {
-	d := &design{Draft: kind.Draft{Brief: brief}, spec: readSpec(brief.Spec)}
+// Build implements kind.Kind.
+func (Kind) Build(ctx context.Context, in kind.Input) (plan.DesiredState, error) {
+	d := &design{Builder: kind.Builder{Input: in}, spec: readSpec(in.Spec)}
 	d.InCluster = d.spec.InCluster
-	if brief.Spec == nil {
+	if in.Spec == nil {
 		d.KeepPin(preservePin)
 		return d.finish()
 	}
 	d.outputs.Namespace = new(d.spec.namespace())
-	if err := d.Build(ctx, d.readCompute, d.checkPodSecurity, d.addCertManager, d.addOperator); err != nil {
-		return plan.Blueprint{}, err
+	if err := d.RunInOrder(ctx, d.readCompute, d.checkPodSecurity, d.addCertManager, d.addOperator); err != nil {
+		return plan.DesiredState{}, err
 	} else if d.Blocked() {
-		return d.Abandon()
+		return d.Incomplete()
 	}
-	d.CheckAgentRight(d.spec.Collectors.any() && !d.spec.Collectors.byIRSA())
+	d.CheckAgentPermission(d.spec.Collectors.any() && !d.spec.Collectors.byIRSA())
 	d.addCollectors()
 	d.ReportIgnored(specSchema, d.ignoredFields())
 	return d.finish()
 }
 
-func (d *design) finish() (plan.Blueprint, error) {
-	blueprint, err := d.Blueprint()
-	blueprint.Guard, blueprint.Keeper = d.guard, d.keeper
+func (d *design) finish() (plan.DesiredState, error) {
+	desired, err := d.DesiredState()
+	desired.DeletionGuard, desired.KeepRule = d.guard, d.keeper
 	if d.Spec != nil {
-		blueprint.Outputs = d.finishOutputs
+		desired.Outputs = d.finishOutputs
 	}
-	return blueprint, err
+	return desired, err
 }
 
 type design struct {
-	kind.Draft
+	kind.Builder
 	spec    spec
 	compute kind.Compute
 	outputs api.ADOTOutputs
@@ -92,7 +92,7 @@ func (d *design) readCompute(ctx context.Context) (err error) {
 	switch {
 	case err != nil || d.compute.AutoMode || d.compute.FargateProfileOf(d.spec.namespace(), operatorLabels) != "":
 	case len(nodes) == 0 && len(d.compute.FargateProfiles) == 0:
-		d.Report(plan.Blocker("cannot_schedule", d.On.Cluster, "The cluster has no Linux node and no Fargate profile, so no pod could run.").
+		d.Report(plan.Blocker("cannot_schedule", d.AWS.Cluster, "The cluster has no Linux node and no Fargate profile, so no pod could run.").
 			WithRemedy("Add a node group, then replan."))
 	case !slices.ContainsFunc(nodes, d.spec.Scheduling.Admits):
 		d.Report(plan.Warning("no_fitting_node", "scheduling", "None of the cluster's %d nodes would take the pods. Unless an autoscaler adds one, the run fails after %s.", len(nodes), d.InCluster.ReadyTimeout).

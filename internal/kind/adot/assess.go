@@ -22,7 +22,7 @@ const lookAtPods = "Mend what keeps its pods from running, which is in the clust
 
 // Assess implements kind.Assessor. A cluster with no operator has no finding.
 func (Kind) Assess(ctx context.Context, a *kind.Assessment) {
-	addon, err := eks.ReadAddon(ctx, a.On, addonName)
+	addon, err := eks.ReadAddon(ctx, a.AWS, addonName)
 	if a.Ran(addonName, "the ADOT add-on", err) && addon != nil {
 		assessAddon(ctx, a, addon)
 		return
@@ -79,7 +79,7 @@ func addonOffer(a *kind.Assessment, addon *ekstypes.Addon) kind.Offer {
 
 func readOffer(ctx context.Context, a *kind.Assessment) (_ eks.Offer, known bool) {
 	const about = "whether there is a newer ADOT"
-	available, err := eks.OfferOf(ctx, a.On, addonName, a.KubernetesVersion())
+	available, err := eks.OfferOf(ctx, a.AWS, addonName, a.KubernetesVersion())
 	if a.Ran(addonName, about, err) && len(available.Versions) == 0 {
 		a.Skip(addonName, about, "EKS offers no add-on for Kubernetes "+a.KubernetesVersion()+" here", "Compare its version with the operator's releases.")
 	}

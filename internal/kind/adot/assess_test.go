@@ -13,7 +13,7 @@ import (
 
 func TestOnlyANewerChartIsOffered(t *testing.T) {
 	owner := plan.Owner{Installation: "ins_a", Cluster: "clu_a", Enablement: "adot/default"}
-	a := &kind.Assessment{Brief: kind.Brief{Owner: owner}, KindName: "adot", Specs: map[string]json.RawMessage{"default": json.RawMessage("{}")}}
+	a := &kind.Assessment{Input: kind.Input{Owner: owner}, KindName: "adot", Specs: map[string]json.RawMessage{"default": json.RawMessage("{}")}}
 	for installed, isOffered := range map[string]bool{"0.99.0": true, "1.0.0": false, "unknown": false} {
 		operator := &unstructured.Unstructured{}
 		operator.SetLabels(map[string]string{"helm.sh/chart": "opentelemetry-operator-" + installed})

@@ -42,7 +42,7 @@ func (d *design) addCertManager(ctx context.Context) error {
 	switch keepsItsOwn := found.isFitouts && d.spec.EnableCertManager; {
 	case found.controller != nil && !keepsItsOwn:
 		d.hasCertManager = true
-		d.certManager = d.Want(purposeCertManager, plan.Permanent, kuberesource.Prerequisite{Name: certManagerName, Ready: d.certManagerAnswers, Patience: d.InCluster.Patience()})
+		d.certManager = d.Want(purposeCertManager, plan.Permanent, kuberesource.Prerequisite{Name: certManagerName, Ready: d.certManagerAnswers, Timeout: d.InCluster.Timeout()})
 		d.checkFoundCertManager(found)
 	case !d.spec.EnableCertManager && d.spec.EnableChart:
 		d.Report(plan.Warning("certificate_not_renewed", "enable_cert_manager", "Without cert-manager, the operator's certificate lasts a year, and is renewed only when its release changes.").
@@ -68,7 +68,7 @@ func (d *design) installCertManager(ctx context.Context) error {
 	release := d.certManagerRelease(chosen.Version)
 	release.Ready = d.certManagerAnswers
 	d.hasCertManager, d.outputs.CertManagerVersion = true, &chosen.Version
-	d.certManager = d.WantRelease(purposeCertManager, plan.Shared, release, d.WantNamespace(purposeCertManagerNamespace, certManagerName, nil))
+	d.certManager = d.WantHelmRelease(purposeCertManager, plan.Shared, release, d.WantNamespace(purposeCertManagerNamespace, certManagerName, nil))
 	return nil
 }
 
@@ -76,7 +76,7 @@ func (d *design) handOverCertManager() {
 	if d.hasCertManager = d.spec.EnableCertManager; d.hasCertManager {
 		d.WantNamespace(purposeCertManagerNamespace, certManagerName, nil)
 		newest := "v" + string(newestCertManagerFor(kind.Version(d.KubernetesVersion()))) + ".x"
-		d.HandOverRelease(d.certManagerRelease(d.VersionToHandOver(helm.CertManager, d.spec.CertManager.Version, newest)))
+		d.HandOverHelmRelease(d.certManagerRelease(d.VersionToHandOver(helm.CertManager, d.spec.CertManager.Version, newest)))
 	}
 	if d.spec.usesAddon() {
 		d.Report(plan.Skipped("manage_kubernetes", "for cert-manager, nor for another operator", kind.NotLookingInside).

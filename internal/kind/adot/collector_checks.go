@@ -42,10 +42,10 @@ func (d *design) checkFargate(c *collector) {
 func (d *design) checkWorkspace(arn string, place cloud.Place) {
 	const field = "amp_workspace_arn"
 	switch {
-	case place.Partition != d.On.Partition:
-		d.Report(plan.Blocker("arn_elsewhere", field, "%s is in the partition %s, and the cluster is in %s.", arn, place.Partition, d.On.Partition).
+	case place.Partition != d.AWS.Partition:
+		d.Report(plan.Blocker("arn_elsewhere", field, "%s is in the partition %s, and the cluster is in %s.", arn, place.Partition, d.AWS.Partition).
 			WithRemedy("Give a workspace of the cluster's own partition."))
-	case place.Account != d.On.Account:
+	case place.Account != d.AWS.Account:
 		d.Report(plan.Warning("workspace_policy_needed", field, "The workspace is in another account, so the collector's own permissions are not enough.").
 			WithRemedy("Ask its owner to allow aps:RemoteWrite to the collector's role in the workspace's resource policy."))
 	default:

@@ -18,17 +18,17 @@ func allow(resource string, actions ...string) policydoc.Statement {
 
 // allowLogging covers one group, which the collector makes on first use. IAM matches the group itself by that pattern too.
 func (d *design) allowLogging(group string) policydoc.Statement {
-	return allow(d.On.ARN("logs", "log-group:"+group+":*"), "logs:CreateLogGroup", "logs:CreateLogStream", "logs:PutLogEvents")
+	return allow(d.AWS.ARN("logs", "log-group:"+group+":*"), "logs:CreateLogGroup", "logs:CreateLogStream", "logs:PutLogEvents")
 }
 
 // addCollectorRole wants a role that only the collector's service account can assume. It returns the last step that this takes.
 func (d *design) addCollectorRole(c *collector, purpose string, identity plan.Key) (iam.Role, plan.Key) {
 	path := d.IAM.PathFor("/")
-	name := d.DerivedName("ADOT-"+c.signal+"-"+d.On.Cluster, kind.MaxRoleName, "adot "+purpose+" "+path)
+	name := d.DerivedName("ADOT-"+c.signal+"-"+d.AWS.Cluster, kind.MaxRoleName, "adot "+purpose+" "+path)
 	description := "ADOT " + purpose
-	policy := iam.Policy{On: d.On, Name: name, Path: path, Description: description, Document: policydoc.New(c.grants...), Tags: d.spec.Tags, Role: name}
+	policy := iam.Policy{AWS: d.AWS, Name: name, Path: path, Description: description, Document: policydoc.New(c.grants...), Tags: d.spec.Tags, Role: name}
 	role := iam.Role{
-		On: d.On, Name: name, Path: path, Description: description, MaxSession: sessionSeconds, Tags: d.spec.Tags,
+		AWS: d.AWS, Name: name, Path: path, Description: description, MaxSession: sessionSeconds, Tags: d.spec.Tags,
 		Trust: policydoc.New(d.collectorTrust(c)), Policies: []iam.Attachment{policy.Attachment()},
 	}
 	d.Report(slices.Concat(d.IAM.Conform(policy.Key(), path, &policy.Tags), d.IAM.ConformRole(&role))...)
@@ -37,7 +37,7 @@ func (d *design) addCollectorRole(c *collector, purpose string, identity plan.Ke
 	if c.byIRSA() {
 		return role, d.Want(purpose+"'s role", plan.Exclusive, role, append(needs, identity)...)
 	}
-	association := eks.PodIdentity{On: d.On, Namespace: c.Namespace, ServiceAccount: c.Name, RoleARN: role.ARN(), Tags: d.spec.Tags}
+	association := eks.PodIdentity{AWS: d.AWS, Namespace: c.Namespace, ServiceAccount: c.Name, RoleARN: role.ARN(), Tags: d.spec.Tags}
 	return role, d.Want(kind.PurposeAssociation, plan.Exclusive, association, d.Want(purpose+"'s role", plan.Exclusive, role, needs...))
 }
 

@@ -58,7 +58,7 @@ func (d *design) collectorVersion() string {
 
 func (d *design) newCollector(signal string, resources *corev1.ResourceRequirements) *collector {
 	c := &collector{
-		collectors: d.spec.Collectors, signal: signal, Name: "adot-" + signal, Namespace: d.spec.namespace(), Cluster: d.On.Cluster, Region: d.On.Region,
+		collectors: d.spec.Collectors, signal: signal, Name: "adot-" + signal, Namespace: d.spec.namespace(), Cluster: d.AWS.Cluster, Region: d.AWS.Region,
 		Image: d.Charts.Mirrors().Rewrite(collectorImage + ":" + d.collectorVersion()), AnyAddress: "0.0.0.0",
 		Resources: cmp.Or(resources, defaultResources), PodSettings: d.spec.Scheduling.Values(),
 	}
@@ -116,7 +116,7 @@ func (d *design) tracesCollector(wish tracesCollector) *collector {
 func (d *design) metricsCollector(wish metricsCollector) *collector {
 	c := d.newCollector(metrics, wish.Resources)
 	if wish.toCloudWatch() {
-		c.LogGroup = "/aws/eks/" + d.On.Cluster + "/metrics"
+		c.LogGroup = "/aws/eks/" + d.AWS.Cluster + "/metrics"
 		c.grants = append(c.grants, d.allowLogging(c.LogGroup))
 	}
 	if arn := wish.WorkspaceARN; arn != "" {
@@ -131,7 +131,7 @@ func (d *design) metricsCollector(wish metricsCollector) *collector {
 
 func (d *design) logsCollector(wish logsCollector) *collector {
 	c := d.newCollector(logs, wish.Resources)
-	c.LogGroup = cmp.Or(wish.LogGroup, "/aws/eks/"+d.On.Cluster+"/containers")
+	c.LogGroup = cmp.Or(wish.LogGroup, "/aws/eks/"+d.AWS.Cluster+"/containers")
 	c.PodSettings = helm.Values{} // It goes to every node, whatever the other pods do.
 	grant := d.allowLogging(c.LogGroup)
 	if wish.RetentionDays > 0 {

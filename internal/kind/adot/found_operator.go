@@ -98,7 +98,7 @@ func (d *design) relyOnOperator(found foundOperator, isOwn bool) {
 		d.Report(plan.Blocker("operator_missing", operatorName, "The collectors need an operator, and the cluster has none.").
 			WithRemedy("Leave enable_amazon_eks_adot out, to have the add-on installed."))
 	default:
-		d.operator = d.Want("existing operator", plan.Permanent, kuberesource.Prerequisite{Name: operatorName, Ready: d.operatorRuns, Patience: d.InCluster.Patience()})
+		d.operator = d.Want("existing operator", plan.Permanent, kuberesource.Prerequisite{Name: operatorName, Ready: d.operatorRuns, Timeout: d.InCluster.Timeout()})
 	}
 }
 
@@ -108,7 +108,7 @@ func (d *design) checkWayForAddon(ctx context.Context, found foundOperator) erro
 		return nil
 	}
 	// An add-on that is there says for itself whose it is.
-	if addon, err := eks.ReadAddon(ctx, d.On, addonName); err != nil || addon != nil {
+	if addon, err := eks.ReadAddon(ctx, d.AWS, addonName); err != nil || addon != nil {
 		return err
 	}
 	leftByThis := d.Recorded(addonKey) || d.LastPins[preservePin] != ""

@@ -72,7 +72,7 @@ func (d *design) addChart(ctx context.Context) (err error) {
 	if d.hasCertManager {
 		release.APIs = []string{"cert-manager.io/v1"}
 	}
-	d.operator = d.WantRelease(purposeOperator, plan.Exclusive, release, d.certManager, d.namespace)
+	d.operator = d.WantHelmRelease(purposeOperator, plan.Exclusive, release, d.certManager, d.namespace)
 	return nil
 }
 

@@ -129,7 +129,7 @@ func (d *design) operatorGoes(ctx context.Context) (bool, error) {
 	if i < 0 || d.Records[i].Key.Type() != eks.AddonType {
 		return i >= 0, nil
 	}
-	addon, err := eks.ReadAddon(ctx, d.On, addonName)
+	addon, err := eks.ReadAddon(ctx, d.AWS, addonName)
 	return addon != nil && plan.OwnerOf(addon.Tags) == d.Owner && !eks.IsPreserved(addon), err
 }
 

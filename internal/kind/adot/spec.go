@@ -101,11 +101,11 @@ func (m metricsCollector) toCloudWatch() bool { return orDefault(m.CloudWatch, m
 
 var retentionDays = []int{1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 545, 731, 1096, 1827, 2192, 2557, 2922, 3288, 3653}
 
-func (s spec) check() input.Errors {
+func (s spec) validate() input.Errors {
 	var faults input.Errors
-	faults.Merge("", kind.CheckTags("tags", s.Tags, nil))
-	faults.Merge("/addon_config", kind.CheckTags("tags", s.Addon.Tags, s.Tags))
-	faults.Merge("/scheduling", s.Scheduling.Check())
+	faults.Merge("", kind.ValidateTags("tags", s.Tags, nil))
+	faults.Merge("/addon_config", kind.ValidateTags("tags", s.Addon.Tags, s.Tags))
+	faults.Merge("/scheduling", s.Scheduling.Validate())
 	faults.Merge("/collectors", s.Collectors.check())
 	switch {
 	case s.usesAddon() && s.EnableChart:

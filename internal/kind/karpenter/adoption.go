@@ -16,9 +16,9 @@ import (
 func (d *design) exemptAdopted(ctx context.Context) error {
 	s := d.spec
 	return errors.Join(
-		d.ExemptIfAdopted(ctx, iam.Role{On: d.On, Name: d.controllerRole().Name, Path: s.RolePath}, s.RolePath),
+		d.ExemptIfAdopted(ctx, iam.Role{AWS: d.AWS, Name: d.controllerRole().Name, Path: s.RolePath}, s.RolePath),
 		d.ExemptIfAdopted(ctx, d.controllerPolicy(), s.PolicyPath),
-		d.ExemptIfAdopted(ctx, iam.Role{On: d.On, Name: d.nodeRoleName(), Path: s.NodeRolePath}, s.NodeRolePath),
+		d.ExemptIfAdopted(ctx, iam.Role{AWS: d.AWS, Name: d.nodeRoleName(), Path: s.NodeRolePath}, s.NodeRolePath),
 		d.ExemptIfAdopted(ctx, d.instanceProfile(), s.NodeRolePath))
 }
 
@@ -27,7 +27,7 @@ func (d *design) exemptAdopted(ctx context.Context) error {
 func StatementsBeyond(present policydoc.Document, rawSpec json.RawMessage, clusterARN, nodeRoleARN string) []policydoc.Statement {
 	place, _ := cloud.PlaceOf(clusterARN) // Without a place nothing is built in, and so all is kept.
 	d := &design{spec: readSpec(rawSpec)}
-	d.On, d.Cluster = cloud.Target{Place: place, Cluster: iam.NameInARN(clusterARN)}, &ekstypes.Cluster{Arn: &clusterARN}
+	d.AWS, d.Cluster = cloud.Target{Place: place, Cluster: iam.NameInARN(clusterARN)}, &ekstypes.Cluster{Arn: &clusterARN}
 	d.version = chooseVersion(d.spec, table().newest().NewestKubernetes, "")
 	d.outputs.NodeIAMRoleARN = &nodeRoleARN
 	if d.spec.EnableSpotTermination {

@@ -91,13 +91,13 @@ func (r *running) readRole(ctx context.Context) (found bool) {
 	if !r.Ran(r.name, aboutPermissions, err) {
 		return false
 	}
-	if place, _ := cloud.PlaceOf(arn); place.Account != r.On.Account {
+	if place, _ := cloud.PlaceOf(arn); place.Account != r.AWS.Account {
 		r.Skip(r.name, aboutPermissions, "the service account "+r.namespace+"/"+r.serviceAccount+" has no role of this account, by Pod Identity or by IRSA",
 			"Unless it gets its credentials elsewhere on purpose, request a karpenter enablement.")
 		return false
 	}
-	if r.role, err = iam.ReadRole(ctx, r.On, iam.NameInARN(arn)); err == nil {
-		r.permissions, err = iam.ReadPermissions(ctx, r.On, r.role)
+	if r.role, err = iam.ReadRole(ctx, r.AWS, iam.NameInARN(arn)); err == nil {
+		r.permissions, err = iam.ReadPermissions(ctx, r.AWS, r.role)
 	}
 	if !r.Ran(arn, aboutPermissions, err) {
 		return false
@@ -111,7 +111,7 @@ func (r *running) readRole(ctx context.Context) (found bool) {
 
 // findRole is empty where there is none. A pod that could have both gets Pod Identity.
 func (r *running) findRole(ctx context.Context) (arn string, err error) {
-	association, err := eks.PodIdentity{On: r.On, Namespace: r.namespace, ServiceAccount: r.serviceAccount}.Read(ctx)
+	association, err := eks.PodIdentity{AWS: r.AWS, Namespace: r.namespace, ServiceAccount: r.serviceAccount}.Read(ctx)
 	if err != nil {
 		return "", err
 	} else if association != nil {
@@ -147,10 +147,10 @@ func (r *running) assess(ctx context.Context) {
 
 // needs takes any node role to do, since a node class may name any.
 func (r *running) needs() []policydoc.Statement {
-	d := &design{Draft: kind.Draft{Brief: r.Brief}, version: r.version}
+	d := &design{Builder: kind.Builder{Input: r.Input}, version: r.version}
 	d.outputs.NodeIAMRoleARN = new("*")
 	if r.queue != "" {
-		d.outputs.QueueARN = new(r.On.ARN("sqs", r.queue))
+		d.outputs.QueueARN = new(r.AWS.ARN("sqs", r.queue))
 	}
 	return d.builtInStatements()
 }

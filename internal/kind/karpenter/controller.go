@@ -21,7 +21,7 @@ import (
 func (d *design) controllerRole() iam.Role {
 	s := d.spec
 	role := iam.Role{
-		On: d.On, Name: d.iamName(s.RoleName, s.RoleNameIsPrefix, kind.MaxRoleName, purposeControllerRole, d.IAM.PathFor(s.RolePath)),
+		AWS: d.AWS, Name: d.iamName(s.RoleName, s.RoleNameIsPrefix, kind.MaxRoleName, purposeControllerRole, d.IAM.PathFor(s.RolePath)),
 		Description: s.RoleDescription, MaxSession: s.RoleMaxSession, Boundary: s.RoleBoundary, Tags: tagset.Merge(s.Tags, s.RoleTags),
 	}
 	role.Path = d.RulesFor(role.Key()).PathFor(s.RolePath)
@@ -32,7 +32,7 @@ func (d *design) controllerRole() iam.Role {
 func (d *design) controllerPolicy() iam.Policy {
 	s := d.spec
 	return iam.Policy{
-		On: d.On, Name: d.iamName(s.PolicyName, s.PolicyNameIsPrefix, kind.MaxPolicyName, purposeControllerPolicy, d.IAM.PathFor(s.PolicyPath)),
+		AWS: d.AWS, Name: d.iamName(s.PolicyName, s.PolicyNameIsPrefix, kind.MaxPolicyName, purposeControllerPolicy, d.IAM.PathFor(s.PolicyPath)),
 		Path: s.PolicyPath, Description: s.PolicyDescription, Tags: s.Tags,
 	}
 }
@@ -111,11 +111,11 @@ func (d *design) addControllerPolicies(ctx context.Context, role plan.Key) ([]ia
 		}
 		policy.Path = d.PathBeside(policy.Key(), first.Key(), policy.Path)
 		d.Report(d.RulesFor(policy.Key()).Conform(policy.Key(), policy.Path, &policy.Tags)...)
-		node := plan.Node{Resource: policy, Purpose: purposeControllerPolicy, Sharing: plan.Exclusive}
+		node := plan.DesiredResource{Resource: policy, Purpose: purposeControllerPolicy, Sharing: plan.Exclusive}
 
 		// A first policy that is already there gives up statements only once the role has them from the others.
 		if i == 0 && len(documents) > 1 {
-			_, err := d.On.IAM.GetPolicy(ctx, &iamsdk.GetPolicyInput{PolicyArn: new(policy.ARN())})
+			_, err := d.AWS.IAM.GetPolicy(ctx, &iamsdk.GetPolicyInput{PolicyArn: new(policy.ARN())})
 			if err == nil {
 				policy.FollowsRole = true
 				node.After = []plan.Key{role}
@@ -123,7 +123,7 @@ func (d *design) addControllerPolicies(ctx context.Context, role plan.Key) ([]ia
 				return nil, err
 			}
 		}
-		d.WantNode(node)
+		d.WantResource(node)
 		policies[i] = policy
 	}
 	return policies, nil
@@ -146,5 +146,5 @@ func (d *design) addPodIdentity(role iam.Role) {
 		return
 	}
 	d.Want(kind.PurposeAssociation, plan.Exclusive,
-		eks.PodIdentity{On: d.On, Namespace: s.Namespace, ServiceAccount: s.ServiceAccount, RoleARN: role.ARN(), Tags: s.Tags}, role.Key())
+		eks.PodIdentity{AWS: d.AWS, Namespace: s.Namespace, ServiceAccount: s.ServiceAccount, RoleARN: role.ARN(), Tags: s.Tags}, role.Key())
 }

@@ -14,7 +14,7 @@ import (
 )
 
 func (d *design) tagOn(id string) ec2.Tag {
-	return ec2.Tag{On: d.On, ResourceID: id, TagKey: launch.DiscoveryTag, Value: d.On.Cluster}
+	return ec2.Tag{AWS: d.AWS, ResourceID: id, TagKey: launch.DiscoveryTag, Value: d.AWS.Cluster}
 }
 
 // discover tags what was chosen, and returns selector terms for it. It selects by the tag only where that matches nothing else.
@@ -38,16 +38,16 @@ func (d *design) discover(s side) (terms []api.SelectorTerm) {
 		switch {
 		case !d.spec.CreateDiscoveryTags || !d.isInVPC(id):
 			tagged = false
-		case tagged && value != d.On.Cluster:
+		case tagged && value != d.AWS.Cluster:
 			tagged = false
 			d.Report(plan.Warning("discovery_tag_taken", id, "%s already has %s=%s, which Fitout leaves as it is.", id, launch.DiscoveryTag, value).
 				WithRemedy("Use the selector terms of the outputs in your EC2NodeClass: they select it by id."))
 		case mayTag, d.Recorded(tag.Key()), tagged && !slices.Contains(others, id):
 			tagged = true
-			d.WantNode(plan.Node{Resource: tag, Purpose: purposeDiscoveryTag, Sharing: plan.Shared, Lock: d.On.ARN("ec2", id)})
+			d.WantResource(plan.DesiredResource{Resource: tag, Purpose: purposeDiscoveryTag, Sharing: plan.Shared, Lock: d.AWS.ARN("ec2", id)})
 		}
 		if tagged && byTag {
-			terms = []api.SelectorTerm{{Tags: tagset.Tags{launch.DiscoveryTag: d.On.Cluster}}}
+			terms = []api.SelectorTerm{{Tags: tagset.Tags{launch.DiscoveryTag: d.AWS.Cluster}}}
 		} else {
 			untagged = append(untagged, api.SelectorTerm{ID: &id})
 		}

@@ -23,7 +23,7 @@ type facts struct {
 
 // gatherFacts makes the design's reads. Each reader sets facts of its own.
 func (d *design) gatherFacts(ctx context.Context) error {
-	d.CheckAgentRight(d.spec.CreateRole && d.spec.EnablePodIdentity && d.spec.CreateAssociation)
+	d.CheckAgentPermission(d.spec.CreateRole && d.spec.EnablePodIdentity && d.spec.CreateAssociation)
 	var general, ofRole []plan.Finding
 	err := cloud.Together(
 		func() (err error) {
@@ -62,7 +62,7 @@ func (d *design) checkCompute(ctx context.Context) (_ []plan.Finding, err error)
 		}, nil
 	case profile == "" && len(compute.NodeGroups) == 0 && !compute.AutoMode && !d.installs(): // An install looks at the nodes themselves.
 		return []plan.Finding{
-			plan.Warning("no_nodes", d.On.Cluster, "The cluster has no managed node group or Fargate profile for the controller, which cannot run on nodes of its own making.").
+			plan.Warning("no_nodes", d.AWS.Cluster, "The cluster has no managed node group or Fargate profile for the controller, which cannot run on nodes of its own making.").
 				WithRemedy("Unless the cluster has self-managed nodes, add a small node group before you install Karpenter."),
 		}, nil
 	}

@@ -65,7 +65,7 @@ func (d *design) guard(ctx context.Context, record plan.Record) ([]plan.Finding,
 	finding := plan.Warning("controller_must_follow", string(record.Key), "Karpenter is running nodes, and its %s %s is to be deleted.", record.Purpose, record.Key.Name()).
 		WithRemedy("Give the controller the new outputs and restart it as soon as this request has succeeded.")
 	if !d.stays() {
-		finding = plan.Blocker("nodes_running", d.On.Cluster,
+		finding = plan.Blocker("nodes_running", d.AWS.Cluster,
 			"Karpenter still runs nodes, %d in all: %s. Without its rights they could not be managed or terminated.", len(nodes), examples).
 			WithRemedy("%s", drain)
 	} else if vital {

@@ -35,14 +35,14 @@ func (d *design) addInstall(ctx context.Context) error {
 	if d.spec.Namespace != "kube-system" {
 		namespace = d.WantNamespace(purposeNamespace, d.spec.Namespace, nil)
 	}
-	definitions := d.WantRelease(purposeDefinitions, plan.Exclusive, d.definitionsRelease(chartVersion, install), append(inAWS, namespace)...)
+	definitions := d.WantHelmRelease(purposeDefinitions, plan.Exclusive, d.definitionsRelease(chartVersion, install), append(inAWS, namespace)...)
 
 	release := d.controllerRelease(chartVersion, install)
 	credentials, hasRole := d.controllerCredentials()
 	if hasRole {
 		release.Wiring["podAnnotations"] = credentials.PodAnnotations()
 	}
-	controller := d.WantRelease(purposeController, plan.Exclusive, release, definitions)
+	controller := d.WantHelmRelease(purposeController, plan.Exclusive, release, definitions)
 	if hasRole && install.replicas() > 0 {
 		credentials.Expected = controllerPod(install.Values)
 		d.WantCredentials(credentials, controller, definitions)
@@ -65,8 +65,8 @@ func (d *design) handOverInstall() {
 	} else if d.version == d.version.Minor() {
 		chartVersion += ".x"
 	}
-	d.HandOverRelease(d.definitionsRelease(chartVersion, install))
-	d.HandOverRelease(d.controllerRelease(chartVersion, install))
+	d.HandOverHelmRelease(d.definitionsRelease(chartVersion, install))
+	d.HandOverHelmRelease(d.controllerRelease(chartVersion, install))
 	if install.CreateNodePool {
 		class, pool := d.nodeClassAndPool(install)
 		d.HandOverObject(class)
@@ -110,7 +110,7 @@ func (d *design) definitionsRelease(chartVersion string, install install) helm.R
 }
 
 func (d *design) controllerRelease(chartVersion string, install install) helm.Release {
-	settings := helm.Values{"clusterName": d.On.Cluster}
+	settings := helm.Values{"clusterName": d.AWS.Cluster}
 	if queue := d.outputs.QueueName; queue != nil {
 		settings["interruptionQueue"] = *queue
 	}
@@ -119,7 +119,7 @@ func (d *design) controllerRelease(chartVersion string, install install) helm.Re
 		account["annotations"] = helm.Values{kind.RoleAnnotation: *role}
 	}
 	// Without its region the controller asks the node's metadata service, which a pod often cannot reach.
-	region := corev1.EnvVar{Name: "AWS_REGION", Value: d.On.Region}
+	region := corev1.EnvVar{Name: "AWS_REGION", Value: d.AWS.Region}
 	defaults := install.scheduling().Values()
 	if d.needsOwnDNS() {
 		defaults["dnsPolicy"] = corev1.DNSDefault

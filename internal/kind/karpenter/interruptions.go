@@ -23,13 +23,13 @@ const (
 func (d *design) addInterruptions() {
 	s := d.spec
 	if s.CreateSpotRole {
-		d.Want(purposeSpotRole, plan.Permanent, iam.ServiceLinkedRole{On: d.On, Service: "spot.amazonaws.com", Name: "AWSServiceRoleForEC2Spot"})
+		d.Want(purposeSpotRole, plan.Permanent, iam.ServiceLinkedRole{AWS: d.AWS, Service: "spot.amazonaws.com", Name: "AWSServiceRoleForEC2Spot"})
 	}
 	if !s.EnableSpotTermination {
 		return
 	}
 	queue := sqs.Queue{
-		On: d.On, Name: d.queueName(),
+		AWS: d.AWS, Name: d.queueName(),
 		RetentionSeconds: retentionSeconds, ManagedSSE: s.QueueManagedSSE, KMSKey: s.QueueKey, KeyReuseSeconds: s.QueueKeyReuseSeconds, Tags: s.Tags,
 	}
 	queue.Usual = usualQueuePolicy(queue.ARN())
@@ -50,10 +50,10 @@ func (d *design) addInterruptions() {
 			continue
 		}
 		rule := events.Rule{
-			On: d.On, Name: cmp.Or(name, d.DerivedName(s.RuleNamePrefix+event.Name+"-"+d.On.Cluster, maxRuleName, "karpenter rule "+event.Key)),
+			AWS: d.AWS, Name: cmp.Or(name, d.DerivedName(s.RuleNamePrefix+event.Name+"-"+d.AWS.Cluster, maxRuleName, "karpenter rule "+event.Key)),
 			Description: "Tells Karpenter of: " + event.DetailType, Source: event.Source, DetailType: event.DetailType,
 			TargetID: "KarpenterInterruptionQueueTarget", TargetARN: queue.ARN(),
-			Tags: tagset.Merge(tagset.Tags{"ClusterName": d.On.Cluster}, s.Tags),
+			Tags: tagset.Merge(tagset.Tags{"ClusterName": d.AWS.Cluster}, s.Tags),
 		}
 		d.Want(purposeRule, plan.Exclusive, rule, queue.Key())
 		d.outputs.EventRules[event.Key] = api.EventRule{Name: rule.Name, ARN: rule.ARN(), EventPattern: rule.Pattern()}
@@ -61,5 +61,5 @@ func (d *design) addInterruptions() {
 }
 
 func (d *design) queueName() string {
-	return cmp.Or(d.spec.QueueName, d.DerivedName("Karpenter-"+d.On.Cluster, maxQueueName, "karpenter "+purposeQueue))
+	return cmp.Or(d.spec.QueueName, d.DerivedName("Karpenter-"+d.AWS.Cluster, maxQueueName, "karpenter "+purposeQueue))
 }

@@ -43,24 +43,24 @@ type Kind struct{}
 // Schema implements kind.Kind.
 func (Kind) Schema() input.Schema { return specSchema }
 
-// Check implements kind.Kind.
-func (Kind) Check(raw json.RawMessage) input.Errors { return readSpec(raw).check() }
+// Validate implements kind.Kind.
+func (Kind) Validate(raw json.RawMessage) input.Errors { return readSpec(raw).validate() }
 
 // FreeForm implements kind.Kind.
 func (Kind) FreeForm() []string { return []string{"/install/values"} }
 
-// Design implements kind.Kind.
-func (Kind) Design(ctx context.Context, brief kind.Brief) (plan.Blueprint, error) {
-	d := &design{Draft: kind.Draft{Brief: brief}, spec: readSpec(brief.Spec), last: readSpec(brief.LastSpec)}
+// Build implements kind.Kind.
+func (Kind) Build(ctx context.Context, in kind.Input) (plan.DesiredState, error) {
+	d := &design{Builder: kind.Builder{Input: in}, spec: readSpec(in.Spec), last: readSpec(in.LastSpec)}
 	d.InCluster, d.Waivers = d.spec.InCluster, d.spec.Waivers
 	if !d.stays() {
 		d.ReportIgnored(specSchema, d.ignoredWithoutCreate())
-		blueprint, err := d.Blueprint()
-		blueprint.Guard, blueprint.Keeper = d.guard, d.keeper
-		return blueprint, err
+		desired, err := d.DesiredState()
+		desired.DeletionGuard, desired.KeepRule = d.guard, d.keeper
+		return desired, err
 	}
 	if d.Report(d.checkPlace()...); d.Blocked() {
-		return d.Abandon() // Nothing can be read about a resource that is somewhere else.
+		return d.Incomplete() // Nothing can be read about a resource that is somewhere else.
 	}
 	kubernetes := version(d.KubernetesVersion())
 	d.version = version(d.Pin(versionPin, string(chooseVersion(d.spec, kubernetes, version(d.LastPins[versionPin])))))
@@ -68,24 +68,24 @@ func (Kind) Design(ctx context.Context, brief kind.Brief) (plan.Blueprint, error
 	d.outputs = api.KarpenterOutputs{KarpenterVersion: new(string(d.version)), Namespace: &d.spec.Namespace, ServiceAccount: &d.spec.ServiceAccount}
 
 	if err := d.exemptAdopted(ctx); err != nil {
-		return plan.Blueprint{}, err
+		return plan.DesiredState{}, err
 	}
 	if err := d.gatherFacts(ctx); err != nil {
-		return plan.Blueprint{}, err
+		return plan.DesiredState{}, err
 	}
 	d.addNodeAccess()
 	d.addInterruptions()
 	if err := d.addController(ctx); err != nil {
-		return plan.Blueprint{}, err
+		return plan.DesiredState{}, err
 	}
 	d.addNetwork()
 	if d.installs() {
 		if err := d.checkInstall(ctx); err != nil {
-			return plan.Blueprint{}, err
+			return plan.DesiredState{}, err
 		} else if d.Blocked() {
-			return d.Abandon()
+			return d.Incomplete()
 		} else if err := d.addInstall(ctx); err != nil {
-			return plan.Blueprint{}, err
+			return plan.DesiredState{}, err
 		}
 	} else {
 		d.Report(d.checkUpgrade(version(d.LastPins[versionPin]))...)
@@ -94,13 +94,13 @@ func (Kind) Design(ctx context.Context, brief kind.Brief) (plan.Blueprint, error
 	d.ReportIgnored(specSchema, d.ignoredFields())
 	d.ReportUnusedWaivers()
 
-	blueprint, err := d.Blueprint()
-	blueprint.Guard, blueprint.Keeper, blueprint.Outputs = d.guard, d.keeper, d.finishOutputs
-	return blueprint, err
+	desired, err := d.DesiredState()
+	desired.DeletionGuard, desired.KeepRule, desired.Outputs = d.guard, d.keeper, d.finishOutputs
+	return desired, err
 }
 
 type design struct {
-	kind.Draft
+	kind.Builder
 	// last is the spec of the last request that succeeded.
 	spec, last spec
 	version    version
@@ -149,5 +149,5 @@ func (d *design) iamName(name string, isPrefix bool, limit int, purpose, path st
 	if !isPrefix {
 		return name
 	}
-	return d.DerivedName(name+"-"+d.On.Cluster, limit, "karpenter "+purpose+" "+path)
+	return d.DerivedName(name+"-"+d.AWS.Cluster, limit, "karpenter "+purpose+" "+path)
 }

@@ -79,8 +79,8 @@ func TestAReleaseHasTheActionsOfItsTime(t *testing.T) {
 }
 
 func designIn(account, region, cluster, name string) *design {
-	on := cloud.Target{Place: cloud.Place{Partition: "aws", Account: account, Region: region}, Cluster: cluster}
-	return &design{Draft: kind.Draft{Brief: kind.Brief{On: on, Name: name}}, spec: readSpec([]byte("{}"))}
+	target := cloud.Target{Place: cloud.Place{Partition: "aws", Account: account, Region: region}, Cluster: cluster}
+	return &design{Builder: kind.Builder{Input: kind.Input{AWS: target, Name: name}}, spec: readSpec([]byte("{}"))}
 }
 
 // Users' resources have these names, so a change would replace them all.

@@ -52,7 +52,7 @@ func (d *design) checkQueueKey(ctx context.Context) ([]plan.Finding, error) {
 	skipped := func(why string) plan.Finding {
 		return plan.Skipped(id, "that EventBridge may use the key", why).WithRemedy("%s", kind.AskKeyOwner(needed))
 	}
-	switch policy = policy.Via("sqs", d.On.Region); {
+	switch policy = policy.Via("sqs", d.AWS.Region); {
 	case err != nil:
 		return nil, err
 	case !readable:
@@ -73,7 +73,7 @@ func (d *design) checkDefaultVolumeKey(ctx context.Context) ([]plan.Finding, err
 	if !d.spec.CreateRole {
 		return nil, nil
 	}
-	setting, err := d.On.EC2.GetEbsDefaultKmsKeyId(ctx, &ec2sdk.GetEbsDefaultKmsKeyIdInput{})
+	setting, err := d.AWS.EC2.GetEbsDefaultKmsKeyId(ctx, &ec2sdk.GetEbsDefaultKmsKeyIdInput{})
 	if err != nil {
 		return nil, err
 	}
@@ -128,7 +128,7 @@ func (d *design) checkVolumeKeys(ctx context.Context) ([]plan.Finding, error) {
 
 // checkControllerAdmitted passes a key policy that names the controller role, or leaves the decision to IAM.
 func (d *design) checkControllerAdmitted(key string, policy policydoc.Document, actions policydoc.Values) []plan.Finding {
-	if !d.spec.CreateRole || kind.AdmitsAll(policy, d.On.Account, actions) || kind.AdmitsAll(policy, d.controllerRole().ARN(), actions) {
+	if !d.spec.CreateRole || kind.AdmitsAll(policy, d.AWS.Account, actions) || kind.AdmitsAll(policy, d.controllerRole().ARN(), actions) {
 		return nil
 	}
 	return []plan.Finding{

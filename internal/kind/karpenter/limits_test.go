@@ -41,7 +41,7 @@ func TestWhatAWSCouldNeverHoldIsRefused(t *testing.T) {
 		"too large a queue policy": {object{"queue_policy_statements": queue(5)}, "/queue_policy_statements", "8192"},
 	} {
 		raw, _ := json.Marshal(c.spec)
-		faults := Kind{}.Check(raw)
+		faults := Kind{}.Validate(raw)
 		if c.pointer == "" && len(faults) > 0 || c.pointer != "" && (len(faults) != 1 || faults[0].Pointer != c.pointer || !strings.Contains(faults[0].Detail, c.limit)) {
 			t.Errorf("%s: got %v", name, faults)
 		}

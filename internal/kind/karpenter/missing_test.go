@@ -12,8 +12,8 @@ import (
 )
 
 func TestMissingPermissionsAreFoundByMeaning(t *testing.T) {
-	on := cloud.Target{Place: cloud.Place{Partition: "aws", Region: "eu-west-1", Account: "123456789012"}, Cluster: "orders"}
-	assessment := &kind.Assessment{Brief: kind.Brief{On: on, Cluster: &ekstypes.Cluster{Arn: new(on.ARN("eks", "cluster/orders"))}}}
+	target := cloud.Target{Place: cloud.Place{Partition: "aws", Region: "eu-west-1", Account: "123456789012"}, Cluster: "orders"}
+	assessment := &kind.Assessment{Input: kind.Input{AWS: target, Cluster: &ekstypes.Cluster{Arn: new(target.ARN("eks", "cluster/orders"))}}}
 	needs := func(v version, more ...policydoc.Statement) []policydoc.Statement {
 		return append((&running{Assessment: assessment, version: v, queue: "notices"}).needs(), more...)
 	}

@@ -41,16 +41,16 @@ func (s side) kept() launch.Choice {
 
 func (d *design) readNetwork(ctx context.Context) error {
 	query := launch.Query{
-		Groups:    slices.Concat(d.spec.SecurityGroupIDs, launch.ChoiceIn(d.LastPins, launch.SecurityGroups).IDs, launch.Approved(d.Brief, launch.SecurityGroups).IDs),
-		NeedsTags: true, TagsOnly: d.Run.Waking() && len(launch.Approved(d.Brief, launch.Subnets).IDs) > 0,
+		Groups:    slices.Concat(d.spec.SecurityGroupIDs, launch.ChoiceIn(d.LastPins, launch.SecurityGroups).IDs, launch.Approved(d.Input, launch.SecurityGroups).IDs),
+		NeedsTags: true, TagsOnly: d.Run.AfterWait() && len(launch.Approved(d.Input, launch.Subnets).IDs) > 0,
 	}
 	return cloud.Together(
 		func() (err error) {
-			d.facts.network, err = launch.Read(ctx, &d.Draft, query)
+			d.facts.network, err = launch.Read(ctx, &d.Builder, query)
 			return err
 		},
 		func() (err error) {
-			d.facts.tagged, err = ec2.ReadTagged(ctx, d.On, launch.DiscoveryTag, d.On.Cluster)
+			d.facts.tagged, err = ec2.ReadTagged(ctx, d.AWS, launch.DiscoveryTag, d.AWS.Cluster)
 			return err
 		})
 }
@@ -63,13 +63,13 @@ func (d *design) addNetwork() {
 	d.subnets.before, d.groups.before = d.matchedNow(d.subnets), d.matchedNow(d.groups)
 
 	var settings launch.Settings
-	d.subnets.chosen = launch.Settle(&d.Draft, launch.Subnets, facts.ChooseSubnets(settings, d.subnets.given, d.subnets.kept()))
+	d.subnets.chosen = launch.Settle(&d.Builder, launch.Subnets, facts.ChooseSubnets(settings, d.subnets.given, d.subnets.kept()))
 	settings.Subnets = d.subnets.chosen.IDs
-	d.groups.chosen = launch.Settle(&d.Draft, launch.SecurityGroups, facts.ChooseGroups(settings, d.groups.given, d.groups.kept()))
+	d.groups.chosen = launch.Settle(&d.Builder, launch.SecurityGroups, facts.ChooseGroups(settings, d.groups.given, d.groups.kept()))
 	settings.Groups = d.groups.chosen.IDs
 
 	d.outputs.SubnetSelectorTerms, d.outputs.SecurityGroupSelectorTerms = d.discover(d.subnets), d.discover(d.groups)
-	if d.Run.Waking() {
+	if d.Run.AfterWait() {
 		return // The run has judged it, and its own nodes and tags are now half way.
 	}
 	d.Report(facts.Check(settings)...)
@@ -134,9 +134,9 @@ func (d *design) reportNetworkChange(now launch.Settings) {
 	}
 	switch {
 	case len(drifting) > 0:
-		d.Report(plan.Warning("nodes_replaced", d.On.Cluster, "Karpenter will replace the nodes that have the old subnets or security groups, %d in all: %s.", len(drifting), english.AtMost(sets.List(sets.New(drifting...)), nodesNamed)).
+		d.Report(plan.Warning("nodes_replaced", d.AWS.Cluster, "Karpenter will replace the nodes that have the old subnets or security groups, %d in all: %s.", len(drifting), english.AtMost(sets.List(sets.New(drifting...)), nodesNamed)).
 			WithEffects(plan.RestartsNodes).WithRemedy(rollRemedy))
 	case !slices.Contains(facts.Unread, launch.PartNodes):
-		d.Report(plan.Info("no_nodes_replaced", d.On.Cluster, "Karpenter will replace no node for this, since none runs with the subnets or security groups that go."))
+		d.Report(plan.Info("no_nodes_replaced", d.AWS.Cluster, "Karpenter will replace no node for this, since none runs with the subnets or security groups that go."))
 	}
 }

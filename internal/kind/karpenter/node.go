@@ -25,7 +25,7 @@ func (d *design) addNodeAccess() {
 		role := d.addNodeRole()
 		roleARN, needs = role.ARN(), []plan.Key{role.Key()}
 	} else if roleARN != "" {
-		d.Want(purposeNodeRole, plan.Permanent, iam.ExistingRole{On: d.On, ARN: roleARN, User: "the instances that Karpenter launches for " + d.On.Cluster})
+		d.Want(purposeNodeRole, plan.Permanent, iam.ExistingRole{AWS: d.AWS, ARN: roleARN, User: "the instances that Karpenter launches for " + d.AWS.Cluster})
 	}
 	d.outputs.NodeIAMRoleARN, d.outputs.NodeIAMRoleName = lo.EmptyableToPtr(roleARN), lo.EmptyableToPtr(iam.NameInARN(roleARN))
 
@@ -46,20 +46,20 @@ func (d *design) addNodeAccess() {
 // instanceProfile is under the spec's path, and has no role yet.
 func (d *design) instanceProfile() iam.InstanceProfile {
 	s := d.spec
-	return iam.InstanceProfile{On: d.On, Name: cmp.Or(s.InstanceProfileName, d.nodeRoleName()), Path: s.NodeRolePath, Tags: tagset.Merge(s.Tags, s.NodeRoleTags)}
+	return iam.InstanceProfile{AWS: d.AWS, Name: cmp.Or(s.InstanceProfileName, d.nodeRoleName()), Path: s.NodeRolePath, Tags: tagset.Merge(s.Tags, s.NodeRoleTags)}
 }
 
 func (d *design) addWayToJoin(roleARN string, needs []plan.Key) {
 	s := d.spec
 	if s.EnableAccessEntries {
-		needs = append(needs, d.Want(purposeMode, plan.Permanent, eks.AccessEntriesOn{On: d.On}))
+		needs = append(needs, d.Want(purposeMode, plan.Permanent, eks.AccessEntriesOn{AWS: d.AWS}))
 	}
-	mapping := kube.NodeRoleMapping{On: d.Kube, RoleARN: roleARN, Type: s.AccessEntryType}
+	mapping := kube.NodeRoleMapping{Kube: d.Kube, RoleARN: roleARN, Type: s.AccessEntryType}
 	switch {
 	case !s.CreateAccessEntry:
 	case s.EnableAccessEntries || eks.ModeOf(d.Cluster) != ekstypes.AuthenticationModeConfigMap:
-		entry := eks.AccessEntry{On: d.On, RoleARN: roleARN, Type: s.AccessEntryType, Tags: s.Tags}
-		d.WantNode(plan.Node{Resource: entry, Purpose: purposeAccessEntry, Sharing: plan.Shared, Needs: needs, Adopt: d.Adopt})
+		entry := eks.AccessEntry{AWS: d.AWS, RoleARN: roleARN, Type: s.AccessEntryType, Tags: s.Tags}
+		d.WantResource(plan.DesiredResource{Resource: entry, Purpose: purposeAccessEntry, Sharing: plan.Shared, Needs: needs, Adopt: d.Adopt})
 		d.output(&d.outputs.NodeAccessEntryARN, entry, eks.ARN)
 	case s.Manage:
 		d.Want(purposeRoleMapping, plan.Shared, mapping, needs...)
@@ -74,7 +74,7 @@ func (d *design) nodeRoleName() string {
 	if s.NodeRoleName != "" {
 		return d.iamName(s.NodeRoleName, s.NodeRoleNameIsPrefix, kind.MaxRoleName, purposeNodeRole, path)
 	}
-	if plain := "Karpenter-" + d.On.Cluster; !s.NodeRoleNameIsPrefix && len(plain) <= kind.MaxRoleName {
+	if plain := "Karpenter-" + d.AWS.Cluster; !s.NodeRoleNameIsPrefix && len(plain) <= kind.MaxRoleName {
 		return plain
 	}
 	return d.iamName("Karpenter", true, kind.MaxRoleName, purposeNodeRole, path)
@@ -85,14 +85,14 @@ func (d *design) nodeRoleKey() plan.Key { return plan.NewKey(iam.RoleType, d.nod
 func (d *design) addNodeRole() iam.Role {
 	s, rules := d.spec, d.RulesFor(d.nodeRoleKey())
 	role := iam.Role{
-		On: d.On, Name: d.nodeRoleName(), Path: rules.PathFor(s.NodeRolePath), Description: s.NodeRoleDescription,
+		AWS: d.AWS, Name: d.nodeRoleName(), Path: rules.PathFor(s.NodeRolePath), Description: s.NodeRoleDescription,
 		MaxSession: s.NodeRoleMaxSession, Boundary: s.NodeRoleBoundary, Tags: tagset.Merge(s.Tags, s.NodeRoleTags),
 		Trust: d.NodeTrust(),
 	}
 	arns := slices.Collect(maps.Values(s.NodeRolePolicies))
 	for _, policy := range table().NodePolicies {
 		if policy.holds(d.version) {
-			arns = append(arns, d.On.ManagedPolicyARN(policy.Name))
+			arns = append(arns, d.AWS.ManagedPolicyARN(policy.Name))
 		}
 	}
 	var needs []plan.Key
@@ -102,7 +102,7 @@ func (d *design) addNodeRole() iam.Role {
 		policy := d.addIPv6Policy()
 		role.Policies, needs = []iam.Attachment{policy.Attachment()}, []plan.Key{policy.Key()}
 	default:
-		arns = append(arns, d.On.ManagedPolicyARN(kind.CNIPolicy))
+		arns = append(arns, d.AWS.ManagedPolicyARN(kind.CNIPolicy))
 	}
 	role.Policies = append(role.Policies, outsidePolicies(arns)...)
 

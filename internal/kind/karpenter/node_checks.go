@@ -23,10 +23,10 @@ import (
 
 func (d *design) checkExistingNodeRole(ctx context.Context) ([]plan.Finding, error) {
 	arn := d.spec.NodeRoleARN
-	if d.spec.CreateNodeRole || arn == "" || d.Run.Waking() {
+	if d.spec.CreateNodeRole || arn == "" || d.Run.AfterWait() {
 		return nil, nil
 	}
-	role, err := iam.ReadRole(ctx, d.On, iam.NameInARN(arn))
+	role, err := iam.ReadRole(ctx, d.AWS, iam.NameInARN(arn))
 	if err != nil {
 		return nil, err
 	}
@@ -38,14 +38,14 @@ func (d *design) checkExistingNodeRole(ctx context.Context) ([]plan.Finding, err
 		}
 		return []plan.Finding{missing}, nil
 	}
-	return d.facts.network.CheckRole(ctx, d.Brief, launch.Role{LiveRole: role, Windows: d.spec.isForWindows(), Launches: d.spec.launches()})
+	return d.facts.network.CheckRole(ctx, d.Input, launch.Role{LiveRole: role, Windows: d.spec.isForWindows(), Launches: d.spec.launches()})
 }
 
 // checkWayToJoin judges the type of the entry that the spec asks for, or of the one that it relies on.
 func (d *design) checkWayToJoin(ctx context.Context) ([]plan.Finding, error) {
 	s, role := d.spec, d.spec.NodeRoleARN
 	if s.CreateNodeRole {
-		role = d.On.IAMARN("role" + d.RulesFor(d.nodeRoleKey()).PathFor(s.NodeRolePath) + d.nodeRoleName())
+		role = d.AWS.IAMARN("role" + d.RulesFor(d.nodeRoleKey()).PathFor(s.NodeRolePath) + d.nodeRoleName())
 	}
 	judge := func(entryType string) []plan.Finding {
 		findings := d.facts.network.CheckEntry(role, entryType, s.isForWindows())
@@ -55,14 +55,14 @@ func (d *design) checkWayToJoin(ctx context.Context) ([]plan.Finding, error) {
 		return findings
 	}
 	switch {
-	case d.Run.Waking():
+	case d.Run.AfterWait():
 		return nil, nil
 	case s.CreateAccessEntry:
 		return judge(s.AccessEntryType), nil
 	}
 	missing := plan.Warning("no_access_entry", "create_access_entry", "Nodes cannot join until the node role has an access entry or a line in aws-auth.").
 		WithRemedy("Make sure that it has one, or set create_access_entry to true.")
-	entry := eks.AccessEntry{On: d.On, RoleARN: role}
+	entry := eks.AccessEntry{AWS: d.AWS, RoleARN: role}
 	if role == "" || d.Owns(entry.Key()) { // One of the enablement's own is about to go.
 		return []plan.Finding{missing}, nil
 	}
@@ -79,10 +79,10 @@ func (d *design) checkWayToJoin(ctx context.Context) ([]plan.Finding, error) {
 }
 
 func (d *design) checkCNIRole(ctx context.Context) ([]plan.Finding, error) {
-	if !d.spec.CreateNodeRole || d.spec.NodeRoleAttachCNI || d.Run.Waking() {
+	if !d.spec.CreateNodeRole || d.spec.NodeRoleAttachCNI || d.Run.AfterWait() {
 		return nil, nil
 	}
-	hasOwn, err := launch.CNIHasRole(ctx, d.On)
+	hasOwn, err := launch.CNIHasRole(ctx, d.AWS)
 	if hasOwn {
 		return nil, nil
 	}
@@ -102,7 +102,7 @@ func (d *design) checkExistingProfile(ctx context.Context) ([]plan.Finding, erro
 	if s.CreateNodeRole {
 		role = d.nodeRoleName()
 	}
-	answer, err := d.On.IAM.GetInstanceProfile(ctx, &iamsdk.GetInstanceProfileInput{InstanceProfileName: &s.InstanceProfileName})
+	answer, err := d.AWS.IAM.GetInstanceProfile(ctx, &iamsdk.GetInstanceProfileInput{InstanceProfileName: &s.InstanceProfileName})
 	switch {
 	case cloud.IsAbsent(err) || d.Owns(d.instanceProfile().Key()):
 		d.facts.profileFault = "create_instance_profile is false, and there is no other profile of that name"
@@ -117,7 +117,7 @@ func (d *design) checkExistingProfile(ctx context.Context) ([]plan.Finding, erro
 // checkImage looks the alias up as Karpenter does, in SSM's public parameters.
 func (d *design) checkImage(ctx context.Context) ([]plan.Finding, error) {
 	install := d.spec.Install
-	if install == nil || !install.CreateNodePool || d.Run.Waking() {
+	if install == nil || !install.CreateNodePool || d.Run.AfterWait() {
 		return nil, nil
 	}
 	var lacking []string
@@ -125,7 +125,7 @@ func (d *design) checkImage(ctx context.Context) ([]plan.Finding, error) {
 		name := imageParameter(install.AMIAlias, architecture, d.KubernetesVersion())
 		var err error
 		if name != "" {
-			_, err = d.On.SSM.GetParameter(ctx, &ssm.GetParameterInput{Name: &name})
+			_, err = d.AWS.SSM.GetParameter(ctx, &ssm.GetParameterInput{Name: &name})
 		}
 		if name == "" || cloud.IsAbsent(err) {
 			lacking = append(lacking, architecture)

@@ -33,8 +33,8 @@ func (d *design) addNodePool(install install, controller plan.Key) {
 	classKey := d.WantObject(purposeNodeClass, plan.Exclusive, kuberesource.Object{Manifest: class, SchemaPending: upgrading, Ready: ready, Review: d.warnOfRoll}, controller)
 	if !d.version.Before(firstToRevalidate) {
 		// It outlasts the class's own step, which says best why a class is not ready.
-		validation := kuberesource.ClassValidation{On: d.Kube, Run: d.Run, Class: class, Patience: d.spec.Patience() + time.Minute}
-		d.Want(purposeValidation, plan.Fleeting, validation, controller)
+		validation := kuberesource.ClassValidation{Kube: d.Kube, Run: d.Run, Class: class, Timeout: d.spec.Timeout() + time.Minute}
+		d.Want(purposeValidation, plan.OneShot, validation, controller)
 	}
 	if d.version.Before(firstV1) {
 		ready = nil // A pool had no conditions yet.
@@ -65,9 +65,9 @@ func (d *design) addProbe(install install) {
 		d.Report(launch.NoProbeOnWindows())
 		return
 	}
-	probe := launch.NewProbe(&d.Draft)
-	probe.NodePool, probe.Network, probe.Timeout = install.NodePoolName, slices.Concat(d.subnets.chosen.IDs, d.groups.chosen.IDs), d.spec.Patience()
-	launch.WantProbe(&d.Draft, due, plan.Node{Resource: probe, Needs: d.Wanted(), After: d.unwantedTags()})
+	probe := launch.NewProbe(&d.Builder)
+	probe.NodePool, probe.Network, probe.Timeout = install.NodePoolName, slices.Concat(d.subnets.chosen.IDs, d.groups.chosen.IDs), d.spec.Timeout()
+	launch.WantProbe(&d.Builder, due, plan.DesiredResource{Resource: probe, Needs: d.Wanted(), After: d.unwantedTags()})
 }
 
 func (s spec) canLaunch() bool {

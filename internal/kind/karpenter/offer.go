@@ -62,7 +62,7 @@ func (r *running) keepRole(offer kind.Offer) {
 
 // addOthersQueue is for a controller that cannot read its queue, which is not the one that its enablement makes.
 func (r *running) addOthersQueue(offer kind.Offer) {
-	own := &design{Draft: kind.Draft{Brief: r.Brief}, spec: readSpec(r.Specs[offer.Name])}
+	own := &design{Builder: kind.Builder{Input: r.Input}, spec: readSpec(r.Specs[offer.Name])}
 	own.Name = offer.Name
 	if isOwn := own.spec.EnableSpotTermination && own.queueName() == r.queue; !isOwn && len(missingFrom(r.permissions, r.queueNeeds())) > 0 {
 		addStatements(offer, r.queueNeeds())
@@ -129,7 +129,7 @@ func (r *running) findNodeRole(ctx context.Context) (arn string, err error) {
 	var names []string
 	for _, statement := range r.permissions.Statement {
 		for _, resource := range statement.Resource {
-			if statement.Effect == policydoc.Allow && statement.HasAction("iam:PassRole") && strings.HasPrefix(resource, r.On.IAMARN("role/")) && !strings.ContainsAny(resource, "*?$") {
+			if statement.Effect == policydoc.Allow && statement.HasAction("iam:PassRole") && strings.HasPrefix(resource, r.AWS.IAMARN("role/")) && !strings.ContainsAny(resource, "*?$") {
 				names = append(names, iam.NameInARN(resource))
 			}
 		}
@@ -146,7 +146,7 @@ func (r *running) findNodeRole(ctx context.Context) (arn string, err error) {
 		}
 	}
 	for _, name := range sets.List(sets.New(names...)) {
-		if role, err := iam.ReadRole(ctx, r.On, name); err != nil || role.Exists() {
+		if role, err := iam.ReadRole(ctx, r.AWS, name); err != nil || role.Exists() {
 			return aws.ToString(role.Arn), err
 		}
 	}

@@ -20,7 +20,7 @@ const secondPolicyStart = "PassNodeRole"
 // checkStatementsFit leaves out the built-in statements, which depend on the cluster. The plan counts those too.
 func (s spec) checkStatementsFit() (faults input.Errors) {
 	if !s.InlinePolicy {
-		return kind.CheckFit("iam_policy_statements", s.PolicyStatements)
+		return kind.ValidateSize("iam_policy_statements", s.PolicyStatements)
 	}
 	if size := policydoc.New(kind.Policies(s.PolicyStatements)...).Size(); size > policydoc.MaxInlineSize {
 		faults.Add("/iam_policy_statements", "the statements need %d characters, and a role's inline policies hold %d; give fewer or shorter ones, or set enable_inline_policy to false",
@@ -78,19 +78,19 @@ func (d *design) builtInStatements() []policydoc.Statement {
 
 // expander fills in the table's $names. A list stands for a whole item, and a word for a part of one.
 func (d *design) expander() func(items ...string) []string {
-	on := d.On
+	target := d.AWS
 	words := map[string]string{
-		"cluster":    on.Cluster,
+		"cluster":    target.Cluster,
 		"clusterARN": aws.ToString(d.Cluster.Arn),
-		"region":     on.Region,
-		"ec2":        "arn:" + on.Partition + ":ec2:" + on.Region,
-		"profiles":   on.IAMARN("instance-profile/*"),
+		"region":     target.Region,
+		"ec2":        "arn:" + target.Partition + ":ec2:" + target.Region,
+		"profiles":   target.IAMARN("instance-profile/*"),
 		"nodeRole":   aws.ToString(d.outputs.NodeIAMRoleARN),
 	}
 	lists := map[string][]string{
 		// In China, EC2 passes a role under either name.
-		"$ec2Principals":   sets.List(sets.New([]string{"ec2.amazonaws.com", on.EC2Principal()}...)),
-		"$imageParameters": sets.List(sets.New(append([]string{"arn:" + on.Partition + ":ssm:" + on.Region + "::parameter/aws/service/*"}, d.spec.ImageParameterARNs...)...)),
+		"$ec2Principals":   sets.List(sets.New([]string{"ec2.amazonaws.com", target.EC2Principal()}...)),
+		"$imageParameters": sets.List(sets.New(append([]string{"arn:" + target.Partition + ":ssm:" + target.Region + "::parameter/aws/service/*"}, d.spec.ImageParameterARNs...)...)),
 		"$queue":           listOf(aws.ToString(d.outputs.QueueARN)),
 		"$queueKey":        listOf(d.facts.queueKeyARN),
 		"$volumeKeys":      sets.List(sets.New(d.spec.VolumeKeyARNs...)),

@@ -22,8 +22,8 @@ func (d *design) checkPlace() []plan.Finding {
 				WithRemedy("Leave %s out, or check that the request names the right cluster.", field))
 		}
 	}
-	mismatch("cluster_name", s.ClusterName, d.On.Cluster)
-	mismatch("region", s.Region, d.On.Region)
+	mismatch("cluster_name", s.ClusterName, d.AWS.Cluster)
+	mismatch("region", s.Region, d.AWS.Region)
 	mismatch("cluster_ip_family", s.ClusterIPFamily, string(d.IPFamily()))
 	if s.EnableIRSA && s.CreateRole {
 		mismatch("irsa_oidc_provider_arn", s.IRSAProviderARN, d.OIDCProvider().ARN())
@@ -61,12 +61,12 @@ func (d *design) checkARN(field string, given arn.ARN) []plan.Finding {
 	used := field != "iam_policy_statements"
 	resourceType, name, _ := strings.Cut(given.Resource, "/")
 	switch {
-	case given.Partition != d.On.Partition && (used || given.Partition != "*"):
-		return elsewhere("partition", given.Partition, d.On.Partition)
-	case used && given.Service == "iam" && given.AccountID != d.On.Account && given.AccountID != "aws":
-		return elsewhere("account", given.AccountID, d.On.Account)
-	case used && given.Service == "kms" && given.Region != d.On.Region:
-		return elsewhere("region", given.Region, d.On.Region)
+	case given.Partition != d.AWS.Partition && (used || given.Partition != "*"):
+		return elsewhere("partition", given.Partition, d.AWS.Partition)
+	case used && given.Service == "iam" && given.AccountID != d.AWS.Account && given.AccountID != "aws":
+		return elsewhere("account", given.AccountID, d.AWS.Account)
+	case used && given.Service == "kms" && given.Region != d.AWS.Region:
+		return elsewhere("region", given.Region, d.AWS.Region)
 	case used && resourceType == "policy" && given.AccountID != "aws" && d.Owns(plan.NewKey(iam.PolicyType, name)),
 		used && resourceType == "role" && !d.spec.CreateNodeRole && d.Owns(plan.NewKey(iam.RoleType, iam.NameInARN(name))):
 		return []plan.Finding{kind.OwnResourceNamed(field, given)}

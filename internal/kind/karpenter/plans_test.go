@@ -142,7 +142,7 @@ func TestABadTrustDocumentIsRefusedWithItsCause(t *testing.T) {
 		`{"Statement": {"Effect": "Allow", "Principal": "*", "Action": "sts:*", "Condtion": {}}}`: `unknown field "Condtion"`,
 		`{"Statement": [{"Effect": "Allow", "Action": "sts:AssumeRole"}]}`:                        "statement 1 needs a Principal",
 	} {
-		faults := karpenter.Kind{}.Check([]byte(`{"iam_role_source_assume_policy_documents": [` + asJSON(document) + `]}`))
+		faults := karpenter.Kind{}.Validate([]byte(`{"iam_role_source_assume_policy_documents": [` + asJSON(document) + `]}`))
 		kt.WantText(t, fmt.Sprint(faults), "/iam_role_source_assume_policy_documents/0", cause)
 	}
 }
@@ -188,10 +188,10 @@ func TestARetryGetsPastKarpentersCachedValidation(t *testing.T) {
 	kt.Check(t, e.Execute(approved, spec))
 
 	t.Log("With a chart on record, no repository is asked for its list.")
-	e.Edit = func(brief *kind.Brief) {
-		brief.Charts = kt.Must(helm.NewSources(helm.Settings{Repository: "http://127.0.0.1:1"}))(t)
+	e.Edit = func(in *kind.Input) {
+		in.Charts = kt.Must(helm.NewSources(helm.Settings{Repository: "http://127.0.0.1:1"}))(t)
 	}
-	kt.Must(e.Design(spec))(t)
+	kt.Must(e.Build(spec))(t)
 }
 
 func TestAProxyInTheValuesIsJudgedBeforeThereIsAPod(t *testing.T) {

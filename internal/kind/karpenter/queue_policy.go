@@ -81,7 +81,7 @@ func (s spec) checkQueueStatements() input.Errors {
 	}
 	for _, key := range slices.Sorted(maps.Keys(s.QueueStatements)) {
 		given, at := s.QueueStatements[key], input.Pointer("queue_policy_statements", key)
-		faults.Merge(at, given.complete(key, "*").Check("condition", sids))
+		faults.Merge(at, given.complete(key, "*").Validate("condition", sids))
 		if (len(given.Principals) == 0) == (len(given.NotPrincipals) == 0) {
 			faults.Add(at+"/principals", "give either principals or not_principals")
 		}

@@ -40,8 +40,8 @@ func (d *design) readInstances(ctx context.Context) (_ []ec2types.Instance, err 
 			return nil, err
 		}
 	}
-	instances, err := ec2.ReadInstances(ctx, d.On,
-		ec2.Filter("tag-key", "kubernetes.io/cluster/"+d.On.Cluster), ec2.Filter("instance-state-name", "pending", "running", "stopping", "stopped"))
+	instances, err := ec2.ReadInstances(ctx, d.AWS,
+		ec2.Filter("tag-key", "kubernetes.io/cluster/"+d.AWS.Cluster), ec2.Filter("instance-state-name", "pending", "running", "stopping", "stopped"))
 	return lo.Filter(instances, func(instance ec2types.Instance, _ int) bool {
 		return !ec2.IsAutoMode(instance) && !slices.Contains(idle, aws.ToString(instance.InstanceId))
 	}), err

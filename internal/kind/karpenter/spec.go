@@ -136,12 +136,12 @@ func (s spec) launches() bool {
 
 func (s spec) isForWindows() bool { return s.AccessEntryType == "EC2_WINDOWS" }
 
-func (s spec) check() input.Errors {
+func (s spec) validate() input.Errors {
 	var faults input.Errors
-	faults.Merge("", kind.CheckTags("tags", s.Tags, nil))
-	faults.Merge("", kind.CheckTags("iam_role_tags", s.RoleTags, s.Tags))
-	faults.Merge("", kind.CheckTags("node_iam_role_tags", s.NodeRoleTags, s.Tags))
-	faults.Merge("", kind.CheckStatements("iam_policy_statements", s.PolicyStatements, builtInSids()))
+	faults.Merge("", kind.ValidateTags("tags", s.Tags, nil))
+	faults.Merge("", kind.ValidateTags("iam_role_tags", s.RoleTags, s.Tags))
+	faults.Merge("", kind.ValidateTags("node_iam_role_tags", s.NodeRoleTags, s.Tags))
+	faults.Merge("", kind.ValidateStatements("iam_policy_statements", s.PolicyStatements, builtInSids()))
 	faults.Merge("", s.checkStatementsFit())
 	faults.Merge("", s.checkTrustDocuments())
 	faults.Merge("", s.checkTrustFits())
@@ -177,7 +177,7 @@ func (s spec) check() input.Errors {
 
 func (s spec) checkInstall() input.Errors {
 	var faults input.Errors
-	faults.Merge("/install/scheduling", s.Install.Scheduling.Check())
+	faults.Merge("/install/scheduling", s.Install.Scheduling.Validate())
 	v := s.version()
 	if v != "" && v.Before(oldestInstall) {
 		faults.Add("/karpenter_version", "must be %s or later for install", oldestInstall)

@@ -140,7 +140,7 @@ func trustFault(statement policydoc.Statement) string {
 func (d *design) checkPrincipals(field, toDo string, statements []policydoc.Statement) {
 	for _, statement := range lo.Filter(statements, func(s policydoc.Statement, _ int) bool { return s.Effect == policydoc.Allow }) {
 		outsiders := lo.Filter(statement.Principal["AWS"], func(who string, _ int) bool {
-			return who != d.On.Account && !strings.Contains(who, ":"+d.On.Account+":")
+			return who != d.AWS.Account && !strings.Contains(who, ":"+d.AWS.Account+":")
 		})
 		// Any customer of a provider such as GitHub has its tokens.
 		isOpen := slices.Contains(outsiders, "*") || len(statement.NotPrincipal) > 0 || len(statement.Principal["Federated"]) > 0

@@ -68,16 +68,16 @@ func (e *Enablement) Writes() []sandbox.Call {
 }
 
 // A builder gives the desired state. The pins and the run are those of an approved plan, or nil and plan.NoRun.
-type builder func(pins plan.Pins, run plan.Run) (plan.Blueprint, error)
+type builder func(pins plan.Pins, run plan.Run) (plan.DesiredState, error)
 
 func (e *Enablement) chain(resources []plan.Resource) builder {
-	return func(plan.Pins, plan.Run) (blueprint plan.Blueprint, _ error) {
+	return func(plan.Pins, plan.Run) (desired plan.DesiredState, _ error) {
 		var needs []plan.Key
 		for _, wanted := range resources {
-			blueprint.Nodes = append(blueprint.Nodes, plan.Node{Resource: wanted, Purpose: "thing", Sharing: e.Sharing, Needs: slices.Clone(needs)})
+			desired.Resources = append(desired.Resources, plan.DesiredResource{Resource: wanted, Purpose: "thing", Sharing: e.Sharing, Needs: slices.Clone(needs)})
 			needs = append(needs, wanted.Key())
 		}
-		return blueprint, nil
+		return desired, nil
 	}
 }
 
@@ -114,7 +114,7 @@ func (e *Enablement) Decide(wanted ...plan.Resource) plan.Decision {
 // Remember records a decision, as the engine does before a write and after a step.
 func (e *Enablement) Remember(decision plan.Decision) {
 	e.Records = slices.DeleteFunc(slices.Clone(e.Records), func(record plan.Record) bool { return record.Key == decision.Step.ID })
-	if released := decision.Step.Action == plan.ActionRelease && decision.Settled(); !released && decision.Record.Sharing != plan.Fleeting {
+	if released := decision.Step.Action == plan.ActionRelease && decision.Converged(); !released && decision.Record.Sharing != plan.OneShot {
 		e.Records = append(e.Records, decision.Record)
 	}
 }
@@ -129,26 +129,26 @@ func (e *Enablement) usedByOthers() (keys []plan.Key) {
 }
 
 func (e *Enablement) graph(build builder, pins plan.Pins, run plan.Run) (plan.Graph, error) {
-	blueprint, err := build(pins, run)
+	desired, err := build(pins, run)
 	if err != nil {
 		return plan.Graph{}, err
 	}
-	return plan.NewGraph(blueprint, plan.Inventory{
+	return plan.NewGraph(desired, plan.Inventory{
 		Owner: e.Owner, Records: e.Records, Adopt: e.Adopt, UsedByOthers: e.usedByOthers(),
 		Locate: func(key plan.Key) (plan.Removable, error) { return resource.Locate(e.Kube.Target(), e.Kube, key) },
 	})
 }
 
-func (e *Enablement) plan(build builder, pins plan.Pins) (plan.Plan, plan.Survey) {
+func (e *Enablement) plan(build builder, pins plan.Pins) (plan.Plan, plan.LiveState) {
 	e.t.Helper()
 	defer e.demandNoWrite()()
 	defer e.demandNoStart()()
 	ctx := e.t.Context()
 	graph := kt.Must(e.graph(build, pins, plan.NoRun{}))(e.t)
-	survey := kt.Must(graph.Survey(ctx))(e.t)
+	survey := kt.Must(graph.Observe(ctx))(e.t)
 	planned := kt.Must(survey.Plan(ctx))(e.t)
-	if graph.Aside != nil {
-		planned = planned.With(kt.Must(graph.Aside(ctx))(e.t)...)
+	if graph.PlanChecks != nil {
+		planned = planned.With(kt.Must(graph.PlanChecks(ctx))(e.t)...)
 	}
 	return planned, survey
 }

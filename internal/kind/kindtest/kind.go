@@ -19,7 +19,7 @@ type Kind struct {
 	// Name is the enablement's, from which a kind derives names.
 	Name string
 	// Edit, if set, changes what the kind is told, as the operator's settings do.
-	Edit func(*kind.Brief)
+	Edit func(*kind.Input)
 
 	kind   kind.Kind
 	charts *helm.Sources
@@ -37,19 +37,19 @@ func NewKind(t testing.TB, site *kt.Site, of kind.Kind) *Kind {
 // Plan is what a request with the spec would show.
 func (k *Kind) Plan(spec string) plan.Plan {
 	k.t.Helper()
-	planned, _ := k.plan(k.design(k.parse(spec)), nil)
+	planned, _ := k.plan(k.build(k.parse(spec)), nil)
 	return planned
 }
 
-// Design is the desired state alone, with no look at its resources.
-func (k *Kind) Design(spec string) (plan.Blueprint, error) {
-	return k.design(k.parse(spec))(nil, plan.NoRun{})
+// Build is the desired state alone, with no look at its resources.
+func (k *Kind) Build(spec string) (plan.DesiredState, error) {
+	return k.build(k.parse(spec))(nil, plan.NoRun{})
 }
 
 // Drift is what a drift check would find.
 func (k *Kind) Drift() plan.Plan {
 	k.t.Helper()
-	planned, _ := k.plan(k.design(k.LastSpec), k.LastPins)
+	planned, _ := k.plan(k.build(k.LastSpec), k.LastPins)
 	return planned
 }
 
@@ -57,7 +57,7 @@ func (k *Kind) Drift() plan.Plan {
 func (k *Kind) Execute(approved plan.Plan, spec string) error {
 	k.t.Helper()
 	parsed := k.parse(spec)
-	if err := k.execute(approved, k.design(parsed)); err != nil {
+	if err := k.execute(approved, k.build(parsed)); err != nil {
 		return err
 	}
 	k.LastSpec, k.LastPins = parsed, approved.Pins
@@ -76,7 +76,7 @@ func (k *Kind) Apply(spec string) plan.Plan {
 // Outputs decodes those of the last spec that was applied.
 func (k *Kind) Outputs(into any) {
 	k.t.Helper()
-	_, survey := k.plan(k.design(k.LastSpec), k.LastPins)
+	_, survey := k.plan(k.build(k.LastSpec), k.LastPins)
 	kt.Check(k.t, json.Unmarshal(kt.Must(survey.Outputs())(k.t), into))
 }
 
@@ -88,29 +88,29 @@ func (k *Kind) parse(spec string) json.RawMessage {
 	}
 	var tree any
 	kt.Check(k.t, yaml.Unmarshal([]byte(spec), &tree, func(d *json.Decoder) *json.Decoder { d.UseNumber(); return d }))
-	faults := k.kind.Schema().Check(tree)
+	faults := k.kind.Schema().Validate(tree)
 	text := kt.Must(json.Marshal(tree))(k.t)
-	if faults.Merge("", k.kind.Check(text)); len(faults) > 0 {
+	if faults.Merge("", k.kind.Validate(text)); len(faults) > 0 {
 		k.t.Fatalf("the spec %s is refused: %v", spec, faults)
 	}
 	return text
 }
 
-func (k *Kind) design(spec json.RawMessage) builder {
-	return func(pins plan.Pins, run plan.Run) (plan.Blueprint, error) {
-		on := k.Kube.Target()
-		live, err := on.EKS.DescribeCluster(k.t.Context(), &ekssdk.DescribeClusterInput{Name: &on.Cluster})
+func (k *Kind) build(spec json.RawMessage) builder {
+	return func(pins plan.Pins, run plan.Run) (plan.DesiredState, error) {
+		target := k.Kube.Target()
+		live, err := target.EKS.DescribeCluster(k.t.Context(), &ekssdk.DescribeClusterInput{Name: &target.Cluster})
 		if err != nil {
-			return plan.Blueprint{}, err
+			return plan.DesiredState{}, err
 		}
 		k.Kube = k.site.Connect(k.session) // A handle lasts for one pass.
-		brief := kind.Brief{
-			On: on, Cluster: live.Cluster, Kube: k.Kube, Charts: k.charts, Name: k.Name, Owner: k.Owner, Adopt: k.Adopt,
+		in := kind.Input{
+			AWS: target, Cluster: live.Cluster, Kube: k.Kube, Charts: k.charts, Name: k.Name, Owner: k.Owner, Adopt: k.Adopt,
 			Spec: spec, LastSpec: k.LastSpec, Pins: pins, LastPins: k.LastPins, Records: k.Records, UsedByOthers: k.usedByOthers(), Run: run,
 		}
 		if k.Edit != nil {
-			k.Edit(&brief)
+			k.Edit(&in)
 		}
-		return k.kind.Design(k.t.Context(), brief)
+		return k.kind.Build(k.t.Context(), in)
 	}
 }

@@ -28,11 +28,11 @@ type stepState struct {
 	waitingSince time.Time
 }
 
-// Underway implements plan.Run.
-func (r *Run) Underway() bool { return true }
+// InProgress implements plan.Run.
+func (r *Run) InProgress() bool { return true }
 
-// Waking implements plan.Run.
-func (r *Run) Waking() bool { return r.waking }
+// AfterWait implements plan.Run.
+func (r *Run) AfterWait() bool { return r.waking }
 
 // Begun implements plan.Run.
 func (r *Run) Begun(key plan.Key) bool { return r.steps[key] != nil && r.steps[key].begun }
@@ -123,7 +123,7 @@ func (e *Enablement) advance(approved plan.Plan, task plan.Task, step *stepState
 		step.progress = *next
 	}
 	switch {
-	case decision.Settled():
+	case decision.Converged():
 		e.Remember(decision)
 		step.done, e.Result = true, cmp.Or(step.progress.Result, e.Result)
 		return "", nil

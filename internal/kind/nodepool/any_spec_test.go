@@ -44,7 +44,7 @@ func planAnySpec(t *testing.T, specsPerGroup int) {
 		// Each group gets the monthly patch, with its template kept or not.
 		specs := []string{kindtest.Removal, fmt.Sprintf(`{node_group: %s, release_version: latest}`, group), fmt.Sprintf(`{node_group: %s, release_version: latest, keep_launch_template: true}`, group)}
 		for len(specs) < specsPerGroup {
-			if spec := anySpec(random, group, values); len(nodepool.Kind{}.Check(spec)) == 0 {
+			if spec := anySpec(random, group, values); len(nodepool.Kind{}.Validate(spec)) == 0 {
 				specs = append(specs, string(spec))
 			}
 		}

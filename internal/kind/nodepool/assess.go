@@ -30,7 +30,7 @@ type assessment struct {
 // Assess implements kind.Assessor.
 func (Kind) Assess(ctx context.Context, of *kind.Assessment) {
 	a := assessment{Assessment: of, newest: map[string]string{}}
-	names, err := eks.NodeGroupNames(ctx, a.On)
+	names, err := eks.NodeGroupNames(ctx, a.AWS)
 	if !a.Ran("", "the node groups", err) || len(names) == 0 {
 		return
 	}
@@ -48,11 +48,11 @@ func (Kind) Assess(ctx context.Context, of *kind.Assessment) {
 	}
 }
 
-func (a *assessment) design() *design { return &design{Draft: kind.Draft{Brief: a.Brief}} }
+func (a *assessment) design() *design { return &design{Builder: kind.Builder{Input: a.Input}} }
 
 func (a *assessment) readInstances(ctx context.Context) {
 	const groupTag = "eks:nodegroup-name"
-	instances, err := ec2.ReadInstances(ctx, a.On, ec2.Filter("instance-state-name", "pending", "running"), ec2.Filter("tag:eks:cluster-name", a.On.Cluster), ec2.Filter("tag-key", groupTag))
+	instances, err := ec2.ReadInstances(ctx, a.AWS, ec2.Filter("instance-state-name", "pending", "running"), ec2.Filter("tag:eks:cluster-name", a.AWS.Cluster), ec2.Filter("tag-key", groupTag))
 	if !a.Ran("", "the metadata options of the running nodes", err) {
 		return
 	}
@@ -65,13 +65,13 @@ func (a *assessment) readInstances(ctx context.Context) {
 
 // readGroup returns nil for a group that is going or gone.
 func (a *assessment) readGroup(ctx context.Context, name string) (*member, error) {
-	live, err := eks.ReadNodeGroup(ctx, a.On, name)
+	live, err := eks.ReadNodeGroup(ctx, a.AWS, name)
 	if live == nil || eks.IsGoing(live) {
 		return nil, err
 	}
 	group := &member{Nodegroup: live, name: name}
 	if used := live.LaunchTemplate; used != nil {
-		group.template, err = ec2.ReadTemplateVersion(ctx, a.On, aws.ToString(used.Id), aws.ToString(used.Version))
+		group.template, err = ec2.ReadTemplateVersion(ctx, a.AWS, aws.ToString(used.Id), aws.ToString(used.Version))
 	}
 	return group, err
 }

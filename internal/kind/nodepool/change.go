@@ -52,7 +52,7 @@ type move struct {
 // pinnedMove is nil outside a run, and for a plan that moves nothing.
 func (d *design) pinnedMove() *move {
 	from, pinned := d.Pins[fromPin]
-	if !pinned || !d.Run.Underway() {
+	if !pinned || !d.Run.InProgress() {
 		return nil
 	}
 	return &move{from: strings.Fields(from), to: d.Pins[toPin]}

@@ -18,7 +18,7 @@ func one(finding plan.Finding) ([]plan.Finding, error) { return []plan.Finding{f
 // looksAhead is true while the change has not begun. Once pods are moving, a blocker would take the request back to planning and
 // away from its way back, so from then on the move minds them itself, and pauses.
 func (d *design) looksAhead() bool {
-	return !d.Run.Waking() && !d.Run.Begun(drain.Move{Settings: drain.Settings{Pool: d.Name}}.Key()) && (!d.isGroupBegun() || d.move != nil)
+	return !d.Run.AfterWait() && !d.Run.Begun(drain.Move{Settings: drain.Settings{Pool: d.Name}}.Key()) && (!d.isGroupBegun() || d.move != nil)
 }
 
 func (d *design) isGroupBegun() bool { return d.Run.Begun(eks.NodeGroup{Name: d.target}.Key()) }
@@ -72,7 +72,7 @@ func (d *design) check(ctx context.Context) error {
 }
 
 func (d *design) checkAlarms(ctx context.Context) ([]plan.Finding, error) {
-	alarms, err := cloudwatch.ReadAlarms(ctx, d.On, d.spec.Alarms)
+	alarms, err := cloudwatch.ReadAlarms(ctx, d.AWS, d.spec.Alarms)
 	if failure, _ := cloud.Classify(err); failure.Denied { // The run could not do without them.
 		return one(plan.Blocker("access_denied", "alarms", "Fitout cannot read the alarms: %s", failure.Message).WithRemedy("%s", failure.Remedy))
 	} else if err != nil {
@@ -82,13 +82,13 @@ func (d *design) checkAlarms(ctx context.Context) ([]plan.Finding, error) {
 	for _, alarm := range alarms {
 		switch alarm.State {
 		case "":
-			findings = append(findings, plan.Blocker("alarm_not_found", alarm.Name, "There is no alarm %s in %s.", alarm.Name, d.On.Region).WithRemedy("Correct alarms."))
+			findings = append(findings, plan.Blocker("alarm_not_found", alarm.Name, "There is no alarm %s in %s.", alarm.Name, d.AWS.Region).WithRemedy("Correct alarms."))
 		case watchtypes.StateValueAlarm:
 			findings = append(findings, plan.Warning("alarm_not_ok", alarm.Name, "The alarm %s is ringing, so the run would pause before it moves a pod.", alarm.Name).
-				WithRemedy("Approve this once it is quiet.").PassingIf(true))
+				WithRemedy("Approve this once it is quiet.").TransientIf(true))
 		case watchtypes.StateValueInsufficientData:
 			findings = append(findings, plan.Warning("alarm_not_ok", alarm.Name, "The alarm %s has too little data, which the run takes for quiet.", alarm.Name).
-				WithRemedy("Check that it would ring.").PassingIf(true))
+				WithRemedy("Check that it would ring.").TransientIf(true))
 		}
 	}
 	return findings, nil

@@ -49,7 +49,7 @@ func (d *design) instanceTypes(ctx context.Context) (map[string]ec2types.Instanc
 		return d.facts.types, nil
 	}
 	input := &ec2sdk.DescribeInstanceTypesInput{Filters: []ec2types.Filter{ec2.Filter("instance-type", d.want.InstanceTypes...)}}
-	found, err := cloud.All(ctx, ec2sdk.NewDescribeInstanceTypesPaginator(d.On.EC2, input),
+	found, err := cloud.All(ctx, ec2sdk.NewDescribeInstanceTypesPaginator(d.AWS.EC2, input),
 		func(page *ec2sdk.DescribeInstanceTypesOutput) []ec2types.InstanceTypeInfo { return page.InstanceTypes })
 	if err != nil {
 		return nil, err
@@ -84,7 +84,7 @@ func (d *design) customImage(ctx context.Context, id *string) (*ec2types.Image, 
 	if d.facts.images == nil {
 		d.facts.images = map[string]*ec2types.Image{}
 	}
-	answer, err := d.On.EC2.DescribeImages(ctx, &ec2sdk.DescribeImagesInput{ImageIds: []string{*id}})
+	answer, err := d.AWS.EC2.DescribeImages(ctx, &ec2sdk.DescribeImagesInput{ImageIds: []string{*id}})
 	switch {
 	case err != nil && !cloud.IsAbsent(err):
 		return nil, err
@@ -99,8 +99,8 @@ func (d *design) customImage(ctx context.Context, id *string) (*ec2types.Image, 
 // oldInstances are the base's. They show what its settings and all the defaults above them have come to.
 func (d *design) oldInstances(ctx context.Context) ([]ec2types.Instance, error) {
 	if d.facts.instances == nil {
-		instances, err := ec2.ReadInstances(ctx, d.On,
-			ec2.Filter("tag:eks:cluster-name", d.On.Cluster), ec2.Filter("tag:eks:nodegroup-name", d.base.name), ec2.Filter("instance-state-name", "pending", "running"))
+		instances, err := ec2.ReadInstances(ctx, d.AWS,
+			ec2.Filter("tag:eks:cluster-name", d.AWS.Cluster), ec2.Filter("tag:eks:nodegroup-name", d.base.name), ec2.Filter("instance-state-name", "pending", "running"))
 		if err != nil {
 			return nil, err
 		}

@@ -30,7 +30,7 @@ func (d *design) futureNodes(ctx context.Context, s *survey, count int) ([]*core
 		return nil, err
 	}
 	s.zones = len(zones)
-	model := nodeModel{shape: d.want, group: d.target, region: d.On.Region, zones: zones, size: int(d.startSize()), old: s.leaving, oldShape: d.oldShape(), cluster: s.Snapshot}
+	model := nodeModel{shape: d.want, group: d.target, region: d.AWS.Region, zones: zones, size: int(d.startSize()), old: s.leaving, oldShape: d.oldShape(), cluster: s.Snapshot}
 	for _, name := range d.want.InstanceTypes {
 		if info, exists := known[name]; exists {
 			model.types = append(model.types, info)

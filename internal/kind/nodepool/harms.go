@@ -23,7 +23,7 @@ func (d *design) harms() (harms []harm) {
 	}
 	for _, w := range d.survey.moving() {
 		if found, harmed := d.harmTo(w); harmed {
-			found.Passing = !w.Serves()
+			found.Transient = !w.Serves()
 			harms = append(harms, found)
 		}
 	}

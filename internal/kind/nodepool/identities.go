@@ -38,7 +38,7 @@ func (d *design) readIdentities(ctx context.Context) (map[string]identity, error
 	}); err != nil {
 		return nil, err
 	}
-	associations, err := cloud.All(ctx, ekssdk.NewListPodIdentityAssociationsPaginator(d.On.EKS, &ekssdk.ListPodIdentityAssociationsInput{ClusterName: &d.On.Cluster}),
+	associations, err := cloud.All(ctx, ekssdk.NewListPodIdentityAssociationsPaginator(d.AWS.EKS, &ekssdk.ListPodIdentityAssociationsInput{ClusterName: &d.AWS.Cluster}),
 		func(page *ekssdk.ListPodIdentityAssociationsOutput) []ekstypes.PodIdentityAssociationSummary {
 			return page.Associations
 		})
@@ -57,20 +57,20 @@ func (d *design) permissionsOf(ctx context.Context, of identity) (permissions po
 	}()
 	arn := of.roleARN
 	if of.associationID != "" {
-		answer, err := d.On.EKS.DescribePodIdentityAssociation(ctx, &ekssdk.DescribePodIdentityAssociationInput{ClusterName: &d.On.Cluster, AssociationId: &of.associationID})
+		answer, err := d.AWS.EKS.DescribePodIdentityAssociation(ctx, &ekssdk.DescribePodIdentityAssociationInput{ClusterName: &d.AWS.Cluster, AssociationId: &of.associationID})
 		if err != nil {
 			return permissions, err
 		}
 		arn = aws.ToString(answer.Association.RoleArn)
 	}
-	if place, err := cloud.PlaceOf(arn); err != nil || place.Account != d.On.Account {
+	if place, err := cloud.PlaceOf(arn); err != nil || place.Account != d.AWS.Account {
 		return permissions, nil //nolint:nilerr // An annotation can hold anything.
 	}
-	role, err := iam.ReadRole(ctx, d.On, iam.NameInARN(arn))
+	role, err := iam.ReadRole(ctx, d.AWS, iam.NameInARN(arn))
 	if err != nil {
 		return permissions, err
 	}
-	return iam.ReadPermissions(ctx, d.On, role)
+	return iam.ReadPermissions(ctx, d.AWS, role)
 }
 
 // checkGrantsCovered starts from the role, since a pod may use it with no sign that Fitout can see, as by settings in a Secret.

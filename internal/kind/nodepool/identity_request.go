@@ -24,7 +24,7 @@ func (d *design) identityRemedy(s *survey, users []nodeUser) string {
 		if user.preset != "" {
 			spec.Preset = &user.preset
 		} else if user.policy != "" {
-			spec.Policies = sets.List(sets.New(append(spec.Policies, d.On.ManagedPolicyARN(user.policy))...))
+			spec.Policies = sets.List(sets.New(append(spec.Policies, d.AWS.ManagedPolicyARN(user.policy))...))
 		}
 		text, buckets = text+user.text()+"\n", append(buckets, user.buckets...)
 	}
@@ -42,7 +42,7 @@ func (d *design) identityRemedy(s *survey, users []nodeUser) string {
 	// A restart onto a role that lacks some of what the pod uses would itself be the outage.
 	spec.RestartWorkloads = new(!isEmpty && (isKnown || len(rest) == 0))
 
-	request := api.NewRequest{Cluster: d.On.Cluster, Kind: api.KindWorkloadIdentity, Spec: &api.Spec{}}
+	request := api.NewRequest{Cluster: d.AWS.Cluster, Kind: api.KindWorkloadIdentity, Spec: &api.Spec{}}
 	if hasNamesake(s, pod) {
 		request.Name = new(spec.Namespace + "-" + spec.ServiceAccount)
 	}

@@ -139,7 +139,7 @@ func (d *design) newestRelease(ctx context.Context, want *shape) (string, error)
 		return "", nil
 	}
 	name := releaseParameter(want.AMIType, want.Version)
-	answer, err := d.On.SSM.GetParameter(ctx, &ssm.GetParameterInput{Name: &name})
+	answer, err := d.AWS.SSM.GetParameter(ctx, &ssm.GetParameterInput{Name: &name})
 	if cloud.IsAbsent(err) {
 		d.Report(plan.Blocker("image_unavailable", "ami_type", "EKS publishes no image of the type %s for Kubernetes %s here.", want.AMIType, want.Version).
 			WithRemedy("Choose another ami_family or ami_type."))
@@ -173,7 +173,7 @@ func (d *design) settledValue(ctx context.Context, newest *ssmtypes.Parameter) (
 	}
 	if d.spec.Release != latest && newest.Version > 1 {
 		name := fmt.Sprintf("%s:%d", aws.ToString(newest.Name), newest.Version-1)
-		earlier, err := d.On.SSM.GetParameter(ctx, &ssm.GetParameterInput{Name: &name})
+		earlier, err := d.AWS.SSM.GetParameter(ctx, &ssm.GetParameterInput{Name: &name})
 		if err == nil {
 			d.Report(plan.Info("release_just_published", "release_version", "The newest image is under a day old, and EKS may not take it yet, so the nodes get the one before."))
 			return aws.ToString(earlier.Parameter.Value), nil
@@ -183,7 +183,7 @@ func (d *design) settledValue(ctx context.Context, newest *ssmtypes.Parameter) (
 		}
 	}
 	d.Report(plan.Warning("release_just_published", "release_version", "The newest image is under a day old, and EKS may not take it yet.").
-		WithRemedy("If EKS refuses it, the run fails before any node changes. Retry it later.").PassingIf(true))
+		WithRemedy("If EKS refuses it, the run fails before any node changes. Retry it later.").TransientIf(true))
 	return aws.ToString(newest.Value), nil
 }
 

@@ -27,7 +27,7 @@ func (d *design) checkImage(ctx context.Context) ([]plan.Finding, error) {
 	if id := want.template.ImageId; id != nil {
 		image, err := d.customImage(ctx, id)
 		if err == nil && (image == nil || image.State != ec2types.ImageStateAvailable) {
-			return one(plan.Blocker("image_unavailable", "image_id", "The image %s is not available to this account in %s.", *id, d.On.Region).WithRemedy("Give another in image_id."))
+			return one(plan.Blocker("image_unavailable", "image_id", "The image %s is not available to this account in %s.", *id, d.AWS.Region).WithRemedy("Give another in image_id."))
 		}
 		return nil, err
 	}
@@ -73,7 +73,7 @@ func (d *design) checkInstanceTypes(ctx context.Context) ([]plan.Finding, error)
 	var findings []plan.Finding
 	for _, name := range d.want.InstanceTypes {
 		if info, known := types[name]; !known {
-			findings = append(findings, plan.Blocker("instance_type_unavailable", name, "%s has no instance type %s.", d.On.Region, name).WithRemedy("Correct instance_types."))
+			findings = append(findings, plan.Blocker("instance_type_unavailable", name, "%s has no instance type %s.", d.AWS.Region, name).WithRemedy("Correct instance_types."))
 		} else if architecture != "" && !runs(info, architecture) {
 			findings = append(findings, plan.Blocker("architecture_mismatch", name, "The image is for %s, which %s does not run.", architecture, name).
 				WithRemedy("Choose types of that architecture. To change it, make sure that every container image has the other, and name it in ami_type."))
@@ -160,7 +160,7 @@ func (d *design) checkDisk(ctx context.Context) ([]plan.Finding, error) {
 func (d *design) checkDiskKey(ctx context.Context) ([]plan.Finding, error) {
 	id := aws.ToString(d.disk.KmsKeyId)
 	if id == "" {
-		setting, err := d.On.EC2.GetEbsDefaultKmsKeyId(ctx, &ec2sdk.GetEbsDefaultKmsKeyIdInput{})
+		setting, err := d.AWS.EC2.GetEbsDefaultKmsKeyId(ctx, &ec2sdk.GetEbsDefaultKmsKeyIdInput{})
 		if err != nil {
 			return nil, err
 		}
@@ -187,19 +187,19 @@ func (d *design) checkDiskKey(ctx context.Context) ([]plan.Finding, error) {
 }
 
 func (d *design) launcher() string {
-	return d.On.IAMARN("role/aws-service-role/autoscaling.amazonaws.com/AWSServiceRoleForAutoScaling")
+	return d.AWS.IAMARN("role/aws-service-role/autoscaling.amazonaws.com/AWSServiceRoleForAutoScaling")
 }
 
 func (d *design) isAnotherAccounts(keyID string) bool {
 	place, err := cloud.PlaceOf(keyID)
-	return err == nil && place.Account != d.On.Account
+	return err == nil && place.Account != d.AWS.Account
 }
 
 // grantNeeded is for another account's key, whose policy alone cannot let Auto Scaling in.
 func (d *design) grantNeeded(id, keyARN string) plan.Finding {
 	const operations = "Encrypt Decrypt ReEncryptFrom ReEncryptTo GenerateDataKey GenerateDataKeyWithoutPlaintext DescribeKey CreateGrant"
 	return diskKeyWarning(id).WithRemedy("%s. Then, in the account %s, run `aws kms create-grant --region %s --key-id %s --grantee-principal %s --operations %s`.",
-		askDiskKeyOwner(d.On.IAMARN("root")), d.On.Account, d.On.Region, keyARN, d.launcher(), operations)
+		askDiskKeyOwner(d.AWS.IAMARN("root")), d.AWS.Account, d.AWS.Region, keyARN, d.launcher(), operations)
 }
 
 func diskKeyWarning(id string) plan.Finding {
@@ -215,10 +215,10 @@ func askDiskKeyOwner(principal string) string {
 const groupQuota = 30
 
 func (d *design) checkQuota(ctx context.Context) ([]plan.Finding, error) {
-	groups, err := eks.NodeGroupNames(ctx, d.On)
+	groups, err := eks.NodeGroupNames(ctx, d.AWS)
 	if len(groups) != groupQuota { // More than that shows that the quota has been raised.
 		return nil, err
 	}
-	return one(plan.Warning("quota_reached", d.On.Cluster, "The cluster has %d node groups, which is EKS's default quota, and this needs one more.", groupQuota).
+	return one(plan.Warning("quota_reached", d.AWS.Cluster, "The cluster has %d node groups, which is EKS's default quota, and this needs one more.", groupQuota).
 		WithRemedy("Delete one, or make sure that the quota has been raised."))
 }

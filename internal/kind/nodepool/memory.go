@@ -50,7 +50,7 @@ func (d *design) recall(ctx context.Context) error {
 	if !kept.HasUserData || d.spec.UserData != nil {
 		return nil
 	}
-	content, err := ec2.ReadContent(ctx, d.On, kept.TemplateName, kept.Digest)
+	content, err := ec2.ReadContent(ctx, d.AWS, kept.TemplateName, kept.Digest)
 	if content != nil {
 		kept.Template = *content
 	}

@@ -108,7 +108,7 @@ func (d *design) checkPodIdentityUsers(ctx context.Context, s *survey) error {
 		if serves, err := d.ServesPodIdentity(ctx, arn); err != nil || serves {
 			return nil, err
 		}
-		return one(d.Waivable(plan.Blocker("pod_identity_denied", arn, "With the new node role, Pod Identity would give no credentials to %s.", listSome(users)).WithRemedy(kind.AgentRightRemedy)))
+		return one(d.Waivable(plan.Blocker("pod_identity_denied", arn, "With the new node role, Pod Identity would give no credentials to %s.", listSome(users)).WithRemedy(kind.AgentPermissionRemedy)))
 	}})
 	d.Report(findings...)
 	return err
@@ -125,11 +125,11 @@ func isOpenToPods(instance ec2types.Instance) bool {
 func (d *design) checkOtherMetadata(user nodeUser, hasRole bool) {
 	w := user.Workload
 	if user.regionSetting != "" && !hasRole && !user.hasVariable("AWS_REGION", "AWS_DEFAULT_REGION") && !user.hasFlag("--aws-region") {
-		d.reportWaivable(plan.Blocker("loses_region", w.String(), "%s asks the node for its region.", w).WithRemedy("Set %s to %s.", user.regionSetting, d.On.Region))
+		d.reportWaivable(plan.Blocker("loses_region", w.String(), "%s asks the node for its region.", w).WithRemedy("Set %s to %s.", user.regionSetting, d.AWS.Region))
 	}
 	if user.needsVPC && !user.hasFlag("--aws-vpc-id", "--aws-vpc-tags") {
 		d.reportWaivable(plan.Blocker("loses_region", w.String(), "%s asks the node for its VPC.", w).
-			WithRemedy("Give it --aws-vpc-id=%s and --aws-region=%s, which are its chart's vpcId and region.", aws.ToString(d.Cluster.ResourcesVpcConfig.VpcId), d.On.Region))
+			WithRemedy("Give it --aws-vpc-id=%s and --aws-region=%s, which are its chart's vpcId and region.", aws.ToString(d.Cluster.ResourcesVpcConfig.VpcId), d.AWS.Region))
 	}
 	if user.degrades != "" {
 		d.Report(plan.Warning("needs_imds", w.String(), "Without the node's metadata, %s %s.", w, user.degrades).WithRemedy("Run it with hostNetwork, or set imds_hop_limit to 2."))

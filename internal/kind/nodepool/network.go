@@ -24,7 +24,7 @@ func (d *design) network(ctx context.Context) (_ *launch.Facts, err error) {
 		if d.isUnproven() {
 			query.LeaveOut = []string{d.base.name}
 		}
-		d.facts.network, err = launch.Read(ctx, &d.Draft, query)
+		d.facts.network, err = launch.Read(ctx, &d.Builder, query)
 	}
 	return d.facts.network, err
 }
@@ -54,7 +54,7 @@ func (d *design) launchSettings() launch.Settings {
 
 // chooseNetwork settles the subnets and security groups that the spec leaves open. A group that works keeps its own.
 func (d *design) chooseNetwork(ctx context.Context, old shape) (err error) {
-	d.subnets, d.groups = launch.Approved(d.Brief, launch.Subnets), launch.Approved(d.Brief, launch.SecurityGroups)
+	d.subnets, d.groups = launch.Approved(d.Input, launch.Subnets), launch.Approved(d.Input, launch.SecurityGroups)
 	d.SetPin(judgedPin, "true")
 	if err := d.reconsiderSubnets(ctx); err != nil {
 		return err
@@ -69,10 +69,10 @@ func (d *design) chooseNetwork(ctx context.Context, old shape) (err error) {
 		err = d.reconsiderGroups(ctx)
 	}
 	if len(d.subnets.IDs) > 0 {
-		d.want.Subnets = launch.Settle(&d.Draft, launch.Subnets, d.subnets).IDs
+		d.want.Subnets = launch.Settle(&d.Builder, launch.Subnets, d.subnets).IDs
 	}
 	// A template that lists no group has the cluster's.
-	if ids := launch.Settle(&d.Draft, launch.SecurityGroups, d.groups).IDs; len(ids) > 0 && (d.groups.Source == launch.FromSpec || !slices.Equal(ids, d.launchSettings().Groups)) {
+	if ids := launch.Settle(&d.Builder, launch.SecurityGroups, d.groups).IDs; len(ids) > 0 && (d.groups.Source == launch.FromSpec || !slices.Equal(ids, d.launchSettings().Groups)) {
 		setSecurityGroups(&d.want.template, ids)
 	}
 	return err
@@ -120,7 +120,7 @@ func (d *design) chooseGivenGroups(ctx context.Context, had []string) error {
 
 // reconsiderSubnets replaces subnets that Fitout chose, if they fail a check and no node has joined from them to show otherwise.
 func (d *design) reconsiderSubnets(ctx context.Context) error {
-	if d.Run.Underway() || d.spec.KeepTemplate || len(d.spec.Subnets) > 0 || !d.isUnproven() || d.startsAfresh() || d.base.size() > 0 {
+	if d.Run.InProgress() || d.spec.KeepTemplate || len(d.spec.Subnets) > 0 || !d.isUnproven() || d.startsAfresh() || d.base.size() > 0 {
 		return nil
 	}
 	facts, err := d.network(ctx)
@@ -180,7 +180,7 @@ func (d *design) checkOfferings(ctx context.Context) ([]plan.Finding, error) {
 	input := &ec2sdk.DescribeInstanceTypeOfferingsInput{
 		LocationType: ec2types.LocationTypeAvailabilityZone, Filters: []ec2types.Filter{ec2.Filter("instance-type", d.want.InstanceTypes...)},
 	}
-	offerings, err := cloud.All(ctx, ec2sdk.NewDescribeInstanceTypeOfferingsPaginator(d.On.EC2, input),
+	offerings, err := cloud.All(ctx, ec2sdk.NewDescribeInstanceTypeOfferingsPaginator(d.AWS.EC2, input),
 		func(page *ec2sdk.DescribeInstanceTypeOfferingsOutput) []ec2types.InstanceTypeOffering {
 			return page.InstanceTypeOfferings
 		})

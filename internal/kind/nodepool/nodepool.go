@@ -22,8 +22,8 @@ type Kind struct{}
 // Schema implements kind.Kind.
 func (Kind) Schema() input.Schema { return specSchema }
 
-// Check implements kind.Kind.
-func (Kind) Check(raw json.RawMessage) input.Errors { return readSpec(raw).check() }
+// Validate implements kind.Kind.
+func (Kind) Validate(raw json.RawMessage) input.Errors { return readSpec(raw).validate() }
 
 // DefaultName implements kind.Namer.
 func (Kind) DefaultName(raw json.RawMessage) string { return readSpec(raw).NodeGroup }
@@ -31,42 +31,42 @@ func (Kind) DefaultName(raw json.RawMessage) string { return readSpec(raw).NodeG
 // FreeForm implements kind.Kind.
 func (Kind) FreeForm() []string { return []string{"/user_data"} }
 
-// Design implements kind.Kind. It runs again in each pass of a run, and has to want the same while the groups come and go.
-func (Kind) Design(ctx context.Context, brief kind.Brief) (plan.Blueprint, error) {
-	d := &design{Draft: kind.Draft{Brief: brief}, spec: readSpec(brief.Spec), last: readSpec(brief.LastSpec)}
+// Build implements kind.Kind. It runs again in each pass of a run, and has to want the same while the groups come and go.
+func (Kind) Build(ctx context.Context, in kind.Input) (plan.DesiredState, error) {
+	d := &design{Builder: kind.Builder{Input: in}, spec: readSpec(in.Spec), last: readSpec(in.LastSpec)}
 	parts := []func(context.Context) error{d.readPool, d.chooseShape, d.chooseChange, d.surveyPods, d.addSteps}
-	if brief.Spec == nil {
-		d.spec = readSpec(brief.LastSpec, brief.RemovalSpec)
+	if in.Spec == nil {
+		d.spec = readSpec(in.LastSpec, in.RemovalSpec)
 		parts = []func(context.Context) error{d.readPool, d.chooseRemoval, d.surveyPods, d.addRemoval}
 	}
 	d.Waivers = d.spec.Waivers
 	switch {
-	case brief.Cluster == nil:
-		return d.Blueprint()
-	case brief.Run.Aborting():
+	case in.Cluster == nil:
+		return d.DesiredState()
+	case in.Run.Aborting():
 		return d.wayBack(d.pinnedMove()), nil
 	}
-	if err := d.Build(ctx, parts...); err != nil {
-		return plan.Blueprint{}, err
+	if err := d.RunInOrder(ctx, parts...); err != nil {
+		return plan.DesiredState{}, err
 	} else if d.Blocked() {
-		return d.Abandon()
+		return d.Incomplete()
 	}
 	if err := d.check(ctx); err != nil { // Its blockers leave the steps in the plan.
-		return plan.Blueprint{}, err
+		return plan.DesiredState{}, err
 	}
-	if brief.Spec != nil {
+	if in.Spec != nil {
 		d.ReportIgnored(specSchema, d.ignoredFields())
 	}
-	blueprint, err := d.Blueprint()
-	blueprint.Retirements, blueprint.WayBack, blueprint.Guard = d.retirements, d.back, d.guard
-	if brief.Spec != nil {
-		blueprint.Outputs = d.outputs
+	desired, err := d.DesiredState()
+	desired.Deletions, desired.Rollback, desired.DeletionGuard = d.retirements, d.back, d.guard
+	if in.Spec != nil {
+		desired.Outputs = d.outputs
 	}
-	return blueprint, err
+	return desired, err
 }
 
 type design struct {
-	kind.Draft
+	kind.Builder
 	// last is the spec of the last request that succeeded.
 	spec, last spec
 
@@ -98,8 +98,8 @@ type design struct {
 	survey *survey
 
 	isRoleNew   bool
-	retirements []plan.Retirement
-	back        *plan.WayBack
+	retirements []plan.Deletion
+	back        *plan.Rollback
 	facts       facts
 }
 

@@ -38,7 +38,7 @@ func (d *design) checkScalingRules(ctx context.Context) ([]plan.Finding, error) 
 	if d.base.scaling == nil {
 		return nil, nil
 	}
-	rules, err := autoscaling.ReadRules(ctx, d.On, d.base.scaling)
+	rules, err := autoscaling.ReadRules(ctx, d.AWS, d.base.scaling)
 	if len(rules) == 0 {
 		return nil, err
 	}

@@ -35,9 +35,9 @@ func (d *design) checkPlacement(s *survey) {
 		} else if d.grows() {
 			remedy = "The run then adds nodes, up to max_size. To have them from the start, raise desired_size."
 		}
-		d.Report(plan.Warning("no_room", d.Name, "The pods fit only if the scheduler places them well. It could leave no node for %s.", english.Some(namesOfMisfits(fit.Tight))).WithRemedy("%s", remedy).PassingIf(true))
+		d.Report(plan.Warning("no_room", d.Name, "The pods fit only if the scheduler places them well. It could leave no node for %s.", english.Some(namesOfMisfits(fit.Tight))).WithRemedy("%s", remedy).TransientIf(true))
 	case len(fit.Misfits) > 0 && runsAutoscaler(s) && len(placement.New(s.Snapshot, s.leaving, s.future).Fit().Misfits) == 0:
-		d.Report(plan.Warning("no_room", d.Name, "The pods fit only once the run has added to the group's %d nodes.", d.sizeAfterwards()).WithRemedy("Raise desired_size.").PassingIf(true))
+		d.Report(plan.Warning("no_room", d.Name, "The pods fit only once the run has added to the group's %d nodes.", d.sizeAfterwards()).WithRemedy("Raise desired_size.").TransientIf(true))
 	default:
 		d.reportMisfits(s, fit.Misfits)
 	}

@@ -79,11 +79,11 @@ func (d *design) checkEviction(s *survey, w *workload.Workload) {
 		if d.change == rolling {
 			when = "EKS evicts its pods all the same, in no particular order."
 		}
-		d.Report(plan.Warning("do_not_evict", w.String(), "%s asks not to be evicted, with %s. %s", w, pods[i].Protection, when).WithRemedy(chooseATime).PassingIf(!w.Serves()))
+		d.Report(plan.Warning("do_not_evict", w.String(), "%s asks not to be evicted, with %s. %s", w, pods[i].Protection, when).WithRemedy(chooseATime).TransientIf(!w.Serves()))
 	}
 	if d.protects() && w.Serves() && w.Size() > 1 && w.Ready() == 1 && slices.ContainsFunc(pods, func(p *workload.Pod) bool { return p.Ready }) {
 		d.Report(plan.Warning("short_of_pods", w.String(), "%s has one of its %d pods ready. The run never takes the last, and stops unless another becomes ready.", w, w.Size()).
-			WithRemedy("Mend the others, or scale it to one.").PassingIf(true))
+			WithRemedy("Mend the others, or scale it to one.").TransientIf(true))
 	}
 	var local []string
 	for _, volume := range w.Sample.Spec.Volumes {
@@ -93,7 +93,7 @@ func (d *design) checkEviction(s *survey, w *workload.Workload) {
 	}
 	if len(local) > 0 && (w.HasSuccessors() || !w.Finishes()) {
 		d.Report(plan.Warning("local_data_lost", w.String(), "%s loses what it keeps on the node, in %s.", w, english.Some(local)).
-			WithRemedy("Make sure that this is only a cache.").PassingIf(!w.Serves()))
+			WithRemedy("Make sure that this is only a cache.").TransientIf(!w.Serves()))
 	}
 	if w.Serves() && w.IgnoresCordon() {
 		d.reportWaivable(plan.Blocker("ignores_cordon", w.String(), "%s tolerates the taint %s, so its pods could be put back on the old nodes.", w, corev1.TaintNodeUnschedulable).
@@ -116,7 +116,7 @@ func (d *design) checkBudgets(s *survey) {
 			for _, budget := range pod.Budgets {
 				sparesOne := surges && budget.Healthy+1 > budget.DesiredWith(1)
 				// A budget that waits for a pod to recover is the run's to wait for.
-				passing := d.Run.Underway() && budget.Desired < budget.Expected
+				passing := d.Run.InProgress() && budget.Desired < budget.Expected
 				if budget.Counted && !budget.Admits(pod) && !sparesOne && !passing || overlapping[budget] != nil {
 					kept[budget] = append(kept[budget], pod.Name)
 				}

@@ -91,7 +91,7 @@ func (d *design) readPool(ctx context.Context) error {
 }
 
 func (d *design) readMember(ctx context.Context, name string) (*member, error) {
-	live, err := eks.ReadNodeGroup(ctx, d.On, name)
+	live, err := eks.ReadNodeGroup(ctx, d.AWS, name)
 	if live == nil {
 		return nil, err
 	}
@@ -99,12 +99,12 @@ func (d *design) readMember(ctx context.Context, name string) (*member, error) {
 	return m, cloud.Together(
 		func() (err error) {
 			if used := live.LaunchTemplate; used != nil {
-				m.template, err = ec2.ReadTemplateVersion(ctx, d.On, aws.ToString(used.Id), aws.ToString(used.Version))
+				m.template, err = ec2.ReadTemplateVersion(ctx, d.AWS, aws.ToString(used.Id), aws.ToString(used.Version))
 			}
 			return err
 		},
 		func() (err error) {
-			m.scaling, err = autoscaling.ReadGroup(ctx, d.On, eks.AutoScalingGroupOf(live))
+			m.scaling, err = autoscaling.ReadGroup(ctx, d.AWS, eks.AutoScalingGroupOf(live))
 			return err
 		})
 }
@@ -130,7 +130,7 @@ func (d *design) leaveOutStrangers() {
 			kept = append(kept, m)
 		case m.name == d.spec.NodeGroup && d.Spec != nil && len(kept) == 0:
 			remedy := "Have its owner release or remove it, or name another group."
-			if owner.LeavesRoomFor(d.Owner) && !d.Adopt {
+			if owner.IsAdoptableBy(d.Owner) && !d.Adopt {
 				remedy = "If it is this pool's, set `adopt: true` on the request, which puts its tags back."
 			} else if pool, isPool := strings.CutPrefix(owner.Enablement, "node-pool/"); isPool && owner.Within(d.Owner) {
 				remedy = "To change that pool, give the request the name " + pool + "."
@@ -147,7 +147,7 @@ func (d *design) checkPool(ctx context.Context) error {
 	case len(d.recordedGroups()) > 0 && d.last.NodeGroup != "" && name != d.last.NodeGroup && !slices.Contains(d.recordedGroups(), name):
 		d.Report(plan.Blocker("immutable_field", "node_group", "The enablement %s is the pool %s, and cannot become %s.", d.Name, d.last.NodeGroup, name).
 			WithRemedy("Leave the request's name out, or give another."))
-	case d.base == nil && len(d.members) > 0 && !d.Run.Underway():
+	case d.base == nil && len(d.members) > 0 && !d.Run.InProgress():
 		d.Report(plan.Blocker("not_ready", d.members[0].name, "The node group %s is %s.", d.members[0].name, d.members[0].Status).WithRemedy("Replan once it is gone."))
 	case d.base == nil:
 		return d.checkNotManagedOtherwise(ctx)
@@ -170,8 +170,8 @@ func (d *design) checkNotManagedOtherwise(ctx context.Context) error {
 		d.Report(plan.Warning("auto_mode", name, "The cluster is in Auto Mode, whose networking and DNS serve only its own nodes.").
 			WithRemedy("Make sure that it has the vpc-cni, kube-proxy and coredns add-ons, or the group's nodes will not become ready."))
 	}
-	groups, err := autoscaling.ReadGroups(ctx, d.On, &scalingsdk.DescribeAutoScalingGroupsInput{
-		Filters: []scalingtypes.Filter{{Name: aws.String("tag-key"), Values: []string{"kubernetes.io/cluster/" + d.On.Cluster}}},
+	groups, err := autoscaling.ReadGroups(ctx, d.AWS, &scalingsdk.DescribeAutoScalingGroupsInput{
+		Filters: []scalingtypes.Filter{{Name: aws.String("tag-key"), Values: []string{"kubernetes.io/cluster/" + d.AWS.Cluster}}},
 	})
 	for _, group := range groups {
 		tags := autoscaling.TagsOf(&group)

@@ -16,9 +16,9 @@ import (
 var successorSuffix = regexp.MustCompile(`-[0-9a-f]{6}$`)
 
 // CheckRelease implements kind.ReleaseChecker. The group that a cancelled takeover was leaving is not on record.
-func (Kind) CheckRelease(ctx context.Context, brief kind.Brief) (findings []plan.Finding, _ error) {
-	d := &design{Draft: kind.Draft{Brief: brief}}
-	names := append(d.recordedGroups(), cmp.Or(readSpec(brief.LastSpec).NodeGroup, d.Name))
+func (Kind) CheckRelease(ctx context.Context, in kind.Input) (findings []plan.Finding, _ error) {
+	d := &design{Builder: kind.Builder{Input: in}}
+	names := append(d.recordedGroups(), cmp.Or(readSpec(in.LastSpec).NodeGroup, d.Name))
 	for _, recorded := range d.recordedGroups() {
 		names = append(names, successorSuffix.ReplaceAllString(recorded, "")) // There is no last spec until a request has succeeded.
 	}
@@ -33,7 +33,7 @@ func (Kind) CheckRelease(ctx context.Context, brief kind.Brief) (findings []plan
 					WithRemedy("Apply the pool again first. Let that finish, or abort it to go back."))
 		}
 	}
-	if len(findings) == 0 && brief.Unfinished {
+	if len(findings) == 0 && in.Unfinished {
 		findings = append(findings, plan.Blocker("replacement_unfinished", d.Name, "An update of the pool was given up, and a release would leave it half done.").
 			WithRemedy("Apply the pool again first."))
 	}

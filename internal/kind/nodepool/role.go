@@ -23,11 +23,11 @@ import (
 const newRolePin = "new node role"
 
 func (d *design) ownRole() iam.Role {
-	return iam.Role{On: d.On, Name: d.DerivedName("Nodes-"+d.Name, kind.MaxRoleName, "node pool role"), Path: d.IAM.PathFor("/")}
+	return iam.Role{AWS: d.AWS, Name: d.DerivedName("Nodes-"+d.Name, kind.MaxRoleName, "node pool role"), Path: d.IAM.PathFor("/")}
 }
 
 func (d *design) ownIPv6Policy() iam.Policy {
-	return iam.Policy{On: d.On, Name: d.DerivedName("NodesIPv6-"+d.Name, kind.MaxPolicyName, "node pool IPv6 policy"), Path: d.IAM.PathFor("/")}
+	return iam.Policy{AWS: d.AWS, Name: d.DerivedName("NodesIPv6-"+d.Name, kind.MaxPolicyName, "node pool IPv6 policy"), Path: d.IAM.PathFor("/")}
 }
 
 func (d *design) makesRole() bool { return iam.NameInARN(d.want.RoleARN) == d.ownRole().Name }
@@ -53,19 +53,19 @@ func (d *design) wantRole() plan.Key {
 		if d.spec.RoleARN == "" {
 			return ""
 		}
-		return d.Want(purposeRole, plan.Permanent, iam.ExistingRole{On: d.On, ARN: d.want.RoleARN, User: "the nodes of the pool " + d.Name})
+		return d.Want(purposeRole, plan.Permanent, iam.ExistingRole{AWS: d.AWS, ARN: d.want.RoleARN, User: "the nodes of the pool " + d.Name})
 	}
 	role := d.ownRole()
 	// It keeps the path that it was made with, which is part of the ARN that its group has.
 	role.Path = strings.TrimSuffix(d.want.RoleARN[strings.Index(d.want.RoleARN, ":role/")+len(":role"):], role.Name)
-	role.Description, role.MaxSession, role.Trust, role.Tags = "Nodes of the pool "+d.Name+" in "+d.On.Cluster, 3600, d.NodeTrust(), d.spec.Tags
-	policies := append(slices.Clone(d.spec.RolePolicies), d.On.ManagedPolicyARN(kind.WorkerPolicy), d.On.ManagedPolicyARN(kind.RegistryPolicy))
+	role.Description, role.MaxSession, role.Trust, role.Tags = "Nodes of the pool "+d.Name+" in "+d.AWS.Cluster, 3600, d.NodeTrust(), d.spec.Tags
+	policies := append(slices.Clone(d.spec.RolePolicies), d.AWS.ManagedPolicyARN(kind.WorkerPolicy), d.AWS.ManagedPolicyARN(kind.RegistryPolicy))
 	var needs []plan.Key
 	if d.IPFamily() == ekstypes.IpFamilyIpv6 {
 		policy := d.WantIPv6Policy(d.ownIPv6Policy().Name, role.Path, d.spec.Tags)
 		role.Policies, needs = []iam.Attachment{policy.Attachment()}, []plan.Key{policy.Key()}
 	} else {
-		policies = append(policies, d.On.ManagedPolicyARN(kind.CNIPolicy))
+		policies = append(policies, d.AWS.ManagedPolicyARN(kind.CNIPolicy))
 	}
 	for _, arn := range sets.List(sets.New(policies...)) {
 		role.Policies = append(role.Policies, iam.Attachment{ARN: arn})
@@ -89,7 +89,7 @@ func (d *design) madeForNewRole() []madeForRole {
 	}
 	var made []madeForRole
 	if d.Pins[mappedRolePin] != "" || d.Wants(d.roleMapping().Key()) {
-		made = append(made, madeForRole{purposeRoleMapping, sharedMapping{kube.NodeRoleMapping{On: d.Kube, RoleARN: d.ownRole().ARN()}}})
+		made = append(made, madeForRole{purposeRoleMapping, sharedMapping{kube.NodeRoleMapping{Kube: d.Kube, RoleARN: d.ownRole().ARN()}}})
 	}
 	made = append(made, madeForRole{purposeRole, eks.UnusedRole{Role: d.ownRole()}})
 	if d.IPFamily() == ekstypes.IpFamilyIpv6 {
@@ -103,22 +103,22 @@ func (d *design) checkRole(ctx context.Context) ([]plan.Finding, error) {
 	if d.makesRole() {
 		return nil, nil
 	}
-	role, err := iam.ReadRole(ctx, d.On, iam.NameInARN(arn))
+	role, err := iam.ReadRole(ctx, d.AWS, iam.NameInARN(arn))
 	switch {
 	case err != nil:
 		return nil, err
 	case !role.Exists() || d.spec.RoleARN != "" && aws.ToString(role.Arn) != arn:
 		return one(plan.Blocker("role_not_found", arn, "The node role %s does not exist.", arn).
 			WithRemedy("Give node_role_arn with its path and spelling, or set create_node_role to true."))
-	case !role.Trust.Admits(d.On.EC2Principal(), "sts:AssumeRole") && !role.Trust.Admits("ec2.amazonaws.com", "sts:AssumeRole"):
-		return one(plan.Blocker("node_role_incomplete", arn, "The node role does not trust %s, so EKS would refuse it.", d.On.EC2Principal()).
+	case !role.Trust.Admits(d.AWS.EC2Principal(), "sts:AssumeRole") && !role.Trust.Admits("ec2.amazonaws.com", "sts:AssumeRole"):
+		return one(plan.Blocker("node_role_incomplete", arn, "The node role does not trust %s, so EKS would refuse it.", d.AWS.EC2Principal()).
 			WithRemedy("Have its owner add that trust, or set create_node_role to true."))
 	}
 	facts, err := d.network(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return facts.CheckRole(ctx, d.Brief, launch.Role{LiveRole: role, Windows: d.isWindows(), Launches: true})
+	return facts.CheckRole(ctx, d.Input, launch.Role{LiveRole: role, Windows: d.isWindows(), Launches: true})
 }
 
 // checkEntry finds an access entry that is there already, since EKS then makes none for the group.
@@ -126,7 +126,7 @@ func (d *design) checkEntry(ctx context.Context) ([]plan.Finding, error) {
 	if d.makesRole() || eks.ModeOf(d.Cluster) == ekstypes.AuthenticationModeConfigMap {
 		return nil, nil
 	}
-	entry, err := eks.AccessEntry{On: d.On, RoleARN: d.want.RoleARN}.Read(ctx)
+	entry, err := eks.AccessEntry{AWS: d.AWS, RoleARN: d.want.RoleARN}.Read(ctx)
 	if entry == nil {
 		return nil, err
 	}
@@ -148,15 +148,15 @@ func isForNodes(policyARN string) bool {
 // checkApplicationGrants tells of what pods may have been using the old nodes' role for.
 func (d *design) checkApplicationGrants(ctx context.Context) ([]plan.Finding, error) {
 	arn := aws.ToString(d.base.NodeRole)
-	role, err := iam.ReadRole(ctx, d.On, iam.NameInARN(arn))
+	role, err := iam.ReadRole(ctx, d.AWS, iam.NameInARN(arn))
 	if err != nil {
 		return nil, err
 	}
 	d.facts.applicationPolicies = slices.DeleteFunc(slices.Clone(role.Attached), isForNodes)
-	if d.facts.applicationGrants, err = iam.GrantsBeyond(ctx, d.On, role, isForNodes); len(d.facts.applicationGrants) == 0 {
+	if d.facts.applicationGrants, err = iam.GrantsBeyond(ctx, d.AWS, role, isForNodes); len(d.facts.applicationGrants) == 0 {
 		return nil, err
 	}
-	if d.facts.inlineGrants, err = iam.GrantsBeyond(ctx, d.On, role, func(string) bool { return true }); err != nil {
+	if d.facts.inlineGrants, err = iam.GrantsBeyond(ctx, d.AWS, role, func(string) bool { return true }); err != nil {
 		return nil, err
 	}
 	if arn != d.want.RoleARN {

@@ -21,7 +21,7 @@ const (
 )
 
 func (d *design) roleMapping() kube.NodeRoleMapping {
-	mapping := kube.NodeRoleMapping{On: d.Kube, RoleARN: d.want.RoleARN, Type: "EC2_LINUX"}
+	mapping := kube.NodeRoleMapping{Kube: d.Kube, RoleARN: d.want.RoleARN, Type: "EC2_LINUX"}
 	if d.isWindows() {
 		mapping.Type = "EC2_WINDOWS"
 	}
@@ -92,7 +92,7 @@ func (d *design) nodesCutOff(ctx context.Context, role string) ([]string, error)
 	if len(nodes) == 0 {
 		return nil, err
 	}
-	groups, err := eks.NodeGroupsWith(ctx, d.On, role)
+	groups, err := eks.NodeGroupsWith(ctx, d.AWS, role)
 	if err != nil || slices.ContainsFunc(groups, func(group *ekstypes.Nodegroup) bool {
 		return !eks.IsGoing(group) && d.member(aws.ToString(group.NodegroupName)) == nil
 	}) {
@@ -102,7 +102,7 @@ func (d *design) nodesCutOff(ctx context.Context, role string) ([]string, error)
 }
 
 func (d *design) otherNodesWith(ctx context.Context, role string) ([]string, error) {
-	nodes, err := eks.UnmanagedNodes(ctx, d.On, role)
+	nodes, err := eks.UnmanagedNodes(ctx, d.AWS, role)
 	if len(nodes) > 0 || err != nil {
 		return nodes, err
 	}
@@ -110,7 +110,7 @@ func (d *design) otherNodesWith(ctx context.Context, role string) ([]string, err
 	if slices.Contains(d.UsedByOthers, entry.Key()) || slices.Contains(d.UsedByOthers, mapping.Key()) {
 		return []string{"those that Karpenter launches"}, nil
 	}
-	classes, err := eks.NodeClassesWith(ctx, d.On, role)
+	classes, err := eks.NodeClassesWith(ctx, d.AWS, role)
 	for _, class := range classes {
 		nodes = append(nodes, "those of the EC2NodeClass "+class)
 	}
@@ -122,7 +122,7 @@ func (d *design) guard(ctx context.Context, record plan.Record) ([]plan.Finding,
 	if record.Purpose != purposeRole {
 		return nil, nil
 	}
-	classes, err := eks.NodeClassesWith(ctx, d.On, record.Key.Name())
+	classes, err := eks.NodeClassesWith(ctx, d.AWS, record.Key.Name())
 	if len(classes) == 0 {
 		return nil, err
 	}

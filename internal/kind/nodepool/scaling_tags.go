@@ -17,7 +17,7 @@ const nodeTemplate = autoscaling.AutoscalerTagPrefix + "node-template/"
 
 // scalingTags describe a future node to the autoscaler, for scaling from zero, and keep what people put on the old group.
 func (d *design) scalingTags() autoscaling.Tags {
-	wanted := autoscaling.Tags{On: d.On, NodeGroup: d.target, ForInstances: slices.Collect(maps.Keys(d.spec.Tags))}
+	wanted := autoscaling.Tags{AWS: d.AWS, NodeGroup: d.target, ForInstances: slices.Collect(maps.Keys(d.spec.Tags))}
 	old := tagset.Tags{}
 	if d.base != nil && d.base.scaling != nil {
 		for _, tag := range d.base.scaling.Tags {
@@ -58,5 +58,5 @@ const maxScalingTags = 43
 
 func (d *design) isEKSTag(key string) bool {
 	return strings.HasPrefix(key, "eks:") ||
-		slices.Contains([]string{"kubernetes.io/cluster/" + d.On.Cluster, autoscaling.AutoscalerTagPrefix + d.On.Cluster, autoscaling.AutoscalerTagPrefix + "enabled"}, key)
+		slices.Contains([]string{"kubernetes.io/cluster/" + d.AWS.Cluster, autoscaling.AutoscalerTagPrefix + d.AWS.Cluster, autoscaling.AutoscalerTagPrefix + "enabled"}, key)
 }

@@ -108,8 +108,8 @@ const (
 	maxSoak     = input.Day
 )
 
-func (s spec) check() input.Errors {
-	faults := kind.CheckTags("tags", s.Tags, nil)
+func (s spec) validate() input.Errors {
+	faults := kind.ValidateTags("tags", s.Tags, nil)
 	for _, key := range slices.Sorted(maps.Keys(s.Labels)) {
 		if fault := labelFault(key, s.Labels[key]); fault != "" {
 			faults.Add(input.Pointer("labels", key), "%s", fault)

@@ -31,8 +31,8 @@ const (
 
 func (d *design) addSteps(context.Context) error {
 	group := eks.NodeGroup{
-		On: d.On, Run: d.Run, Name: d.target, GroupSettings: d.want.GroupSettings, StartSize: d.startSize(), Force: d.spec.Force && !d.guarded, OwnsRole: d.makesRole(),
-		BeforeRoll: func(ctx context.Context) (string, error) { return cloudwatch.FirstRinging(ctx, d.On, d.spec.Alarms) },
+		AWS: d.AWS, Run: d.Run, Name: d.target, GroupSettings: d.want.GroupSettings, StartSize: d.startSize(), Force: d.spec.Force && !d.guarded, OwnsRole: d.makesRole(),
+		BeforeRoll: func(ctx context.Context) (string, error) { return cloudwatch.FirstRinging(ctx, d.AWS, d.spec.Alarms) },
 	}
 	if d.spec.Manage {
 		group.BeforeDeletion = d.drain([]string{d.target}).Occupant
@@ -40,11 +40,11 @@ func (d *design) addSteps(context.Context) error {
 	if d.guarded {
 		settings := d.drain([]string{d.target}).Settings
 		settings.Alarms, settings.Disrupts = nil, d.disrupted() // The group reads the alarms itself.
-		group.Guard = drain.Guard{On: d.Kube, Run: d.Run, Settings: settings}
+		group.Guard = drain.Guard{Kube: d.Kube, Run: d.Run, Settings: settings}
 	}
 	needs := []plan.Key{d.addRole()}
 	if d.change >= replacement || d.hasOwnTemplate(d.base) {
-		group.Template = &ec2.LaunchTemplate{On: d.On, Name: d.templateName(d.target), Content: d.want.template, Tags: d.spec.Tags}
+		group.Template = &ec2.LaunchTemplate{AWS: d.AWS, Name: d.templateName(d.target), Content: d.want.template, Tags: d.spec.Tags}
 		group.Template.OwnUserData = lo.FromPtr(d.spec.UserData) != ""
 		needs = append(needs, d.Want(purposeTemplate, plan.Exclusive, *group.Template))
 	} else {
@@ -53,11 +53,11 @@ func (d *design) addSteps(context.Context) error {
 	d.remember(group.Template)
 	// Of all groups, only the one that the spec names is ever taken over.
 	adopt := d.target == d.spec.NodeGroup || d.Recorded(group.Key())
-	d.WantNode(plan.Node{Resource: group, Purpose: purposeGroup, Sharing: plan.Exclusive, Needs: needs, Adopt: adopt})
-	tags := d.Want(purposeTags, plan.Fleeting, d.scalingTags(), group.Key())
+	d.WantResource(plan.DesiredResource{Resource: group, Purpose: purposeGroup, Sharing: plan.Exclusive, Needs: needs, Adopt: adopt})
+	tags := d.Want(purposeTags, plan.OneShot, d.scalingTags(), group.Key())
 	probe := d.addProbe(group.Key())
 	if d.move != nil {
-		d.addMove(group.Key(), tags, probe, d.Want(purposeUnhold, plan.Fleeting, autoscaling.Hold{On: d.On, NodeGroup: d.target}, group.Key()))
+		d.addMove(group.Key(), tags, probe, d.Want(purposeUnhold, plan.OneShot, autoscaling.Hold{AWS: d.AWS, NodeGroup: d.target}, group.Key()))
 	}
 	return nil
 }
@@ -70,9 +70,9 @@ func (d *design) addProbe(group plan.Key) plan.Key {
 		d.Report(launch.NoProbeOnWindows())
 		return ""
 	}
-	probe := launch.NewProbe(&d.Draft)
+	probe := launch.NewProbe(&d.Builder)
 	probe.NodeGroup, probe.Timeout = d.target, d.spec.ReadyTimeout.value()
-	return launch.WantProbe(&d.Draft, due, plan.Node{Resource: probe, Needs: []plan.Key{group}})
+	return launch.WantProbe(&d.Builder, due, plan.DesiredResource{Resource: probe, Needs: []plan.Key{group}})
 }
 
 func (d *design) addRemoval(context.Context) error {
@@ -93,13 +93,13 @@ func (d *design) drain(from []string, to ...string) drain.Move {
 			settings.Unplaced = append(settings.Unplaced, waiver.Object)
 		}
 	}
-	return drain.Move{On: d.Kube, Run: d.Run, Settings: settings}
+	return drain.Move{Kube: d.Kube, Run: d.Run, Settings: settings}
 }
 
 // disrupted has the workloads whose gap or loss the plan names. A run goes by its approved plan, whatever has appeared since.
 func (d *design) disrupted() []string {
 	names := strings.Fields(d.Pins[disruptsPin])
-	if !d.Run.Underway() {
+	if !d.Run.InProgress() {
 		names = nil
 		for _, harm := range d.harms() {
 			if harm.isAccepted {
@@ -115,7 +115,7 @@ func (d *design) disrupted() []string {
 
 func (d *design) grows() bool {
 	grows := d.Pins[growsPin] != ""
-	if !d.Run.Underway() {
+	if !d.Run.InProgress() {
 		grows = d.move.to != "" && d.sizeAfterwards() < d.want.Max
 	}
 	if grows {
@@ -135,22 +135,22 @@ func (d *design) addMove(needs ...plan.Key) {
 	d.Pin(toPin, d.move.to)
 	prepared := slices.Clone(needs)
 	for _, name := range d.move.from {
-		prepared = append(prepared, d.Want(purposeHold, plan.Fleeting, autoscaling.Hold{On: d.On, NodeGroup: name, Held: true}, needs...))
+		prepared = append(prepared, d.Want(purposeHold, plan.OneShot, autoscaling.Hold{AWS: d.AWS, NodeGroup: name, Held: true}, needs...))
 	}
 	pods := d.drain(d.move.from, d.move.to)
 	pods.Disrupts, pods.Grows = d.disrupted(), d.grows()
-	d.Want(purposeMove, plan.Fleeting, pods, prepared...)
+	d.Want(purposeMove, plan.OneShot, pods, prepared...)
 	var deletions []plan.Key
 	for _, name := range d.move.from {
-		old := eks.NodeGroup{On: d.On, Run: d.Run, Name: name, BeforeDeletion: pods.Objection}
-		d.retirements = append(d.retirements, plan.Retirement{
+		old := eks.NodeGroup{AWS: d.AWS, Run: d.Run, Name: name, BeforeDeletion: pods.Objection}
+		d.retirements = append(d.retirements, plan.Deletion{
 			Key: old.Key(), Resource: old, Purpose: purposeOldGroup, After: []plan.Key{pods.Key()}, Replaced: d.move.to != "",
 		})
 		deletions = append(deletions, old.Key())
 	}
 	// A move to the group that the pool started from is itself the way back.
 	if d.base != nil && d.base.name != d.move.to {
-		d.back = plan.WayBackBy(d.wayBack(d.move), deletions)
+		d.back = plan.NewRollback(d.wayBack(d.move), deletions)
 		d.back.Spec = d.specThatGoesBack()
 	}
 }
@@ -172,12 +172,12 @@ func (d *design) specThatGoesBack() json.RawMessage {
 
 // wayBack opens the old nodes again, moves the pods to them, and deletes what was made for the new ones.
 // It reads nothing, so that whatever made the run go wrong cannot block it.
-func (d *design) wayBack(forward *move) plan.Blueprint {
-	back := plan.Blueprint{Partial: true}
+func (d *design) wayBack(forward *move) plan.DesiredState {
+	back := plan.DesiredState{Partial: true}
 	var prepared []plan.Key
 	hold := func(purpose, group string, held bool) {
-		node := plan.Node{Resource: autoscaling.Hold{On: d.On, NodeGroup: group, Held: held}, Purpose: purpose, Sharing: plan.Fleeting}
-		back.Nodes, prepared = append(back.Nodes, node), append(prepared, node.Resource.Key())
+		node := plan.DesiredResource{Resource: autoscaling.Hold{AWS: d.AWS, NodeGroup: group, Held: held}, Purpose: purpose, Sharing: plan.OneShot}
+		back.Resources, prepared = append(back.Resources, node), append(prepared, node.Resource.Key())
 	}
 	for _, name := range forward.from {
 		hold(purposeUnhold, name, false)
@@ -189,22 +189,22 @@ func (d *design) wayBack(forward *move) plan.Blueprint {
 		hold(purposeHold, forward.to, true)
 	}
 	// The probe's pod selects the new group, so it could not move.
-	if probe := launch.NewProbe(&d.Draft); launch.HasProbe(&d.Draft) || d.Wants(probe.Key()) {
-		back.Retirements = []plan.Retirement{{Key: probe.Key(), Resource: probe, Purpose: launch.PurposeProbe}}
+	if probe := launch.NewProbe(&d.Builder); launch.HasProbe(&d.Builder) || d.Wants(probe.Key()) {
+		back.Deletions = []plan.Deletion{{Key: probe.Key(), Resource: probe, Purpose: launch.PurposeProbe}}
 		prepared = append(prepared, probe.Key())
 	}
-	back.Nodes = append(back.Nodes, plan.Node{Resource: pods, Purpose: "move of the pods back", Sharing: plan.Fleeting, Needs: prepared})
+	back.Resources = append(back.Resources, plan.DesiredResource{Resource: pods, Purpose: "move of the pods back", Sharing: plan.OneShot, Needs: prepared})
 	if forward.to == "" {
 		return back
 	}
 
 	after := pods.Key()
 	retire := func(purpose string, resource removable) {
-		back.Retirements = append(back.Retirements, plan.Retirement{Key: resource.Key(), Resource: resource, Purpose: purpose, After: []plan.Key{after}})
+		back.Deletions = append(back.Deletions, plan.Deletion{Key: resource.Key(), Resource: resource, Purpose: purpose, After: []plan.Key{after}})
 		after = resource.Key()
 	}
-	retire(purposeOldGroup, eks.NodeGroup{On: d.On, Run: d.Run, Name: forward.to, BeforeDeletion: pods.Objection})
-	retire(purposeTemplate, ec2.LaunchTemplate{On: d.On, Name: d.templateName(forward.to)})
+	retire(purposeOldGroup, eks.NodeGroup{AWS: d.AWS, Run: d.Run, Name: forward.to, BeforeDeletion: pods.Objection})
+	retire(purposeTemplate, ec2.LaunchTemplate{AWS: d.AWS, Name: d.templateName(forward.to)})
 	for _, made := range d.madeForNewRole() {
 		retire(made.purpose, made.resource)
 	}

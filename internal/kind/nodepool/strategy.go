@@ -31,7 +31,7 @@ const guardPin = "guard"
 
 // chooseStrategy prefers a new group, where Fitout ends each pod itself and can go back. A group that has to stay gets a guard.
 func (d *design) chooseStrategy(ctx context.Context) (err error) {
-	if d.change == rolling && d.spec.Strategy == bySafest && d.spec.Manage && !d.Run.Underway() {
+	if d.change == rolling && d.spec.Strategy == bySafest && d.spec.Manage && !d.Run.InProgress() {
 		if d.stays, err = d.whyGroupStays(ctx); err != nil {
 			return err
 		} else if d.stays == "" {
@@ -40,10 +40,10 @@ func (d *design) chooseStrategy(ctx context.Context) (err error) {
 	}
 	switch {
 	case d.change >= replacement || !d.spec.Manage:
-	case d.change == rolling && !d.Run.Underway() && d.isHalfReplaced():
+	case d.change == rolling && !d.Run.InProgress() && d.isHalfReplaced():
 		d.Report(plan.Blocker("replacement_unfinished", d.base.name, "The replacement of %s was given up, and EKS cannot update the group while its pods are on their way.", d.base.name).
 			WithRemedy("Go back first, with a spec that changes nothing of the group. Or set strategy to replace."))
-	case d.Run.Underway():
+	case d.Run.InProgress():
 		d.guarded = d.Pins[guardPin] != ""
 	case d.change == rolling && d.spec.Strategy != byBareRoll:
 		d.guarded = true
@@ -84,7 +84,7 @@ func (d *design) whyGroupStays(ctx context.Context) (string, error) {
 		return "its Auto Scaling group is attached to " + strings.Join(base.balancers(), ", "), nil
 	}
 	if base.scaling != nil {
-		if rules, err := autoscaling.ReadRules(ctx, d.On, base.scaling); cloud.IsDenied(err) {
+		if rules, err := autoscaling.ReadRules(ctx, d.AWS, base.scaling); cloud.IsDenied(err) {
 			return "Fitout may not read what else scales it", nil
 		} else if err != nil || len(rules) > 0 {
 			return "its Auto Scaling group has " + listSome(rules), err

@@ -11,11 +11,11 @@ import (
 )
 
 func (d *design) association() eks.PodIdentity {
-	return eks.PodIdentity{On: d.On, Namespace: d.spec.Namespace, ServiceAccount: d.spec.ServiceAccount, RoleARN: d.role.ARN(), Tags: d.spec.Tags}
+	return eks.PodIdentity{AWS: d.AWS, Namespace: d.spec.Namespace, ServiceAccount: d.spec.ServiceAccount, RoleARN: d.role.ARN(), Tags: d.spec.Tags}
 }
 
 func (d *design) annotation() kuberesource.RoleAnnotation {
-	return kuberesource.RoleAnnotation{On: d.Kube, Namespace: d.spec.Namespace, ServiceAccount: d.spec.ServiceAccount, RoleARN: d.role.ARN(), Force: d.InCluster.Force}
+	return kuberesource.RoleAnnotation{Kube: d.Kube, Namespace: d.spec.Namespace, ServiceAccount: d.spec.ServiceAccount, RoleARN: d.role.ARN(), Force: d.InCluster.Force}
 }
 
 // bindingKey is that of what gives new pods the role in a mode.
@@ -28,7 +28,7 @@ func (d *design) bindingKey(by mode) plan.Key {
 
 func (d *design) credentials(by mode) kuberesource.PodCredentials {
 	return kuberesource.PodCredentials{
-		On: d.Kube, Namespace: d.spec.Namespace, ServiceAccount: d.spec.ServiceAccount, RoleARN: d.role.ARN(), ByIRSA: by == irsa, Patience: d.InCluster.Patience(),
+		Kube: d.Kube, Namespace: d.spec.Namespace, ServiceAccount: d.spec.ServiceAccount, RoleARN: d.role.ARN(), ByIRSA: by == irsa, Timeout: d.InCluster.Timeout(),
 	}
 }
 
@@ -47,9 +47,9 @@ func (d *design) addBinding() {
 		return // While an association is there, no pod gets IRSA.
 	}
 	if d.inside.account != nil || d.mode == irsa {
-		trial := d.Want(purposeTrial, plan.Fleeting, kuberesource.CredentialsTrial{Credentials: d.credentials(d.mode)}, d.Wanted()...)
+		trial := d.Want(purposeTrial, plan.OneShot, kuberesource.CredentialsTrial{Credentials: d.credentials(d.mode)}, d.Wanted()...)
 		if d.mode == irsa && finishes {
-			d.PrecedeWithRemoval(d.bindingKey(podIdentity), trial)
+			d.DeleteBefore(d.bindingKey(podIdentity), trial)
 		}
 		d.addRestarts(trial)
 	}

@@ -93,7 +93,7 @@ func (d *design) readRole(ctx context.Context) error {
 	if name == "" {
 		name = d.roleName() // One that has lost its record is adopted.
 	}
-	live, err := iam.ReadRole(ctx, d.On, name)
+	live, err := iam.ReadRole(ctx, d.AWS, name)
 	if err != nil {
 		return fmt.Errorf("reading the role %s: %w", name, err)
 	}

@@ -56,7 +56,7 @@ func (d *design) whyOldModeStays() (why, remedy string) {
 	restart := "Restart the pods"
 	if old == podIdentity && d.liveAssociation != nil {
 		restart = fmt.Sprintf("New pods get Pod Identity for as long as the association is there. Run `aws eks delete-pod-identity-association --region %s --cluster-name %s --association-id %s` "+
-			"and restart the pods at once", d.On.Region, d.On.Cluster, aws.ToString(d.liveAssociation.AssociationId))
+			"and restart the pods at once", d.AWS.Region, d.AWS.Cluster, aws.ToString(d.liveAssociation.AssociationId))
 	}
 	if d.inside == nil {
 		return "Fitout cannot see whether pods rely on that",
@@ -84,7 +84,7 @@ func (d *design) whyOldModeStays() (why, remedy string) {
 func (d *design) finishMove() {
 	old := d.mode.other()
 	oldTrust := kuberesource.OldTrust{Role: d.movingRole(), Credentials: d.credentials(old)}
-	d.PrecedeWithRemoval(d.bindingKey(old), d.Want(purposeOldTrust, plan.Fleeting, oldTrust, d.Wanted()...))
+	d.DeleteBefore(d.bindingKey(old), d.Want(purposeOldTrust, plan.OneShot, oldTrust, d.Wanted()...))
 
 	switch pods := d.inside.podNames(d.credentials(old).HeldBy); {
 	case old == podIdentity && pods != "":

@@ -49,12 +49,12 @@ func (d *design) checkARN(field string, given arn.ARN) {
 	elsewhere := func(part, has, needs string) { d.Report(kind.ARNElsewhere(field, given, part, has, needs)) }
 	isCustomerPolicy := field == "policies" && given.AccountID != "aws"
 	switch {
-	case !policydoc.Matches(given.Partition, d.On.Partition):
-		elsewhere("partition", given.Partition, d.On.Partition)
-	case field == "ebs_csi.kms_key_arns" && given.Region != d.On.Region:
-		elsewhere("region", given.Region, d.On.Region)
-	case isCustomerPolicy && given.AccountID != d.On.Account:
-		elsewhere("account", given.AccountID, d.On.Account)
+	case !policydoc.Matches(given.Partition, d.AWS.Partition):
+		elsewhere("partition", given.Partition, d.AWS.Partition)
+	case field == "ebs_csi.kms_key_arns" && given.Region != d.AWS.Region:
+		elsewhere("region", given.Region, d.AWS.Region)
+	case isCustomerPolicy && given.AccountID != d.AWS.Account:
+		elsewhere("account", given.AccountID, d.AWS.Account)
 	case isCustomerPolicy && d.Owns(plan.NewKey(iam.PolicyType, strings.TrimPrefix(given.Resource, "policy/"))):
 		d.Report(kind.OwnResourceNamed(field, given))
 	}
@@ -99,7 +99,7 @@ func (d *design) checkPermissions(ctx context.Context) error {
 	for i, key := range keys {
 		checks[i] = kind.Check{About: "the key " + key, Run: func(ctx context.Context) ([]plan.Finding, error) { return d.checkKey(ctx, field, key, actions) }}
 	}
-	d.CheckAgentRight(d.mode == podIdentity)
+	d.CheckAgentPermission(d.mode == podIdentity)
 	findings, err := kind.RunChecks(ctx, checks...)
 	d.Report(findings...)
 	return err
@@ -112,7 +112,7 @@ func (d *design) checkKey(ctx context.Context, field, key string, actions []stri
 		return []plan.Finding{plan.Warning("key_policy_needed", key, message, key).
 			WithRemedy("Fitout never edits a key. Once the role exists, ask the key's owner to have this statement in its policy: %s", needed.JSON())}
 	}
-	if place, _ := cloud.PlaceOf(key); place != d.On.Place {
+	if place, _ := cloud.PlaceOf(key); place != d.AWS.Place {
 		return askOwner("The key %s is in another account or region, so Fitout has not read its policy, which must also let the role in."), nil
 	}
 	described, fault, err := d.DescribeKey(ctx, key)
@@ -131,7 +131,7 @@ func (d *design) checkKey(ctx context.Context, field, key string, actions []stri
 		return askOwner("Fitout may not read the policy of the key %s, which must also let the role in."), nil
 	}
 	if slices.ContainsFunc(actions, func(action string) bool {
-		return !policy.Admits(d.On.Account, action) && !policy.Admits(d.role.ARN(), action)
+		return !policy.Admits(d.AWS.Account, action) && !policy.Admits(d.role.ARN(), action)
 	}) {
 		return askOwner("The policy of the key %s does not let the role in, so the role's own permissions are not enough."), nil
 	}

@@ -20,13 +20,13 @@ func (d *design) presetStatements() ([]policydoc.Statement, error) {
 	case "":
 		return nil, nil
 	case presetS3:
-		return d.spec.S3.statements(d.On.Partition), nil
+		return d.spec.S3.statements(d.AWS.Partition), nil
 	}
 	text, err := presetFiles.ReadFile("presets/" + d.spec.Preset + ".yaml")
 	if err != nil {
 		return nil, fmt.Errorf("finding the preset: %w", err)
 	}
-	place := strings.NewReplacer("$PARTITION", d.On.Partition, "$REGION", d.On.Region, "$ACCOUNT", d.On.Account, "$CLUSTER", d.On.Cluster)
+	place := strings.NewReplacer("$PARTITION", d.AWS.Partition, "$REGION", d.AWS.Region, "$ACCOUNT", d.AWS.Account, "$CLUSTER", d.AWS.Cluster)
 	var statements []policydoc.Statement
 	if err := yaml.UnmarshalStrict([]byte(place.Replace(string(text))), &statements); err != nil {
 		return nil, fmt.Errorf("reading the preset %s: %w", d.spec.Preset, err)
@@ -34,7 +34,7 @@ func (d *design) presetStatements() ([]policydoc.Statement, error) {
 	for i := range statements {
 		statements[i].Effect = policydoc.Allow
 	}
-	return append(statements, d.spec.EBS.statements(d.On.Region)...), nil
+	return append(statements, d.spec.EBS.statements(d.AWS.Region)...), nil
 }
 
 func allow(sid string, actions, resources []string) policydoc.Statement {

@@ -21,7 +21,7 @@ func TestEveryPresetPassesTheDefaultGuardrail(t *testing.T) {
 		for _, preset := range presets {
 			key := place.ARN("kms", "key/1")
 			d := design{spec: spec{Preset: preset, S3: &s3Settings{Buckets: []string{"b"}, Access: "write", KeyARN: key}, EBS: &ebsSettings{KeyARNs: []string{key}}}}
-			d.On.Place, d.On.Cluster = place, "orders"
+			d.AWS.Place, d.AWS.Cluster = place, "orders"
 			statements, err := d.presetStatements()
 			if err != nil {
 				t.Fatal(err)

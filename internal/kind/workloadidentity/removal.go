@@ -13,29 +13,29 @@ import (
 )
 
 // designRemoval wants nothing. The records' needs give the order: the binding, the role, its policies.
-func designRemoval(ctx context.Context, brief kind.Brief) (plan.Blueprint, error) {
-	d := &design{Draft: kind.Draft{Brief: brief}, spec: readSpec(brief.RemovalSpec)}
+func designRemoval(ctx context.Context, in kind.Input) (plan.DesiredState, error) {
+	d := &design{Builder: kind.Builder{Input: in}, spec: readSpec(in.RemovalSpec)}
 	mayDial := d.spec.Manage
 	if d.spec.ServiceAccount != "" {
 		if d.checkSubject(); d.Blocked() {
-			return d.Abandon()
+			return d.Incomplete()
 		}
 	}
 	if _, subject := d.recordedRole(); subject != "" && d.Cluster != nil {
 		d.spec.Namespace, d.spec.ServiceAccount, _ = strings.Cut(subject, "/")
-		last := readSpec(brief.LastSpec)
+		last := readSpec(in.LastSpec)
 		if err := d.checkUsers(ctx, mayDial && (last.Manage && !last.isAWSOnly() || d.Recorded(d.bindingKey(irsa)))); err != nil {
-			return plan.Blueprint{}, err
+			return plan.DesiredState{}, err
 		}
 	}
-	blueprint, err := d.Blueprint()
-	blueprint.Keeper = func(_ context.Context, record plan.Record) (string, error) {
+	desired, err := d.DesiredState()
+	desired.KeepRule = func(_ context.Context, record plan.Record) (string, error) {
 		if !mayDial && resource.IsInKubernetes(record.Key) {
 			return "manage_kubernetes is false", nil
 		}
 		return "", nil
 	}
-	return blueprint, err
+	return desired, err
 }
 
 // checkUsers only warns. A pod cannot let go of a role while its binding is there, and a removal is also how access is revoked.
@@ -49,7 +49,7 @@ func (d *design) checkUsers(ctx context.Context, dial bool) error {
 	if err := d.readRole(ctx); err != nil || !d.liveRole.Exists() {
 		return err
 	}
-	d.role.On, d.role.Name, d.role.Path = d.On, aws.ToString(d.liveRole.RoleName), aws.ToString(d.liveRole.Path)
+	d.role.AWS, d.role.Name, d.role.Path = d.AWS, aws.ToString(d.liveRole.RoleName), aws.ToString(d.liveRole.Path)
 	if err := d.tryInside(ctx, about); err != nil || d.inside == nil {
 		return err
 	}

@@ -48,7 +48,7 @@ func (d *design) addRestarts(trial plan.Key) {
 		if !d.mayRestart(workload) || !d.lacksRole(workload) && !slices.Contains(approved, restart.Key().Name()) {
 			continue
 		}
-		planned = append(planned, d.Want(purposeRestart, plan.Fleeting, restart, trial).Name())
+		planned = append(planned, d.Want(purposeRestart, plan.OneShot, restart, trial).Name())
 		if why := workload.WhyGap(); why != "" && d.lacksRole(workload) {
 			d.Report(plan.Warning("restart_gap", workload.Ref().String(), "%s has no pod for a while as it restarts, since %s.", workload.Ref(), why).
 				WithRemedy("Approve this when a gap is acceptable, or leave restart_workloads off and restart it yourself."))

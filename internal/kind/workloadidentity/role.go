@@ -18,7 +18,7 @@ import (
 const sessionSeconds = 3600
 
 func (d *design) roleName() string {
-	stem := d.spec.ServiceAccount + "-" + d.spec.Namespace + "-" + d.On.Cluster
+	stem := d.spec.ServiceAccount + "-" + d.spec.Namespace + "-" + d.AWS.Cluster
 	return cmp.Or(d.spec.RoleName, d.DerivedName(stem, kind.MaxRoleName, "workload identity "+d.spec.subject()))
 }
 
@@ -35,8 +35,8 @@ func (d *design) trust(by mode) policydoc.Statement {
 
 func (d *design) addRole(ctx context.Context) error {
 	d.role = iam.Role{
-		On: d.On, Name: d.roleName(), Path: d.IAM.PathFor("/"), MaxSession: sessionSeconds, Tags: d.spec.Tags,
-		Description: fmt.Sprintf("For the pods of %s on %s", d.spec.subject(), d.On.Cluster), Trust: policydoc.New(d.trust(d.mode)),
+		AWS: d.AWS, Name: d.roleName(), Path: d.IAM.PathFor("/"), MaxSession: sessionSeconds, Tags: d.spec.Tags,
+		Description: fmt.Sprintf("For the pods of %s on %s", d.spec.subject(), d.AWS.Cluster), Trust: policydoc.New(d.trust(d.mode)),
 	}
 	if d.liveRole.Exists() && (d.Adopt || d.HoldsAs(d.role.Key(), plan.Adopted)) {
 		d.role.Path = aws.ToString(d.liveRole.Path) // IAM cannot move it.
@@ -101,7 +101,7 @@ func (d *design) policiesFor(source string, statements []policydoc.Statement) []
 		if len(documents) > 1 {
 			name += kind.PartSuffix(i, document)
 		}
-		policies[i] = iam.Policy{On: d.On, Name: name, Path: d.role.Path, Description: d.role.Description, Document: document, Tags: d.spec.Tags, Role: d.role.Name}
+		policies[i] = iam.Policy{AWS: d.AWS, Name: name, Path: d.role.Path, Description: d.role.Description, Document: document, Tags: d.spec.Tags, Role: d.role.Name}
 	}
 	return policies
 }

@@ -77,11 +77,11 @@ func (s spec) subject() string { return s.Namespace + "/" + s.ServiceAccount }
 // isAWSOnly tells whether the spec leaves nothing to find out, and nothing to do, inside the cluster.
 func (s spec) isAWSOnly() bool { return s.Mode == podIdentity && !s.Restart }
 
-func (s spec) check() input.Errors {
+func (s spec) validate() input.Errors {
 	var faults input.Errors
-	faults.Merge("", kind.CheckTags("tags", s.Tags, nil))
-	faults.Merge("", kind.CheckStatements("statements", s.Statements, map[string]bool{}))
-	faults.Merge("", kind.CheckFit("statements", s.Statements))
+	faults.Merge("", kind.ValidateTags("tags", s.Tags, nil))
+	faults.Merge("", kind.ValidateStatements("statements", s.Statements, map[string]bool{}))
+	faults.Merge("", kind.ValidateSize("statements", s.Statements))
 	switch {
 	case s.Preset == presetS3 && s.S3 == nil:
 		faults.Add("/s3", "is required with the preset s3, to name the buckets")

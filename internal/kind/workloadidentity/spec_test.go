@@ -30,10 +30,10 @@ func wideSpec(count int) json.RawMessage {
 }
 
 func TestStatementsThatNoRoleCouldHoldAreRefused(t *testing.T) {
-	if faults := (Kind{}).Check(wideSpec(25)); len(faults) > 0 {
+	if faults := (Kind{}).Validate(wideSpec(25)); len(faults) > 0 {
 		t.Errorf("25 policies: %v", faults)
 	}
-	faults := Kind{}.Check(wideSpec(26))
+	faults := Kind{}.Validate(wideSpec(26))
 	if len(faults) != 1 || faults[0].Pointer != "/statements" || !strings.Contains(faults[0].Detail, "25 managed policies of 6144 characters") {
 		t.Errorf("26 policies: %v", faults)
 	}
@@ -43,7 +43,7 @@ func BenchmarkRefuseALargeSpec(b *testing.B) {
 	raw := wideSpec(150)
 	b.ReportAllocs()
 	for b.Loop() {
-		if len(Kind{}.Check(raw)) == 0 {
+		if len(Kind{}.Validate(raw)) == 0 {
 			b.Fatal("it is not refused")
 		}
 	}

@@ -37,8 +37,8 @@ type Kind struct{}
 // Schema implements kind.Kind.
 func (Kind) Schema() input.Schema { return specSchema }
 
-// Check implements kind.Kind.
-func (Kind) Check(raw json.RawMessage) input.Errors { return readSpec(raw).check() }
+// Validate implements kind.Kind.
+func (Kind) Validate(raw json.RawMessage) input.Errors { return readSpec(raw).validate() }
 
 // DefaultName implements kind.Namer. Enablements are stored under it: never change it.
 func (Kind) DefaultName(raw json.RawMessage) string {
@@ -50,7 +50,7 @@ func (Kind) DefaultName(raw json.RawMessage) string {
 }
 
 type design struct {
-	kind.Draft
+	kind.Builder
 	spec spec
 	mode mode
 	role iam.Role
@@ -70,31 +70,31 @@ func (Kind) Namespace(raw json.RawMessage) string { return readSpec(raw).Namespa
 // FreeForm implements kind.Kind.
 func (Kind) FreeForm() []string { return nil }
 
-// Design implements kind.Kind.
-func (Kind) Design(ctx context.Context, brief kind.Brief) (plan.Blueprint, error) {
-	if brief.Spec == nil {
-		return designRemoval(ctx, brief)
+// Build implements kind.Kind.
+func (Kind) Build(ctx context.Context, in kind.Input) (plan.DesiredState, error) {
+	if in.Spec == nil {
+		return designRemoval(ctx, in)
 	}
-	d := &design{Draft: kind.Draft{Brief: brief}, spec: readSpec(brief.Spec)}
+	d := &design{Builder: kind.Builder{Input: in}, spec: readSpec(in.Spec)}
 	d.InCluster = d.spec.InCluster
 	d.checkSubject()
-	if err := d.Build(ctx, d.readAccount, d.lookInside, d.chooseMode, d.addRole); err != nil {
-		return plan.Blueprint{}, err
+	if err := d.RunInOrder(ctx, d.readAccount, d.lookInside, d.chooseMode, d.addRole); err != nil {
+		return plan.DesiredState{}, err
 	} else if d.Blocked() {
-		return d.Abandon()
+		return d.Incomplete()
 	}
 	d.addBinding()
 	d.ReportIgnored(specSchema, d.ignoredFields())
 
-	blueprint, err := d.Blueprint()
-	blueprint.Keeper = func(_ context.Context, record plan.Record) (string, error) { return d.WhyHandedOver(record), nil }
-	blueprint.Outputs = func(map[plan.Key]plan.Fields) any {
+	desired, err := d.DesiredState()
+	desired.KeepRule = func(_ context.Context, record plan.Record) (string, error) { return d.WhyHandedOver(record), nil }
+	desired.Outputs = func(map[plan.Key]plan.Fields) any {
 		return api.WorkloadIdentityOutputs{
 			RoleARN: d.role.ARN(), RoleName: d.role.Name, Mode: string(d.mode),
 			Namespace: d.spec.Namespace, ServiceAccount: d.spec.ServiceAccount, Manifests: lo.EmptyableToPtr(d.Handover.Manifests),
 		}
 	}
-	return blueprint, err
+	return desired, err
 }
 
 // recordedRole is the role that the enablement holds, if any, and the service account that it is for.

@@ -26,7 +26,7 @@ type Pair struct {
 }
 
 // adopts tells whether the object is being taken over, and with it the fields that its maker holds.
-func (p Pair) adopts() bool { return p.Live != nil && p.Claim.Takes(OwnerOf(p.Live)) }
+func (p Pair) adopts() bool { return p.Live != nil && p.Claim.Adopts(OwnerOf(p.Live)) }
 
 // hasLostManagers tells an object with no record of who set its fields. The API server drops that record when someone writes
 // an object whose managers name a retired version, as Karpenter does after an upgrade, and then calls every change a conflict.

@@ -16,19 +16,19 @@ import (
 )
 
 // ReadGroups lists the groups that the input finds.
-func ReadGroups(ctx context.Context, on cloud.Target, input *sdk.DescribeAutoScalingGroupsInput) ([]types.AutoScalingGroup, error) {
-	return cloud.All(ctx, sdk.NewDescribeAutoScalingGroupsPaginator(on.AutoScaling, input),
+func ReadGroups(ctx context.Context, target cloud.Target, input *sdk.DescribeAutoScalingGroupsInput) ([]types.AutoScalingGroup, error) {
+	return cloud.All(ctx, sdk.NewDescribeAutoScalingGroupsPaginator(target.AutoScaling, input),
 		func(page *sdk.DescribeAutoScalingGroupsOutput) []types.AutoScalingGroup {
 			return page.AutoScalingGroups
 		})
 }
 
 // ReadGroup returns nil for an empty name, and for a group that does not exist.
-func ReadGroup(ctx context.Context, on cloud.Target, name string) (*types.AutoScalingGroup, error) {
+func ReadGroup(ctx context.Context, target cloud.Target, name string) (*types.AutoScalingGroup, error) {
 	if name == "" {
 		return nil, nil
 	}
-	groups, err := ReadGroups(ctx, on, &sdk.DescribeAutoScalingGroupsInput{AutoScalingGroupNames: []string{name}})
+	groups, err := ReadGroups(ctx, target, &sdk.DescribeAutoScalingGroupsInput{AutoScalingGroupNames: []string{name}})
 	if len(groups) == 0 {
 		return nil, err
 	}
@@ -36,12 +36,12 @@ func ReadGroup(ctx context.Context, on cloud.Target, name string) (*types.AutoSc
 }
 
 // readGroupOf returns nil for a node group that has none yet, or is on its way out.
-func readGroupOf(ctx context.Context, on cloud.Target, nodeGroup string) (*types.AutoScalingGroup, error) {
-	live, err := eks.ReadNodeGroup(ctx, on, nodeGroup)
+func readGroupOf(ctx context.Context, target cloud.Target, nodeGroup string) (*types.AutoScalingGroup, error) {
+	live, err := eks.ReadNodeGroup(ctx, target, nodeGroup)
 	if live == nil || eks.IsGoing(live) {
 		return nil, err
 	}
-	return ReadGroup(ctx, on, eks.AutoScalingGroupOf(live))
+	return ReadGroup(ctx, target, eks.AutoScalingGroupOf(live))
 }
 
 // TagsOf takes a nil group to have none.
@@ -62,12 +62,12 @@ func tagList(group *types.AutoScalingGroup, tags tagset.Tags, propagates func(ke
 const tagsPerCall = 25
 
 // retag leads to no write for an empty set of tags. A write goes by its first key, which stays the same once those before it are done.
-func retag(on cloud.Target, group *types.AutoScalingGroup, set, drop tagset.Tags, propagates func(key string) bool) (setting, dropping []plan.Write) {
+func retag(target cloud.Target, group *types.AutoScalingGroup, set, drop tagset.Tags, propagates func(key string) bool) (setting, dropping []plan.Write) {
 	for tags := range slices.Chunk(tagList(group, set, propagates), tagsPerCall) {
-		setting = append(setting, cloud.Write("autoscaling:CreateOrUpdateTags", *tags[0].Key, on.AutoScaling.CreateOrUpdateTags, &sdk.CreateOrUpdateTagsInput{Tags: tags}))
+		setting = append(setting, cloud.Write("autoscaling:CreateOrUpdateTags", *tags[0].Key, target.AutoScaling.CreateOrUpdateTags, &sdk.CreateOrUpdateTagsInput{Tags: tags}))
 	}
 	for tags := range slices.Chunk(tagList(group, drop, propagates), tagsPerCall) {
-		dropping = append(dropping, cloud.Write("autoscaling:DeleteTags", *tags[0].Key, on.AutoScaling.DeleteTags, &sdk.DeleteTagsInput{Tags: tags}))
+		dropping = append(dropping, cloud.Write("autoscaling:DeleteTags", *tags[0].Key, target.AutoScaling.DeleteTags, &sdk.DeleteTagsInput{Tags: tags}))
 	}
 	return setting, dropping
 }

@@ -20,7 +20,7 @@ const AutoscalerTagPrefix = "k8s.io/cluster-autoscaler/"
 // Hold hides a node group from the cluster autoscaler, which would add nodes to it for the very pods that have left it.
 // The tags by which it finds the group are kept under other keys meanwhile. It is plan.Fleeting.
 type Hold struct {
-	On        cloud.Target
+	AWS       cloud.Target
 	NodeGroup string
 	// Held is false to end a hold.
 	Held bool
@@ -47,12 +47,12 @@ func (Hold) Effects(plan.Step) plan.Effects { return plan.Effects{plan.Reconfigu
 
 // Observe implements plan.Resource.
 func (h Hold) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, error) {
-	group, err := readGroupOf(ctx, h.On, h.NodeGroup)
+	group, err := readGroupOf(ctx, h.AWS, h.NodeGroup)
 	if err != nil {
 		return plan.Observation{}, err
 	}
 	have, set, drop := TagsOf(group), tagset.Tags{}, tagset.Tags{}
-	for from, to := range map[string]string{AutoscalerTagPrefix + "enabled": heldEnabled, AutoscalerTagPrefix + h.On.Cluster: heldCluster} {
+	for from, to := range map[string]string{AutoscalerTagPrefix + "enabled": heldEnabled, AutoscalerTagPrefix + h.AWS.Cluster: heldCluster} {
 		if !h.Held {
 			from, to = to, from
 		}
@@ -70,11 +70,11 @@ func (h Hold) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, erro
 		if !h.Held {
 			seen.Have, seen.Want = seen.Want, seen.Have
 		}
-		setting, dropping := retag(h.On, group, set, drop, func(string) bool { return !h.Held })
+		setting, dropping := retag(h.AWS, group, set, drop, func(string) bool { return !h.Held })
 		seen.Writes = slices.Concat(setting, dropping)
 	}
 	if h.Held && (len(drop) > 0 || IsHeld(group)) {
-		seen.Progress.Leaves = "The cluster autoscaler does not see " + h.NodeGroup + "."
+		seen.Progress.Leftovers = "The cluster autoscaler does not see " + h.NodeGroup + "."
 	}
 	return seen, nil
 }

@@ -15,12 +15,12 @@ import (
 var hooksOfEKS = []string{"Launch-LC-Hook", "Terminate-LC-Hook"}
 
 // ReadRules names the scaling policies, schedules and life cycle hooks that people have added to a group.
-func ReadRules(ctx context.Context, on cloud.Target, group *types.AutoScalingGroup) ([]string, error) {
+func ReadRules(ctx context.Context, target cloud.Target, group *types.AutoScalingGroup) ([]string, error) {
 	name := group.AutoScalingGroupName
 	var policies, schedules, hooks []string
 	err := cloud.Together(
 		func() (err error) {
-			policies, err = cloud.All(ctx, sdk.NewDescribePoliciesPaginator(on.AutoScaling, &sdk.DescribePoliciesInput{AutoScalingGroupName: name}),
+			policies, err = cloud.All(ctx, sdk.NewDescribePoliciesPaginator(target.AutoScaling, &sdk.DescribePoliciesInput{AutoScalingGroupName: name}),
 				func(page *sdk.DescribePoliciesOutput) (names []string) {
 					for _, policy := range page.ScalingPolicies {
 						names = append(names, "the scaling policy "+aws.ToString(policy.PolicyName))
@@ -30,7 +30,7 @@ func ReadRules(ctx context.Context, on cloud.Target, group *types.AutoScalingGro
 			return err
 		},
 		func() (err error) {
-			schedules, err = cloud.All(ctx, sdk.NewDescribeScheduledActionsPaginator(on.AutoScaling, &sdk.DescribeScheduledActionsInput{AutoScalingGroupName: name}),
+			schedules, err = cloud.All(ctx, sdk.NewDescribeScheduledActionsPaginator(target.AutoScaling, &sdk.DescribeScheduledActionsInput{AutoScalingGroupName: name}),
 				func(page *sdk.DescribeScheduledActionsOutput) (names []string) {
 					for _, schedule := range page.ScheduledUpdateGroupActions {
 						names = append(names, "the schedule "+aws.ToString(schedule.ScheduledActionName))
@@ -40,7 +40,7 @@ func ReadRules(ctx context.Context, on cloud.Target, group *types.AutoScalingGro
 			return err
 		},
 		func() error {
-			answer, err := on.AutoScaling.DescribeLifecycleHooks(ctx, &sdk.DescribeLifecycleHooksInput{AutoScalingGroupName: name})
+			answer, err := target.AutoScaling.DescribeLifecycleHooks(ctx, &sdk.DescribeLifecycleHooksInput{AutoScalingGroupName: name})
 			if err != nil {
 				return err
 			}

@@ -15,7 +15,7 @@ const TagsType = "autoscaling.tags"
 
 // Tags is plan.Fleeting, since they go with their node group.
 type Tags struct {
-	On        cloud.Target
+	AWS       cloud.Target
 	NodeGroup string
 	eks.Entries
 	// ForInstances are the keys of those that new instances get too.
@@ -28,7 +28,7 @@ func (t Tags) Key() plan.Key { return plan.NewKey(TagsType, t.NodeGroup) }
 // Observe implements plan.Resource.
 func (t Tags) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, error) {
 	seen := plan.Observation{Exists: true, Have: plan.Fields{}, Want: plan.Fields{}}
-	group, err := readGroupOf(ctx, t.On, t.NodeGroup)
+	group, err := readGroupOf(ctx, t.AWS, t.NodeGroup)
 	if err != nil {
 		return seen, err
 	}
@@ -41,7 +41,7 @@ func (t Tags) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, erro
 		seen.Wait.Reason = "the node group has no Auto Scaling group yet"
 	} else if group != nil {
 		// Dropping goes first, to stay within the limit on their number.
-		setting, dropping := retag(t.On, group, differing.Set, dropped, func(key string) bool { return slices.Contains(t.ForInstances, key) })
+		setting, dropping := retag(t.AWS, group, differing.Set, dropped, func(key string) bool { return slices.Contains(t.ForInstances, key) })
 		seen.Writes = slices.Concat(dropping, setting)
 	}
 	return seen, nil

@@ -20,7 +20,7 @@ type Alarm struct {
 }
 
 // ReadAlarms gives one Alarm for each name.
-func ReadAlarms(ctx context.Context, on cloud.Target, names []string) ([]Alarm, error) {
+func ReadAlarms(ctx context.Context, target cloud.Target, names []string) ([]Alarm, error) {
 	alarms := make([]Alarm, len(names))
 	for i, name := range names {
 		alarms[i].Name = name
@@ -30,7 +30,7 @@ func ReadAlarms(ctx context.Context, on cloud.Target, names []string) ([]Alarm, 
 		if !slices.ContainsFunc(alarms, func(alarm Alarm) bool { return alarm.State == "" }) {
 			break
 		}
-		found, err := describe(ctx, on, names, sorts)
+		found, err := describe(ctx, target, names, sorts)
 		if err != nil {
 			return nil, err
 		}
@@ -44,9 +44,9 @@ func ReadAlarms(ctx context.Context, on cloud.Target, names []string) ([]Alarm, 
 }
 
 // describe leaves out, even by name, an alarm of another type.
-func describe(ctx context.Context, on cloud.Target, names []string, sorts []types.AlarmType) ([]Alarm, error) {
+func describe(ctx context.Context, target cloud.Target, names []string, sorts []types.AlarmType) ([]Alarm, error) {
 	input := &sdk.DescribeAlarmsInput{AlarmNames: names, AlarmTypes: sorts}
-	return cloud.All(ctx, sdk.NewDescribeAlarmsPaginator(on.CloudWatch, input), func(page *sdk.DescribeAlarmsOutput) (alarms []Alarm) {
+	return cloud.All(ctx, sdk.NewDescribeAlarmsPaginator(target.CloudWatch, input), func(page *sdk.DescribeAlarmsOutput) (alarms []Alarm) {
 		for _, alarm := range page.MetricAlarms {
 			alarms = append(alarms, Alarm{aws.ToString(alarm.AlarmName), aws.ToString(alarm.StateReason), alarm.StateValue})
 		}
@@ -61,8 +61,8 @@ func describe(ctx context.Context, on cloud.Target, names []string, sorts []type
 }
 
 // FirstRinging tells of an alarm that is in ALARM or has been deleted. One that lacks data is quiet.
-func FirstRinging(ctx context.Context, on cloud.Target, names []string) (string, error) {
-	alarms, err := ReadAlarms(ctx, on, names)
+func FirstRinging(ctx context.Context, target cloud.Target, names []string) (string, error) {
+	alarms, err := ReadAlarms(ctx, target, names)
 	if err != nil {
 		return "", err
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 // Once asked to stop, a batch waits this long for pods that are starting or ending, and not at all for anything else.
-const patienceWhileStopping = time.Minute
+const timeoutWhileStopping = time.Minute
 
 // A pod that is ending gets this long however short the DrainTimeout. Its grace period is 30 s unless it says otherwise.
 const usualEnd = time.Minute
@@ -164,29 +164,29 @@ func (b *batch) fail(w *workload.Workload, why string) {
 
 // action takes the names of the workloads that have pods due.
 func (b *batch) action(workloads []string) action {
-	waiting, patience := b.longestWait()
+	waiting, timeout := b.longestWait()
 	switch {
 	case b.fault != "":
 		return b.giveUp(b.fault, b.faulty)
-	case len(b.ops) > 0 && b.waited <= max(b.DrainTimeout, b.ReadyTimeout)+patienceWhileStopping && !b.stopsNow():
+	case len(b.ops) > 0 && b.waited <= max(b.DrainTimeout, b.ReadyTimeout)+timeoutWhileStopping && !b.stopsNow():
 		return action{ops: b.ops, midWay: true}
 	case len(b.ops) > 0: // They have been sent again and again.
-		waiting, patience = cmp.Or(waiting, "the cluster refuses to move "+english.Some(workloads)), 0
+		waiting, timeout = cmp.Or(waiting, "the cluster refuses to move "+english.Some(workloads)), 0
 	case b.stopsNow() || b.stopping && b.held[forPods] == "" && b.ending == "":
-		patience = 0
+		timeout = 0
 	case b.held[forRoom] != "" && b.waited >= min(usualStart, b.DrainTimeout/3) && b.canGrow():
 		if growing := b.grow(); growing.isAny() {
 			return growing
 		}
-		patience = max(patience, b.ReadyTimeout)
+		timeout = max(timeout, b.ReadyTimeout)
 	}
-	if b.waited >= patience {
+	if b.waited >= timeout {
 		return b.giveUp(overdue(b.waited, waiting), workloads...)
 	}
 	return action{waiting: waiting, midWay: true}
 }
 
-func (b *batch) longestWait() (why string, patience time.Duration) {
+func (b *batch) longestWait() (why string, timeout time.Duration) {
 	if starting := b.held[forPods]; starting != "" {
 		return starting, b.ReadyTimeout
 	}
@@ -197,4 +197,4 @@ func (b *batch) longestWait() (why string, patience time.Duration) {
 	return why, b.DrainTimeout
 }
 
-func (b *batch) stopsNow() bool { return b.stopping && b.waited > patienceWhileStopping }
+func (b *batch) stopsNow() bool { return b.stopping && b.waited > timeoutWhileStopping }

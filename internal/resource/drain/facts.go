@@ -32,19 +32,19 @@ type group struct {
 	size, maxSize, subnets int
 }
 
-func readFacts(ctx context.Context, on *kube.Cluster, run plan.Run, s Settings) (found facts, err error) {
+func readFacts(ctx context.Context, cluster *kube.Cluster, run plan.Run, s Settings) (found facts, err error) {
 	found.stopping = run.Stopping()
-	if found.alarm, err = cloudwatch.FirstRinging(ctx, on.Target(), s.Alarms); err != nil {
+	if found.alarm, err = cloudwatch.FirstRinging(ctx, cluster.Target(), s.Alarms); err != nil {
 		return found, err
 	}
 	for _, name := range s.To {
-		live, err := eks.ReadNodeGroup(ctx, on.Target(), name)
+		live, err := eks.ReadNodeGroup(ctx, cluster.Target(), name)
 		if err != nil {
 			return found, err
 		}
 		read := group{name: name, exists: live != nil}
 		if read.exists {
-			size, err := eks.DesiredSize(ctx, on.Target(), live)
+			size, err := eks.DesiredSize(ctx, cluster.Target(), live)
 			if err != nil {
 				return found, err
 			}
@@ -54,7 +54,7 @@ func readFacts(ctx context.Context, on *kube.Cluster, run plan.Run, s Settings) 
 		found.groups = append(found.groups, read)
 	}
 	// The pods come last, so that they are as fresh as can be.
-	found.Snapshot, err = workload.Read(ctx, on)
+	found.Snapshot, err = workload.Read(ctx, cluster)
 	found.now = time.Now()
 	return found, err
 }

@@ -22,8 +22,8 @@ import (
 // Guard implements eks.RollGuard for the one group of From. EKS chooses which node to drain, and heeds nothing but budgets.
 // So a single Deployment has two replicas throughout, and a workload with no budget gets one that says what the rule allows.
 type Guard struct {
-	On  *kube.Cluster
-	Run plan.Run
+	Kube *kube.Cluster
+	Run  plan.Run
 	Settings
 }
 
@@ -36,13 +36,13 @@ func (g Guard) Fields() plan.Fields {
 
 // Observe implements eks.RollGuard.
 func (g Guard) Observe(ctx context.Context, roll eks.RollStage, before plan.Progress) (seen plan.Observation, err error) {
-	found, err := readFacts(ctx, g.On, g.Run, g.Settings)
+	found, err := readFacts(ctx, g.Kube, g.Run, g.Settings)
 	if err != nil {
 		return seen, err
 	}
 	next, progress := nextGuard(g.Settings, found, roll, before)
-	seen.Progress, seen.Wait.Timeout = progress, g.patience()
-	return seen, next.show(ctx, g.On, &seen)
+	seen.Progress, seen.Wait.Timeout = progress, g.timeout()
+	return seen, next.show(ctx, g.Kube, &seen)
 }
 
 // nextGuard is to a guard what nextMove is to a move.
@@ -243,5 +243,5 @@ func (l *look) guardProgress(next action, roll eks.RollStage, group workload.Nod
 	if bare := workload.NodeSet(lo.Filter(old, func(node *corev1.Node, _ int) bool { return HasLabelsAside(node) })); len(bare) > 0 {
 		leaves += fmt.Sprintf(" Left without the labels that the annotation %s has: %s.", labelsSetAside, english.Some(bare.Names()))
 	}
-	return plan.Progress{Stage: l.stage, MidWay: next.midWay, Disruptive: true, Report: report.encode(), Leaves: strings.TrimSpace(leaves)}.Remembering(l.memo)
+	return plan.Progress{Stage: l.stage, Uninterruptible: next.midWay, Disruptive: true, Report: report.encode(), Leftovers: strings.TrimSpace(leaves)}.WithMemo(l.memo)
 }

@@ -42,8 +42,8 @@ type Settings struct {
 
 // Move is plan.Fleeting. Each look works out from the cluster what is next, so it can be stopped anywhere.
 type Move struct {
-	On  *kube.Cluster
-	Run plan.Run
+	Kube *kube.Cluster
+	Run  plan.Run
 	Settings
 }
 
@@ -51,7 +51,7 @@ type Move struct {
 func (m Move) Key() plan.Key { return plan.NewKey(MoveType, m.Pool) }
 
 // The move keeps its own deadlines. This one is for the engine's, which ends a write that keeps failing.
-func (s Settings) patience() time.Duration {
+func (s Settings) timeout() time.Duration {
 	return max(s.Soak, s.ReadyTimeout, s.DrainTimeout) + 2*time.Minute
 }
 
@@ -80,16 +80,16 @@ func (Move) Effects(plan.Step) plan.Effects { return plan.Effects{plan.RestartsN
 
 // Observe implements plan.Resource. Which pods run where is no part of the plan, so planning does not look.
 func (m Move) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, error) {
-	seen := plan.Observation{Exists: true, Wait: plan.Wait{Reason: "it has not begun", Timeout: m.patience()}}
+	seen := plan.Observation{Exists: true, Wait: plan.Wait{Reason: "it has not begun", Timeout: m.timeout()}}
 	seen.Have, seen.Want = m.fields()
-	if !m.Run.Underway() {
+	if !m.Run.InProgress() {
 		return seen, nil
 	}
 	if waiting, err := m.resting(ctx); err != nil || waiting != "" {
 		seen.Wait.Reason, seen.Progress = waiting, new(m.Run.Progress(m.Key()))
 		return seen, err
 	}
-	found, err := readFacts(ctx, m.On, m.Run, m.Settings)
+	found, err := readFacts(ctx, m.Kube, m.Run, m.Settings)
 	if err != nil {
 		return seen, err
 	}
@@ -97,12 +97,12 @@ func (m Move) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, erro
 	if seen.Progress = progress; !next.isAny() {
 		seen.Have = seen.Want
 	}
-	return seen, next.show(ctx, m.On, &seen)
+	return seen, next.show(ctx, m.Kube, &seen)
 }
 
 // Objection says why the emptied groups may not be deleted just now, if there is a reason.
 func (m Move) Objection(ctx context.Context) (string, error) {
-	if !plan.Recall[memo](m.Run, m.Key()).Done {
+	if !plan.ReadMemo[memo](m.Run, m.Key()).Done {
 		return "its pods have not been moved.", nil
 	}
 	l, err := m.look(ctx)
@@ -128,7 +128,7 @@ func (m Move) Occupant(ctx context.Context) (string, error) {
 }
 
 func (m Move) look(ctx context.Context) (*look, error) {
-	found, err := readFacts(ctx, m.On, m.Run, m.Settings)
+	found, err := readFacts(ctx, m.Kube, m.Run, m.Settings)
 	if err != nil {
 		return nil, err
 	}

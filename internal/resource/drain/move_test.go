@@ -184,7 +184,7 @@ func TestNextMove(t *testing.T) {
 				return nextMove(settings, facts{Snapshot: s, groups: []group{{"new", true, true, 1, 3, 1}}, now: wt.Now.Add(after)}, before)
 			}
 			c.memo.Joined, c.memo.Watched = true, true
-			next, progress := look(0, *plan.Progress{}.Remembering(c.memo))
+			next, progress := look(0, *plan.Progress{}.WithMemo(c.memo))
 			if c.waited > 0 {
 				next, _ = look(c.waited, *progress)
 			}

@@ -33,10 +33,10 @@ type clients struct {
 }
 
 // show puts an action into an observation.
-func (a action) show(ctx context.Context, on *kube.Cluster, seen *plan.Observation) error {
-	client, err := on.Clientset(ctx)
+func (a action) show(ctx context.Context, cluster *kube.Cluster, seen *plan.Observation) error {
+	client, err := cluster.Clientset(ctx)
 	for _, op := range a.ops {
-		seen.Writes = append(seen.Writes, op.write(clients{client, on.Target()}))
+		seen.Writes = append(seen.Writes, op.write(clients{client, cluster.Target()}))
 	}
 	if seen.Wait.Reason, seen.Wait.Halt = a.waiting, a.halt; a.stale != nil {
 		seen.Findings = append(seen.Findings, *a.stale)

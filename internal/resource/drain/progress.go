@@ -35,11 +35,11 @@ func (l *look) progress(next action, earlier *Report) *plan.Progress {
 	if l.memo.Done && earlier != nil && len(earlier.Nodes) > len(report.Nodes) {
 		report = earlier
 	}
-	progress := plan.Progress{Stage: l.stage, MidWay: next.midWay, Disruptive: true, Report: report.encode(), Leaves: l.leaves(cordoned, len(left))}
+	progress := plan.Progress{Stage: l.stage, Uninterruptible: next.midWay, Disruptive: true, Report: report.encode(), Leftovers: l.leaves(cordoned, len(left))}
 	if len(l.memo.Abandoned) > 0 {
 		progress.Result = "It stopped waiting for " + english.Some(l.memo.Abandoned) + ", whose pods on the new nodes ended with those."
 	}
-	return progress.Remembering(l.memo)
+	return progress.WithMemo(l.memo)
 }
 
 func (l *look) leaves(cordoned []string, pods int) string {

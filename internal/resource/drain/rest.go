@@ -31,11 +31,11 @@ func restAfter(read *workload.Snapshot) time.Duration {
 
 // resting says what the move waits for, or is empty when a look is due. An alarm, a stop or a resume ends a rest at once.
 func (m Move) resting(ctx context.Context) (waiting string, err error) {
-	current := plan.Recall[memo](m.Run, m.Key()).Rest
+	current := plan.ReadMemo[memo](m.Run, m.Key()).Rest
 	if current == nil || !time.Now().Before(current.Until) || m.Run.Stopping() || m.Run.Progress(m.Key()).Stage == "" {
 		return "", nil
 	}
-	if ringing, err := cloudwatch.FirstRinging(ctx, m.On.Target(), m.Alarms); err != nil || ringing != "" {
+	if ringing, err := cloudwatch.FirstRinging(ctx, m.Kube.Target(), m.Alarms); err != nil || ringing != "" {
 		return "", err
 	}
 	return current.Waiting, nil

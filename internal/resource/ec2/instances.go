@@ -11,8 +11,8 @@ import (
 )
 
 // ReadInstances lists the instances that pass all the filters.
-func ReadInstances(ctx context.Context, on cloud.Target, filters ...types.Filter) ([]types.Instance, error) {
-	pages := sdk.NewDescribeInstancesPaginator(on.EC2, &sdk.DescribeInstancesInput{Filters: filters, MaxResults: new(int32(1000))})
+func ReadInstances(ctx context.Context, target cloud.Target, filters ...types.Filter) ([]types.Instance, error) {
+	pages := sdk.NewDescribeInstancesPaginator(target.EC2, &sdk.DescribeInstancesInput{Filters: filters, MaxResults: new(int32(1000))})
 	return cloud.All(ctx, pages, func(page *sdk.DescribeInstancesOutput) (instances []types.Instance) {
 		for _, reservation := range page.Reservations {
 			instances = append(instances, reservation.Instances...)

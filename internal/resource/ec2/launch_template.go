@@ -20,7 +20,7 @@ const LaunchTemplateType = "ec2.launch-template"
 // LaunchTemplate is a template of which some version has the wanted content. A version changes nothing until a node group
 // names it, so others do no harm, and going back to earlier content takes no new one.
 type LaunchTemplate struct {
-	On      cloud.Target
+	AWS     cloud.Target
 	Name    string
 	Content Content
 	Tags    tagset.Tags
@@ -39,7 +39,7 @@ type TemplateVersion struct {
 func (t LaunchTemplate) Key() plan.Key { return plan.NewKey(LaunchTemplateType, t.Name) }
 
 func (t LaunchTemplate) read(ctx context.Context) (*types.LaunchTemplate, error) {
-	answer, err := t.On.EC2.DescribeLaunchTemplates(ctx, &sdk.DescribeLaunchTemplatesInput{LaunchTemplateNames: []string{t.Name}})
+	answer, err := t.AWS.EC2.DescribeLaunchTemplates(ctx, &sdk.DescribeLaunchTemplatesInput{LaunchTemplateNames: []string{t.Name}})
 	if cloud.IsAbsent(err) || err == nil && len(answer.LaunchTemplates) == 0 {
 		return nil, nil
 	} else if err != nil {
@@ -58,7 +58,7 @@ func (t LaunchTemplate) Effects(step plan.Step) plan.Effects {
 
 // Observe implements plan.Resource.
 func (t LaunchTemplate) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
-	seen, client := plan.Observation{Have: plan.Fields{}, Want: t.Content.Fields()}, t.On.EC2
+	seen, client := plan.Observation{Have: plan.Fields{}, Want: t.Content.Fields()}, t.AWS.EC2
 	live, err := t.read(ctx)
 	if err != nil {
 		return seen, err
@@ -70,7 +70,7 @@ func (t LaunchTemplate) Observe(ctx context.Context, claim plan.Claim) (plan.Obs
 		})}
 		return seen, nil
 	}
-	versions, err := readVersions(ctx, t.On, &sdk.DescribeLaunchTemplateVersionsInput{LaunchTemplateId: live.LaunchTemplateId})
+	versions, err := readVersions(ctx, t.AWS, &sdk.DescribeLaunchTemplateVersionsInput{LaunchTemplateId: live.LaunchTemplateId})
 	if err != nil {
 		return seen, err
 	}
@@ -85,7 +85,7 @@ func (t LaunchTemplate) Observe(ctx context.Context, claim plan.Claim) (plan.Obs
 			&sdk.CreateLaunchTemplateVersionInput{LaunchTemplateId: live.LaunchTemplateId, LaunchTemplateData: &t.Content.RequestLaunchTemplateData})}
 	}
 	ids := []string{aws.ToString(live.LaunchTemplateId)}
-	tagset.Compare(&seen, TagsOf(live.Tags), t.Tags, claim, untagging(t.On, ids[0]),
+	tagset.Compare(&seen, TagsOf(live.Tags), t.Tags, claim, untagging(t.AWS, ids[0]),
 		func(tags tagset.Tags) plan.Write {
 			return cloud.Write("ec2:CreateTags", "", client.CreateTags, &sdk.CreateTagsInput{Resources: ids, Tags: TagList(tags)})
 		})
@@ -100,13 +100,13 @@ func (t LaunchTemplate) ObserveRemoval(ctx context.Context, _ plan.Claim) (plan.
 	}
 	return plan.Observation{
 		Exists: true, Owner: plan.OwnerOf(TagsOf(live.Tags)), Have: plan.Fields{"id": aws.ToString(live.LaunchTemplateId)},
-		Writes: []plan.Write{cloud.Write("ec2:DeleteLaunchTemplate", "", t.On.EC2.DeleteLaunchTemplate, &sdk.DeleteLaunchTemplateInput{LaunchTemplateId: live.LaunchTemplateId})},
+		Writes: []plan.Write{cloud.Write("ec2:DeleteLaunchTemplate", "", t.AWS.EC2.DeleteLaunchTemplate, &sdk.DeleteLaunchTemplateInput{LaunchTemplateId: live.LaunchTemplateId})},
 	}, nil
 }
 
 // WantedVersion is the newest version with the wanted content, or nil while there is none.
 func (t LaunchTemplate) WantedVersion(ctx context.Context) (*TemplateVersion, error) {
-	versions, err := readVersions(ctx, t.On, &sdk.DescribeLaunchTemplateVersionsInput{LaunchTemplateName: &t.Name})
+	versions, err := readVersions(ctx, t.AWS, &sdk.DescribeLaunchTemplateVersionsInput{LaunchTemplateName: &t.Name})
 	return t.among(versions), err
 }
 
@@ -118,8 +118,8 @@ func (t LaunchTemplate) among(versions []TemplateVersion) *TemplateVersion {
 }
 
 // ReadTemplateVersion returns nil for a version that does not exist.
-func ReadTemplateVersion(ctx context.Context, on cloud.Target, id, number string) (*TemplateVersion, error) {
-	versions, err := readVersions(ctx, on, &sdk.DescribeLaunchTemplateVersionsInput{LaunchTemplateId: &id, Versions: []string{number}})
+func ReadTemplateVersion(ctx context.Context, target cloud.Target, id, number string) (*TemplateVersion, error) {
+	versions, err := readVersions(ctx, target, &sdk.DescribeLaunchTemplateVersionsInput{LaunchTemplateId: &id, Versions: []string{number}})
 	if len(versions) == 0 {
 		return nil, err
 	}
@@ -127,8 +127,8 @@ func ReadTemplateVersion(ctx context.Context, on cloud.Target, id, number string
 }
 
 // readVersions gives the newest first.
-func readVersions(ctx context.Context, on cloud.Target, input *sdk.DescribeLaunchTemplateVersionsInput) ([]TemplateVersion, error) {
-	listed, err := cloud.All(ctx, sdk.NewDescribeLaunchTemplateVersionsPaginator(on.EC2, input),
+func readVersions(ctx context.Context, target cloud.Target, input *sdk.DescribeLaunchTemplateVersionsInput) ([]TemplateVersion, error) {
+	listed, err := cloud.All(ctx, sdk.NewDescribeLaunchTemplateVersionsPaginator(target.EC2, input),
 		func(page *sdk.DescribeLaunchTemplateVersionsOutput) []types.LaunchTemplateVersion {
 			return page.LaunchTemplateVersions
 		})

@@ -9,8 +9,8 @@ import (
 )
 
 // ReadContent finds a version of a template by the digest of its content. It returns nil where there is none.
-func ReadContent(ctx context.Context, on cloud.Target, name, digest string) (*Content, error) {
-	versions, err := readVersions(ctx, on, &sdk.DescribeLaunchTemplateVersionsInput{LaunchTemplateName: &name})
+func ReadContent(ctx context.Context, target cloud.Target, name, digest string) (*Content, error) {
+	versions, err := readVersions(ctx, target, &sdk.DescribeLaunchTemplateVersionsInput{LaunchTemplateName: &name})
 	for _, version := range versions {
 		if version.Content.Digest() == digest {
 			return &version.Content, nil

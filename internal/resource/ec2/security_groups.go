@@ -13,15 +13,15 @@ import (
 )
 
 // SecurityGroupsFor reads those of some groups that a VPC can use: its own, and another VPC's that are associated with it.
-func SecurityGroupsFor(ctx context.Context, on cloud.Target, vpc string, ids []string) ([]types.SecurityGroup, error) {
+func SecurityGroupsFor(ctx context.Context, target cloud.Target, vpc string, ids []string) ([]types.SecurityGroup, error) {
 	// A filter, unlike a list of ids, does not fail the whole call for one that is missing.
 	byID := []types.Filter{Filter("group-id", ids...)}
-	groups, err := cloud.All(ctx, sdk.NewDescribeSecurityGroupsPaginator(on.EC2, &sdk.DescribeSecurityGroupsInput{Filters: byID}),
+	groups, err := cloud.All(ctx, sdk.NewDescribeSecurityGroupsPaginator(target.EC2, &sdk.DescribeSecurityGroupsInput{Filters: byID}),
 		func(page *sdk.DescribeSecurityGroupsOutput) []types.SecurityGroup { return page.SecurityGroups })
 	if !slices.ContainsFunc(groups, func(group types.SecurityGroup) bool { return aws.ToString(group.VpcId) != vpc }) {
 		return groups, err
 	}
-	usable, err := cloud.All(ctx, sdk.NewGetSecurityGroupsForVpcPaginator(on.EC2, &sdk.GetSecurityGroupsForVpcInput{VpcId: &vpc, Filters: byID}),
+	usable, err := cloud.All(ctx, sdk.NewGetSecurityGroupsForVpcPaginator(target.EC2, &sdk.GetSecurityGroupsForVpcInput{VpcId: &vpc, Filters: byID}),
 		func(page *sdk.GetSecurityGroupsForVpcOutput) (found []string) {
 			for _, group := range page.SecurityGroupForVpcs {
 				found = append(found, aws.ToString(group.GroupId))

@@ -20,7 +20,7 @@ const TagType = "ec2.tag"
 // Tag is one tag on a subnet or security group that is not Fitout's. A tag has no tags, so a second tag beside it,
 // the mark, holds its owner and the value that the owner wrote. Once the value is changed, it is someone else's.
 type Tag struct {
-	On         cloud.Target
+	AWS        cloud.Target
 	ResourceID string
 	TagKey     string
 	Value      string
@@ -50,7 +50,7 @@ func (t Tag) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, e
 		}
 		seen.Foreign.Unfit = fmt.Sprintf("its value is %q, not %q", value, t.Value)
 	}
-	seen.Writes = append(seen.Writes, cloud.Write("ec2:CreateTags", "", t.On.EC2.CreateTags, &sdk.CreateTagsInput{
+	seen.Writes = append(seen.Writes, cloud.Write("ec2:CreateTags", "", t.AWS.EC2.CreateTags, &sdk.CreateTagsInput{
 		Resources: []string{t.ResourceID},
 		Tags:      TagList(tagset.Tags{t.TagKey: t.Value, t.markKey(): writeMark(claim.Owner, t.Value)}),
 	}))
@@ -71,7 +71,7 @@ func (t Tag) ObserveRemoval(ctx context.Context, _ plan.Claim) (plan.Observation
 		seen.Have, doomed[t.TagKey] = plan.Fields{"value": written}, written
 	}
 	// Given a value, EC2 deletes a tag only while it has that value.
-	seen.Writes = append(seen.Writes, cloud.Write("ec2:DeleteTags", "", t.On.EC2.DeleteTags,
+	seen.Writes = append(seen.Writes, cloud.Write("ec2:DeleteTags", "", t.AWS.EC2.DeleteTags,
 		&sdk.DeleteTagsInput{Resources: []string{t.ResourceID}, Tags: TagList(doomed)}))
 	return seen, nil
 }
@@ -79,7 +79,7 @@ func (t Tag) ObserveRemoval(ctx context.Context, _ plan.Claim) (plan.Observation
 // read gives the tag and its mark, where they exist.
 func (t Tag) read(ctx context.Context) (tagset.Tags, error) {
 	input := &sdk.DescribeTagsInput{Filters: []types.Filter{Filter("resource-id", t.ResourceID), Filter("key", t.TagKey, t.markKey())}}
-	found, err := cloud.All(ctx, sdk.NewDescribeTagsPaginator(t.On.EC2, input),
+	found, err := cloud.All(ctx, sdk.NewDescribeTagsPaginator(t.AWS.EC2, input),
 		func(page *sdk.DescribeTagsOutput) []types.TagDescription { return page.Tags })
 	return tagset.Of(found, func(tag types.TagDescription) (key, value *string) { return tag.Key, tag.Value }), err
 }
@@ -98,10 +98,10 @@ func (t Tag) readUnlessGone(ctx context.Context) (tagset.Tags, error) {
 
 func (t Tag) resourceExists(ctx context.Context) (bool, error) {
 	if strings.HasPrefix(t.ResourceID, "subnet-") {
-		answer, err := t.On.EC2.DescribeSubnets(ctx, &sdk.DescribeSubnetsInput{Filters: []types.Filter{Filter("subnet-id", t.ResourceID)}})
+		answer, err := t.AWS.EC2.DescribeSubnets(ctx, &sdk.DescribeSubnetsInput{Filters: []types.Filter{Filter("subnet-id", t.ResourceID)}})
 		return err == nil && len(answer.Subnets) > 0, err
 	}
-	answer, err := t.On.EC2.DescribeSecurityGroups(ctx, &sdk.DescribeSecurityGroupsInput{Filters: []types.Filter{Filter("group-id", t.ResourceID)}})
+	answer, err := t.AWS.EC2.DescribeSecurityGroups(ctx, &sdk.DescribeSecurityGroupsInput{Filters: []types.Filter{Filter("group-id", t.ResourceID)}})
 	return err == nil && len(answer.SecurityGroups) > 0, err
 }
 
@@ -114,9 +114,9 @@ func IsMarked(tags tagset.Tags, key string) bool {
 }
 
 // ReadTagged lists the region's subnets and security groups that have a tag, in whatever VPC.
-func ReadTagged(ctx context.Context, on cloud.Target, key, value string) ([]string, error) {
+func ReadTagged(ctx context.Context, target cloud.Target, key, value string) ([]string, error) {
 	input := &sdk.DescribeTagsInput{Filters: []types.Filter{Filter("resource-type", "subnet", "security-group"), Filter("tag:"+key, value)}}
-	return cloud.All(ctx, sdk.NewDescribeTagsPaginator(on.EC2, input), func(page *sdk.DescribeTagsOutput) (ids []string) {
+	return cloud.All(ctx, sdk.NewDescribeTagsPaginator(target.EC2, input), func(page *sdk.DescribeTagsOutput) (ids []string) {
 		for _, tag := range page.Tags {
 			ids = append(ids, *tag.ResourceId)
 		}

@@ -24,7 +24,7 @@ const AccessEntryType = "eks.access-entry"
 
 // AccessEntry lets the nodes that have a role join the cluster.
 type AccessEntry struct {
-	On      cloud.Target
+	AWS     cloud.Target
 	RoleARN string
 	// Type is a node type, such as EC2_LINUX.
 	Type string
@@ -47,17 +47,17 @@ func (a AccessEntry) Observe(ctx context.Context, claim plan.Claim) (plan.Observ
 		return plan.Observation{}, err
 	}
 	seen := plan.Observation{Have: plan.Fields{}, Want: plan.Fields{"role": a.RoleARN, "type": a.Type}}
-	create := cloud.Write("eks:CreateAccessEntry", "", a.On.EKS.CreateAccessEntry, &sdk.CreateAccessEntryInput{
-		ClusterName: &a.On.Cluster, PrincipalArn: &a.RoleARN, Type: &a.Type, Tags: tagset.ForCreate(&seen, a.Tags, claim),
+	create := cloud.Write("eks:CreateAccessEntry", "", a.AWS.EKS.CreateAccessEntry, &sdk.CreateAccessEntryInput{
+		ClusterName: &a.AWS.Cluster, PrincipalArn: &a.RoleARN, Type: &a.Type, Tags: tagset.ForCreate(&seen, a.Tags, claim),
 	})
 	if live == nil {
-		seen.Writes, seen.Access.Read = []plan.Write{create}, Joining(a.On, a.RoleARN)
+		seen.Writes, seen.Access.Read = []plan.Write{create}, Joining(a.AWS, a.RoleARN)
 		return seen, nil
 	}
 
 	seen.Exists, seen.Values = true, plan.Fields{ARN: aws.ToString(live.AccessEntryArn)}
 	seen.Have = plan.Fields{"role": a.RoleARN, "type": aws.ToString(live.Type)}
-	compareTags(&seen, a.On.EKS, live.AccessEntryArn, live.Tags, a.Tags, claim)
+	compareTags(&seen, a.AWS.EKS, live.AccessEntryArn, live.Tags, a.Tags, claim)
 	orphaned, err := a.outlivedItsRole(ctx, live)
 	if err != nil {
 		return plan.Observation{}, err
@@ -74,7 +74,7 @@ func (a AccessEntry) Observe(ctx context.Context, claim plan.Claim) (plan.Observ
 	if seen.Replace == plan.InPlace || orphaned {
 		return seen, nil
 	}
-	user, err := RunningAs(ctx, a.On, a.RoleARN)
+	user, err := RunningAs(ctx, a.AWS, a.RoleARN)
 	if user != "" {
 		seen.Findings = append(seen.Findings, plan.Blocker("in_use", string(a.Key()), "The access entry would be replaced, and %s.", user).
 			WithRemedy("Keep its type, or give these nodes a role of their own."))
@@ -83,16 +83,16 @@ func (a AccessEntry) Observe(ctx context.Context, claim plan.Claim) (plan.Observ
 }
 
 // Joining is the access that a way into the cluster gives a role.
-func Joining(on cloud.Target, roleARN string) func(context.Context) ([]plan.RoleAccess, error) {
+func Joining(target cloud.Target, roleARN string) func(context.Context) ([]plan.RoleAccess, error) {
 	return func(context.Context) ([]plan.RoleAccess, error) {
-		grant := policydoc.Grant{Effect: policydoc.Allow, Actions: []string{"join as a node"}, Resources: []string{on.ARN("eks", "cluster/"+on.Cluster)}}
+		grant := policydoc.Grant{Effect: policydoc.Allow, Actions: []string{"join as a node"}, Resources: []string{target.ARN("eks", "cluster/"+target.Cluster)}}
 		return []plan.RoleAccess{{Role: roleARN, Gained: []policydoc.Grant{grant}}}, nil
 	}
 }
 
 // outlivedItsRole spots an entry that looks right and does nothing: EKS ties it to the role's unique id.
 func (a AccessEntry) outlivedItsRole(ctx context.Context, live *types.AccessEntry) (bool, error) {
-	answer, err := a.On.IAM.GetRole(ctx, &iamsdk.GetRoleInput{RoleName: new(iam.NameInARN(a.RoleARN))})
+	answer, err := a.AWS.IAM.GetRole(ctx, &iamsdk.GetRoleInput{RoleName: new(iam.NameInARN(a.RoleARN))})
 	if cloud.IsAbsent(err) {
 		return true, nil
 	} else if err != nil {
@@ -114,18 +114,18 @@ func (a AccessEntry) ObserveRemoval(ctx context.Context, _ plan.Claim) (plan.Obs
 		Writes: []plan.Write{a.deletion()},
 	}
 	// EKS makes no second entry for a node group that takes the role later, so such a group depends on this one.
-	seen.Keep, err = JoiningAs(ctx, a.On, a.RoleARN)
+	seen.Keep, err = JoiningAs(ctx, a.AWS, a.RoleARN)
 	return seen, err
 }
 
 func (a AccessEntry) deletion() plan.Write {
-	return cloud.Write("eks:DeleteAccessEntry", "", a.On.EKS.DeleteAccessEntry,
-		&sdk.DeleteAccessEntryInput{ClusterName: &a.On.Cluster, PrincipalArn: &a.RoleARN})
+	return cloud.Write("eks:DeleteAccessEntry", "", a.AWS.EKS.DeleteAccessEntry,
+		&sdk.DeleteAccessEntryInput{ClusterName: &a.AWS.Cluster, PrincipalArn: &a.RoleARN})
 }
 
 // Read returns nil for a missing entry.
 func (a AccessEntry) Read(ctx context.Context) (*types.AccessEntry, error) {
-	answer, err := a.On.EKS.DescribeAccessEntry(ctx, &sdk.DescribeAccessEntryInput{ClusterName: &a.On.Cluster, PrincipalArn: &a.RoleARN})
+	answer, err := a.AWS.EKS.DescribeAccessEntry(ctx, &sdk.DescribeAccessEntryInput{ClusterName: &a.AWS.Cluster, PrincipalArn: &a.RoleARN})
 	// A cluster in CONFIG_MAP mode has no entries, and refuses to say so. An earlier step changes the mode.
 	if _, inConfigMapMode := errors.AsType[*types.InvalidRequestException](err); cloud.IsAbsent(err) || inConfigMapMode && strings.Contains(err.Error(), "authentication mode") {
 		return nil, nil

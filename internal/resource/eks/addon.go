@@ -18,11 +18,11 @@ import (
 // AddonType is the type in an Addon's key.
 const AddonType = "eks.addon"
 
-const addonPatience = 20 * time.Minute
+const addonTimeout = 20 * time.Minute
 
 // Addon is an add-on that something else needs, in whatever version is installed. It is plan.Permanent.
 type Addon struct {
-	On   cloud.Target
+	AWS  cloud.Target
 	Name string
 	// KubernetesVersion picks the default version to install.
 	KubernetesVersion string
@@ -40,7 +40,7 @@ func (Addon) Effects(plan.Step) plan.Effects { return plan.Effects{plan.Reconfig
 
 // Observe implements plan.Resource.
 func (a Addon) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
-	live, err := ReadAddon(ctx, a.On, a.Name)
+	live, err := ReadAddon(ctx, a.AWS, a.Name)
 	if err != nil {
 		return plan.Observation{}, err
 	} else if live == nil {
@@ -48,7 +48,7 @@ func (a Addon) Observe(ctx context.Context, claim plan.Claim) (plan.Observation,
 	}
 
 	owner, state := plan.OwnerOf(live.Tags), describeState(live)
-	seen := plan.Observation{Exists: true, Owner: owner, Wait: plan.Wait{Timeout: addonPatience}}
+	seen := plan.Observation{Exists: true, Owner: owner, Wait: plan.Wait{Timeout: addonTimeout}}
 	switch {
 	case live.Status == types.AddonStatusActive:
 	case isBusy(live):
@@ -57,7 +57,7 @@ func (a Addon) Observe(ctx context.Context, claim plan.Claim) (plan.Observation,
 		seen.Foreign.Unfit = state
 	case isRemains(live):
 		seen, err = a.installation(ctx, claim)
-		clearRemains(&seen, a.On, live)
+		clearRemains(&seen, a.AWS, live)
 	default:
 		if a.WaitForHealth && owner == claim.Owner {
 			seen.Wait.Reason = state
@@ -77,19 +77,19 @@ func isBusy(live *types.Addon) bool {
 }
 
 func (a Addon) installation(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
-	offer, err := OfferOf(ctx, a.On, a.Name, a.KubernetesVersion)
+	offer, err := OfferOf(ctx, a.AWS, a.Name, a.KubernetesVersion)
 	if err != nil {
 		return plan.Observation{}, err
 	}
 	version := offer.Default
-	seen := plan.Observation{Want: plan.Fields{"version": version}, Wait: plan.Wait{Timeout: addonPatience}}
+	seen := plan.Observation{Want: plan.Fields{"version": version}, Wait: plan.Wait{Timeout: addonTimeout}}
 	if version == "" {
 		seen.Findings = append(seen.Findings,
-			plan.Blocker("addon_unavailable", string(a.Key()), "EKS offers no %s add-on for Kubernetes %s in %s.", a.Name, a.KubernetesVersion, a.On.Region).
+			plan.Blocker("addon_unavailable", string(a.Key()), "EKS offers no %s add-on for Kubernetes %s in %s.", a.Name, a.KubernetesVersion, a.AWS.Region).
 				WithRemedy("Install it by other means and turn its creation off in the spec, or do without it."))
 	}
-	seen.Writes = append(seen.Writes, cloud.Write("eks:CreateAddon", "", a.On.EKS.CreateAddon, &sdk.CreateAddonInput{
-		ClusterName: &a.On.Cluster, AddonName: &a.Name, AddonVersion: &version, Tags: tagset.ForCreate(&seen, a.Tags, claim),
+	seen.Writes = append(seen.Writes, cloud.Write("eks:CreateAddon", "", a.AWS.EKS.CreateAddon, &sdk.CreateAddonInput{
+		ClusterName: &a.AWS.Cluster, AddonName: &a.Name, AddonVersion: &version, Tags: tagset.ForCreate(&seen, a.Tags, claim),
 	}))
 	return seen, nil
 }
@@ -100,7 +100,7 @@ func isRemains(live *types.Addon) bool {
 }
 
 // clearRemains makes an installation start with the deletion of what an earlier one left.
-func clearRemains(seen *plan.Observation, on cloud.Target, live *types.Addon) {
+func clearRemains(seen *plan.Observation, target cloud.Target, live *types.Addon) {
 	seen.Note = describeState(live)
 	if live.Status == types.AddonStatusDeleting {
 		seen.Wait.Reason, seen.Writes = seen.Note, nil
@@ -108,16 +108,16 @@ func clearRemains(seen *plan.Observation, on cloud.Target, live *types.Addon) {
 	}
 	seen.Failure.Reason = seen.Note
 	// Preserving leaves what is in the cluster, which may be someone's own copy that the add-on clashed with.
-	seen.Writes = []plan.Write{deleteAddon(on, aws.ToString(live.AddonName), true)}
+	seen.Writes = []plan.Write{deleteAddon(target, aws.ToString(live.AddonName), true)}
 }
 
-func deleteAddon(on cloud.Target, name string, preserve bool) plan.Write {
-	return cloud.Write("eks:DeleteAddon", "", on.EKS.DeleteAddon, &sdk.DeleteAddonInput{ClusterName: &on.Cluster, AddonName: &name, Preserve: preserve})
+func deleteAddon(target cloud.Target, name string, preserve bool) plan.Write {
+	return cloud.Write("eks:DeleteAddon", "", target.EKS.DeleteAddon, &sdk.DeleteAddonInput{ClusterName: &target.Cluster, AddonName: &name, Preserve: preserve})
 }
 
 // ReadAddon returns nil for a missing add-on.
-func ReadAddon(ctx context.Context, on cloud.Target, name string) (*types.Addon, error) {
-	answer, err := on.EKS.DescribeAddon(ctx, &sdk.DescribeAddonInput{ClusterName: &on.Cluster, AddonName: &name})
+func ReadAddon(ctx context.Context, target cloud.Target, name string) (*types.Addon, error) {
+	answer, err := target.EKS.DescribeAddon(ctx, &sdk.DescribeAddonInput{ClusterName: &target.Cluster, AddonName: &name})
 	return unlessAbsent(answer, err, func(a *sdk.DescribeAddonOutput) *types.Addon { return a.Addon })
 }
 

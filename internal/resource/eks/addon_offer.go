@@ -20,9 +20,9 @@ type Offer struct {
 }
 
 // OfferOf asks EKS for an add-on's versions.
-func OfferOf(ctx context.Context, on cloud.Target, name, kubernetesVersion string) (Offer, error) {
+func OfferOf(ctx context.Context, target cloud.Target, name, kubernetesVersion string) (Offer, error) {
 	input := &sdk.DescribeAddonVersionsInput{AddonName: &name, KubernetesVersion: &kubernetesVersion}
-	addons, err := cloud.All(ctx, sdk.NewDescribeAddonVersionsPaginator(on.EKS, input),
+	addons, err := cloud.All(ctx, sdk.NewDescribeAddonVersionsPaginator(target.EKS, input),
 		func(page *sdk.DescribeAddonVersionsOutput) []types.AddonInfo { return page.Addons })
 	var offer Offer
 	for _, addon := range addons {

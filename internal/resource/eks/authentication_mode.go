@@ -14,7 +14,7 @@ import (
 const AuthenticationModeType = "eks.authentication-mode"
 
 // AccessEntriesOn moves a cluster out of CONFIG_MAP mode. It is plan.Permanent, since EKS has no way back.
-type AccessEntriesOn struct{ On cloud.Target }
+type AccessEntriesOn struct{ AWS cloud.Target }
 
 // ModeOf is how a cluster maps IAM principals.
 func ModeOf(cluster *types.Cluster) types.AuthenticationMode {
@@ -25,17 +25,17 @@ func ModeOf(cluster *types.Cluster) types.AuthenticationMode {
 }
 
 // Key implements plan.Resource.
-func (a AccessEntriesOn) Key() plan.Key { return plan.NewKey(AuthenticationModeType, a.On.Cluster) }
+func (a AccessEntriesOn) Key() plan.Key { return plan.NewKey(AuthenticationModeType, a.AWS.Cluster) }
 
 // Observe implements plan.Resource.
 func (a AccessEntriesOn) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
 	const wanted = types.AuthenticationModeApiAndConfigMap
-	answer, err := a.On.EKS.DescribeCluster(ctx, &sdk.DescribeClusterInput{Name: &a.On.Cluster})
+	answer, err := a.AWS.EKS.DescribeCluster(ctx, &sdk.DescribeClusterInput{Name: &a.AWS.Cluster})
 	if err != nil || ModeOf(answer.Cluster) != types.AuthenticationModeConfigMap {
 		return plan.Observation{Exists: true}, err
 	}
 	seen := plan.Observation{
-		Exists: true, Owner: claim.Owner, Note: "this cannot be undone", Wait: plan.Wait{Timeout: addonPatience},
+		Exists: true, Owner: claim.Owner, Note: "this cannot be undone", Wait: plan.Wait{Timeout: addonTimeout},
 		Have: plan.Fields{"mode": string(types.AuthenticationModeConfigMap)}, Want: plan.Fields{"mode": string(wanted)},
 		Findings: []plan.Finding{
 			plan.Warning("irreversible", string(a.Key()), "The cluster moves from CONFIG_MAP to %s, and EKS cannot move it back.", wanted).
@@ -46,7 +46,7 @@ func (a AccessEntriesOn) Observe(ctx context.Context, claim plan.Claim) (plan.Ob
 		seen.Wait.Reason = "the cluster is being updated"
 		return seen, nil
 	}
-	seen.Writes = []plan.Write{cloud.Write("eks:UpdateClusterConfig", "", a.On.EKS.UpdateClusterConfig,
-		&sdk.UpdateClusterConfigInput{Name: &a.On.Cluster, AccessConfig: &types.UpdateAccessConfigRequest{AuthenticationMode: wanted}})}
+	seen.Writes = []plan.Write{cloud.Write("eks:UpdateClusterConfig", "", a.AWS.EKS.UpdateClusterConfig,
+		&sdk.UpdateClusterConfigInput{Name: &a.AWS.Cluster, AccessConfig: &types.UpdateAccessConfigRequest{AuthenticationMode: wanted}})}
 	return seen, nil
 }

@@ -15,8 +15,8 @@ import (
 const ARN = "arn"
 
 // NodeGroupNames lists the cluster's managed node groups.
-func NodeGroupNames(ctx context.Context, on cloud.Target) ([]string, error) {
-	return cloud.All(ctx, sdk.NewListNodegroupsPaginator(on.EKS, &sdk.ListNodegroupsInput{ClusterName: &on.Cluster}),
+func NodeGroupNames(ctx context.Context, target cloud.Target) ([]string, error) {
+	return cloud.All(ctx, sdk.NewListNodegroupsPaginator(target.EKS, &sdk.ListNodegroupsInput{ClusterName: &target.Cluster}),
 		func(page *sdk.ListNodegroupsOutput) []string { return page.Nodegroups })
 }
 

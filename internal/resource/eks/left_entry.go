@@ -17,11 +17,11 @@ func (r UnusedRole) clearLeftEntry(ctx context.Context, seen *plan.Observation, 
 	if seen.Owner != owner || !strings.HasPrefix(owner.Enablement, "node-pool/") {
 		return nil
 	}
-	role, err := iam.ReadRole(ctx, r.On, r.Name)
+	role, err := iam.ReadRole(ctx, r.AWS, r.Name)
 	if err != nil || !role.Exists() {
 		return err
 	}
-	entry := AccessEntry{On: r.On, RoleARN: aws.ToString(role.Arn)}
+	entry := AccessEntry{AWS: r.AWS, RoleARN: aws.ToString(role.Arn)}
 	live, err := entry.Read(ctx)
 	// EKS gives its entries no tags, and one of these types.
 	if live == nil || len(live.Tags) > 0 || !slices.Contains([]string{"EC2_LINUX", "EC2_WINDOWS"}, aws.ToString(live.Type)) {

@@ -33,13 +33,13 @@ const (
 
 // EKS gives nodes 15 minutes to join, and as long again for each that it drains.
 const (
-	groupPatience   = time.Hour
-	patiencePerNode = 20 * time.Minute
+	groupTimeout   = time.Hour
+	timeoutPerNode = 20 * time.Minute
 )
 
 // NodeGroup is a managed node group. Its kind sees to it that what EKS cannot change is as the group has it.
 type NodeGroup struct {
-	On   cloud.Target
+	AWS  cloud.Target
 	Run  plan.Run
 	Name string
 	GroupSettings
@@ -136,8 +136,8 @@ func (s GroupSettings) fields() plan.Fields {
 }
 
 // ReadNodeGroup returns nil for a group that does not exist.
-func ReadNodeGroup(ctx context.Context, on cloud.Target, name string) (*types.Nodegroup, error) {
-	answer, err := on.EKS.DescribeNodegroup(ctx, &sdk.DescribeNodegroupInput{ClusterName: &on.Cluster, NodegroupName: &name})
+func ReadNodeGroup(ctx context.Context, target cloud.Target, name string) (*types.Nodegroup, error) {
+	answer, err := target.EKS.DescribeNodegroup(ctx, &sdk.DescribeNodegroupInput{ClusterName: &target.Cluster, NodegroupName: &name})
 	return unlessAbsent(answer, err, func(a *sdk.DescribeNodegroupOutput) *types.Nodegroup { return a.Nodegroup })
 }
 
@@ -150,9 +150,9 @@ func AutoScalingGroupOf(live *types.Nodegroup) string {
 }
 
 // DesiredSize asks the group's Auto Scaling group, which is what an autoscaler changes. EKS's desiredSize follows only later.
-func DesiredSize(ctx context.Context, on cloud.Target, live *types.Nodegroup) (int32, error) {
+func DesiredSize(ctx context.Context, target cloud.Target, live *types.Nodegroup) (int32, error) {
 	if name := AutoScalingGroupOf(live); name != "" {
-		answer, err := on.AutoScaling.DescribeAutoScalingGroups(ctx, &scalingsdk.DescribeAutoScalingGroupsInput{AutoScalingGroupNames: []string{name}})
+		answer, err := target.AutoScaling.DescribeAutoScalingGroups(ctx, &scalingsdk.DescribeAutoScalingGroupsInput{AutoScalingGroupNames: []string{name}})
 		if err != nil {
 			return 0, err
 		}
@@ -188,11 +188,11 @@ func (NodeGroup) Effects(step plan.Step) plan.Effects {
 
 // Observe implements plan.Resource.
 func (g NodeGroup) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
-	live, err := ReadNodeGroup(ctx, g.On, g.Name)
+	live, err := ReadNodeGroup(ctx, g.AWS, g.Name)
 	if err != nil {
 		return plan.Observation{}, err
 	}
-	seen := plan.Observation{Have: plan.Fields{}, Want: g.fields(), Wait: plan.Wait{Timeout: groupPatience}, Access: plan.AccessChange{Read: iam.Passing(g.On, g.RoleARN)}}
+	seen := plan.Observation{Have: plan.Fields{}, Want: g.fields(), Wait: plan.Wait{Timeout: groupTimeout}, Access: plan.AccessChange{Read: iam.Passing(g.AWS, g.RoleARN)}}
 	if g.Template != nil {
 		seen.Want["launch_template"] = g.Template.Name + ", content " + g.Template.Content.Digest()
 	}

@@ -25,7 +25,7 @@ func (g NodeGroup) observeCreation(ctx context.Context, seen *plan.Observation, 
 		return err
 	}
 	input := &sdk.CreateNodegroupInput{
-		ClusterName: &g.On.Cluster, NodegroupName: &g.Name, NodeRole: &g.RoleARN, Subnets: g.Subnets, InstanceTypes: g.InstanceTypes,
+		ClusterName: &g.AWS.Cluster, NodegroupName: &g.Name, NodeRole: &g.RoleARN, Subnets: g.Subnets, InstanceTypes: g.InstanceTypes,
 		CapacityType: g.CapacityType, LaunchTemplate: template, Version: lo.EmptyableToPtr(g.Version), ReleaseVersion: lo.EmptyableToPtr(g.Release),
 		ScalingConfig: &types.NodegroupScalingConfig{MinSize: &g.Min, MaxSize: &g.Max, DesiredSize: new(min(max(g.StartSize, g.Min), g.Max))},
 		Labels:        g.Labels.Set, Taints: taintList(g.Taints.Set), Tags: tagset.Merge(g.Tags.Set, claim.Owner.Tags()),
@@ -34,14 +34,14 @@ func (g NodeGroup) observeCreation(ctx context.Context, seen *plan.Observation, 
 	if g.AMIType != types.AMITypesCustom {
 		input.AmiType = g.AMIType
 	}
-	seen.Writes = slices.Concat(clearing, []plan.Write{cloud.Write("eks:CreateNodegroup", "", g.On.EKS.CreateNodegroup, input)})
+	seen.Writes = slices.Concat(clearing, []plan.Write{cloud.Write("eks:CreateNodegroup", "", g.AWS.EKS.CreateNodegroup, input)})
 	return nil
 }
 
 // clearDeadEntry deals with the access entry that EKS made for an earlier role of the same name, and left behind with its group.
 // EKS makes no other while that is there, and no node joins through it.
 func (g NodeGroup) clearDeadEntry(ctx context.Context, seen *plan.Observation) ([]plan.Write, error) {
-	entry := AccessEntry{On: g.On, RoleARN: g.RoleARN}
+	entry := AccessEntry{AWS: g.AWS, RoleARN: g.RoleARN}
 	live, err := entry.Read(ctx)
 	if live == nil {
 		return nil, err
@@ -52,7 +52,7 @@ func (g NodeGroup) clearDeadEntry(ctx context.Context, seen *plan.Observation) (
 	if !g.OwnsRole {
 		seen.Findings = append(seen.Findings,
 			plan.Blocker("prerequisite_unfit", string(entry.Key()), "The access entry of %s was made for an earlier role of that name, and lets no node join.", g.RoleARN).
-				WithRemedy("Run `aws eks delete-access-entry --region %s --cluster-name %s --principal-arn %s`. EKS makes another with the group.", g.On.Region, g.On.Cluster, g.RoleARN))
+				WithRemedy("Run `aws eks delete-access-entry --region %s --cluster-name %s --principal-arn %s`. EKS makes another with the group.", g.AWS.Region, g.AWS.Cluster, g.RoleARN))
 		return nil, nil
 	}
 	seen.Want["access_entry"] = "made again, since it is of an earlier role of that name"
@@ -72,7 +72,7 @@ func (g NodeGroup) wantedTemplate(ctx context.Context, seen *plan.Observation) (
 // observeFailedStart fails the run for a group whose nodes did not join. A retry deletes the group and makes it again.
 func (g NodeGroup) observeFailedStart(ctx context.Context, seen *plan.Observation, live *types.Nodegroup) error {
 	seen.Replace, seen.Note = plan.ReplaceBroken, "it is "+string(live.Status)+": "+healthOf(live)
-	memo, arn := plan.Recall[groupMemo](g.Run, g.Key()), aws.ToString(live.NodegroupArn)
+	memo, arn := plan.ReadMemo[groupMemo](g.Run, g.Key()), aws.ToString(live.NodegroupArn)
 	switch {
 	case live.Status == types.NodegroupStatusDeleting:
 		seen.Wait.Reason = "EKS is deleting the group that failed"
@@ -85,16 +85,16 @@ func (g NodeGroup) observeFailedStart(ctx context.Context, seen *plan.Observatio
 		}
 		seen.Writes = []plan.Write{g.deletion(arn)}
 	}
-	seen.Progress = plan.Progress{Stage: arn}.Remembering(groupMemo{FailedGroup: arn + string(live.Status)})
+	seen.Progress = plan.Progress{Stage: arn}.WithMemo(groupMemo{FailedGroup: arn + string(live.Status)})
 	return nil
 }
 
 func (g NodeGroup) deletion(arn string) plan.Write {
-	return cloud.Write("eks:DeleteNodegroup", arn, g.On.EKS.DeleteNodegroup, &sdk.DeleteNodegroupInput{ClusterName: &g.On.Cluster, NodegroupName: &g.Name})
+	return cloud.Write("eks:DeleteNodegroup", arn, g.AWS.EKS.DeleteNodegroup, &sdk.DeleteNodegroupInput{ClusterName: &g.AWS.Cluster, NodegroupName: &g.Name})
 }
 
 func (g NodeGroup) objects(ctx context.Context, seen *plan.Observation, objection Objection) (bool, error) {
-	if objection == nil || !g.Run.Underway() {
+	if objection == nil || !g.Run.InProgress() {
 		return false, nil
 	}
 	why, err := objection(ctx)
@@ -106,12 +106,12 @@ func (g NodeGroup) objects(ctx context.Context, seen *plan.Observation, objectio
 
 // ObserveRemoval implements plan.Removable. EKS heeds no disruption budget in a deletion, so a kind gives an Objection.
 func (g NodeGroup) ObserveRemoval(ctx context.Context, _ plan.Claim) (plan.Observation, error) {
-	live, err := ReadNodeGroup(ctx, g.On, g.Name)
+	live, err := ReadNodeGroup(ctx, g.AWS, g.Name)
 	if live == nil {
 		return plan.Observation{}, err
 	}
 	arn := aws.ToString(live.NodegroupArn)
-	seen := plan.Observation{Exists: true, Owner: plan.OwnerOf(live.Tags), Have: SettingsOf(live).Fixed(), Wait: plan.Wait{Timeout: groupPatience}}
+	seen := plan.Observation{Exists: true, Owner: plan.OwnerOf(live.Tags), Have: SettingsOf(live).Fixed(), Wait: plan.Wait{Timeout: groupTimeout}}
 	seen.Have[ARN] = arn
 	switch live.Status {
 	case types.NodegroupStatusDeleting:

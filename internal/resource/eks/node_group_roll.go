@@ -46,7 +46,7 @@ type roll struct {
 
 // observeRoll has to tell a first try from one that EKS has given up, after which the group looks as it did before.
 func (g NodeGroup) observeRoll(ctx context.Context, seen *plan.Observation, live *types.Nodegroup, r *roll) error {
-	updates, err := cloud.All(ctx, sdk.NewListUpdatesPaginator(g.On.EKS, &sdk.ListUpdatesInput{Name: &g.On.Cluster, NodegroupName: &g.Name}),
+	updates, err := cloud.All(ctx, sdk.NewListUpdatesPaginator(g.AWS.EKS, &sdk.ListUpdatesInput{Name: &g.AWS.Cluster, NodegroupName: &g.Name}),
 		func(page *sdk.ListUpdatesOutput) []string { return page.UpdateIds })
 	if err != nil {
 		return err
@@ -64,7 +64,7 @@ func (g NodeGroup) observeRoll(ctx context.Context, seen *plan.Observation, live
 	}
 	// Without a version and a release, EKS would pick the newest.
 	input := &sdk.UpdateNodegroupVersionInput{
-		ClusterName: &g.On.Cluster, NodegroupName: &g.Name, Version: lo.EmptyableToPtr(g.Version), ReleaseVersion: lo.EmptyableToPtr(g.Release), Force: g.Force,
+		ClusterName: &g.AWS.Cluster, NodegroupName: &g.Name, Version: lo.EmptyableToPtr(g.Version), ReleaseVersion: lo.EmptyableToPtr(g.Release), Force: g.Force,
 	}
 	if g.Template != nil {
 		if input.LaunchTemplate, err = g.wantedTemplate(ctx, seen); input.LaunchTemplate == nil {
@@ -73,14 +73,14 @@ func (g NodeGroup) observeRoll(ctx context.Context, seen *plan.Observation, live
 	} else if used := live.LaunchTemplate; used != nil {
 		input.LaunchTemplate = &types.LaunchTemplateSpecification{Id: used.Id, Version: used.Version}
 	}
-	seen.Writes = []plan.Write{cloud.Write("eks:UpdateNodegroupVersion", fmt.Sprintf("update %d", len(updates)+1), g.On.EKS.UpdateNodegroupVersion, input)}
+	seen.Writes = []plan.Write{cloud.Write("eks:UpdateNodegroupVersion", fmt.Sprintf("update %d", len(updates)+1), g.AWS.EKS.UpdateNodegroupVersion, input)}
 	seen.Writes[0].Disrupts = true
 	r.stage, r.memo = RollDue, groupMemo{KnownUpdates: updates, Updating: true}
 	return nil
 }
 
 func (g NodeGroup) observeOutcome(ctx context.Context, seen *plan.Observation, id string, r *roll) error {
-	answer, err := g.On.EKS.DescribeUpdate(ctx, &sdk.DescribeUpdateInput{Name: &g.On.Cluster, NodegroupName: &g.Name, UpdateId: &id})
+	answer, err := g.AWS.EKS.DescribeUpdate(ctx, &sdk.DescribeUpdateInput{Name: &g.AWS.Cluster, NodegroupName: &g.Name, UpdateId: &id})
 	if err != nil {
 		return err
 	}
@@ -99,11 +99,11 @@ func (g NodeGroup) observeOutcome(ctx context.Context, seen *plan.Observation, i
 
 // observeGuard lets the guard go first, and joins its progress with the roll's.
 func (g NodeGroup) observeGuard(ctx context.Context, seen *plan.Observation, r roll) error {
-	before, progress := plan.Recall[groupMemo](g.Run, g.Key()), plan.Progress{}
+	before, progress := plan.ReadMemo[groupMemo](g.Run, g.Key()), plan.Progress{}
 	if g.Guard != nil {
 		maps.Copy(seen.Want, g.Guard.Fields())
 	}
-	if g.Guard != nil && g.Run.Underway() {
+	if g.Guard != nil && g.Run.InProgress() {
 		guarded, err := g.Guard.Observe(ctx, r.stage, plan.Progress{Stage: g.Run.Progress(g.Key()).Stage, Memo: before.Guard})
 		if err != nil {
 			return err
@@ -117,10 +117,10 @@ func (g NodeGroup) observeGuard(ctx context.Context, seen *plan.Observation, r r
 		progress, r.memo.Guard = *guarded.Progress, guarded.Progress.Memo
 	}
 	if r.memo.Updating && r.stage == RollUnderway {
-		progress.Leaves = strings.TrimSpace("A rolling update that EKS has begun goes on. " + progress.Leaves)
+		progress.Leftovers = strings.TrimSpace("A rolling update that EKS has begun goes on. " + progress.Leftovers)
 	}
 	if before.Updating || r.memo.Updating || g.Guard != nil {
-		seen.Progress = progress.Remembering(r.memo)
+		seen.Progress = progress.WithMemo(r.memo)
 	}
 	return nil
 }

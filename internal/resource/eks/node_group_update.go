@@ -31,16 +31,16 @@ func (g NodeGroup) observeUpkeep(ctx context.Context, seen *plan.Observation, li
 		return err
 	}
 	rolls := have.Version != g.Version || have.Release != g.Release || seen.Have["launch_template"] != seen.Want["launch_template"]
-	r := roll{stage: RollDone, memo: plan.Recall[groupMemo](g.Run, g.Key())}
+	r := roll{stage: RollDone, memo: plan.ReadMemo[groupMemo](g.Run, g.Key())}
 
 	switch {
 	case live.Status == types.NodegroupStatusCreating:
 		seen.Wait.Reason, r.stage = "EKS is launching its nodes", RollStopped
 	case live.Status == types.NodegroupStatusUpdating:
 		seen.Wait.Reason, r.stage = "EKS is updating it", RollUnderway
-		seen.Wait.Timeout += patiencePerNode * time.Duration(aws.ToInt32(live.ScalingConfig.MaxSize))
+		seen.Wait.Timeout += timeoutPerNode * time.Duration(aws.ToInt32(live.ScalingConfig.MaxSize))
 	case config != nil:
-		seen.Writes = append(seen.Writes, cloud.Write("eks:UpdateNodegroupConfig", "", g.On.EKS.UpdateNodegroupConfig, config))
+		seen.Writes = append(seen.Writes, cloud.Write("eks:UpdateNodegroupConfig", "", g.AWS.EKS.UpdateNodegroupConfig, config))
 		r.stage = RollStopped
 	case rolls && len(seen.Writes) > 0:
 		r.stage = RollStopped
@@ -63,7 +63,7 @@ func (g NodeGroup) showTemplate(ctx context.Context, seen *plan.Observation, liv
 	if g.Template == nil {
 		return nil
 	}
-	version, err := ec2.ReadTemplateVersion(ctx, g.On, aws.ToString(used.Id), aws.ToString(used.Version))
+	version, err := ec2.ReadTemplateVersion(ctx, g.AWS, aws.ToString(used.Id), aws.ToString(used.Version))
 	if version != nil {
 		seen.Have["launch_template"] = aws.ToString(used.Name) + ", content " + version.Content.Digest()
 	}
@@ -73,9 +73,9 @@ func (g NodeGroup) showTemplate(ctx context.Context, seen *plan.Observation, liv
 func (g NodeGroup) observeTags(seen *plan.Observation, live *types.Nodegroup, claim plan.Claim) {
 	tags := g.Tags.Compare(seen, "tags.", live.Tags)
 	if len(tags.Drop) > 0 {
-		seen.Writes = append(seen.Writes, untagging(g.On.EKS, live.NodegroupArn)(tags.Drop))
+		seen.Writes = append(seen.Writes, untagging(g.AWS.EKS, live.NodegroupArn)(tags.Drop))
 	}
-	if tag := tagging(g.On.EKS, live.NodegroupArn); claim.Takes(seen.Owner) {
+	if tag := tagging(g.AWS.EKS, live.NodegroupArn); claim.Adopts(seen.Owner) {
 		tagset.Adopt(seen, live.Tags, tags.Set, claim, tag)
 	} else if len(tags.Set) > 0 {
 		seen.Writes = append(seen.Writes, tag(tags.Set))
@@ -84,7 +84,7 @@ func (g NodeGroup) observeTags(seen *plan.Observation, live *types.Nodegroup, cl
 
 // configUpdate is nil where sizes, labels and taints are as wanted.
 func (g NodeGroup) configUpdate(ctx context.Context, seen *plan.Observation, live *types.Nodegroup, have GroupSettings) (*sdk.UpdateNodegroupConfigInput, error) {
-	input := &sdk.UpdateNodegroupConfigInput{ClusterName: &g.On.Cluster, NodegroupName: &g.Name}
+	input := &sdk.UpdateNodegroupConfigInput{ClusterName: &g.AWS.Cluster, NodegroupName: &g.Name}
 	if labels := g.Labels.Compare(seen, "labels.", have.Labels.Set); labels.isAny() {
 		input.Labels = &types.UpdateLabelsPayload{AddOrUpdateLabels: labels.Set, RemoveLabels: labels.Drop}
 	}
@@ -95,7 +95,7 @@ func (g NodeGroup) configUpdate(ctx context.Context, seen *plan.Observation, liv
 	}
 	if have.Min != g.Min || have.Max != g.Max {
 		input.ScalingConfig = &types.NodegroupScalingConfig{MinSize: &g.Min, MaxSize: &g.Max}
-		size, err := DesiredSize(ctx, g.On, live)
+		size, err := DesiredSize(ctx, g.AWS, live)
 		if err != nil {
 			return nil, err
 		}

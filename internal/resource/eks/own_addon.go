@@ -26,7 +26,7 @@ const preserveTag = plan.TagPrefix + "preserve"
 
 // OwnAddon is an add-on that a request is for, in one version and configuration. Its key is an Addon's.
 type OwnAddon struct {
-	On      cloud.Target
+	AWS     cloud.Target
 	Name    string
 	Version string
 	// Values are plain JSON data.
@@ -51,11 +51,11 @@ func (OwnAddon) Effects(plan.Step) plan.Effects { return plan.Effects{plan.Recon
 
 // Observe implements plan.Resource.
 func (a OwnAddon) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
-	live, err := ReadAddon(ctx, a.On, a.Name)
+	live, err := ReadAddon(ctx, a.AWS, a.Name)
 	if err != nil {
 		return plan.Observation{}, err
 	}
-	adopts := live != nil && claim.Takes(plan.OwnerOf(live.Tags))
+	adopts := live != nil && claim.Adopts(plan.OwnerOf(live.Tags))
 	if live != nil && plan.OwnerOf(live.Tags) != claim.Owner && !adopts {
 		return plan.Observation{Exists: true, Owner: plan.OwnerOf(live.Tags), Foreign: plan.Foreign{Blocker: new(a.taken(live, claim))}}, nil
 	}
@@ -63,33 +63,33 @@ func (a OwnAddon) Observe(ctx context.Context, claim plan.Claim) (plan.Observati
 		return plan.Observation{}, err
 	}
 	values := canonicalValues(a.Values)
-	seen := plan.Observation{Want: addonFields(a.Version, values, a.RoleARN), Wait: plan.Wait{Timeout: max(addonPatience, a.Grace)}}
+	seen := plan.Observation{Want: addonFields(a.Version, values, a.RoleARN), Wait: plan.Wait{Timeout: max(addonTimeout, a.Grace)}}
 	tags := tagset.Merge(a.Tags, tagset.Tags{preserveTag: strconv.FormatBool(a.Preserve)})
-	pods := "pods of the add-on " + a.Name + " on " + a.On.Cluster
+	pods := "pods of the add-on " + a.Name + " on " + a.AWS.Cluster
 
 	if live == nil || isRemains(live) {
-		seen.Access.Read = handOver(a.On, pods, "", a.RoleARN)
-		seen.Writes = []plan.Write{cloud.Write("eks:CreateAddon", "", a.On.EKS.CreateAddon, &sdk.CreateAddonInput{
-			ClusterName: &a.On.Cluster, AddonName: &a.Name, AddonVersion: &a.Version, ConfigurationValues: lo.EmptyableToPtr(values),
+		seen.Access.Read = handOver(a.AWS, pods, "", a.RoleARN)
+		seen.Writes = []plan.Write{cloud.Write("eks:CreateAddon", "", a.AWS.EKS.CreateAddon, &sdk.CreateAddonInput{
+			ClusterName: &a.AWS.Cluster, AddonName: &a.Name, AddonVersion: &a.Version, ConfigurationValues: lo.EmptyableToPtr(values),
 			ServiceAccountRoleArn: lo.EmptyableToPtr(a.RoleARN), ResolveConflicts: types.ResolveConflicts(a.ResolveConflicts), Tags: tagset.ForCreate(&seen, tags, claim),
 		})}
 		if live != nil {
-			clearRemains(&seen, a.On, live)
+			clearRemains(&seen, a.AWS, live)
 		}
 		return seen, a.prepareToSend(ctx, &seen)
 	}
 
 	seen.Exists, seen.Have, seen.Values = true, liveAddonFields(live), plan.Fields{ARN: aws.ToString(live.AddonArn)}
 	if live.Status == types.AddonStatusUpdateFailed || len(plan.Diff(seen.Have, seen.Want)) > 0 {
-		seen.Writes, seen.Access.Read = []plan.Write{a.update(seen.Have, values)}, handOver(a.On, pods, seen.Have[roleField], a.RoleARN)
+		seen.Writes, seen.Access.Read = []plan.Write{a.update(seen.Have, values)}, handOver(a.AWS, pods, seen.Have[roleField], a.RoleARN)
 		if err := a.prepareToSend(ctx, &seen); err != nil {
 			return plan.Observation{}, err
 		}
 	}
 	if adopts {
-		seen.Findings, seen.Access.Read = append(seen.Findings, a.checkAdoption(live)...), handOver(a.On, pods, seen.Have[roleField], a.RoleARN)
+		seen.Findings, seen.Access.Read = append(seen.Findings, a.checkAdoption(live)...), handOver(a.AWS, pods, seen.Have[roleField], a.RoleARN)
 	}
-	compareTags(&seen, a.On.EKS, live.AddonArn, live.Tags, tags, claim)
+	compareTags(&seen, a.AWS.EKS, live.AddonArn, live.Tags, tags, claim)
 	switch {
 	case isBusy(live):
 		seen.Wait.Reason, seen.Writes = describeState(live), nil
@@ -106,14 +106,14 @@ func (a OwnAddon) correctStaleFailure(ctx context.Context, live *types.Addon) er
 	if live == nil || live.Status != types.AddonStatusUpdateFailed {
 		return nil
 	}
-	ids, err := cloud.All(ctx, sdk.NewListUpdatesPaginator(a.On.EKS, &sdk.ListUpdatesInput{Name: &a.On.Cluster, AddonName: &a.Name}),
+	ids, err := cloud.All(ctx, sdk.NewListUpdatesPaginator(a.AWS.EKS, &sdk.ListUpdatesInput{Name: &a.AWS.Cluster, AddonName: &a.Name}),
 		func(page *sdk.ListUpdatesOutput) []string { return page.UpdateIds })
 	if len(ids) == 0 {
 		return err
 	}
 	updates := make([]*types.Update, len(ids))
 	if err := cloud.Each(ids, func(i int, id string) error {
-		answer, err := a.On.EKS.DescribeUpdate(ctx, &sdk.DescribeUpdateInput{Name: &a.On.Cluster, AddonName: &a.Name, UpdateId: &id})
+		answer, err := a.AWS.EKS.DescribeUpdate(ctx, &sdk.DescribeUpdateInput{Name: &a.AWS.Cluster, AddonName: &a.Name, UpdateId: &id})
 		if err == nil {
 			updates[i] = answer.Update
 		}
@@ -123,7 +123,7 @@ func (a OwnAddon) correctStaleFailure(ctx context.Context, live *types.Addon) er
 	}
 	newest := slices.MaxFunc(updates, func(a, b *types.Update) int { return aws.ToTime(a.CreatedAt).Compare(aws.ToTime(b.CreatedAt)) })
 	// A failure that outlasts a successful update is no lag, and wants another.
-	justSucceeded := newest.Status == types.UpdateStatusSuccessful && time.Since(aws.ToTime(newest.CreatedAt)) < addonPatience
+	justSucceeded := newest.Status == types.UpdateStatusSuccessful && time.Since(aws.ToTime(newest.CreatedAt)) < addonTimeout
 	if newest.Status == types.UpdateStatusInProgress || justSucceeded {
 		live.Status, live.Health = types.AddonStatusUpdating, nil
 	}
@@ -132,7 +132,7 @@ func (a OwnAddon) correctStaleFailure(ctx context.Context, live *types.Addon) er
 
 func (a OwnAddon) taken(live *types.Addon, claim plan.Claim) plan.Finding {
 	remedy := "Leave the add-on out of the spec to use it as it is, or have its owner release or delete it."
-	if plan.OwnerOf(live.Tags).LeavesRoomFor(claim.Owner) {
+	if plan.OwnerOf(live.Tags).IsAdoptableBy(claim.Owner) {
 		remedy = "Set `adopt: true` on the request to take it over, or leave the add-on out of the spec to use it as it is."
 	}
 	return plan.Blocker("name_taken", string(a.Key()), "The add-on %s is already installed, in %s, and is not this enablement's.", a.Name, aws.ToString(live.AddonVersion)).
@@ -153,13 +153,13 @@ func (a OwnAddon) checkAdoption(live *types.Addon) []plan.Finding {
 // update sends every setting. One that is left out of the call would keep its old value.
 func (a OwnAddon) update(have plan.Fields, values string) plan.Write {
 	input := &sdk.UpdateAddonInput{
-		ClusterName: &a.On.Cluster, AddonName: &a.Name, AddonVersion: &a.Version,
+		ClusterName: &a.AWS.Cluster, AddonName: &a.Name, AddonVersion: &a.Version,
 		ConfigurationValues: new(cmp.Or(values, "{}")), ResolveConflicts: types.ResolveConflicts(a.ResolveConflicts),
 	}
 	if a.RoleARN != "" || have[roleField] != "" {
 		input.ServiceAccountRoleArn = &a.RoleARN
 	}
-	return cloud.Write("eks:UpdateAddon", "", a.On.EKS.UpdateAddon, input)
+	return cloud.Write("eks:UpdateAddon", "", a.AWS.EKS.UpdateAddon, input)
 }
 
 // prepareToSend shows the setting that only the call has, and checks the values against the version's schema.
@@ -168,7 +168,7 @@ func (a OwnAddon) prepareToSend(ctx context.Context, seen *plan.Observation) err
 	if len(a.Values) == 0 {
 		return nil
 	}
-	answer, err := a.On.EKS.DescribeAddonConfiguration(ctx, &sdk.DescribeAddonConfigurationInput{AddonName: &a.Name, AddonVersion: &a.Version})
+	answer, err := a.AWS.EKS.DescribeAddonConfiguration(ctx, &sdk.DescribeAddonConfigurationInput{AddonName: &a.Name, AddonVersion: &a.Version})
 	if err != nil {
 		return err
 	}
@@ -185,11 +185,11 @@ func (a OwnAddon) prepareToSend(ctx context.Context, seen *plan.Observation) err
 
 // ObserveRemoval implements plan.Removable.
 func (a OwnAddon) ObserveRemoval(ctx context.Context, _ plan.Claim) (plan.Observation, error) {
-	live, err := ReadAddon(ctx, a.On, a.Name)
+	live, err := ReadAddon(ctx, a.AWS, a.Name)
 	if live == nil {
 		return plan.Observation{}, err
 	}
-	seen := plan.Observation{Exists: true, Owner: plan.OwnerOf(live.Tags), Have: liveAddonFields(live), Wait: plan.Wait{Timeout: addonPatience}}
+	seen := plan.Observation{Exists: true, Owner: plan.OwnerOf(live.Tags), Have: liveAddonFields(live), Wait: plan.Wait{Timeout: addonTimeout}}
 	seen.Have["preserve"] = strconv.FormatBool(IsPreserved(live))
 	if live.Status == types.AddonStatusDeleting {
 		seen.Wait.Reason = describeState(live)
@@ -200,7 +200,7 @@ func (a OwnAddon) ObserveRemoval(ctx context.Context, _ plan.Claim) (plan.Observ
 	if stuck {
 		seen.Failure.Reason = describeState(live) + ". A retry deletes the add-on and leaves its objects in the cluster"
 	}
-	seen.Writes = []plan.Write{deleteAddon(a.On, a.Name, stuck || IsPreserved(live))}
+	seen.Writes = []plan.Write{deleteAddon(a.AWS, a.Name, stuck || IsPreserved(live))}
 	return seen, nil
 }
 

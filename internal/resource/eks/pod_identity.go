@@ -22,7 +22,7 @@ const PodIdentityType = "eks.pod-identity-association"
 
 // PodIdentity gives a role to the pods of one service account.
 type PodIdentity struct {
-	On             cloud.Target
+	AWS            cloud.Target
 	Namespace      string
 	ServiceAccount string
 	RoleARN        string
@@ -39,7 +39,7 @@ func (PodIdentity) Effects(step plan.Step) plan.Effects { return step.AddsIfNew(
 
 // Observe implements plan.Resource.
 func (p PodIdentity) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
-	client := p.On.EKS
+	client := p.AWS.EKS
 	live, err := p.Read(ctx)
 	if err != nil {
 		return plan.Observation{}, err
@@ -50,7 +50,7 @@ func (p PodIdentity) Observe(ctx context.Context, claim plan.Claim) (plan.Observ
 		return plan.Observation{Exists: true, Owner: plan.OwnerOf(live.Tags), Foreign: plan.Foreign{Blocker: &taken}, Findings: []plan.Finding{taken}}, nil
 	}
 	if len(plan.Diff(seen.Have, seen.Want)) > 0 {
-		seen.Access.Read = handOver(p.On, p.pods(), seen.Have["role"], p.RoleARN)
+		seen.Access.Read = handOver(p.AWS, p.pods(), seen.Have["role"], p.RoleARN)
 	}
 	if claim.MayAdopt {
 		if seen.Findings, err = p.checkRoleNotShared(ctx, claim.Owner); err != nil {
@@ -60,7 +60,7 @@ func (p PodIdentity) Observe(ctx context.Context, claim plan.Claim) (plan.Observ
 	if live == nil {
 		seen.Writes = append(seen.Writes, cloud.Write("eks:CreatePodIdentityAssociation", "", client.CreatePodIdentityAssociation,
 			&sdk.CreatePodIdentityAssociationInput{
-				ClusterName: &p.On.Cluster, Namespace: &p.Namespace, ServiceAccount: &p.ServiceAccount, RoleArn: &p.RoleARN,
+				ClusterName: &p.AWS.Cluster, Namespace: &p.Namespace, ServiceAccount: &p.ServiceAccount, RoleArn: &p.RoleARN,
 				Tags: tagset.ForCreate(&seen, p.Tags, claim),
 			}))
 		return seen, nil
@@ -68,7 +68,7 @@ func (p PodIdentity) Observe(ctx context.Context, claim plan.Claim) (plan.Observ
 
 	if len(plan.Diff(seen.Have, seen.Want)) > 0 {
 		input := &sdk.UpdatePodIdentityAssociationInput{
-			ClusterName: &p.On.Cluster, AssociationId: live.AssociationId, RoleArn: &p.RoleARN, DisableSessionTags: new(false),
+			ClusterName: &p.AWS.Cluster, AssociationId: live.AssociationId, RoleArn: &p.RoleARN, DisableSessionTags: new(false),
 		}
 		// A field that is left out keeps its value, and an empty one clears it.
 		if seen.Have["target_role"] != "" {
@@ -79,8 +79,8 @@ func (p PodIdentity) Observe(ctx context.Context, claim plan.Claim) (plan.Observ
 		}
 		seen.Writes = append(seen.Writes, cloud.Write("eks:UpdatePodIdentityAssociation", "", client.UpdatePodIdentityAssociation, input))
 	}
-	if claim.Takes(plan.OwnerOf(live.Tags)) {
-		seen.Findings, seen.Access.Read = append(seen.Findings, p.checkAdoption(seen.Have)...), handOver(p.On, p.pods(), seen.Have["role"], p.RoleARN)
+	if claim.Adopts(plan.OwnerOf(live.Tags)) {
+		seen.Findings, seen.Access.Read = append(seen.Findings, p.checkAdoption(seen.Have)...), handOver(p.AWS, p.pods(), seen.Have["role"], p.RoleARN)
 	}
 	compareTags(&seen, client, live.AssociationArn, live.Tags, p.Tags, claim)
 	return seen, nil
@@ -116,7 +116,7 @@ func (p PodIdentity) checkAdoption(have plan.Fields) []plan.Finding {
 // checkRoleNotShared tells an adoption of the other pods on the cluster that have the role.
 func (p PodIdentity) checkRoleNotShared(ctx context.Context, owner plan.Owner) ([]plan.Finding, error) {
 	role := iam.NameInARN(p.RoleARN)
-	users, err := othersAssociations(ctx, p.On, role, owner)
+	users, err := othersAssociations(ctx, p.AWS, role, owner)
 	users = slices.DeleteFunc(users, func(user string) bool { return user == serviceAccountText(p.Namespace, p.ServiceAccount) })
 	if len(users) == 0 {
 		return nil, err
@@ -136,24 +136,24 @@ func (p PodIdentity) ObserveRemoval(ctx context.Context, _ plan.Claim) (plan.Obs
 	if addon := AddonOf(live); addon != "" {
 		return plan.Observation{Exists: true, Owner: plan.OwnerOf(live.Tags), Keep: "it belongs to the add-on " + addon}, nil
 	}
-	deletion := cloud.Write("eks:DeletePodIdentityAssociation", "", p.On.EKS.DeletePodIdentityAssociation,
-		&sdk.DeletePodIdentityAssociationInput{ClusterName: &p.On.Cluster, AssociationId: live.AssociationId})
+	deletion := cloud.Write("eks:DeletePodIdentityAssociation", "", p.AWS.EKS.DeletePodIdentityAssociation,
+		&sdk.DeletePodIdentityAssociationInput{ClusterName: &p.AWS.Cluster, AssociationId: live.AssociationId})
 	return plan.Observation{
 		Exists: true,
 		Owner:  plan.OwnerOf(live.Tags),
 		Have:   associationFields(live),
 		Writes: []plan.Write{deletion},
-		Access: plan.AccessChange{Read: handOver(p.On, p.pods(), aws.ToString(live.RoleArn), "")},
+		Access: plan.AccessChange{Read: handOver(p.AWS, p.pods(), aws.ToString(live.RoleArn), "")},
 	}, nil
 }
 
 // pods names them, which a trust policy for Pod Identity does not.
 func (p PodIdentity) pods() string {
-	return fmt.Sprintf("pods of the service account %s/%s on %s, by Pod Identity", p.Namespace, p.ServiceAccount, p.On.Cluster)
+	return fmt.Sprintf("pods of the service account %s/%s on %s, by Pod Identity", p.Namespace, p.ServiceAccount, p.AWS.Cluster)
 }
 
 // handOver is the access of a step that changes how some pods run, and perhaps as which role. Either role may be empty.
-func handOver(on cloud.Target, pods, roleBefore, roleAfter string) func(context.Context) ([]plan.RoleAccess, error) {
+func handOver(target cloud.Target, pods, roleBefore, roleAfter string) func(context.Context) ([]plan.RoleAccess, error) {
 	return func(ctx context.Context) ([]plan.RoleAccess, error) {
 		var access []plan.RoleAccess
 		if roleBefore != roleAfter && roleBefore != "" {
@@ -165,25 +165,25 @@ func handOver(on cloud.Target, pods, roleBefore, roleAfter string) func(context.
 		if roleBefore != roleAfter {
 			access = append(access, plan.RoleAccess{Role: roleAfter, TrustGained: []string{pods}})
 		}
-		passed, err := iam.Passing(on, roleAfter)(ctx)
+		passed, err := iam.Passing(target, roleAfter)(ctx)
 		return append(access, passed...), err
 	}
 }
 
 // Read returns nil for a missing association.
 func (p PodIdentity) Read(ctx context.Context) (*types.PodIdentityAssociation, error) {
-	input := &sdk.ListPodIdentityAssociationsInput{ClusterName: &p.On.Cluster, Namespace: &p.Namespace, ServiceAccount: &p.ServiceAccount}
-	listed, err := listAssociations(ctx, p.On, input)
+	input := &sdk.ListPodIdentityAssociationsInput{ClusterName: &p.AWS.Cluster, Namespace: &p.Namespace, ServiceAccount: &p.ServiceAccount}
+	listed, err := listAssociations(ctx, p.AWS, input)
 	if err != nil || len(listed) == 0 {
 		return nil, cloud.UnlessAbsent(err) // The cluster may be gone.
 	}
-	answer, err := p.On.EKS.DescribePodIdentityAssociation(ctx,
-		&sdk.DescribePodIdentityAssociationInput{ClusterName: &p.On.Cluster, AssociationId: listed[0].AssociationId})
+	answer, err := p.AWS.EKS.DescribePodIdentityAssociation(ctx,
+		&sdk.DescribePodIdentityAssociationInput{ClusterName: &p.AWS.Cluster, AssociationId: listed[0].AssociationId})
 	return unlessAbsent(answer, err, func(a *sdk.DescribePodIdentityAssociationOutput) *types.PodIdentityAssociation { return a.Association })
 }
 
-func listAssociations(ctx context.Context, on cloud.Target, input *sdk.ListPodIdentityAssociationsInput) ([]types.PodIdentityAssociationSummary, error) {
-	return cloud.All(ctx, sdk.NewListPodIdentityAssociationsPaginator(on.EKS, input),
+func listAssociations(ctx context.Context, target cloud.Target, input *sdk.ListPodIdentityAssociationsInput) ([]types.PodIdentityAssociationSummary, error) {
+	return cloud.All(ctx, sdk.NewListPodIdentityAssociationsPaginator(target.EKS, input),
 		func(page *sdk.ListPodIdentityAssociationsOutput) []types.PodIdentityAssociationSummary {
 			return page.Associations
 		})

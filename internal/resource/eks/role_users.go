@@ -30,11 +30,11 @@ func (r UnusedRole) ObserveRemoval(ctx context.Context, claim plan.Claim) (seen 
 	}
 	if err := cloud.Together(observeRole,
 		func() (err error) {
-			groups, err = NodeGroupsWith(ctx, r.On, r.Name)
+			groups, err = NodeGroupsWith(ctx, r.AWS, r.Name)
 			return err
 		},
 		func() (err error) {
-			users, err = othersAssociations(ctx, r.On, r.Name, claim.Owner)
+			users, err = othersAssociations(ctx, r.AWS, r.Name, claim.Owner)
 			return err
 		}); err != nil {
 		return seen, err
@@ -60,10 +60,10 @@ func (r UnusedRole) ObserveRemoval(ctx context.Context, claim plan.Claim) (seen 
 }
 
 // NodeGroupsWith describes the managed groups that have a role, which is given by its name or ARN.
-func NodeGroupsWith(ctx context.Context, on cloud.Target, role string) ([]*types.Nodegroup, error) {
-	names, err := NodeGroupNames(ctx, on)
+func NodeGroupsWith(ctx context.Context, target cloud.Target, role string) ([]*types.Nodegroup, error) {
+	names, err := NodeGroupNames(ctx, target)
 	return findUsers(names, err, func(name string) (*types.Nodegroup, error) {
-		group, err := ReadNodeGroup(ctx, on, name)
+		group, err := ReadNodeGroup(ctx, target, name)
 		if group == nil || iam.NameInARN(aws.ToString(group.NodeRole)) != iam.NameInARN(role) {
 			return nil, err
 		}
@@ -72,15 +72,15 @@ func NodeGroupsWith(ctx context.Context, on cloud.Target, role string) ([]*types
 }
 
 // othersAssociations describes each, since the list does not give their roles. That is spared for a role that none could assume.
-func othersAssociations(ctx context.Context, on cloud.Target, role string, owner plan.Owner) ([]string, error) {
-	listed, err := listAssociations(ctx, on, &sdk.ListPodIdentityAssociationsInput{ClusterName: &on.Cluster})
+func othersAssociations(ctx context.Context, target cloud.Target, role string, owner plan.Owner) ([]string, error) {
+	listed, err := listAssociations(ctx, target, &sdk.ListPodIdentityAssociationsInput{ClusterName: &target.Cluster})
 	if len(listed) > 0 {
-		if live, err := iam.ReadRole(ctx, on, role); err != nil || !live.Trust.Admits("pods.eks.amazonaws.com", "sts:AssumeRole") {
+		if live, err := iam.ReadRole(ctx, target, role); err != nil || !live.Trust.Admits("pods.eks.amazonaws.com", "sts:AssumeRole") {
 			return nil, err
 		}
 	}
 	return findUsers(listed, err, func(summary types.PodIdentityAssociationSummary) (string, error) {
-		answer, err := on.EKS.DescribePodIdentityAssociation(ctx, &sdk.DescribePodIdentityAssociationInput{ClusterName: &on.Cluster, AssociationId: summary.AssociationId})
+		answer, err := target.EKS.DescribePodIdentityAssociation(ctx, &sdk.DescribePodIdentityAssociationInput{ClusterName: &target.Cluster, AssociationId: summary.AssociationId})
 		if err != nil || iam.NameInARN(aws.ToString(answer.Association.RoleArn)) != role || plan.OwnerOf(answer.Association.Tags) == owner {
 			return "", err
 		}

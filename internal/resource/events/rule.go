@@ -25,7 +25,7 @@ const maxTargets = 5
 
 // Rule is a rule on the default bus that sends one sort of event, unchanged, to one target.
 type Rule struct {
-	On          cloud.Target
+	AWS         cloud.Target
 	Name        string
 	Description string
 	Source      string
@@ -39,7 +39,7 @@ type Rule struct {
 func (r Rule) Key() plan.Key { return plan.NewKey(RuleType, r.Name) }
 
 // ARN is known before the rule exists.
-func (r Rule) ARN() string { return r.On.ARN("events", "rule/"+r.Name) }
+func (r Rule) ARN() string { return r.AWS.ARN("events", "rule/"+r.Name) }
 
 // Pattern is the rule's event pattern, as canonical JSON.
 func (r Rule) Pattern() string {
@@ -52,7 +52,7 @@ func (Rule) Effects(step plan.Step) plan.Effects { return step.AddsIfNew() }
 
 // Observe implements plan.Resource.
 func (r Rule) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
-	client := r.On.Events
+	client := r.AWS.Events
 	live, err := r.read(ctx)
 	if err != nil && !cloud.IsAbsent(err) {
 		return plan.Observation{}, err
@@ -86,7 +86,7 @@ func (r Rule) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, 
 		slices.Reverse(targeting)
 	}
 	seen.Writes = append(seen.Writes, targeting...)
-	if seen.Exists && claim.Takes(plan.OwnerOf(live.tags)) {
+	if seen.Exists && claim.Adopts(plan.OwnerOf(live.tags)) {
 		seen.Findings = r.checkAdoption(live)
 	}
 	if seen.Exists {
@@ -99,7 +99,7 @@ func (r Rule) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, 
 }
 
 func (r Rule) untag(keys []string) plan.Write {
-	return cloud.Write("events:UntagResource", "", r.On.Events.UntagResource, &sdk.UntagResourceInput{ResourceARN: new(r.ARN()), TagKeys: keys})
+	return cloud.Write("events:UntagResource", "", r.AWS.Events.UntagResource, &sdk.UntagResourceInput{ResourceARN: new(r.ARN()), TagKeys: keys})
 }
 
 // checkAdoption finds the events and the targets that the rule would no longer serve.
@@ -116,13 +116,13 @@ func (r Rule) checkAdoption(live liveRule) []plan.Finding {
 	return plan.WouldLose(r.Key(), others, "If that is Karpenter's queue, give it in queue_name. Otherwise leave the rule out of rule_names, and Fitout makes one of its own.")
 }
 
-// ObserveMarks implements plan.Marked.
-func (r Rule) ObserveMarks(ctx context.Context, _ plan.Claim) (plan.Marks, error) {
+// ObserveOwnerTags implements plan.Marked.
+func (r Rule) ObserveOwnerTags(ctx context.Context, _ plan.Claim) (plan.OwnerTags, error) {
 	live, err := r.read(ctx)
 	if err != nil {
-		return plan.Marks{}, cloud.UnlessAbsent(err)
+		return plan.OwnerTags{}, cloud.UnlessAbsent(err)
 	}
-	return tagset.Marks(live.tags, r.untag, "aws_cloudwatch_event_rule", "default/"+r.Name), nil
+	return tagset.OwnerTags(live.tags, r.untag, "aws_cloudwatch_event_rule", "default/"+r.Name), nil
 }
 
 // ObserveRemoval implements plan.Removable.
@@ -137,13 +137,13 @@ func (r Rule) ObserveRemoval(ctx context.Context, _ plan.Claim) (plan.Observatio
 	if ids := live.showTargets(seen.Have); len(ids) > 0 {
 		seen.Writes = append(seen.Writes, r.removeTargets(ids))
 	}
-	seen.Writes = append(seen.Writes, cloud.Write("events:DeleteRule", "", r.On.Events.DeleteRule, &sdk.DeleteRuleInput{Name: &r.Name}))
+	seen.Writes = append(seen.Writes, cloud.Write("events:DeleteRule", "", r.AWS.Events.DeleteRule, &sdk.DeleteRuleInput{Name: &r.Name}))
 	return seen, nil
 }
 
 func (r Rule) putTarget() plan.Write {
 	put := func(ctx context.Context, input *sdk.PutTargetsInput, options ...func(*sdk.Options)) (*sdk.PutTargetsOutput, error) {
-		answer, err := r.On.Events.PutTargets(ctx, input, options...)
+		answer, err := r.AWS.Events.PutTargets(ctx, input, options...)
 		if err == nil && len(answer.FailedEntries) > 0 {
 			err = failedEntry("PutTargets", answer.FailedEntries[0].ErrorCode, answer.FailedEntries[0].ErrorMessage)
 		}
@@ -154,7 +154,7 @@ func (r Rule) putTarget() plan.Write {
 
 func (r Rule) removeTargets(ids []string) plan.Write {
 	remove := func(ctx context.Context, input *sdk.RemoveTargetsInput, options ...func(*sdk.Options)) (*sdk.RemoveTargetsOutput, error) {
-		answer, err := r.On.Events.RemoveTargets(ctx, input, options...)
+		answer, err := r.AWS.Events.RemoveTargets(ctx, input, options...)
 		if err == nil && len(answer.FailedEntries) > 0 {
 			err = failedEntry("RemoveTargets", answer.FailedEntries[0].ErrorCode, answer.FailedEntries[0].ErrorMessage)
 		}

@@ -37,7 +37,7 @@ func (l liveRule) showTargets(fields plan.Fields) []string {
 }
 
 func (r Rule) read(ctx context.Context) (liveRule, error) {
-	client := r.On.Events
+	client := r.AWS.Events
 	rule, err := client.DescribeRule(ctx, &sdk.DescribeRuleInput{Name: &r.Name})
 	if err != nil {
 		return liveRule{}, err

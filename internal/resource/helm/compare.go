@@ -72,7 +72,7 @@ func (u upgrade) compareObjects(ctx context.Context) (objectChanges, error) {
 				untried = c.Untried
 			}
 			u.seen.Findings = append(u.seen.Findings, c.Blockers(u.Key(), c.Comparison)...)
-			for _, write := range c.Writes(u.On, c.Comparison) {
+			for _, write := range c.Writes(u.Kube, c.Comparison) {
 				write.Target = c.id
 				changes.writes = append(changes.writes, write)
 			}
@@ -117,7 +117,7 @@ func (u upgrade) compare(ctx context.Context, c *compared, underGitOps bool) (er
 	case c.Live != nil && !u.mayWrite(c.Live):
 		c.taken = true
 	case !underGitOps:
-		c.Comparison, err = c.Compare(ctx, u.On)
+		c.Comparison, err = c.Compare(ctx, u.Kube)
 		return err
 	}
 	if c.Comparison = c.CompareLocally(); c.taken {
@@ -129,7 +129,7 @@ func (u upgrade) compare(ctx context.Context, c *compared, underGitOps bool) (er
 // mayWrite accepts, without a release, only what an earlier one of this name has left behind on purpose.
 // An adoption also takes what is no release's, such as the CRDs of a chart's crds folder.
 func (u upgrade) mayWrite(live *unstructured.Unstructured) bool {
-	if u.claim.Takes(manifest.OwnerOf(live)) && (u.hasMarks(live) || manifest.Annotation(live, releaseAnnotation) == "") {
+	if u.claim.Adopts(manifest.OwnerOf(live)) && (u.hasMarks(live) || manifest.Annotation(live, releaseAnnotation) == "") {
 		return true
 	}
 	return u.hasMarks(live) && (len(u.revisions) > 0 || manifest.KindOf(live) == manifest.CRD || manifest.OwnerOf(live) == u.claim.Owner)
@@ -159,7 +159,7 @@ func (u upgrade) objectTaken(live *unstructured.Unstructured) plan.Finding {
 	whose, remedy := "is not part of this release", "Have its owner delete it, or do without this release."
 	if name := manifest.Annotation(live, releaseAnnotation); name != "" && !u.hasMarks(live) {
 		whose = fmt.Sprintf("belongs to the release %s/%s", manifest.Annotation(live, namespaceAnnotation), name)
-	} else if manifest.OwnerOf(live).LeavesRoomFor(u.claim.Owner) {
+	} else if manifest.OwnerOf(live).IsAdoptableBy(u.claim.Owner) {
 		remedy = "Set `adopt: true` on the request to take it over, or have its owner delete it."
 	}
 	return plan.Blocker("name_taken", string(u.Key()), "The chart makes %s, which already exists and %s.", kube.RefOf(live), whose).

@@ -121,7 +121,7 @@ func (r Release) writeRevision(operation string, revision *release.Release, call
 }
 
 func (r Release) store(ctx context.Context) (*storage.Storage, error) {
-	client, err := r.On.Clientset(ctx)
+	client, err := r.Kube.Clientset(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -16,7 +16,7 @@ import (
 
 // adopts tells whether the release is there, and is being taken over.
 func (u upgrade) adopts() bool {
-	return len(u.revisions) > 0 && u.claim.Takes(u.revisions.owner(u.claim.Owner))
+	return len(u.revisions) > 0 && u.claim.Adopts(u.revisions.owner(u.claim.Owner))
 }
 
 // checkAdoption keeps an adoption from being an upgrade, and from dropping values or objects.
@@ -35,32 +35,32 @@ func (u upgrade) checkAdoption(surplus deletion) []plan.Finding {
 		plan.WouldLose(u.Key(), objects, "Give the spec the values that make them."))
 }
 
-// ObserveMarks implements plan.Marked. The last revision says whose the release is, so its marks go last.
-func (r Release) ObserveMarks(ctx context.Context, claim plan.Claim) (plan.Marks, error) {
+// ObserveOwnerTags implements plan.Marked. The last revision says whose the release is, so its marks go last.
+func (r Release) ObserveOwnerTags(ctx context.Context, claim plan.Claim) (plan.OwnerTags, error) {
 	revisions, err := r.readHistory(ctx)
 	if len(revisions) == 0 {
-		return plan.Marks{}, err
+		return plan.OwnerTags{}, err
 	}
 	objects, err := r.objectsIn(revisions)
 	if err != nil {
-		return plan.Marks{}, err
+		return plan.OwnerTags{}, err
 	}
 	for _, file := range revisions.last().Chart.CRDObjects() {
 		definitions, err := r.parseObjects(string(file.File.Data))
 		if err != nil {
-			return plan.Marks{}, err
+			return plan.OwnerTags{}, err
 		}
 		objects = append(objects, slices.DeleteFunc(definitions, func(o object) bool { return hasID(objects, o.id) })...)
 	}
 	live, err := r.readLive(ctx, objects)
 	if err != nil {
-		return plan.Marks{}, err
+		return plan.OwnerTags{}, err
 	}
 
-	marks := plan.Marks{Owner: revisions.owner(claim.Owner), ImportHint: tagset.TerraformImport("helm_release", r.Namespace+"/"+r.Name)}
+	marks := plan.OwnerTags{Owner: revisions.owner(claim.Owner), ImportHint: tagset.TerraformImport("helm_release", r.Namespace+"/"+r.Name)}
 	for _, found := range live {
 		if found != nil && manifest.OwnerOf(found) == claim.Owner {
-			marks.Removal = append(marks.Removal, manifest.Unmark(r.On, found))
+			marks.Removal = append(marks.Removal, manifest.Unmark(r.Kube, found))
 		}
 	}
 	for _, revision := range revisions {

@@ -83,7 +83,7 @@ func testUnfinishedStatuses(outer scene) {
 		outer.T.Run(left.String(), func(t *testing.T) {
 			s := outer
 			s.T, s.Enablement = t, kindtest.New(t, s.site)
-			s.release.On, s.release.Namespace = s.Kube, s.site.Namespace(t)
+			s.release.Kube, s.release.Namespace = s.Kube, s.site.Namespace(t)
 			s.Apply(s.release)
 
 			larger := s.with(helm.Values{"size": "large"})

@@ -27,11 +27,11 @@ import (
 // ReleaseType is the type in a Release's key.
 const ReleaseType = "helm.release"
 
-const defaultPatience = 10 * time.Minute
+const defaultTimeout = 10 * time.Minute
 
 // Release is a chart installed in a namespace, which must exist by the time that the release is written.
 type Release struct {
-	On              *kube.Cluster
+	Kube            *kube.Cluster
 	Charts          *Sources
 	Namespace, Name string
 	// Version is exact, with or without a v.
@@ -47,8 +47,8 @@ type Release struct {
 	Force bool
 	// Ready, if set, says what else the release waits for once its pods are ready.
 	Ready func(ctx context.Context) (waiting string, err error)
-	// Patience is 10 minutes if it is not set.
-	Patience time.Duration
+	// Timeout is 10 minutes if it is not set.
+	Timeout time.Duration
 }
 
 // Key implements plan.Resource.
@@ -71,10 +71,10 @@ func (r Release) Observe(ctx context.Context, claim plan.Claim) (plan.Observatio
 	if err != nil {
 		return plan.Observation{}, err
 	}
-	seen := plan.Observation{Exists: len(revisions) > 0, Wait: plan.Wait{Timeout: cmp.Or(r.Patience, defaultPatience)}}
+	seen := plan.Observation{Exists: len(revisions) > 0, Wait: plan.Wait{Timeout: cmp.Or(r.Timeout, defaultTimeout)}}
 	if seen.Exists {
 		seen.Owner, seen.Foreign.Unfit = revisions.owner(claim.Owner), r.unfit(revisions.last())
-		if seen.Owner != claim.Owner && !claim.Takes(seen.Owner) {
+		if seen.Owner != claim.Owner && !claim.Adopts(seen.Owner) {
 			return r.observeSomeoneElses(ctx, seen, revisions.last())
 		}
 	}
@@ -122,7 +122,7 @@ func (r Release) unfit(last *release.Release) string {
 func (r Release) readLive(ctx context.Context, objects []object) ([]*unstructured.Unstructured, error) {
 	live := make([]*unstructured.Unstructured, len(objects))
 	return live, cloud.Each(objects, func(i int, o object) (err error) {
-		live[i], err = manifest.Read(ctx, r.On, r.placed(o))
+		live[i], err = manifest.Read(ctx, r.Kube, r.placed(o))
 		return err
 	})
 }
@@ -130,7 +130,7 @@ func (r Release) readLive(ctx context.Context, objects []object) ([]*unstructure
 func (r Release) observeReadiness(ctx context.Context, seen *plan.Observation, live []*unstructured.Unstructured) error {
 	reasons := make([]string, len(live))
 	err := cloud.Each(live, func(i int, object *unstructured.Unstructured) (err error) {
-		reasons[i], err = r.On.WhyNotReady(ctx, object)
+		reasons[i], err = r.Kube.WhyNotReady(ctx, object)
 		return err
 	})
 	seen.Wait.Reason = strings.Join(slices.DeleteFunc(reasons, func(reason string) bool { return reason == "" }), "; ")

@@ -52,7 +52,7 @@ func TestRelease(t *testing.T) {
 			t.Parallel()
 			e := kindtest.New(t, site)
 			test(scene{T: t, Enablement: e, site: site, release: helm.Release{
-				On: e.Kube, Charts: sources, Namespace: site.Namespace(t), Name: "shop", Chart: "shop", Version: "1.0.0", Defaults: helm.Values{"replicas": 0},
+				Kube: e.Kube, Charts: sources, Namespace: site.Namespace(t), Name: "shop", Chart: "shop", Version: "1.0.0", Defaults: helm.Values{"replicas": 0},
 			}})
 		})
 	}

@@ -18,7 +18,7 @@ func (r Release) ObserveRemoval(ctx context.Context, claim plan.Claim) (plan.Obs
 	if len(revisions) == 0 {
 		return plan.Observation{}, err
 	}
-	seen := plan.Observation{Exists: true, Owner: revisions.owner(claim.Owner), Wait: plan.Wait{Timeout: defaultPatience}}
+	seen := plan.Observation{Exists: true, Owner: revisions.owner(claim.Owner), Wait: plan.Wait{Timeout: defaultTimeout}}
 	if seen.Owner != claim.Owner {
 		return seen, nil
 	}
@@ -73,7 +73,7 @@ func (r Release) planDeletion(ctx context.Context, objects []object, owner plan.
 			result.findings = append(result.findings, manifest.GitOpsBlocker(r.Key(), manager, "objects of "+r.describe(), "delete those that are no longer wanted"))
 			continue
 		}
-		removal, err := manifest.PlanRemoval(ctx, r.On, found, owner)
+		removal, err := manifest.PlanRemoval(ctx, r.Kube, found, owner)
 		if err != nil {
 			return deletion{}, err
 		}

@@ -42,7 +42,7 @@ type rendering struct {
 }
 
 func (r Release) newRenderer(ctx context.Context, packed archive) (renderer, error) {
-	version, err := r.On.Version(ctx)
+	version, err := r.Kube.Version(ctx)
 	if err != nil {
 		return renderer{}, err
 	}
@@ -50,7 +50,7 @@ func (r Release) newRenderer(ctx context.Context, packed archive) (renderer, err
 	if err != nil {
 		return renderer{}, fmt.Errorf("reading the Kubernetes version: %w", err)
 	}
-	apis, err := r.On.BuiltInAPIs(ctx)
+	apis, err := r.Kube.BuiltInAPIs(ctx)
 	if err != nil {
 		return renderer{}, err
 	}

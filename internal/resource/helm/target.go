@@ -114,7 +114,7 @@ func (r renderer) check(ctx context.Context, values Values) ([]plan.Finding, err
 
 // offerVersions gives a blocker the versions that would do.
 func (r Release) offerVersions(ctx context.Context, blocker plan.Finding) ([]plan.Finding, error) {
-	running, err := r.On.Version(ctx)
+	running, err := r.Kube.Version(ctx)
 	if err != nil {
 		return nil, err
 	}

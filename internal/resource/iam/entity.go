@@ -19,13 +19,13 @@ type Entity interface {
 
 // IsThere implements Entity.
 func (r Role) IsThere(ctx context.Context) (bool, error) {
-	answer, err := r.On.IAM.GetRole(ctx, &sdk.GetRoleInput{RoleName: &r.Name})
+	answer, err := r.AWS.IAM.GetRole(ctx, &sdk.GetRoleInput{RoleName: &r.Name})
 	return err == nil && aws.ToString(answer.Role.Path) == r.Path, cloud.UnlessAbsent(err)
 }
 
 // IsThere implements Entity.
 func (p Policy) IsThere(ctx context.Context) (bool, error) {
-	_, err := p.On.IAM.GetPolicy(ctx, &sdk.GetPolicyInput{PolicyArn: new(p.ARN())})
+	_, err := p.AWS.IAM.GetPolicy(ctx, &sdk.GetPolicyInput{PolicyArn: new(p.ARN())})
 	return err == nil, cloud.UnlessAbsent(err)
 }
 

@@ -12,7 +12,7 @@ import (
 // ExistingRole is a role that a spec names. It is plan.Permanent and never written, and has a Role's key,
 // so that an enablement that made the role does not delete it.
 type ExistingRole struct {
-	On  cloud.Target
+	AWS cloud.Target
 	ARN string
 	// User says who comes to act as the role.
 	User string
@@ -27,15 +27,15 @@ func (r ExistingRole) Observe(context.Context, plan.Claim) (plan.Observation, er
 }
 
 func (r ExistingRole) access(ctx context.Context) ([]plan.RoleAccess, error) {
-	passed, err := Passing(r.On, r.ARN)(ctx)
+	passed, err := Passing(r.AWS, r.ARN)(ctx)
 	return append(passed, plan.RoleAccess{Role: r.ARN, TrustGained: []string{r.User}}), err
 }
 
 // Passing is the access of a step that hands a role, given by its name or ARN, to something that runs as it.
 // A role that is yet to be made tells of its own.
-func Passing(on cloud.Target, role string) func(context.Context) ([]plan.RoleAccess, error) {
+func Passing(target cloud.Target, role string) func(context.Context) ([]plan.RoleAccess, error) {
 	return func(ctx context.Context) ([]plan.RoleAccess, error) {
-		known := newPolicyReader(on)
+		known := newPolicyReader(target)
 		access, exists, err := known.passed(ctx, NameInARN(role))
 		if err != nil || !exists {
 			return nil, err
@@ -45,16 +45,16 @@ func Passing(on cloud.Target, role string) func(context.Context) ([]plan.RoleAcc
 }
 
 // GrantsBeyond lists what a role's policies allow, other than those of its managed policies that are expected.
-func GrantsBeyond(ctx context.Context, on cloud.Target, live LiveRole, expected func(policyARN string) bool) ([]policydoc.Grant, error) {
+func GrantsBeyond(ctx context.Context, target cloud.Target, live LiveRole, expected func(policyARN string) bool) ([]policydoc.Grant, error) {
 	live.Attached = slices.DeleteFunc(slices.Clone(live.Attached), expected)
-	known := newPolicyReader(on)
+	known := newPolicyReader(target)
 	err := known.load(ctx, live.Attached)
 	return slices.DeleteFunc(policydoc.GrantsOnlyIn(known.documentsOf(live), nil), func(grant policydoc.Grant) bool { return grant.Effect != policydoc.Allow }), err
 }
 
 // MayAllow tells whether both a role's policies and its boundary could allow an action on one ARN.
-func MayAllow(ctx context.Context, on cloud.Target, live LiveRole, action, arn string) (bool, error) {
-	known, arns := newPolicyReader(on), live.Attached
+func MayAllow(ctx context.Context, target cloud.Target, live LiveRole, action, arn string) (bool, error) {
+	known, arns := newPolicyReader(target), live.Attached
 	if boundary := live.Boundary(); boundary != "" {
 		arns = append(slices.Clone(arns), boundary)
 	}

@@ -17,7 +17,7 @@ const InstanceProfileType = "iam.instance-profile"
 
 // InstanceProfile is an instance profile that holds one role.
 type InstanceProfile struct {
-	On       cloud.Target
+	AWS      cloud.Target
 	Name     string
 	Path     string
 	RoleName string
@@ -28,21 +28,21 @@ type InstanceProfile struct {
 func (p InstanceProfile) Key() plan.Key { return plan.NewKey(InstanceProfileType, p.Name) }
 
 // ARN is known before the profile exists.
-func (p InstanceProfile) ARN() string { return p.On.IAMARN("instance-profile" + p.Path + p.Name) }
+func (p InstanceProfile) ARN() string { return p.AWS.IAMARN("instance-profile" + p.Path + p.Name) }
 
 // Effects implements plan.Declarer.
 func (InstanceProfile) Effects(step plan.Step) plan.Effects { return step.AddsIfNew() }
 
 // Observe implements plan.Resource.
 func (p InstanceProfile) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
-	client := p.On.IAM
+	client := p.AWS.IAM
 	live, err := p.read(ctx)
 	if err != nil {
 		return plan.Observation{}, err
 	}
 	seen := plan.Observation{Exists: live != nil, Have: profileFields(live), Want: plan.Fields{"path": p.Path, roleField + p.RoleName: "added"}}
 	if seen.Have[roleField+p.RoleName] == "" {
-		seen.Access.Read = Passing(p.On, p.RoleName)
+		seen.Access.Read = Passing(p.AWS, p.RoleName)
 	}
 	addRole := cloud.Write("iam:AddRoleToInstanceProfile", "", client.AddRoleToInstanceProfile,
 		&sdk.AddRoleToInstanceProfileInput{InstanceProfileName: &p.Name, RoleName: &p.RoleName})
@@ -58,7 +58,7 @@ func (p InstanceProfile) Observe(ctx context.Context, claim plan.Claim) (plan.Ob
 	seen.Findings = cannotMove(p.Key(), aws.ToString(live.Path)+aws.ToString(live.InstanceProfileName), p.Path+p.Name)
 	if seen.Have[roleField+p.RoleName] == "" {
 		seen.Writes = append(p.removeRoles(live), addRole)
-		if len(live.Roles) > 0 && claim.Takes(plan.OwnerOf(tagsOf(live.Tags))) {
+		if len(live.Roles) > 0 && claim.Adopts(plan.OwnerOf(tagsOf(live.Tags))) {
 			seen.Findings = append(seen.Findings,
 				plan.WouldLose(p.Key(), []string{"its role " + aws.ToString(live.Roles[0].RoleName)}, "Make that the node role in the spec.")...)
 		}
@@ -81,14 +81,14 @@ func (p InstanceProfile) ObserveRemoval(ctx context.Context, _ plan.Claim) (plan
 }
 
 func (p InstanceProfile) deletion(live *types.InstanceProfile) []plan.Write {
-	return append(p.removeRoles(live), cloud.Write("iam:DeleteInstanceProfile", p.Name, p.On.IAM.DeleteInstanceProfile,
+	return append(p.removeRoles(live), cloud.Write("iam:DeleteInstanceProfile", p.Name, p.AWS.IAM.DeleteInstanceProfile,
 		&sdk.DeleteInstanceProfileInput{InstanceProfileName: &p.Name}))
 }
 
 func (p InstanceProfile) removeRoles(live *types.InstanceProfile) []plan.Write {
 	var writes []plan.Write
 	for _, role := range live.Roles {
-		writes = append(writes, cloud.Write("iam:RemoveRoleFromInstanceProfile", p.Name, p.On.IAM.RemoveRoleFromInstanceProfile,
+		writes = append(writes, cloud.Write("iam:RemoveRoleFromInstanceProfile", p.Name, p.AWS.IAM.RemoveRoleFromInstanceProfile,
 			&sdk.RemoveRoleFromInstanceProfileInput{InstanceProfileName: &p.Name, RoleName: role.RoleName}))
 	}
 	return writes
@@ -96,7 +96,7 @@ func (p InstanceProfile) removeRoles(live *types.InstanceProfile) []plan.Write {
 
 // read returns nil for a missing profile.
 func (p InstanceProfile) read(ctx context.Context) (*types.InstanceProfile, error) {
-	answer, err := p.On.IAM.GetInstanceProfile(ctx, &sdk.GetInstanceProfileInput{InstanceProfileName: &p.Name})
+	answer, err := p.AWS.IAM.GetInstanceProfile(ctx, &sdk.GetInstanceProfileInput{InstanceProfileName: &p.Name})
 	if cloud.IsAbsent(err) {
 		return nil, nil
 	} else if err != nil {

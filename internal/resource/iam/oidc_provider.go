@@ -20,7 +20,7 @@ const IRSAAudience = "sts.amazonaws.com"
 
 // OIDCProvider lets IAM trust a cluster's service accounts. It is plan.Permanent: all IRSA roles of the cluster share it.
 type OIDCProvider struct {
-	On        cloud.Target
+	AWS       cloud.Target
 	IssuerURL string
 	// Tags are set at creation only.
 	Tags tagset.Tags
@@ -33,14 +33,14 @@ func (o OIDCProvider) Issuer() string { return strings.TrimPrefix(o.IssuerURL, "
 func (o OIDCProvider) Key() plan.Key { return plan.NewKey(OIDCProviderType, o.Issuer()) }
 
 // ARN is known before the provider exists.
-func (o OIDCProvider) ARN() string { return o.On.IAMARN("oidc-provider/" + o.Issuer()) }
+func (o OIDCProvider) ARN() string { return o.AWS.IAMARN("oidc-provider/" + o.Issuer()) }
 
 // Effects implements plan.Declarer.
 func (OIDCProvider) Effects(step plan.Step) plan.Effects { return step.AddsIfNew() }
 
 // Observe implements plan.Resource.
 func (o OIDCProvider) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
-	client := o.On.IAM
+	client := o.AWS.IAM
 	seen := plan.Observation{Want: plan.Fields{"audience": IRSAAudience}}
 	live, err := client.GetOpenIDConnectProvider(ctx, &sdk.GetOpenIDConnectProviderInput{OpenIDConnectProviderArn: new(o.ARN())})
 	if cloud.IsAbsent(err) {

@@ -23,7 +23,7 @@ const maxPolicyVersions = 5
 
 // Policy is a customer managed policy.
 type Policy struct {
-	On          cloud.Target
+	AWS         cloud.Target
 	Name        string
 	Path        string
 	Description string
@@ -39,7 +39,7 @@ type Policy struct {
 func (p Policy) Key() plan.Key { return plan.NewKey(PolicyType, p.Path[1:]+p.Name) }
 
 // ARN is known before the policy exists.
-func (p Policy) ARN() string { return p.On.IAMARN("policy" + p.Path + p.Name) }
+func (p Policy) ARN() string { return p.AWS.IAMARN("policy" + p.Path + p.Name) }
 
 // Attachment puts the policy on a role.
 func (p Policy) Attachment() Attachment {
@@ -51,7 +51,7 @@ func (Policy) Effects(step plan.Step) plan.Effects { return step.AddsIfNew() }
 
 // Observe implements plan.Resource.
 func (p Policy) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
-	client, arn := p.On.IAM, p.ARN()
+	client, arn := p.AWS.IAM, p.ARN()
 	live, err := readPolicy(ctx, client, arn)
 	if err != nil {
 		return plan.Observation{}, err
@@ -77,7 +77,7 @@ func (p Policy) Observe(ctx context.Context, claim plan.Claim) (plan.Observation
 			"IAM cannot change a policy's description, so that of %s stays %q.", p.Name, description))
 	}
 	if seen.Have["document"] != seen.Want["document"] {
-		if claim.Takes(plan.OwnerOf(tagsOf(live.Tags))) {
+		if claim.Adopts(plan.OwnerOf(tagsOf(live.Tags))) {
 			findings, err := p.checkAdoption(ctx, claim)
 			if err != nil {
 				return plan.Observation{}, err
@@ -104,7 +104,7 @@ func (p Policy) Observe(ctx context.Context, claim plan.Claim) (plan.Observation
 // namesakes finds a policy that holds the name under another path or letter case, which GetPolicy does not.
 func (p Policy) namesakes(ctx context.Context) ([]plan.Finding, error) {
 	input := &sdk.ListPoliciesInput{Scope: types.PolicyScopeTypeLocal, MaxItems: aws.Int32(1000)}
-	policies, err := cloud.All(ctx, sdk.NewListPoliciesPaginator(p.On.IAM, input),
+	policies, err := cloud.All(ctx, sdk.NewListPoliciesPaginator(p.AWS.IAM, input),
 		func(page *sdk.ListPoliciesOutput) []types.Policy { return page.Policies })
 	for _, other := range policies {
 		if arn := aws.ToString(other.Arn); strings.EqualFold(aws.ToString(other.PolicyName), p.Name) && arn != p.ARN() {
@@ -119,7 +119,7 @@ func (p Policy) namesakes(ctx context.Context) ([]plan.Finding, error) {
 
 // deleteSpareVersions gives a write for each version but the default one, oldest first.
 func (p Policy) deleteSpareVersions(ctx context.Context) ([]plan.Write, error) {
-	client, arn := p.On.IAM, p.ARN()
+	client, arn := p.AWS.IAM, p.ARN()
 	versions, err := cloud.All(ctx, sdk.NewListPolicyVersionsPaginator(client, &sdk.ListPolicyVersionsInput{PolicyArn: &arn}),
 		func(page *sdk.ListPolicyVersionsOutput) []types.PolicyVersion { return page.Versions })
 	slices.SortStableFunc(versions, func(a, b types.PolicyVersion) int { return aws.ToTime(a.CreateDate).Compare(aws.ToTime(b.CreateDate)) })
@@ -135,7 +135,7 @@ func (p Policy) deleteSpareVersions(ctx context.Context) ([]plan.Write, error) {
 
 // ObserveRemoval implements plan.Removable.
 func (p Policy) ObserveRemoval(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
-	live, err := readPolicy(ctx, p.On.IAM, p.ARN())
+	live, err := readPolicy(ctx, p.AWS.IAM, p.ARN())
 	if err != nil || live == nil {
 		return plan.Observation{}, err
 	}
@@ -150,13 +150,13 @@ func (p Policy) ObserveRemoval(ctx context.Context, claim plan.Claim) (plan.Obse
 				WithRemedy("Give those a policy of their own, and detach this one."))
 	}
 	seen.Writes, err = p.deleteSpareVersions(ctx)
-	seen.Writes = append(seen.Writes, cloud.Write("iam:DeletePolicy", "", p.On.IAM.DeletePolicy, &sdk.DeletePolicyInput{PolicyArn: new(p.ARN())}))
+	seen.Writes = append(seen.Writes, cloud.Write("iam:DeletePolicy", "", p.AWS.IAM.DeletePolicy, &sdk.DeletePolicyInput{PolicyArn: new(p.ARN())}))
 	return seen, err
 }
 
 // outsideUsers leaves out the enablement's own roles, which let go of the policy in earlier steps.
 func (p Policy) outsideUsers(ctx context.Context, claim plan.Claim) ([]string, error) {
-	return PolicyHolders(ctx, p.On.IAM, p.ARN(), func(role *types.Role) bool {
+	return PolicyHolders(ctx, p.AWS.IAM, p.ARN(), func(role *types.Role) bool {
 		return plan.OwnerOf(tagsOf(role.Tags)) != claim.Owner && aws.ToString(role.RoleName) != p.Role
 	})
 }

@@ -18,12 +18,12 @@ import (
 type Summary map[types.SummaryKeyType]int
 
 // ReadSummary has at least the default quotas of a role, also with an error.
-func ReadSummary(ctx context.Context, on cloud.Target) (Summary, error) {
+func ReadSummary(ctx context.Context, target cloud.Target) (Summary, error) {
 	summary := Summary{
 		types.SummaryKeyTypeAttachedPoliciesPerRoleQuota: MaxAttachments,
 		types.SummaryKeyTypeAssumeRolePolicySizeQuota:    policydoc.MaxTrustSize,
 	}
-	answer, err := on.IAM.GetAccountSummary(ctx, &sdk.GetAccountSummaryInput{})
+	answer, err := target.IAM.GetAccountSummary(ctx, &sdk.GetAccountSummaryInput{})
 	if err != nil {
 		return summary, err
 	}
@@ -58,7 +58,7 @@ func (r Role) attachmentQuota(ctx context.Context, live LiveRole) (int, error) {
 	if swaps := both > len(live.Attached) && both > len(r.Policies); !swaps || both <= MaxAttachments {
 		return MaxAttachments, nil
 	}
-	summary, err := ReadSummary(ctx, r.On)
+	summary, err := ReadSummary(ctx, r.AWS)
 	if cloud.IsDenied(err) {
 		err = nil // The default is safe.
 	}

@@ -52,7 +52,7 @@ func mayUse(policies *policydoc.Index, roleARN string) bool {
 
 // reachOf lists the patterns by which a role's policies single out roles of the account. One that fits any name is left
 // to the guardrail, which needs no list of roles to judge it.
-func reachOf(access plan.RoleAccess, on cloud.Target) (patterns []string) {
+func reachOf(access plan.RoleAccess, target cloud.Target) (patterns []string) {
 	if access.OnlyNarrows() {
 		return nil
 	}
@@ -72,7 +72,7 @@ func reachOf(access plan.RoleAccess, on cloud.Target) (patterns []string) {
 		}
 	}
 	return slices.DeleteFunc(patterns, func(pattern string) bool {
-		return !policydoc.MayMatch(pattern, on.IAMARN("role/*")) || policydoc.MayMatch(pattern, on.IAMARN("role/"+policydoc.AnyName))
+		return !policydoc.MayMatch(pattern, target.IAMARN("role/*")) || policydoc.MayMatch(pattern, target.IAMARN("role/"+policydoc.AnyName))
 	})
 }
 

@@ -27,7 +27,7 @@ const MaxAttachments = 10
 // Role is a role with exactly the given policies. One that someone else attaches shows as a difference,
 // so that a plan can say all that the role may do.
 type Role struct {
-	On          cloud.Target
+	AWS         cloud.Target
 	Name        string
 	Path        string
 	Description string
@@ -55,14 +55,14 @@ type Attachment struct {
 func (r Role) Key() plan.Key { return plan.NewKey(RoleType, r.Name) }
 
 // ARN is known before the role exists.
-func (r Role) ARN() string { return r.On.IAMARN("role" + r.Path + r.Name) }
+func (r Role) ARN() string { return r.AWS.IAMARN("role" + r.Path + r.Name) }
 
 // Effects implements plan.Declarer.
 func (Role) Effects(step plan.Step) plan.Effects { return step.AddsIfNew() }
 
 // Observe implements plan.Resource.
 func (r Role) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
-	live, err := ReadRole(ctx, r.On, r.Name)
+	live, err := ReadRole(ctx, r.AWS, r.Name)
 	if err != nil {
 		return plan.Observation{}, err
 	}
@@ -74,7 +74,7 @@ func (r Role) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, 
 	if live.Exists() {
 		r.mend(&seen, live, claim)
 	} else {
-		seen.Writes = append(seen.Writes, cloud.Write("iam:CreateRole", "", r.On.IAM.CreateRole, &sdk.CreateRoleInput{
+		seen.Writes = append(seen.Writes, cloud.Write("iam:CreateRole", "", r.AWS.IAM.CreateRole, &sdk.CreateRoleInput{
 			RoleName:                 &r.Name,
 			Path:                     &r.Path,
 			Description:              lo.EmptyableToPtr(r.Description),
@@ -90,11 +90,11 @@ func (r Role) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, 
 	}
 	r.mendPolicies(&seen, live, quota)
 
-	known := newPolicyReader(r.On)
+	known := newPolicyReader(r.AWS)
 	if err := r.pinNewPolicies(ctx, &seen, live, known); err != nil {
 		return plan.Observation{}, err
 	}
-	adopts := live.Exists() && claim.Takes(seen.Owner)
+	adopts := live.Exists() && claim.Adopts(seen.Owner)
 	if adopts {
 		findings, err := r.checkAdoption(ctx, live, known)
 		if err != nil {
@@ -114,7 +114,7 @@ func (r Role) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, 
 }
 
 func (r Role) mend(seen *plan.Observation, live LiveRole, claim plan.Claim) {
-	client := r.On.IAM
+	client := r.AWS.IAM
 	differs := func(field string) bool { return seen.Have[field] != seen.Want[field] }
 	write := func(w plan.Write) { seen.Writes = append(seen.Writes, w) }
 	seen.Values = plan.Fields{UniqueID: aws.ToString(live.RoleId)}
@@ -165,14 +165,14 @@ func (r Role) mendPolicies(seen *plan.Observation, live LiveRole, quota int) {
 	for _, policy := range r.Policies {
 		seen.Want[policyField(policy.ARN)] = attached
 		if !slices.Contains(live.Attached, policy.ARN) {
-			attach = append(attach, cloud.Write("iam:AttachRolePolicy", policy.ARN, r.On.IAM.AttachRolePolicy,
+			attach = append(attach, cloud.Write("iam:AttachRolePolicy", policy.ARN, r.AWS.IAM.AttachRolePolicy,
 				&sdk.AttachRolePolicyInput{RoleName: &r.Name, PolicyArn: &policy.ARN}))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.Inline)) {
 		field := inlineField(name)
 		if seen.Want[field] = r.Inline[name].Canonical(); seen.Have[field] != seen.Want[field] {
-			seen.Writes = append(seen.Writes, cloud.Write("iam:PutRolePolicy", name, r.On.IAM.PutRolePolicy,
+			seen.Writes = append(seen.Writes, cloud.Write("iam:PutRolePolicy", name, r.AWS.IAM.PutRolePolicy,
 				&sdk.PutRolePolicyInput{RoleName: &r.Name, PolicyName: &name, PolicyDocument: new(r.Inline[name].JSON())}))
 		}
 	}
@@ -189,13 +189,13 @@ func (r Role) dropUnwantedPolicies(live LiveRole) []plan.Write {
 	var writes []plan.Write
 	for _, arn := range live.Attached {
 		if !r.attaches(arn) {
-			writes = append(writes, cloud.Write("iam:DetachRolePolicy", arn, r.On.IAM.DetachRolePolicy,
+			writes = append(writes, cloud.Write("iam:DetachRolePolicy", arn, r.AWS.IAM.DetachRolePolicy,
 				&sdk.DetachRolePolicyInput{RoleName: &r.Name, PolicyArn: &arn}))
 		}
 	}
 	for _, inline := range live.inline {
 		if _, wanted := r.Inline[inline.name]; !wanted {
-			writes = append(writes, cloud.Write("iam:DeleteRolePolicy", inline.name, r.On.IAM.DeleteRolePolicy,
+			writes = append(writes, cloud.Write("iam:DeleteRolePolicy", inline.name, r.AWS.IAM.DeleteRolePolicy,
 				&sdk.DeleteRolePolicyInput{RoleName: &r.Name, PolicyName: &inline.name}))
 		}
 	}
@@ -204,7 +204,7 @@ func (r Role) dropUnwantedPolicies(live LiveRole) []plan.Write {
 
 // ObserveRemoval implements plan.Removable.
 func (r Role) ObserveRemoval(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
-	live, err := ReadRole(ctx, r.On, r.Name)
+	live, err := ReadRole(ctx, r.AWS, r.Name)
 	if err != nil || !live.Exists() {
 		return plan.Observation{}, err
 	}
@@ -212,11 +212,11 @@ func (r Role) ObserveRemoval(ctx context.Context, claim plan.Claim) (plan.Observ
 	if err := r.clearProfiles(ctx, &seen, claim); err != nil {
 		return plan.Observation{}, err
 	}
-	gone := Role{On: r.On, Name: r.Name}
+	gone := Role{AWS: r.AWS, Name: r.Name}
 	seen.Writes = append(seen.Writes, gone.dropUnwantedPolicies(live)...)
-	seen.Writes = append(seen.Writes, cloud.Write("iam:DeleteRole", "", r.On.IAM.DeleteRole, &sdk.DeleteRoleInput{RoleName: &r.Name}))
+	seen.Writes = append(seen.Writes, cloud.Write("iam:DeleteRole", "", r.AWS.IAM.DeleteRole, &sdk.DeleteRoleInput{RoleName: &r.Name}))
 	seen.Access.Read = func(ctx context.Context) ([]plan.RoleAccess, error) {
-		return gone.access(ctx, aws.ToString(live.Arn), live, newPolicyReader(r.On), false)
+		return gone.access(ctx, aws.ToString(live.Arn), live, newPolicyReader(r.AWS), false)
 	}
 	return seen, nil
 }

@@ -24,8 +24,8 @@ type policyReader struct {
 	documents map[string]*policydoc.Document
 }
 
-func newPolicyReader(on cloud.Target) policyReader {
-	return policyReader{on: on, documents: map[string]*policydoc.Document{}}
+func newPolicyReader(target cloud.Target) policyReader {
+	return policyReader{on: target, documents: map[string]*policydoc.Document{}}
 }
 
 func (p policyReader) load(ctx context.Context, arns []string) error {

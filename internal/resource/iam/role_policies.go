@@ -9,8 +9,8 @@ import (
 )
 
 // ReadPermissions joins all that a role's managed and inline policies say.
-func ReadPermissions(ctx context.Context, on cloud.Target, live LiveRole) (policydoc.Document, error) {
-	known := newPolicyReader(on)
+func ReadPermissions(ctx context.Context, target cloud.Target, live LiveRole) (policydoc.Document, error) {
+	known := newPolicyReader(target)
 	err := known.load(ctx, live.Attached)
 	return known.permissionsOf(live), err
 }

@@ -14,8 +14,8 @@ import (
 )
 
 // ProfilesOf lists the instance profiles that hold a role, without their tags.
-func ProfilesOf(ctx context.Context, on cloud.Target, roleName string) ([]types.InstanceProfile, error) {
-	return cloud.All(ctx, sdk.NewListInstanceProfilesForRolePaginator(on.IAM, &sdk.ListInstanceProfilesForRoleInput{RoleName: &roleName}),
+func ProfilesOf(ctx context.Context, target cloud.Target, roleName string) ([]types.InstanceProfile, error) {
+	return cloud.All(ctx, sdk.NewListInstanceProfilesForRolePaginator(target.IAM, &sdk.ListInstanceProfilesForRoleInput{RoleName: &roleName}),
 		func(page *sdk.ListInstanceProfilesForRoleOutput) []types.InstanceProfile {
 			return page.InstanceProfiles
 		})
@@ -24,7 +24,7 @@ func ProfilesOf(ctx context.Context, on cloud.Target, roleName string) ([]types.
 // clearProfiles deals with the instance profiles that would stop a role's deletion. Those that Karpenter made
 // on this cluster go with the role. Anyone else's means that something still launches instances with it.
 func (r Role) clearProfiles(ctx context.Context, seen *plan.Observation, claim plan.Claim) error {
-	listed, err := ProfilesOf(ctx, r.On, r.Name)
+	listed, err := ProfilesOf(ctx, r.AWS, r.Name)
 	if err != nil {
 		return err
 	}
@@ -41,7 +41,7 @@ func (r Role) clearProfiles(ctx context.Context, seen *plan.Observation, claim p
 	slices.Sort(names)
 
 	for _, name := range slices.Compact(names) {
-		profile := InstanceProfile{On: r.On, Name: name}
+		profile := InstanceProfile{AWS: r.AWS, Name: name}
 		live, err := profile.read(ctx) // The list has no tags.
 		if err != nil {
 			return err
@@ -52,7 +52,7 @@ func (r Role) clearProfiles(ctx context.Context, seen *plan.Observation, claim p
 		switch tags := tagsOf(live.Tags); {
 		case plan.OwnerOf(tags) == claim.Owner, slices.Contains(r.GoingProfiles, name):
 			// It goes in another step, before this one.
-		case tags["kubernetes.io/cluster/"+r.On.Cluster] == "owned" && tags["topology.kubernetes.io/region"] == r.On.Region:
+		case tags["kubernetes.io/cluster/"+r.AWS.Cluster] == "owned" && tags["topology.kubernetes.io/region"] == r.AWS.Region:
 			seen.Have[profileField+name] = "made by Karpenter"
 			seen.Writes = append(seen.Writes, profile.deletion(live)...)
 		case len(live.Roles) > 0:

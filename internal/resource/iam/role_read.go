@@ -32,13 +32,13 @@ type inlinePolicy struct {
 func (l LiveRole) Exists() bool { return l.RoleName != nil }
 
 // ReadRole reads a role with its policies. A missing role is no error.
-func ReadRole(ctx context.Context, on cloud.Target, name string) (LiveRole, error) {
-	live, err := readRole(ctx, on.IAM, name)
+func ReadRole(ctx context.Context, target cloud.Target, name string) (LiveRole, error) {
+	live, err := readRole(ctx, target.IAM, name)
 	if cloud.IsAbsent(err) {
 		return LiveRole{}, nil
 	}
 	if live.Exists() && !awsarn.IsARN(aws.ToString(live.Arn)) { // IAM sometimes gives a new role's unique id here.
-		live.Arn = new(on.IAMARN("role" + aws.ToString(live.Path) + aws.ToString(live.RoleName)))
+		live.Arn = new(target.IAMARN("role" + aws.ToString(live.Path) + aws.ToString(live.RoleName)))
 	}
 	return live, err
 }

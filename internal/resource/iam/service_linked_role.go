@@ -15,7 +15,7 @@ const ServiceLinkedRoleType = "iam.service-linked-role"
 // ServiceLinkedRole is the one role that a service has in an account. It is plan.Permanent, and since its
 // create call takes no tags, it counts as referenced as soon as it exists.
 type ServiceLinkedRole struct {
-	On      cloud.Target
+	AWS     cloud.Target
 	Service string
 	// Name is the name that AWS gives the service's role.
 	Name string
@@ -29,11 +29,11 @@ func (ServiceLinkedRole) Effects(step plan.Step) plan.Effects { return step.Adds
 
 // Observe implements plan.Resource.
 func (s ServiceLinkedRole) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, error) {
-	_, err := s.On.IAM.GetRole(ctx, &sdk.GetRoleInput{RoleName: &s.Name})
+	_, err := s.AWS.IAM.GetRole(ctx, &sdk.GetRoleInput{RoleName: &s.Name})
 	if !cloud.IsAbsent(err) {
 		return plan.Observation{Exists: true}, err
 	}
-	create := cloud.Write("iam:CreateServiceLinkedRole", "", s.On.IAM.CreateServiceLinkedRole,
+	create := cloud.Write("iam:CreateServiceLinkedRole", "", s.AWS.IAM.CreateServiceLinkedRole,
 		&sdk.CreateServiceLinkedRoleInput{AWSServiceName: &s.Service})
 	return plan.Observation{Want: plan.Fields{"service": s.Service}, Writes: []plan.Write{create}}, nil
 }

@@ -20,7 +20,7 @@ import (
 // ReadAccount returns nil for a missing service account. It gives up soon on an endpoint that cuts connections,
 // which client-go would try for ten seconds.
 func (c PodCredentials) ReadAccount(ctx context.Context) (*corev1.ServiceAccount, error) {
-	client, err := c.On.Clientset(ctx)
+	client, err := c.Kube.Clientset(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -36,7 +36,7 @@ func (c PodCredentials) ReadAccount(ctx context.Context) (*corev1.ServiceAccount
 
 // ReadPods lists the service account's pods that have not finished. One that is being deleted may still be at work.
 func (c PodCredentials) ReadPods(ctx context.Context) ([]*corev1.Pod, error) {
-	return kube.List[corev1.Pod](ctx, c.On, kube.Kind("v1", "Pod"), kube.Query{
+	return kube.List[corev1.Pod](ctx, c.Kube, kube.Kind("v1", "Pod"), kube.Query{
 		Namespace: c.Namespace, Fields: "spec.serviceAccountName=" + c.ServiceAccount + ",status.phase!=Succeeded,status.phase!=Failed",
 	})
 }
@@ -45,7 +45,7 @@ func (c PodCredentials) ReadPods(ctx context.Context) ([]*corev1.Pod, error) {
 func (c PodCredentials) ReadRollers(ctx context.Context) ([]*Roller, error) {
 	var all []*Roller
 	for _, kind := range []string{"Deployment", "StatefulSet", "DaemonSet"} {
-		found, err := kube.List[Roller](ctx, c.On, kube.Kind("apps/v1", kind), kube.Query{Namespace: c.Namespace})
+		found, err := kube.List[Roller](ctx, c.Kube, kube.Kind("apps/v1", kind), kube.Query{Namespace: c.Namespace})
 		if err != nil {
 			return nil, err
 		}
@@ -56,7 +56,7 @@ func (c PodCredentials) ReadRollers(ctx context.Context) ([]*Roller, error) {
 
 // ReadCronJobs lists the CronJobs whose pods get the service account, each with only its name and its pods' template.
 func (c PodCredentials) ReadCronJobs(ctx context.Context) ([]*Roller, error) {
-	found, err := kube.List[batchv1.CronJob](ctx, c.On, kube.Kind("batch/v1", "CronJob"), kube.Query{Namespace: c.Namespace})
+	found, err := kube.List[batchv1.CronJob](ctx, c.Kube, kube.Kind("batch/v1", "CronJob"), kube.Query{Namespace: c.Namespace})
 	var jobs []*Roller
 	for _, cronJob := range found {
 		job := &Roller{TypeMeta: cronJob.TypeMeta, ObjectMeta: cronJob.ObjectMeta}

@@ -28,11 +28,11 @@ const (
 //
 // It is plan.Fleeting, and runs beside the class's own step, which waits for the class to be ready.
 type ClassValidation struct {
-	On  *kube.Cluster
-	Run plan.Run
+	Kube *kube.Cluster
+	Run  plan.Run
 	// Class is the wanted one. What Karpenter has made of another says nothing.
-	Class    *unstructured.Unstructured
-	Patience time.Duration
+	Class   *unstructured.Unstructured
+	Timeout time.Duration
 }
 
 // Key implements plan.Resource.
@@ -44,13 +44,13 @@ func (ClassValidation) Effects(plan.Step) plan.Effects { return plan.Effects{pla
 // Observe implements plan.Resource. The validation exists once Karpenter has made it, and was denied nothing.
 func (v ClassValidation) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
 	seen := plan.Observation{
-		Want: plan.Fields{"controller": "is allowed the calls of a launch"}, Wait: plan.Wait{Reason: "the class has yet to be written", Timeout: v.Patience},
+		Want: plan.Fields{"controller": "is allowed the calls of a launch"}, Wait: plan.Wait{Reason: "the class has yet to be written", Timeout: v.Timeout},
 		Note: "while Karpenter is denied a call, an annotation on the class has it try again",
 	}
-	if class, err := (Object{On: v.On, Manifest: v.Class}).Observe(ctx, claim); err != nil || len(class.Writes) > 0 {
+	if class, err := (Object{Kube: v.Kube, Manifest: v.Class}).Observe(ctx, claim); err != nil || len(class.Writes) > 0 {
 		return seen, err
 	}
-	live, err := manifest.Read(ctx, v.On, v.Class)
+	live, err := manifest.Read(ctx, v.Kube, v.Class)
 	if live == nil {
 		return seen, err
 	}
@@ -73,7 +73,7 @@ func (v ClassValidation) Observe(ctx context.Context, claim plan.Claim) (plan.Ob
 	switch denied := strings.HasSuffix(validation.Reason, "AuthCheckFailed"); {
 	case denied && (isRetry || time.Since(asked) > revalidateInterval):
 		seen.Writes = []plan.Write{kube.Write("kubernetes:Patch", kube.RefOf(live).String(), func(ctx context.Context) error {
-			return v.On.Annotate(ctx, live, revalidateAnnotation, time.Now().UTC().Format(time.RFC3339Nano))
+			return v.Kube.Annotate(ctx, live, revalidateAnnotation, time.Now().UTC().Format(time.RFC3339Nano))
 		})}
 	case !denied: // The class's own step waits for whatever else it lacks.
 		seen.Exists, seen.Have, seen.Note, seen.Wait.Reason = true, seen.Want, "", ""

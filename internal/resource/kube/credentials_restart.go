@@ -41,8 +41,8 @@ func (CredentialsRestart) Effects(plan.Step) plan.Effects { return plan.Effects{
 // Observe implements plan.Resource.
 func (r CredentialsRestart) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, error) {
 	credentials := r.Credentials
-	seen := plan.Observation{Exists: true, Wait: plan.Wait{Timeout: credentials.Patience}}
-	live, err := credentials.On.Get(ctx, r.Workload)
+	seen := plan.Observation{Exists: true, Wait: plan.Wait{Timeout: credentials.Timeout}}
+	live, err := credentials.Kube.Get(ctx, r.Workload)
 	if live == nil {
 		return seen, err
 	}
@@ -69,7 +69,7 @@ func (r CredentialsRestart) Observe(ctx context.Context, _ plan.Claim) (plan.Obs
 		}
 		return seen, nil
 	}
-	if seen.Wait.Reason, err = credentials.On.WhyNotReady(ctx, live); seen.Wait.Reason == "" && len(lacking) > 0 {
+	if seen.Wait.Reason, err = credentials.Kube.WhyNotReady(ctx, live); seen.Wait.Reason == "" && len(lacking) > 0 {
 		seen.Wait.Reason = fmt.Sprintf("%s has yet to replace the pod %s", r.Workload, lacking[0].Name)
 	}
 	return seen, err
@@ -78,7 +78,7 @@ func (r CredentialsRestart) Observe(ctx context.Context, _ plan.Claim) (plan.Obs
 // write names the workload's UID, so that it fails on a later one of the same name.
 func (r CredentialsRestart) write(uid types.UID) plan.Write {
 	return kube.Write("kubernetes:Patch", r.Workload.String(), func(ctx context.Context) error {
-		client, err := r.Credentials.On.Clientset(ctx)
+		client, err := r.Credentials.Kube.Clientset(ctx)
 		if err != nil {
 			return err
 		}

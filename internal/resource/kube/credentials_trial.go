@@ -29,7 +29,7 @@ func (CredentialsTrial) Effects(plan.Step) plan.Effects { return plan.Effects{pl
 
 // Observe implements plan.Resource.
 func (t CredentialsTrial) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, error) {
-	seen := plan.Observation{Exists: true, Wait: plan.Wait{Timeout: t.Credentials.Patience}}
+	seen := plan.Observation{Exists: true, Wait: plan.Wait{Timeout: t.Credentials.Timeout}}
 	held, err := t.try(ctx)
 	switch failure, known := kube.Classify(err); {
 	case known && failure.Class != cloud.Retry:
@@ -54,7 +54,7 @@ func (t CredentialsTrial) try(ctx context.Context) (held bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	if object, err = t.Credentials.On.DryRunCreate(ctx, object); err != nil {
+	if object, err = t.Credentials.Kube.DryRunCreate(ctx, object); err != nil {
 		return false, err
 	}
 	admitted, err := kube.As[corev1.Pod](object)

@@ -10,29 +10,29 @@ import (
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
-// ObserveMarks implements plan.Marked.
-func (o Object) ObserveMarks(ctx context.Context, _ plan.Claim) (plan.Marks, error) {
-	live, err := o.On.Get(ctx, kube.RefOf(o.Manifest).AnyVersion())
+// ObserveOwnerTags implements plan.Marked.
+func (o Object) ObserveOwnerTags(ctx context.Context, _ plan.Claim) (plan.OwnerTags, error) {
+	live, err := o.Kube.Get(ctx, kube.RefOf(o.Manifest).AnyVersion())
 	if live == nil {
-		return plan.Marks{}, err
+		return plan.OwnerTags{}, err
 	}
-	return plan.Marks{Owner: manifest.OwnerOf(live), Removal: []plan.Write{manifest.Unmark(o.On, live)}}, nil
+	return plan.OwnerTags{Owner: manifest.OwnerOf(live), Removal: []plan.Write{manifest.Unmark(o.Kube, live)}}, nil
 }
 
-// ObserveMarks implements plan.Marked.
-func (a RoleAnnotation) ObserveMarks(ctx context.Context, _ plan.Claim) (plan.Marks, error) {
-	live, err := kube.Get[corev1.ServiceAccount](ctx, a.On, a.ref())
+// ObserveOwnerTags implements plan.Marked.
+func (a RoleAnnotation) ObserveOwnerTags(ctx context.Context, _ plan.Claim) (plan.OwnerTags, error) {
+	live, err := kube.Get[corev1.ServiceAccount](ctx, a.Kube, a.ref())
 	if live == nil {
-		return plan.Marks{}, err
+		return plan.OwnerTags{}, err
 	}
-	return plan.Marks{Owner: RoleAnnotationOwner(live), Removal: []plan.Write{a.patch(live, map[string]any{roleMarkAnnotation: nil})}}, nil
+	return plan.OwnerTags{Owner: RoleAnnotationOwner(live), Removal: []plan.Write{a.patch(live, map[string]any{roleMarkAnnotation: nil})}}, nil
 }
 
-// ObserveMarks implements plan.Marked.
-func (m NodeRoleMapping) ObserveMarks(ctx context.Context, _ plan.Claim) (plan.Marks, error) {
-	auth, err := readAWSAuth(ctx, m.On)
+// ObserveOwnerTags implements plan.Marked.
+func (m NodeRoleMapping) ObserveOwnerTags(ctx context.Context, _ plan.Claim) (plan.OwnerTags, error) {
+	auth, err := readAWSAuth(ctx, m.Kube)
 	if err != nil {
-		return plan.Marks{}, err
+		return plan.OwnerTags{}, err
 	}
-	return plan.Marks{Owner: auth.ownerOf(m.role()), Removal: []plan.Write{auth.write(m.On, auth.configMap.Data[mapRolesKey], m.role(), plan.Owner{})}}, nil
+	return plan.OwnerTags{Owner: auth.ownerOf(m.role()), Removal: []plan.Write{auth.write(m.Kube, auth.configMap.Data[mapRolesKey], m.role(), plan.Owner{})}}, nil
 }

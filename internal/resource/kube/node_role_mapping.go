@@ -18,7 +18,7 @@ const NodeRoleMappingType = "kube.node-role-mapping"
 
 // NodeRoleMapping lets the nodes that have a role join the cluster, by one entry in aws-auth. It is plan.Shared.
 type NodeRoleMapping struct {
-	On *kube.Cluster
+	Kube *kube.Cluster
 	// RoleARN may have a path.
 	RoleARN string
 	// Type is that of the access entry that would do the same: EC2_LINUX, EC2_WINDOWS or FARGATE_LINUX.
@@ -67,7 +67,7 @@ func (m NodeRoleMapping) Observe(ctx context.Context, claim plan.Claim) (plan.Ob
 	if err != nil {
 		return plan.Observation{}, err
 	}
-	auth, err := readAWSAuth(ctx, m.On)
+	auth, err := readAWSAuth(ctx, m.Kube)
 	if err != nil {
 		return plan.Observation{}, err
 	}
@@ -93,8 +93,8 @@ func (m NodeRoleMapping) Observe(ctx context.Context, claim plan.Claim) (plan.Ob
 	if err != nil {
 		return plan.Observation{}, fmt.Errorf("editing mapRoles: %w", err)
 	}
-	if seen.Writes = []plan.Write{auth.write(m.On, text, m.role(), claim.Owner)}; found == nil {
-		seen.Access.Read = eks.Joining(m.On.Target(), m.RoleARN)
+	if seen.Writes = []plan.Write{auth.write(m.Kube, text, m.role(), claim.Owner)}; found == nil {
+		seen.Access.Read = eks.Joining(m.Kube.Target(), m.RoleARN)
 	}
 	return seen, nil
 }
@@ -118,7 +118,7 @@ func (m NodeRoleMapping) unreadable(auth awsAuth) plan.Finding {
 
 // ObserveRemoval implements plan.Removable.
 func (m NodeRoleMapping) ObserveRemoval(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
-	auth, err := readAWSAuth(ctx, m.On)
+	auth, err := readAWSAuth(ctx, m.Kube)
 	if err != nil {
 		return plan.Observation{}, err
 	}
@@ -143,13 +143,13 @@ func (m NodeRoleMapping) ObserveRemoval(ctx context.Context, claim plan.Claim) (
 	text := auth.configMap.Data[mapRolesKey]
 	if found != nil {
 		// EKS makes no entry of its own for a node group that took the role later.
-		if seen.Keep, err = eks.JoiningAs(ctx, m.On.Target(), m.role()); err != nil || seen.Keep != "" {
+		if seen.Keep, err = eks.JoiningAs(ctx, m.Kube.Target(), m.role()); err != nil || seen.Keep != "" {
 			return seen, err
 		}
 		if text, err = auth.roles.without(m.role()); err != nil {
 			return plan.Observation{}, fmt.Errorf("editing mapRoles: %w", err)
 		}
 	}
-	seen.Writes = []plan.Write{auth.write(m.On, text, m.role(), plan.Owner{})}
+	seen.Writes = []plan.Write{auth.write(m.Kube, text, m.role(), plan.Owner{})}
 	return seen, nil
 }

@@ -169,7 +169,7 @@ func testAWSAuth(outer scene) {
 			if err := s.site.Admin.CoreV1().ConfigMaps("kube-system").Delete(t.Context(), "aws-auth", metav1.DeleteOptions{}); !apierrors.IsNotFound(err) {
 				kt.Check(t, err)
 			}
-			c.test(authScene{s, kube.NodeRoleMapping{On: s.Kube, RoleARN: "arn:aws:iam::111122223333:role/some/path/nodes", Type: "EC2_LINUX"}})
+			c.test(authScene{s, kube.NodeRoleMapping{Kube: s.Kube, RoleARN: "arn:aws:iam::111122223333:role/some/path/nodes", Type: "EC2_LINUX"}})
 		})
 	}
 }

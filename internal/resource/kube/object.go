@@ -21,11 +21,11 @@ import (
 const ObjectType = "kube.object"
 
 // A namespace or a finalizer may have to wait for pods or nodes to go.
-const removalPatience = 10 * time.Minute
+const removalTimeout = 10 * time.Minute
 
 // Object is any Kubernetes object, kept by server-side apply.
 type Object struct {
-	On *kube.Cluster
+	Kube *kube.Cluster
 	// Manifest names a namespace if, and only if, its kind has one. manifest.From makes one of a typed object.
 	Manifest *unstructured.Unstructured
 	// Force takes back fields that another manager has changed. It never takes over someone else's object.
@@ -37,8 +37,8 @@ type Object struct {
 	// Review, if set, judges the changes to an object that exists.
 	Review func(ctx context.Context, changes []plan.Change) ([]plan.Finding, error)
 	// Ready, if set, says what the object waits for once it is written. On.WhyNotReady suits a workload.
-	Ready    func(ctx context.Context, live *unstructured.Unstructured) (waiting string, err error)
-	Patience time.Duration
+	Ready   func(ctx context.Context, live *unstructured.Unstructured) (waiting string, err error)
+	Timeout time.Duration
 }
 
 // Key implements plan.Resource. It leaves out the API version, which changes while the object stays.
@@ -47,14 +47,14 @@ func (o Object) Key() plan.Key {
 }
 
 // ObjectNamed is the Object that a key's name stands for, with enough of a manifest to be removed.
-func ObjectNamed(on *kube.Cluster, keyName string) Object {
+func ObjectNamed(cluster *kube.Cluster, keyName string) Object {
 	kind, rest, _ := strings.Cut(keyName, "/")
 	namespace, name := path.Split(rest)
 	object := &unstructured.Unstructured{}
 	object.SetGroupVersionKind(schema.ParseGroupKind(kind).WithVersion("v1"))
 	object.SetNamespace(strings.TrimSuffix(namespace, "/"))
 	object.SetName(name)
-	return Object{On: on, Manifest: object}
+	return Object{Kube: cluster, Manifest: object}
 }
 
 // Effects implements plan.Declarer. Some controller acts on any object but a namespace.
@@ -72,13 +72,13 @@ func (o Object) Observe(ctx context.Context, claim plan.Claim) (plan.Observation
 		return plan.Observation{}, err
 	}
 	manifest.Mark(wanted, claim.Owner)
-	live, err := manifest.Read(ctx, o.On, wanted)
+	live, err := manifest.Read(ctx, o.Kube, wanted)
 	if err != nil {
 		return plan.Observation{}, err
 	}
 	if live != nil && live.GetDeletionTimestamp() != nil {
 		// It is as good as gone, and is made again once it is.
-		return plan.Observation{Want: manifest.Fields(wanted, claim.Owner), Wait: plan.Wait{Reason: manifest.Terminating(live), Timeout: removalPatience}}, nil
+		return plan.Observation{Want: manifest.Fields(wanted, claim.Owner), Wait: plan.Wait{Reason: manifest.Terminating(live), Timeout: removalTimeout}}, nil
 	}
 
 	if o.AnyWillDo && live != nil && manifest.OwnerOf(live) != claim.Owner {
@@ -87,12 +87,12 @@ func (o Object) Observe(ctx context.Context, claim plan.Claim) (plan.Observation
 
 	pair := manifest.Pair{Wanted: wanted, Live: live, Claim: claim, Force: o.Force}
 	var seen plan.Observation
-	if live != nil && (manifest.OwnerOf(live) != claim.Owner && !claim.Takes(manifest.OwnerOf(live)) || manifest.GitOpsManager(live) != "") {
+	if live != nil && (manifest.OwnerOf(live) != claim.Owner && !claim.Adopts(manifest.OwnerOf(live)) || manifest.GitOpsManager(live) != "") {
 		seen = o.observeReadOnly(pair)
 	} else if seen, err = o.observeWritable(ctx, pair); err != nil {
 		return plan.Observation{}, err
 	}
-	seen.Wait.Timeout = o.Patience
+	seen.Wait.Timeout = o.Timeout
 	if live == nil {
 		return seen, nil
 	}
@@ -106,7 +106,7 @@ func (o Object) Observe(ctx context.Context, claim plan.Claim) (plan.Observation
 }
 
 func (o Object) observeWritable(ctx context.Context, pair manifest.Pair) (plan.Observation, error) {
-	result, err := pair.Compare(ctx, o.On)
+	result, err := pair.Compare(ctx, o.Kube)
 	if err != nil {
 		return plan.Observation{}, err
 	}
@@ -117,7 +117,7 @@ func (o Object) observeWritable(ctx context.Context, pair manifest.Pair) (plan.O
 	if o.SchemaPending && result.Refusal != "" {
 		result.Untried, result.Refusal = "its definition changes first", ""
 	}
-	seen.Writes, seen.Findings = pair.Writes(o.On, result), pair.Blockers(o.Key(), result)
+	seen.Writes, seen.Findings = pair.Writes(o.Kube, result), pair.Blockers(o.Key(), result)
 	if result.Untried != "" {
 		seen.Findings = append(seen.Findings, manifest.Untried(o.Key(), result.Untried))
 	}
@@ -142,7 +142,7 @@ func (o Object) observeReadOnly(pair manifest.Pair) plan.Observation {
 		seen.Findings = []plan.Finding{*seen.Foreign.Blocker}
 	case manager != "":
 		seen.Foreign.Blocker = new(manifest.GitOpsBlocker(o.Key(), manager, what, "it is already as wanted: leave it out of the spec, or delete it there for Fitout to make it"))
-		if pair.Claim.Takes(manifest.OwnerOf(pair.Live)) {
+		if pair.Claim.Adopts(manifest.OwnerOf(pair.Live)) {
 			seen.Findings = []plan.Finding{*seen.Foreign.Blocker}
 		}
 	case result.Differs():
@@ -162,7 +162,7 @@ func unfit(result manifest.Comparison) string {
 func (o Object) waiting(ctx context.Context, live *unstructured.Unstructured) (string, error) {
 	ready := o.Ready
 	if ready == nil && manifest.KindOf(live) == manifest.CRD {
-		ready = o.On.WhyNotReady
+		ready = o.Kube.WhyNotReady
 	}
 	if ready == nil {
 		return "", nil
@@ -177,11 +177,11 @@ func (o Object) waiting(ctx context.Context, live *unstructured.Unstructured) (s
 // ObserveRemoval implements plan.Removable.
 func (o Object) ObserveRemoval(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
 	ref := kube.RefOf(o.Manifest).AnyVersion()
-	live, err := o.On.Get(ctx, ref)
+	live, err := o.Kube.Get(ctx, ref)
 	if live == nil {
 		return plan.Observation{}, err
 	}
-	seen := plan.Observation{Exists: true, Owner: manifest.OwnerOf(live), Have: plan.Fields{manifest.NameField: ref.Name}, Wait: plan.Wait{Timeout: removalPatience}}
+	seen := plan.Observation{Exists: true, Owner: manifest.OwnerOf(live), Have: plan.Fields{manifest.NameField: ref.Name}, Wait: plan.Wait{Timeout: removalTimeout}}
 	if seen.Owner != claim.Owner {
 		return seen, nil
 	}
@@ -189,7 +189,7 @@ func (o Object) ObserveRemoval(ctx context.Context, claim plan.Claim) (plan.Obse
 		seen.Findings = []plan.Finding{manifest.GitOpsBlocker(o.Key(), manager, ref.String(), "delete it")}
 		return seen, nil
 	}
-	removal, err := manifest.PlanRemoval(ctx, o.On, live, claim.Owner)
+	removal, err := manifest.PlanRemoval(ctx, o.Kube, live, claim.Owner)
 	seen.Writes, seen.Wait.Reason, seen.Keep = removal.Writes, removal.Waiting, removal.InUse
 	return seen, err
 }

@@ -33,7 +33,7 @@ type scene struct {
 }
 
 func (s scene) object(text string) kube.Object {
-	return kube.Object{On: s.Kube, Manifest: kt.Parse(s, strings.ReplaceAll(text, "NS", s.namespace))}
+	return kube.Object{Kube: s.Kube, Manifest: kt.Parse(s, strings.ReplaceAll(text, "NS", s.namespace))}
 }
 
 func (s scene) configMap(data string) kube.Object {
@@ -124,7 +124,7 @@ func testDefaults(s scene) {
 	typed := &corev1.Service{
 		ObjectMeta: metav1.ObjectMeta{Namespace: s.namespace, Name: "a"}, Spec: corev1.ServiceSpec{Ports: []corev1.ServicePort{{Port: 80}}},
 	}
-	s.Apply(kube.Object{On: s.Kube, Manifest: kt.Must(manifest.From(typed))(s)})
+	s.Apply(kube.Object{Kube: s.Kube, Manifest: kt.Must(manifest.From(typed))(s)})
 }
 
 func testOutsideEdit(s scene) {

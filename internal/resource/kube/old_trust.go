@@ -28,7 +28,7 @@ type MovingRole struct {
 
 // Observe implements plan.Resource.
 func (r MovingRole) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
-	live, err := iam.ReadRole(ctx, r.On, r.Name)
+	live, err := iam.ReadRole(ctx, r.AWS, r.Name)
 	if err != nil {
 		return plan.Observation{}, err
 	}
@@ -67,8 +67,8 @@ func (OldTrust) Effects(plan.Step) plan.Effects { return plan.Effects{plan.Narro
 
 // Observe implements plan.Resource.
 func (t OldTrust) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
-	role, seen := t.Role, plan.Observation{Exists: true, Wait: plan.Wait{Timeout: t.Credentials.Patience}}
-	live, err := iam.ReadRole(ctx, role.On, role.Name)
+	role, seen := t.Role, plan.Observation{Exists: true, Wait: plan.Wait{Timeout: t.Credentials.Timeout}}
+	live, err := iam.ReadRole(ctx, role.AWS, role.Name)
 	if err != nil || RoleOwner(live) != claim.Owner || !TrustsPrincipalOf(live, role.Old) {
 		return seen, err
 	}
@@ -85,7 +85,7 @@ func (t OldTrust) Observe(ctx context.Context, claim plan.Claim) (plan.Observati
 		seen.Wait.Reason = "the pod " + pods[i].Name + " still has " + t.Credentials.describe()
 	}
 	if seen.Wait.Reason == "" {
-		seen.Writes = []plan.Write{cloud.Write("iam:UpdateAssumeRolePolicy", "", role.On.IAM.UpdateAssumeRolePolicy,
+		seen.Writes = []plan.Write{cloud.Write("iam:UpdateAssumeRolePolicy", "", role.AWS.IAM.UpdateAssumeRolePolicy,
 			&iamsdk.UpdateAssumeRolePolicyInput{RoleName: &role.Name, PolicyDocument: new(role.Trust.JSON())})}
 	}
 	return seen, nil

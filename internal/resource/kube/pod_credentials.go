@@ -25,12 +25,12 @@ const (
 //
 // A pod without credentials may never become ready, so this runs beside its workload's step, not after it.
 type PodCredentials struct {
-	On                        *kube.Cluster
+	Kube                      *kube.Cluster
 	Namespace, ServiceAccount string
 	RoleARN                   string
 	// ByIRSA is false for Pod Identity.
-	ByIRSA   bool
-	Patience time.Duration
+	ByIRSA  bool
+	Timeout time.Duration
 	// Expected, if set, is what a plan checks for as long as there is no pod.
 	Expected *corev1.PodTemplateSpec
 }
@@ -58,12 +58,12 @@ func (PodCredentials) Effects(plan.Step) plan.Effects { return plan.Effects{plan
 
 // Observe implements plan.Resource. The credentials exist once every pod has them.
 func (c PodCredentials) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
-	pods, err := c.On.List(ctx, kube.Kind("v1", "Pod"), kube.Query{Namespace: c.Namespace, Fields: "spec.serviceAccountName=" + c.ServiceAccount})
+	pods, err := c.Kube.List(ctx, kube.Kind("v1", "Pod"), kube.Query{Namespace: c.Namespace, Fields: "spec.serviceAccountName=" + c.ServiceAccount})
 	if err != nil {
 		return plan.Observation{}, err
 	}
 	seen := plan.Observation{
-		Want: plan.Fields{"credentials": c.describe()}, Wait: plan.Wait{Timeout: c.Patience},
+		Want: plan.Fields{"credentials": c.describe()}, Wait: plan.Wait{Timeout: c.Timeout},
 		Note: fmt.Sprintf("a pod that starts without them is restarted, up to %d times", maxRestarts),
 	}
 	var current int
@@ -77,7 +77,7 @@ func (c PodCredentials) Observe(ctx context.Context, claim plan.Claim) (plan.Obs
 		}
 		if current++; !slices.ContainsFunc(pod.Spec.Containers, c.isInjected) {
 			// The writes share a target, so that the engine leaves time between rounds for the association to spread.
-			seen.Writes = append(seen.Writes, kube.Write("kubernetes:Delete", "pods of "+c.Key().Name(), func(ctx context.Context) error { return c.On.Delete(ctx, &live) }))
+			seen.Writes = append(seen.Writes, kube.Write("kubernetes:Delete", "pods of "+c.Key().Name(), func(ctx context.Context) error { return c.Kube.Delete(ctx, &live) }))
 			seen.Failure.Reason, seen.Failure.Retries = fmt.Sprintf("after %d restarts, the pod %s still lacks %s", maxRestarts, pod.Name, c.describe()), maxRestarts-1
 		}
 	}

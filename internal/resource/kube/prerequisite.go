@@ -15,8 +15,8 @@ const PrerequisiteType = "kube.prerequisite"
 type Prerequisite struct {
 	Name string
 	// Ready says what it waits for, if anything.
-	Ready    func(ctx context.Context) (waiting string, err error)
-	Patience time.Duration
+	Ready   func(ctx context.Context) (waiting string, err error)
+	Timeout time.Duration
 }
 
 // Key implements plan.Resource.
@@ -25,7 +25,7 @@ func (p Prerequisite) Key() plan.Key { return plan.NewKey(PrerequisiteType, p.Na
 // Observe implements plan.Resource.
 func (p Prerequisite) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, error) {
 	waiting, err := p.Ready(ctx)
-	seen := plan.Observation{Exists: true, Wait: plan.Wait{Reason: waiting, Timeout: p.Patience}}
+	seen := plan.Observation{Exists: true, Wait: plan.Wait{Reason: waiting, Timeout: p.Timeout}}
 	if waiting != "" {
 		seen.Findings = []plan.Finding{manifest.NotReady(p.Key(), waiting)}
 	}

@@ -42,7 +42,7 @@ func RoleAnnotationOwner(account *corev1.ServiceAccount) plan.Owner {
 // RoleAnnotation is the one annotation that gives a role to a service account by IRSA. The rest of the object is someone else's.
 // A missing service account is made, and is never deleted, since that would end the tokens of its pods.
 type RoleAnnotation struct {
-	On                        *kube.Cluster
+	Kube                      *kube.Cluster
 	Namespace, ServiceAccount string
 	RoleARN                   string
 	// Force takes the annotation back from someone who has changed it. It never takes over one that someone else set.
@@ -63,7 +63,7 @@ func (RoleAnnotation) Effects(plan.Step) plan.Effects { return plan.Effects{plan
 
 // Observe implements plan.Resource.
 func (a RoleAnnotation) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
-	live, err := kube.Get[corev1.ServiceAccount](ctx, a.On, a.ref())
+	live, err := kube.Get[corev1.ServiceAccount](ctx, a.Kube, a.ref())
 	if err != nil {
 		return plan.Observation{}, err
 	}
@@ -78,7 +78,7 @@ func (a RoleAnnotation) Observe(ctx context.Context, claim plan.Claim) (plan.Obs
 	role := live.Annotations[IRSAAnnotation]
 	seen.Have.SetIfAny(IRSAAnnotation, role)
 	seen.Exists, seen.Owner, seen.Foreign.Blocker = role != "", RoleAnnotationOwner(live), new(a.taken(live))
-	switch manager, adopts := manifest.GitOpsManager(live), seen.Exists && claim.Takes(seen.Owner); {
+	switch manager, adopts := manifest.GitOpsManager(live), seen.Exists && claim.Adopts(seen.Owner); {
 	case adopts && role != a.RoleARN:
 		seen.Findings = plan.WouldLose(a.Key(), []string{"its role " + role}, "Give that role's name in role_name, to adopt it too.")
 	case role == a.RoleARN && !adopts:
@@ -113,7 +113,7 @@ func (a RoleAnnotation) inGit(manager string) plan.Finding {
 
 // ObserveRemoval implements plan.Removable.
 func (a RoleAnnotation) ObserveRemoval(ctx context.Context, _ plan.Claim) (plan.Observation, error) {
-	live, err := kube.Get[corev1.ServiceAccount](ctx, a.On, a.ref())
+	live, err := kube.Get[corev1.ServiceAccount](ctx, a.Kube, a.ref())
 	if live == nil {
 		return plan.Observation{}, err
 	}
@@ -137,7 +137,7 @@ func (a RoleAnnotation) ObserveRemoval(ctx context.Context, _ plan.Claim) (plan.
 // create annotates in the same call, or a workload that waits for the service account could make a pod in between.
 func (a RoleAnnotation) create(annotations map[string]string) plan.Write {
 	return kube.Write("kubernetes:Create", a.ref().String(), func(ctx context.Context) error {
-		client, err := a.On.Clientset(ctx)
+		client, err := a.Kube.Clientset(ctx)
 		if err != nil {
 			return err
 		}
@@ -153,7 +153,7 @@ func (a RoleAnnotation) create(annotations map[string]string) plan.Write {
 func (a RoleAnnotation) patch(live *corev1.ServiceAccount, annotations any) plan.Write {
 	patch, _ := json.Marshal(map[string]any{"metadata": map[string]any{"resourceVersion": live.ResourceVersion, "annotations": annotations}}) // Strings always encode.
 	return kube.Write("kubernetes:Patch", a.ref().String(), func(ctx context.Context) error {
-		client, err := a.On.Clientset(ctx)
+		client, err := a.Kube.Clientset(ctx)
 		if err != nil {
 			return err
 		}

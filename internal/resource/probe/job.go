@@ -45,7 +45,7 @@ func (p Probe) nodeLabel() (key, value string) {
 
 func (p Probe) readNodes(ctx context.Context) ([]*corev1.Node, error) {
 	key, value := p.nodeLabel()
-	return kube.List[corev1.Node](ctx, p.On, kube.Kind("v1", "Node"), kube.Query{Labels: key + "=" + value})
+	return kube.List[corev1.Node](ctx, p.Kube, kube.Kind("v1", "Node"), kube.Query{Labels: key + "=" + value})
 }
 
 // start creates the Job: for a group once a node can take pods, and for Karpenter once it knows the network.
@@ -57,7 +57,7 @@ func (l *look) start(ctx context.Context) (action, error) {
 	if err != nil {
 		return action{}, err
 	}
-	service, err := l.On.Get(ctx, kube.Ref{Kind: kube.Kind("v1", "Service"), Namespace: namespace, Name: "kube-dns"})
+	service, err := l.Kube.Get(ctx, kube.Ref{Kind: kube.Kind("v1", "Service"), Namespace: namespace, Name: "kube-dns"})
 	if err != nil {
 		return action{}, err
 	}
@@ -74,7 +74,7 @@ func (l *look) start(ctx context.Context) (action, error) {
 	if err != nil {
 		return action{}, err
 	}
-	if _, err := l.On.DryRunCreate(ctx, object); kube.IsInvalid(err) {
+	if _, err := l.Kube.DryRunCreate(ctx, object); kube.IsInvalid(err) {
 		failure, _ := kube.Classify(err)
 		return l.conclude(ctx, notRun(failure.Message, admissionRemedy))
 	} else if err != nil {
@@ -82,7 +82,7 @@ func (l *look) start(ctx context.Context) (action, error) {
 	}
 	l.enter(stageRunning)
 	return action{writes: []plan.Write{kube.Write("kubernetes:Apply", l.jobRef().String(), func(ctx context.Context) error {
-		_, err := l.On.Apply(ctx, object, kube.ApplyOptions{})
+		_, err := l.Kube.Apply(ctx, object, kube.ApplyOptions{})
 		return err
 	})}}, nil
 }
@@ -103,7 +103,7 @@ func (l *look) classLags(ctx context.Context) (bool, error) {
 			Subnets        []match `json:"subnets"`
 			SecurityGroups []match `json:"securityGroups"`
 		} `json:"status"`
-	}](ctx, l.On, kube.Ref{Kind: kube.Kind("karpenter.k8s.aws/v1", "EC2NodeClass"), Name: l.NodePool}.AnyVersion())
+	}](ctx, l.Kube, kube.Ref{Kind: kube.Kind("karpenter.k8s.aws/v1", "EC2NodeClass"), Name: l.NodePool}.AnyVersion())
 	if class == nil {
 		return false, err
 	}

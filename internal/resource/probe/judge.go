@@ -74,7 +74,7 @@ func (l *look) readState(ctx context.Context) (s state, err error) {
 	if s.pod != nil && s.pod.Status.Phase == corev1.PodSucceeded {
 		return s, nil
 	}
-	s.events, err = kube.List[corev1.Event](ctx, l.On, kube.Kind("v1", "Event"), kube.Query{Namespace: namespace, Fields: "type=Warning,involvedObject.uid=" + string(subject)})
+	s.events, err = kube.List[corev1.Event](ctx, l.Kube, kube.Kind("v1", "Event"), kube.Query{Namespace: namespace, Fields: "type=Warning,involvedObject.uid=" + string(subject)})
 	switch {
 	case err != nil || s.pod == nil:
 	case s.pod.Spec.NodeName != "":
@@ -88,7 +88,7 @@ func (l *look) readState(ctx context.Context) (s state, err error) {
 }
 
 func (l *look) readNewClaims(ctx context.Context) ([]*nodeClaim, error) {
-	claims, err := kube.List[nodeClaim](ctx, l.On, kube.Kind("karpenter.sh/v1", "NodeClaim"), kube.Query{Labels: poolLabel + "=" + l.NodePool})
+	claims, err := kube.List[nodeClaim](ctx, l.Kube, kube.Kind("karpenter.sh/v1", "NodeClaim"), kube.Query{Labels: poolLabel + "=" + l.NodePool})
 	made := l.job.GetCreationTimestamp()
 	// One that an earlier try launched, and that is still on its way, counts too: Karpenter expects the pod to go there.
 	return lo.Filter(claims, func(claim *nodeClaim, _ int) bool {

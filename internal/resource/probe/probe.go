@@ -25,8 +25,8 @@ const Image = "public.ecr.aws/docker/library/busybox:1.37.0"
 // Probe is plan.Fleeting. It runs a Job, and deletes it whatever comes of it.
 // If Fitout never comes back, the Job's own deadline and time to live remove it.
 type Probe struct {
-	On  *kube.Cluster
-	Run plan.Run
+	Kube *kube.Cluster
+	Run  plan.Run
 	// Name is the Job's.
 	Name  string
 	Image string
@@ -74,17 +74,17 @@ func (Probe) Effects(plan.Step) plan.Effects { return plan.Effects{plan.Tests} }
 // Observe implements plan.Resource. Planning does not look, since the node is yet to come.
 func (p Probe) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, error) {
 	seen := plan.Observation{Want: p.fields(), Note: "its Job in " + namespace + " is deleted afterwards", Wait: plan.Wait{Reason: "it has not begun", Timeout: 2*p.Timeout + selectorLag + time.Minute}}
-	if !p.Run.Underway() {
+	if !p.Run.InProgress() {
 		return seen, nil
 	}
-	l := &look{Probe: p, memo: plan.Recall[memo](p.Run, p.Key()), stage: p.Run.Progress(p.Key()).Stage, now: time.Now()}
+	l := &look{Probe: p, memo: plan.ReadMemo[memo](p.Run, p.Key()), stage: p.Run.Progress(p.Key()).Stage, now: time.Now()}
 	next, err := l.next(ctx)
 	if err != nil {
 		return seen, err
 	}
 	seen.Writes, seen.Wait.Reason = next.writes, next.waiting
 	// A pause waits until the Job is gone.
-	seen.Progress = plan.Progress{Stage: l.stage, MidWay: l.job != nil || len(next.writes) > 0}.Remembering(l.memo)
+	seen.Progress = plan.Progress{Stage: l.stage, Uninterruptible: l.job != nil || len(next.writes) > 0}.WithMemo(l.memo)
 	switch {
 	case l.memo.Done && l.memo.Failed:
 		seen.Wait.Reason, seen.Wait.Halt, seen.Progress = l.memo.Result+" Mend that cause.", plan.Fail, &plan.Progress{}
@@ -96,7 +96,7 @@ func (p Probe) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, err
 
 // ObserveRemoval implements plan.Removable, for an abort that finds the Job still there.
 func (p Probe) ObserveRemoval(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
-	job, err := p.On.Get(ctx, p.jobRef())
+	job, err := p.Kube.Get(ctx, p.jobRef())
 	if failure, _ := kube.Classify(err); failure.Denied { // Then it has made none.
 		return plan.Observation{}, nil
 	} else if job == nil {
@@ -106,7 +106,7 @@ func (p Probe) ObserveRemoval(ctx context.Context, claim plan.Claim) (plan.Obser
 }
 
 func (p Probe) deletion(job *unstructured.Unstructured) plan.Write {
-	return kube.Write("kubernetes:Delete", p.jobRef().String()+" "+string(job.GetUID()), func(ctx context.Context) error { return p.On.Delete(ctx, job) })
+	return kube.Write("kubernetes:Delete", p.jobRef().String()+" "+string(job.GetUID()), func(ctx context.Context) error { return p.Kube.Delete(ctx, job) })
 }
 
 // look is one look at the cluster. It changes its stage and its memo, which are stored before the writes that it leads to.
@@ -140,7 +140,7 @@ func (l *look) next(ctx context.Context) (next action, err error) {
 		l.enter(stagePreparing)
 		l.memo.FailingSince = time.Time{}
 	}
-	l.job, err = l.On.Get(ctx, l.jobRef())
+	l.job, err = l.Kube.Get(ctx, l.jobRef())
 	switch {
 	case err != nil:
 	case l.memo.Result != "":
@@ -198,7 +198,7 @@ func (l *look) clean(ctx context.Context) (action, error) {
 }
 
 func (l *look) readPods(ctx context.Context, labels string) ([]*corev1.Pod, error) {
-	return kube.List[corev1.Pod](ctx, l.On, kube.Kind("v1", "Pod"), kube.Query{Namespace: namespace, Labels: labels})
+	return kube.List[corev1.Pod](ctx, l.Kube, kube.Kind("v1", "Pod"), kube.Query{Namespace: namespace, Labels: labels})
 }
 
 // finding is what the probe has come to.

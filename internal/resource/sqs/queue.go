@@ -34,7 +34,7 @@ const (
 
 // Queue is a standard queue.
 type Queue struct {
-	On               cloud.Target
+	AWS              cloud.Target
 	Name             string
 	RetentionSeconds int
 	Policy           policydoc.Document
@@ -51,14 +51,14 @@ type Queue struct {
 func (q Queue) Key() plan.Key { return plan.NewKey(QueueType, q.Name) }
 
 // ARN is known before the queue exists.
-func (q Queue) ARN() string { return q.On.ARN("sqs", q.Name) }
+func (q Queue) ARN() string { return q.AWS.ARN("sqs", q.Name) }
 
 // Effects implements plan.Declarer.
 func (Queue) Effects(step plan.Step) plan.Effects { return step.AddsIfNew() }
 
 // Observe implements plan.Resource.
 func (q Queue) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
-	client, attributes := q.On.SQS, q.attributes()
+	client, attributes := q.AWS.SQS, q.attributes()
 	want, err := fieldsOf(attributes)
 	if err != nil {
 		return plan.Observation{}, err
@@ -82,7 +82,7 @@ func (q Queue) Observe(ctx context.Context, claim plan.Claim) (plan.Observation,
 		seen.Writes = append(seen.Writes, cloud.Write("sqs:SetQueueAttributes", "", client.SetQueueAttributes,
 			&sdk.SetQueueAttributesInput{QueueUrl: &live.url, Attributes: attributes}))
 	}
-	if claim.Takes(plan.OwnerOf(live.tags)) {
+	if claim.Adopts(plan.OwnerOf(live.tags)) {
 		seen.Findings = q.checkAdoption(live)
 	}
 	tagset.Compare(&seen, live.tags, q.Tags, claim, q.untagging(live),
@@ -101,7 +101,7 @@ func (q Queue) access(live liveQueue) []plan.RoleAccess {
 
 func (q Queue) untagging(live liveQueue) func(keys []string) plan.Write {
 	return func(keys []string) plan.Write {
-		return cloud.Write("sqs:UntagQueue", "", q.On.SQS.UntagQueue, &sdk.UntagQueueInput{QueueUrl: &live.url, TagKeys: keys})
+		return cloud.Write("sqs:UntagQueue", "", q.AWS.SQS.UntagQueue, &sdk.UntagQueueInput{QueueUrl: &live.url, TagKeys: keys})
 	}
 }
 
@@ -123,13 +123,13 @@ func (q Queue) checkAdoption(live liveQueue) []plan.Finding {
 	return findings
 }
 
-// ObserveMarks implements plan.Marked.
-func (q Queue) ObserveMarks(ctx context.Context, _ plan.Claim) (plan.Marks, error) {
+// ObserveOwnerTags implements plan.Marked.
+func (q Queue) ObserveOwnerTags(ctx context.Context, _ plan.Claim) (plan.OwnerTags, error) {
 	live, err := q.read(ctx)
 	if err != nil {
-		return plan.Marks{}, cloud.UnlessAbsent(err)
+		return plan.OwnerTags{}, cloud.UnlessAbsent(err)
 	}
-	return tagset.Marks(live.tags, q.untagging(live), "aws_sqs_queue", live.url), nil
+	return tagset.OwnerTags(live.tags, q.untagging(live), "aws_sqs_queue", live.url), nil
 }
 
 // ObserveRemoval implements plan.Removable.
@@ -140,7 +140,7 @@ func (q Queue) ObserveRemoval(ctx context.Context, _ plan.Claim) (plan.Observati
 	} else if err != nil {
 		return plan.Observation{}, err
 	}
-	deletion := cloud.Write("sqs:DeleteQueue", "", q.On.SQS.DeleteQueue, &sdk.DeleteQueueInput{QueueUrl: &live.url})
+	deletion := cloud.Write("sqs:DeleteQueue", "", q.AWS.SQS.DeleteQueue, &sdk.DeleteQueueInput{QueueUrl: &live.url})
 	return plan.Observation{Exists: true, Owner: plan.OwnerOf(live.tags), Have: live.fields, Writes: []plan.Write{deletion}}, nil
 }
 
@@ -181,7 +181,7 @@ type liveQueue struct {
 }
 
 func (q Queue) read(ctx context.Context) (liveQueue, error) {
-	client := q.On.SQS
+	client := q.AWS.SQS
 	located, err := client.GetQueueUrl(ctx, &sdk.GetQueueUrlInput{QueueName: &q.Name})
 	if err != nil {
 		return liveQueue{}, err

@@ -57,7 +57,7 @@ func Compare(seen *plan.Observation, have, want Tags, claim plan.Claim, untag fu
 		slices.Sort(surplus)
 		seen.Writes = append(seen.Writes, untag(surplus))
 	}
-	if claim.Takes(seen.Owner) {
+	if claim.Adopts(seen.Owner) {
 		Adopt(seen, have, differing, claim, tag)
 	} else if len(differing) > 0 {
 		seen.Writes = append(seen.Writes, tag(differing))
@@ -78,10 +78,10 @@ func Adopt(seen *plan.Observation, have, others Tags, claim plan.Claim, tag func
 	}
 }
 
-// Marks are Fitout's tags among a resource's. Terraform knows the resource by a type and an id.
-func Marks(have Tags, untag func(keys []string) plan.Write, terraformType, terraformID string) plan.Marks {
+// OwnerTags are Fitout's tags among a resource's. Terraform knows the resource by a type and an id.
+func OwnerTags(have Tags, untag func(keys []string) plan.Write, terraformType, terraformID string) plan.OwnerTags {
 	keys := slices.DeleteFunc(slices.Sorted(maps.Keys(have)), func(key string) bool { return !strings.HasPrefix(key, plan.TagPrefix) })
-	return plan.Marks{Owner: plan.OwnerOf(have), Removal: []plan.Write{untag(keys)}, ImportHint: TerraformImport(terraformType, terraformID)}
+	return plan.OwnerTags{Owner: plan.OwnerOf(have), Removal: []plan.Write{untag(keys)}, ImportHint: TerraformImport(terraformType, terraformID)}
 }
 
 func field(key string) string { return plan.TagField + key }

@@ -15,8 +15,8 @@ import (
 // EveryName stands for each enablement of the kind that a cluster has.
 const EveryName = "*"
 
-// Wish is what a rollout was asked to do. It has passed the schema NewRollout, and is stored as JSON.
-type Wish struct {
+// Rollout is what a rollout was asked to do. It has passed the schema NewRollout, and is stored as JSON.
+type Rollout struct {
 	Kind        string          `json:"kind"`
 	Name        string          `json:"name"`
 	Selector    Selector        `json:"selector"`
@@ -29,7 +29,7 @@ type Wish struct {
 }
 
 // WithDefaults fills in all but the name, which only the kind knows.
-func (w Wish) WithDefaults() Wish {
+func (w Rollout) WithDefaults() Rollout {
 	if w.Waves == nil {
 		w.Waves = []Wave{{Size: 1}, {Percent: 25}}
 	}
@@ -43,7 +43,7 @@ func (w Wish) WithDefaults() Wish {
 }
 
 // SoakTime is 0 for no soak.
-func (w Wish) SoakTime() (time.Duration, error) {
+func (w Rollout) SoakTime() (time.Duration, error) {
 	if soak, err := time.ParseDuration(w.Soak); err == nil && soak == 0 {
 		return 0, nil
 	}
@@ -51,7 +51,7 @@ func (w Wish) SoakTime() (time.Duration, error) {
 }
 
 // Patched is a spec with the change made. A nil spec is an empty one.
-func (w Wish) Patched(spec json.RawMessage) (json.RawMessage, error) {
+func (w Rollout) Patched(spec json.RawMessage) (json.RawMessage, error) {
 	if spec == nil {
 		spec = json.RawMessage("{}")
 	}
@@ -63,7 +63,7 @@ func (w Wish) Patched(spec json.RawMessage) (json.RawMessage, error) {
 }
 
 // CheckNames finds the patterns that fit none of the clusters that the requester can see. A misspelt one would shift clusters to a later wave.
-func (w Wish) CheckNames(visible []Cluster) (faults input.Errors) {
+func (w Rollout) CheckNames(visible []Cluster) (faults input.Errors) {
 	check := func(at string, selector *Selector) {
 		for _, pointer := range cmp.Or(selector, &Selector{}).Unmatched(visible) {
 			faults.Add(at+pointer, "matches no cluster that you can see")
@@ -77,7 +77,7 @@ func (w Wish) CheckNames(visible []Cluster) (faults input.Errors) {
 }
 
 // CheckWaves finds the waves that would be left out, so that the next went first.
-func (w Wish) CheckWaves(requested []Cluster) (faults input.Errors) {
+func (w Rollout) CheckWaves(requested []Cluster) (faults input.Errors) {
 	for i, wave := range w.Waves {
 		if wave.Selector != nil && !slices.ContainsFunc(requested, wave.Selector.Matches) {
 			faults.Add(fmt.Sprintf("/waves/%d/selector", i), "matches none of the clusters that would get a request")

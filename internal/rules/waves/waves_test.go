@@ -19,7 +19,7 @@ func TestWaves(t *testing.T) {
 		waves []Wave
 		want  []int
 	}{
-		"production is not first":       {Wish{}.WithDefaults().Waves, []int{3, 1, 2, 3}},
+		"production is not first":       {Rollout{}.WithDefaults().Waves, []int{3, 1, 2, 3}},
 		"none is one wave":              {[]Wave{}, []int{1, 1, 1, 1}},
 		"a share is rounded up":         {[]Wave{{Percent: 30}}, []int{2, 1, 1, 2}},
 		"an empty wave has no number":   {[]Wave{{Selector: &Selector{Teams: []string{"none"}}}, {Size: 3}}, []int{2, 1, 1, 1}},

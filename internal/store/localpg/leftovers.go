@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	quitPatience = time.Second
-	killPatience = 15 * time.Second
+	quitTimeout = time.Second
+	killTimeout = 15 * time.Second
 )
 
 // nameArgument marks the postmaster, which in turn puts the name in the title of each child.
@@ -45,7 +45,7 @@ func (i *instance) endLeftovers(ctx context.Context) error {
 			return err
 		}
 		signal := syscall.SIGQUIT // PostgreSQL's immediate shutdown
-		if time.Since(began) > quitPatience {
+		if time.Since(began) > quitTimeout {
 			signal = syscall.SIGKILL
 		}
 		var left []int
@@ -58,7 +58,7 @@ func (i *instance) endLeftovers(ctx context.Context) error {
 		if len(left) == 0 {
 			return nil
 		}
-		if time.Since(began) > killPatience {
+		if time.Since(began) > killTimeout {
 			return fmt.Errorf("processes %v of an earlier server do not end", left)
 		}
 		if err := pause(ctx, pollInterval); err != nil {

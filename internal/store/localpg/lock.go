@@ -12,9 +12,9 @@ import (
 // ErrRunning means that another live process runs PostgreSQL under the directory.
 var ErrRunning = errors.New("another server is using the directory")
 
-// lockPatience covers a holder that has been killed and is not quite gone, and
+// lockTimeout covers a holder that has been killed and is not quite gone, and
 // the brief hold of isLocked.
-const lockPatience = 500 * time.Millisecond
+const lockTimeout = 500 * time.Millisecond
 
 // acquireLock holds the directory until the file is closed or this process dies.
 func acquireLock(ctx context.Context, paths layout) (*os.File, error) {
@@ -30,7 +30,7 @@ func acquireLock(ctx context.Context, paths layout) (*os.File, error) {
 }
 
 func waitForLock(ctx context.Context, file *os.File) error {
-	for deadline := time.Now().Add(lockPatience); time.Now().Before(deadline); {
+	for deadline := time.Now().Add(lockTimeout); time.Now().Before(deadline); {
 		if got, err := tryLock(file, syscall.LOCK_EX); got || err != nil {
 			return err
 		}

@@ -14,10 +14,10 @@ import (
 )
 
 const (
-	shutdownPatience = 20 * time.Second
-	// sharedMemoryPatience covers a killed process that has left the process
+	shutdownTimeout = 20 * time.Second
+	// sharedMemoryTimeout covers a killed process that has left the process
 	// list, but not yet let go of its memory.
-	sharedMemoryPatience = 3 * time.Second
+	sharedMemoryTimeout = 3 * time.Second
 )
 
 // postmaster is PostgreSQL's parent process.
@@ -29,7 +29,7 @@ type postmaster struct {
 // launch clears away what an earlier server left, starts a new one, and waits
 // until it accepts connections.
 func (i *instance) launch(ctx context.Context) (*postmaster, error) {
-	deadline := time.Now().Add(sharedMemoryPatience)
+	deadline := time.Now().Add(sharedMemoryTimeout)
 	for {
 		if err := i.endLeftovers(ctx); err != nil {
 			return nil, err
@@ -115,8 +115,8 @@ func (i *instance) shutDown(ctx context.Context, running *postmaster) error {
 	_ = running.process.Signal(syscall.SIGINT) // It may have exited already.
 	select {
 	case <-running.exited:
-	case <-time.After(shutdownPatience):
-		err = fmt.Errorf("postgres did not shut down within %s, and will recover at its next start", shutdownPatience)
+	case <-time.After(shutdownTimeout):
+		err = fmt.Errorf("postgres did not shut down within %s, and will recover at its next start", shutdownTimeout)
 	}
 	return errors.Join(err, i.endLeftovers(context.WithoutCancel(ctx)))
 }

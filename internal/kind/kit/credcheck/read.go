@@ -46,7 +46,7 @@ func (f *Facts) readConfigMaps(ctx context.Context) error {
 	}
 	f.ConfigMaps = map[string]map[string]string{}
 	for _, name := range sets.List(sets.New(names...)) {
-		found, err := kube.Get[corev1.ConfigMap](ctx, f.Credentials.On, kube.Ref{Kind: kube.Kind("v1", "ConfigMap"), Namespace: f.Credentials.Namespace, Name: name})
+		found, err := kube.Get[corev1.ConfigMap](ctx, f.Credentials.Kube, kube.Ref{Kind: kube.Kind("v1", "ConfigMap"), Namespace: f.Credentials.Namespace, Name: name})
 		if err != nil {
 			return err
 		}
@@ -60,7 +60,7 @@ func (f *Facts) readConfigMaps(ctx context.Context) error {
 
 func (f *Facts) readNetworkPolicies(ctx context.Context) (err error) {
 	kind := kube.Kind("networking.k8s.io/v1", "NetworkPolicy")
-	f.NetworkPolicies, err = kube.List[networkingv1.NetworkPolicy](ctx, f.Credentials.On, kind, kube.Query{Namespace: f.Credentials.Namespace})
+	f.NetworkPolicies, err = kube.List[networkingv1.NetworkPolicy](ctx, f.Credentials.Kube, kind, kube.Query{Namespace: f.Credentials.Namespace})
 	return err
 }
 
@@ -73,7 +73,7 @@ func (f *Facts) readAgents(ctx context.Context) (err error) {
 		return nil
 	}
 	agents := kube.Query{Labels: "app.kubernetes.io/name=eks-pod-identity-agent"}
-	if f.Agents, err = kube.List[appsv1.DaemonSet](ctx, f.Credentials.On, kube.Kind("apps/v1", "DaemonSet"), agents); err != nil {
+	if f.Agents, err = kube.List[appsv1.DaemonSet](ctx, f.Credentials.Kube, kube.Kind("apps/v1", "DaemonSet"), agents); err != nil {
 		return err
 	}
 	nodes, err := f.readNodes(ctx, sets.List(sets.New(names...)))
@@ -90,11 +90,11 @@ const fewNodes = 5
 func (f *Facts) readNodes(ctx context.Context, names []string) (nodes []*corev1.Node, err error) {
 	kind := kube.Kind("v1", "Node")
 	if len(names) > fewNodes {
-		nodes, err = kube.List[corev1.Node](ctx, f.Credentials.On, kind, kube.Query{})
+		nodes, err = kube.List[corev1.Node](ctx, f.Credentials.Kube, kind, kube.Query{})
 		return lo.Filter(nodes, func(node *corev1.Node, _ int) bool { return slices.Contains(names, node.Name) }), err
 	}
 	for _, name := range names {
-		node, err := kube.Get[corev1.Node](ctx, f.Credentials.On, kube.Ref{Kind: kind, Name: name})
+		node, err := kube.Get[corev1.Node](ctx, f.Credentials.Kube, kube.Ref{Kind: kind, Name: name})
 		if err != nil {
 			return nil, err
 		}

@@ -56,16 +56,16 @@ func ChoiceIn(pins plan.Pins, what Resource) Choice {
 }
 
 // Approved is the choice that binds a run. It has no ids in planning and in a drift check, which choose again.
-func Approved(brief kind.Brief, what Resource) Choice {
-	if !brief.Run.Underway() {
+func Approved(in kind.Input, what Resource) Choice {
+	if !in.Run.InProgress() {
 		return Choice{}
 	}
-	return ChoiceIn(brief.Pins, what)
+	return ChoiceIn(in.Pins, what)
 }
 
 // Settle pins a choice, or the approved one in its place, and has the plan say where it came from.
-func Settle(d *kind.Draft, what Resource, choice Choice) Choice {
-	if approved := Approved(d.Brief, what); len(approved.IDs) > 0 {
+func Settle(d *kind.Builder, what Resource, choice Choice) Choice {
+	if approved := Approved(d.Input, what); len(approved.IDs) > 0 {
 		choice = approved
 	}
 	if len(choice.IDs) == 0 {

@@ -16,23 +16,23 @@ const (
 )
 
 // NewProbe is the enablement's probe, which has yet to be told of its nodes.
-func NewProbe(d *kind.Draft) probe.Probe {
+func NewProbe(d *kind.Builder) probe.Probe {
 	return probe.Probe{
-		On: d.Kube, Run: d.Run, Name: d.DerivedName("fitout-probe", maxJobName, d.Owner.Enablement), Image: d.Charts.Mirrors().Rewrite(probe.Image),
+		Kube: d.Kube, Run: d.Run, Name: d.DerivedName("fitout-probe", maxJobName, d.Owner.Enablement), Image: d.Charts.Mirrors().Rewrite(probe.Image),
 	}
 }
 
 // HasProbe tells whether the approved plan of a run has a probe.
-func HasProbe(d *kind.Draft) bool { return d.Run.Underway() && d.Pins[probePin] != "" }
+func HasProbe(d *kind.Builder) bool { return d.Run.InProgress() && d.Pins[probePin] != "" }
 
 // WantProbe adds the probe to a plan in which it is due, and to that plan's run. Otherwise it returns no key.
-func WantProbe(d *kind.Draft, due bool, node plan.Node) plan.Key {
-	if !HasProbe(d) && (d.Run.Underway() || !due) {
+func WantProbe(d *kind.Builder, due bool, node plan.DesiredResource) plan.Key {
+	if !HasProbe(d) && (d.Run.InProgress() || !due) {
 		return ""
 	}
 	d.SetPin(probePin, "due")
-	node.Purpose, node.Sharing = PurposeProbe, plan.Fleeting
-	return d.WantNode(node)
+	node.Purpose, node.Sharing = PurposeProbe, plan.OneShot
+	return d.WantResource(node)
 }
 
 // NoProbeOnWindows says that a plan lacks a probe which it would otherwise have.

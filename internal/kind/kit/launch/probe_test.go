@@ -98,8 +98,8 @@ func TestWhatAProbeWaitsForOrCannotDo(t *testing.T) {
 
 	t.Log("The image comes from the operator's mirror.")
 	mirrored := s.pool("mirrored")
-	mirrored.Edit = func(brief *kind.Brief) {
-		brief.Charts = kt.Must(helm.NewSources(helm.Settings{Mirrors: helm.Mirrors{"public.ecr.aws": "unpullable.example.com"}}))(t)
+	mirrored.Edit = func(in *kind.Input) {
+		in.Charts = kt.Must(helm.NewSources(helm.Settings{Mirrors: helm.Mirrors{"public.ecr.aws": "unpullable.example.com"}}))(t)
 	}
 	wantResult(mirrored, "ready_timeout: 2s", "was not run", "cannot pull unpullable.example.com/docker/library/busybox")
 

@@ -32,7 +32,7 @@ type Query struct {
 }
 
 type reader struct {
-	kind.Brief
+	kind.Input
 	Query
 	facts  *Facts
 	tables []types.RouteTable
@@ -42,14 +42,14 @@ type reader struct {
 }
 
 // Read takes four calls, one for each managed group with nodes, and up to three more where the network calls for them.
-func Read(ctx context.Context, d *kind.Draft, query Query) (*Facts, error) {
+func Read(ctx context.Context, d *kind.Builder, query Query) (*Facts, error) {
 	config := d.Cluster.ResourcesVpcConfig
 	cluster := Cluster{
-		Name: d.On.Cluster, VPC: aws.ToString(config.VpcId), Subnets: sets.List(sets.New(config.SubnetIds...)), Group: aws.ToString(config.ClusterSecurityGroupId),
+		Name: d.AWS.Cluster, VPC: aws.ToString(config.VpcId), Subnets: sets.List(sets.New(config.SubnetIds...)), Group: aws.ToString(config.ClusterSecurityGroupId),
 		PrivateAccess: config.EndpointPrivateAccess, PublicRanges: prefixes(config.PublicAccessCidrs...),
 	}
 	cluster.ControlPlaneGroups = append([]string{cluster.Group}, config.SecurityGroupIds...)
-	r := &reader{Brief: d.Brief, Query: query, facts: &Facts{Cluster: cluster, Waive: d.Waivable}}
+	r := &reader{Input: d.Input, Query: query, facts: &Facts{Cluster: cluster, Waive: d.Waivable}}
 	err := cloud.Together(
 		r.try(ctx, partOther, "the subnets", r.readSubnets),
 		r.try(ctx, partOther, "the security groups", r.readGroups),
@@ -95,14 +95,14 @@ func (r *reader) inVPC() []types.Filter {
 }
 
 func (r *reader) readSubnets(ctx context.Context) error {
-	found, err := cloud.All(ctx, sdk.NewDescribeSubnetsPaginator(r.On.EC2, &sdk.DescribeSubnetsInput{Filters: r.inVPC()}),
+	found, err := cloud.All(ctx, sdk.NewDescribeSubnetsPaginator(r.AWS.EC2, &sdk.DescribeSubnetsInput{Filters: r.inVPC()}),
 		func(page *sdk.DescribeSubnetsOutput) []types.Subnet { return page.Subnets })
 	if err != nil {
 		return err
 	}
 	r.facts.Subnets = map[string]Subnet{}
 	for _, live := range found {
-		r.isShared = r.isShared || live.OwnerId != nil && *live.OwnerId != r.On.Account
+		r.isShared = r.isShared || live.OwnerId != nil && *live.OwnerId != r.AWS.Account
 		addresses, _ := netip.ParsePrefix(aws.ToString(live.CidrBlock)) // One for IPv6 alone has none.
 		r.facts.Subnets[aws.ToString(live.SubnetId)] = Subnet{
 			Zone: aws.ToString(live.AvailabilityZone), Range: addresses, Free: aws.ToInt32(live.AvailableIpAddressCount),
@@ -113,7 +113,7 @@ func (r *reader) readSubnets(ctx context.Context) error {
 }
 
 func (r *reader) readGroups(ctx context.Context) error {
-	found, err := cloud.All(ctx, sdk.NewDescribeSecurityGroupsPaginator(r.On.EC2, &sdk.DescribeSecurityGroupsInput{Filters: r.inVPC()}),
+	found, err := cloud.All(ctx, sdk.NewDescribeSecurityGroupsPaginator(r.AWS.EC2, &sdk.DescribeSecurityGroupsInput{Filters: r.inVPC()}),
 		func(page *sdk.DescribeSecurityGroupsOutput) []types.SecurityGroup { return page.SecurityGroups })
 	if err == nil {
 		r.facts.Groups = map[string]Group{}
@@ -129,7 +129,7 @@ func (r *reader) readAssociatedGroups(ctx context.Context) error {
 	if len(ids) == 0 {
 		return nil
 	}
-	found, err := ec2.SecurityGroupsFor(ctx, r.On, r.facts.Cluster.VPC, ids)
+	found, err := ec2.SecurityGroupsFor(ctx, r.AWS, r.facts.Cluster.VPC, ids)
 	r.addGroups(found)
 	return err
 }

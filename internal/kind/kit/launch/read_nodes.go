@@ -21,7 +21,7 @@ import (
 )
 
 func (r *reader) readNodes(ctx context.Context) error {
-	instances, err := ec2.ReadInstances(ctx, r.On, ec2.Filter("tag-key", "kubernetes.io/cluster/"+r.On.Cluster), ec2.Filter("instance-state-name", "pending", "running"))
+	instances, err := ec2.ReadInstances(ctx, r.AWS, ec2.Filter("tag-key", "kubernetes.io/cluster/"+r.AWS.Cluster), ec2.Filter("instance-state-name", "pending", "running"))
 	if err != nil {
 		return err
 	}
@@ -83,7 +83,7 @@ func (r *reader) nodesOfHealthyGroups(ctx context.Context, byGroup map[string][]
 func (r *reader) readHealthyGroups(ctx context.Context, names []string) ([]*ekstypes.Nodegroup, error) {
 	groups := make([]*ekstypes.Nodegroup, len(names))
 	err := cloud.Each(names, func(i int, name string) (err error) {
-		groups[i], err = eks.ReadNodeGroup(ctx, r.On, name)
+		groups[i], err = eks.ReadNodeGroup(ctx, r.AWS, name)
 		return err
 	})
 	return lo.Filter(groups, func(group *ekstypes.Nodegroup, _ int) bool { return isHealthy(group) }), err

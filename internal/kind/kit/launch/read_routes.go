@@ -16,7 +16,7 @@ import (
 )
 
 func (r *reader) readTables(ctx context.Context) (err error) {
-	r.tables, err = cloud.All(ctx, sdk.NewDescribeRouteTablesPaginator(r.On.EC2, &sdk.DescribeRouteTablesInput{Filters: r.inVPC()}),
+	r.tables, err = cloud.All(ctx, sdk.NewDescribeRouteTablesPaginator(r.AWS.EC2, &sdk.DescribeRouteTablesInput{Filters: r.inVPC()}),
 		func(page *sdk.DescribeRouteTablesOutput) []types.RouteTable { return page.RouteTables })
 	return err
 }
@@ -69,7 +69,7 @@ func (r *reader) readNATs(ctx context.Context) error {
 	if !r.anySubnet(Subnet.usesNAT) {
 		return nil
 	}
-	found, err := cloud.All(ctx, sdk.NewDescribeNatGatewaysPaginator(r.On.EC2, &sdk.DescribeNatGatewaysInput{Filter: r.inVPC()}),
+	found, err := cloud.All(ctx, sdk.NewDescribeNatGatewaysPaginator(r.AWS.EC2, &sdk.DescribeNatGatewaysInput{Filter: r.inVPC()}),
 		func(page *sdk.DescribeNatGatewaysOutput) []types.NatGateway { return page.NatGateways })
 	r.facts.NATs = map[string]NAT{}
 	for _, live := range found {
@@ -89,10 +89,10 @@ func (r *reader) readEndpoints(ctx context.Context) error {
 	if !r.anySubnet(func(subnet Subnet) bool { return !subnet.isPublic() || !subnet.AssignsPublic }) {
 		return nil
 	}
-	found, err := cloud.All(ctx, sdk.NewDescribeVpcEndpointsPaginator(r.On.EC2, &sdk.DescribeVpcEndpointsInput{Filters: r.inVPC()}),
+	found, err := cloud.All(ctx, sdk.NewDescribeVpcEndpointsPaginator(r.AWS.EC2, &sdk.DescribeVpcEndpointsInput{Filters: r.inVPC()}),
 		func(page *sdk.DescribeVpcEndpointsOutput) []types.VpcEndpoint { return page.VpcEndpoints })
 	for _, endpoint := range found {
-		_, service, _ := strings.Cut(aws.ToString(endpoint.ServiceName), "."+r.On.Region+".")
+		_, service, _ := strings.Cut(aws.ToString(endpoint.ServiceName), "."+r.AWS.Region+".")
 		switch {
 		case !strings.EqualFold(string(endpoint.State), string(types.StateAvailable)):
 		case endpoint.VpcEndpointType == types.VpcEndpointTypeInterface:

@@ -32,16 +32,16 @@ type need struct {
 }
 
 // CheckRole judges whether a role lets a node boot, pull images and give its pods addresses.
-func (f *Facts) CheckRole(ctx context.Context, brief kind.Brief, role Role) ([]plan.Finding, error) {
+func (f *Facts) CheckRole(ctx context.Context, in kind.Input, role Role) ([]plan.Finding, error) {
 	arn := aws.ToString(role.Arn)
-	vital, err := lacks(ctx, brief.On, role.LiveRole,
+	vital, err := lacks(ctx, in.AWS, role.LiveRole,
 		need{kind.WorkerPolicy, "ec2:DescribeInstances", "*", []string{kind.WorkerPolicy}},
-		need{kind.RegistryPolicy, "ecr:BatchGetImage", "arn:" + brief.On.Partition + ":ecr:*:*:repository/*", []string{kind.RegistryPolicy, "AmazonEC2ContainerRegistryReadOnly"}})
+		need{kind.RegistryPolicy, "ecr:BatchGetImage", "arn:" + in.AWS.Partition + ":ecr:*:*:repository/*", []string{kind.RegistryPolicy, "AmazonEC2ContainerRegistryReadOnly"}})
 	if err != nil {
 		return nil, err
 	}
-	if !role.Trust.Admits(brief.On.EC2Principal(), "sts:AssumeRole") && !role.Trust.Admits("ec2.amazonaws.com", "sts:AssumeRole") {
-		vital = append(vital, "trust in "+brief.On.EC2Principal())
+	if !role.Trust.Admits(in.AWS.EC2Principal(), "sts:AssumeRole") && !role.Trust.Admits("ec2.amazonaws.com", "sts:AssumeRole") {
+		vital = append(vital, "trust in "+in.AWS.EC2Principal())
 	}
 	if len(vital) > 0 {
 		remedy := offer("Have its owner add that, or let Fitout make a role. It does not change one that it did not make.", f.workingRolesBut(arn))
@@ -55,20 +55,20 @@ func (f *Facts) CheckRole(ctx context.Context, brief kind.Brief, role Role) ([]p
 	if role.Windows || f.hasWorkingRole(arn) {
 		return nil, nil
 	}
-	return checkCNI(ctx, brief, role.LiveRole)
+	return checkCNI(ctx, in, role.LiveRole)
 }
 
 // checkCNI only warns, since the VPC CNI may have a role that EKS does not know of, or not be the cluster's network at all.
-func checkCNI(ctx context.Context, brief kind.Brief, role iam.LiveRole) ([]plan.Finding, error) {
-	cni := need{kind.CNIPolicy, "ec2:AssignPrivateIpAddresses", "arn:" + brief.On.Partition + ":ec2:*:*:network-interface/*", []string{kind.CNIPolicy}}
-	if brief.IPFamily() == ekstypes.IpFamilyIpv6 {
+func checkCNI(ctx context.Context, in kind.Input, role iam.LiveRole) ([]plan.Finding, error) {
+	cni := need{kind.CNIPolicy, "ec2:AssignPrivateIpAddresses", "arn:" + in.AWS.Partition + ":ec2:*:*:network-interface/*", []string{kind.CNIPolicy}}
+	if in.IPFamily() == ekstypes.IpFamilyIpv6 {
 		cni.policy, cni.action, cni.standard = "a CNI policy for IPv6", "ec2:AssignIpv6Addresses", nil
 	}
-	lacking, err := lacks(ctx, brief.On, role, cni)
+	lacking, err := lacks(ctx, in.AWS, role, cni)
 	if len(lacking) == 0 {
 		return nil, err
 	}
-	if hasOwn, err := CNIHasRole(ctx, brief.On); hasOwn || err != nil {
+	if hasOwn, err := CNIHasRole(ctx, in.AWS); hasOwn || err != nil {
 		return nil, err
 	}
 	return []plan.Finding{
@@ -78,24 +78,24 @@ func checkCNI(ctx context.Context, brief kind.Brief, role iam.LiveRole) ([]plan.
 }
 
 // CNIHasRole tells whether EKS gives the VPC CNI a role, through its add-on or by Pod Identity.
-func CNIHasRole(ctx context.Context, on cloud.Target) (bool, error) {
-	answer, err := on.EKS.DescribeAddon(ctx, &ekssdk.DescribeAddonInput{ClusterName: &on.Cluster, AddonName: new("vpc-cni")})
+func CNIHasRole(ctx context.Context, target cloud.Target) (bool, error) {
+	answer, err := target.EKS.DescribeAddon(ctx, &ekssdk.DescribeAddonInput{ClusterName: &target.Cluster, AddonName: new("vpc-cni")})
 	if err == nil && aws.ToString(answer.Addon.ServiceAccountRoleArn) != "" {
 		return true, nil
 	} else if cloud.UnlessAbsent(err) != nil {
 		return false, err
 	}
-	association, err := eks.PodIdentity{On: on, Namespace: "kube-system", ServiceAccount: "aws-node"}.Read(ctx)
+	association, err := eks.PodIdentity{AWS: target, Namespace: "kube-system", ServiceAccount: "aws-node"}.Read(ctx)
 	return association != nil, err
 }
 
 // lacks reads a role's policies only where their names do not settle it.
-func lacks(ctx context.Context, on cloud.Target, role iam.LiveRole, needs ...need) (lacking []string, _ error) {
+func lacks(ctx context.Context, target cloud.Target, role iam.LiveRole, needs ...need) (lacking []string, _ error) {
 	for _, n := range needs {
-		if role.Boundary() == "" && slices.ContainsFunc(n.standard, func(name string) bool { return slices.Contains(role.Attached, on.ManagedPolicyARN(name)) }) {
+		if role.Boundary() == "" && slices.ContainsFunc(n.standard, func(name string) bool { return slices.Contains(role.Attached, target.ManagedPolicyARN(name)) }) {
 			continue
 		}
-		allowed, err := iam.MayAllow(ctx, on, role, n.action, n.resource)
+		allowed, err := iam.MayAllow(ctx, target, role, n.action, n.resource)
 		if err != nil {
 			return nil, err
 		}

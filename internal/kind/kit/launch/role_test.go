@@ -71,7 +71,7 @@ func TestAPoolLeavesARoleInTheClusterForKarpenter(t *testing.T) {
 
 	t.Log("A role under a path gets a line of its own, without the path.")
 	pool := s.pool("batch")
-	pool.Edit = func(brief *kind.Brief) { brief.IAM.Path = "/fitout/" }
+	pool.Edit = func(in *kind.Input) { in.IAM.Path = "/fitout/" }
 	pool.Apply(`{node_group: batch}`)
 	kt.WantText(t, pool.Result, "The probe passed")
 	var outputs api.NodePoolOutputs

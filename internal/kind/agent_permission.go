@@ -26,29 +26,29 @@ import (
 // agentAction is how the Pod Identity agent gets a pod's credentials, with the role of its node.
 const agentAction = "eks-auth:AssumeRoleForPodIdentity"
 
-// AgentRightRemedy is for a node role that does not serve Pod Identity.
-const AgentRightRemedy = "Have its owner allow " + agentAction + ", which " + WorkerPolicy + " has, in the role and in its boundary."
+// AgentPermissionRemedy is for a node role that does not serve Pod Identity.
+const AgentPermissionRemedy = "Have its owner allow " + agentAction + ", which " + WorkerPolicy + " has, in the role and in its boundary."
 
 // ServesPodIdentity tells whether pods get their credentials on nodes with a role. One that is missing is for another check.
-func (b Brief) ServesPodIdentity(ctx context.Context, nodeRoleARN string) (bool, error) {
-	role, err := iam.ReadRole(ctx, b.On, iam.NameInARN(nodeRoleARN))
+func (b Input) ServesPodIdentity(ctx context.Context, nodeRoleARN string) (bool, error) {
+	role, err := iam.ReadRole(ctx, b.AWS, iam.NameInARN(nodeRoleARN))
 	if err != nil || !role.Exists() {
 		return true, err
 	}
 	// The usual role is told without reading its policies.
-	if role.PermissionsBoundary == nil && slices.Contains(role.Attached, b.On.ManagedPolicyARN(WorkerPolicy)) {
+	if role.PermissionsBoundary == nil && slices.Contains(role.Attached, b.AWS.ManagedPolicyARN(WorkerPolicy)) {
 		return true, nil
 	}
-	return iam.MayAllow(ctx, b.On, role, agentAction, aws.ToString(b.Cluster.Arn))
+	return iam.MayAllow(ctx, b.AWS, role, agentAction, aws.ToString(b.Cluster.Arn))
 }
 
-// CheckAgentRight warns of managed groups on whose nodes Pod Identity would not work. Pods there look as they should, and
+// CheckAgentPermission warns of managed groups on whose nodes Pod Identity would not work. Pods there look as they should, and
 // only their own calls fail. It takes calls for each group, so it is made only in planning an enablement's first association.
-func (d *Draft) CheckAgentRight(associates bool) {
+func (d *Builder) CheckAgentPermission(associates bool) {
 	if !associates || d.hasAssociation() {
 		return
 	}
-	d.CheckAside(Check{About: "that the nodes' roles serve Pod Identity", Run: func(ctx context.Context) ([]plan.Finding, error) {
+	d.CheckWhenPlanning(Check{About: "that the nodes' roles serve Pod Identity", Run: func(ctx context.Context) ([]plan.Finding, error) {
 		groups, err := d.readNodeGroups(ctx)
 		if err != nil {
 			return nil, err
@@ -67,12 +67,12 @@ func (d *Draft) CheckAgentRight(associates bool) {
 	}})
 }
 
-func (b Brief) hasAssociation() bool {
+func (b Input) hasAssociation() bool {
 	return slices.ContainsFunc(b.Records, func(r plan.Record) bool { return r.Key.Type() == eks.PodIdentityType })
 }
 
 // checkRolesServe takes the names of what has each role, which follow the prefix in a finding.
-func (b Brief) checkRolesServe(ctx context.Context, byRole map[string][]string, prefix string) ([]plan.Finding, error) {
+func (b Input) checkRolesServe(ctx context.Context, byRole map[string][]string, prefix string) ([]plan.Finding, error) {
 	roles := slices.Sorted(maps.Keys(byRole))
 	findings := make([][]plan.Finding, len(roles))
 	err := cloud.Each(roles, func(i int, role string) error {
@@ -80,7 +80,7 @@ func (b Brief) checkRolesServe(ctx context.Context, byRole map[string][]string, 
 		if err == nil && !serves {
 			findings[i] = []plan.Finding{
 				plan.Warning("pod_identity_denied", role, "The node role %s keeps Pod Identity from working on %s%s.", iam.NameInARN(role), prefix, english.Some(byRole[role])).
-					WithRemedy(AgentRightRemedy),
+					WithRemedy(AgentPermissionRemedy),
 			}
 		}
 		return err
@@ -93,15 +93,15 @@ func isWindows(group *ekstypes.Nodegroup) bool {
 }
 
 // readNodeGroups lists the managed groups by name.
-func (b Brief) readNodeGroups(ctx context.Context) ([]*ekstypes.Nodegroup, error) {
-	names, err := eks.NodeGroupNames(ctx, b.On)
+func (b Input) readNodeGroups(ctx context.Context) ([]*ekstypes.Nodegroup, error) {
+	names, err := eks.NodeGroupNames(ctx, b.AWS)
 	if err != nil {
 		return nil, err
 	}
 	slices.Sort(names)
 	groups := make([]*ekstypes.Nodegroup, len(names))
 	err = cloud.Each(names, func(i int, name string) (err error) {
-		groups[i], err = eks.ReadNodeGroup(ctx, b.On, name)
+		groups[i], err = eks.ReadNodeGroup(ctx, b.AWS, name)
 		return err
 	})
 	return slices.DeleteFunc(groups, func(group *ekstypes.Nodegroup) bool { return group == nil }), err
@@ -111,7 +111,7 @@ func (b Brief) readNodeGroups(ctx context.Context) ([]*ekstypes.Nodegroup, error
 const maxFilterValues = 200
 
 // unmanagedNodesCheck is CheckAgentRight for those of some nodes that are Karpenter's or self-managed, which EKS does not list.
-func (b Brief) unmanagedNodesCheck(nodes map[string]*corev1.Node) Check {
+func (b Input) unmanagedNodesCheck(nodes map[string]*corev1.Node) Check {
 	return Check{About: "that the roles of the pods' nodes serve Pod Identity", Run: func(ctx context.Context) ([]plan.Finding, error) {
 		names := map[string]string{}
 		for name, node := range nodes {
@@ -121,7 +121,7 @@ func (b Brief) unmanagedNodesCheck(nodes map[string]*corev1.Node) Check {
 		}
 		byProfile := map[string][]string{}
 		for ids := range slices.Chunk(slices.Sorted(maps.Keys(names)), maxFilterValues) {
-			instances, err := ec2.ReadInstances(ctx, b.On, ec2.Filter("instance-id", ids...))
+			instances, err := ec2.ReadInstances(ctx, b.AWS, ec2.Filter("instance-id", ids...))
 			if err != nil {
 				return nil, err
 			}
@@ -134,7 +134,7 @@ func (b Brief) unmanagedNodesCheck(nodes map[string]*corev1.Node) Check {
 		}
 		byRole := map[string][]string{}
 		for name, users := range byProfile {
-			answer, err := b.On.IAM.GetInstanceProfile(ctx, &iamsdk.GetInstanceProfileInput{InstanceProfileName: &name})
+			answer, err := b.AWS.IAM.GetInstanceProfile(ctx, &iamsdk.GetInstanceProfileInput{InstanceProfileName: &name})
 			if cloud.IsAbsent(err) {
 				continue
 			} else if err != nil {
