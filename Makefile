@@ -81,7 +81,7 @@ bench: programs
 
 FUZZ = go test -run '^$$' -fuzztime $(or $(FUZZTIME),20s) -fuzzminimizetime 2s
 fuzz:
-	$(FUZZ) -fuzz FuzzRequests ./internal/workflow
+	$(FUZZ) -fuzz FuzzRequests ./internal/validate
 	$(FUZZ) -fuzz FuzzConfig ./internal/config
 	$(FUZZ) -fuzz FuzzPolicy ./internal/cloud/policydoc
 

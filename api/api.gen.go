@@ -1220,7 +1220,7 @@ type AddonVersionList struct {
 	Items []AddonVersion `json:"items"`
 }
 
-// Advice A finding, with the request that mends it if one can. Send that to `POST /v1/requests` as it is.
+// Advice A finding, with the request that fixes it if one can. Send that to `POST /v1/requests` as it is.
 type Advice struct {
 	// Code Stable; branch on it.
 	Code    string  `json:"code"`
@@ -4590,22 +4590,22 @@ type ClientInterface interface {
 	// Corresponds with GET /v1/requests/{id} (the `GetRequest` operationId).
 	GetRequest(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// AbortRequestWithBody Take the approved plan's way back
+	// AbortRequestWithBody Run the approved plan's rollback
 	//
 	// For an applying, failed or paused request whose plan has a `way_back`, until its first deletion. One that was replanned part way
-	// keeps the way back of the plan that ran, until it ends or its new plan is approved. It is `queued` first if the cluster has another run.
-	// From then on, `retry` and `resume` also go on with the way back.
+	// keeps the rollback of the plan that ran, until it ends or its new plan is approved. It is `queued` first if the cluster has another run.
+	// From then on, `retry` and `resume` also go on with the rollback.
 	//
 	// Takes any type of body and a specified content type.
 	//
 	// Corresponds with POST /v1/requests/{id}/abort (the `AbortRequest` operationId).
 	AbortRequestWithBody(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// AbortRequest Take the approved plan's way back
+	// AbortRequest Run the approved plan's rollback
 	//
 	// For an applying, failed or paused request whose plan has a `way_back`, until its first deletion. One that was replanned part way
-	// keeps the way back of the plan that ran, until it ends or its new plan is approved. It is `queued` first if the cluster has another run.
-	// From then on, `retry` and `resume` also go on with the way back.
+	// keeps the rollback of the plan that ran, until it ends or its new plan is approved. It is `queued` first if the cluster has another run.
+	// From then on, `retry` and `resume` also go on with the rollback.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -5796,11 +5796,11 @@ func (c *Client) GetRequest(ctx context.Context, id ID, reqEditors ...RequestEdi
 	return c.Client.Do(req)
 }
 
-// AbortRequestWithBody Take the approved plan's way back
+// AbortRequestWithBody Run the approved plan's rollback
 //
 // For an applying, failed or paused request whose plan has a `way_back`, until its first deletion. One that was replanned part way
-// keeps the way back of the plan that ran, until it ends or its new plan is approved. It is `queued` first if the cluster has another run.
-// From then on, `retry` and `resume` also go on with the way back.
+// keeps the rollback of the plan that ran, until it ends or its new plan is approved. It is `queued` first if the cluster has another run.
+// From then on, `retry` and `resume` also go on with the rollback.
 //
 // Takes any type of body and a specified content type.
 //
@@ -5817,11 +5817,11 @@ func (c *Client) AbortRequestWithBody(ctx context.Context, id ID, contentType st
 	return c.Client.Do(req)
 }
 
-// AbortRequest Take the approved plan's way back
+// AbortRequest Run the approved plan's rollback
 //
 // For an applying, failed or paused request whose plan has a `way_back`, until its first deletion. One that was replanned part way
-// keeps the way back of the plan that ran, until it ends or its new plan is approved. It is `queued` first if the cluster has another run.
-// From then on, `retry` and `resume` also go on with the way back.
+// keeps the rollback of the plan that ran, until it ends or its new plan is approved. It is `queued` first if the cluster has another run.
+// From then on, `retry` and `resume` also go on with the rollback.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -10788,22 +10788,22 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /v1/requests/{id} (the `GetRequest` operationId).
 	GetRequestWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*GetRequestResponse, error)
 
-	// AbortRequestWithBodyWithResponse Take the approved plan's way back
+	// AbortRequestWithBodyWithResponse Run the approved plan's rollback
 	//
 	// For an applying, failed or paused request whose plan has a `way_back`, until its first deletion. One that was replanned part way
-	// keeps the way back of the plan that ran, until it ends or its new plan is approved. It is `queued` first if the cluster has another run.
-	// From then on, `retry` and `resume` also go on with the way back.
+	// keeps the rollback of the plan that ran, until it ends or its new plan is approved. It is `queued` first if the cluster has another run.
+	// From then on, `retry` and `resume` also go on with the rollback.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with POST /v1/requests/{id}/abort (the `AbortRequest` operationId).
 	AbortRequestWithBodyWithResponse(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*AbortRequestResponse, error)
 
-	// AbortRequestWithResponse Take the approved plan's way back
+	// AbortRequestWithResponse Run the approved plan's rollback
 	//
 	// For an applying, failed or paused request whose plan has a `way_back`, until its first deletion. One that was replanned part way
-	// keeps the way back of the plan that ran, until it ends or its new plan is approved. It is `queued` first if the cluster has another run.
-	// From then on, `retry` and `resume` also go on with the way back.
+	// keeps the rollback of the plan that ran, until it ends or its new plan is approved. It is `queued` first if the cluster has another run.
+	// From then on, `retry` and `resume` also go on with the rollback.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -15288,11 +15288,11 @@ func (c *ClientWithResponses) GetRequestWithResponse(ctx context.Context, id ID,
 	return ParseGetRequestResponse(rsp)
 }
 
-// AbortRequestWithBodyWithResponse Take the approved plan's way back
+// AbortRequestWithBodyWithResponse Run the approved plan's rollback
 //
 // For an applying, failed or paused request whose plan has a `way_back`, until its first deletion. One that was replanned part way
-// keeps the way back of the plan that ran, until it ends or its new plan is approved. It is `queued` first if the cluster has another run.
-// From then on, `retry` and `resume` also go on with the way back.
+// keeps the rollback of the plan that ran, until it ends or its new plan is approved. It is `queued` first if the cluster has another run.
+// From then on, `retry` and `resume` also go on with the rollback.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -15305,11 +15305,11 @@ func (c *ClientWithResponses) AbortRequestWithBodyWithResponse(ctx context.Conte
 	return ParseAbortRequestResponse(rsp)
 }
 
-// AbortRequestWithResponse Take the approved plan's way back
+// AbortRequestWithResponse Run the approved plan's rollback
 //
 // For an applying, failed or paused request whose plan has a `way_back`, until its first deletion. One that was replanned part way
-// keeps the way back of the plan that ran, until it ends or its new plan is approved. It is `queued` first if the cluster has another run.
-// From then on, `retry` and `resume` also go on with the way back.
+// keeps the rollback of the plan that ran, until it ends or its new plan is approved. It is `queued` first if the cluster has another run.
+// From then on, `retry` and `resume` also go on with the rollback.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //

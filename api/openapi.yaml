@@ -352,11 +352,11 @@ paths:
     post:
       operationId: abortRequest
       tags: [requests]
-      summary: Take the approved plan's way back
+      summary: Run the approved plan's rollback
       description: |
         For an applying, failed or paused request whose plan has a `way_back`, until its first deletion. One that was replanned part way
-        keeps the way back of the plan that ran, until it ends or its new plan is approved. It is `queued` first if the cluster has another run.
-        From then on, `retry` and `resume` also go on with the way back.
+        keeps the rollback of the plan that ran, until it ends or its new plan is approved. It is `queued` first if the cluster has another run.
+        From then on, `retry` and `resume` also go on with the rollback.
       requestBody: {$ref: "#/components/requestBodies/Comment"}
       responses:
         "200": {$ref: "#/components/responses/RequestAnswer"}
@@ -1840,7 +1840,7 @@ components:
         findings: {type: array, items: {$ref: "#/components/schemas/Advice"}}
     Advice:
       type: object
-      description: A finding, with the request that mends it if one can. Send that to `POST /v1/requests` as it is.
+      description: A finding, with the request that fixes it if one can. Send that to `POST /v1/requests` as it is.
       required: [code, severity, message]
       properties:
         code: {type: string, description: Stable; branch on it.}

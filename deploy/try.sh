@@ -65,7 +65,7 @@ finish() {
   fi
   kill "$server" 2>/dev/null && wait "$server" || true
   if [[ -f $dir/written ]]; then
-    echo "Some of it may be left in the account. Mend the cause, and run this again with --dir $dir" >&2
+    echo "Some of it may be left in the account. Fix the cause, and run this again with --dir $dir" >&2
   else
     rm -rf "$dir"
   fi

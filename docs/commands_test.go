@@ -15,7 +15,7 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/cli"
 	"github.com/fitout-eks/fitout/internal/input"
-	"github.com/fitout-eks/fitout/internal/workflow"
+	"github.com/fitout-eks/fitout/internal/validate"
 	"github.com/fitout-eks/fitout/web/reference"
 )
 
@@ -117,7 +117,7 @@ func checkCommand(words []string) error {
 			return err
 		}
 	}
-	return workflow.ValidateRequest(body).OrNil()
+	return validate.Request(body).OrNil()
 }
 
 func checkCurl(words []string) error {

@@ -15,7 +15,7 @@ import (
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/config"
 	"github.com/fitout-eks/fitout/internal/input"
-	"github.com/fitout-eks/fitout/internal/workflow"
+	"github.com/fitout-eks/fitout/internal/validate"
 	"github.com/fitout-eks/fitout/web/reference"
 )
 
@@ -122,7 +122,7 @@ func (e example) checkData(t *testing.T) error {
 		fields, _ := document.Value.(map[string]any)
 		switch kind := strings.TrimSuffix(e.page, ".md"); {
 		case fields["kind"] != nil:
-			faults = append(faults, workflow.ValidateRequest(fields).OrNil())
+			faults = append(faults, validate.Request(fields).OrNil())
 		case specSchemas[kind] != "":
 			faults = append(faults, checkFragment(kind, fields))
 		default:
@@ -145,7 +145,7 @@ func checkFragment(kind string, spec map[string]any) error {
 			spec[required] = "example"
 		}
 	}
-	return workflow.ValidateRequest(map[string]any{"cluster": "orders-dev", "kind": kind, "spec": spec}).OrNil()
+	return validate.Request(map[string]any{"cluster": "orders-dev", "kind": kind, "spec": spec}).OrNil()
 }
 
 // checkConfig does not look for the files of secrets that an example names.
@@ -158,7 +158,7 @@ func checkConfig(t *testing.T, text string) error {
 	return err
 }
 
-func checkRequest(text string) error { return checkBody(workflow.RequestSchema, text) }
+func checkRequest(text string) error { return checkBody(validate.RequestSchema, text) }
 
 func checkBody(schema input.Schema, text string) error {
 	body, err := input.ParseFile([]byte(text))
@@ -166,10 +166,10 @@ func checkBody(schema input.Schema, text string) error {
 		return fmt.Errorf("reading the body: %w", err)
 	}
 	switch schema {
-	case workflow.RequestSchema:
-		return workflow.ValidateRequest(body).OrNil()
-	case workflow.RolloutSchema:
-		return workflow.ValidateRollout(body).OrNil()
+	case validate.RequestSchema:
+		return validate.Request(body).OrNil()
+	case validate.RolloutSchema:
+		return validate.Rollout(body).OrNil()
 	}
 	return schema.Validate(body).OrNil()
 }

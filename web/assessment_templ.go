@@ -37,7 +37,7 @@ func assessmentCard(cluster store.Cluster, assessment *store.Assessment) templ.C
 			return templ_7745c5c3_Err
 		}
 		if assessment == nil {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<p class=\"muted\">Not assessed yet. An assessment says what wants doing, and changes nothing.</p>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<p class=\"muted\">Not assessed yet. An assessment says what needs attention, and changes nothing.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -129,7 +129,7 @@ func previewNeeds(v review) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		} else if len(findingsOf(v.Plan.Body.Findings, plan.SeverityBlocker)) > 0 {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "<p>It would be blocked, until <a href=\"#findings\">what blocks it</a> is mended.</p>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "<p>It would be blocked, until <a href=\"#findings\">what blocks it</a> is fixed.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -233,7 +233,7 @@ func approvalStandings(v review) templ.Component {
 				}
 			}
 		} else if v.State == store.Blocked {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 19, "<p class=\"muted\">Nobody can approve it until <a href=\"#findings\">what blocks it</a> is mended.</p>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 19, "<p class=\"muted\">Nobody can approve it until <a href=\"#findings\">what blocks it</a> is fixed.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -801,7 +801,7 @@ func runControls(v review, caller auth.Caller) templ.Component {
 			}
 		}
 		if v.offers(caller, workflow.Abort) {
-			templ_7745c5c3_Err = confirmedAction(v.path("abort"), "abort", "Abort the run", "Fitout takes the way back that was approved with the plan, and undoes what the run has done.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = confirmedAction(v.path("abort"), "abort", "Abort the run", "Fitout runs the rollback that was approved with the plan, and undoes what the run has done.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/input"
 	"github.com/fitout-eks/fitout/internal/store"
+	"github.com/fitout-eks/fitout/internal/validate"
 	"github.com/fitout-eks/fitout/internal/workflow"
 	"github.com/fitout-eks/fitout/web/form"
 )
@@ -66,7 +67,7 @@ func (d draft) asYAML() string {
 // wish checks the draft as the API checks a body.
 func (d draft) wish() (workflow.NewRequest, error) {
 	body, faults := d.body()
-	wish, err := decodeChecked[workflow.NewRequest](body, faults, workflow.ValidateRequest)
+	wish, err := decodeChecked[workflow.NewRequest](body, faults, validate.Request)
 	if wish.Cluster = d.cluster.ID; err == nil && wish.EnablementName() == d.versionOf {
 		wish.Version = d.version
 	}

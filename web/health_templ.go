@@ -311,7 +311,7 @@ func findingsPage(page fleetFindings) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if page.assessed == 0 {
-			templ_7745c5c3_Err = emptyState("No cluster has been assessed", "An assessment says what wants doing, and changes nothing.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = emptyState("No cluster has been assessed", "An assessment says what needs attention, and changes nothing.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/fitout-eks/fitout/internal/auth"
+	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/store"
 	"github.com/fitout-eks/fitout/internal/workflow"
@@ -46,9 +47,9 @@ func (s *server) openDraft(ctx context.Context, about url.Values) (d draft, err 
 		return d, workflow.Refuse(workflow.Malformed, "The kind must be one of %s.", strings.Join(form.Kinds(), ", "))
 	}
 	switch d.ending {
-	case workflow.ActionRemove:
+	case kind.ActionRemove:
 		d.form = form.OfRemoval(d.kind)
-	case workflow.ActionRelease:
+	case kind.ActionRelease:
 		d.form = form.OfRemoval(d.kind).Without("spec")
 	default:
 		d.form = form.OfRequest(d.kind)
@@ -121,7 +122,7 @@ func (s *server) draftFromEnablement(ctx context.Context, about url.Values) (dra
 		return d, err
 	}
 	for _, earlier := range page.Items {
-		if earlier.Action == workflow.ActionApply {
+		if earlier.Action == kind.ActionApply {
 			return d, d.startFrom(workflow.NewRequest{Spec: earlier.Spec, Adopt: earlier.Adopt})
 		}
 	}
@@ -139,7 +140,7 @@ func (s *server) draftFromOffer(ctx context.Context, clusterID, key string) (dra
 		return draft{}, workflow.Refuse(workflow.NotFound, "The cluster has been assessed again, and that request is no longer on offer.")
 	}
 	offer := view.Assessment.Advice[i].Request
-	wish := workflow.NewRequest{Kind: offer.Kind, Name: offer.Name, Spec: offer.Spec, Adopt: offer.Adopt, Reason: "Mend what the assessment found"}
+	wish := workflow.NewRequest{Kind: offer.Kind, Name: offer.Name, Spec: offer.Spec, Adopt: offer.Adopt, Reason: "Fix what the assessment found"}
 	standings, err := s.service.ListEnablementStandings(ctx, callerOf(ctx), clusterID)
 	if err != nil {
 		return draft{}, err

@@ -29,7 +29,7 @@ func (s *server) requestForm(change func(r *http.Request, id string) error) hand
 	}
 }
 
-// belongsOnPage tells whether a form's failure is the sender's to mend, on the page that had the form.
+// belongsOnPage tells whether a form's failure is the sender's to fix, on the page that had the form.
 func belongsOnPage(failure error) bool {
 	refusal, refused := errors.AsType[*workflow.Refusal](failure)
 	_, faulty := errors.AsType[input.Errors](failure)

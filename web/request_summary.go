@@ -49,7 +49,7 @@ func planSentence(p plan.Plan) string {
 	_, blocked := plan.FirstBlocker(p.Findings)
 	switch {
 	case parts == nil && blocked:
-		return "There is no plan until what blocks it is mended."
+		return "There is no plan until what blocks it is fixed."
 	case parts == nil:
 		return "Nothing needs to change."
 	case blocked:

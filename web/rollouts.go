@@ -8,6 +8,7 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/rules/waves"
 	"github.com/fitout-eks/fitout/internal/store"
+	"github.com/fitout-eks/fitout/internal/validate"
 	"github.com/fitout-eks/fitout/internal/workflow"
 	"github.com/fitout-eks/fitout/web/form"
 )
@@ -61,7 +62,7 @@ func (s *server) showRollouts(w http.ResponseWriter, r *http.Request) error {
 }
 
 func newRolloutForm() *form.Form {
-	f := form.Of(workflow.RolloutSchema)
+	f := form.Of(validate.RolloutSchema)
 	f.Field("selector").Switched, f.Field("reason").Control, f.Field("create").Default = false, form.LongText, "false"
 	f.Field("selector").Description = "A cluster must fit every field that you fill in, and any one line of each. `*` stands for anything, so the name `*` is every cluster."
 	f.Field("patch").Description = "The fields to change in each spec, such as `karpenter_version: \"1.14\"`. `null` unsets one."
@@ -93,5 +94,5 @@ func (s *server) submitNewRollout(w http.ResponseWriter, r *http.Request) error 
 // rolloutWish checks the form as the API checks a body.
 func rolloutWish(sent *form.Form) (waves.Rollout, error) {
 	body, faults := sent.Body()
-	return decodeChecked[waves.Rollout](body, faults, workflow.ValidateRollout)
+	return decodeChecked[waves.Rollout](body, faults, validate.Rollout)
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/fitout-eks/fitout/web/form"
 )
 
-// blame writes an error into a form if the sender can mend it there, and gives the status with which to show the form again.
+// blame writes an error into a form if the sender can fix it there, and gives the status with which to show the form again.
 // Any other error comes back.
 func (s *server) blame(r *http.Request, sent *form.Form, err error) (int, error) {
 	refusal, refused := errors.AsType[*workflow.Refusal](err)

@@ -10,9 +10,9 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/input"
+	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/store"
-	"github.com/fitout-eks/fitout/internal/workflow"
 )
 
 // tone is a CSS class that colours something by what it means.
@@ -91,11 +91,11 @@ func requestTitle(request store.Request) string {
 }
 
 func endsEnablement(action string) bool {
-	return action == workflow.ActionRemove || action == workflow.ActionRelease
+	return action == kind.ActionRemove || action == kind.ActionRelease
 }
 
 // actionNouns name what a request does to its enablement.
-var actionNouns = map[string]string{workflow.ActionApply: "Change", workflow.ActionRemove: "Removal", workflow.ActionRelease: "Release"}
+var actionNouns = map[string]string{kind.ActionApply: "Change", kind.ActionRemove: "Removal", kind.ActionRelease: "Release"}
 
 func requestPath(id string) string { return "/requests/" + id }
 

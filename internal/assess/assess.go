@@ -1,10 +1,9 @@
-// Package assess says what wants doing on a cluster, whoever set it up. It only reads.
+// Package assess says what needs attention on a cluster, whoever set it up. It only reads.
 package assess
 
 import (
 	"context"
 	"encoding/json"
-	"maps"
 	"slices"
 	"sync"
 
@@ -35,11 +34,12 @@ type Enablement struct {
 }
 
 // Cluster runs the checks of every kind that has some. One that cannot run says so, and the others go on.
-func Cluster(ctx context.Context, subject Subject, kinds map[string]kind.Kind) []plan.Advice {
+func Cluster(ctx context.Context, subject Subject, kinds []kind.Kind) []plan.Advice {
 	advice := make([][]plan.Advice, len(kinds))
 	var looks sync.WaitGroup
-	for i, name := range slices.Sorted(maps.Keys(kinds)) {
-		if assessor, assesses := kinds[name].(kind.Assessor); assesses {
+	for i, one := range kinds {
+		name := one.Describe().Name
+		if assessor, assesses := one.(kind.Assessor); assesses {
 			looks.Go(func() {
 				assessment := subject.assessmentBy(name, assessor)
 				assessment.Ran("", "all that concerns "+name, look(ctx, assessor, assessment))

@@ -23,8 +23,8 @@ func (a *app) assessCommand() *cobra.Command {
 	var requests bool
 	cmd := &cobra.Command{
 		Use:   "assess [CLUSTER]",
-		Short: "Say what wants doing on a cluster, or on many",
-		Long: "Say what wants doing on a cluster, or on those that the flags select. It writes nothing to the accounts or the clusters.\n" +
+		Short: "Say what needs attention on a cluster, or on many",
+		Long: "Say what needs attention on a cluster, or on those that the flags select. It writes nothing to the accounts or the clusters.\n" +
 			"The exit code is 1 if a check could not run, 6 after --timeout, and otherwise 0, whatever was found.",
 		Example: "  fitout assess orders-dev\n  fitout assess --all\n  fitout assess --environment dev --requests | fitout plan -f -",
 		Args:    cobra.MaximumNArgs(1),

@@ -48,7 +48,7 @@ func (a *app) doctor(ctx context.Context, configPath string, database databaseFl
 		defer options.Pool.Close()
 	}
 	if options.AWS, err = cloud.LoadConnector(ctx); err != nil {
-		checks = append(checks, doctor.NewCheck("aws_identity", doctor.Failed, "%v", err).WithRemedy("Mend the AWS_ variables, or the shared AWS config."))
+		checks = append(checks, doctor.NewCheck("aws_identity", doctor.Failed, "%v", err).WithRemedy("Fix the AWS_ variables, or the shared AWS config."))
 	}
 	examined, err := doctor.Examine(ctx, options)
 	if err != nil || ctx.Err() != nil {
@@ -70,7 +70,7 @@ func (a *app) doctor(ctx context.Context, configPath string, database databaseFl
 func (a *app) examineSettings(configPath string, inConfig error) doctor.Check {
 	_, inTracing := telemetry.CheckTracing(a.Getenv)
 	if err := errors.Join(inConfig, inTracing); err != nil {
-		return doctor.NewCheck("config", doctor.Failed, "%v", err).WithRemedy("Mend that, or `fitout serve` will not start.")
+		return doctor.NewCheck("config", doctor.Failed, "%v", err).WithRemedy("Fix that, or `fitout serve` will not start.")
 	} else if configPath == "" {
 		return doctor.NewCheck("config", doctor.OK, "There is no --config, so the defaults hold.")
 	}

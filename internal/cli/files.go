@@ -16,7 +16,8 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/input"
-	"github.com/fitout-eks/fitout/internal/workflow"
+	"github.com/fitout-eks/fitout/internal/kind/all"
+	"github.com/fitout-eks/fitout/internal/validate"
 )
 
 const standardInput = "-"
@@ -71,7 +72,7 @@ func (d document) fault(pointer, detail string) fault {
 }
 
 // check leaves the value in its canonical form, and lists the faults in the order of their lines.
-func (d document) check() faults { return d.placed(workflow.ValidateRequest(d.Value)) }
+func (d document) check() faults { return d.placed(validate.Request(d.Value)) }
 
 func (d document) placed(errs input.Errors) (found faults) {
 	for _, bad := range errs {
@@ -98,12 +99,15 @@ type wish struct {
 }
 
 func (d document) wish() (wish, error) {
-	var asked workflow.NewRequest
+	var asked struct {
+		Cluster, Kind, Name string
+		Spec                json.RawMessage
+	}
 	body, err := json.Marshal(d.Value)
 	if err == nil {
 		err = json.Unmarshal(body, &asked)
 	}
-	return wish{d, enablement{asked.Cluster, asked.Kind, asked.EnablementName()}, body}, err
+	return wish{d, enablement{asked.Cluster, asked.Kind, cmp.Or(asked.Name, all.DefaultName(asked.Kind, asked.Spec))}, body}, err
 }
 
 // readWishes reads the requests of files and folders. Its error lists every fault of all of them.
@@ -135,8 +139,8 @@ func (a *app) readWishes(paths []string) (wishes []wish, _ error) {
 	case len(wishes) == 0:
 		// A wrong path or a generator that failed must not pass for "nothing to change".
 		return nil, faults{{Detail: "there is no request in " + strings.Join(paths, ", ")}}
-	case len(wishes) > workflow.MaxBatch:
-		return nil, faults{{Detail: fmt.Sprintf("there are %d requests, and one command takes up to %d", len(wishes), workflow.MaxBatch)}}
+	case len(wishes) > validate.MaxBatch:
+		return nil, faults{{Detail: fmt.Sprintf("there are %d requests, and one command takes up to %d", len(wishes), validate.MaxBatch)}}
 	}
 	return wishes, nil
 }

@@ -60,7 +60,7 @@ func (v *planView) request(p *printer, request api.Request) {
 
 func (v *planView) plan(p *printer, plan api.Plan) {
 	v.steps(p, "Steps", plan.Steps)
-	v.steps(p, "The way back, if it is aborted", plan.WayBack)
+	v.steps(p, "The rollback, if it is aborted", plan.WayBack)
 	printAccess(p, plan.Access)
 	v.findings(p, plan.Findings)
 	if len(plan.Steps) > 0 {

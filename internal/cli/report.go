@@ -120,7 +120,7 @@ func (r report) outcome() error {
 		case resultTimedOut:
 			lines = append(lines, fmt.Sprintf("%s: %s", each.place, stillGoing(*each.Request)))
 		case resultFailed:
-			lines = append(lines, fmt.Sprintf("%s: %s Once the cause is mended: fitout request retry %s", each.place, stateSentence(*each.Request), each.Request.ID))
+			lines = append(lines, fmt.Sprintf("%s: %s Once the cause is fixed: fitout request retry %s", each.place, stateSentence(*each.Request), each.Request.ID))
 		case resultBlocked, resultRejected:
 			lines = append(lines, fmt.Sprintf("%s: %s", each.place, stateSentence(*each.Request)))
 		}

@@ -26,7 +26,7 @@ func (a *app) requestCommand() *cobra.Command {
 		a.requestActionCommand("replan", "Plan a request again; the new plan needs a new approval", (*api.Client).ReplanRequest),
 		a.requestActionCommand("pause", "Pause a run between steps", (*api.Client).PauseRequest),
 		a.requestActionCommand("resume", "Go on with a paused request", (*api.Client).ResumeRequest),
-		a.requestActionCommand("abort", "Take the approved plan's way back, such as to the old nodes", (*api.Client).AbortRequest),
+		a.requestActionCommand("abort", "Run the approved plan's rollback, such as to the old nodes", (*api.Client).AbortRequest),
 	)
 }
 

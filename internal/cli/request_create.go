@@ -15,7 +15,7 @@ import (
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/input"
-	"github.com/fitout-eks/fitout/internal/workflow"
+	"github.com/fitout-eks/fitout/internal/validate"
 )
 
 // The fields of a request that each have a flag of their name.
@@ -121,7 +121,7 @@ func (a *app) requestBody(cmd *cobra.Command, file, spec string) ([]byte, error)
 		body["spec"] = parsed[0].Value
 	}
 	var found faults
-	for _, bad := range workflow.ValidateRequest(body) {
+	for _, bad := range validate.Request(body) {
 		field, _, _ := strings.Cut(strings.TrimPrefix(bad.Pointer, "/"), "/")
 		if flag := cmd.Flag(field); file == "" || flag != nil && flag.Changed {
 			found = append(found, fault{Field: bad.Pointer, Detail: bad.Detail})

@@ -14,7 +14,7 @@ import (
 
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/english"
-	"github.com/fitout-eks/fitout/internal/workflow"
+	"github.com/fitout-eks/fitout/internal/validate"
 )
 
 const rolloutID = "the rollout's id"
@@ -67,7 +67,7 @@ func (a *app) rolloutCreateCommand() *cobra.Command {
 
 // createRollout is not tried again after a lost answer, since a repeat would be refused for the requests that the first had made.
 func (a *app) createRollout(ctx context.Context, client *api.Client, file string) (api.Rollout, error) {
-	written, err := a.readOne(file, workflow.ValidateRollout)
+	written, err := a.readOne(file, validate.Rollout)
 	if err != nil {
 		return api.Rollout{}, err
 	}
@@ -81,7 +81,7 @@ func (a *app) createRollout(ctx context.Context, client *api.Client, file string
 
 func blockedIn(rollout api.Rollout) error {
 	if blocked := rollout.Counts[string(api.RequestStateBlocked)]; blocked > 0 {
-		return outcome{exitBlocked, fmt.Sprintf("%s has %s. Mend and replan each, or cancel it to go on without its cluster.", rollout.ID, english.Count(blocked, "blocked request"))}
+		return outcome{exitBlocked, fmt.Sprintf("%s has %s. Fix and replan each, or cancel it to go on without its cluster.", rollout.ID, english.Count(blocked, "blocked request"))}
 	}
 	return nil
 }

@@ -6,7 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fitout-eks/fitout/internal/workflow"
+	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/all"
+	"github.com/fitout-eks/fitout/internal/validate"
 )
 
 func (a *app) schemaCommand() *cobra.Command {
@@ -30,7 +32,7 @@ type object = map[string]any
 // fileSchema has the kind choose the spec's schema. The API's own allows that of any kind, which leaves an editor guessing.
 func fileSchema() (object, error) {
 	var schema object
-	if err := json.Unmarshal(workflow.RequestSchema.Standalone(), &schema); err != nil {
+	if err := json.Unmarshal(validate.RequestSchema.Standalone(), &schema); err != nil {
 		return nil, fmt.Errorf("reading the schema of a request: %w", err)
 	}
 	definitions := schema["$defs"].(object)
@@ -40,10 +42,11 @@ func fileSchema() (object, error) {
 
 	namedEnding := object{
 		"required":   []string{"action", "name"},
-		"properties": object{"action": object{"enum": []string{workflow.ActionRemove, workflow.ActionRelease}}, "spec": object{"maxProperties": 0}},
+		"properties": object{"action": object{"enum": []string{kind.ActionRemove, kind.ActionRelease}}, "spec": object{"maxProperties": 0}},
 	}
 	var byKind []object
-	for _, kind := range workflow.Kinds() {
+	for _, name := range all.Names() {
+		kind := all.Describe(name)
 		then := object{"properties": object{"spec": object{"$ref": "#/$defs/" + string(kind.Spec)}}}
 		if definitions[string(kind.Spec)].(object)["required"] != nil {
 			then["required"] = []string{"spec"}

@@ -148,7 +148,7 @@ func Classify(err error) (Failure, bool) {
 	case code == "RegionDisabledException":
 		failure.Remedy = "Activate STS for that region, in the IAM settings of the role's account."
 	default:
-		failure.Remedy = "Mend what that answer names, in the spec or in the account."
+		failure.Remedy = "Fix what that answer names, in the spec or in the account."
 	}
 	return failure, true
 }

@@ -178,7 +178,7 @@ func (c *Connector) assume(route Route, sessionName string) *aws.CredentialsCach
 		}
 		return credentials, err
 	}
-	// Given the provider itself, the cache would repeat a refusal after its cause is mended, and answer a failed renewal with expired keys.
+	// Given the provider itself, the cache would repeat a refusal after its cause is fixed, and answer a failed renewal with expired keys.
 	return aws.NewCredentialsCache(aws.CredentialsProviderFunc(retrieve),
 		func(options *aws.CredentialsCacheOptions) { options.ExpiryWindow = time.Minute })
 }

@@ -61,7 +61,7 @@ func examineWork(ctx context.Context, pool *pgxpool.Pool) (checks []Check) {
 	}
 	for _, row := range fleet {
 		if row.Subject == "rollout" && row.State == string(store.RolloutHalted) {
-			warn("Mend what halted each, then resume or cancel it.", "Rollouts that have halted: %d.", row.Count)
+			warn("Fix what halted each, then resume or cancel it.", "Rollouts that have halted: %d.", row.Count)
 		}
 	}
 	if backlog.FailingDeliveries > 0 {

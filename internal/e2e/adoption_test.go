@@ -140,7 +140,7 @@ func TestAdoptionAndRelease(t *testing.T) {
 	contains(t, w.withCluster(setting{name: "neighbour", noNodes: true}).adoptionBlocked("name_taken", edited(t, raw, nil)),
 		"Karpenter-orders already exists, and is on record as belonging to karpenter/default on orders")
 	contains(t, w.blocked("name_taken", spec), "has lost the tags", "adopt: true")
-	equal(t, "the writes that mend the tags", sets.List(sets.New(w.writesOf(w.adopt(spec))...)), []string{"iam:TagRole", "sqs:TagQueue"})
+	equal(t, "the writes that fix the tags", sets.List(sets.New(w.writesOf(w.adopt(spec))...)), []string{"iam:TagRole", "sqs:TagQueue"})
 
 	// A release only takes marks off, also if it has to be retried, and passes over what is gone.
 	must(a.Events.RemoveTargets(ctx, &eventbridge.RemoveTargetsInput{Rule: new(rule), Ids: []string{"KarpenterInterruptionQueueTarget"}}))(t)

@@ -56,7 +56,7 @@ func goesBackFromCrashingPods(t *testing.T, w *world, name string) {
 	contains(t, text(paused.StateDetail), "OOMKilled", "abort to go back", "Left cordoned")
 	equal(t, "the nodes", p.nodes(), map[string]int{name + " cordoned kept": 3, p.successor(planned) + " kept": 3})
 	lacks(t, p.scalingTags(name), "cluster-autoscaler/enabled")
-	contains(t, p.requester.command("request", "show", paused.ID).out, "The way back", "of 3 nodes drained")
+	contains(t, p.requester.command("request", "show", paused.ID).out, "The rollback", "of 3 nodes drained")
 
 	aborted := p.await(p.act(paused, "abort"), "aborted")
 	equal(t, "the groups", p.groups(), []string{name})
@@ -245,7 +245,7 @@ func tellsWhatIsLeftUntilItIsDone(t *testing.T, w *world, name string) {
 		lacks(t, string(visitor.send("GET", "/", "").body), "Left unfinished")
 	}
 
-	// A new plan keeps the way back of the one that ran.
+	// A new plan keeps the rollback of the one that ran.
 	paused := p.await(p.approve(p.plan(spec)), "paused")
 	tells(paused, "To finish, resume the request "+paused.ID+". To go back, abort it.")
 	replanned := p.await(p.act(paused, "replan"), "awaiting_approval")

@@ -30,11 +30,11 @@ func mindsTheSoak(t *testing.T, w *world, name string) {
 	crashed.Remove()
 	contains(t, text(p.await(soaking, "paused").StateDetail), "was restarted after exit code 137 (OOMKilled)")
 
-	// The plan goes stale, and keeps its way back.
+	// The plan goes stale, and keeps its rollback.
 	p.resize(p.successor(planned), 1, 1, 9)
 	contains(t, text(p.await(p.act(soaking, "resume"), "paused").StateDetail), "went stale", "max_size", "abort to go back")
 
-	// The way back finds no node to go to, and adds one.
+	// The rollback finds no node to go to, and adds one.
 	p.resize(name, 0, 0, 6)
 	eventually(t, "the old node is gone", func() bool { return len(p.nodes()) == 1 })
 	p.await(p.act(soaking, "abort"), "aborted")

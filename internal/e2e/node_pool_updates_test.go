@@ -72,7 +72,7 @@ func guardsAGroupThatPodsSelectByName(t *testing.T, w *world, name string) {
 	failure := p.aws.Fault(t, sandbox.Fault{Effect: sandbox.NodeGroupFailure, NodeGroup: group})
 	contains(t, text(p.await(p.act(failed, "retry"), "failed").StateDetail), "NodeCreationFailure")
 	p.demandNoGuard()
-	contains(t, p.requester.post("/v1/requests/"+failed.ID+"/abort", nil).refused(409, "conflict").Detail, "no way back")
+	contains(t, p.requester.post("/v1/requests/"+failed.ID+"/abort", nil).refused(409, "conflict").Detail, "no rollback")
 	failure.Remove()
 
 	done := p.outputs(p.await(p.act(failed, "retry"), "succeeded"))

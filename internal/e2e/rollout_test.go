@@ -221,7 +221,7 @@ func TestARolloutPausesSoaksChecksAndIsCancelled(t *testing.T) {
 	soakEnds(1)
 	contains(t, text(w.requester.awaitRollout(rollout, "halted").StateDetail), "after the soak of wave 1")
 	w.requester.steer(rollout, "retry")
-	equal(t, "the wave after a retry with nothing mended", w.requester.awaitRollout(rollout, "halted").Wave, 1)
+	equal(t, "the wave after a retry with nothing fixed", w.requester.awaitRollout(rollout, "halted").Wave, 1)
 	decode[api.Rollout](w.requester.post("/v1/rollouts/"+rollout.ID+"/retry", `{"skip_check": true}`))
 	soakEnds(2)
 	w.requester.untilRollout(&rollout, "soaks again", func() bool { return rollout.Wave == 3 && rollout.SoakEndsAt != nil })

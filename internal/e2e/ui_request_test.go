@@ -189,7 +189,7 @@ func TestADrainIsWatchedPausedAndAborted(t *testing.T) {
 		`{"cluster": %q, "kind": "node-pool", "spec": %s, "reason": "Require IMDSv2 on the shop's nodes"}`, p.cluster.ID, p.spec(`"create_node_role": true`)))), "awaiting_approval")
 	b := p.approver.browser()
 	b.openRequest(request)
-	contains(t, b.text("main"), "High risk", "Nodes restarted This is a replacement", "moves 6 pods off 3 nodes", "The way back")
+	contains(t, b.text("main"), "High risk", "Nodes restarted This is a replacement", "moves 6 pods off 3 nodes", "The rollback")
 	b.inspect("request-refresh")
 
 	held := p.aws.Fault(t, sandbox.Fault{Effect: sandbox.HoldResponse, Operation: "create pods/eviction", Object: "legacy/", Skip: 2})

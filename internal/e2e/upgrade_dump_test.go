@@ -135,7 +135,7 @@ func (w *world) leaveRequestsAtRest() {
 	w.await(paused, "paused")
 }
 
-// Only a node pool has a way back. Its run stops before it has written to Kubernetes, whose calls are not recorded.
+// Only a node pool has a rollback. Its run stops before it has written to Kubernetes, whose calls are not recorded.
 func (w *world) leaveAnAbortUnderway() {
 	w.aws.StartKubernetes(w.t, w.eks)
 	w.aws.Fault(w.t, sandbox.Fault{Effect: sandbox.Deny, Operation: "CreateNodegroup"})

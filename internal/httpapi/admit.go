@@ -17,6 +17,7 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/input"
+	"github.com/fitout-eks/fitout/internal/validate"
 	"github.com/fitout-eks/fitout/internal/workflow"
 )
 
@@ -102,16 +103,7 @@ func checkBody(w http.ResponseWriter, r *http.Request, schema input.Schema) erro
 	if err != nil {
 		return workflow.Refuse(workflow.Malformed, "The body is not usable JSON: %v.", err)
 	}
-	check := schema.Validate
-	switch schema {
-	case workflow.RequestSchema:
-		check = workflow.ValidateRequest
-	case workflow.BatchSchema:
-		check = workflow.ValidateBatch
-	case workflow.RolloutSchema:
-		check = workflow.ValidateRollout
-	}
-	if err := check(body).OrNil(); err != nil {
+	if err := validate.Body(schema, body).OrNil(); err != nil {
 		return err
 	}
 	if data, err = json.Marshal(body); err != nil {

@@ -7,11 +7,13 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/api"
+	"github.com/fitout-eks/fitout/internal/kind/all"
 	"github.com/fitout-eks/fitout/internal/workflow"
 )
 
 func (*server) ListKinds(context.Context, ListKindsRequestObject) (ListKindsResponseObject, error) {
-	return ListKinds200JSONResponse{Items: each(workflow.Kinds(), func(kind workflow.KindSchemas) api.KindDescription {
+	return ListKinds200JSONResponse{Items: each(all.Names(), func(name string) api.KindDescription {
+		kind := all.Describe(name)
 		return api.KindDescription{Name: api.Kind(kind.Name), SpecSchema: kind.Spec.Standalone(), OutputsSchema: kind.Outputs.Standalone()}
 	})}, nil
 }

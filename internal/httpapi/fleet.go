@@ -65,7 +65,7 @@ func assessmentView(view workflow.AssessmentView) api.Assessment {
 		Findings: each(assessment.Advice, func(advice plan.Advice) api.Advice {
 			shown := api.Advice{
 				Code: advice.Code, Severity: api.Severity(advice.Severity), Object: lo.EmptyableToPtr(advice.Object), Message: advice.Message, Remedy: lo.EmptyableToPtr(advice.Remedy),
-				Request: proposalView(cluster.ID, advice.Request, "Mend what the assessment found"),
+				Request: proposalView(cluster.ID, advice.Request, "Fix what the assessment found"),
 			}
 			if advice.RequestWithheld {
 				shown.Withheld = []string{"/request"}

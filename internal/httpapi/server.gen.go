@@ -112,7 +112,7 @@ type ServerInterface interface {
 	// GetRequest Get a request with its plan and progress
 	// (GET /v1/requests/{id})
 	GetRequest(w http.ResponseWriter, r *http.Request, id ID)
-	// AbortRequest Take the approved plan's way back
+	// AbortRequest Run the approved plan's rollback
 	// (POST /v1/requests/{id}/abort)
 	AbortRequest(w http.ResponseWriter, r *http.Request, id ID)
 	// ApproveRequest Approve one plan
@@ -417,7 +417,7 @@ func (_ Unimplemented) GetRequest(w http.ResponseWriter, r *http.Request, id ID)
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
-// AbortRequest Take the approved plan's way back
+// AbortRequest Run the approved plan's rollback
 // (POST /v1/requests/{id}/abort)
 func (_ Unimplemented) AbortRequest(w http.ResponseWriter, r *http.Request, id ID) {
 	w.WriteHeader(http.StatusNotImplemented)
@@ -6161,7 +6161,7 @@ type StrictServerInterface interface {
 	// GetRequest Get a request with its plan and progress
 	// (GET /v1/requests/{id})
 	GetRequest(ctx context.Context, request GetRequestRequestObject) (GetRequestResponseObject, error)
-	// AbortRequest Take the approved plan's way back
+	// AbortRequest Run the approved plan's rollback
 	// (POST /v1/requests/{id}/abort)
 	AbortRequest(ctx context.Context, request AbortRequestRequestObject) (AbortRequestResponseObject, error)
 	// ApproveRequest Approve one plan

@@ -11,7 +11,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 )
 
-// normaliser brings a value into the one form that its schema describes. What it cannot mend it leaves for validation.
+// normaliser brings a value into the one form that its schema describes. What it cannot fix it leaves for validation.
 type normaliser struct {
 	// keepNullEntries leaves a map's nulls to be refused, where a dropped entry could be a dropped restriction.
 	keepNullEntries bool

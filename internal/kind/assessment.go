@@ -12,7 +12,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
-// Assessor is a kind that can say what wants doing on a cluster. It only reads.
+// Assessor is a kind that can say what needs attention on a cluster. It only reads.
 type Assessor interface {
 	Kind
 	Assess(ctx context.Context, assessment *Assessment)
@@ -87,7 +87,7 @@ func (a *Assessment) OfferFor(owner plan.Owner, names ...string) Offer {
 	return offer
 }
 
-// Advise adds the findings on one object, each with the one request that mends them all.
+// Advise adds the findings on one object, each with the one request that fixes them all.
 func (a *Assessment) Advise(offer Offer, findings ...plan.Finding) {
 	if len(findings) == 0 {
 		return
@@ -113,7 +113,7 @@ func (a *Assessment) validated(spec map[string]any) (json.RawMessage, error) {
 	if err != nil {
 		return nil, err
 	}
-	faults := a.Kind.Schema().Validate(parsed)
+	faults := a.Kind.Describe().Spec.Validate(parsed)
 	text, _ = json.Marshal(parsed) // It was parsed from JSON.
 	faults.Merge("", a.Kind.Validate(text))
 	return text, faults.OrNil()

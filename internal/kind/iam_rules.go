@@ -86,6 +86,13 @@ func (r IAMRules) ConformRole(role *iam.Role) []plan.Finding {
 	return findings
 }
 
+// The managed policies that a node needs.
+const (
+	WorkerPolicy   = "AmazonEKSWorkerNodePolicy"
+	RegistryPolicy = "AmazonEC2ContainerRegistryPullOnly"
+	CNIPolicy      = "AmazonEKS_CNI_Policy"
+)
+
 // standardNodePolicies are those that the kinds themselves attach to a node's role.
 var standardNodePolicies = []string{WorkerPolicy, RegistryPolicy, CNIPolicy, "AmazonEC2ContainerRegistryReadOnly"}
 

@@ -10,7 +10,8 @@ import (
 
 func TestOnlyAllowedPoliciesAreAttached(t *testing.T) {
 	target := cloud.Target{Place: cloud.Place{Partition: "aws-cn", Account: "123456789012"}}
-	teams, none, nodes := []string{"arn:{partition}:iam::{account}:policy/teams/*"}, []string{}, Input{AWS: target}.NodeTrust()
+	teams, none := []string{"arn:{partition}:iam::{account}:policy/teams/*"}, []string{}
+	nodes := policydoc.New(policydoc.Statement{Effect: policydoc.Allow, Principal: policydoc.Principals{"Service": {target.EC2Principal()}}, Action: policydoc.Values{"sts:AssumeRole"}})
 	for name, c := range map[string]struct {
 		allowed []string
 		trust   policydoc.Document

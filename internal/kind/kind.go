@@ -1,4 +1,4 @@
-// Package kind says what a kind is, and holds what kinds have in common. Each kind is a package below.
+// Package kind is the contract that every kind keeps. Each kind is a package below, `all` lists them, and `kit` has their shared parts.
 package kind
 
 import (
@@ -19,15 +19,33 @@ import (
 
 // Kind turns a spec and facts about a cluster into resources and findings. It reads, and never writes.
 type Kind interface {
-	// Schema names the spec's schema in the OpenAPI document.
-	Schema() input.Schema
+	Describe() Descriptor
 	// Validate finds the faults of a spec that its schema cannot express. It needs no cluster.
 	Validate(spec json.RawMessage) input.Errors
-	// FreeForm lists the fields of a spec that take any text, and so may hold a secret, as JSON pointers.
-	FreeForm() []string
-	// Build says what the enablement should consist of.
+	// Build gathers facts about the cluster, and says from those what the enablement should consist of.
 	Build(ctx context.Context, in Input) (plan.DesiredState, error)
 }
+
+// Descriptor is all that the services, the pages and the command line know of a kind.
+type Descriptor struct {
+	// Name is the one in a request, such as "node-pool". It is stored, and is part of the ownership tags.
+	Name string
+	// Title names the kind within a sentence, such as "node pool" or "Karpenter".
+	Title string
+	// Spec and Outputs name schemas of the OpenAPI document.
+	Spec, Outputs input.Schema
+	// FreeForm lists the fields of a spec that take any text, and so may hold a secret, as JSON pointers.
+	FreeForm []string
+	// VersionOutputs are the outputs that may have the version that runs. Pages show the first that is set.
+	VersionOutputs []string
+}
+
+// The actions of a request. A release lets go of an enablement, and deletes nothing.
+const (
+	ActionApply   = "apply"
+	ActionRemove  = "remove"
+	ActionRelease = "release"
+)
 
 // Namer is a kind whose enablements are named after something in their spec, unless a request gives a name.
 type Namer interface {
@@ -75,56 +93,32 @@ type Input struct {
 }
 
 // Adopts tells whether the request takes over a resource that is marked as the found owner's.
-func (b Input) Adopts(key plan.Key, found plan.Owner) bool {
-	return b.Adopt && found.IsAdoptableBy(b.Owner) && b.HeldByOthers[key] == ""
+func (in Input) Adopts(key plan.Key, found plan.Owner) bool {
+	return in.Adopt && found.IsAdoptableBy(in.Owner) && in.HeldByOthers[key] == ""
 }
 
 // Owns tells whether the enablement has made or adopted a resource.
-func (b Input) Owns(key plan.Key) bool {
-	return b.HoldsAs(key, plan.Created) || b.HoldsAs(key, plan.Adopted)
+func (in Input) Owns(key plan.Key) bool {
+	return in.HoldsAs(key, plan.Created) || in.HoldsAs(key, plan.Adopted)
 }
 
 // HoldsAs tells whether a resource is on record in one way.
-func (b Input) HoldsAs(key plan.Key, ownership plan.Ownership) bool {
-	return slices.ContainsFunc(b.Records, func(record plan.Record) bool { return record.Key == key && record.Ownership == ownership })
+func (in Input) HoldsAs(key plan.Key, ownership plan.Ownership) bool {
+	return slices.ContainsFunc(in.Records, func(record plan.Record) bool { return record.Key == key && record.Ownership == ownership })
 }
 
 // Recorded tells whether the enablement holds a resource, in whatever way.
-func (b Input) Recorded(key plan.Key) bool {
-	return slices.ContainsFunc(b.Records, func(record plan.Record) bool { return record.Key == key })
+func (in Input) Recorded(key plan.Key) bool {
+	return slices.ContainsFunc(in.Records, func(record plan.Record) bool { return record.Key == key })
 }
 
 // KubernetesVersion is the cluster's, such as "1.34".
-func (b Input) KubernetesVersion() string { return aws.ToString(b.Cluster.Version) }
+func (in Input) KubernetesVersion() string { return aws.ToString(in.Cluster.Version) }
 
 // IPFamily is that of the cluster's pods.
-func (b Input) IPFamily() ekstypes.IpFamily {
-	if network := b.Cluster.KubernetesNetworkConfig; network != nil {
+func (in Input) IPFamily() ekstypes.IpFamily {
+	if network := in.Cluster.KubernetesNetworkConfig; network != nil {
 		return cmp.Or(network.IpFamily, ekstypes.IpFamilyIpv4)
 	}
 	return ekstypes.IpFamilyIpv4
-}
-
-// NotLookingInside is why checks are skipped for a spec that leaves Kubernetes to others.
-const NotLookingInside = "it does not look into the cluster"
-
-// Check is a look at the account that only yields findings.
-type Check struct {
-	// About completes "Fitout could not check".
-	About string
-	Run   func(ctx context.Context) ([]plan.Finding, error)
-}
-
-// RunChecks runs checks at the same time. One that Fitout lacks the right to run says so in a warning.
-func RunChecks(ctx context.Context, checks ...Check) ([]plan.Finding, error) {
-	findings := make([][]plan.Finding, len(checks))
-	err := cloud.Each(checks, func(i int, check Check) (err error) {
-		findings[i], err = check.Run(ctx)
-		if failure, _ := cloud.Classify(err); failure.Denied {
-			findings[i] = append(findings[i], plan.Skipped("", check.About, failure.Message).WithRemedy("%s", failure.Remedy))
-			return nil
-		}
-		return err
-	})
-	return slices.Concat(findings...), err
 }

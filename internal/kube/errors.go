@@ -56,7 +56,7 @@ func classifyAnswer(answer *apierrors.StatusError) cloud.Failure {
 	case IsPremature(answer):
 		failure.Class, failure.Remedy = cloud.Wait, "Check that what that answer names exists, and that its pods run."
 	case IsInvalid(answer):
-		failure.Remedy = "Mend what that answer names, in the spec or in the cluster."
+		failure.Remedy = "Fix what that answer names, in the spec or in the cluster."
 	case right != nil:
 		failure.Denied, failure.Remedy = true, remedyForDenial(right[1], right[2], right[3], right[4])
 	case status.Code == http.StatusForbidden:
@@ -68,7 +68,7 @@ func classifyAnswer(answer *apierrors.StatusError) cloud.Failure {
 	case status.Code >= http.StatusInternalServerError:
 		failure.Class, failure.Refused, failure.Remedy = cloud.Retry, false, "Try again when the cluster has recovered."
 	default:
-		failure.Remedy = "Mend what that answer names."
+		failure.Remedy = "Fix what that answer names."
 	}
 	return failure
 }

@@ -2,7 +2,7 @@ package plan
 
 import "encoding/json"
 
-// Advice is a finding of an assessment, with the request that mends it, if one can. It is stored as JSON.
+// Advice is a finding of an assessment, with the request that fixes it, if one can. It is stored as JSON.
 type Advice struct {
 	Finding
 	Request *Proposal `json:"request,omitempty"`

@@ -146,7 +146,7 @@ func (t Task) reference(seen Observation) Decision {
 	if seen.Foreign.Unfit != "" {
 		decision.Findings = append(decision.Findings,
 			Blocker("prerequisite_unfit", string(t.Key), "The %s is already there, but %s.", t.Purpose, seen.Foreign.Unfit).
-				WithRemedy("Have its owner mend or delete it, then replan. It is not this enablement's to change."))
+				WithRemedy("Have its owner fix or delete it, then replan. It is not this enablement's to change."))
 	}
 	return decision
 }

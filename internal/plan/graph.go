@@ -18,7 +18,7 @@ const (
 	// know everything that has come to rely on them.
 	Permanent Sharing = "permanent"
 	// OneShot steps do something, such as a drain or a restart, and leave nothing that the enablement holds.
-	OneShot Sharing = "fleeting"
+	OneShot Sharing = "one_shot"
 )
 
 // DesiredResource is a resource that a kind wants.

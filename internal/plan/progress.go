@@ -28,7 +28,7 @@ type Run interface {
 	AfterWait() bool
 	// Stopping tells that a person has asked it to pause or cancel, or that a write has failed for good in a step that is MidWay.
 	Stopping() bool
-	// Aborting tells that it is on the way back.
+	// Aborting tells that it is rolling back.
 	Aborting() bool
 	// Begun tells whether a step has sent a write.
 	Begun(Key) bool

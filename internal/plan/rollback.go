@@ -9,7 +9,7 @@ import (
 type Rollback struct {
 	// Steps have no changes, since what there is to undo depends on how far the run has come.
 	Steps []Step `json:"steps"`
-	// Until are the steps after whose first write there is no way back.
+	// Until are the steps after whose first write there is no rollback.
 	Until []Key `json:"until"`
 	// Spec is that of a new request which goes the same way, for when this one has ended.
 	Spec json.RawMessage `json:"spec,omitempty"`

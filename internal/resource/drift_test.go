@@ -20,7 +20,7 @@ type excused string
 
 func (e excused) Error() string { return string(e) }
 
-// repairsDrift starts from a resource that is as wanted. The plan that a drift check would show has to mend it.
+// repairsDrift starts from a resource that is as wanted. The plan that a drift check would show has to fix it.
 func repairsDrift(ours *enablement, s specimen, want plan.Resource) {
 	for _, drift := range []struct {
 		what   string

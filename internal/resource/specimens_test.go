@@ -215,7 +215,7 @@ var specimens = map[string]func(*site) specimen{
 	},
 	eks.AuthenticationModeType: func(s *site) specimen {
 		s.on.Cluster = *s.aws.Cluster(s.t, "legacy", func(cluster *ekssdk.CreateClusterInput) { cluster.AccessConfig.AuthenticationMode = "CONFIG_MAP" }).Name
-		final := excuse("EKS has no way back to CONFIG_MAP")
+		final := excuse("EKS cannot go back to CONFIG_MAP")
 		return specimen{sharing: plan.Permanent, first: eks.AccessEntriesOn{AWS: s.on}, start: plan.ActionUpdate, edit: final, erase: final}
 	},
 	iam.RoleType + " that a spec names": func(s *site) specimen {

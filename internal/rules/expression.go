@@ -114,7 +114,7 @@ func matching[R anyRule](rules []compiled[R], values variables) (matches []R, fa
 		}
 		if name := rule.settings.rule().Name; err != nil {
 			failures = append(failures, plan.Blocker("rule_failed", name, "The rule %q failed, which denies the request: %.300s.", name, err.Error()).
-				WithRemedy("Ask the operator to mend the rule, then replan."))
+				WithRemedy("Ask the operator to fix the rule, then replan."))
 		} else if result == types.True {
 			matches = append(matches, rule.settings)
 		}

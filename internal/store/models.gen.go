@@ -198,6 +198,7 @@ type Request struct {
 	Joiners          []string
 	Makers           []string
 	Deaths           int32
+	StaleNotice      string
 }
 
 type Resource struct {

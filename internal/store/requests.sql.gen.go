@@ -89,7 +89,7 @@ const createRequest = `-- name: CreateRequest :one
 INSERT INTO requests (id, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name,
                       requester_team, requester_rights, person_id, person_name, source, preview, adopt, rollout_id, turn, trace_parent, makers, state)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, 'planning')
-RETURNING id, seq, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name, requester_team, requester_rights, person_id, person_name, source, preview, approver_teams, window_overridden, state, state_detail, plan_id, way_back_id, expires_at, outputs, stop_in, checked, failing_since, held, fence, lease_expires_at, created_at, updated_at, adopt, rollout_id, wave, turn, trace_parent, joiners, makers, deaths
+RETURNING id, seq, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name, requester_team, requester_rights, person_id, person_name, source, preview, approver_teams, window_overridden, state, state_detail, plan_id, way_back_id, expires_at, outputs, stop_in, checked, failing_since, held, fence, lease_expires_at, created_at, updated_at, adopt, rollout_id, wave, turn, trace_parent, joiners, makers, deaths, stale_notice
 `
 
 type CreateRequestParams struct {
@@ -189,6 +189,7 @@ func (q *Queries) CreateRequest(ctx context.Context, arg CreateRequestParams) (R
 		&i.Joiners,
 		&i.Makers,
 		&i.Deaths,
+		&i.StaleNotice,
 	)
 	return i, err
 }
@@ -307,7 +308,7 @@ func (q *Queries) GetPlan(ctx context.Context, id int64) (Plan, error) {
 }
 
 const getRequest = `-- name: GetRequest :one
-SELECT id, seq, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name, requester_team, requester_rights, person_id, person_name, source, preview, approver_teams, window_overridden, state, state_detail, plan_id, way_back_id, expires_at, outputs, stop_in, checked, failing_since, held, fence, lease_expires_at, created_at, updated_at, adopt, rollout_id, wave, turn, trace_parent, joiners, makers, deaths FROM requests WHERE id = $1
+SELECT id, seq, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name, requester_team, requester_rights, person_id, person_name, source, preview, approver_teams, window_overridden, state, state_detail, plan_id, way_back_id, expires_at, outputs, stop_in, checked, failing_since, held, fence, lease_expires_at, created_at, updated_at, adopt, rollout_id, wave, turn, trace_parent, joiners, makers, deaths, stale_notice FROM requests WHERE id = $1
 `
 
 func (q *Queries) GetRequest(ctx context.Context, id string) (Request, error) {
@@ -357,6 +358,7 @@ func (q *Queries) GetRequest(ctx context.Context, id string) (Request, error) {
 		&i.Joiners,
 		&i.Makers,
 		&i.Deaths,
+		&i.StaleNotice,
 	)
 	return i, err
 }
@@ -452,7 +454,7 @@ func (q *Queries) ListPlans(ctx context.Context, requestID string) ([]Plan, erro
 }
 
 const listRequests = `-- name: ListRequests :many
-SELECT id, seq, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name, requester_team, requester_rights, person_id, person_name, source, preview, approver_teams, window_overridden, state, state_detail, plan_id, way_back_id, expires_at, outputs, stop_in, checked, failing_since, held, fence, lease_expires_at, created_at, updated_at, adopt, rollout_id, wave, turn, trace_parent, joiners, makers, deaths FROM requests
+SELECT id, seq, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name, requester_team, requester_rights, person_id, person_name, source, preview, approver_teams, window_overridden, state, state_detail, plan_id, way_back_id, expires_at, outputs, stop_in, checked, failing_since, held, fence, lease_expires_at, created_at, updated_at, adopt, rollout_id, wave, turn, trace_parent, joiners, makers, deaths, stale_notice FROM requests
 WHERE ($1::bigint = 0 OR seq < $1)
   AND ($2::text[] IS NULL OR team = ANY ($2::text[]) OR requester_team = ANY ($2::text[]) OR approver_teams && $2::text[])
   AND ($3::text = '' OR team = $3)
@@ -541,6 +543,7 @@ func (q *Queries) ListRequests(ctx context.Context, arg ListRequestsParams) ([]R
 			&i.Joiners,
 			&i.Makers,
 			&i.Deaths,
+			&i.StaleNotice,
 		); err != nil {
 			return nil, err
 		}
@@ -553,7 +556,7 @@ func (q *Queries) ListRequests(ctx context.Context, arg ListRequestsParams) ([]R
 }
 
 const listUnfinishedRequests = `-- name: ListUnfinishedRequests :many
-SELECT id, seq, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name, requester_team, requester_rights, person_id, person_name, source, preview, approver_teams, window_overridden, state, state_detail, plan_id, way_back_id, expires_at, outputs, stop_in, checked, failing_since, held, fence, lease_expires_at, created_at, updated_at, adopt, rollout_id, wave, turn, trace_parent, joiners, makers, deaths FROM requests
+SELECT id, seq, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name, requester_team, requester_rights, person_id, person_name, source, preview, approver_teams, window_overridden, state, state_detail, plan_id, way_back_id, expires_at, outputs, stop_in, checked, failing_since, held, fence, lease_expires_at, created_at, updated_at, adopt, rollout_id, wave, turn, trace_parent, joiners, makers, deaths, stale_notice FROM requests
 WHERE cluster_id = $1 AND NOT preview AND state IN ('planning', 'blocked', 'awaiting_approval', 'queued', 'applying', 'aborting', 'paused', 'failed')
 ORDER BY seq
 `
@@ -611,6 +614,7 @@ func (q *Queries) ListUnfinishedRequests(ctx context.Context, clusterID string) 
 			&i.Joiners,
 			&i.Makers,
 			&i.Deaths,
+			&i.StaleNotice,
 		); err != nil {
 			return nil, err
 		}

@@ -61,9 +61,9 @@ type Unfinished struct {
 	State     State  `json:"state"`
 	// Left is in whole sentences.
 	Left string `json:"left"`
-	// GoesBack says that the request has been aborted, and so leaves the rest of its way back.
+	// GoesBack says that the request has been aborted, and so leaves the rest of its rollback.
 	GoesBack bool `json:"goes_back,omitempty"`
-	// PlanID is the plan whose way back is still open, or 0.
+	// PlanID is the plan whose rollback is still open, or 0.
 	PlanID int64 `json:"plan_id,omitempty"`
 	// SpecBack is that of a new request which goes back, where there is one.
 	SpecBack json.RawMessage `json:"spec_back,omitempty"`

@@ -10,7 +10,7 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/input"
-	"github.com/fitout-eks/fitout/internal/workflow"
+	"github.com/fitout-eks/fitout/internal/validate"
 )
 
 // Import is what a state holds that Fitout can take over.
@@ -151,7 +151,7 @@ func check(request Request) input.Errors {
 	if err != nil {
 		return input.Errors{{Pointer: "/spec", Detail: err.Error()}}
 	}
-	return workflow.ValidateRequest(body)
+	return validate.Request(body)
 }
 
 func (f *Found) note(format string, args ...any) {

@@ -13,6 +13,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
 	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kind/karpenter"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
 )
 
@@ -288,7 +289,7 @@ func (k *karpenterModule) readTrust() {
 	}
 	for i, statement := range trust.Statement {
 		if i == forPods {
-			if statement.Sid = ""; policydoc.New(statement).Canonical() == policydoc.New(kind.PodIdentityTrust()).Canonical() {
+			if statement.Sid = ""; policydoc.New(statement).Canonical() == policydoc.New(kit.PodIdentityTrust()).Canonical() {
 				continue
 			}
 			statement.Sid = "PodIdentity"

@@ -5,15 +5,15 @@ import (
 	"slices"
 
 	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
-	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 )
 
 // specOf is a statement as a request gives it.
 func specOf(statement policydoc.Statement) Spec {
-	var conditions []kind.Condition
+	var conditions []kit.Condition
 	for _, test := range slices.Sorted(maps.Keys(statement.Condition)) {
 		for _, variable := range slices.Sorted(maps.Keys(statement.Condition[test])) {
-			conditions = append(conditions, kind.Condition{Test: test, Variable: variable, Values: statement.Condition[test][variable]})
+			conditions = append(conditions, kit.Condition{Test: test, Variable: variable, Values: statement.Condition[test][variable]})
 		}
 	}
 	spec := Spec{}

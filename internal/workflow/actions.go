@@ -122,7 +122,7 @@ func (t *txn) takeBackEnablement(ctx context.Context, request store.Request) err
 	return t.supersedeEarlier(ctx, request)
 }
 
-// prepareAbort returns a request that was replanned part way to the plan that ran, whose approval covers the way back.
+// prepareAbort returns a request that was replanned part way to the plan that ran, whose approval covers the rollback.
 func (t *txn) prepareAbort(ctx context.Context, request *store.Request) error {
 	view, err := viewRequest(ctx, t.Queries, *request)
 	if err != nil {

@@ -8,6 +8,8 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/assess"
 	"github.com/fitout-eks/fitout/internal/auth"
+	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/all"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/store"
 	"github.com/fitout-eks/fitout/internal/store/audit"
@@ -65,7 +67,7 @@ func (s *Service) ListAssessments(ctx context.Context, caller auth.Caller, filte
 	return mapPage(page, func(view AssessmentView) AssessmentView { return assessmentShownTo(caller, view) }), err
 }
 
-// Assess says what wants doing on a cluster, and keeps the result. It writes nothing to the account or the cluster.
+// Assess says what needs attention on a cluster, and keeps the result. It writes nothing to the account or the cluster.
 func (s *Service) Assess(ctx context.Context, caller auth.Caller, clusterID string) (AssessmentView, error) {
 	cluster, err := s.openAssessed(ctx, caller, clusterID, "make an", auth.Requester)
 	if err != nil {
@@ -116,7 +118,7 @@ func advise(ctx context.Context, cluster store.Cluster, subject assess.Subject) 
 	}
 	blocker, unusable := whyUnusable(cluster.Name, subject.Cluster, found)
 	if !unusable {
-		return assess.Cluster(ctx, subject, kinds), found
+		return assess.Cluster(ctx, subject, all.Kinds), found
 	}
 	advice = []plan.Advice{{Finding: blocker}}
 	for _, left := range subject.Enablements {
@@ -124,7 +126,7 @@ func advise(ctx context.Context, cluster store.Cluster, subject assess.Subject) 
 			advice = append(advice, plan.Advice{
 				Finding: plan.Warning("leftovers", left.Kind+"/"+left.Name, "The %s enablement %s has outlasted its cluster.", left.Kind, left.Name).
 					WithRemedy("Remove it, which deletes what it has left in the account."),
-				Request: &plan.Proposal{Kind: left.Kind, Name: left.Name, Action: ActionRemove},
+				Request: &plan.Proposal{Kind: left.Kind, Name: left.Name, Action: kind.ActionRemove},
 			})
 		}
 	}

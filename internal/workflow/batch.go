@@ -5,42 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/input"
+	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/store"
 	"github.com/fitout-eks/fitout/internal/store/audit"
+	"github.com/fitout-eks/fitout/internal/validate"
 )
-
-// BatchSchema is the schema of a batch's body.
-const BatchSchema input.Schema = "NewBatch"
-
-// MaxBatch is how many requests one can hold.
-const MaxBatch = 500
-
-// ValidateBatch is CheckRequest for a batch.
-func ValidateBatch(body any) input.Errors {
-	fields, _ := body.(map[string]any)
-	requests, isList := fields["requests"].([]any)
-	if !isList {
-		return BatchSchema.Validate(body)
-	}
-	fields["requests"] = []any{}
-	faults := BatchSchema.Validate(body)
-	if fields["requests"] = requests; len(requests) > MaxBatch {
-		faults.Add("/requests", "may hold up to %d requests", MaxBatch)
-		return faults
-	}
-	for i, request := range requests {
-		faults.Merge(pointerInBatch(i), ValidateRequest(request))
-	}
-	return faults
-}
-
-func pointerInBatch(i int) string { return input.Pointer("requests", strconv.Itoa(i)) }
 
 // NewBatch has passed CheckBatch.
 type NewBatch struct {
@@ -102,7 +76,7 @@ func (s *Service) admitBatch(ctx context.Context, caller auth.Caller, batch NewB
 			return nil, inBatch(i, err)
 		}
 		if twin := slices.IndexFunc(wishes[:i], wish.sharesEnablementWith); twin >= 0 {
-			return nil, input.Errors{{Pointer: pointerInBatch(i), Detail: "is for the same enablement as " + pointerInBatch(twin)}}
+			return nil, input.Errors{{Pointer: validate.PointerInBatch(i), Detail: "is for the same enablement as " + validate.PointerInBatch(twin)}}
 		}
 		wish.preview = batch.Preview
 		wishes[i] = wish
@@ -117,10 +91,10 @@ func (w admitted) sharesEnablementWith(other admitted) bool {
 // inBatch has an error say which request it is about.
 func inBatch(i int, err error) error {
 	if refusal, refused := errors.AsType[*Refusal](err); refused {
-		refusal.Pointer = pointerInBatch(i)
+		refusal.Pointer = validate.PointerInBatch(i)
 	} else if faults, faulty := errors.AsType[input.Errors](err); faulty {
 		var placed input.Errors
-		placed.Merge(pointerInBatch(i), faults)
+		placed.Merge(validate.PointerInBatch(i), faults)
 		return placed
 	}
 	return err
@@ -180,7 +154,7 @@ func (t *txn) join(ctx context.Context, request *store.Request, wish admitted) e
 // that someone is asking for elsewhere.
 func (t *txn) isOnlyPlanned(ctx context.Context, wish admitted, open store.Request) (bool, error) {
 	isAnothers := open.ID != "" && givesWay(open) && (open.RolloutID != "" || !open.Source.IsSamePlace(wish.source))
-	if wish.preview || !isAnothers || wish.source.Type != auth.FromPipeline || wish.Action != ActionApply {
+	if wish.preview || !isAnothers || wish.source.Type != auth.FromPipeline || wish.Action != kind.ActionApply {
 		return wish.preview, nil
 	}
 	enablement, err := t.GetEnablement(ctx, open.EnablementID)
@@ -190,7 +164,7 @@ func (t *txn) isOnlyPlanned(ctx context.Context, wish admitted, open store.Reque
 	return enablement.State == store.EnablementActive && len(differingFields(enablement.Spec, wish.Spec)) == 0, nil
 }
 
-// joins is false for one that is blocked, whose cause may have been mended, for one that is being given up, and for one
+// joins is false for one that is blocked, whose cause may have been fixed, for one that is being given up, and for one
 // whose unknown person has since been linked, and could still approve it.
 func (w admitted) joins(open store.Request) bool {
 	givenUp := open.WayBackID != 0 || outranksPause(open.StopIn)

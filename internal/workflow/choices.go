@@ -2,7 +2,6 @@ package workflow
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
@@ -13,26 +12,10 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/cloud"
-	"github.com/fitout-eks/fitout/internal/input"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
 	"github.com/fitout-eks/fitout/internal/store"
 )
-
-// KindSchemas name the schemas of a kind.
-type KindSchemas struct {
-	Name          string
-	Spec, Outputs input.Schema
-}
-
-// Kinds lists what can be asked for.
-func Kinds() (all []KindSchemas) {
-	for _, name := range slices.Sorted(maps.Keys(kinds)) {
-		spec := kinds[name].Schema()
-		all = append(all, KindSchemas{Name: name, Spec: spec, Outputs: input.Schema(strings.TrimSuffix(string(spec), "Spec") + "Outputs")})
-	}
-	return all
-}
 
 // NodeGroup is a managed group as EKS has it.
 type NodeGroup struct {

@@ -206,7 +206,7 @@ func (s *Service) enrol(ctx context.Context, caller auth.Caller, wish NewDiscove
 	}
 	err := s.checkSpelling(ctx, found.Cluster)
 	if faults, misspelt := errors.AsType[input.Errors](err); misspelt {
-		found.Outcome, found.Detail = api.DiscoveryOutcomeSkipped, "Its tag "+faults[0].Detail+". Mend the tag, or register the cluster by itself."
+		found.Outcome, found.Detail = api.DiscoveryOutcomeSkipped, "Its tag "+faults[0].Detail+". Fix the tag, or register the cluster by itself."
 		return found, nil
 	} else if err != nil {
 		return found, err
@@ -254,7 +254,7 @@ func (w NewDiscovery) registrationOf(place *searched, live *ekstypes.Cluster) (w
 	}
 	for _, tag := range []string{w.TeamTag, w.EnvironmentTag} {
 		if faults := input.Schema("Slug").Validate(live.Tags[tag]); live.Tags[tag] != "" && len(faults) > 0 {
-			return wanted, fmt.Sprintf("Its tag %s %s. Mend the tag, or register the cluster by itself.", tag, faults[0].Detail)
+			return wanted, fmt.Sprintf("Its tag %s %s. Fix the tag, or register the cluster by itself.", tag, faults[0].Detail)
 		}
 	}
 	if live.Status == ekstypes.ClusterStatusDeleting || live.Status == ekstypes.ClusterStatusFailed {

@@ -112,7 +112,7 @@ func (t *txn) saveDrift(ctx context.Context, cluster store.Cluster, checked stor
 	})
 }
 
-// RepairOf is the request that mends an enablement's drift, or nil if it shows none.
+// RepairOf is the request that fixes an enablement's drift, or nil if it shows none.
 func RepairOf(enablement store.Enablement) *plan.Proposal {
 	if enablement.Drift == nil || enablement.Drift.State != store.Drifted {
 		return nil

@@ -59,13 +59,13 @@ var statuses = map[Reason]int{
 // Status is the same in the API and on the pages.
 func (r Reason) Status() int { return statuses[r] }
 
-// Refusal is an error that is the caller's to mend, and is safe to show them.
+// Refusal is an error that is the caller's to fix, and is safe to show them.
 type Refusal struct {
 	Reason  Reason
 	Message string
 	// Pointer is the part of a batch that is refused.
 	Pointer string
-	// RetryAfter is set where waiting mends it.
+	// RetryAfter is set where waiting fixes it.
 	RetryAfter time.Duration
 }
 
@@ -79,7 +79,7 @@ func Refuse(reason Reason, format string, args ...any) *Refusal {
 // ErrUnavailable is the answer while the database is away.
 var ErrUnavailable = Refuse(Unavailable, "Fitout cannot use its database just now. Try again shortly.")
 
-// RefusalOf is the one place where an error becomes what a caller is told. It logs those that are not the caller's to mend.
+// RefusalOf is the one place where an error becomes what a caller is told. It logs those that are not the caller's to fix.
 func RefusalOf(call *http.Request, log *slog.Logger, err error) *Refusal {
 	refusal, refused := errors.AsType[*Refusal](err)
 	faults, faulty := errors.AsType[input.Errors](err)
@@ -97,7 +97,7 @@ func RefusalOf(call *http.Request, log *slog.Logger, err error) *Refusal {
 	}
 }
 
-// AskToWait sets Retry-After where waiting mends the refusal.
+// AskToWait sets Retry-After where waiting fixes the refusal.
 func (r *Refusal) AskToWait(header http.Header) {
 	switch r.Reason {
 	case Unavailable:

@@ -16,7 +16,7 @@ import (
 // Evidence is all that is on record of a request, as of one moment.
 type Evidence struct {
 	RequestView
-	// Plans has the request as it was with each of its plans, the oldest first. A way back is part of its plan.
+	// Plans has the request as it was with each of its plans, the oldest first. A rollback is part of its plan.
 	Plans  []RequestView
 	Events []store.AuditEvent
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/input"
 	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/all"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/store"
 )
@@ -18,7 +19,7 @@ import (
 // since a team can remove only what it holds.
 func isGranted(cluster store.Cluster, team, kindName string, spec json.RawMessage) bool {
 	var namespace string
-	if namespaced, has := kinds[kindName].(kind.Namespaced); has {
+	if namespaced, has := all.Named(kindName).(kind.Namespaced); has {
 		namespace = namespaced.Namespace(spec)
 	}
 	return team == cluster.Team || slices.ContainsFunc(cluster.Grants, func(grant store.Grant) bool {
@@ -70,7 +71,7 @@ func (t *txn) refuseAnothersName(ctx context.Context, enablement store.Enablemen
 
 // refuseNamesake keeps a request from taking the place of one for another namespace, whose service account only has the same name.
 func (t *txn) refuseNamesake(ctx context.Context, enablement store.Enablement, wish admitted) error {
-	namespaced, has := kinds[wish.Kind].(kind.Namespaced)
+	namespaced, has := all.Named(wish.Kind).(kind.Namespaced)
 	if !has || namespaced.Namespace(wish.Spec) == "" {
 		return nil
 	}
@@ -127,7 +128,7 @@ func checkGrants(grants []store.Grant) error {
 	var faults input.Errors
 	for i, grant := range grants {
 		namespaced := slices.ContainsFunc(grant.Kinds, func(name string) bool {
-			_, has := kinds[name].(kind.Namespaced)
+			_, has := all.Named(name).(kind.Namespaced)
 			return has
 		})
 		if at := input.Pointer("grants", strconv.Itoa(i), "namespaces"); namespaced && len(grant.Namespaces) == 0 {

@@ -14,6 +14,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/config"
 	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/all"
 	"github.com/fitout-eks/fitout/internal/kind/karpenter"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/sandbox"
@@ -67,8 +68,8 @@ func TestAPanicEndsItsRequestAndNothingElse(t *testing.T) {
 	logFile := must(os.Create(logPath))(t)
 	defer slog.SetDefault(slog.Default())
 	slog.SetDefault(slog.New(slog.NewTextHandler(logFile, nil)))
-	kinds["karpenter"] = buggy{}
-	defer func() { kinds["karpenter"] = karpenter.Kind{} }()
+	defer func(kinds []kind.Kind) { all.Kinds = kinds }(all.Kinds)
+	all.Kinds = []kind.Kind{buggy{}}
 
 	pool := must(store.Open(ctx, pgtest.NewDatabase(t)))(t)
 	defer pool.Close()

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
+	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/rules"
 	"github.com/fitout-eks/fitout/internal/store"
@@ -48,10 +49,10 @@ func (s *Service) planRequest(ctx context.Context, held *lease) (snooze time.Dur
 		step := result.Changes()[0]
 		return held.retryLater(step.Note, planningTimeout, func(t *txn, request *store.Request) error {
 			return t.block(held.ctx, request, plan.Blocker("not_ready", string(step.ID), "There is nothing to change, but the %s is not ready: %s", step.Purpose, sentence(step.Note)).
-				WithRemedy("Mend that cause, then replan."))
+				WithRemedy("Fix that, then replan."))
 		})
 	}
-	if held.request.Action != ActionApply && len(site.inventory.Records) == 0 {
+	if held.request.Action != kind.ActionApply && len(site.inventory.Records) == 0 {
 		result.Findings = append(result.Findings,
 			plan.Warning("nothing_to_remove", held.request.Name, "The cluster has no %s enablement named %s.", held.request.Kind, held.request.Name).
 				WithRemedy("If you expected one, check the name."))

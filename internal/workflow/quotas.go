@@ -3,6 +3,7 @@ package workflow
 import (
 	"context"
 
+	"github.com/fitout-eks/fitout/internal/engine/planner"
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
@@ -12,7 +13,7 @@ func (r *run) checkQuotas(ctx context.Context, survey plan.LiveState) error {
 	if r.hasBegun() {
 		return nil
 	}
-	findings, err := r.site.brief.CheckQuotas(ctx, survey.Decisions)
+	findings, err := planner.CheckQuotas(ctx, r.site.brief, survey.Decisions)
 	if err != nil {
 		return accountError{err}
 	}

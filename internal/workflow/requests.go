@@ -15,7 +15,7 @@ type RequestView struct {
 	Cluster   store.Cluster
 	Plan      *store.Plan
 	Approvals []store.Approval
-	// Steps and StepsBack have the progress of the plan, and of its way back.
+	// Steps and StepsBack have the progress of the plan, and of its rollback.
 	Steps, StepsBack map[plan.Key]store.Step
 	// Unfinished is its enablement's. It is read only for a request that is not approved, and has not succeeded.
 	Unfinished *store.Unfinished

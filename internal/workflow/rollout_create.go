@@ -11,50 +11,21 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/input"
+	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/all"
 	"github.com/fitout-eks/fitout/internal/rules/waves"
 	"github.com/fitout-eks/fitout/internal/store"
 	"github.com/fitout-eks/fitout/internal/store/audit"
+	"github.com/fitout-eks/fitout/internal/validate"
 )
-
-// RolloutSchema is the schema of a rollout's body.
-const RolloutSchema input.Schema = "NewRollout"
 
 // maxRollout is how many requests one can have, all of which are made in one transaction.
 const maxRollout = 1000
 
-// ValidateRollout is CheckRequest for a rollout. Its patch can be checked only against each spec that it is for.
-func ValidateRollout(body any) input.Errors {
-	fields, _ := body.(map[string]any)
-	patch, isObject := fields["patch"].(map[string]any)
-	if isObject {
-		fields["patch"] = map[string]any{}
-	}
-	// A null in a selector is refused, since to drop it would select more.
-	var faults input.Errors
-	if selector, given := fields["selector"].(map[string]any); given {
-		faults.Merge("/selector", input.Schema("Selector").ValidateStrictly(selector))
-	}
-	faults.Merge("", RolloutSchema.Validate(body))
-	if soak, given := fields["soak"].(string); given {
-		if _, err := (waves.Rollout{Soak: soak}).SoakTime(); err != nil {
-			faults.Add("/soak", "%v, or 0s", err)
-		}
-	}
-	if fields["name"] == waves.EveryName && fields["create"] == true {
-		faults.Add("/create", "needs one name, and not *")
-	}
-	kindName, _ := fields["kind"].(string)
-	if chosen, known := kinds[kindName]; known && isObject {
-		faults.Merge("/patch", chosen.Schema().NormalisePatch(patch))
-		fields["patch"] = patch
-	}
-	return faults
-}
-
 // CreateRollout makes a request for each cluster that the selector matches, or none. The wish has passed CheckRollout.
 func (s *Service) CreateRollout(ctx context.Context, caller auth.Caller, wish waves.Rollout) (RolloutView, error) {
 	wish = wish.WithDefaults()
-	if wish.Name = cmp.Or(wish.Name, defaultName(NewRequest{Kind: wish.Kind, Spec: wish.Patch})); wish.Name == "" {
+	if wish.Name = cmp.Or(wish.Name, all.DefaultName(wish.Kind, wish.Patch)); wish.Name == "" {
 		return RolloutView{}, input.Errors{{Pointer: "/name", Detail: "is needed for this kind: the enablement's name, or * for each that a cluster has"}}
 	}
 	if err := s.requireRequester(ctx, caller, "make", "a rollout"); err != nil {
@@ -147,7 +118,7 @@ func targetsOn(cluster store.Cluster, wish waves.Rollout, held []store.Enablemen
 
 func (t *txn) admitMember(ctx context.Context, wish waves.Rollout, cluster store.Cluster, enablement store.Enablement) (member admitted, err error) {
 	member.cluster, member.named = cluster, true
-	member.NewRequest = NewRequest{Cluster: cluster.ID, Kind: wish.Kind, Name: enablement.Name, Action: ActionApply, Reason: wish.Reason}
+	member.NewRequest = NewRequest{Cluster: cluster.ID, Kind: wish.Kind, Name: enablement.Name, Action: kind.ActionApply, Reason: wish.Reason}
 	member.team = grantedTeam(t.actor, cluster, wish.Kind, nil)
 	switch exists := enablement.ID != ""; {
 	case member.team == "" || exists && !MayChange(t.actor, enablement):
@@ -197,7 +168,7 @@ func patchedSpec(wish waves.Rollout, cluster store.Cluster, enablement store.Ena
 		return nil, input.Errors{{Pointer: "/patch", Detail: fmt.Sprintf("gives a spec that cannot be used on %s: %v", cluster.Name, err)}}
 	}
 	var faults input.Errors
-	for _, fault := range validateSpec(kinds[wish.Kind], spec) {
+	for _, fault := range validate.Spec(all.Named(wish.Kind), spec) {
 		faults.Add("/patch"+fault.Pointer, "%s (in the spec that %s would get)", fault.Detail, cluster.Name)
 	}
 	if err := faults.OrNil(); err != nil {

@@ -119,7 +119,7 @@ func (r *steering) runWave(ctx context.Context) error {
 }
 
 func (r *steering) haltFor(ctx context.Context, troubled []Member) error {
-	detail := fmt.Sprintf("It has halted in wave %d, where %s. Mend that, or cancel those requests, and then retry it.", r.Wave, countStates(troubled))
+	detail := fmt.Sprintf("It has halted in wave %d, where %s. Fix that, or cancel those requests, and then retry it.", r.Wave, countStates(troubled))
 	return r.enterState(ctx, store.RolloutHalted, detail, nil)
 }
 
@@ -161,7 +161,7 @@ func (r *steering) soak(ctx context.Context, changed []Member) (passed bool, err
 	case amiss > 0:
 		r.ChecksAskedAt = new(r.now)
 		return false, r.enterState(ctx, store.RolloutHalted,
-			fmt.Sprintf("It has halted after the soak of wave %d, where %d of the enablements have drifted, are no longer whole, or could not be checked. Mend that, and then retry it.", r.Wave, amiss), nil)
+			fmt.Sprintf("It has halted after the soak of wave %d, where %d of the enablements have drifted, are no longer whole, or could not be checked. Fix that, and then retry it.", r.Wave, amiss), nil)
 	case len(unchecked) == 0:
 		return true, nil
 	case r.ChecksAskedAt != nil && r.now.Sub(*r.ChecksAskedAt) < checkAgainAfter:

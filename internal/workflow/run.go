@@ -151,7 +151,7 @@ func (r *run) check(ctx context.Context, graph plan.Graph) (succeeded bool, err 
 	}
 	for _, decision := range survey.Decisions {
 		step, planned := r.steps[decision.Step.ID]
-		// On the way back, a step that cannot be taken does not hold up those before it.
+		// In a rollback, a step that cannot be taken does not hold up those before it.
 		if err := r.approved.Covers(decision, planned && step.Begun); err != nil && !r.Aborting() {
 			return false, err
 		}
@@ -222,7 +222,7 @@ func (r *run) sendBack(reason string) error {
 		case outranksPause(request.StopIn):
 			return t.move(r.ctx, request, request.StopIn, request.StateDetail, nil)
 		case r.Aborting():
-			return t.fail(r.ctx, request, "The way back cannot go on: "+sentence(reason)+" Mend that cause.")
+			return t.fail(r.ctx, request, "The rollback cannot go on: "+sentence(reason)+" Fix that.")
 		case view.needsItsWayBack():
 			return t.move(r.ctx, request, store.Paused, detail+" Undo that, and it can be resumed. "+waysOn, nil)
 		case newer != "":

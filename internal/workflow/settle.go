@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/store"
 )
@@ -27,9 +28,9 @@ func (t *txn) succeed(ctx context.Context, request *store.Request, survey plan.L
 		ID: enablement.ID, State: store.EnablementActive, Spec: wantedSpec(*request), Outputs: request.Outputs, ManagedFrom: managerAfter(enablement, *request),
 	}
 	switch request.Action {
-	case ActionRemove:
+	case kind.ActionRemove:
 		settled.State = store.EnablementRemoved
-	case ActionRelease:
+	case kind.ActionRelease:
 		settled.State = store.EnablementReleased
 	}
 	if err := t.SettleEnablement(ctx, settled); err != nil {
@@ -65,7 +66,7 @@ func (t *txn) remember(ctx context.Context, enablementID string, decision plan.D
 
 // wantedSpec is nil for a removal or a release.
 func wantedSpec(request store.Request) json.RawMessage {
-	if request.Action != ActionApply {
+	if request.Action != kind.ActionApply {
 		return nil
 	}
 	return request.Spec

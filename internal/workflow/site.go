@@ -10,7 +10,9 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
+	"github.com/fitout-eks/fitout/internal/engine/planner"
 	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/all"
 	"github.com/fitout-eks/fitout/internal/panics"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource"
@@ -41,8 +43,8 @@ func (s *Service) loadSite(ctx context.Context, enablementID string, as visit) (
 	if err != nil {
 		return nil, err
 	}
-	chosen, known := kinds[enablement.Kind]
-	if !known {
+	chosen := all.Named(enablement.Kind)
+	if chosen == nil {
 		return nil, fmt.Errorf("the kind %s is from a newer Fitout", enablement.Kind)
 	}
 	owner := plan.Owner{Installation: s.installation, Cluster: cluster.ID, Enablement: enablement.Kind + "/" + enablement.Name}
@@ -72,10 +74,10 @@ func (s *Service) loadSiteOf(ctx context.Context, request store.Request) (*site,
 	if err != nil {
 		return nil, err
 	}
-	if request.Action == ActionRemove {
+	if request.Action == kind.ActionRemove {
 		loaded.brief.RemovalSpec = request.Spec
 	}
-	loaded.inventory.Release = request.Action == ActionRelease
+	loaded.inventory.Release = request.Action == kind.ActionRelease
 	loaded.inventory.Adopt, loaded.brief.Adopt = request.Adopt, request.Adopt
 	isGuest := request.RequesterTeam != loaded.cluster.Team
 	loaded.inventory.Guest, loaded.brief.Guest = isGuest, isGuest
@@ -184,7 +186,10 @@ func (s *site) plan(ctx context.Context, spec json.RawMessage) (plan.Plan, plan.
 			}
 			return cloud.Together(
 				func() (err error) { result, err = survey.Plan(ctx); return err },
-				func() (err error) { beyondQuotas, err = s.brief.CheckQuotas(ctx, survey.Decisions); return err })
+				func() (err error) {
+					beyondQuotas, err = planner.CheckQuotas(ctx, s.brief, survey.Decisions)
+					return err
+				})
 		})
 	return result.With(slices.Concat(aside, beyondQuotas)...), survey, err
 }

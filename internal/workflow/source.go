@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/fitout-eks/fitout/internal/auth"
+	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/store"
 )
@@ -80,7 +81,7 @@ func (t *txn) sourceWarnings(ctx context.Context, request store.Request) (warnin
 
 // whatIsUndone completes "would", and is empty for a request that leaves the enablement's spec as it is.
 func whatIsUndone(enablement store.Enablement, request store.Request) string {
-	removes, removed := request.Action != ActionApply, enablement.Spec == nil
+	removes, removed := request.Action != kind.ActionApply, enablement.Spec == nil
 	switch fields := differingFields(enablement.Spec, request.Spec); {
 	case removes && !removed:
 		return request.Action + " it"
@@ -97,7 +98,7 @@ func whatIsUndone(enablement store.Enablement, request store.Request) string {
 // nothing from a pipeline or a portal, since it has needed no approval.
 func managerAfter(enablement store.Enablement, request store.Request) *auth.Source {
 	manager := enablement.ManagedFrom
-	if manager == nil && request.Action != ActionApply {
+	if manager == nil && request.Action != kind.ActionApply {
 		return nil
 	}
 	hasRun := request.State != store.Planning

@@ -96,7 +96,7 @@ func (s *step) convergeLocked(ctx context.Context, task plan.Task) (time.Duratio
 		case decision.Converged():
 			return 0, s.run.commit(func(t *txn, _ *store.Request) error { return s.finish(t, decision) })
 		case decision.Failure.Reason != "" && int(s.Attempts) > decision.Failure.Retries:
-			return 0, s.fail(sentence(decision.Failure.Reason) + " Mend that cause.")
+			return 0, s.fail(sentence(decision.Failure.Reason) + " Fix that.")
 		case len(decision.Writes) == 0 && decision.Wait.Halt == "":
 			return s.waitFor(decision)
 		case s.justMadeAny(decision.Writes):
@@ -203,7 +203,7 @@ func (s *step) wait(cause cloud.Failure, timeout time.Duration) (delay time.Dura
 		return 0, err
 	}
 	if overdue {
-		return 0, s.fail(fmt.Sprintf("after %s, %s %s", waited.Round(time.Second), sentence(cause.Message), cmp.Or(cause.Remedy, "Mend that cause.")))
+		return 0, s.fail(fmt.Sprintf("after %s, %s %s", waited.Round(time.Second), sentence(cause.Message), cmp.Or(cause.Remedy, "Fix that.")))
 	}
 	return backoff(waited), nil
 }

@@ -73,15 +73,15 @@ func (v RequestView) whyNotAbort() *Refusal {
 	}
 	back := v.Plan.Body.Rollback
 	if back == nil {
-		return Refuse(Conflict, "The approved plan has no way back. Cancel the request, and ask for what you want instead.")
+		return Refuse(Conflict, "The approved plan has no rollback. Cancel the request, and ask for what you want instead.")
 	}
 	if i := slices.IndexFunc(back.Until, func(key plan.Key) bool { return v.Steps[key].Begun }); i >= 0 {
-		return Refuse(Conflict, "There is no way back now, since the deletion of %s has begun.", back.Until[i].Name())
+		return Refuse(Conflict, "It cannot be rolled back now, since the deletion of %s has begun.", back.Until[i].Name())
 	}
 	return nil
 }
 
-// waysOn are those of a request that has been paused for its way back.
+// waysOn are those of a request that has been paused for its rollback.
 const waysOn = "Replan to go on under a new approval, or abort to go back."
 
 // needsItsWayBack tells that its run has left things changed which an abort would put back. A person then chooses between that and a new plan.
@@ -89,7 +89,7 @@ func (v RequestView) needsItsWayBack() bool {
 	return v.whyNotAbort() == nil && slices.ContainsFunc(slices.Collect(maps.Values(v.Steps)), func(step store.Step) bool { return step.Begun && step.Progress.Leftovers != "" })
 }
 
-// abort starts the way back of a request that is not running, which waits like any other while its cluster has a run.
+// abort starts the rollback of a request that is not running, which waits like any other while its cluster has a run.
 func (t *txn) abort(ctx context.Context, request *store.Request, detail string, extra audit.Details) error {
 	unfinished, err := t.unfinishedOn(ctx, request.ClusterID)
 	if err != nil {
@@ -104,7 +104,7 @@ func (t *txn) abort(ctx context.Context, request *store.Request, detail string, 
 	return t.move(ctx, request, store.Queued, detail, extra)
 }
 
-// turnBack stores the way back as a plan of its own, so that its steps have their own progress.
+// turnBack stores the rollback as a plan of its own, so that its steps have their own progress.
 func (t *txn) turnBack(ctx context.Context, request *store.Request) error {
 	if request.WayBackID != 0 {
 		return nil
@@ -114,15 +114,15 @@ func (t *txn) turnBack(ctx context.Context, request *store.Request) error {
 		return fmt.Errorf("reading the plan: %w", err)
 	}
 	if request.WayBackID, err = t.CreatePlan(ctx, request.ID, approved.Digest, approved.Body.RollbackPlan()); err != nil {
-		return fmt.Errorf("storing the way back: %w", err)
+		return fmt.Errorf("storing the rollback: %w", err)
 	}
 	return nil
 }
 
-// finishAbort ends a way back whose survey found nothing left to do.
+// finishAbort ends a rollback whose survey found nothing left to do.
 func (t *txn) finishAbort(ctx context.Context, request *store.Request, results string) error {
 	if err := t.RestoreEnablement(ctx, request.EnablementID); err != nil {
 		return fmt.Errorf("saving the enablement: %w", err)
 	}
-	return t.move(ctx, request, store.Aborted, withSentences("It has gone the whole way back.", results), nil)
+	return t.move(ctx, request, store.Aborted, withSentences("It is rolled back.", results), nil)
 }

@@ -12,15 +12,10 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/input"
+	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/all"
 	"github.com/fitout-eks/fitout/internal/store"
 	"github.com/fitout-eks/fitout/internal/store/audit"
-)
-
-// The actions of a request.
-const (
-	ActionApply   = "apply"
-	ActionRemove  = "remove"
-	ActionRelease = "release"
 )
 
 const idempotencyKeyLifetime = input.Day
@@ -78,13 +73,13 @@ func (s *Service) admit(ctx context.Context, caller auth.Caller, wish NewRequest
 		return admitted{}, err
 	}
 	named := wish.Name != ""
-	wish.Cluster, wish.Name, wish.Action = cluster.ID, wish.EnablementName(), cmp.Or(wish.Action, ActionApply)
+	wish.Cluster, wish.Name, wish.Action = cluster.ID, wish.EnablementName(), cmp.Or(wish.Action, kind.ActionApply)
 	team, err := s.teamFor(ctx, caller, cluster, wish)
 	return admitted{NewRequest: wish, cluster: cluster, team: team, named: named, source: source}, err
 }
 
 // EnablementName is the name that it gives, or else the one that follows from its spec.
-func (w NewRequest) EnablementName() string { return cmp.Or(w.Name, defaultName(w)) }
+func (w NewRequest) EnablementName() string { return cmp.Or(w.Name, all.DefaultName(w.Kind, w.Spec)) }
 
 // replay finds the request that a key made before. A duplicate that arrives at the same moment waits for the first.
 func (t *txn) replay(ctx context.Context, key string, wish NewRequest) (request store.Request, found bool, err error) {

@@ -88,7 +88,7 @@ func (v RequestView) unfinished() *store.Unfinished {
 func RemedyFor(unfinished store.Unfinished) string {
 	id, finish, back := unfinished.RequestID, "To finish, ", ""
 	if unfinished.GoesBack {
-		finish = "To go the rest of the way back, "
+		finish = "To finish the rollback, "
 	} else if unfinished.PlanID != 0 {
 		back = " To go back, abort it."
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/fitout-eks/fitout/internal/english"
+	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/store"
 )
 
@@ -50,7 +51,7 @@ func (t *txn) noteChange(ctx context.Context, enablement store.Enablement, reque
 }
 
 func fieldsChangedBy(request store.Request, enablement store.Enablement) []string {
-	if request.Action != ActionApply || enablement.Spec == nil {
+	if request.Action != kind.ActionApply || enablement.Spec == nil {
 		return []string{"the whole spec"}
 	}
 	return differingFields(enablement.Spec, request.Spec)

@@ -109,7 +109,7 @@ type WebhookUpdate struct {
 	Version int64
 }
 
-// UpdateWebhook takes a new URL, or being enabled, as word that the receiver is mended.
+// UpdateWebhook takes a new URL, or being enabled, as word that the receiver is fixed.
 func (s *Service) UpdateWebhook(ctx context.Context, caller auth.Caller, id string, update WebhookUpdate) (store.Webhook, error) {
 	return s.editWebhook(ctx, caller, "change", id, func(t *txn, webhook *store.Webhook) error {
 		before := *webhook

@@ -8,6 +8,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/auth"
+	"github.com/fitout-eks/fitout/internal/kind/all"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource"
 	"github.com/fitout-eks/fitout/internal/store"
@@ -91,11 +92,11 @@ func withholdSpecAndOutputs(kindName string, spec, outputs json.RawMessage) (_, 
 
 // withholdSpec takes a spec, or a patch of one, and its own pointer.
 func withholdSpec(kindName, at string, spec json.RawMessage) (_ json.RawMessage, withheld []string) {
-	chosen, known := kinds[kindName]
-	if !known {
+	chosen := all.Named(kindName)
+	if chosen == nil {
 		return json.RawMessage("{}"), []string{at}
 	}
-	for _, pointer := range chosen.FreeForm() {
+	for _, pointer := range chosen.Describe().FreeForm {
 		var had bool
 		if spec, had = without(spec, pointer); had {
 			withheld = append(withheld, at+pointer)

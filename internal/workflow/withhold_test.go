@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/fitout-eks/fitout/internal/kind/all"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/helm"
 )
@@ -38,13 +39,14 @@ func anyText(definitions map[string]any, schema any, at string) (pointers []stri
 }
 
 func TestEveryFieldThatTakesAnyTextIsDeclaredFreeForm(t *testing.T) {
-	for name, kind := range kinds {
+	for _, kind := range all.Kinds {
+		name := kind.Describe().Name
 		var schema map[string]any
-		must(0, json.Unmarshal(must(json.Marshal(kind.Schema().Standalone()))(t), &schema))(t)
+		must(0, json.Unmarshal(must(json.Marshal(kind.Describe().Spec.Standalone()))(t), &schema))(t)
 		// An affinity is passed on as it is, and has only selectors.
 		found := slices.DeleteFunc(anyText(schema["$defs"].(map[string]any), schema, ""), func(pointer string) bool { return path.Base(pointer) == "affinity" })
-		if !slices.Equal(found, kind.FreeForm()) {
-			t.Errorf("%s has %v, and declares %v", name, found, kind.FreeForm())
+		if !slices.Equal(found, kind.Describe().FreeForm) {
+			t.Errorf("%s has %v, and declares %v", name, found, kind.Describe().FreeForm)
 		}
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/fitout-eks/fitout/internal/english"
-	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/chartvalues"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
@@ -42,7 +42,7 @@ func (d *design) addAddon(ctx context.Context) error {
 	if config.Preserve {
 		d.Pin(preservePin, "true")
 	}
-	d.operatorVersion, d.outputs.AddonVersion = kind.Version(version), &version
+	d.operatorVersion, d.outputs.AddonVersion = kit.Version(version), &version
 
 	needs := []plan.Key{d.certManager, d.namespace}
 	if orDefault(config.CreateRBAC, !lastAddonNeedingRBAC.Before(d.operatorVersion)) {

@@ -11,6 +11,7 @@ import (
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/input"
 	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
 )
@@ -29,20 +30,21 @@ const (
 // Kind implements kind.Kind.
 type Kind struct{}
 
-// Schema implements kind.Kind.
-func (Kind) Schema() input.Schema { return specSchema }
+// Describe implements kind.Kind.
+func (Kind) Describe() kind.Descriptor {
+	return kind.Descriptor{
+		Name: "adot", Title: "ADOT", Spec: specSchema, Outputs: "ADOTOutputs",
+		FreeForm:       []string{"/addon_config/configuration_values", "/cert_manager/values", "/helm_config/values"},
+		VersionOutputs: []string{"addon_version", "chart_version"},
+	}
+}
 
 // Validate implements kind.Kind.
 func (Kind) Validate(raw json.RawMessage) input.Errors { return readSpec(raw).validate() }
 
-// FreeForm implements kind.Kind.
-func (Kind) FreeForm() []string {
-	return []string{"/addon_config/configuration_values", "/cert_manager/values", "/helm_config/values"}
-}
-
 // Build implements kind.Kind.
 func (Kind) Build(ctx context.Context, in kind.Input) (plan.DesiredState, error) {
-	d := &design{Builder: kind.Builder{Input: in}, spec: readSpec(in.Spec)}
+	d := &design{Builder: kit.Builder{Input: in}, spec: readSpec(in.Spec)}
 	d.InCluster = d.spec.InCluster
 	if in.Spec == nil {
 		d.KeepPin(preservePin)
@@ -70,25 +72,25 @@ func (d *design) finish() (plan.DesiredState, error) {
 }
 
 type design struct {
-	kind.Builder
+	kit.Builder
 	spec    spec
-	compute kind.Compute
+	compute kit.Compute
 	outputs api.ADOTOutputs
 
 	// hasCertManager is also true of one that is yet to be installed.
 	hasCertManager bool
 	// operatorVersion is empty where it is not known.
-	operatorVersion kind.Version
+	operatorVersion kit.Version
 	// Each of these is empty where it has no step.
 	certManager, namespace, operator plan.Key
 }
 
 // readCompute also finds out early whether Fitout can get into the cluster.
 func (d *design) readCompute(ctx context.Context) (err error) {
-	if d.compute, err = d.ReadCompute(ctx); err != nil || !d.InCluster.Manage {
+	if d.compute, err = kit.ReadCompute(ctx, d.Input); err != nil || !d.InCluster.Manage {
 		return err
 	}
-	nodes, err := d.ReadNodes(ctx)
+	nodes, err := kit.ReadNodes(ctx, d.Input)
 	switch {
 	case err != nil || d.compute.AutoMode || d.compute.FargateProfileOf(d.spec.namespace(), operatorLabels) != "":
 	case len(nodes) == 0 && len(d.compute.FargateProfiles) == 0:

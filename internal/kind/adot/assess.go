@@ -12,13 +12,14 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/kube"
 	"github.com/fitout-eks/fitout/internal/kube/manifest"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
 )
 
-const lookAtPods = "Mend what keeps its pods from running, which is in the cluster and not in its settings."
+const lookAtPods = "Fix what keeps its pods from running, which is in the cluster and not in its settings."
 
 // Assess implements kind.Assessor. A cluster with no operator has no finding.
 func (Kind) Assess(ctx context.Context, a *kind.Assessment) {
@@ -47,7 +48,7 @@ func assessAddon(ctx context.Context, a *kind.Assessment, addon *ekstypes.Addon)
 	if trouble, failed := eks.AddonTrouble(addon); trouble != "" {
 		finding := plan.Warning("adot_unhealthy", addonName, "The add-on %s.", trouble).WithRemedy(lookAtPods)
 		if failed {
-			finding = finding.WithRemedy("Mend the cause that EKS gives, and install it again.")
+			finding = finding.WithRemedy("Fix the cause that EKS gives, and install it again.")
 		} else if len(findings) == 0 {
 			offer = kind.Offer{} // It would have nothing to write.
 		}
@@ -97,12 +98,12 @@ func assessOperator(ctx context.Context, a *kind.Assessment, operator *unstructu
 		a.Advise(kind.Offer{}, plan.Warning("adot_unhealthy", name, "The operator does not run: %s.", strings.TrimSuffix(why, ".")).WithRemedy(lookAtPods))
 	}
 
-	version := kind.Version(operator.GetLabels()["app.kubernetes.io/version"])
+	version := kit.Version(operator.GetLabels()["app.kubernetes.io/version"])
 	if version.Minor() == "" {
 		a.Skip(name, "the operator's version", "it has no label app.kubernetes.io/version", "Compare its image with the operator's releases.")
 		return
 	}
-	if available, known := readOffer(ctx, a); known && version.Before(kind.Version(available.Default)) {
+	if available, known := readOffer(ctx, a); known && version.Before(kit.Version(available.Default)) {
 		a.Advise(chartOffer(a, operator),
 			plan.Warning("adot_outdated", name, "The operator is at %s, behind the %s that EKS would install.", version, available.Default).WithRemedy("Upgrade its chart."))
 	}
@@ -113,8 +114,8 @@ func chartOffer(a *kind.Assessment, operator *unstructured.Unstructured) kind.Of
 	if owner == (plan.Owner{}) {
 		return kind.NoOffer("No request is offered, since Fitout does not know the values that it was installed with.")
 	}
-	known := kind.Version(strings.TrimSuffix(knownOperatorChart, "x") + "0")
-	installed := kind.Version(strings.TrimPrefix(operator.GetLabels()["helm.sh/chart"], operatorName+"-"))
+	known := kit.Version(strings.TrimSuffix(knownOperatorChart, "x") + "0")
+	installed := kit.Version(strings.TrimPrefix(operator.GetLabels()["helm.sh/chart"], operatorName+"-"))
 	if installed.Minor() == "" || !installed.Before(known) {
 		return kind.NoOffer("No request is offered, since Fitout knows of no chart that is newer than the installed one. Give one in helm_config.version.")
 	}

@@ -9,7 +9,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/kube"
 	"github.com/fitout-eks/fitout/internal/kube/manifest"
 	"github.com/fitout-eks/fitout/internal/plan"
@@ -60,8 +60,8 @@ func (d *design) addCertManager(ctx context.Context) error {
 }
 
 func (d *design) installCertManager(ctx context.Context) error {
-	kubernetes := kind.Version(d.KubernetesVersion())
-	chosen, err := d.chooseChart(ctx, helm.CertManager, d.spec.CertManager.Version, func(version kind.Version) bool { return certManagerRunsOn(version, kubernetes) })
+	kubernetes := kit.Version(d.KubernetesVersion())
+	chosen, err := d.chooseChart(ctx, helm.CertManager, d.spec.CertManager.Version, func(version kit.Version) bool { return certManagerRunsOn(version, kubernetes) })
 	if err != nil || d.Blocked() {
 		return err
 	}
@@ -75,11 +75,11 @@ func (d *design) installCertManager(ctx context.Context) error {
 func (d *design) handOverCertManager() {
 	if d.hasCertManager = d.spec.EnableCertManager; d.hasCertManager {
 		d.WantNamespace(purposeCertManagerNamespace, certManagerName, nil)
-		newest := "v" + string(newestCertManagerFor(kind.Version(d.KubernetesVersion()))) + ".x"
+		newest := "v" + string(newestCertManagerFor(kit.Version(d.KubernetesVersion()))) + ".x"
 		d.HandOverHelmRelease(d.certManagerRelease(d.VersionToHandOver(helm.CertManager, d.spec.CertManager.Version, newest)))
 	}
 	if d.spec.usesAddon() {
-		d.Report(plan.Skipped("manage_kubernetes", "for cert-manager, nor for another operator", kind.NotLookingInside).
+		d.Report(plan.Skipped("manage_kubernetes", "for cert-manager, nor for another operator", kit.NotLookingInside).
 			WithRemedy("Have cert-manager running, and no other operator, before this is approved. Otherwise the add-on fails, and a retry goes on from there."))
 	}
 }
@@ -95,7 +95,7 @@ func (d *design) certManagerRelease(version string) helm.Release {
 		"startupapicheck": helm.Values{"enabled": false},
 	})
 	wiring := helm.Values{"crds": helm.Values{"enabled": true}}
-	if kind.Version(strings.TrimSuffix(version, ".x")).Before("1.15") {
+	if kit.Version(strings.TrimSuffix(version, ".x")).Before("1.15") {
 		wiring = helm.Values{"installCRDs": true}
 	}
 	return helm.Release{

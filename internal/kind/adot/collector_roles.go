@@ -5,6 +5,7 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
 	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
@@ -38,12 +39,12 @@ func (d *design) addCollectorRole(c *collector, purpose string, identity plan.Ke
 		return role, d.Want(purpose+"'s role", plan.Exclusive, role, append(needs, identity)...)
 	}
 	association := eks.PodIdentity{AWS: d.AWS, Namespace: c.Namespace, ServiceAccount: c.Name, RoleARN: role.ARN(), Tags: d.spec.Tags}
-	return role, d.Want(kind.PurposeAssociation, plan.Exclusive, association, d.Want(purpose+"'s role", plan.Exclusive, role, needs...))
+	return role, d.Want(kit.PurposeAssociation, plan.Exclusive, association, d.Want(purpose+"'s role", plan.Exclusive, role, needs...))
 }
 
 func (d *design) collectorTrust(c *collector) policydoc.Statement {
 	if c.byIRSA() {
-		return d.IRSATrust("StringEquals", c.Namespace+":"+c.Name)
+		return kit.IRSATrust(d.Input, "StringEquals", c.Namespace+":"+c.Name)
 	}
-	return d.PodIdentityTrustFor(c.Namespace, c.Name)
+	return kit.PodIdentityTrustFor(d.Input, c.Namespace, c.Name)
 }

@@ -1,11 +1,11 @@
 package adot
 
-import "github.com/fitout-eks/fitout/internal/kind"
+import "github.com/fitout-eks/fitout/internal/kind/kit"
 
 // ignoredFields says which fields of the spec have no effect, once the design is complete.
-func (d *design) ignoredFields() []kind.Ignored {
+func (d *design) ignoredFields() []kit.Ignored {
 	s := d.spec
-	return []kind.Ignored{
+	return []kit.Ignored{
 		{Fields: []string{"enable_cert_manager"}, When: !s.installsOperator(), Why: "Fitout installs no operator, which is what needs cert-manager", Harmless: true},
 		{Fields: []string{"cert_manager"}, When: !s.installsOperator(), Why: "Fitout installs no operator, which is what needs cert-manager"},
 		{Fields: []string{"cert_manager"}, When: !d.hasCertManager, Why: "enable_cert_manager is false"},

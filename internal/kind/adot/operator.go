@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/fitout-eks/fitout/internal/english"
-	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/kube"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/helm"
@@ -19,7 +19,7 @@ var (
 	//go:embed collectors.yaml
 	collectorsYAML string
 
-	templates = kind.Templates(operatorYAML + collectorsYAML)
+	templates = kit.Templates(operatorYAML + collectorsYAML)
 )
 
 const operatorName = "opentelemetry-operator"
@@ -54,14 +54,14 @@ func (d *design) addChart(ctx context.Context) (err error) {
 	const operatorPin = "operator"
 	var chosen helm.Version
 	if d.InCluster.Manage {
-		if chosen, err = d.chooseChart(ctx, helm.OpenTelemetryOperator, d.spec.Chart.Version, func(kind.Version) bool { return true }); err != nil {
+		if chosen, err = d.chooseChart(ctx, helm.OpenTelemetryOperator, d.spec.Chart.Version, func(kit.Version) bool { return true }); err != nil {
 			return err
 		}
 		d.Pin(operatorPin, chosen.AppVersion)
-	} else if chosen.Version = d.VersionToHandOver(helm.OpenTelemetryOperator, d.spec.Chart.Version, knownOperatorChart); chosen.Version == d.LastPins[kind.ChartPin(helm.OpenTelemetryOperator)] {
+	} else if chosen.Version = d.VersionToHandOver(helm.OpenTelemetryOperator, d.spec.Chart.Version, knownOperatorChart); chosen.Version == d.LastPins[kit.ChartPin(helm.OpenTelemetryOperator)] {
 		chosen.AppVersion = d.KeepPin(operatorPin)
 	}
-	d.operatorVersion, d.outputs.ChartVersion = kind.Version(chosen.AppVersion), &chosen.Version
+	d.operatorVersion, d.outputs.ChartVersion = kit.Version(chosen.AppVersion), &chosen.Version
 	release := d.operatorRelease()
 	release.Version, release.Defaults = chosen.Version, d.spec.Scheduling.Values()
 	maps.Copy(release.Defaults, helm.Values{
@@ -77,29 +77,29 @@ func (d *design) addChart(ctx context.Context) (err error) {
 }
 
 // chooseChart settles on a version that the cluster can run, by the chart's own word and by a further test.
-func (d *design) chooseChart(ctx context.Context, chart, given string, supported func(kind.Version) bool) (helm.Version, error) {
+func (d *design) chooseChart(ctx context.Context, chart, given string, supported func(kit.Version) bool) (helm.Version, error) {
 	versions, err := d.Charts.Versions(ctx, chart)
 	if err != nil {
 		return helm.Version{}, err
 	}
 	var fitting []string
 	for _, version := range versions {
-		if version.Fits(d.KubernetesVersion()) && supported(kind.Version(version.Version)) {
+		if version.Fits(d.KubernetesVersion()) && supported(kit.Version(version.Version)) {
 			fitting = append(fitting, version.Version)
 		}
 	}
 	// The release itself reports a version that is missing, or that its chart says will not run.
 	switch {
-	case given != "" && !supported(kind.Version(given)):
+	case given != "" && !supported(kit.Version(given)):
 		d.Report(plan.Blocker("chart_version_unfit", chart, "%s %s does not support Kubernetes %s.", chart, given, d.KubernetesVersion()).
 			WithRemedy("Choose a version that runs on this cluster: %s.", english.Some(fitting)))
 	case given == "" && len(fitting) == 0:
 		d.Report(plan.Blocker("chart_version_unfit", chart, "%s has no version of %s that runs on Kubernetes %s.", d.Charts.Repository(chart), chart, d.KubernetesVersion()).
 			WithRemedy("Upgrade the cluster, or have the operator add one."))
 	case given == "":
-		given = d.PinVersion(kind.ChartPin(chart), fitting)
+		given = d.PinVersion(kit.ChartPin(chart), fitting)
 	default:
-		d.Pin(kind.ChartPin(chart), given)
+		d.Pin(kit.ChartPin(chart), given)
 	}
 	if i := slices.IndexFunc(versions, func(v helm.Version) bool { return helm.SameVersion(v.Version, given) }); i >= 0 {
 		return versions[i], nil

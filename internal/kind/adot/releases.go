@@ -3,11 +3,11 @@ package adot
 import (
 	"slices"
 
-	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 )
 
 // certManagerReleases has the Kubernetes versions that each release supports, oldest first. Its chart accepts far more.
-var certManagerReleases = []struct{ version, oldestKubernetes, newestKubernetes kind.Version }{
+var certManagerReleases = []struct{ version, oldestKubernetes, newestKubernetes kit.Version }{
 	{"1.15", "1.25", "1.32"},
 	{"1.16", "1.25", "1.32"},
 	{"1.17", "1.29", "1.33"},
@@ -18,7 +18,7 @@ var certManagerReleases = []struct{ version, oldestKubernetes, newestKubernetes 
 }
 
 // certManagerRunsOn is false only where the table shows that it does not.
-func certManagerRunsOn(version, kubernetes kind.Version) bool {
+func certManagerRunsOn(version, kubernetes kit.Version) bool {
 	oldest, newest := certManagerReleases[0], certManagerReleases[len(certManagerReleases)-1]
 	if version.Minor().Before(oldest.version) {
 		return !oldest.newestKubernetes.Before(kubernetes)
@@ -32,7 +32,7 @@ func certManagerRunsOn(version, kubernetes kind.Version) bool {
 }
 
 // newestCertManagerFor is a release such as 1.21.
-func newestCertManagerFor(kubernetes kind.Version) kind.Version {
+func newestCertManagerFor(kubernetes kit.Version) kit.Version {
 	for _, release := range slices.Backward(certManagerReleases) {
 		if certManagerRunsOn(release.version, kubernetes) {
 			return release.version
@@ -43,9 +43,9 @@ func newestCertManagerFor(kubernetes kind.Version) kind.Version {
 
 const (
 	// The last add-on that EKS installs with rights that the cluster has to give it.
-	lastAddonNeedingRBAC kind.Version = "0.62.1"
+	lastAddonNeedingRBAC kit.Version = "0.62.1"
 	// The first add-on, and about the first operator, to serve collectors as v1beta1.
-	firstV1beta1 kind.Version = "0.102.0"
+	firstV1beta1 kit.Version = "0.102.0"
 	// For the outputs, where no repository is asked.
 	knownOperatorChart = "0.122.x"
 	collectorImage     = "public.ecr.aws/aws-observability/aws-otel-collector"
@@ -55,7 +55,7 @@ const (
 // An operator writes settings into a collector's configuration, so the two should be of about the same time.
 var collectorReleases = []struct {
 	version       string
-	openTelemetry kind.Version
+	openTelemetry kit.Version
 }{
 	{"v0.40.2", "0.102.0"},
 	{"v0.41.2", "0.109.0"},
@@ -68,7 +68,7 @@ var collectorReleases = []struct {
 }
 
 // collectorFor takes an unknown operator to be new.
-func collectorFor(operator kind.Version) string {
+func collectorFor(operator kit.Version) string {
 	for _, release := range slices.Backward(collectorReleases) {
 		if operator == "" || !operator.Before(release.openTelemetry) {
 			return release.version

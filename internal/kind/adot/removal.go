@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/fitout-eks/fitout/internal/english"
-	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/kube"
 	"github.com/fitout-eks/fitout/internal/kube/manifest"
 	"github.com/fitout-eks/fitout/internal/plan"
@@ -51,7 +51,7 @@ func (d *design) guardOperator(ctx context.Context, record plan.Record) ([]plan.
 	}
 	if !slices.ContainsFunc(d.Records, func(r plan.Record) bool { return resource.IsInKubernetes(r.Key) }) {
 		return []plan.Finding{
-			plan.Skipped(string(record.Key), "for collectors, which go with the operator", kind.NotLookingInside).
+			plan.Skipped(string(record.Key), "for collectors, which go with the operator", kit.NotLookingInside).
 				WithRemedy("Delete every OpenTelemetryCollector before this is approved, or their finalizers will hang."),
 		}, nil
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/input"
 	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/resource/helm"
 	"github.com/fitout-eks/fitout/internal/resource/tagset"
 )
@@ -22,16 +23,16 @@ const addonNamespace = "opentelemetry-operator-system"
 
 // spec is ADOTSpec of api/openapi.yaml, with its defaults filled in.
 type spec struct {
-	EnableAddon       *bool           `json:"enable_amazon_eks_adot"`
-	Addon             addonConfig     `json:"addon_config"`
-	EnableChart       bool            `json:"enable_opentelemetry_operator"`
-	Chart             chartConfig     `json:"helm_config"`
-	EnableCertManager bool            `json:"enable_cert_manager"`
-	CertManager       chartConfig     `json:"cert_manager"`
-	Collectors        collectors      `json:"collectors"`
-	Scheduling        kind.Scheduling `json:"scheduling"`
-	Tags              tagset.Tags     `json:"tags"`
-	kind.InCluster
+	EnableAddon       *bool          `json:"enable_amazon_eks_adot"`
+	Addon             addonConfig    `json:"addon_config"`
+	EnableChart       bool           `json:"enable_opentelemetry_operator"`
+	Chart             chartConfig    `json:"helm_config"`
+	EnableCertManager bool           `json:"enable_cert_manager"`
+	CertManager       chartConfig    `json:"cert_manager"`
+	Collectors        collectors     `json:"collectors"`
+	Scheduling        kit.Scheduling `json:"scheduling"`
+	Tags              tagset.Tags    `json:"tags"`
+	kit.InCluster
 }
 
 type addonConfig struct {

@@ -12,6 +12,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
 	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/kube"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
@@ -122,7 +123,7 @@ func (r *running) findRole(ctx context.Context) (arn string, err error) {
 		return "", err
 	}
 	r.byIRSA = true
-	return account.Annotations[kind.RoleAnnotation], nil
+	return account.Annotations[kit.RoleAnnotation], nil
 }
 
 func (r *running) assess(ctx context.Context) {
@@ -147,7 +148,7 @@ func (r *running) assess(ctx context.Context) {
 
 // needs takes any node role to do, since a node class may name any.
 func (r *running) needs() []policydoc.Statement {
-	d := &design{Builder: kind.Builder{Input: r.Input}, version: r.version}
+	d := &design{Builder: kit.Builder{Input: r.Input}, version: r.version}
 	d.outputs.NodeIAMRoleARN = new("*")
 	if r.queue != "" {
 		d.outputs.QueueARN = new(r.AWS.ARN("sqs", r.queue))

@@ -11,6 +11,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
 	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
@@ -56,7 +57,7 @@ func (d *design) addController(ctx context.Context) error {
 		needs = append(needs, d.WantOIDCProvider(s.Tags))
 	}
 	role.Trust = d.controllerTrust()
-	d.Report(d.CheckStatementEffects("iam_policy_statements", s.PolicyStatements, d.controllerUsers(role))...)
+	d.Report(kit.CheckStatementEffects(d.Input, "iam_policy_statements", s.PolicyStatements, d.controllerUsers(role))...)
 
 	var policies []iam.Policy
 	var err error
@@ -81,8 +82,8 @@ func (d *design) addController(ctx context.Context) error {
 }
 
 // controllerUsers leaves the service account open, since the trust policy may admit others.
-func (d *design) controllerUsers(role iam.Role) kind.RoleUsers {
-	return kind.RoleUsers{ByPodIdentity: d.spec.EnablePodIdentity, ByIRSA: d.spec.EnableIRSA, Tags: tagset.Merge(role.Tags, d.IAM.Tags)}
+func (d *design) controllerUsers(role iam.Role) kit.RoleUsers {
+	return kit.RoleUsers{ByPodIdentity: d.spec.EnablePodIdentity, ByIRSA: d.spec.EnableIRSA, Tags: tagset.Merge(role.Tags, d.IAM.Tags)}
 }
 
 func (d *design) inlinePolicy() map[string]policydoc.Document {
@@ -107,7 +108,7 @@ func (d *design) addControllerPolicies(ctx context.Context, role plan.Key) ([]ia
 		policy := first
 		policy.Document, policy.Role = document, role.Name()
 		if i > 0 {
-			policy.Name = kind.WithSuffix(first.Name, kind.PartSuffix(i, document), kind.MaxPolicyName)
+			policy.Name = kind.WithSuffix(first.Name, kit.PartSuffix(i, document), kind.MaxPolicyName)
 		}
 		policy.Path = d.PathBeside(policy.Key(), first.Key(), policy.Path)
 		d.Report(d.RulesFor(policy.Key()).Conform(policy.Key(), policy.Path, &policy.Tags)...)
@@ -145,6 +146,6 @@ func (d *design) addPodIdentity(role iam.Role) {
 			WithRemedy("Make the association elsewhere, or set create_pod_identity_association to true."))
 		return
 	}
-	d.Want(kind.PurposeAssociation, plan.Exclusive,
+	d.Want(kit.PurposeAssociation, plan.Exclusive,
 		eks.PodIdentity{AWS: d.AWS, Namespace: s.Namespace, ServiceAccount: s.ServiceAccount, RoleARN: role.ARN(), Tags: s.Tags}, role.Key())
 }

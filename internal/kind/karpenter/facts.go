@@ -5,14 +5,14 @@ import (
 	"slices"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
-	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/kind/kit/launch"
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
 // facts are what the design depends on, beyond the cluster's own description.
 type facts struct {
-	compute     kind.Compute
+	compute     kit.Compute
 	queueKeyARN string
 	network     *launch.Facts
 	// tagged is all that has the cluster's discovery tag. Karpenter looks for it in the whole region.
@@ -30,20 +30,20 @@ func (d *design) gatherFacts(ctx context.Context) error {
 			if err := d.readNetwork(ctx); err != nil {
 				return err
 			}
-			ofRole, err = kind.RunChecks(ctx,
-				kind.Check{About: "the existing node role", Run: d.checkExistingNodeRole},
-				kind.Check{About: "the node role's access entry", Run: d.checkWayToJoin},
-				kind.Check{About: "the VPC CNI's own role", Run: d.checkCNIRole})
+			ofRole, err = kit.RunChecks(ctx,
+				kit.Check{About: "the existing node role", Run: d.checkExistingNodeRole},
+				kit.Check{About: "the node role's access entry", Run: d.checkWayToJoin},
+				kit.Check{About: "the VPC CNI's own role", Run: d.checkCNIRole})
 			return err
 		},
 		func() (err error) {
-			general, err = kind.RunChecks(ctx,
-				kind.Check{About: "where the controller can run", Run: d.checkCompute},
-				kind.Check{About: "the existing instance profile", Run: d.checkExistingProfile},
-				kind.Check{About: "the image of ami_alias", Run: d.checkImage},
-				kind.Check{About: "the queue's key", Run: d.checkQueueKey},
-				kind.Check{About: "the account's default EBS encryption", Run: d.checkDefaultVolumeKey},
-				kind.Check{About: "the keys of kms_key_arns", Run: d.checkVolumeKeys})
+			general, err = kit.RunChecks(ctx,
+				kit.Check{About: "where the controller can run", Run: d.checkCompute},
+				kit.Check{About: "the existing instance profile", Run: d.checkExistingProfile},
+				kit.Check{About: "the image of ami_alias", Run: d.checkImage},
+				kit.Check{About: "the queue's key", Run: d.checkQueueKey},
+				kit.Check{About: "the account's default EBS encryption", Run: d.checkDefaultVolumeKey},
+				kit.Check{About: "the keys of kms_key_arns", Run: d.checkVolumeKeys})
 			return err
 		})
 	d.Report(slices.Concat(general, ofRole)...)
@@ -51,7 +51,7 @@ func (d *design) gatherFacts(ctx context.Context) error {
 }
 
 func (d *design) checkCompute(ctx context.Context) (_ []plan.Finding, err error) {
-	if d.facts.compute, err = d.ReadCompute(ctx); err != nil {
+	if d.facts.compute, err = kit.ReadCompute(ctx, d.Input); err != nil {
 		return nil, err
 	}
 	switch compute, profile := d.facts.compute, d.controllersFargateProfile(); {

@@ -10,7 +10,7 @@ import (
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
-	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
 )
@@ -18,11 +18,11 @@ import (
 var (
 	// Without these, running nodes drop out of the cluster, are terminated, or are left with nothing to manage them.
 	nodeLifelines = []string{
-		purposeNodeRole, kind.PurposeIPv6Policy, purposeInstanceProfile, purposeAccessEntry, purposeRoleMapping,
+		purposeNodeRole, kit.PurposeIPv6Policy, purposeInstanceProfile, purposeAccessEntry, purposeRoleMapping,
 		purposeDefinitions, purposeController, purposeNodeClass, purposeNodePool,
 	}
 	// These can be swapped for others, if the controller is then told or restarted.
-	controllerSettings = []string{purposeControllerRole, kind.PurposeAssociation, purposeQueue, purposeDiscoveryTag}
+	controllerSettings = []string{purposeControllerRole, kit.PurposeAssociation, purposeQueue, purposeDiscoveryTag}
 	// Only the instances that name one of these in its tag depend on it.
 	poolTags = map[string]string{purposeNodePool: nodePoolLabel, purposeNodeClass: "karpenter.k8s.aws/ec2nodeclass"}
 )
@@ -85,7 +85,7 @@ func (d *design) isVital(record plan.Record) bool {
 		// An access entry for the same role takes its place.
 		role := aws.ToString(d.outputs.NodeIAMRoleARN)
 		return record.Key.Name() != cloud.WithoutPath(role) || !d.Wants(eks.AccessEntry{RoleARN: role}.Key())
-	case record.Purpose == kind.PurposeAssociation:
+	case record.Purpose == kit.PurposeAssociation:
 		_, hasAnotherWay := d.controllerCredentials()
 		return !hasAnotherWay
 	}

@@ -4,13 +4,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 )
 
 // ignoredFields says which fields of the spec have no effect, once the design is complete.
-func (d *design) ignoredFields() []kind.Ignored {
+func (d *design) ignoredFields() []kit.Ignored {
 	s, fields := d.spec, strings.Fields
-	return []kind.Ignored{
+	return []kit.Ignored{
 		{
 			Fields: fields(`iam_role_name iam_role_use_name_prefix iam_role_path iam_role_description iam_role_max_session_duration
 				iam_role_permissions_boundary_arn iam_role_tags iam_role_policies iam_role_source_assume_policy_documents
@@ -64,7 +64,7 @@ func (d *design) ignoredFields() []kind.Ignored {
 }
 
 // ignoredWithoutCreate is for a spec that, as in the Terraform module, turns everything off.
-func (d *design) ignoredWithoutCreate() []kind.Ignored {
+func (d *design) ignoredWithoutCreate() []kit.Ignored {
 	rest := slices.DeleteFunc(specSchema.Fields(), func(field string) bool { return field == "create" || field == "manage_kubernetes" })
-	return []kind.Ignored{{Fields: rest, When: d.Spec != nil, Why: "create is false", Harmless: true}}
+	return []kit.Ignored{{Fields: rest, When: d.Spec != nil, Why: "create is false", Harmless: true}}
 }

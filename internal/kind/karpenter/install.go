@@ -10,7 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/fitout-eks/fitout/internal/english"
-	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/helm"
 	kuberesource "github.com/fitout-eks/fitout/internal/resource/kube"
@@ -60,8 +60,8 @@ func (d *design) handOverInstall() {
 	}
 	install := *cmp.Or(d.spec.Install, readSpec([]byte(`{"install": {}}`)).Install)
 	chartVersion := string(d.version)
-	if installed := version(d.LastPins[kind.ChartPin(helm.Karpenter)]); installed.Minor() == d.version {
-		chartVersion = d.KeepPin(kind.ChartPin(helm.Karpenter))
+	if installed := version(d.LastPins[kit.ChartPin(helm.Karpenter)]); installed.Minor() == d.version {
+		chartVersion = d.KeepPin(kit.ChartPin(helm.Karpenter))
 	} else if d.version == d.version.Minor() {
 		chartVersion += ".x"
 	}
@@ -77,11 +77,11 @@ func (d *design) handOverInstall() {
 // chooseChart picks the patch where the spec names only a release.
 func (d *design) chooseChart(ctx context.Context) (string, error) {
 	if d.version != d.version.Minor() {
-		return d.Pin(kind.ChartPin(helm.Karpenter), string(d.version)), nil
+		return d.Pin(kit.ChartPin(helm.Karpenter), string(d.version)), nil
 	}
 	known, _ := table().find(d.version)
 	// Public ECR throttles the list of its tags, so that is asked for only when there is a choice to make.
-	pin := kind.ChartPin(helm.Karpenter)
+	pin := kit.ChartPin(helm.Karpenter)
 	if pinned := version(cmp.Or(d.Pins[pin], d.LastPins[pin])); pinned != "" && pinned.Minor() == d.version && pinned != known.Avoid {
 		return d.Pin(pin, string(pinned)), nil
 	}
@@ -116,7 +116,7 @@ func (d *design) controllerRelease(chartVersion string, install install) helm.Re
 	}
 	account := helm.Values{"name": d.spec.ServiceAccount}
 	if role := d.outputs.IAMRoleARN; role != nil && d.spec.EnableIRSA {
-		account["annotations"] = helm.Values{kind.RoleAnnotation: *role}
+		account["annotations"] = helm.Values{kit.RoleAnnotation: *role}
 	}
 	// Without its region the controller asks the node's metadata service, which a pod often cannot reach.
 	region := corev1.EnvVar{Name: "AWS_REGION", Value: d.AWS.Region}

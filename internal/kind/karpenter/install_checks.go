@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/kube"
 	"github.com/fitout-eks/fitout/internal/plan"
 )
@@ -55,7 +56,7 @@ func (d *design) checkRoomForController(ctx context.Context, install install) er
 			WithRemedy("Use install.scheduling instead."))
 		return nil
 	}
-	nodes, err := d.ReadNodes(ctx)
+	nodes, err := kit.ReadNodes(ctx, d.Input)
 	nodes = slices.DeleteFunc(nodes, func(node *corev1.Node) bool {
 		return node.Labels[nodePoolLabel] != "" || !install.scheduling().Admits(node)
 	})

@@ -11,6 +11,7 @@ import (
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/input"
 	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
@@ -40,18 +41,21 @@ const versionPin = "karpenter"
 // Kind implements kind.Kind.
 type Kind struct{}
 
-// Schema implements kind.Kind.
-func (Kind) Schema() input.Schema { return specSchema }
+// Describe implements kind.Kind.
+func (Kind) Describe() kind.Descriptor {
+	return kind.Descriptor{
+		Name: "karpenter", Title: "Karpenter", Spec: specSchema, Outputs: "KarpenterOutputs",
+		FreeForm:       []string{"/install/values"},
+		VersionOutputs: []string{"karpenter_version", "chart_version"},
+	}
+}
 
 // Validate implements kind.Kind.
 func (Kind) Validate(raw json.RawMessage) input.Errors { return readSpec(raw).validate() }
 
-// FreeForm implements kind.Kind.
-func (Kind) FreeForm() []string { return []string{"/install/values"} }
-
 // Build implements kind.Kind.
 func (Kind) Build(ctx context.Context, in kind.Input) (plan.DesiredState, error) {
-	d := &design{Builder: kind.Builder{Input: in}, spec: readSpec(in.Spec), last: readSpec(in.LastSpec)}
+	d := &design{Builder: kit.Builder{Input: in}, spec: readSpec(in.Spec), last: readSpec(in.LastSpec)}
 	d.InCluster, d.Waivers = d.spec.InCluster, d.spec.Waivers
 	if !d.stays() {
 		d.ReportIgnored(specSchema, d.ignoredWithoutCreate())
@@ -100,7 +104,7 @@ func (Kind) Build(ctx context.Context, in kind.Input) (plan.DesiredState, error)
 }
 
 type design struct {
-	kind.Builder
+	kit.Builder
 	// last is the spec of the last request that succeeded.
 	spec, last spec
 	version    version

@@ -14,6 +14,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kind/kindtest/fieldtest"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 )
 
 func init() { _ = flag.Set("rapid.seed", "1") }
@@ -80,7 +81,7 @@ func TestAReleaseHasTheActionsOfItsTime(t *testing.T) {
 
 func designIn(account, region, cluster, name string) *design {
 	target := cloud.Target{Place: cloud.Place{Partition: "aws", Account: account, Region: region}, Cluster: cluster}
-	return &design{Builder: kind.Builder{Input: kind.Input{AWS: target, Name: name}}, spec: readSpec([]byte("{}"))}
+	return &design{Builder: kit.Builder{Input: kind.Input{AWS: target, Name: name}}, spec: readSpec([]byte("{}"))}
 }
 
 // Users' resources have these names, so a change would replace them all.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
-	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
@@ -31,7 +31,7 @@ func (d *design) checkQueueKey(ctx context.Context) ([]plan.Finding, error) {
 	if strings.Contains(id, ":key/") {
 		d.facts.queueKeyARN = id // Known even if the key cannot be read.
 	}
-	key, fault, err := d.DescribeKey(ctx, id)
+	key, fault, err := kit.DescribeKey(ctx, d.Input, id)
 	switch {
 	case cloud.IsDenied(err) && d.facts.queueKeyARN == "":
 		return unusable("Fitout may not look up the key's ARN, which the controller's policy needs", "Give the key's ARN, or allow Fitout kms:DescribeKey.")
@@ -48,20 +48,20 @@ func (d *design) checkQueueKey(ctx context.Context) ([]plan.Finding, error) {
 		Effect: policydoc.Allow, Principal: policydoc.Principals{"Service": {eventBridge}},
 		Action: policydoc.Values{"kms:GenerateDataKey", "kms:Decrypt"}, Resource: policydoc.Values{"*"},
 	}
-	policy, readable, err := d.KeyPolicy(ctx, d.facts.queueKeyARN)
+	policy, readable, err := kit.KeyPolicy(ctx, d.Input, d.facts.queueKeyARN)
 	skipped := func(why string) plan.Finding {
-		return plan.Skipped(id, "that EventBridge may use the key", why).WithRemedy("%s", kind.AskKeyOwner(needed))
+		return plan.Skipped(id, "that EventBridge may use the key", why).WithRemedy("%s", kit.AskKeyOwner(needed))
 	}
 	switch policy = policy.Via("sqs", d.AWS.Region); {
 	case err != nil:
 		return nil, err
 	case !readable:
 		return []plan.Finding{skipped("it cannot read the key's policy")}, nil
-	case !kind.AdmitsAll(policy, eventBridge, needed.Action):
-		return unusable("the key's policy does not let it use the key", kind.AskKeyOwner(needed))
+	case !kit.AdmitsAll(policy, eventBridge, needed.Action):
+		return unusable("the key's policy does not let it use the key", kit.AskKeyOwner(needed))
 	}
 	findings := d.checkControllerAdmitted(id, policy, policydoc.Values{"kms:Decrypt"})
-	if !kind.AdmitsAll(policy.WithoutConditionalWildcards(), eventBridge, needed.Action) {
+	if !kit.AdmitsAll(policy.WithoutConditionalWildcards(), eventBridge, needed.Action) {
 		findings = append(findings, skipped("the key's policy does not name it, and admits everyone only under conditions"))
 	}
 	return findings, nil
@@ -81,7 +81,7 @@ func (d *design) checkDefaultVolumeKey(ctx context.Context) ([]plan.Finding, err
 	if strings.Contains(id, "alias/aws/") {
 		return nil, nil
 	}
-	key, _, err := d.DescribeKey(ctx, id)
+	key, _, err := kit.DescribeKey(ctx, d.Input, id)
 	if err != nil && !cloud.IsDenied(err) {
 		return nil, err
 	}
@@ -93,7 +93,7 @@ func (d *design) checkDefaultVolumeKey(ctx context.Context) ([]plan.Finding, err
 	}
 	return []plan.Finding{
 		plan.Warning("ebs_key_not_granted", id, "The nodes' volumes are encrypted with the account's default key for EBS, the customer key %s. Unless the controller may use it, nodes are terminated as they launch.", id).
-			WithRemedy("Add the key to kms_key_arns, which grants %s through EC2.", strings.Join(kind.VolumeKeyActions, ", ")),
+			WithRemedy("Add the key to kms_key_arns, which grants %s through EC2.", strings.Join(kit.VolumeKeyActions, ", ")),
 	}, nil
 }
 
@@ -103,17 +103,17 @@ func (d *design) checkVolumeKeys(ctx context.Context) ([]plan.Finding, error) {
 	}
 	var findings []plan.Finding
 	for _, arn := range sets.List(sets.New(d.spec.VolumeKeyARNs...)) {
-		policy, readable, err := d.KeyPolicy(ctx, arn)
+		policy, readable, err := kit.KeyPolicy(ctx, d.Input, arn)
 		if err != nil && !cloud.IsAbsent(err) {
 			return nil, err
 		}
 		if !readable && err == nil {
 			findings = append(findings,
 				plan.Warning("key_policy_needed", arn, "Fitout cannot read the policy of the key %s, which must also let the controller in.", arn).
-					WithRemedy("%s", kind.AskKeyOwner(d.controllerKeyStatement(kind.VolumeKeyActions))))
+					WithRemedy("%s", kit.AskKeyOwner(d.controllerKeyStatement(kit.VolumeKeyActions))))
 			continue
 		}
-		_, fault, err := d.DescribeKey(ctx, arn)
+		_, fault, err := kit.DescribeKey(ctx, d.Input, arn)
 		if err != nil {
 			return findings, err
 		}
@@ -121,19 +121,19 @@ func (d *design) checkVolumeKeys(ctx context.Context) ([]plan.Finding, error) {
 			findings = append(findings, plan.Blocker("ebs_key_unusable", arn, "The key %s %s.", arn, fault).WithRemedy("Correct kms_key_arns, or enable the key."))
 			continue
 		}
-		findings = append(findings, d.checkControllerAdmitted(arn, policy, kind.VolumeKeyActions)...)
+		findings = append(findings, d.checkControllerAdmitted(arn, policy, kit.VolumeKeyActions)...)
 	}
 	return findings, nil
 }
 
 // checkControllerAdmitted passes a key policy that names the controller role, or leaves the decision to IAM.
 func (d *design) checkControllerAdmitted(key string, policy policydoc.Document, actions policydoc.Values) []plan.Finding {
-	if !d.spec.CreateRole || kind.AdmitsAll(policy, d.AWS.Account, actions) || kind.AdmitsAll(policy, d.controllerRole().ARN(), actions) {
+	if !d.spec.CreateRole || kit.AdmitsAll(policy, d.AWS.Account, actions) || kit.AdmitsAll(policy, d.controllerRole().ARN(), actions) {
 		return nil
 	}
 	return []plan.Finding{
 		plan.Warning("key_policy_needed", key, "The policy of the key %s does not let the controller in, so the role's own permissions are not enough.", key).
-			WithRemedy("%s", kind.AskKeyOwner(d.controllerKeyStatement(actions))),
+			WithRemedy("%s", kit.AskKeyOwner(d.controllerKeyStatement(actions))),
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
@@ -87,7 +88,7 @@ func (d *design) addNodeRole() iam.Role {
 	role := iam.Role{
 		AWS: d.AWS, Name: d.nodeRoleName(), Path: rules.PathFor(s.NodeRolePath), Description: s.NodeRoleDescription,
 		MaxSession: s.NodeRoleMaxSession, Boundary: s.NodeRoleBoundary, Tags: tagset.Merge(s.Tags, s.NodeRoleTags),
-		Trust: d.NodeTrust(),
+		Trust: kit.NodeTrust(d.Input),
 	}
 	arns := slices.Collect(maps.Values(s.NodeRolePolicies))
 	for _, policy := range table().NodePolicies {
@@ -125,5 +126,5 @@ func (d *design) addIPv6Policy() iam.Policy {
 	if d.IsExempt(d.nodeRoleKey()) {
 		path = d.IAM.Path
 	}
-	return d.WantIPv6Policy(d.iamName("KarpenterNodeIPv6", true, kind.MaxPolicyName, kind.PurposeIPv6Policy, path), path, d.spec.Tags)
+	return d.WantIPv6Policy(d.iamName("KarpenterNodeIPv6", true, kind.MaxPolicyName, kit.PurposeIPv6Policy, path), path, d.spec.Tags)
 }

@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/kind/kit/launch"
 	"github.com/fitout-eks/fitout/internal/kube"
 	"github.com/fitout-eks/fitout/internal/plan"
@@ -22,7 +22,7 @@ import (
 //go:embed node_pool.yaml
 var nodePoolYAML string
 
-var templates = kind.Templates(nodePoolYAML)
+var templates = kit.Templates(nodePoolYAML)
 
 const rollRemedy = "It drains a tenth of them at a time, within the pods' disruption budgets. Approve this when that suits."
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
 	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/kube"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
 )
@@ -62,7 +63,7 @@ func (r *running) keepRole(offer kind.Offer) {
 
 // addOthersQueue is for a controller that cannot read its queue, which is not the one that its enablement makes.
 func (r *running) addOthersQueue(offer kind.Offer) {
-	own := &design{Builder: kind.Builder{Input: r.Input}, spec: readSpec(r.Specs[offer.Name])}
+	own := &design{Builder: kit.Builder{Input: r.Input}, spec: readSpec(r.Specs[offer.Name])}
 	own.Name = offer.Name
 	if isOwn := own.spec.EnableSpotTermination && own.queueName() == r.queue; !isOwn && len(missingFrom(r.permissions, r.queueNeeds())) > 0 {
 		addStatements(offer, r.queueNeeds())
@@ -82,11 +83,11 @@ func addStatements(offer kind.Offer, statements []policydoc.Statement) {
 }
 
 // statementOf leaves out the sid, which need not be unique across a role's policies.
-func statementOf(s policydoc.Statement) kind.Statement {
-	statement := kind.Statement{Effect: s.Effect, Actions: s.Action, NotActions: s.NotAction, Resources: s.Resource, NotResources: s.NotResource}
+func statementOf(s policydoc.Statement) kit.Statement {
+	statement := kit.Statement{Effect: s.Effect, Actions: s.Action, NotActions: s.NotAction, Resources: s.Resource, NotResources: s.NotResource}
 	for _, test := range slices.Sorted(maps.Keys(s.Condition)) {
 		for _, variable := range slices.Sorted(maps.Keys(s.Condition[test])) {
-			statement.Conditions = append(statement.Conditions, kind.Condition{Test: test, Variable: variable, Values: s.Condition[test][variable]})
+			statement.Conditions = append(statement.Conditions, kit.Condition{Test: test, Variable: variable, Values: s.Condition[test][variable]})
 		}
 	}
 	return statement
@@ -94,7 +95,7 @@ func statementOf(s policydoc.Statement) kind.Statement {
 
 // keepTrust returns false for a trust policy with a principal or a condition that a spec cannot name.
 func (r *running) keepTrust(offer kind.Offer) bool {
-	provider, pods := r.OIDCProvider(), kind.PodIdentityTrust().Principal
+	provider, pods := kit.OIDCProvider(r.Input), kit.PodIdentityTrust().Principal
 	var byPodIdentity, byIRSA bool
 	var accounts []string
 	for _, statement := range r.role.Trust.Statement {

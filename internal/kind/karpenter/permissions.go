@@ -10,7 +10,7 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
 	"github.com/fitout-eks/fitout/internal/input"
-	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
 )
 
@@ -20,9 +20,9 @@ const secondPolicyStart = "PassNodeRole"
 // checkStatementsFit leaves out the built-in statements, which depend on the cluster. The plan counts those too.
 func (s spec) checkStatementsFit() (faults input.Errors) {
 	if !s.InlinePolicy {
-		return kind.ValidateSize("iam_policy_statements", s.PolicyStatements)
+		return kit.ValidateSize("iam_policy_statements", s.PolicyStatements)
 	}
-	if size := policydoc.New(kind.Policies(s.PolicyStatements)...).Size(); size > policydoc.MaxInlineSize {
+	if size := policydoc.New(kit.Policies(s.PolicyStatements)...).Size(); size > policydoc.MaxInlineSize {
 		faults.Add("/iam_policy_statements", "the statements need %d characters, and a role's inline policies hold %d; give fewer or shorter ones, or set enable_inline_policy to false",
 			size, policydoc.MaxInlineSize)
 	}
@@ -30,7 +30,7 @@ func (s spec) checkStatementsFit() (faults input.Errors) {
 }
 
 func (d *design) controllerStatements() []policydoc.Statement {
-	return append(d.builtInStatements(), kind.Policies(d.spec.PolicyStatements)...)
+	return append(d.builtInStatements(), kit.Policies(d.spec.PolicyStatements)...)
 }
 
 // controllerDocuments is one policy where that fits, as the Terraform module has it, and else as few as will do.
@@ -51,20 +51,20 @@ func (d *design) controllerDocuments() ([]policydoc.Document, error) {
 // such as the queue's where there is none, is left out.
 func (d *design) builtInStatements() []policydoc.Statement {
 	expand := d.expander()
-	var merged []kind.Statement
+	var merged []kit.Statement
 	for _, row := range table().Permissions {
 		if !row.holds(d.version) {
 			continue
 		}
 		if len(merged) == 0 || merged[len(merged)-1].Sid != row.Sid {
-			merged = append(merged, kind.Statement{Sid: row.Sid})
+			merged = append(merged, kit.Statement{Sid: row.Sid})
 		}
 		statement := &merged[len(merged)-1]
 		statement.Actions = append(statement.Actions, row.Actions...)
 		statement.Resources = append(statement.Resources, expand(row.Resources...)...)
 		for _, condition := range row.Conditions {
 			statement.Conditions = append(statement.Conditions,
-				kind.Condition{Test: condition.Test, Variable: expand(condition.Variable)[0], Values: expand(condition.Values...)})
+				kit.Condition{Test: condition.Test, Variable: expand(condition.Variable)[0], Values: expand(condition.Values...)})
 		}
 	}
 	var statements []policydoc.Statement

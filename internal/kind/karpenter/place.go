@@ -7,7 +7,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
 
-	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
 )
@@ -26,7 +26,7 @@ func (d *design) checkPlace() []plan.Finding {
 	mismatch("region", s.Region, d.AWS.Region)
 	mismatch("cluster_ip_family", s.ClusterIPFamily, string(d.IPFamily()))
 	if s.EnableIRSA && s.CreateRole {
-		mismatch("irsa_oidc_provider_arn", s.IRSAProviderARN, d.OIDCProvider().ARN())
+		mismatch("irsa_oidc_provider_arn", s.IRSAProviderARN, kit.OIDCProvider(d.Input).ARN())
 	}
 
 	var statementARNs []string
@@ -55,7 +55,7 @@ func (d *design) checkPlace() []plan.Finding {
 
 func (d *design) checkARN(field string, given arn.ARN) []plan.Finding {
 	elsewhere := func(part, has, needs string) []plan.Finding {
-		return []plan.Finding{kind.ARNElsewhere(field, given, part, has, needs)}
+		return []plan.Finding{kit.ARNElsewhere(field, given, part, has, needs)}
 	}
 	// A statement may name any account and region; what is attached, passed or used to encrypt may not.
 	used := field != "iam_policy_statements"
@@ -69,7 +69,7 @@ func (d *design) checkARN(field string, given arn.ARN) []plan.Finding {
 		return elsewhere("region", given.Region, d.AWS.Region)
 	case used && resourceType == "policy" && given.AccountID != "aws" && d.Owns(plan.NewKey(iam.PolicyType, name)),
 		used && resourceType == "role" && !d.spec.CreateNodeRole && d.Owns(plan.NewKey(iam.RoleType, iam.NameInARN(name))):
-		return []plan.Finding{kind.OwnResourceNamed(field, given)}
+		return []plan.Finding{kit.OwnResourceNamed(field, given)}
 	}
 	return nil
 }

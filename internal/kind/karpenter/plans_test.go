@@ -15,6 +15,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kind/karpenter"
 	"github.com/fitout-eks/fitout/internal/kind/kindtest"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	kt "github.com/fitout-eks/fitout/internal/kube/kubetest"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/helm"
@@ -58,7 +59,7 @@ func TestTheCNIOfAnIPv6ClusterMayReadSubnetsAndGroups(t *testing.T) {
 		in.KubernetesNetworkConfig = &ekstypes.KubernetesNetworkConfigRequest{IpFamily: "ipv6"}
 	})
 	for _, step := range e.Plan(`{}`).Steps {
-		if step.Purpose == kind.PurposeIPv6Policy {
+		if step.Purpose == kit.PurposeIPv6Policy {
 			kt.WantText(t, kindtest.Describe(step), "ec2:AssignIpv6Addresses", "ec2:DescribeSubnets", "ec2:DescribeSecurityGroups")
 			return
 		}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
 	"github.com/fitout-eks/fitout/internal/input"
-	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 )
 
 // The limit in the SQS Developer Guide.
@@ -15,10 +15,10 @@ const maxQueuePolicyBytes = 8192
 
 // queueStatement is QueueStatement of api/openapi.yaml.
 type queueStatement struct {
-	kind.Statement
-	Principals    []principals     `json:"principals"`
-	NotPrincipals []principals     `json:"not_principals"`
-	Condition     []kind.Condition `json:"condition"`
+	kit.Statement
+	Principals    []principals    `json:"principals"`
+	NotPrincipals []principals    `json:"not_principals"`
+	Condition     []kit.Condition `json:"condition"`
 }
 
 type principals struct {
@@ -40,7 +40,7 @@ func usualQueuePolicy(queueARN string) policydoc.Document {
 }
 
 // complete fills in what the statement under a key leaves to the queue.
-func (q queueStatement) complete(key, queueARN string) kind.Statement {
+func (q queueStatement) complete(key, queueARN string) kit.Statement {
 	statement := q.Statement
 	statement.Sid, statement.Conditions = cmp.Or(q.Sid, key), q.Condition
 	if len(q.Resources)+len(q.NotResources) == 0 {

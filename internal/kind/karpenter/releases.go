@@ -9,7 +9,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
@@ -38,7 +38,7 @@ type releaseTable struct {
 	} `json:"events"`
 	Permissions []struct {
 		span
-		kind.Statement
+		kit.Statement
 	} `json:"permissions"`
 }
 
@@ -61,7 +61,7 @@ func (s span) holds(v version) bool {
 	return (s.Since == "" || !v.Before(s.Since)) && (s.Before == "" || v.Before(s.Before))
 }
 
-type version = kind.Version
+type version = kit.Version
 
 const (
 	firstV1 version = "1.0"

@@ -11,6 +11,7 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/input"
 	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/resource/helm"
 	"github.com/fitout-eks/fitout/internal/resource/tagset"
 )
@@ -43,7 +44,7 @@ type spec struct {
 	PolicyNameIsPrefix  bool              `json:"iam_policy_use_name_prefix"`
 	PolicyPath          string            `json:"iam_policy_path"`
 	PolicyDescription   string            `json:"iam_policy_description"`
-	PolicyStatements    []kind.Statement  `json:"iam_policy_statements"`
+	PolicyStatements    []kit.Statement   `json:"iam_policy_statements"`
 	ImageParameterARNs  []string          `json:"ami_id_ssm_parameter_arns"`
 	VolumeKeyARNs       []string          `json:"kms_key_arns"`
 	EnablePodIdentity   bool              `json:"enable_pod_identity"`
@@ -87,28 +88,28 @@ type spec struct {
 	SubnetIDs           []string `json:"subnet_ids"`
 	SecurityGroupIDs    []string `json:"security_group_ids"`
 
-	Install *install      `json:"install"`
-	Probe   bool          `json:"probe"`
-	Waivers []kind.Waiver `json:"waivers"`
-	kind.InCluster
+	Install *install     `json:"install"`
+	Probe   bool         `json:"probe"`
+	Waivers []kit.Waiver `json:"waivers"`
+	kit.InCluster
 }
 
 // install is KarpenterInstall.
 type install struct {
-	Scheduling         kind.Scheduling `json:"scheduling"`
-	Values             helm.Values     `json:"values"`
-	CreateNodePool     bool            `json:"create_node_pool"`
-	NodePoolName       string          `json:"node_pool_name"`
-	AMIAlias           string          `json:"ami_alias"`
-	CapacityTypes      []string        `json:"capacity_types"`
-	Architectures      []string        `json:"architectures"`
-	InstanceCategories []string        `json:"instance_categories"`
-	CPULimit           int             `json:"cpu_limit"`
-	MemoryLimitGiB     int             `json:"memory_limit_gib"`
+	Scheduling         kit.Scheduling `json:"scheduling"`
+	Values             helm.Values    `json:"values"`
+	CreateNodePool     bool           `json:"create_node_pool"`
+	NodePoolName       string         `json:"node_pool_name"`
+	AMIAlias           string         `json:"ami_alias"`
+	CapacityTypes      []string       `json:"capacity_types"`
+	Architectures      []string       `json:"architectures"`
+	InstanceCategories []string       `json:"instance_categories"`
+	CPULimit           int            `json:"cpu_limit"`
+	MemoryLimitGiB     int            `json:"memory_limit_gib"`
 }
 
 // scheduling keeps the chart's own toleration and node affinity, which a list of others would replace.
-func (i install) scheduling() kind.Scheduling {
+func (i install) scheduling() kit.Scheduling {
 	scheduling := i.Scheduling.Requiring(corev1.NodeSelectorRequirement{Key: nodePoolLabel, Operator: corev1.NodeSelectorOpDoesNotExist})
 	scheduling.Tolerations = append([]corev1.Toleration{{Key: "CriticalAddonsOnly", Operator: corev1.TolerationOpExists}}, scheduling.Tolerations...)
 	return scheduling
@@ -141,7 +142,7 @@ func (s spec) validate() input.Errors {
 	faults.Merge("", kind.ValidateTags("tags", s.Tags, nil))
 	faults.Merge("", kind.ValidateTags("iam_role_tags", s.RoleTags, s.Tags))
 	faults.Merge("", kind.ValidateTags("node_iam_role_tags", s.NodeRoleTags, s.Tags))
-	faults.Merge("", kind.ValidateStatements("iam_policy_statements", s.PolicyStatements, builtInSids()))
+	faults.Merge("", kit.ValidateStatements("iam_policy_statements", s.PolicyStatements, builtInSids()))
 	faults.Merge("", s.checkStatementsFit())
 	faults.Merge("", s.checkTrustDocuments())
 	faults.Merge("", s.checkTrustFits())

@@ -11,7 +11,7 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
 	"github.com/fitout-eks/fitout/internal/input"
-	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
@@ -31,7 +31,7 @@ func (d *design) controllerTrust() policydoc.Document {
 	sources, overrides := statementsIn(s.SourceTrust), statementsIn(s.OverrideTrust)
 	own := map[string]policydoc.Statement{}
 	if s.EnablePodIdentity {
-		own[podIdentitySid] = kind.PodIdentityTrust()
+		own[podIdentitySid] = kit.PodIdentityTrust()
 	}
 	if s.EnableIRSA {
 		own[irsaSid] = d.irsaTrust()
@@ -173,5 +173,5 @@ func (d *design) irsaTrust() policydoc.Statement {
 				WithRemedy("Name the service account exactly, or set irsa_assume_role_condition_test to StringLike."))
 		}
 	}
-	return d.IRSATrust(s.IRSAConditionTest, accounts...)
+	return kit.IRSATrust(d.Input, s.IRSAConditionTest, accounts...)
 }

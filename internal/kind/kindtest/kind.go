@@ -88,7 +88,7 @@ func (k *Kind) parse(spec string) json.RawMessage {
 	}
 	var tree any
 	kt.Check(k.t, yaml.Unmarshal([]byte(spec), &tree, func(d *json.Decoder) *json.Decoder { d.UseNumber(); return d }))
-	faults := k.kind.Schema().Validate(tree)
+	faults := k.kind.Describe().Spec.Validate(tree)
 	text := kt.Must(json.Marshal(tree))(k.t)
 	if faults.Merge("", k.kind.Validate(text)); len(faults) > 0 {
 		k.t.Fatalf("the spec %s is refused: %v", spec, faults)

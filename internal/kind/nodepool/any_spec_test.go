@@ -107,7 +107,7 @@ func valuesOfEveryField(t *testing.T, site *kt.Site, image string) map[string][]
 	for flag := range strings.FieldsSeq("keep_launch_template create_node_role force_evictions probe manage_kubernetes") {
 		values[flag] = list{true, false}
 	}
-	for _, field := range (nodepool.Kind{}).Schema().Fields() {
+	for _, field := range (nodepool.Kind{}).Describe().Spec.Fields() {
 		if top, _, _ := strings.Cut(field, "."); values[top] == nil && top != "node_group" {
 			t.Errorf("no value is tried for %s", top)
 		}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/ec2"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
@@ -48,7 +49,7 @@ func (Kind) Assess(ctx context.Context, of *kind.Assessment) {
 	}
 }
 
-func (a *assessment) design() *design { return &design{Builder: kind.Builder{Input: a.Input}} }
+func (a *assessment) design() *design { return &design{Builder: kit.Builder{Input: a.Input}} }
 
 func (a *assessment) readInstances(ctx context.Context) {
 	const groupTag = "eks:nodegroup-name"
@@ -162,7 +163,7 @@ func (a *assessment) assessImage(ctx context.Context, group *member, offer kind.
 		return nil
 	}
 	version, release := aws.ToString(group.Version), aws.ToString(group.ReleaseVersion)
-	if kind.Version(version).Before(kind.Version(a.KubernetesVersion())) {
+	if kit.Version(version).Before(kit.Version(a.KubernetesVersion())) {
 		offer.Set("kubernetes_version", a.KubernetesVersion())
 		findings = append(findings,
 			plan.Warning("nodes_behind_cluster", group.name, "The node group %s runs Kubernetes %s, and the cluster %s.", group.name, version, a.KubernetesVersion()).

@@ -6,7 +6,7 @@ import (
 	watchtypes "github.com/aws/aws-sdk-go-v2/service/cloudwatch/types"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
-	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/cloudwatch"
 	"github.com/fitout-eks/fitout/internal/resource/drain"
@@ -16,7 +16,7 @@ import (
 func one(finding plan.Finding) ([]plan.Finding, error) { return []plan.Finding{finding}, nil }
 
 // looksAhead is true while the change has not begun. Once pods are moving, a blocker would take the request back to planning and
-// away from its way back, so from then on the move minds them itself, and pauses.
+// away from its rollback, so from then on the move minds them itself, and pauses.
 func (d *design) looksAhead() bool {
 	return !d.Run.AfterWait() && !d.Run.Begun(drain.Move{Settings: drain.Settings{Pool: d.Name}}.Key()) && (!d.isGroupBegun() || d.move != nil)
 }
@@ -30,10 +30,10 @@ func (d *design) check(ctx context.Context) error {
 	if !d.looksAhead() {
 		return nil
 	}
-	var checks []kind.Check
+	var checks []kit.Check
 	add := func(applies bool, about string, run func(context.Context) ([]plan.Finding, error)) {
 		if applies {
-			checks = append(checks, kind.Check{About: about, Run: run})
+			checks = append(checks, kit.Check{About: about, Run: run})
 		}
 	}
 	launches := d.change >= rolling && !d.isGroupBegun() && (d.change != replacement || d.member(d.target) == nil)
@@ -54,7 +54,7 @@ func (d *design) check(ctx context.Context) error {
 	add(d.Spec == nil && d.move != nil, "the group that the pool was to replace", d.checkNoneLeftHeld)
 	add(d.restartsNodes(), "the alarms", d.checkAlarms)
 	for _, check := range checks { // One at a time, since they share their facts.
-		findings, err := kind.RunChecks(ctx, check)
+		findings, err := kit.RunChecks(ctx, check)
 		if err != nil {
 			return err
 		}

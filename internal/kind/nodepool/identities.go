@@ -13,7 +13,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
 	"github.com/fitout-eks/fitout/internal/english"
-	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/kube"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
@@ -31,7 +31,7 @@ func (d *design) readIdentities(ctx context.Context) (map[string]identity, error
 	identities := map[string]identity{}
 	if err := kube.EachPage(ctx, "service accounts", client.CoreV1().ServiceAccounts("").List, func(page *corev1.ServiceAccountList) {
 		for _, account := range page.Items {
-			if arn := account.Annotations[kind.RoleAnnotation]; arn != "" {
+			if arn := account.Annotations[kit.RoleAnnotation]; arn != "" {
 				identities[account.Namespace+"/"+account.Name] = identity{roleARN: arn}
 			}
 		}

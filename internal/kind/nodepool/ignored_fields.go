@@ -1,11 +1,11 @@
 package nodepool
 
-import "github.com/fitout-eks/fitout/internal/kind"
+import "github.com/fitout-eks/fitout/internal/kind/kit"
 
 // ignoredFields says which fields of the spec have no effect, once the design is complete.
 // Those that only say how a change is made are not among them, since a spec stays for the next change too.
-func (d *design) ignoredFields() []kind.Ignored {
-	return []kind.Ignored{
+func (d *design) ignoredFields() []kit.Ignored {
+	return []kit.Ignored{
 		{
 			Fields: []string{"desired_size"}, When: d.base != nil && d.spec.DesiredSize != nil && *d.spec.DesiredSize != d.sizeAfterwards(),
 			Why: "a group that exists keeps its size, which is its autoscaler's to change", Remedy: "To have more nodes, raise min_size.", Harmless: true,

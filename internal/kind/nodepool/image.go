@@ -15,7 +15,7 @@ import (
 	ssmtypes "github.com/aws/aws-sdk-go-v2/service/ssm/types"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
-	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
@@ -29,7 +29,7 @@ const (
 	custom       family = "custom"
 )
 
-const lastForAL2 kind.Version = "1.32"
+const lastForAL2 kit.Version = "1.32"
 
 const (
 	latest     = "latest"
@@ -133,7 +133,7 @@ func (d *design) chooseRelease(ctx context.Context, want *shape) (err error) {
 
 // newestRelease is empty, with a blocker, where EKS publishes none.
 func (d *design) newestRelease(ctx context.Context, want *shape) (string, error) {
-	if imageOf(want.AMIType).family == al2 && lastForAL2.Before(kind.Version(want.Version)) {
+	if imageOf(want.AMIType).family == al2 && lastForAL2.Before(kit.Version(want.Version)) {
 		d.Report(plan.Blocker("image_unavailable", "ami_family", "EKS has no Amazon Linux 2 image past Kubernetes %s, and these nodes would have %s.", lastForAL2, want.Version).
 			WithRemedy("Set ami_family to al2023 or bottlerocket."))
 		return "", nil
@@ -212,5 +212,5 @@ func releaseParameter(amiType ekstypes.AMITypes, version string) string {
 func isOlder(release, than string) bool {
 	version, date, _ := strings.Cut(release, "-")
 	otherVersion, otherDate, _ := strings.Cut(than, "-")
-	return kind.Version(version).Before(kind.Version(otherVersion)) || version == otherVersion && date < otherDate
+	return kit.Version(version).Before(kit.Version(otherVersion)) || version == otherVersion && date < otherDate
 }

@@ -16,7 +16,7 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
-	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/kube/workload"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
@@ -31,7 +31,7 @@ func (d *design) checkImage(ctx context.Context) ([]plan.Finding, error) {
 		}
 		return nil, err
 	}
-	version, cluster := kind.Version(want.Version), kind.Version(d.KubernetesVersion())
+	version, cluster := kit.Version(want.Version), kit.Version(d.KubernetesVersion())
 	if d.change == rolling && version != cluster && want.Version != aws.ToString(d.base.Version) {
 		return one(plan.Blocker("version_unsupported", "kubernetes_version", "EKS updates a group only to its own Kubernetes %s, or to the cluster's %s.", aws.ToString(d.base.Version), cluster).
 			WithRemedy("Give one of those."))
@@ -41,7 +41,7 @@ func (d *design) checkImage(ctx context.Context) ([]plan.Finding, error) {
 	}
 	newest, err := d.newestRelease(ctx, want)
 	// A release of Bottlerocket is that of the operating system.
-	mismatched := imageOf(want.AMIType).family != bottlerocket && kind.Version(strings.Split(want.Release, "-")[0]).Minor() != version
+	mismatched := imageOf(want.AMIType).family != bottlerocket && kit.Version(strings.Split(want.Release, "-")[0]).Minor() != version
 	if newest != "" && d.spec.Release == want.Release && (mismatched || isOlder(newest, want.Release)) {
 		return one(plan.Blocker("image_unavailable", "release_version", "%s is no release of %s for Kubernetes %s, whose newest is %s.", want.Release, want.AMIType, version, newest).
 			WithRemedy("Give that, an earlier one, or latest."))
@@ -169,7 +169,7 @@ func (d *design) checkDiskKey(ctx context.Context) ([]plan.Finding, error) {
 	if strings.Contains(id, "alias/aws/") {
 		return nil, nil
 	}
-	key, fault, err := d.DescribeKey(ctx, id)
+	key, fault, err := kit.DescribeKey(ctx, d.Input, id)
 	switch {
 	case cloud.IsDenied(err) && d.isAnotherAccounts(id):
 		return one(d.grantNeeded(id, "KEY_ARN")) // The id may be an alias, which a grant cannot have.
@@ -180,7 +180,7 @@ func (d *design) checkDiskKey(ctx context.Context) ([]plan.Finding, error) {
 	case d.isAnotherAccounts(aws.ToString(key.Arn)):
 		return one(d.grantNeeded(id, aws.ToString(key.Arn)))
 	}
-	if policy, _, err := d.KeyPolicy(ctx, aws.ToString(key.Arn)); err != nil || kind.AdmitsAll(policy, d.launcher(), kind.VolumeKeyActions) {
+	if policy, _, err := kit.KeyPolicy(ctx, d.Input, aws.ToString(key.Arn)); err != nil || kit.AdmitsAll(policy, d.launcher(), kit.VolumeKeyActions) {
 		return nil, err
 	}
 	return one(diskKeyWarning(id).WithRemedy("%s", askDiskKeyOwner(d.launcher())))
@@ -207,8 +207,8 @@ func diskKeyWarning(id string) plan.Finding {
 }
 
 func askDiskKeyOwner(principal string) string {
-	return kind.AskKeyOwner(policydoc.Statement{
-		Effect: policydoc.Allow, Principal: policydoc.Principals{"AWS": {principal}}, Action: kind.VolumeKeyActions, Resource: policydoc.Values{"*"},
+	return kit.AskKeyOwner(policydoc.Statement{
+		Effect: policydoc.Allow, Principal: policydoc.Principals{"AWS": {principal}}, Action: kit.VolumeKeyActions, Resource: policydoc.Values{"*"},
 	})
 }
 

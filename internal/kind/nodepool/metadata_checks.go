@@ -8,7 +8,7 @@ import (
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	"github.com/samber/lo"
 
-	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/kube/workload"
 	"github.com/fitout-eks/fitout/internal/plan"
 )
@@ -104,11 +104,11 @@ func (d *design) checkPodIdentityUsers(ctx context.Context, s *survey) error {
 	if len(users) == 0 || arn == aws.ToString(d.base.NodeRole) {
 		return nil
 	}
-	findings, err := kind.RunChecks(ctx, kind.Check{About: "that the new node role serves Pod Identity", Run: func(ctx context.Context) ([]plan.Finding, error) {
-		if serves, err := d.ServesPodIdentity(ctx, arn); err != nil || serves {
+	findings, err := kit.RunChecks(ctx, kit.Check{About: "that the new node role serves Pod Identity", Run: func(ctx context.Context) ([]plan.Finding, error) {
+		if serves, err := kit.ServesPodIdentity(ctx, d.Input, arn); err != nil || serves {
 			return nil, err
 		}
-		return one(d.Waivable(plan.Blocker("pod_identity_denied", arn, "With the new node role, Pod Identity would give no credentials to %s.", listSome(users)).WithRemedy(kind.AgentPermissionRemedy)))
+		return one(d.Waivable(plan.Blocker("pod_identity_denied", arn, "With the new node role, Pod Identity would give no credentials to %s.", listSome(users)).WithRemedy(kit.AgentPermissionRemedy)))
 	}})
 	d.Report(findings...)
 	return err
@@ -121,7 +121,7 @@ func isOpenToPods(instance ec2types.Instance) bool {
 		(options.HttpTokens != ec2types.HttpTokensStateRequired || aws.ToInt32(options.HttpPutResponseHopLimit) > 1)
 }
 
-// checkOtherMetadata is for what a role does not mend. EKS tells a pod its region when it gives it a role.
+// checkOtherMetadata is for what a role does not fix. EKS tells a pod its region when it gives it a role.
 func (d *design) checkOtherMetadata(user nodeUser, hasRole bool) {
 	w := user.Workload
 	if user.regionSetting != "" && !hasRole && !user.hasVariable("AWS_REGION", "AWS_DEFAULT_REGION") && !user.hasFlag("--aws-region") {

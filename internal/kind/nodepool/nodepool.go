@@ -11,6 +11,7 @@ import (
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/input"
 	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/kind/kit/launch"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
@@ -19,8 +20,14 @@ import (
 // Kind implements kind.Kind and kind.Namer.
 type Kind struct{}
 
-// Schema implements kind.Kind.
-func (Kind) Schema() input.Schema { return specSchema }
+// Describe implements kind.Kind.
+func (Kind) Describe() kind.Descriptor {
+	return kind.Descriptor{
+		Name: "node-pool", Title: "node pool", Spec: specSchema, Outputs: "NodePoolOutputs",
+		FreeForm:       []string{"/user_data"},
+		VersionOutputs: []string{"release_version"},
+	}
+}
 
 // Validate implements kind.Kind.
 func (Kind) Validate(raw json.RawMessage) input.Errors { return readSpec(raw).validate() }
@@ -28,12 +35,9 @@ func (Kind) Validate(raw json.RawMessage) input.Errors { return readSpec(raw).va
 // DefaultName implements kind.Namer.
 func (Kind) DefaultName(raw json.RawMessage) string { return readSpec(raw).NodeGroup }
 
-// FreeForm implements kind.Kind.
-func (Kind) FreeForm() []string { return []string{"/user_data"} }
-
 // Build implements kind.Kind. It runs again in each pass of a run, and has to want the same while the groups come and go.
 func (Kind) Build(ctx context.Context, in kind.Input) (plan.DesiredState, error) {
-	d := &design{Builder: kind.Builder{Input: in}, spec: readSpec(in.Spec), last: readSpec(in.LastSpec)}
+	d := &design{Builder: kit.Builder{Input: in}, spec: readSpec(in.Spec), last: readSpec(in.LastSpec)}
 	parts := []func(context.Context) error{d.readPool, d.chooseShape, d.chooseChange, d.surveyPods, d.addSteps}
 	if in.Spec == nil {
 		d.spec = readSpec(in.LastSpec, in.RemovalSpec)
@@ -66,7 +70,7 @@ func (Kind) Build(ctx context.Context, in kind.Input) (plan.DesiredState, error)
 }
 
 type design struct {
-	kind.Builder
+	kit.Builder
 	// last is the spec of the last request that succeeded.
 	spec, last spec
 

@@ -8,7 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/fitout-eks/fitout/internal/english"
-	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/kube/workload"
 	"github.com/fitout-eks/fitout/internal/plan"
 )
@@ -47,7 +47,7 @@ func (d *design) checkUnseenPods() {
 			WithRemedy("Set manage_kubernetes to true. Or set strategy to rolling, which leaves the pods to EKS and their disruption budgets."))
 	}
 	if d.restartsNodes() || d.narrowsScheduling() {
-		d.Report(plan.Skipped("manage_kubernetes", "the pods' credentials, budgets and placement", kind.NotLookingInside).
+		d.Report(plan.Skipped("manage_kubernetes", "the pods' credentials, budgets and placement", kit.NotLookingInside).
 			WithRemedy("Check them yourself, or set manage_kubernetes to true."))
 	}
 }
@@ -83,7 +83,7 @@ func (d *design) checkEviction(s *survey, w *workload.Workload) {
 	}
 	if d.protects() && w.Serves() && w.Size() > 1 && w.Ready() == 1 && slices.ContainsFunc(pods, func(p *workload.Pod) bool { return p.Ready }) {
 		d.Report(plan.Warning("short_of_pods", w.String(), "%s has one of its %d pods ready. The run never takes the last, and stops unless another becomes ready.", w, w.Size()).
-			WithRemedy("Mend the others, or scale it to one.").TransientIf(true))
+			WithRemedy("Fix the others, or scale it to one.").TransientIf(true))
 	}
 	var local []string
 	for _, volume := range w.Sample.Spec.Volumes {
@@ -129,7 +129,7 @@ func (d *design) checkBudgets(s *survey) {
 			why = fmt.Sprintf("%s covers them too, and Kubernetes evicts no pod that has two budgets", other)
 		}
 		finding := plan.Blocker("budget_allows_no_eviction", budget.String(), "%s allows no eviction of %s: %s.", budget, english.Some(pods), why).
-			WithRemedy("Add a replica, mend the pods that are not ready, or change the budget.")
+			WithRemedy("Add a replica, fix the pods that are not ready, or change the budget.")
 		if d.spec.Force && !d.guarded {
 			finding.Severity, finding.Message = plan.SeverityWarning, finding.Message+" With force_evictions they are deleted all the same."
 			d.Report(finding)

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/autoscaling"
 )
@@ -17,7 +18,7 @@ var successorSuffix = regexp.MustCompile(`-[0-9a-f]{6}$`)
 
 // CheckRelease implements kind.ReleaseChecker. The group that a cancelled takeover was leaving is not on record.
 func (Kind) CheckRelease(ctx context.Context, in kind.Input) (findings []plan.Finding, _ error) {
-	d := &design{Builder: kind.Builder{Input: in}}
+	d := &design{Builder: kit.Builder{Input: in}}
 	names := append(d.recordedGroups(), cmp.Or(readSpec(in.LastSpec).NodeGroup, d.Name))
 	for _, recorded := range d.recordedGroups() {
 		names = append(names, successorSuffix.ReplaceAllString(recorded, "")) // There is no last spec until a request has succeeded.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/kind/kit/launch"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
@@ -58,7 +59,7 @@ func (d *design) wantRole() plan.Key {
 	role := d.ownRole()
 	// It keeps the path that it was made with, which is part of the ARN that its group has.
 	role.Path = strings.TrimSuffix(d.want.RoleARN[strings.Index(d.want.RoleARN, ":role/")+len(":role"):], role.Name)
-	role.Description, role.MaxSession, role.Trust, role.Tags = "Nodes of the pool "+d.Name+" in "+d.AWS.Cluster, 3600, d.NodeTrust(), d.spec.Tags
+	role.Description, role.MaxSession, role.Trust, role.Tags = "Nodes of the pool "+d.Name+" in "+d.AWS.Cluster, 3600, kit.NodeTrust(d.Input), d.spec.Tags
 	policies := append(slices.Clone(d.spec.RolePolicies), d.AWS.ManagedPolicyARN(kind.WorkerPolicy), d.AWS.ManagedPolicyARN(kind.RegistryPolicy))
 	var needs []plan.Key
 	if d.IPFamily() == ekstypes.IpFamilyIpv6 {
@@ -93,7 +94,7 @@ func (d *design) madeForNewRole() []madeForRole {
 	}
 	made = append(made, madeForRole{purposeRole, eks.UnusedRole{Role: d.ownRole()}})
 	if d.IPFamily() == ekstypes.IpFamilyIpv6 {
-		made = append(made, madeForRole{kind.PurposeIPv6Policy, d.ownIPv6Policy()})
+		made = append(made, madeForRole{kit.PurposeIPv6Policy, d.ownIPv6Policy()})
 	}
 	return made
 }

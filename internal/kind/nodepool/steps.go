@@ -148,7 +148,7 @@ func (d *design) addMove(needs ...plan.Key) {
 		})
 		deletions = append(deletions, old.Key())
 	}
-	// A move to the group that the pool started from is itself the way back.
+	// A move to the group that the pool started from is itself the rollback.
 	if d.base != nil && d.base.name != d.move.to {
 		d.back = plan.NewRollback(d.wayBack(d.move), deletions)
 		d.back.Spec = d.specThatGoesBack()

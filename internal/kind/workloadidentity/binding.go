@@ -3,7 +3,7 @@ package workloadidentity
 import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/kube/manifest"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
@@ -61,7 +61,7 @@ func (d *design) addBinding() {
 
 func (d *design) addAssociation() {
 	// A pod that gets Pod Identity before the agent runs has no credentials at all.
-	d.Want(kind.PurposeAssociation, plan.Exclusive, d.association(), d.role.Key(), d.WantAgent(d.compute, d.spec.Tags))
+	d.Want(kit.PurposeAssociation, plan.Exclusive, d.association(), d.role.Key(), d.WantAgent(d.compute, d.spec.Tags))
 	switch other := d.inside.annotatedRole(); {
 	case d.inside != nil && d.inside.account == nil:
 		d.Report(plan.Info("service_account_missing", d.spec.subject(), "The service account %s does not exist yet. Its pods get the role once it does.", d.spec.subject()).
@@ -84,7 +84,7 @@ func (d *design) addAnnotation() {
 		account.SetKind("ServiceAccount")
 		account.SetNamespace(d.spec.Namespace)
 		account.SetName(d.spec.ServiceAccount)
-		account.SetAnnotations(map[string]string{kind.RoleAnnotation: d.role.ARN()})
+		account.SetAnnotations(map[string]string{kit.RoleAnnotation: d.role.ARN()})
 		d.HandOverObject(account)
 		return
 	case d.inside.account == nil:

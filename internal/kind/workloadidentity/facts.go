@@ -11,6 +11,7 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/english"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/kind/kit/credcheck"
 	"github.com/fitout-eks/fitout/internal/kube"
 	"github.com/fitout-eks/fitout/internal/plan"
@@ -78,7 +79,7 @@ func (d *design) podFacts(ctx context.Context) (credcheck.Facts, error) {
 func (d *design) readAccount(ctx context.Context) error {
 	return cloud.Together(
 		func() (err error) {
-			d.compute, err = d.ReadCompute(ctx)
+			d.compute, err = kit.ReadCompute(ctx, d.Input)
 			return err
 		},
 		func() (err error) {

@@ -1,10 +1,10 @@
 package workloadidentity
 
-import "github.com/fitout-eks/fitout/internal/kind"
+import "github.com/fitout-eks/fitout/internal/kind/kit"
 
 // ignoredFields says which fields of the spec have no effect, once the design is complete.
-func (d *design) ignoredFields() []kind.Ignored {
-	return []kind.Ignored{
+func (d *design) ignoredFields() []kit.Ignored {
+	return []kit.Ignored{
 		{
 			Fields: []string{"trust_any_association"}, When: d.mode == irsa && !d.isLeaving(podIdentity),
 			Why: "the pods get the role by IRSA, which has no associations", Remedy: "Leave it out of the spec, or set mode to pod_identity.",

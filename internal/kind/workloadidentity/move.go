@@ -7,7 +7,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/kube/manifest"
 	"github.com/fitout-eks/fitout/internal/plan"
 	kuberesource "github.com/fitout-eks/fitout/internal/resource/kube"
@@ -40,7 +40,7 @@ func (d *design) decideMove() (finishes bool) {
 	}
 	switch {
 	case old == podIdentity && d.liveAssociation != nil:
-		d.Want(kind.PurposeAssociation, plan.Exclusive, d.association(), d.role.Key())
+		d.Want(kit.PurposeAssociation, plan.Exclusive, d.association(), d.role.Key())
 	case old == irsa && d.holdsAnnotation():
 		d.Want(purposeAnnotation, plan.Exclusive, d.annotation(), d.role.Key())
 	}
@@ -71,10 +71,10 @@ func (d *design) whyOldModeStays() (why, remedy string) {
 	}
 	if old == irsa && d.inside.annotatedRole() == d.role.ARN() {
 		if manager := manifest.GitOpsManager(d.inside.account); manager != "" {
-			return manager + " manages the service account, which names the role", "In Git, take the annotation " + kind.RoleAnnotation + " off. Then repeat the request."
+			return manager + " manages the service account, which names the role", "In Git, take the annotation " + kit.RoleAnnotation + " off. Then repeat the request."
 		}
 		if !d.holdsAnnotation() {
-			return "someone else's annotation on the service account names the role", "Have its owner take " + kind.RoleAnnotation + " off. Then repeat the request."
+			return "someone else's annotation on the service account names the role", "Have its owner take " + kit.RoleAnnotation + " off. Then repeat the request."
 		}
 	}
 	return "", ""
@@ -90,7 +90,7 @@ func (d *design) finishMove() {
 	case old == podIdentity && pods != "":
 		d.Report(plan.Warning("association_goes_first", d.spec.subject(), "No pod gets IRSA while the association is there, so it is deleted just before the restart. "+
 			"Until they are replaced, these pods work on the session that they have, and cannot renew it: %s.", pods).
-			WithRemedy("Approve this while the workloads are healthy, and if a restart fails, mend it or go back to pod_identity at once."))
+			WithRemedy("Approve this while the workloads are healthy, and if a restart fails, fix it or go back to pod_identity at once."))
 	case old == irsa && kuberesource.TrustsPrincipalOf(d.liveRole, d.trust(irsa)):
 		d.Report(plan.Info("sdk_unchecked", d.spec.subject(), "Fitout cannot see which AWS SDK the pods have. One from before December 2023 may not know Pod Identity."))
 	}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
-	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
 	"github.com/fitout-eks/fitout/internal/resource/tagset"
@@ -46,7 +46,7 @@ func (d *design) checkARNs() {
 }
 
 func (d *design) checkARN(field string, given arn.ARN) {
-	elsewhere := func(part, has, needs string) { d.Report(kind.ARNElsewhere(field, given, part, has, needs)) }
+	elsewhere := func(part, has, needs string) { d.Report(kit.ARNElsewhere(field, given, part, has, needs)) }
 	isCustomerPolicy := field == "policies" && given.AccountID != "aws"
 	switch {
 	case !policydoc.Matches(given.Partition, d.AWS.Partition):
@@ -56,21 +56,21 @@ func (d *design) checkARN(field string, given arn.ARN) {
 	case isCustomerPolicy && given.AccountID != d.AWS.Account:
 		elsewhere("account", given.AccountID, d.AWS.Account)
 	case isCustomerPolicy && d.Owns(plan.NewKey(iam.PolicyType, strings.TrimPrefix(given.Resource, "policy/"))):
-		d.Report(kind.OwnResourceNamed(field, given))
+		d.Report(kit.OwnResourceNamed(field, given))
 	}
 }
 
 // checkStatements finds what cannot take effect in the chosen mode.
 func (d *design) checkStatements(preset []policydoc.Statement) {
-	users := kind.RoleUsers{ByPodIdentity: d.mode == podIdentity, ByIRSA: d.mode == irsa, Tags: tagset.Merge(d.role.Tags)}
+	users := kit.RoleUsers{ByPodIdentity: d.mode == podIdentity, ByIRSA: d.mode == irsa, Tags: tagset.Merge(d.role.Tags)}
 	if d.mode == irsa || !d.spec.TrustAny {
 		users.Namespace, users.ServiceAccount = d.spec.Namespace, d.spec.ServiceAccount
 	}
 	for _, tag := range d.liveRole.Tags { // Those that others have added stay.
 		users.Tags[aws.ToString(tag.Key)] = aws.ToString(tag.Value)
 	}
-	d.Report(d.CheckStatementEffects("statements", d.spec.Statements, users)...)
-	if d.DeniesAll(preset, d.spec.Statements, users) {
+	d.Report(kit.CheckStatementEffects(d.Input, "statements", d.spec.Statements, users)...)
+	if kit.DeniesAll(d.Input, preset, d.spec.Statements, users) {
 		d.Report(plan.Warning("statement_no_effect", "preset", "The preset %s never takes effect, since the spec's own Deny covers all that it allows.", d.spec.Preset).
 			WithRemedy("Narrow the Deny, or leave the preset out."))
 	}
@@ -95,12 +95,12 @@ func (d *design) checkPermissions(ctx context.Context) error {
 	}
 
 	field, keys, actions := d.spec.keys()
-	checks := make([]kind.Check, len(keys))
+	checks := make([]kit.Check, len(keys))
 	for i, key := range keys {
-		checks[i] = kind.Check{About: "the key " + key, Run: func(ctx context.Context) ([]plan.Finding, error) { return d.checkKey(ctx, field, key, actions) }}
+		checks[i] = kit.Check{About: "the key " + key, Run: func(ctx context.Context) ([]plan.Finding, error) { return d.checkKey(ctx, field, key, actions) }}
 	}
 	d.CheckAgentPermission(d.mode == podIdentity)
-	findings, err := kind.RunChecks(ctx, checks...)
+	findings, err := kit.RunChecks(ctx, checks...)
 	d.Report(findings...)
 	return err
 }
@@ -115,7 +115,7 @@ func (d *design) checkKey(ctx context.Context, field, key string, actions []stri
 	if place, _ := cloud.PlaceOf(key); place != d.AWS.Place {
 		return askOwner("The key %s is in another account or region, so Fitout has not read its policy, which must also let the role in."), nil
 	}
-	described, fault, err := d.DescribeKey(ctx, key)
+	described, fault, err := kit.DescribeKey(ctx, d.Input, key)
 	switch {
 	case err != nil:
 		return nil, err
@@ -124,7 +124,7 @@ func (d *design) checkKey(ctx context.Context, field, key string, actions []stri
 	case described.KeyManager == kmstypes.KeyManagerTypeAws:
 		return nil, nil // It admits the whole account, through its service.
 	}
-	policy, readable, err := d.KeyPolicy(ctx, key)
+	policy, readable, err := kit.KeyPolicy(ctx, d.Input, key)
 	if err != nil {
 		return nil, err
 	} else if !readable {

@@ -8,13 +8,14 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource"
 )
 
 // designRemoval wants nothing. The records' needs give the order: the binding, the role, its policies.
 func designRemoval(ctx context.Context, in kind.Input) (plan.DesiredState, error) {
-	d := &design{Builder: kind.Builder{Input: in}, spec: readSpec(in.RemovalSpec)}
+	d := &design{Builder: kit.Builder{Input: in}, spec: readSpec(in.RemovalSpec)}
 	mayDial := d.spec.Manage
 	if d.spec.ServiceAccount != "" {
 		if d.checkSubject(); d.Blocked() {
@@ -42,7 +43,7 @@ func designRemoval(ctx context.Context, in kind.Input) (plan.DesiredState, error
 func (d *design) checkUsers(ctx context.Context, dial bool) error {
 	const about = "which pods still use the role"
 	if !dial {
-		d.Report(plan.Skipped(d.spec.subject(), about, kind.NotLookingInside).
+		d.Report(plan.Skipped(d.spec.subject(), about, kit.NotLookingInside).
 			WithRemedy("Make sure that no pod of %s needs it, and that the service account has no annotation for it.", d.spec.subject()))
 		return nil
 	}
@@ -61,7 +62,7 @@ func (d *design) checkUsers(ctx context.Context, dial bool) error {
 	}
 	if d.inside.annotatedRole() == d.role.ARN() && !d.holdsAnnotation() {
 		d.Report(plan.Warning("role_in_use", d.spec.subject(), "Someone else's annotation on the service account names the role, so new pods would get one that is gone.").
-			WithRemedy("Take %s off where it is set, in Git or in the chart's values.", kind.RoleAnnotation))
+			WithRemedy("Take %s off where it is set, in Git or in the chart's values.", kit.RoleAnnotation))
 	}
 	return nil
 }

@@ -90,7 +90,7 @@ func (d *design) checkRestartable(workload *kuberesource.Roller) {
 	name := workload.Ref().String()
 	if why := d.whyNoRestart(workload); why != "" {
 		d.Report(plan.Warning("not_restarted", name, "Fitout cannot restart %s, since %s. Its pods stay without the role.", name, why).
-			WithRemedy("Mend that cause, or replace its pods yourself once the request has succeeded."))
+			WithRemedy("Fix that, or replace its pods yourself once the request has succeeded."))
 	} else if manager := manifest.GitOpsManager(workload); manager != "" {
 		// It is no blocker, since a restart is of no use before the role is there.
 		d.Report(plan.Warning("gitops_managed", name, "%s manages %s, so Fitout does not restart it. Its pods stay without the role.", manager, name).

@@ -11,6 +11,7 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
 	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
 )
@@ -25,12 +26,12 @@ func (d *design) roleName() string {
 // trust admits this service account of this cluster and, unless the spec says so, no other.
 func (d *design) trust(by mode) policydoc.Statement {
 	if by == irsa {
-		return d.IRSATrust("StringEquals", d.spec.Namespace+":"+d.spec.ServiceAccount)
+		return kit.IRSATrust(d.Input, "StringEquals", d.spec.Namespace+":"+d.spec.ServiceAccount)
 	}
 	if d.spec.TrustAny {
-		return kind.PodIdentityTrust()
+		return kit.PodIdentityTrust()
 	}
-	return d.PodIdentityTrustFor(d.spec.Namespace, d.spec.ServiceAccount)
+	return kit.PodIdentityTrustFor(d.Input, d.spec.Namespace, d.spec.ServiceAccount)
 }
 
 func (d *design) addRole(ctx context.Context) error {
@@ -64,7 +65,7 @@ func (d *design) addRole(ctx context.Context) error {
 		return err
 	}
 	var needs []plan.Key
-	for _, policy := range slices.Concat(d.policiesFor(d.spec.Preset, preset), d.policiesFor("statements", kind.Policies(d.spec.Statements))) {
+	for _, policy := range slices.Concat(d.policiesFor(d.spec.Preset, preset), d.policiesFor("statements", kit.Policies(d.spec.Statements))) {
 		if err := d.ExemptIfAdopted(ctx, policy, policy.Path); err != nil {
 			return err
 		}
@@ -99,7 +100,7 @@ func (d *design) policiesFor(source string, statements []policydoc.Statement) []
 	for i, document := range documents {
 		name := d.role.Name + "-" + source
 		if len(documents) > 1 {
-			name += kind.PartSuffix(i, document)
+			name += kit.PartSuffix(i, document)
 		}
 		policies[i] = iam.Policy{AWS: d.AWS, Name: name, Path: d.role.Path, Description: d.role.Description, Document: document, Tags: d.spec.Tags, Role: d.role.Name}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/input"
 	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/resource/tagset"
 )
 
@@ -40,19 +41,19 @@ const (
 
 // spec is WorkloadIdentitySpec of api/openapi.yaml, with its defaults filled in.
 type spec struct {
-	Namespace      string           `json:"namespace"`
-	ServiceAccount string           `json:"service_account"`
-	Mode           mode             `json:"mode"`
-	Preset         string           `json:"preset"`
-	S3             *s3Settings      `json:"s3"`
-	EBS            *ebsSettings     `json:"ebs_csi"`
-	Policies       []string         `json:"policies"`
-	Statements     []kind.Statement `json:"statements"`
-	RoleName       string           `json:"role_name"`
-	TrustAny       bool             `json:"trust_any_association"`
-	Restart        bool             `json:"restart_workloads"`
-	Tags           tagset.Tags      `json:"tags"`
-	kind.InCluster
+	Namespace      string          `json:"namespace"`
+	ServiceAccount string          `json:"service_account"`
+	Mode           mode            `json:"mode"`
+	Preset         string          `json:"preset"`
+	S3             *s3Settings     `json:"s3"`
+	EBS            *ebsSettings    `json:"ebs_csi"`
+	Policies       []string        `json:"policies"`
+	Statements     []kit.Statement `json:"statements"`
+	RoleName       string          `json:"role_name"`
+	TrustAny       bool            `json:"trust_any_association"`
+	Restart        bool            `json:"restart_workloads"`
+	Tags           tagset.Tags     `json:"tags"`
+	kit.InCluster
 }
 
 type s3Settings struct {
@@ -80,8 +81,8 @@ func (s spec) isAWSOnly() bool { return s.Mode == podIdentity && !s.Restart }
 func (s spec) validate() input.Errors {
 	var faults input.Errors
 	faults.Merge("", kind.ValidateTags("tags", s.Tags, nil))
-	faults.Merge("", kind.ValidateStatements("statements", s.Statements, map[string]bool{}))
-	faults.Merge("", kind.ValidateSize("statements", s.Statements))
+	faults.Merge("", kit.ValidateStatements("statements", s.Statements, map[string]bool{}))
+	faults.Merge("", kit.ValidateSize("statements", s.Statements))
 	switch {
 	case s.Preset == presetS3 && s.S3 == nil:
 		faults.Add("/s3", "is required with the preset s3, to name the buckets")

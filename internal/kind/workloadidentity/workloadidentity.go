@@ -14,6 +14,7 @@ import (
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/input"
 	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
 )
@@ -34,8 +35,12 @@ const maxName = 63
 // Kind implements kind.Kind and kind.Namer.
 type Kind struct{}
 
-// Schema implements kind.Kind.
-func (Kind) Schema() input.Schema { return specSchema }
+// Describe implements kind.Kind.
+func (Kind) Describe() kind.Descriptor {
+	return kind.Descriptor{
+		Name: "workload-identity", Title: "workload identity", Spec: specSchema, Outputs: "WorkloadIdentityOutputs",
+	}
+}
 
 // Validate implements kind.Kind.
 func (Kind) Validate(raw json.RawMessage) input.Errors { return readSpec(raw).validate() }
@@ -50,12 +55,12 @@ func (Kind) DefaultName(raw json.RawMessage) string {
 }
 
 type design struct {
-	kind.Builder
+	kit.Builder
 	spec spec
 	mode mode
 	role iam.Role
 
-	compute kind.Compute
+	compute kit.Compute
 	// liveRole is empty unless the role exists, and is the enablement's or is being adopted.
 	liveRole iam.LiveRole
 	// liveAssociation is the service account's, whoever made it.
@@ -67,15 +72,12 @@ type design struct {
 // Namespace implements kind.Namespaced.
 func (Kind) Namespace(raw json.RawMessage) string { return readSpec(raw).Namespace }
 
-// FreeForm implements kind.Kind.
-func (Kind) FreeForm() []string { return nil }
-
 // Build implements kind.Kind.
 func (Kind) Build(ctx context.Context, in kind.Input) (plan.DesiredState, error) {
 	if in.Spec == nil {
 		return designRemoval(ctx, in)
 	}
-	d := &design{Builder: kind.Builder{Input: in}, spec: readSpec(in.Spec)}
+	d := &design{Builder: kit.Builder{Input: in}, spec: readSpec(in.Spec)}
 	d.InCluster = d.spec.InCluster
 	d.checkSubject()
 	if err := d.RunInOrder(ctx, d.readAccount, d.lookInside, d.chooseMode, d.addRole); err != nil {

@@ -40,7 +40,7 @@ type Comparison struct {
 	Conflicts []string
 	// Refusal is why the cluster will not take the object, and Untried why it could not be asked.
 	Refusal, Untried string
-	// hasRetiredManagers says that an apply cannot work until the object's record of its managers is mended.
+	// hasRetiredManagers says that an apply cannot work until the object's record of its managers is fixed.
 	hasRetiredManagers bool
 }
 
@@ -163,7 +163,7 @@ func (p Pair) Blockers(key plan.Key, result Comparison) []plan.Finding {
 	if result.Refusal != "" {
 		findings = append(findings,
 			plan.Blocker("object_invalid", string(key), "The cluster refuses %s.", ref).
-				WithDetail(result.Refusal).WithRemedy("Mend what its answer names, in the spec or in the cluster's admission rules."))
+				WithDetail(result.Refusal).WithRemedy("Fix what its answer names, in the spec or in the cluster's admission rules."))
 	}
 	return findings
 }
@@ -176,7 +176,7 @@ func Untried(key plan.Key, why string) plan.Finding {
 // NotReady keeps a plan with nothing to change from passing over something that does not work.
 func NotReady(key plan.Key, waiting string) plan.Finding {
 	return plan.Warning("not_ready", string(key), "It is in place, but %s.", strings.TrimSuffix(waiting, ".")).
-		WithRemedy("Mend that cause. What depends on it will not work until then.")
+		WithRemedy("Fix that. What depends on it will not work until then.")
 }
 
 // Writes are the next on the way to the wanted form.

@@ -41,5 +41,5 @@ func CheckRoles(object string, values any) []plan.Finding {
 // Invalid reports a value that the schema of a chart or an add-on refuses. The subject names that, with its version.
 func Invalid(key plan.Key, subject, pointer, fault string) plan.Finding {
 	return plan.Blocker("values_invalid", string(key), "For %s, the value %s is refused.", subject, cmp.Or(pointer, "/")).
-		WithDetail(fault).WithRemedy("Mend or drop that value. It may have been written for another version.")
+		WithDetail(fault).WithRemedy("Fix or drop that value. It may have been written for another version.")
 }

@@ -47,7 +47,7 @@ func (l *look) awaitNodes() action {
 	case waited <= l.ReadyTimeout:
 		return action{waiting: lack}
 	case !l.Back:
-		return action{waiting: overdue(waited, lack) + " The old nodes go on serving. Mend that cause.", halt: plan.Fail}
+		return action{waiting: overdue(waited, lack) + " The old nodes go on serving. Fix that.", halt: plan.Fail}
 	}
 	l.memo.Joined = true
 	if len(workloads) > 0 {

@@ -58,9 +58,9 @@ func (l *look) windDown(why string) action {
 	case l.stopping:
 		return action{waiting: why}
 	case l.Back || l.guards:
-		return action{waiting: why + " Mend that cause and resume.", halt: plan.Pause}
+		return action{waiting: why + " Fix that and resume.", halt: plan.Pause}
 	}
-	return action{waiting: why + " Mend that cause and resume, or abort to go back.", halt: plan.Pause}
+	return action{waiting: why + " Fix that and resume, or abort to go back.", halt: plan.Pause}
 }
 
 func overdue(waited time.Duration, why string) string {

@@ -13,7 +13,7 @@ import (
 // AuthenticationModeType is the type in an AccessEntriesOn's key.
 const AuthenticationModeType = "eks.authentication-mode"
 
-// AccessEntriesOn moves a cluster out of CONFIG_MAP mode. It is plan.Permanent, since EKS has no way back.
+// AccessEntriesOn moves a cluster out of CONFIG_MAP mode. It is plan.Permanent, since EKS cannot undo it.
 type AccessEntriesOn struct{ AWS cloud.Target }
 
 // ModeOf is how a cluster maps IAM principals.

@@ -78,7 +78,7 @@ func (g NodeGroup) observeFailedStart(ctx context.Context, seen *plan.Observatio
 		seen.Wait.Reason = "EKS is deleting the group that failed"
 		return nil
 	case g.Run.Begun(g.Key()) && memo.FailedGroup != arn+string(live.Status):
-		seen.Wait.Reason, seen.Wait.Halt = seen.Note+". The old nodes, if any, go on serving. Mend that cause.", plan.Fail
+		seen.Wait.Reason, seen.Wait.Halt = seen.Note+". The old nodes, if any, go on serving. Fix that.", plan.Fail
 	default:
 		if objected, err := g.objects(ctx, seen, g.BeforeDeletion); objected || err != nil {
 			return err
@@ -99,7 +99,7 @@ func (g NodeGroup) objects(ctx context.Context, seen *plan.Observation, objectio
 	}
 	why, err := objection(ctx)
 	if why != "" {
-		seen.Wait.Reason, seen.Wait.Halt = "it has left the node group "+g.Name+" as it is, since "+why+" Mend that cause and resume.", plan.Pause
+		seen.Wait.Reason, seen.Wait.Halt = "it has left the node group "+g.Name+" as it is, since "+why+" Fix that and resume.", plan.Pause
 	}
 	return why != "", err
 }

@@ -49,7 +49,7 @@ func (g NodeGroup) observeUpkeep(ctx context.Context, seen *plan.Observation, li
 			return err
 		}
 	case live.Status == types.NodegroupStatusDegraded:
-		seen.Findings = append(seen.Findings, plan.Warning("node_group_degraded", g.Name, "The node group is DEGRADED: %s.", healthOf(live)).WithRemedy("Mend that cause."))
+		seen.Findings = append(seen.Findings, plan.Warning("node_group_degraded", g.Name, "The node group is DEGRADED: %s.", healthOf(live)).WithRemedy("Fix that."))
 	}
 	return g.observeGuard(ctx, seen, r)
 }

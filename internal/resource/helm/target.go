@@ -47,7 +47,7 @@ func (r Release) target(ctx context.Context, owner plan.Owner) (*target, []plan.
 	if refusal, ok := errors.AsType[renderError](err); ok && ctx.Err() == nil {
 		return nil, append(findings,
 			plan.Blocker("values_invalid", string(r.Key()), "The chart %s %s does not render with these values.", r.Chart, r.Version).
-				WithDetail(strings.Join(strings.Fields(refusal.Error()), " ")).WithRemedy("Mend the value that the chart names.")), nil
+				WithDetail(strings.Join(strings.Fields(refusal.Error()), " ")).WithRemedy("Fix the value that the chart names.")), nil
 	}
 	return wanted, findings, err
 }

@@ -72,7 +72,7 @@ func (r Role) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, 
 		Want:   roleFields(r.Path, r.Description, r.MaxSession, r.Boundary, r.Trust),
 	}
 	if live.Exists() {
-		r.mend(&seen, live, claim)
+		r.fix(&seen, live, claim)
 	} else {
 		seen.Writes = append(seen.Writes, cloud.Write("iam:CreateRole", "", r.AWS.IAM.CreateRole, &sdk.CreateRoleInput{
 			RoleName:                 &r.Name,
@@ -113,7 +113,7 @@ func (r Role) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, 
 	return seen, nil
 }
 
-func (r Role) mend(seen *plan.Observation, live LiveRole, claim plan.Claim) {
+func (r Role) fix(seen *plan.Observation, live LiveRole, claim plan.Claim) {
 	client := r.AWS.IAM
 	differs := func(field string) bool { return seen.Have[field] != seen.Want[field] }
 	write := func(w plan.Write) { seen.Writes = append(seen.Writes, w) }

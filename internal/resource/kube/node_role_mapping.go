@@ -113,7 +113,7 @@ func shortcoming(found, wanted roleEntry) string {
 
 func (m NodeRoleMapping) unreadable(auth awsAuth) plan.Finding {
 	return plan.Blocker("aws_auth_invalid", string(m.Key()), "The mapRoles of aws-auth cannot be read: %s.", strings.Join(strings.Fields(auth.unreadable.Error()), " ")).
-		WithRemedy("Mend it with `kubectl edit configmap aws-auth --namespace kube-system`. Fitout does not rewrite what it cannot read.")
+		WithRemedy("Fix it with `kubectl edit configmap aws-auth --namespace kube-system`. Fitout does not rewrite what it cannot read.")
 }
 
 // ObserveRemoval implements plan.Removable.

@@ -87,7 +87,7 @@ func (p Probe) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, err
 	seen.Progress = plan.Progress{Stage: l.stage, Uninterruptible: l.job != nil || len(next.writes) > 0}.WithMemo(l.memo)
 	switch {
 	case l.memo.Done && l.memo.Failed:
-		seen.Wait.Reason, seen.Wait.Halt, seen.Progress = l.memo.Result+" Mend that cause.", plan.Fail, &plan.Progress{}
+		seen.Wait.Reason, seen.Wait.Halt, seen.Progress = l.memo.Result+" Fix that.", plan.Fail, &plan.Progress{}
 	case l.memo.Done:
 		seen.Exists, seen.Have, seen.Note, seen.Progress.Result = true, seen.Want, l.memo.Result, l.memo.Result
 	}

@@ -31,7 +31,7 @@ func ForCreate(seen *plan.Observation, want Tags, claim plan.Claim) Tags {
 	return Merge(want, claim.Owner.Tags())
 }
 
-// Compare puts the owner, the tags and the writes that mend them into the observation.
+// Compare puts the owner, the tags and the writes that fix them into the observation.
 // A tag that the enablement never set is someone else's, such as a cost tool's, and is left alone.
 func Compare(seen *plan.Observation, have, want Tags, claim plan.Claim, untag func(keys []string) plan.Write, tag func(Tags) plan.Write) {
 	seen.Owner = plan.OwnerOf(have)

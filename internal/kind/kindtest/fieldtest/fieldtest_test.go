@@ -4,12 +4,12 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 )
 
 func TestFaults(t *testing.T) {
 	fields := []string{"disk.iops", "disk.size", "disk_type", "soak"}
-	table := []kind.Ignored{{Fields: []string{"disk"}}}
+	table := []kit.Ignored{{Fields: []string{"disk"}}}
 	for name, c := range map[string]struct{ alwaysUsed, want []string }{
 		"covered":   {[]string{"disk_type", "soak"}, nil},
 		"forgotten": {[]string{"soak"}, []string{"disk_type is neither in the table of ignored fields nor always used"}},

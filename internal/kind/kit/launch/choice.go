@@ -9,6 +9,7 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
@@ -64,7 +65,7 @@ func Approved(in kind.Input, what Resource) Choice {
 }
 
 // Settle pins a choice, or the approved one in its place, and has the plan say where it came from.
-func Settle(d *kind.Builder, what Resource, choice Choice) Choice {
+func Settle(d *kit.Builder, what Resource, choice Choice) Choice {
 	if approved := Approved(d.Input, what); len(approved.IDs) > 0 {
 		choice = approved
 	}

@@ -1,7 +1,7 @@
 package launch
 
 import (
-	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/probe"
 )
@@ -16,17 +16,17 @@ const (
 )
 
 // NewProbe is the enablement's probe, which has yet to be told of its nodes.
-func NewProbe(d *kind.Builder) probe.Probe {
+func NewProbe(d *kit.Builder) probe.Probe {
 	return probe.Probe{
 		Kube: d.Kube, Run: d.Run, Name: d.DerivedName("fitout-probe", maxJobName, d.Owner.Enablement), Image: d.Charts.Mirrors().Rewrite(probe.Image),
 	}
 }
 
 // HasProbe tells whether the approved plan of a run has a probe.
-func HasProbe(d *kind.Builder) bool { return d.Run.InProgress() && d.Pins[probePin] != "" }
+func HasProbe(d *kit.Builder) bool { return d.Run.InProgress() && d.Pins[probePin] != "" }
 
 // WantProbe adds the probe to a plan in which it is due, and to that plan's run. Otherwise it returns no key.
-func WantProbe(d *kind.Builder, due bool, node plan.DesiredResource) plan.Key {
+func WantProbe(d *kit.Builder, due bool, node plan.DesiredResource) plan.Key {
 	if !HasProbe(d) && (d.Run.InProgress() || !due) {
 		return ""
 	}

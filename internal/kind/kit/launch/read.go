@@ -15,6 +15,7 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/ec2"
 )
@@ -42,7 +43,7 @@ type reader struct {
 }
 
 // Read takes four calls, one for each managed group with nodes, and up to three more where the network calls for them.
-func Read(ctx context.Context, d *kind.Builder, query Query) (*Facts, error) {
+func Read(ctx context.Context, d *kit.Builder, query Query) (*Facts, error) {
 	config := d.Cluster.ResourcesVpcConfig
 	cluster := Cluster{
 		Name: d.AWS.Cluster, VPC: aws.ToString(config.VpcId), Subnets: sets.List(sets.New(config.SubnetIds...)), Group: aws.ToString(config.ClusterSecurityGroupId),

@@ -15,6 +15,7 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/english"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/ec2"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
@@ -100,7 +101,7 @@ func isHealthy(group *ekstypes.Nodegroup) bool {
 }
 
 func (r *reader) readIdleSubnets(ctx context.Context) error {
-	compute, err := r.ReadCompute(ctx)
+	compute, err := kit.ReadCompute(ctx, r.Input)
 	if err != nil {
 		return err
 	}

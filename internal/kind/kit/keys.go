@@ -1,4 +1,4 @@
-package kind
+package kit
 
 import (
 	"context"
@@ -11,6 +11,7 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
+	"github.com/fitout-eks/fitout/internal/kind"
 )
 
 // VolumeKeyActions are what launching with an encrypted volume takes.
@@ -27,8 +28,8 @@ func AdmitsAll(policy policydoc.Document, principal string, actions policydoc.Va
 }
 
 // DescribeKey gives a fault for a key that cannot encrypt, and no key where there is none.
-func (b Input) DescribeKey(ctx context.Context, id string) (key *kmstypes.KeyMetadata, fault string, err error) {
-	answer, err := b.AWS.KMS.DescribeKey(ctx, &kmssdk.DescribeKeyInput{KeyId: &id})
+func DescribeKey(ctx context.Context, in kind.Input, id string) (key *kmstypes.KeyMetadata, fault string, err error) {
+	answer, err := in.AWS.KMS.DescribeKey(ctx, &kmssdk.DescribeKeyInput{KeyId: &id})
 	switch {
 	case cloud.IsAbsent(err):
 		return nil, "does not exist", nil
@@ -43,11 +44,11 @@ func (b Input) DescribeKey(ctx context.Context, id string) (key *kmstypes.KeyMet
 }
 
 // KeyPolicy cannot read the policy of another account's key, or of one that keeps Fitout out.
-func (b Input) KeyPolicy(ctx context.Context, keyARN string) (policy policydoc.Document, readable bool, err error) {
-	if place, err := cloud.PlaceOf(keyARN); err != nil || place.Account != b.AWS.Account {
+func KeyPolicy(ctx context.Context, in kind.Input, keyARN string) (policy policydoc.Document, readable bool, err error) {
+	if place, err := cloud.PlaceOf(keyARN); err != nil || place.Account != in.AWS.Account {
 		return policy, false, err
 	}
-	answer, err := b.AWS.KMS.GetKeyPolicy(ctx, &kmssdk.GetKeyPolicyInput{KeyId: &keyARN, PolicyName: new("default")})
+	answer, err := in.AWS.KMS.GetKeyPolicy(ctx, &kmssdk.GetKeyPolicyInput{KeyId: &keyARN, PolicyName: new("default")})
 	if cloud.IsDenied(err) {
 		return policy, false, nil
 	} else if err != nil {

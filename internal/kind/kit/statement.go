@@ -1,8 +1,10 @@
-package kind
+package kit
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -136,4 +138,10 @@ func (c Condition) fault() string {
 		}
 	}
 	return ""
+}
+
+// PartSuffix ends the name of a split policy's part, by its index. Statements move between the parts. Named after its content,
+// a changed part is attached before the old one is detached.
+func PartSuffix(index int, part policydoc.Document) string {
+	return fmt.Sprintf("-%d-%.3x", index+1, sha256.Sum256([]byte(part.Canonical())))
 }

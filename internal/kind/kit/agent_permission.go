@@ -1,4 +1,4 @@
-package kind
+package kit
 
 import (
 	"context"
@@ -15,6 +15,7 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/english"
+	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kind/kit/credcheck"
 	"github.com/fitout-eks/fitout/internal/kube/workload"
 	"github.com/fitout-eks/fitout/internal/plan"
@@ -27,29 +28,29 @@ import (
 const agentAction = "eks-auth:AssumeRoleForPodIdentity"
 
 // AgentPermissionRemedy is for a node role that does not serve Pod Identity.
-const AgentPermissionRemedy = "Have its owner allow " + agentAction + ", which " + WorkerPolicy + " has, in the role and in its boundary."
+const AgentPermissionRemedy = "Have its owner allow " + agentAction + ", which " + kind.WorkerPolicy + " has, in the role and in its boundary."
 
 // ServesPodIdentity tells whether pods get their credentials on nodes with a role. One that is missing is for another check.
-func (b Input) ServesPodIdentity(ctx context.Context, nodeRoleARN string) (bool, error) {
-	role, err := iam.ReadRole(ctx, b.AWS, iam.NameInARN(nodeRoleARN))
+func ServesPodIdentity(ctx context.Context, in kind.Input, nodeRoleARN string) (bool, error) {
+	role, err := iam.ReadRole(ctx, in.AWS, iam.NameInARN(nodeRoleARN))
 	if err != nil || !role.Exists() {
 		return true, err
 	}
 	// The usual role is told without reading its policies.
-	if role.PermissionsBoundary == nil && slices.Contains(role.Attached, b.AWS.ManagedPolicyARN(WorkerPolicy)) {
+	if role.PermissionsBoundary == nil && slices.Contains(role.Attached, in.AWS.ManagedPolicyARN(kind.WorkerPolicy)) {
 		return true, nil
 	}
-	return iam.MayAllow(ctx, b.AWS, role, agentAction, aws.ToString(b.Cluster.Arn))
+	return iam.MayAllow(ctx, in.AWS, role, agentAction, aws.ToString(in.Cluster.Arn))
 }
 
 // CheckAgentPermission warns of managed groups on whose nodes Pod Identity would not work. Pods there look as they should, and
 // only their own calls fail. It takes calls for each group, so it is made only in planning an enablement's first association.
 func (d *Builder) CheckAgentPermission(associates bool) {
-	if !associates || d.hasAssociation() {
+	if !associates || hasAssociation(d.Input) {
 		return
 	}
 	d.CheckWhenPlanning(Check{About: "that the nodes' roles serve Pod Identity", Run: func(ctx context.Context) ([]plan.Finding, error) {
-		groups, err := d.readNodeGroups(ctx)
+		groups, err := readNodeGroups(ctx, d.Input)
 		if err != nil {
 			return nil, err
 		}
@@ -59,7 +60,7 @@ func (d *Builder) CheckAgentPermission(associates bool) {
 				byRole[role] = append(byRole[role], aws.ToString(group.NodegroupName))
 			}
 		}
-		findings, err := d.checkRolesServe(ctx, byRole, "the nodes of ")
+		findings, err := checkRolesServe(ctx, d.Input, byRole, "the nodes of ")
 		if d.Guest && len(findings) > 0 { // The groups and their roles are another team's.
 			findings = []plan.Finding{plan.Warning("pod_identity_denied", "", "A node role keeps Pod Identity from working on some nodes.").WithRemedy("Tell the cluster's team.")}
 		}
@@ -67,16 +68,16 @@ func (d *Builder) CheckAgentPermission(associates bool) {
 	}})
 }
 
-func (b Input) hasAssociation() bool {
-	return slices.ContainsFunc(b.Records, func(r plan.Record) bool { return r.Key.Type() == eks.PodIdentityType })
+func hasAssociation(in kind.Input) bool {
+	return slices.ContainsFunc(in.Records, func(r plan.Record) bool { return r.Key.Type() == eks.PodIdentityType })
 }
 
 // checkRolesServe takes the names of what has each role, which follow the prefix in a finding.
-func (b Input) checkRolesServe(ctx context.Context, byRole map[string][]string, prefix string) ([]plan.Finding, error) {
+func checkRolesServe(ctx context.Context, in kind.Input, byRole map[string][]string, prefix string) ([]plan.Finding, error) {
 	roles := slices.Sorted(maps.Keys(byRole))
 	findings := make([][]plan.Finding, len(roles))
 	err := cloud.Each(roles, func(i int, role string) error {
-		serves, err := b.ServesPodIdentity(ctx, role)
+		serves, err := ServesPodIdentity(ctx, in, role)
 		if err == nil && !serves {
 			findings[i] = []plan.Finding{
 				plan.Warning("pod_identity_denied", role, "The node role %s keeps Pod Identity from working on %s%s.", iam.NameInARN(role), prefix, english.Some(byRole[role])).
@@ -93,15 +94,15 @@ func isWindows(group *ekstypes.Nodegroup) bool {
 }
 
 // readNodeGroups lists the managed groups by name.
-func (b Input) readNodeGroups(ctx context.Context) ([]*ekstypes.Nodegroup, error) {
-	names, err := eks.NodeGroupNames(ctx, b.AWS)
+func readNodeGroups(ctx context.Context, in kind.Input) ([]*ekstypes.Nodegroup, error) {
+	names, err := eks.NodeGroupNames(ctx, in.AWS)
 	if err != nil {
 		return nil, err
 	}
 	slices.Sort(names)
 	groups := make([]*ekstypes.Nodegroup, len(names))
 	err = cloud.Each(names, func(i int, name string) (err error) {
-		groups[i], err = eks.ReadNodeGroup(ctx, b.AWS, name)
+		groups[i], err = eks.ReadNodeGroup(ctx, in.AWS, name)
 		return err
 	})
 	return slices.DeleteFunc(groups, func(group *ekstypes.Nodegroup) bool { return group == nil }), err
@@ -111,7 +112,7 @@ func (b Input) readNodeGroups(ctx context.Context) ([]*ekstypes.Nodegroup, error
 const maxFilterValues = 200
 
 // unmanagedNodesCheck is CheckAgentRight for those of some nodes that are Karpenter's or self-managed, which EKS does not list.
-func (b Input) unmanagedNodesCheck(nodes map[string]*corev1.Node) Check {
+func unmanagedNodesCheck(in kind.Input, nodes map[string]*corev1.Node) Check {
 	return Check{About: "that the roles of the pods' nodes serve Pod Identity", Run: func(ctx context.Context) ([]plan.Finding, error) {
 		names := map[string]string{}
 		for name, node := range nodes {
@@ -121,7 +122,7 @@ func (b Input) unmanagedNodesCheck(nodes map[string]*corev1.Node) Check {
 		}
 		byProfile := map[string][]string{}
 		for ids := range slices.Chunk(slices.Sorted(maps.Keys(names)), maxFilterValues) {
-			instances, err := ec2.ReadInstances(ctx, b.AWS, ec2.Filter("instance-id", ids...))
+			instances, err := ec2.ReadInstances(ctx, in.AWS, ec2.Filter("instance-id", ids...))
 			if err != nil {
 				return nil, err
 			}
@@ -134,7 +135,7 @@ func (b Input) unmanagedNodesCheck(nodes map[string]*corev1.Node) Check {
 		}
 		byRole := map[string][]string{}
 		for name, users := range byProfile {
-			answer, err := b.AWS.IAM.GetInstanceProfile(ctx, &iamsdk.GetInstanceProfileInput{InstanceProfileName: &name})
+			answer, err := in.AWS.IAM.GetInstanceProfile(ctx, &iamsdk.GetInstanceProfileInput{InstanceProfileName: &name})
 			if cloud.IsAbsent(err) {
 				continue
 			} else if err != nil {
@@ -144,6 +145,6 @@ func (b Input) unmanagedNodesCheck(nodes map[string]*corev1.Node) Check {
 				byRole[*role.Arn] = sets.List(sets.New(append(byRole[*role.Arn], users...)...))
 			}
 		}
-		return b.checkRolesServe(ctx, byRole, "")
+		return checkRolesServe(ctx, in, byRole, "")
 	}}
 }

@@ -1,4 +1,4 @@
-package kind
+package kit
 
 import (
 	"context"
@@ -7,6 +7,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
+	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kind/kit/credcheck"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
@@ -34,17 +35,17 @@ func PodIdentityTrust() policydoc.Statement {
 }
 
 // PodIdentityTrustFor is PodIdentityTrust for one service account of this cluster, whatever else is associated with the role.
-func (b Input) PodIdentityTrustFor(namespace, serviceAccount string) policydoc.Statement {
+func PodIdentityTrustFor(in kind.Input, namespace, serviceAccount string) policydoc.Statement {
 	trust := PodIdentityTrust()
-	trust.Condition.Add("StringEquals", "aws:RequestTag/eks-cluster-arn", aws.ToString(b.Cluster.Arn))
+	trust.Condition.Add("StringEquals", "aws:RequestTag/eks-cluster-arn", aws.ToString(in.Cluster.Arn))
 	trust.Condition.Add("StringEquals", "aws:RequestTag/kubernetes-namespace", namespace)
 	trust.Condition.Add("StringEquals", "aws:RequestTag/kubernetes-service-account", serviceAccount)
 	return trust
 }
 
 // IRSATrust lets service accounts, each as namespace:name, assume a role. The test compares them.
-func (b Input) IRSATrust(test string, serviceAccounts ...string) policydoc.Statement {
-	provider := b.OIDCProvider()
+func IRSATrust(in kind.Input, test string, serviceAccounts ...string) policydoc.Statement {
+	provider := OIDCProvider(in)
 	statement := policydoc.Statement{
 		Effect: policydoc.Allow, Principal: policydoc.Principals{"Federated": {provider.ARN()}}, Action: policydoc.Values{"sts:AssumeRoleWithWebIdentity"},
 	}
@@ -56,9 +57,9 @@ func (b Input) IRSATrust(test string, serviceAccounts ...string) policydoc.State
 }
 
 // OIDCProvider is that of the cluster's own issuer.
-func (b Input) OIDCProvider() iam.OIDCProvider {
-	provider := iam.OIDCProvider{AWS: b.AWS}
-	if identity := b.Cluster.Identity; identity != nil && identity.Oidc != nil {
+func OIDCProvider(in kind.Input) iam.OIDCProvider {
+	provider := iam.OIDCProvider{AWS: in.AWS}
+	if identity := in.Cluster.Identity; identity != nil && identity.Oidc != nil {
 		provider.IssuerURL = aws.ToString(identity.Oidc.Issuer)
 	}
 	return provider
@@ -66,7 +67,7 @@ func (b Input) OIDCProvider() iam.OIDCProvider {
 
 // WantOIDCProvider wants what IRSA needs.
 func (d *Builder) WantOIDCProvider(tags tagset.Tags) plan.Key {
-	provider := d.OIDCProvider()
+	provider := OIDCProvider(d.Input)
 	provider.Tags = tags
 	return d.Want(purposeOIDCProvider, plan.Permanent, provider)
 }

@@ -1,4 +1,4 @@
-package workflow
+package validate
 
 import (
 	"encoding/json"
@@ -119,12 +119,12 @@ func TestEveryFormOfARequestGivesTheCleanBody(t *testing.T) {
 	for name, form := range forms {
 		t.Run(name, func(t *testing.T) {
 			for _, text := range []string{form.written, form.clean} {
-				if got := checked(t, read(t, text).Value, ValidateRequest); got != form.clean {
+				if got := checked(t, read(t, text).Value, Request); got != form.clean {
 					t.Errorf("got  %s\nwant %s", got, form.clean)
 				}
 			}
 			batch := map[string]any{"preview": "true", "source": "", "requests": []any{read(t, form.written).Value}}
-			if got, want := checked(t, batch, ValidateBatch), `{"preview":true,"requests":[`+form.clean+`]}`; got != want {
+			if got, want := checked(t, batch, Batch), `{"preview":true,"requests":[`+form.clean+`]}`; got != want {
 				t.Errorf("got  %s\nwant %s", got, want)
 			}
 		})
@@ -145,7 +145,7 @@ func TestWhatIsAmbiguousIsRefusedWithItsLineAndField(t *testing.T) {
 		`colour: 1.10`:                              "/spec/colour: unknown field",
 	} {
 		document := read(t, poolYAML+"  "+field)
-		if err := ValidateRequest(document.Value).ByLine(document); err == nil || !strings.HasPrefix(err.Error(), "line 8: "+want) {
+		if err := Request(document.Value).ByLine(document); err == nil || !strings.HasPrefix(err.Error(), "line 8: "+want) {
 			t.Errorf("%s: got %v, want %q", field, err, want)
 		}
 	}
@@ -159,16 +159,16 @@ func FuzzRequests(f *testing.F) {
 	f.Add([]byte(`[` + requestOf("adot", `"collectors":{"logs":{"retention_days":"30"}}`) + `]` + requestOf("workload-identity", `"namespace":"a","service_account":"b"`)))
 	f.Add([]byte(`{"preview": "yes", "requests": [` + poolJSON + `]}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if body, err := input.Parse(data); err == nil && ValidateBatch(body) == nil {
-			expectSettled(t, body, ValidateBatch)
+		if body, err := input.Parse(data); err == nil && Batch(body) == nil {
+			expectSettled(t, body, Batch)
 		}
 		documents, err := input.ReadDocuments(data)
 		if err != nil && len(data) <= input.MaxBytes && !strings.HasPrefix(err.Error(), "line ") {
 			t.Errorf("the error names no line: %v", err)
 		}
 		for _, document := range documents {
-			if ValidateRequest(document.Value).ByLine(document) == nil {
-				expectSettled(t, document.Value, ValidateRequest)
+			if Request(document.Value).ByLine(document) == nil {
+				expectSettled(t, document.Value, Request)
 			}
 		}
 	})

@@ -1,26 +1,20 @@
-package kind
+package kit
 
 import (
 	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
+	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
 	"github.com/fitout-eks/fitout/internal/resource/tagset"
-)
-
-// The managed policies that a node needs.
-const (
-	WorkerPolicy   = "AmazonEKSWorkerNodePolicy"
-	RegistryPolicy = "AmazonEC2ContainerRegistryPullOnly"
-	CNIPolicy      = "AmazonEKS_CNI_Policy"
 )
 
 // PurposeIPv6Policy is that of the policy which WantIPv6Policy wants.
 const PurposeIPv6Policy = "IPv6 CNI policy"
 
 // NodeTrust lets EC2 assume a role for its instances.
-func (b Input) NodeTrust() policydoc.Document {
+func NodeTrust(in kind.Input) policydoc.Document {
 	return policydoc.New(policydoc.Statement{
-		Effect: policydoc.Allow, Principal: policydoc.Principals{"Service": {b.AWS.EC2Principal()}}, Action: policydoc.Values{"sts:AssumeRole"},
+		Effect: policydoc.Allow, Principal: policydoc.Principals{"Service": {in.AWS.EC2Principal()}}, Action: policydoc.Values{"sts:AssumeRole"},
 	})
 }
 

@@ -1,4 +1,4 @@
-package kind
+package planner
 
 import (
 	"context"
@@ -7,6 +7,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/iam/types"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
+	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
@@ -45,17 +47,17 @@ func demandOf(decisions []plan.Decision) (d demand) {
 
 // CheckQuotas finds the quotas of IAM that a plan of any kind would exceed. It makes one call, and none for a plan that takes nothing.
 // A policy's size and its number of versions need no check: policies are split to fit, and the oldest version makes room.
-func (b Input) CheckQuotas(ctx context.Context, decisions []plan.Decision) ([]plan.Finding, error) {
+func CheckQuotas(ctx context.Context, in kind.Input, decisions []plan.Decision) ([]plan.Finding, error) {
 	d := demandOf(decisions)
 	if d.roles+d.policies+d.profiles+d.providers+len(d.growingRoles) == 0 {
 		return nil, nil
 	}
-	return RunChecks(ctx, Check{About: "the account's IAM quotas", Run: func(ctx context.Context) ([]plan.Finding, error) {
-		summary, err := iam.ReadSummary(ctx, b.AWS)
+	return kit.RunChecks(ctx, kit.Check{About: "the account's IAM quotas", Run: func(ctx context.Context) ([]plan.Finding, error) {
+		summary, err := iam.ReadSummary(ctx, in.AWS)
 		if err != nil && !cloud.IsDenied(err) {
 			return nil, err
 		}
-		return slices.Concat(d.beyondAccount(b.AWS.Account, summary), d.beyondRoles(summary)), err
+		return slices.Concat(d.beyondAccount(in.AWS.Account, summary), d.beyondRoles(summary)), err
 	}})
 }
 

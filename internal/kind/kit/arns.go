@@ -1,4 +1,4 @@
-package kind
+package kit
 
 import (
 	"github.com/aws/aws-sdk-go-v2/aws/arn"

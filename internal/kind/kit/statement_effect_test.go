@@ -1,4 +1,4 @@
-package kind
+package kit
 
 import (
 	"strings"
@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
+	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/resource/tagset"
 )
 
@@ -19,7 +20,7 @@ func TestCheckStatementEffects(t *testing.T) {
 		never     = "statement_no_effect"
 		partly    = "condition_key_missing"
 	)
-	in := Input{AWS: cloud.Target{Cluster: "orders"}, Cluster: &ekstypes.Cluster{Identity: &ekstypes.Identity{Oidc: &ekstypes.OIDC{Issuer: new("https://" + issuer)}}}}
+	in := kind.Input{AWS: cloud.Target{Cluster: "orders"}, Cluster: &ekstypes.Cluster{Identity: &ekstypes.Identity{Oidc: &ekstypes.OIDC{Issuer: new("https://" + issuer)}}}}
 	when := func(effect, test, key, value string) string {
 		return `{effect: ` + effect + `, ` + send + `, conditions: [{test: "` + test + `", variable: "` + key + `", values: ["` + value + `"]}]}`
 	}
@@ -62,7 +63,7 @@ func TestCheckStatementEffects(t *testing.T) {
 		}
 		for byIRSA, want := range map[bool]string{false: c.podIdentity, true: c.irsa} {
 			users := RoleUsers{ByPodIdentity: !byIRSA, ByIRSA: byIRSA, Namespace: "shop", ServiceAccount: "app", Tags: tagset.Tags{"Team": "shop"}}
-			findings := in.CheckStatementEffects("statements", statements, users)
+			findings := CheckStatementEffects(in, "statements", statements, users)
 			var codes []string
 			for _, finding := range findings {
 				codes = append(codes, finding.Code)

@@ -1,4 +1,4 @@
-package kind
+package kit
 
 import (
 	"context"
@@ -12,6 +12,7 @@ import (
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
+	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
 )
 
@@ -26,22 +27,22 @@ type Compute struct {
 func (c Compute) HasAgentBuiltIn() bool { return c.AutoMode && len(c.NodeGroups) == 0 }
 
 // ReadCompute needs no way into the cluster.
-func (b Input) ReadCompute(ctx context.Context) (Compute, error) {
-	compute := Compute{AutoMode: b.Cluster.ComputeConfig != nil && aws.ToBool(b.Cluster.ComputeConfig.Enabled)}
+func ReadCompute(ctx context.Context, in kind.Input) (Compute, error) {
+	compute := Compute{AutoMode: in.Cluster.ComputeConfig != nil && aws.ToBool(in.Cluster.ComputeConfig.Enabled)}
 	err := cloud.Together(
 		func() (err error) {
-			compute.NodeGroups, err = eks.NodeGroupNames(ctx, b.AWS)
+			compute.NodeGroups, err = eks.NodeGroupNames(ctx, in.AWS)
 			return err
 		},
 		func() (err error) {
-			compute.FargateProfiles, err = b.readFargateProfiles(ctx)
+			compute.FargateProfiles, err = readFargateProfiles(ctx, in)
 			return err
 		})
 	return compute, err
 }
 
-func (b Input) readFargateProfiles(ctx context.Context) ([]ekstypes.FargateProfile, error) {
-	names, err := cloud.All(ctx, ekssdk.NewListFargateProfilesPaginator(b.AWS.EKS, &ekssdk.ListFargateProfilesInput{ClusterName: &b.AWS.Cluster}),
+func readFargateProfiles(ctx context.Context, in kind.Input) ([]ekstypes.FargateProfile, error) {
+	names, err := cloud.All(ctx, ekssdk.NewListFargateProfilesPaginator(in.AWS.EKS, &ekssdk.ListFargateProfilesInput{ClusterName: &in.AWS.Cluster}),
 		func(page *ekssdk.ListFargateProfilesOutput) []string { return page.FargateProfileNames })
 	// A region without Fargate, as in GovCloud, denies the call to everyone. Only a denial by IAM says what may not be performed.
 	if cloud.IsDenied(err) && !strings.Contains(err.Error(), "not authorized to perform") {
@@ -51,7 +52,7 @@ func (b Input) readFargateProfiles(ctx context.Context) ([]ekstypes.FargateProfi
 	}
 	var profiles []ekstypes.FargateProfile
 	for _, name := range slices.Sorted(slices.Values(names)) {
-		answer, err := b.AWS.EKS.DescribeFargateProfile(ctx, &ekssdk.DescribeFargateProfileInput{ClusterName: &b.AWS.Cluster, FargateProfileName: &name})
+		answer, err := in.AWS.EKS.DescribeFargateProfile(ctx, &ekssdk.DescribeFargateProfileInput{ClusterName: &in.AWS.Cluster, FargateProfileName: &name})
 		if err == nil {
 			profiles = append(profiles, *answer.FargateProfile)
 		} else if !cloud.IsAbsent(err) {

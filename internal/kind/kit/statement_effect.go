@@ -1,4 +1,4 @@
-package kind
+package kit
 
 import (
 	"fmt"
@@ -9,6 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
+	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/tagset"
 )
@@ -36,15 +37,15 @@ type session struct {
 	values map[string]string
 }
 
-func (b Input) sessionOf(users RoleUsers) session {
-	s := session{RoleUsers: users, issuer: strings.ToLower(b.OIDCProvider().Issuer()), values: map[string]string{}}
+func sessionOf(in kind.Input, users RoleUsers) session {
+	s := session{RoleUsers: users, issuer: strings.ToLower(OIDCProvider(in).Issuer()), values: map[string]string{}}
 	switch {
 	case users.ServiceAccount == "" || users.ByIRSA == users.ByPodIdentity:
 	case users.ByIRSA:
 		s.values[s.issuer+":sub"] = "system:serviceaccount:" + users.Namespace + ":" + users.ServiceAccount
 	default:
-		s.values[principalTag+"eks-cluster-arn"] = aws.ToString(b.Cluster.Arn)
-		s.values[principalTag+"eks-cluster-name"] = b.AWS.Cluster
+		s.values[principalTag+"eks-cluster-arn"] = aws.ToString(in.Cluster.Arn)
+		s.values[principalTag+"eks-cluster-name"] = in.AWS.Cluster
 		s.values[principalTag+"kubernetes-namespace"] = users.Namespace
 		s.values[principalTag+"kubernetes-service-account"] = users.ServiceAccount
 	}
@@ -86,8 +87,8 @@ func (s session) roleHasTag(name string) bool {
 
 // CheckStatementEffects warns of the statements of a field that IAM accepts, and that cannot do what they say for a role's pods.
 // It makes no call.
-func (b Input) CheckStatementEffects(field string, statements []Statement, users RoleUsers) []plan.Finding {
-	s, policy := b.sessionOf(users), Policies(statements)
+func CheckStatementEffects(in kind.Input, field string, statements []Statement, users RoleUsers) []plan.Finding {
+	s, policy := sessionOf(in, users), Policies(statements)
 	denied := s.known().Denied(policy)
 	var findings []plan.Finding
 	for i, statement := range policy {
@@ -108,8 +109,8 @@ func (b Input) CheckStatementEffects(field string, statements []Statement, users
 }
 
 // DeniesAll tells whether the Deny statements of a spec leave nothing of some Allow statements, such as a preset's.
-func (b Input) DeniesAll(allows []policydoc.Statement, statements []Statement, users RoleUsers) bool {
-	return len(allows) > 0 && b.sessionOf(users).known().Denied(Policies(statements)).AllowsAllOf(policydoc.New(allows...))
+func DeniesAll(in kind.Input, allows []policydoc.Statement, statements []Statement, users RoleUsers) bool {
+	return len(allows) > 0 && sessionOf(in, users).known().Denied(Policies(statements)).AllowsAllOf(policydoc.New(allows...))
 }
 
 const missingKeyRemedy = "Write the value out, give the role that tag, or have the pods get the role in the mode that sets the key."

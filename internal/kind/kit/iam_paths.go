@@ -1,4 +1,4 @@
-package kind
+package kit
 
 import (
 	"context"
@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
 )
@@ -32,7 +33,7 @@ func (d *Builder) ExemptIfAdopted(ctx context.Context, entity iam.Entity, path s
 func (d *Builder) IsExempt(key plan.Key) bool { return slices.Contains(d.exempt, key) }
 
 // RulesFor are the operator's, without the path for an entity that is exempt from it.
-func (d *Builder) RulesFor(key plan.Key) IAMRules {
+func (d *Builder) RulesFor(key plan.Key) kind.IAMRules {
 	rules := d.IAM
 	if d.IsExempt(key) {
 		rules.Path = ""

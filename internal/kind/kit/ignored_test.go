@@ -1,14 +1,15 @@
-package kind
+package kit
 
 import (
 	"slices"
 	"testing"
 
+	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
 func TestReportIgnored(t *testing.T) {
-	d := Builder{Input: Input{Spec: []byte(`{"tags": {"a": "b"}, "force_conflicts": false, "ready_timeout": "1m", "enable_cert_manager": false}`)}}
+	d := Builder{Input: kind.Input{Spec: []byte(`{"tags": {"a": "b"}, "force_conflicts": false, "ready_timeout": "1m", "enable_cert_manager": false}`)}}
 	d.ReportIgnored("ADOTSpec", []Ignored{
 		{Fields: []string{"enable_cert_manager"}, When: false, Why: "this row does not apply"},
 		{Fields: []string{"tags", "force_conflicts", "scheduling"}, When: true, Why: "nothing is made"},

@@ -1,4 +1,4 @@
-package kind
+package kit
 
 import (
 	"context"
@@ -42,10 +42,10 @@ func (d *Builder) CheckPods(find func(context.Context) (credcheck.Facts, error))
 			return nil, err
 		}
 		findings := slices.Concat(skipped, facts.Check())
-		if d.hasAssociation() {
+		if hasAssociation(d.Input) {
 			return findings, nil
 		}
-		denied, err := RunChecks(ctx, d.unmanagedNodesCheck(facts.Nodes))
+		denied, err := RunChecks(ctx, unmanagedNodesCheck(d.Input, facts.Nodes))
 		return append(findings, denied...), err
 	}})
 }

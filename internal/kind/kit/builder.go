@@ -1,15 +1,17 @@
-package kind
+// Package kit has the parts that kinds share: the builder of a desired state, and what several kinds read, check and want alike.
+package kit
 
 import (
 	"context"
 	"slices"
 
+	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
 // Builder is a blueprint in the making. A kind embeds one.
 type Builder struct {
-	Input
+	kind.Input
 	// InCluster must be set before a Kubernetes object or a release is wanted.
 	InCluster InCluster
 	Handover  Handover

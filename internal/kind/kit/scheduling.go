@@ -1,4 +1,4 @@
-package kind
+package kit
 
 import (
 	"context"
@@ -11,6 +11,7 @@ import (
 	kjson "sigs.k8s.io/json"
 
 	"github.com/fitout-eks/fitout/internal/input"
+	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kube"
 	"github.com/fitout-eks/fitout/internal/resource/helm"
 )
@@ -83,8 +84,8 @@ func (s Scheduling) Values() helm.Values {
 }
 
 // ReadNodes lists the cluster's Linux nodes that are not Fargate's.
-func (b Input) ReadNodes(ctx context.Context) ([]*corev1.Node, error) {
-	return kube.List[corev1.Node](ctx, b.Kube, kube.Kind("v1", "Node"), kube.Query{Labels: "kubernetes.io/os=linux,eks.amazonaws.com/compute-type!=fargate"})
+func ReadNodes(ctx context.Context, in kind.Input) ([]*corev1.Node, error) {
+	return kube.List[corev1.Node](ctx, in.Kube, kube.Kind("v1", "Node"), kube.Query{Labels: "kubernetes.io/os=linux,eks.amazonaws.com/compute-type!=fargate"})
 }
 
 // Admits tells whether a pod may be placed on a node. It judges labels and taints, and not whether there is room.

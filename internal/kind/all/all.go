@@ -1,0 +1,49 @@
+// Package all is the registry of kinds.
+package all
+
+import (
+	"encoding/json"
+
+	"github.com/samber/lo"
+
+	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/adot"
+	"github.com/fitout-eks/fitout/internal/kind/karpenter"
+	"github.com/fitout-eks/fitout/internal/kind/nodepool"
+	"github.com/fitout-eks/fitout/internal/kind/workloadidentity"
+)
+
+// Kinds are sorted by name.
+var Kinds = []kind.Kind{
+	adot.Kind{},
+	karpenter.Kind{},
+	nodepool.Kind{},
+	workloadidentity.Kind{},
+}
+
+// Named finds a kind by the name in a request. It is nil for an unknown one.
+func Named(name string) kind.Kind {
+	found, _ := lo.Find(Kinds, func(k kind.Kind) bool { return k.Describe().Name == name })
+	return found
+}
+
+// Describe gives only its name for an unknown kind, which a newer Fitout may have stored.
+func Describe(name string) kind.Descriptor {
+	if found := Named(name); found != nil {
+		return found.Describe()
+	}
+	return kind.Descriptor{Name: name, Title: name}
+}
+
+// Names lists the kinds' names.
+func Names() []string {
+	return lo.Map(Kinds, func(k kind.Kind, _ int) string { return k.Describe().Name })
+}
+
+// DefaultName is that of an enablement whose request gives none.
+func DefaultName(kindName string, spec json.RawMessage) string {
+	if namer, names := Named(kindName).(kind.Namer); names {
+		return namer.DefaultName(spec)
+	}
+	return "default"
+}
