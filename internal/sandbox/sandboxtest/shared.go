@@ -36,6 +36,9 @@ func Main(m *testing.M) int {
 // Shared returns the test binary's sandbox, and starts it on first use.
 func Shared(t testing.TB) *sandbox.Sandbox {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("it needs the sandbox, which -short leaves out")
+	}
 	shared.once.Do(func() {
 		ctx, cancel := context.WithTimeout(context.Background(), startTimeout)
 		defer cancel()

@@ -83,6 +83,9 @@ func (template Template) NewDatabase(t testing.TB) string {
 
 func ensureServer(t testing.TB) {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("it needs PostgreSQL, which -short leaves out")
+	}
 	if !inMain.Load() {
 		t.Fatal("pgtest: call pgtest.Main from TestMain, or the server's files are never removed")
 	}
