@@ -64,7 +64,7 @@ func (g gate) pass(ctx context.Context, in middleware.FinalizeInput, next middle
 		Account: g.account, Region: awsmiddleware.GetRegion(ctx), Background: g.background, Queued: time.Now(),
 	}
 	quota := g.connector.quotaFor(attempt)
-	if receiptIn(ctx) != nil {
+	if isWrite(ctx) {
 		// A write has a deadline that its lease depends on. The look before it has waited its turn.
 		quota.bucket(g.background).charge()
 	} else if err := quota.bucket(g.background).wait(ctx); err != nil {

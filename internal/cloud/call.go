@@ -35,6 +35,8 @@ func receiptIn(ctx context.Context) *receipt {
 	return found
 }
 
+func isWrite(ctx context.Context) bool { return receiptIn(ctx) != nil }
+
 func addReceiptMiddleware(stack *middleware.Stack) error {
 	return stack.Deserialize.Add(middleware.DeserializeMiddlewareFunc("FitoutReceipt",
 		func(ctx context.Context, in middleware.DeserializeInput, next middleware.DeserializeHandler) (middleware.DeserializeOutput, middleware.Metadata, error) {

@@ -31,6 +31,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"github.com/aws/smithy-go/logging"
 	"github.com/samber/lo"
+	"k8s.io/apimachinery/pkg/util/cache"
 )
 
 const (
@@ -50,6 +51,8 @@ type Connector struct {
 	watch    func(context.Context, Attempt)
 	sessions *recent[sessionKey, Clients]
 	quotas   *recent[quotaKey, quota]
+	// policyDocuments maps a policyVersionKey to a document.
+	policyDocuments *cache.LRUExpireCache
 }
 
 // A role is assumed in each region apart, so that a region whose STS is off or down fails alone.
@@ -85,6 +88,7 @@ func NewConnector(base aws.Config) *Connector {
 	return &Connector{
 		base: base, rates: DefaultRates(), watch: func(context.Context, Attempt) {},
 		sessions: newRecent[sessionKey, Clients](keptSessions), quotas: newRecent[quotaKey, quota](keptQuotas),
+		policyDocuments: cache.NewLRUExpireCache(maxPolicyVersions),
 	}
 }
 
@@ -131,7 +135,8 @@ type Clients struct {
 	SSM         *ssm.Client
 	STS         *sts.Client
 	// roleARN is the role that the clients assume, if any.
-	roleARN string
+	roleARN        string
+	policyVersions policyVersions
 }
 
 // Target is a cluster, with the clients that reach it.
@@ -144,10 +149,13 @@ type Target struct {
 // Connect makes no call. The role is assumed on first use, under a session name that CloudTrail shows,
 // and the same route and name get the same clients and credentials again.
 func (c *Connector) Connect(route Route, sessionName string) Clients {
+	key := sessionKey{route, sessionName}
 	if route.RoleARN == "" {
-		sessionName = ""
+		key.name = "" // Fitout's own credentials serve every session.
 	}
-	return c.sessions.get(sessionKey{route, sessionName}, func() Clients { return c.newClients(route, sessionName) })
+	clients := c.sessions.get(key, func() Clients { return c.newClients(route, key.name) })
+	clients.policyVersions = policyVersions{c.policyDocuments, sessionKey{route, sessionName}}
+	return clients
 }
 
 func (c *Connector) settings(route Route, through gate) aws.Config {
@@ -195,7 +203,7 @@ func (c *Connector) newClients(route Route, sessionName string) Clients {
 	}
 	retryer := writeOnceRetryer{newReadRetryer()}
 	settings.Retryer = func() aws.Retryer { return retryer }
-	settings.APIOptions = append(settings.APIOptions, addReceiptMiddleware)
+	settings.APIOptions = append(settings.APIOptions, addReceiptMiddleware, cachingSession{c, sessionKey{route, sessionName}}.addTo)
 	return Clients{
 		AutoScaling: autoscaling.NewFromConfig(settings),
 		CloudWatch:  cloudwatch.NewFromConfig(settings),
@@ -227,7 +235,7 @@ var errWriteNotRetried = errors.New("a write is not sent twice")
 type writeOnceRetryer struct{ *retry.Standard }
 
 func (r writeOnceRetryer) GetRetryToken(ctx context.Context, cause error) (func(error) error, error) {
-	if receiptIn(ctx) != nil {
+	if isWrite(ctx) {
 		return nil, errWriteNotRetried
 	}
 	return r.Standard.GetRetryToken(ctx, cause)

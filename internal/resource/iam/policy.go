@@ -52,7 +52,7 @@ func (Policy) Effects(step plan.Step) plan.Effects { return step.AddsIfNew() }
 // Observe implements plan.Resource.
 func (p Policy) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
 	client, arn := p.AWS.IAM, p.ARN()
-	live, err := readPolicy(ctx, client, arn)
+	live, err := readPolicy(ctx, p.AWS, arn)
 	if err != nil {
 		return plan.Observation{}, err
 	}
@@ -135,7 +135,7 @@ func (p Policy) deleteSpareVersions(ctx context.Context) ([]plan.Write, error) {
 
 // ObserveRemoval implements plan.Removable.
 func (p Policy) ObserveRemoval(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
-	live, err := readPolicy(ctx, p.AWS.IAM, p.ARN())
+	live, err := readPolicy(ctx, p.AWS, p.ARN())
 	if err != nil || live == nil {
 		return plan.Observation{}, err
 	}
@@ -194,17 +194,17 @@ type livePolicy struct {
 }
 
 // readPolicy returns nil for a missing policy.
-func readPolicy(ctx context.Context, client *sdk.Client, arn string) (*livePolicy, error) {
-	answer, err := client.GetPolicy(ctx, &sdk.GetPolicyInput{PolicyArn: &arn})
+func readPolicy(ctx context.Context, target cloud.Target, arn string) (*livePolicy, error) {
+	answer, err := target.IAM.GetPolicy(ctx, &sdk.GetPolicyInput{PolicyArn: &arn})
 	if cloud.IsAbsent(err) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	version, err := client.GetPolicyVersion(ctx, &sdk.GetPolicyVersionInput{PolicyArn: &arn, VersionId: answer.Policy.DefaultVersionId})
+	encoded, err := target.DefaultPolicyDocument(ctx, answer.Policy)
 	if err != nil {
 		return nil, err
 	}
-	document, err := policydoc.ParseEncoded(aws.ToString(version.PolicyVersion.Document))
+	document, err := policydoc.ParseEncoded(encoded)
 	return &livePolicy{*answer.Policy, document}, err
 }

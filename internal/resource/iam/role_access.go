@@ -35,7 +35,7 @@ func (p policyReader) load(ctx context.Context, arns []string) error {
 	})
 	read := make([]*livePolicy, len(arns))
 	if err := cloud.Each(arns, func(i int, arn string) (err error) {
-		read[i], err = readPolicy(ctx, p.on.IAM, arn)
+		read[i], err = readPolicy(ctx, p.on, arn)
 		return err
 	}); err != nil {
 		return err
