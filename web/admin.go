@@ -8,7 +8,7 @@ import (
 	"github.com/fitout-eks/fitout/web/form"
 )
 
-// forAdmins refuses anyone else before their form is read. The workflow checks each change again.
+// forAdmins refuses anyone else before their form is read. The services check each change again.
 func (s *server) forAdmins(next handler) handler { return s.forRole(auth.Admin, next) }
 
 // forAuditors lets admins in too.
@@ -16,7 +16,7 @@ func (s *server) forAuditors(next handler) handler { return s.forRole(auth.Audit
 
 func (s *server) forRole(needs auth.Role, next handler) handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		if err := s.service.RequireRole(r.Context(), callerOf(r.Context()), r.URL.Path, needs); err != nil {
+		if err := s.services.Identity.RequireRole(r.Context(), callerOf(r.Context()), r.URL.Path, needs); err != nil {
 			return err
 		}
 		return next(w, r)
@@ -32,7 +32,7 @@ func (s *server) renderAdmin(w http.ResponseWriter, r *http.Request, status int,
 	if err != nil {
 		return err
 	}
-	pause, err := s.service.GetPause(r.Context())
+	pause, err := s.services.Requests.GetPause(r.Context())
 	if err != nil {
 		return err
 	}
@@ -44,12 +44,12 @@ func (s *server) pauseRuns(w http.ResponseWriter, r *http.Request) error {
 	sent := form.Of("Reason").Take(r.PostForm)
 	err := sent.Decode(&body)
 	if err == nil {
-		_, err = s.service.SetPause(r.Context(), callerOf(r.Context()), true, body.Reason)
+		_, err = s.services.Requests.SetPause(r.Context(), callerOf(r.Context()), true, body.Reason)
 	}
 	if err == nil {
 		return redirect(w, r, "/admin")
 	}
-	status, err := s.blame(r, sent, err)
+	status, err := s.showInForm(r, sent, err)
 	if err != nil {
 		return err
 	}
@@ -57,7 +57,7 @@ func (s *server) pauseRuns(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *server) resumeRuns(w http.ResponseWriter, r *http.Request) error {
-	if _, err := s.service.SetPause(r.Context(), callerOf(r.Context()), false, ""); err != nil {
+	if _, err := s.services.Requests.SetPause(r.Context(), callerOf(r.Context()), false, ""); err != nil {
 		return err
 	}
 	return redirect(w, r, "/admin")

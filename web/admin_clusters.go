@@ -8,8 +8,9 @@ import (
 	"strings"
 
 	"github.com/fitout-eks/fitout/internal/input"
+	"github.com/fitout-eks/fitout/internal/service/fleet"
+	"github.com/fitout-eks/fitout/internal/service/targets"
 	"github.com/fitout-eks/fitout/internal/store"
-	"github.com/fitout-eks/fitout/internal/workflow"
 	"github.com/fitout-eks/fitout/web/form"
 )
 
@@ -38,20 +39,20 @@ func (s *server) showClusterRegistration(w http.ResponseWriter, r *http.Request)
 }
 
 func (s *server) registerCluster(w http.ResponseWriter, r *http.Request) error {
-	var cluster store.Cluster
+	var cluster targets.Cluster
 	body := clusterFields{ExternalID: new(""), ProxyURL: new("")}
 	sent := registrationForm().Take(r.PostForm)
 	err := sent.Decode(&body)
 	if err == nil {
-		cluster, err = s.service.RegisterCluster(r.Context(), callerOf(r.Context()), workflow.NewCluster{
+		cluster, err = s.services.Fleet.RegisterCluster(r.Context(), callerOf(r.Context()), fleet.NewCluster{
 			Name: body.Name, Region: body.Region, Environment: body.Environment, Team: body.Team,
-			Access: workflow.Access{RoleARN: body.RoleARN, ReadRoleARN: body.ReadRoleARN, ExternalID: *body.ExternalID}, ProxyURL: *body.ProxyURL, Labels: body.Labels,
+			Access: fleet.Access{RoleARN: body.RoleARN, ReadRoleARN: body.ReadRoleARN, ExternalID: *body.ExternalID}, ProxyURL: *body.ProxyURL, Labels: body.Labels,
 		})
 	}
 	if err == nil {
 		return redirect(w, r, "/clusters/"+cluster.ID)
 	}
-	status, err := s.blame(r, sent, err)
+	status, err := s.showInForm(r, sent, err)
 	if err != nil {
 		return err
 	}
@@ -60,14 +61,14 @@ func (s *server) registerCluster(w http.ResponseWriter, r *http.Request) error {
 
 // clusterSettings are the two forms of a cluster's settings page.
 type clusterSettings struct {
-	cluster         store.Cluster
+	cluster         targets.Cluster
 	settings, grant *form.Form
 	// version is the cluster's, when the form of its settings was opened.
 	version int64
 }
 
 func (s *server) openClusterSettings(r *http.Request) (clusterSettings, error) {
-	cluster, err := s.service.GetCluster(r.Context(), callerOf(r.Context()), r.PathValue("id"))
+	cluster, err := s.services.Fleet.GetCluster(r.Context(), callerOf(r.Context()), r.PathValue("id"))
 	if err != nil {
 		return clusterSettings{}, err
 	}
@@ -76,15 +77,15 @@ func (s *server) openClusterSettings(r *http.Request) (clusterSettings, error) {
 		labels[key], shown["labels"] = value, labels
 	}
 	page := clusterSettings{cluster: cluster, settings: form.Of("ClusterUpdate").Without("grants").Show(shown), grant: form.Of("ClusterGrant")}
-	page.version = versionIn(r.PostForm, cluster.Changes)
+	page.version = versionIn(r.PostForm, cluster.Version)
 	page.settings.Field("team").Description, page.settings.Field("team").Required = "Another team takes over the cluster with its enablements and its history.", true
 	for _, name := range []string{"role_arn", "read_role_arn"} {
 		page.settings.Field(name).Empty = false // A blank clears it anyway.
 	}
 	page.settings.Field("environment").Description, page.settings.Field("environment").Required = environmentHint, true
 	// These two are secret, so they start blank, and a blank keeps them.
-	for name, stored := range map[string]string{"external_id": string(cluster.ExternalID), "proxy_url": cluster.ProxyURL} {
-		if secret := page.settings.Field(name); stored != "" {
+	for name, stored := range map[string]bool{"external_id": cluster.HasExternalID, "proxy_url": cluster.ProxyURL != ""} {
+		if secret := page.settings.Field(name); stored {
 			secret.TakesEmpty, secret.Default = true, "keep the one that is stored"
 		}
 	}
@@ -103,7 +104,7 @@ func (s *server) showClusterSettings(w http.ResponseWriter, r *http.Request) err
 
 // refuseSettings shows the page again, with an error in the form that was sent.
 func (s *server) refuseSettings(w http.ResponseWriter, r *http.Request, page clusterSettings, sent *form.Form, err error) error {
-	status, err := s.blame(r, sent, err)
+	status, err := s.showInForm(r, sent, err)
 	if err != nil {
 		return err
 	}
@@ -117,14 +118,14 @@ func (s *server) updateCluster(w http.ResponseWriter, r *http.Request) error {
 	}
 	body := clusterFields{Labels: map[string]string{}}
 	if err = page.settings.Take(r.PostForm).Decode(&body); err == nil {
-		update := workflow.ClusterUpdate{
+		update := fleet.ClusterUpdate{
 			Version: page.version, Environment: &body.Environment, Team: &body.Team, ExternalID: body.ExternalID, ProxyURL: body.ProxyURL, Labels: body.Labels,
 		}
 		// A cluster that cannot be reached just now can still get other labels.
 		if body.RoleARN != page.cluster.RoleARN || body.ReadRoleARN != page.cluster.ReadRoleARN {
 			update.RoleARN, update.ReadRoleARN = &body.RoleARN, &body.ReadRoleARN
 		}
-		_, err = s.service.UpdateCluster(r.Context(), callerOf(r.Context()), page.cluster.ID, update)
+		_, err = s.services.Fleet.UpdateCluster(r.Context(), callerOf(r.Context()), page.cluster.ID, update)
 	}
 	if err != nil {
 		return s.refuseSettings(w, r, page, page.settings, err)
@@ -146,10 +147,10 @@ func (s *server) addGrant(w http.ResponseWriter, r *http.Request) error {
 	if err = page.grant.Take(r.PostForm).Decode(&grant); err != nil {
 		return s.refuseSettings(w, r, page, page.grant, err)
 	}
-	err = s.service.AddGrant(r.Context(), callerOf(r.Context()), page.cluster.ID, grant)
-	if faults, faulty := errors.AsType[input.Errors](err); faulty {
-		for i := range faults { // The form is one of the list's items.
-			faults[i].Pointer = "/" + path.Base(faults[i].Pointer)
+	err = s.services.Fleet.AddGrant(r.Context(), callerOf(r.Context()), page.cluster.ID, grant)
+	if errs, invalid := errors.AsType[input.Errors](err); invalid {
+		for i := range errs { // The form is one of the list's items.
+			errs[i].Pointer = "/" + path.Base(errs[i].Pointer)
 		}
 	}
 	if err != nil {
@@ -160,12 +161,12 @@ func (s *server) addGrant(w http.ResponseWriter, r *http.Request) error {
 
 func (s *server) removeGrant(w http.ResponseWriter, r *http.Request) error {
 	ctx := r.Context()
-	cluster, err := s.service.GetCluster(ctx, callerOf(ctx), r.PathValue("id"))
+	cluster, err := s.services.Fleet.GetCluster(ctx, callerOf(ctx), r.PathValue("id"))
 	if err != nil {
 		return err
 	}
 	if i := slices.IndexFunc(cluster.Grants, func(grant store.Grant) bool { return grantKey(grant) == r.PostForm.Get("grant") }); i >= 0 {
-		if err := s.service.RemoveGrant(ctx, callerOf(ctx), cluster.ID, cluster.Grants[i]); err != nil {
+		if err := s.services.Fleet.RemoveGrant(ctx, callerOf(ctx), cluster.ID, cluster.Grants[i]); err != nil {
 			return err
 		}
 	}
@@ -173,7 +174,7 @@ func (s *server) removeGrant(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *server) unregisterCluster(w http.ResponseWriter, r *http.Request) error {
-	if _, err := s.service.UnregisterCluster(r.Context(), callerOf(r.Context()), r.PathValue("id")); err != nil {
+	if _, err := s.services.Fleet.UnregisterCluster(r.Context(), callerOf(r.Context()), r.PathValue("id")); err != nil {
 		return err
 	}
 	return redirect(w, r, "/admin")

@@ -4,7 +4,7 @@ import (
 	"net/http"
 
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/workflow"
+	"github.com/fitout-eks/fitout/internal/service/fleet"
 	"github.com/fitout-eks/fitout/web/form"
 )
 
@@ -44,23 +44,23 @@ func (s *server) showDiscovery(w http.ResponseWriter, r *http.Request) error {
 // discover answers with what it found. To send the form again does no harm.
 func (s *server) discover(w http.ResponseWriter, r *http.Request) error {
 	var body discoveryFields
-	var found workflow.Discovery
+	var found fleet.Discovery
 	sent, dryRun := discoveryForm().Take(r.PostForm), !r.PostForm.Has("register")
 	err := sent.Decode(&body)
 	if err == nil {
-		wish := workflow.NewDiscovery{
+		params := fleet.NewDiscovery{
 			Regions: body.Regions, Team: body.Team, Environment: body.Environment,
 			TeamTag: body.TeamTag, EnvironmentTag: body.EnvironmentTag, LabelTags: body.LabelTags, DryRun: dryRun,
 		}
 		for _, access := range body.Accounts {
-			wish.Accounts = append(wish.Accounts, workflow.Access(access))
+			params.Accounts = append(params.Accounts, fleet.Access(access))
 		}
-		found, err = s.service.Discover(r.Context(), callerOf(r.Context()), wish)
+		found, err = s.services.Fleet.Discover(r.Context(), callerOf(r.Context()), params)
 	}
 	if err == nil {
 		return s.render(w, r, http.StatusOK, discoveryTitle, discoveryPage(sent, &found, dryRun))
 	}
-	status, err := s.blame(r, sent, err)
+	status, err := s.showInForm(r, sent, err)
 	if err != nil {
 		return err
 	}

@@ -13,11 +13,11 @@ import (
 	"cmp"
 
 	"github.com/fitout-eks/fitout/internal/english"
-	"github.com/fitout-eks/fitout/internal/workflow"
+	"github.com/fitout-eks/fitout/internal/service/fleet"
 	"github.com/fitout-eks/fitout/web/form"
 )
 
-func discoveryPage(f *form.Form, found *workflow.Discovery, dryRun bool) templ.Component {
+func discoveryPage(f *form.Form, found *fleet.Discovery, dryRun bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -84,7 +84,7 @@ func discoveryPage(f *form.Form, found *workflow.Discovery, dryRun bool) templ.C
 	})
 }
 
-func discovered(found workflow.Discovery, dryRun bool) templ.Component {
+func discovered(found fleet.Discovery, dryRun bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/fitout-eks/fitout/internal/input"
-	"github.com/fitout-eks/fitout/internal/workflow"
+	"github.com/fitout-eks/fitout/internal/service/problem"
 )
 
 var possibleID = regexp.MustCompile(`^[\w-]{0,64}$`)
@@ -17,12 +17,12 @@ var possibleID = regexp.MustCompile(`^[\w-]{0,64}$`)
 // admit lets a call through once it has a session, sends only text, and, if it is a form, comes from one of our pages.
 func (s *server) admit(w http.ResponseWriter, r *http.Request, route Route) error {
 	if !route.Public {
-		if err := s.recognise(r); err != nil {
+		if err := s.authenticate(r); err != nil {
 			return err
 		}
 	}
 	if !possibleID.MatchString(r.PathValue("id")) {
-		return workflow.Refuse(workflow.NotFound, "Nothing has such an id.")
+		return problem.New(problem.NotFound, "Nothing has such an id.")
 	}
 	if err := readForm(w, r); err != nil || route.Method != http.MethodPost {
 		return err
@@ -33,7 +33,7 @@ func (s *server) admit(w http.ResponseWriter, r *http.Request, route Route) erro
 	}
 	secret := s.cookie(r, boundTo)
 	if s.origins.Check(r) != nil || secret == "" || !hmac.Equal([]byte(r.PostForm.Get(csrfName)), []byte(csrfToken(secret))) {
-		return workflow.Refuse(workflow.Forbidden, "The form is out of date, or came from another site. Open its page again.")
+		return problem.New(problem.Forbidden, "The form is out of date, or came from another site. Open its page again.")
 	}
 	return nil
 }
@@ -43,15 +43,15 @@ func readForm(w http.ResponseWriter, r *http.Request) error {
 	r.Body = http.MaxBytesReader(w, r.Body, input.MaxBytes)
 	err := r.ParseForm()
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		return workflow.Refuse(workflow.TooLarge, "The form is over 1 MiB.")
+		return problem.New(problem.TooLarge, "The form is over 1 MiB.")
 	} else if err != nil {
-		return workflow.Refuse(workflow.Malformed, "The address or the form cannot be read.")
+		return problem.New(problem.Malformed, "The address or the form cannot be read.")
 	}
 	for _, form := range []url.Values{r.Form, r.PostForm} {
 		for name, values := range form {
 			for i, value := range values {
 				if !input.IsText(name) || !input.IsText(value) {
-					return workflow.Refuse(workflow.Malformed, "Every field must be UTF-8 text without a NUL character.")
+					return problem.New(problem.Malformed, "Every field must be UTF-8 text without a NUL character.")
 				}
 				values[i] = strings.ReplaceAll(value, "\r\n", "\n") // As it was typed, and as maxlength counted it.
 			}
@@ -60,8 +60,8 @@ func readForm(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
-// checkForm checks some fields of a posted form as the API checks the same body. An empty field counts as left out.
-func checkForm(r *http.Request, schema input.Schema, names ...string) error {
+// validateForm checks some fields of a posted form as the API checks the same body. An empty field counts as left out.
+func validateForm(r *http.Request, schema input.Schema, names ...string) error {
 	body := map[string]any{}
 	for _, name := range names {
 		if value := r.PostForm.Get(name); value != "" {

@@ -2,36 +2,38 @@ package web
 
 import (
 	"context"
-	"errors"
 	"net/http"
 
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/plan"
+	"github.com/fitout-eks/fitout/internal/service/fleet"
+	"github.com/fitout-eks/fitout/internal/service/problem"
+	"github.com/fitout-eks/fitout/internal/service/request"
+	"github.com/fitout-eks/fitout/internal/service/targets"
 	"github.com/fitout-eks/fitout/internal/store"
-	"github.com/fitout-eks/fitout/internal/workflow"
 )
 
 // assessmentOf is nil if there is none yet, or if it is not the caller's to see.
-func (s *server) assessmentOf(ctx context.Context, cluster store.Cluster) (*store.Assessment, error) {
-	if !workflow.MaySeeAssessment(callerOf(ctx), cluster) {
+func (s *server) assessmentOf(ctx context.Context, cluster targets.Cluster) (*fleet.Assessment, error) {
+	if !cluster.ShowsAllTo(callerOf(ctx)) {
 		return nil, nil
 	}
-	view, err := s.service.GetAssessment(ctx, callerOf(ctx), cluster.ID)
-	if refusal, refused := errors.AsType[*workflow.Refusal](err); refused && refusal.Reason == workflow.NotFound {
+	view, err := s.services.Fleet.GetAssessment(ctx, callerOf(ctx), cluster.ID)
+	if problem.Is(err, problem.NotFound) {
 		return nil, nil
 	}
-	return &view.Assessment, err
+	return &view, err
 }
 
 func (s *server) assessCluster(w http.ResponseWriter, r *http.Request) error {
-	view, err := s.service.Assess(r.Context(), callerOf(r.Context()), r.PathValue("id"))
+	view, err := s.services.Fleet.Assess(r.Context(), callerOf(r.Context()), r.PathValue("id"))
 	if err != nil {
 		return err
 	}
 	return redirect(w, r, "/clusters/"+view.Cluster.ID)
 }
 
-func verdictOf(assessment store.Assessment) (string, tone) {
+func verdictOf(assessment fleet.Assessment) (string, tone) {
 	switch assessment.State {
 	case store.AssessedClean:
 		return "Clean", toneGood
@@ -44,14 +46,14 @@ func verdictOf(assessment store.Assessment) (string, tone) {
 // offerKey names an offered request by what it asks for, since the next assessment may put it in another place.
 func offerKey(offer plan.Proposal) string { return digestOf(offer) }
 
-func offerAddress(cluster store.Cluster, offer plan.Proposal) string {
+func offerAddress(cluster targets.Cluster, offer plan.Proposal) string {
 	return "/requests/new?cluster=" + cluster.ID + "&offer=" + offerKey(offer)
 }
 
 // offerTitle is such as "Adopt node pool workers".
 func offerTitle(offer plan.Proposal) string {
-	name := workflow.NewRequest{Kind: offer.Kind, Name: offer.Name, Spec: offer.Spec}.EnablementName()
-	title := requestTitle(store.Request{Kind: offer.Kind, Name: name, Action: offer.Action, Adopt: offer.Adopt})
+	name := request.NewRequest{Kind: offer.Kind, Name: offer.Name, Spec: offer.Spec}.EnablementName()
+	title := requestTitle(request.View{Kind: offer.Kind, Name: name, Action: offer.Action, Adopt: offer.Adopt})
 	if !offer.Adopt && !endsEnablement(offer.Action) {
 		return "Request: " + title
 	}

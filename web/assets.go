@@ -8,7 +8,7 @@ import (
 	"net/http"
 	"sync"
 
-	"github.com/fitout-eks/fitout/internal/workflow"
+	"github.com/fitout-eks/fitout/internal/service/problem"
 )
 
 //go:embed static
@@ -32,7 +32,7 @@ func serveAsset(w http.ResponseWriter, r *http.Request) error {
 	name := r.PathValue("file")
 	version, known := assetVersions()[name]
 	if !known {
-		return workflow.Refuse(workflow.NotFound, "There is no such file.")
+		return problem.New(problem.NotFound, "There is no such file.")
 	}
 	// During an upgrade, a page of one version may ask a replica of another.
 	if r.Form.Get("v") == version {

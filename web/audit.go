@@ -8,16 +8,18 @@ import (
 	"time"
 
 	"github.com/fitout-eks/fitout/internal/input"
-	"github.com/fitout-eks/fitout/internal/store"
-	"github.com/fitout-eks/fitout/internal/workflow"
+	"github.com/fitout-eks/fitout/internal/service/history"
+	"github.com/fitout-eks/fitout/internal/service/problem"
+	"github.com/fitout-eks/fitout/internal/service/state"
+	"github.com/fitout-eks/fitout/internal/store/audit"
 )
 
 // exportTimeout is how long one page of an export may take to be read and sent.
 const exportTimeout = time.Minute
 
-func auditFilterOf(list listing) (filter workflow.AuditFilter, err error) {
+func auditFilterOf(list listing) (filter history.Filter, err error) {
 	query := list.query
-	filter = workflow.AuditFilter{Request: query.Get("request"), Cluster: query.Get("cluster"), Type: query.Get("type"), Actor: query.Get("actor")}
+	filter = history.Filter{Request: query.Get("request"), Cluster: query.Get("cluster"), Type: query.Get("type"), Actor: query.Get("actor")}
 	if filter.Since, err = momentOfDay(query.Get("from"), 0); err != nil {
 		return filter, err
 	}
@@ -32,7 +34,7 @@ func momentOfDay(day string, after time.Duration) (*time.Time, error) {
 	}
 	start, err := time.Parse(time.DateOnly, day)
 	if err != nil {
-		return nil, workflow.Refuse(workflow.Malformed, "A day is written as 2026-03-31.")
+		return nil, problem.New(problem.Malformed, "A day is written as 2026-03-31.")
 	}
 	return new(start.Add(after)), nil
 }
@@ -43,7 +45,7 @@ func (s *server) showAudit(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	page, err := s.service.BrowseAuditEvents(ctx, callerOf(ctx), filter, list.paging())
+	page, err := s.services.History.Browse(ctx, callerOf(ctx), filter, list.paging())
 	if err != nil {
 		return err
 	}
@@ -80,12 +82,12 @@ func (s *server) exportAudit(format exportFormat) handler {
 	}
 }
 
-func (s *server) readExportPage(w http.ResponseWriter, r *http.Request, filter workflow.AuditFilter, token string) (workflow.Page[store.AuditEvent], error) {
+func (s *server) readExportPage(w http.ResponseWriter, r *http.Request, filter history.Filter, token string) (state.Page[audit.Event], error) {
 	deadline := time.Now().Add(exportTimeout)
 	if err := http.NewResponseController(w).SetWriteDeadline(deadline); err != nil {
-		return workflow.Page[store.AuditEvent]{}, fmt.Errorf("extending the time to answer: %w", err)
+		return state.Page[audit.Event]{}, fmt.Errorf("extending the time to answer: %w", err)
 	}
 	ctx, cancel := context.WithDeadline(r.Context(), deadline)
 	defer cancel()
-	return s.service.ListAuditEvents(ctx, callerOf(ctx), filter, workflow.Paging{Size: largestPage, Token: token})
+	return s.services.History.List(ctx, callerOf(ctx), filter, state.Paging{Size: state.MaxPageSize, Token: token})
 }

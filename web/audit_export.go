@@ -9,14 +9,14 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/fitout-eks/fitout/internal/store"
+	"github.com/fitout-eks/fitout/internal/service/apiview"
 	"github.com/fitout-eks/fitout/internal/store/audit"
 )
 
 // exportFormat writes a file of audit events, a page at a time.
 type exportFormat struct {
 	extension, contentType, heading string
-	write                           func(io.Writer, []store.AuditEvent) error
+	write                           func(io.Writer, []audit.Event) error
 }
 
 var (
@@ -27,7 +27,7 @@ var (
 	jsonLinesExport = exportFormat{extension: "jsonl", contentType: "application/jsonl", write: writeJSONLines}
 )
 
-func writeCSV(w io.Writer, events []store.AuditEvent) error {
+func writeCSV(w io.Writer, events []audit.Event) error {
 	rows := make([][]string, len(events))
 	for i, e := range events {
 		details, _ := json.Marshal(e.Details) // Strings always encode.
@@ -55,10 +55,10 @@ func inertCell(cell string) string {
 	return strings.Join(parts, ";")
 }
 
-func writeJSONLines(w io.Writer, events []store.AuditEvent) error {
+func writeJSONLines(w io.Writer, events []audit.Event) error {
 	encoder := json.NewEncoder(w)
 	for _, event := range events {
-		if err := encoder.Encode(audit.Published(event)); err != nil {
+		if err := encoder.Encode(apiview.AuditEvent(event)); err != nil {
 			return err
 		}
 	}

@@ -7,8 +7,9 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/english"
+	"github.com/fitout-eks/fitout/internal/service/request"
 	"github.com/fitout-eks/fitout/internal/store"
-	"github.com/fitout-eks/fitout/internal/workflow"
+	"github.com/fitout-eks/fitout/internal/store/audit"
 )
 
 // maxComment is the API's limit for a comment or a reason.
@@ -26,7 +27,7 @@ func (v review) whyNoApproval(caller auth.Caller) string {
 	if denials := v.Plan.Verdict.Denials; len(denials) > 0 {
 		return "The rules now deny the plan: " + denials[0].Message
 	}
-	if slices.ContainsFunc(v.Approvals, func(approval store.Approval) bool { return approval.ApproverID == caller.ID }) {
+	if slices.ContainsFunc(v.Approvals, func(approval request.Approval) bool { return approval.ApproverID == caller.ID }) {
 		return "You have approved this plan."
 	}
 	if refusal := v.WhyNotApprove(caller); refusal != nil && caller.Highest().Role.Includes(auth.Approver) {
@@ -36,9 +37,9 @@ func (v review) whyNoApproval(caller auth.Caller) string {
 }
 
 // offers leaves out a pause while the run is already on its way to a stop.
-func (v review) offers(caller auth.Caller, action workflow.Action) bool {
+func (v review) offers(caller auth.Caller, action request.Action) bool {
 	stopping := v.StopIn != "" && v.StopIn != store.Queued
-	return v.Allows(caller, action) && (!stopping || action.Verb() != workflow.Pause.Verb())
+	return v.Allows(caller, action) && (!stopping || action.Verb() != request.Pause.Verb())
 }
 
 // offersEditing is for a request that ended, or stands, without what was asked for.
@@ -47,16 +48,16 @@ func (v review) offersEditing(caller auth.Caller) bool {
 	return fellShort && (caller.IsAdmin() || caller.Within([]string{v.Team, v.RequesterTeam}, auth.Requester))
 }
 
-func ruleText(standing workflow.Standing) string {
-	from := english.Count(standing.Approvals, "approval") + " from " + listed(standing.Teams, "or")
-	if standing.Rule == "" {
+func ruleText(status request.Requirement) string {
+	from := english.Count(status.Approvals, "approval") + " from " + listed(status.Teams, "or")
+	if status.Rule == "" {
 		return from + ", or from an admin"
 	}
 	return from
 }
 
 // eventText says what someone did, after their name, or what became of the request.
-func eventText(event store.AuditEvent) string {
+func eventText(event audit.Event) string {
 	name, details := strings.TrimPrefix(event.Type, "request."), event.Details
 	switch {
 	case name == "approved" && details["rules"] != "":
@@ -78,7 +79,7 @@ func eventText(event store.AuditEvent) string {
 }
 
 // eventRemark is what a person wrote. The reason for the request itself is in the summary.
-func eventRemark(event store.AuditEvent) string {
+func eventRemark(event audit.Event) string {
 	if event.Type == "request.created" {
 		return ""
 	}

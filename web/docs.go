@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/fitout-eks/fitout/internal/workflow"
+	"github.com/fitout-eks/fitout/internal/service/problem"
 	"github.com/fitout-eks/fitout/web/reference"
 )
 
@@ -18,7 +18,7 @@ func (s *server) docsRoutes() []Route {
 
 func (s *server) withReference(show func(http.ResponseWriter, *http.Request, reference.Document) error) handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		_ = s.recognise(r) // Only so that someone who is signed in keeps the navigation.
+		_ = s.authenticate(r) // Only so that someone who is signed in keeps the navigation.
 		document, err := reference.Read()
 		if err != nil {
 			return err
@@ -34,7 +34,7 @@ func (s *server) showDocs(w http.ResponseWriter, r *http.Request, document refer
 func (s *server) showRouteDocs(w http.ResponseWriter, r *http.Request, document reference.Document) error {
 	i := slices.IndexFunc(document.Routes, func(route reference.Route) bool { return route.ID == r.PathValue("route") })
 	if i < 0 {
-		return workflow.Refuse(workflow.NotFound, "The API has no such route. They are listed at /docs.")
+		return problem.New(problem.NotFound, "The API has no such route. They are listed at /docs.")
 	}
 	route := document.Routes[i]
 	return s.render(w, r, http.StatusOK, route.Method+" "+route.Path, routeDocsPage(route, document.Curl(route)))
@@ -44,7 +44,7 @@ func (s *server) showSchemaDocs(w http.ResponseWriter, r *http.Request, document
 	name := r.PathValue("schema")
 	schema, found := document.Schemas[name]
 	if !found {
-		return workflow.Refuse(workflow.NotFound, "The API has no such schema. They are listed at /docs.")
+		return problem.New(problem.NotFound, "The API has no such schema. They are listed at /docs.")
 	}
 	return s.render(w, r, http.StatusOK, name, schemaDocsPage(name, schema, document))
 }

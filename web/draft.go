@@ -8,18 +8,19 @@ import (
 	"strings"
 
 	"github.com/fitout-eks/fitout/internal/input"
-	"github.com/fitout-eks/fitout/internal/store"
+	"github.com/fitout-eks/fitout/internal/service/fleet"
+	"github.com/fitout-eks/fitout/internal/service/request"
+	"github.com/fitout-eks/fitout/internal/service/targets"
 	"github.com/fitout-eks/fitout/internal/validate"
-	"github.com/fitout-eks/fitout/internal/workflow"
 	"github.com/fitout-eks/fitout/web/form"
 )
 
 // draft is a request that is being written.
 type draft struct {
-	cluster store.Cluster
+	cluster targets.Cluster
 	kind    string
 	// enablement is set where the request is for one that is already there.
-	enablement *store.Enablement
+	enablement *fleet.Enablement
 	// ending is the action of a request that removes or releases the enablement, and else empty.
 	ending string
 	form   *form.Form
@@ -35,7 +36,7 @@ type draft struct {
 func (d draft) title() string {
 	switch {
 	case d.ending != "":
-		return requestTitle(store.Request{Kind: d.kind, Name: d.enablement.Name, Action: d.ending})
+		return requestTitle(request.View{Kind: d.kind, Name: d.enablement.Name, Action: d.ending})
 	case d.enablement != nil:
 		return "Change: " + enablementTitle(d.kind, d.enablement.Name)
 	}
@@ -64,29 +65,29 @@ func (d draft) asYAML() string {
 	return text.String() + input.AsYAML(body)
 }
 
-// wish checks the draft as the API checks a body.
-func (d draft) wish() (workflow.NewRequest, error) {
-	body, faults := d.body()
-	wish, err := decodeChecked[workflow.NewRequest](body, faults, validate.Request)
-	if wish.Cluster = d.cluster.ID; err == nil && wish.EnablementName() == d.versionOf {
-		wish.Version = d.version
+// params checks the draft as the API checks a body.
+func (d draft) params() (request.NewRequest, error) {
+	body, errs := d.body()
+	params, err := decodeValid[request.NewRequest](body, errs, validate.Request)
+	if params.Cluster = d.cluster.ID; err == nil && params.EnablementName() == d.versionOf {
+		params.Version = d.version
 	}
-	return wish, err
+	return params, err
 }
 
-// decodeChecked takes a form's body, with the faults that reading the form has found.
-func decodeChecked[Wish any](body any, faults input.Errors, check func(any) input.Errors) (wish Wish, err error) {
-	if faults.Merge("", check(body)); len(faults) > 0 {
-		return wish, faults.OrNil()
+// decodeValid takes a form's body, with the errs that reading the form has found.
+func decodeValid[Params any](body any, errs input.Errors, check func(any) input.Errors) (params Params, err error) {
+	if errs.Merge("", check(body)); len(errs) > 0 {
+		return params, errs.OrNil()
 	}
 	text, err := json.Marshal(body)
 	if err == nil {
-		err = json.Unmarshal(text, &wish)
+		err = json.Unmarshal(text, &params)
 	}
 	if err != nil {
-		return wish, fmt.Errorf("decoding the form: %w", err)
+		return params, fmt.Errorf("decoding the form: %w", err)
 	}
-	return wish, nil
+	return params, nil
 }
 
 // idempotencyKey covers what was typed, so a form that is sent twice makes one request, and one that is edited in between makes two.
@@ -95,15 +96,15 @@ func (d draft) idempotencyKey() string {
 }
 
 // startFrom fills the form with what an earlier request had, or what Fitout offers.
-func (d draft) startFrom(wish workflow.NewRequest) error {
+func (d draft) startFrom(params request.NewRequest) error {
 	var spec map[string]any
-	if len(wish.Spec) > 0 {
-		if err := json.Unmarshal(wish.Spec, &spec); err != nil {
+	if len(params.Spec) > 0 {
+		if err := json.Unmarshal(params.Spec, &spec); err != nil {
 			return fmt.Errorf("reading the stored spec: %w", err)
 		}
 	}
-	fields := url.Values{"name": {wish.Name}, "reason": {wish.Reason}}
-	if wish.Adopt {
+	fields := url.Values{"name": {params.Name}, "reason": {params.Reason}}
+	if params.Adopt {
 		fields.Set("adopt", "true")
 	}
 	if d.form.Take(fields); len(spec) > 0 {

@@ -9,33 +9,34 @@ import (
 	"strings"
 
 	"github.com/fitout-eks/fitout/internal/input"
-	"github.com/fitout-eks/fitout/internal/store"
-	"github.com/fitout-eks/fitout/internal/workflow"
+	"github.com/fitout-eks/fitout/internal/service/fleet"
+	"github.com/fitout-eks/fitout/internal/service/request"
+	"github.com/fitout-eks/fitout/internal/service/state"
 )
 
 // enablementDetails is an enablement as its page shows it.
 type enablementDetails struct {
-	workflow.EnablementView
+	fleet.Enablement
 	// specYAML is empty until a request has succeeded.
 	specYAML string
 	// values are the outputs of one line, and documents the others.
 	values, documents []namedOutput
-	requests          []workflow.RequestView
+	requests          []request.View
 }
 
 type namedOutput struct{ name, text string }
 
 func (s *server) showEnablement(w http.ResponseWriter, r *http.Request) error {
 	ctx := r.Context()
-	view, err := s.service.GetEnablement(ctx, callerOf(ctx), r.PathValue("id"))
+	view, err := s.services.Fleet.GetEnablement(ctx, callerOf(ctx), r.PathValue("id"))
 	if err != nil {
 		return err
 	}
-	requests, err := s.service.ListRequests(ctx, callerOf(ctx), workflow.RequestFilter{Enablement: view.ID}, workflow.Paging{Size: recentRequests})
+	requests, err := s.services.Requests.List(ctx, callerOf(ctx), request.Filter{Enablement: view.ID}, state.Paging{Size: recentRequests})
 	if err != nil {
 		return err
 	}
-	details := enablementDetails{EnablementView: view, requests: requests.Items}
+	details := enablementDetails{Enablement: view, requests: requests.Items}
 	if err := details.readSpecAndOutputs(); err != nil {
 		return err
 	}
@@ -69,17 +70,17 @@ func (d *enablementDetails) readSpecAndOutputs() error {
 }
 
 func (s *server) checkEnablement(w http.ResponseWriter, r *http.Request) error {
-	view, err := s.service.CheckDrift(r.Context(), callerOf(r.Context()), r.PathValue("id"))
+	view, err := s.services.Fleet.CheckDrift(r.Context(), callerOf(r.Context()), r.PathValue("id"))
 	if err != nil {
 		return err
 	}
 	return redirect(w, r, "/enablements/"+view.ID)
 }
 
-func changeAddress(enablement store.Enablement) string {
+func changeAddress(enablement fleet.Enablement) string {
 	return "/requests/new?enablement=" + enablement.ID
 }
 
-func repairAddress(enablement store.Enablement) string {
+func repairAddress(enablement fleet.Enablement) string {
 	return changeAddress(enablement) + "&repair=on"
 }

@@ -8,8 +8,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fitout-eks/fitout/internal/kind/all"
+	"github.com/fitout-eks/fitout/internal/service/fleet"
+	"github.com/fitout-eks/fitout/internal/service/request"
+	"github.com/fitout-eks/fitout/internal/service/state"
+	"github.com/fitout-eks/fitout/internal/service/targets"
 	"github.com/fitout-eks/fitout/internal/store"
-	"github.com/fitout-eks/fitout/internal/workflow"
 )
 
 const (
@@ -19,27 +23,27 @@ const (
 	recentRequests = 10
 )
 
-// fleet is one page of clusters, with what each holds.
-type fleet struct {
+// fleetView is one page of clusters, with what each holds.
+type fleetView struct {
 	list    listing
 	filters []field
 	// total counts the clusters before any filter.
-	total     int
-	clusters  []store.Cluster
-	standings map[fleetCell][]workflow.EnablementStanding
-	health    fleetHealth
+	total    int
+	clusters []targets.Cluster
+	statuses map[fleetCell][]fleet.EnablementStatus
+	health   fleetHealth
 }
 
 type fleetCell struct{ clusterID, kind string }
 
 // pageOfClusters filters and pages in memory, since the filters' own options need every cluster.
-func (s *server) pageOfClusters(ctx context.Context, list listing) (fleet, error) {
+func (s *server) pageOfClusters(ctx context.Context, list listing) (fleetView, error) {
 	all, err := s.visibleClusters(ctx)
 	if err != nil {
-		return fleet{}, err
+		return fleetView{}, err
 	}
 	var environments, teams []string
-	var matches []store.Cluster
+	var matches []targets.Cluster
 	for _, cluster := range all {
 		environments, teams = append(environments, cluster.Environment), append(teams, cluster.Team)
 		if list.passes("environment", cluster.Environment) && list.passes("team", cluster.Team) &&
@@ -48,9 +52,9 @@ func (s *server) pageOfClusters(ctx context.Context, list listing) (fleet, error
 		}
 	}
 	if matches, err = pageOf(&list, matches, clustersOnPage); err != nil {
-		return fleet{}, err
+		return fleetView{}, err
 	}
-	return fleet{list: list, total: len(all), clusters: matches, filters: []field{
+	return fleetView{list: list, total: len(all), clusters: matches, filters: []field{
 		list.textFilter("q", "Name, region or account"),
 		list.choiceFilter("environment", "Environment", distinctOptions(environments)),
 		list.choiceFilter("team", "Team", distinctOptions(teams)),
@@ -67,7 +71,7 @@ func (s *server) showFleet(w http.ResponseWriter, r *http.Request) error {
 	for _, cluster := range page.clusters {
 		ids = append(ids, cluster.ID)
 	}
-	standings, err := s.service.ListEnablementStandings(ctx, callerOf(ctx), ids...)
+	statuses, err := s.services.Fleet.ListEnablementStatuses(ctx, callerOf(ctx), ids...)
 	if err != nil {
 		return err
 	}
@@ -75,19 +79,19 @@ func (s *server) showFleet(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	// What needs a look comes first, since a cell shows only a few.
-	slices.SortStableFunc(standings, func(a, b workflow.EnablementStanding) int { return cmp.Compare(calmness(a), calmness(b)) })
-	page.standings = map[fleetCell][]workflow.EnablementStanding{}
-	for _, standing := range standings {
-		cell := fleetCell{standing.ClusterID, standing.Kind}
-		page.standings[cell] = append(page.standings[cell], standing)
+	slices.SortStableFunc(statuses, func(a, b fleet.EnablementStatus) int { return cmp.Compare(sortRank(a), sortRank(b)) })
+	page.statuses = map[fleetCell][]fleet.EnablementStatus{}
+	for _, status := range statuses {
+		cell := fleetCell{status.ClusterID, status.Kind}
+		page.statuses[cell] = append(page.statuses[cell], status)
 	}
 	return s.render(w, r, http.StatusOK, "Fleet", fleetPage(page))
 }
 
-func calmness(standing workflow.EnablementStanding) int {
-	if _, look := conditionOf(standing.Enablement); look == toneWarn || look == toneBad || stateTones[standing.RequestState] == toneBad {
+func sortRank(status fleet.EnablementStatus) int {
+	if _, look := conditionOf(status.Enablement); look == toneWarn || look == toneBad || stateTones[status.RequestState] == toneBad {
 		return 0
-	} else if standing.RequestID != "" {
+	} else if status.RequestID != "" {
 		return 1
 	}
 	return 2
@@ -95,15 +99,15 @@ func calmness(standing workflow.EnablementStanding) int {
 
 func (s *server) showCluster(w http.ResponseWriter, r *http.Request) error {
 	ctx := r.Context()
-	cluster, err := s.service.GetCluster(ctx, callerOf(ctx), r.PathValue("id"))
+	cluster, err := s.services.Fleet.GetCluster(ctx, callerOf(ctx), r.PathValue("id"))
 	if err != nil {
 		return err
 	}
-	standings, err := s.service.ListEnablementStandings(ctx, callerOf(ctx), cluster.ID)
+	statuses, err := s.services.Fleet.ListEnablementStatuses(ctx, callerOf(ctx), cluster.ID)
 	if err != nil {
 		return err
 	}
-	requests, err := s.service.ListRequests(ctx, callerOf(ctx), workflow.RequestFilter{Cluster: cluster.ID}, workflow.Paging{Size: recentRequests})
+	requests, err := s.services.Requests.List(ctx, callerOf(ctx), request.Filter{Cluster: cluster.ID}, state.Paging{Size: recentRequests})
 	if err != nil {
 		return err
 	}
@@ -113,22 +117,22 @@ func (s *server) showCluster(w http.ResponseWriter, r *http.Request) error {
 	}
 	var warnings []string
 	if callerOf(ctx).IsAdmin() {
-		if warnings, err = s.service.ClusterWarnings(ctx, cluster); err != nil {
+		if warnings, err = s.services.Fleet.ClusterWarnings(ctx, cluster); err != nil {
 			return err
 		}
 	}
-	return s.render(w, r, http.StatusOK, cluster.Name, clusterPage(cluster, warnings, assessment, standings, requests.Items))
+	return s.render(w, r, http.StatusOK, cluster.Name, clusterPage(cluster, warnings, assessment, statuses, requests.Items))
 }
 
 func kindTitle(kind string) string { return label(kindText(kind)) }
 
-// enablementTitle is such as "Karpenter" or "Node pool workers".
+// enablementTitle is its kind's, and its name unless that is the default.
 func enablementTitle(kind, name string) string {
-	return requestTitle(store.Request{Kind: kind, Name: name})
+	return requestTitle(request.View{Kind: kind, Name: name})
 }
 
 // conditionOf is an enablement's state, unless its last check found drift or could not run.
-func conditionOf(enablement store.Enablement) (string, tone) {
+func conditionOf(enablement fleet.Enablement) (string, tone) {
 	switch {
 	case enablement.Drift != nil && enablement.Drift.State == store.Drifted:
 		return "Drifted", toneWarn
@@ -136,24 +140,20 @@ func conditionOf(enablement store.Enablement) (string, tone) {
 		return "Check failed", toneBad
 	case enablement.State == store.EnablementActive:
 		return "Active", toneGood
-	case holdsResources(enablement):
+	case enablement.State.HoldsResources():
 		return label(enablement.State), toneWarn
 	}
 	return label(enablement.State), tonePlain
 }
 
-func holdsResources(enablement store.Enablement) bool {
-	return enablement.State == store.EnablementActive || enablement.State == store.EnablementPartial
-}
-
-// versionOf is the release that an enablement runs, where its kind has one.
-func versionOf(enablement store.Enablement) string {
-	var outputs struct {
-		Karpenter string `json:"karpenter_version"`
-		Addon     string `json:"addon_version"`
-		Chart     string `json:"chart_version"`
-		Image     string `json:"release_version"`
-	}
+// versionOf is the version that an enablement runs, where its kind has one.
+func versionOf(enablement fleet.Enablement) string {
+	var outputs map[string]any
 	_ = json.Unmarshal(enablement.Outputs, &outputs) // There are none before the first run.
-	return cmp.Or(outputs.Karpenter, outputs.Addon, outputs.Chart, outputs.Image)
+	for _, name := range all.Describe(enablement.Kind).VersionOutputs {
+		if version, _ := outputs[name].(string); version != "" {
+			return version
+		}
+	}
+	return ""
 }

@@ -10,20 +10,20 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"github.com/fitout-eks/fitout/internal/store"
-	"github.com/fitout-eks/fitout/internal/workflow"
-	"github.com/fitout-eks/fitout/web/form"
+	"github.com/fitout-eks/fitout/internal/kind/all"
+	"github.com/fitout-eks/fitout/internal/service/fleet"
+	"github.com/fitout-eks/fitout/internal/service/targets"
 )
 
 func fleetColumns() []column {
 	columns := []column{{heading: "Cluster"}, {heading: "Assessment"}}
-	for _, kind := range form.Kinds() {
+	for _, kind := range all.Names() {
 		columns = append(columns, column{heading: kindTitle(kind)})
 	}
 	return columns
 }
 
-func fleetPage(page fleet) templ.Component {
+func fleetPage(page fleetView) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -184,7 +184,7 @@ func fleetPage(page fleet) templ.Component {
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						for _, kind := range form.Kinds() {
+						for _, kind := range all.Names() {
 							templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "<td data-kind=\"")
 							if templ_7745c5c3_Err != nil {
 								return templ_7745c5c3_Err
@@ -202,7 +202,7 @@ func fleetPage(page fleet) templ.Component {
 							if templ_7745c5c3_Err != nil {
 								return templ_7745c5c3_Err
 							}
-							templ_7745c5c3_Err = fleetEntries(cluster, kind, page.standings[fleetCell{cluster.ID, kind}]).Render(ctx, templ_7745c5c3_Buffer)
+							templ_7745c5c3_Err = fleetEntries(cluster, kind, page.statuses[fleetCell{cluster.ID, kind}]).Render(ctx, templ_7745c5c3_Buffer)
 							if templ_7745c5c3_Err != nil {
 								return templ_7745c5c3_Err
 							}
@@ -240,7 +240,7 @@ func fleetPage(page fleet) templ.Component {
 	})
 }
 
-func fleetEntries(cluster store.Cluster, kind string, standings []workflow.EnablementStanding) templ.Component {
+func fleetEntries(cluster targets.Cluster, kind string, statuses []fleet.EnablementStatus) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -261,13 +261,13 @@ func fleetEntries(cluster store.Cluster, kind string, standings []workflow.Enabl
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		for _, standing := range standings[:min(len(standings), entriesInCell)] {
-			templ_7745c5c3_Err = fleetEntry(standing).Render(ctx, templ_7745c5c3_Buffer)
+		for _, status := range statuses[:min(len(statuses), entriesInCell)] {
+			templ_7745c5c3_Err = fleetEntry(status).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		}
-		if len(standings) > entriesInCell {
+		if len(statuses) > entriesInCell {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 17, "<a class=\"small\" href=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -286,9 +286,9 @@ func fleetEntries(cluster store.Cluster, kind string, standings []workflow.Enabl
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var12 string
-			templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(len(standings) - entriesInCell)
+			templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(len(statuses) - entriesInCell)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `fleet.templ`, Line: 61, Col: 91}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `fleet.templ`, Line: 61, Col: 90}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var12))
 			if templ_7745c5c3_Err != nil {
@@ -298,7 +298,7 @@ func fleetEntries(cluster store.Cluster, kind string, standings []workflow.Enabl
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		} else if len(standings) == 0 && cluster.GoneAt == nil && workflow.MayRequest(callerOf(ctx), cluster, kind) {
+		} else if len(statuses) == 0 && cluster.GoneAt == nil && cluster.MayRequest(callerOf(ctx), kind) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 20, "<a class=\"add small\" href=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -329,7 +329,7 @@ func fleetEntries(cluster store.Cluster, kind string, standings []workflow.Enabl
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		} else if len(standings) == 0 {
+		} else if len(statuses) == 0 {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 23, "<span class=\"muted\" aria-hidden=\"true\">–</span><span class=\"visually-hidden\">None</span>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -344,14 +344,14 @@ func fleetEntries(cluster store.Cluster, kind string, standings []workflow.Enabl
 }
 
 // entryAddress leads straight to the request of an enablement that has nothing else to show.
-func entryAddress(standing workflow.EnablementStanding) string {
-	if holdsResources(standing.Enablement) {
-		return "/enablements/" + standing.ID
+func entryAddress(status fleet.EnablementStatus) string {
+	if status.State.HoldsResources() {
+		return "/enablements/" + status.ID
 	}
-	return requestPath(standing.RequestID)
+	return requestPath(status.RequestID)
 }
 
-func fleetEntry(standing workflow.EnablementStanding) templ.Component {
+func fleetEntry(status fleet.EnablementStatus) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -373,9 +373,9 @@ func fleetEntry(standing workflow.EnablementStanding) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var16 string
-		templ_7745c5c3_Var16, templ_7745c5c3_Err = templruntime.NewAttributeExpression(entryAddress(standing)).ResolveURL(ctx)
+		templ_7745c5c3_Var16, templ_7745c5c3_Err = templruntime.NewAttributeExpression(entryAddress(status)).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `fleet.templ`, Line: 80, Col: 48}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `fleet.templ`, Line: 80, Col: 46}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var16)
 		if templ_7745c5c3_Err != nil {
@@ -385,26 +385,26 @@ func fleetEntry(standing workflow.EnablementStanding) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if holdsResources(standing.Enablement) {
-			templ_7745c5c3_Err = conditionBadge(standing.Enablement).Render(ctx, templ_7745c5c3_Buffer)
+		if status.State.HoldsResources() {
+			templ_7745c5c3_Err = conditionBadge(status.Enablement).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		} else {
-			templ_7745c5c3_Err = stateBadge(standing.RequestState).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = stateBadge(status.RequestState).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		}
-		if standing.Name != "default" {
+		if status.Name != "default" {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 27, "<span>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var17 string
-			templ_7745c5c3_Var17, templ_7745c5c3_Err = templ.JoinStringErrs(standing.Name)
+			templ_7745c5c3_Var17, templ_7745c5c3_Err = templ.JoinStringErrs(status.Name)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `fleet.templ`, Line: 87, Col: 25}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `fleet.templ`, Line: 87, Col: 23}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var17))
 			if templ_7745c5c3_Err != nil {
@@ -415,7 +415,7 @@ func fleetEntry(standing workflow.EnablementStanding) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if version := versionOf(standing.Enablement); version != "" {
+		if version := versionOf(status.Enablement); version != "" {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 29, "<span class=\"mono muted\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -438,7 +438,7 @@ func fleetEntry(standing workflow.EnablementStanding) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if holdsResources(standing.Enablement) && standing.RequestID != "" {
+		if status.State.HoldsResources() && status.RequestID != "" {
 			{
 				templ_7745c5c3_ElementWriter := templ_7745c5c3_Buffer
 				templ_7745c5c3_Buffer := templ.GetBuffer()
@@ -447,7 +447,7 @@ func fleetEntry(standing workflow.EnablementStanding) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				var templ_7745c5c3_Var19 = []any{"under-way small", stateTones[standing.RequestState]}
+				var templ_7745c5c3_Var19 = []any{"under-way small", stateTones[status.RequestState]}
 				templ_7745c5c3_Err = templ.RenderCSSItems(ctx, templ_7745c5c3_ElementWriter, templ_7745c5c3_Var19...)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -466,9 +466,9 @@ func fleetEntry(standing workflow.EnablementStanding) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var21 string
-				templ_7745c5c3_Var21, templ_7745c5c3_Err = templruntime.NewAttributeExpression(requestPath(standing.RequestID)).ResolveURL(ctx)
+				templ_7745c5c3_Var21, templ_7745c5c3_Err = templruntime.NewAttributeExpression(requestPath(status.RequestID)).ResolveURL(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `fleet.templ`, Line: 94, Col: 107}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `fleet.templ`, Line: 94, Col: 103}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var21)
 				if templ_7745c5c3_Err != nil {
@@ -493,9 +493,9 @@ func fleetEntry(standing workflow.EnablementStanding) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var22 string
-			templ_7745c5c3_Var22, templ_7745c5c3_Err = templ.JoinStringErrs(actionNouns[standing.RequestAction])
+			templ_7745c5c3_Var22, templ_7745c5c3_Err = templ.JoinStringErrs(actionNouns[status.RequestAction])
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `fleet.templ`, Line: 95, Col: 41}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `fleet.templ`, Line: 95, Col: 39}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var22))
 			if templ_7745c5c3_Err != nil {
@@ -506,9 +506,9 @@ func fleetEntry(standing workflow.EnablementStanding) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var23 string
-			templ_7745c5c3_Var23, templ_7745c5c3_Err = templ.JoinStringErrs(label(standing.RequestState))
+			templ_7745c5c3_Var23, templ_7745c5c3_Err = templ.JoinStringErrs(label(status.RequestState))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `fleet.templ`, Line: 96, Col: 34}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `fleet.templ`, Line: 96, Col: 32}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var23))
 			if templ_7745c5c3_Err != nil {
@@ -527,7 +527,7 @@ func fleetEntry(standing workflow.EnablementStanding) templ.Component {
 	})
 }
 
-func conditionBadge(enablement store.Enablement) templ.Component {
+func conditionBadge(enablement fleet.Enablement) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -678,7 +678,7 @@ func fleetHeader(current, subtitle string) templ.Component {
 	})
 }
 
-func goneBadge(cluster store.Cluster) templ.Component {
+func goneBadge(cluster targets.Cluster) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

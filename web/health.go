@@ -16,8 +16,10 @@ import (
 	"github.com/fitout-eks/fitout/internal/input"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/rules/waves"
+	"github.com/fitout-eks/fitout/internal/service/fleet"
+	"github.com/fitout-eks/fitout/internal/service/problem"
+	"github.com/fitout-eks/fitout/internal/service/state"
 	"github.com/fitout-eks/fitout/internal/store"
-	"github.com/fitout-eks/fitout/internal/workflow"
 )
 
 const (
@@ -29,52 +31,52 @@ const (
 // fleetHealth is what the last checks have found, on all that the caller sees.
 type fleetHealth struct {
 	// assessments are by the ids of their clusters.
-	assessments              map[string]store.Assessment
+	assessments              map[string]fleet.Assessment
 	withFindings, incomplete int
 	drifted, unchecked       int
 }
 
 func (s *server) readHealth(ctx context.Context) (fleetHealth, error) {
-	health := fleetHealth{assessments: map[string]store.Assessment{}}
-	views, err := everyPage(ctx, s.service.ListAssessments, workflow.AssessmentFilter{})
+	health := fleetHealth{assessments: map[string]fleet.Assessment{}}
+	views, err := state.ListAll(ctx, callerOf(ctx), s.services.Fleet.ListAssessments, fleet.AssessmentFilter{})
 	if err != nil {
 		return health, err
 	}
 	for _, view := range views {
-		switch health.assessments[view.Cluster.ID] = view.Assessment; view.Assessment.State {
+		switch health.assessments[view.Cluster.ID] = view; view.State {
 		case store.AssessedFindings:
 			health.withFindings++
 		case store.AssessedIncomplete:
 			health.incomplete++
 		}
 	}
-	amiss, err := s.enablementsAmiss(ctx)
-	health.drifted = len(lo.Filter(amiss, func(e store.Enablement, _ int) bool { return e.Drift.State == store.Drifted }))
-	health.unchecked = len(amiss) - health.drifted
+	notInSync, err := s.enablementsNotInSync(ctx)
+	health.drifted = len(lo.Filter(notInSync, func(e fleet.Enablement, _ int) bool { return e.Drift.State == store.Drifted }))
+	health.unchecked = len(notInSync) - health.drifted
 	return health, err
 }
 
-// enablementsAmiss are those that have drifted, and then those whose last check could not run.
-func (s *server) enablementsAmiss(ctx context.Context) (amiss []store.Enablement, _ error) {
-	for _, state := range []store.DriftState{store.Drifted, store.DriftUnknown} {
-		found, err := everyPage(ctx, s.service.ListEnablements, workflow.EnablementFilter{Drift: string(state)})
+// enablementsNotInSync are those that have drifted, and then those whose last check could not run.
+func (s *server) enablementsNotInSync(ctx context.Context) (notInSync []fleet.Enablement, _ error) {
+	for _, drift := range []store.DriftState{store.Drifted, store.DriftUnknown} {
+		found, err := state.ListAll(ctx, callerOf(ctx), s.services.Fleet.ListEnablements, fleet.EnablementFilter{Drift: string(drift)})
 		if err != nil {
 			return nil, err
 		}
-		slices.SortStableFunc(found, func(a, b workflow.EnablementView) int { return cmp.Compare(a.ClusterName, b.ClusterName) })
+		slices.SortStableFunc(found, func(a, b fleet.Enablement) int { return cmp.Compare(a.ClusterName, b.ClusterName) })
 		for _, view := range found {
-			amiss = append(amiss, view.Enablement)
+			notInSync = append(notInSync, view)
 		}
 	}
-	return amiss, nil
+	return notInSync, nil
 }
 
 // sweep leads back to the page that will show the results.
-func (s *server) sweep(check workflow.Check) handler {
+func (s *server) sweep(check fleet.Scan) handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		subjects, err := s.service.StartSweep(r.Context(), callerOf(r.Context()), check, waves.Selector{Names: []string{"*"}})
+		subjects, err := s.services.Fleet.StartSweep(r.Context(), callerOf(r.Context()), check, waves.Selector{Names: []string{"*"}})
 		if _, isEmpty := errors.AsType[input.Errors](err); isEmpty {
-			return workflow.Refuse(workflow.Invalid, "There is nothing that you could check.")
+			return problem.New(problem.Invalid, "There is nothing that you could check.")
 		} else if err != nil {
 			return err
 		}
@@ -92,21 +94,21 @@ func sweptListing(r *http.Request) (list listing, queued int) {
 
 func (s *server) showDrift(w http.ResponseWriter, r *http.Request) error {
 	list, queued := sweptListing(r)
-	amiss, err := s.enablementsAmiss(r.Context())
+	notInSync, err := s.enablementsNotInSync(r.Context())
 	if err != nil {
 		return err
 	}
-	amiss = lo.Filter(amiss, func(e store.Enablement, _ int) bool {
+	notInSync = lo.Filter(notInSync, func(e fleet.Enablement, _ int) bool {
 		return list.passes("state", string(e.Drift.State)) && list.passes("kind", e.Kind)
 	})
-	if amiss, err = pageOf(&list, amiss, clustersOnPage); err != nil {
+	if notInSync, err = pageOf(&list, notInSync, clustersOnPage); err != nil {
 		return err
 	}
-	return s.render(w, r, http.StatusOK, "Drift", driftPage(list, queued, amiss))
+	return s.render(w, r, http.StatusOK, "Drift", driftPage(list, queued, notInSync))
 }
 
-// driftGist says what a repair would do, or why the check could not run.
-func driftGist(drift store.Drift) string {
+// driftSummary says what a repair would do, or why the check could not run.
+func driftSummary(drift store.Drift) string {
 	if blocker, blocked := plan.FirstBlocker(drift.Findings); blocked && len(drift.Steps) == 0 {
 		return blocker.Message
 	}
@@ -119,30 +121,30 @@ type fleetFindings struct {
 	queued      int
 	filters     []field
 	assessed    int
-	assessments []workflow.AssessmentView
+	assessments []fleet.Assessment
 }
 
 func (s *server) showFindings(w http.ResponseWriter, r *http.Request) error {
 	list, queued := sweptListing(r)
-	all, err := everyPage(r.Context(), s.service.ListAssessments, workflow.AssessmentFilter{})
+	all, err := state.ListAll(r.Context(), callerOf(r.Context()), s.services.Fleet.ListAssessments, fleet.AssessmentFilter{})
 	if err != nil {
 		return err
 	}
-	slices.SortStableFunc(all, func(a, b workflow.AssessmentView) int { return cmp.Compare(a.Cluster.Name, b.Cluster.Name) })
+	slices.SortStableFunc(all, func(a, b fleet.Assessment) int { return cmp.Compare(a.Cluster.Name, b.Cluster.Name) })
 	var environments, teams []string
-	var matches []workflow.AssessmentView
+	var matches []fleet.Assessment
 	codes := map[string]int{}
 	for _, view := range all {
 		cluster := view.Cluster
 		environments, teams = append(environments, cluster.Environment), append(teams, cluster.Team)
-		if !list.passes("environment", cluster.Environment) || !list.passes("team", cluster.Team) || !list.passes("state", string(view.Assessment.State)) {
+		if !list.passes("environment", cluster.Environment) || !list.passes("team", cluster.Team) || !list.passes("state", string(view.State)) {
 			continue
 		}
-		for _, advice := range view.Assessment.Advice {
+		for _, advice := range view.Advice {
 			codes[advice.Code]++
 		}
-		view.Assessment.Advice = lo.Filter(view.Assessment.Advice, func(advice plan.Advice, _ int) bool { return list.passes("code", advice.Code) })
-		if len(view.Assessment.Advice) > 0 {
+		view.Advice = lo.Filter(view.Advice, func(advice plan.Advice, _ int) bool { return list.passes("code", advice.Code) })
+		if len(view.Advice) > 0 {
 			matches = append(matches, view)
 		}
 	}

@@ -12,9 +12,9 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/english"
+	"github.com/fitout-eks/fitout/internal/kind/all"
+	"github.com/fitout-eks/fitout/internal/service/fleet"
 	"github.com/fitout-eks/fitout/internal/store"
-	"github.com/fitout-eks/fitout/internal/workflow"
-	"github.com/fitout-eks/fitout/web/form"
 )
 
 func healthTiles(health fleetHealth) templ.Component {
@@ -346,7 +346,7 @@ func findingsPage(page fleetFindings) templ.Component {
 	})
 }
 
-func clusterFindings(view workflow.AssessmentView) templ.Component {
+func clusterFindings(view fleet.Assessment) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -440,7 +440,7 @@ func clusterFindings(view workflow.AssessmentView) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = assessedWhen(view.Assessment).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = assessedWhen(view).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -448,7 +448,7 @@ func clusterFindings(view workflow.AssessmentView) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = adviceList(view.Cluster, view.Assessment.Advice).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = adviceList(view.Cluster, view.Advice).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -460,7 +460,7 @@ func clusterFindings(view workflow.AssessmentView) templ.Component {
 	})
 }
 
-func driftPage(list listing, queued int, amiss []store.Enablement) templ.Component {
+func driftPage(list listing, queued int, notInSync []fleet.Enablement) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -503,7 +503,7 @@ func driftPage(list listing, queued int, amiss []store.Enablement) templ.Compone
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if len(amiss) == 0 && !list.isFiltered() {
+		if len(notInSync) == 0 && !list.isFiltered() {
 			templ_7745c5c3_Err = emptyState("No check has found drift", "An enablement that has not been checked since its last run is not listed.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -511,17 +511,17 @@ func driftPage(list listing, queued int, amiss []store.Enablement) templ.Compone
 		} else {
 			templ_7745c5c3_Err = filterBar(list,
 				list.choiceFilter("state", "Result", []option{{string(store.Drifted), "Drifted"}, {string(store.DriftUnknown), "Check failed"}}),
-				list.choiceFilter("kind", "Kind", optionsOf(form.Kinds(), kindTitle))).Render(ctx, templ_7745c5c3_Buffer)
+				list.choiceFilter("kind", "Kind", optionsOf(all.Names(), kindTitle))).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if len(amiss) == 0 {
+			if len(notInSync) == 0 {
 				templ_7745c5c3_Err = nothingMatches().Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 			} else {
-				templ_7745c5c3_Err = driftTable(amiss).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = driftTable(notInSync).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -535,7 +535,7 @@ func driftPage(list listing, queued int, amiss []store.Enablement) templ.Compone
 	})
 }
 
-func driftTable(amiss []store.Enablement) templ.Component {
+func driftTable(notInSync []fleet.Enablement) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -564,7 +564,7 @@ func driftTable(amiss []store.Enablement) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			for _, e := range amiss {
+			for _, e := range notInSync {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 24, "<tr><th scope=\"row\" class=\"subject request-cell\"><a href=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -617,9 +617,9 @@ func driftTable(amiss []store.Enablement) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var28 string
-				templ_7745c5c3_Var28, templ_7745c5c3_Err = templ.JoinStringErrs(driftGist(*e.Drift))
+				templ_7745c5c3_Var28, templ_7745c5c3_Err = templ.JoinStringErrs(driftSummary(*e.Drift))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `health.templ`, Line: 105, Col: 72}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `health.templ`, Line: 105, Col: 75}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var28))
 				if templ_7745c5c3_Err != nil {

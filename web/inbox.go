@@ -11,10 +11,13 @@ import (
 	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/fitout-eks/fitout/internal/kind/all"
 	"github.com/fitout-eks/fitout/internal/plan"
+	"github.com/fitout-eks/fitout/internal/service/fleet"
+	"github.com/fitout-eks/fitout/internal/service/request"
+	"github.com/fitout-eks/fitout/internal/service/rollout"
+	"github.com/fitout-eks/fitout/internal/service/state"
 	"github.com/fitout-eks/fitout/internal/store"
-	"github.com/fitout-eks/fitout/internal/workflow"
-	"github.com/fitout-eks/fitout/web/form"
 )
 
 var (
@@ -31,26 +34,26 @@ type inbox struct {
 	toApprove     []awaiting
 	stuck, moving ownWork
 	// unfinished are the enablements that a run has left half done, whatever has become of its request.
-	unfinished []store.Enablement
+	unfinished []fleet.Enablement
 }
 
 // awaiting is a request that the caller could approve, or all such requests of one rollout.
 type awaiting struct {
-	requests []workflow.RequestView
+	requests []request.View
 	// rollout is nil for a single request.
-	rollout *workflow.RolloutView
+	rollout *rollout.View
 }
 
 type ownWork struct {
-	requests []workflow.RequestView
-	rollouts []workflow.RolloutView
+	requests []request.View
+	rollouts []rollout.View
 }
 
 func (w ownWork) size() int { return len(w.requests) + len(w.rollouts) }
 
 func (s *server) showInbox(w http.ResponseWriter, r *http.Request) error {
 	ctx, page := r.Context(), inbox{}
-	requests, err := s.service.Inbox(ctx, callerOf(ctx))
+	requests, err := s.services.Requests.Inbox(ctx, callerOf(ctx))
 	if err != nil {
 		return err
 	}
@@ -58,16 +61,16 @@ func (s *server) showInbox(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	for _, view := range slices.SortedFunc(maps.Values(unfinished), func(a, b *workflow.RolloutView) int { return cmp.Compare(b.Seq, a.Seq) }) {
+	for _, view := range slices.SortedFunc(maps.Values(unfinished), func(a, b *rollout.View) int { return cmp.Compare(b.Seq, a.Seq) }) {
 		switch {
 		case view.RequesterID != callerOf(ctx).ID:
-		case view.State == store.RolloutHalted, view.State == store.RolloutPaused, len(inState(view.Members, troubledStates...)) > 0:
+		case view.State == store.RolloutHalted, view.State == store.RolloutPaused, len(inState(view.Members, stoppingStates...)) > 0:
 			page.stuck.rollouts = append(page.stuck.rollouts, *view)
 		default:
 			page.moving.rollouts = append(page.moving.rollouts, *view)
 		}
 	}
-	if page.unfinished, err = s.service.ListUnfinished(ctx, callerOf(ctx)); err != nil {
+	if page.unfinished, err = s.services.Fleet.ListUnfinished(ctx, callerOf(ctx)); err != nil {
 		return err
 	}
 	page.toApprove = byRollout(requests, unfinished)
@@ -81,10 +84,10 @@ func (s *server) showInbox(w http.ResponseWriter, r *http.Request) error {
 }
 
 // unfinishedRollouts gives them by id. It reads the states in the order of a rollout's life, so that one which moves on meanwhile is not missed.
-func (s *server) unfinishedRollouts(ctx context.Context) (map[string]*workflow.RolloutView, error) {
-	unfinished := map[string]*workflow.RolloutView{}
-	for _, state := range []store.RolloutState{store.RolloutPlanning, store.RolloutAwaitingApproval, store.RolloutRunning, store.RolloutPaused, store.RolloutHalted} {
-		views, err := everyPage(ctx, s.service.ListRollouts, workflow.RolloutFilter{State: string(state)})
+func (s *server) unfinishedRollouts(ctx context.Context) (map[string]*rollout.View, error) {
+	unfinished := map[string]*rollout.View{}
+	for _, each := range []store.RolloutState{store.RolloutPlanning, store.RolloutAwaitingApproval, store.RolloutRunning, store.RolloutPaused, store.RolloutHalted} {
+		views, err := state.ListAll(ctx, callerOf(ctx), s.services.Rollouts.List, rollout.Filter{State: string(each)})
 		if err != nil {
 			return nil, err
 		}
@@ -95,9 +98,9 @@ func (s *server) unfinishedRollouts(ctx context.Context) (map[string]*workflow.R
 	return unfinished, nil
 }
 
-func byRollout(requests []workflow.RequestView, rollouts map[string]*workflow.RolloutView) (rows []awaiting) {
+func byRollout(requests []request.View, rollouts map[string]*rollout.View) (rows []awaiting) {
 	for _, request := range requests {
-		its := rollouts[request.RolloutID]
+		its := rollouts[request.ParentID]
 		i := slices.IndexFunc(rows, func(row awaiting) bool { return its != nil && row.rollout == its })
 		if i < 0 {
 			i, rows = len(rows), append(rows, awaiting{rollout: its})
@@ -123,21 +126,21 @@ func (a awaiting) environments() (names []string) {
 }
 
 // ownRequests leaves out those of the rollouts that are shown in their place.
-func (s *server) ownRequests(ctx context.Context, states []store.State, shown map[string]*workflow.RolloutView) (own []workflow.RequestView, _ error) {
-	for _, state := range states {
-		all, err := everyPage(ctx, s.service.ListRequests, workflow.RequestFilter{Requester: callerOf(ctx).Name, State: string(state)})
+func (s *server) ownRequests(ctx context.Context, states []store.State, shown map[string]*rollout.View) (own []request.View, _ error) {
+	for _, each := range states {
+		all, err := state.ListAll(ctx, callerOf(ctx), s.services.Requests.List, request.Filter{Requester: callerOf(ctx).Name, State: string(each)})
 		if err != nil {
 			return nil, err
 		}
-		single := lo.Filter(all, func(request workflow.RequestView, _ int) bool { return shown[request.RolloutID] == nil })
+		single := lo.Filter(all, func(request request.View, _ int) bool { return shown[request.ParentID] == nil })
 		own = append(own, single[:min(len(single), ownInEachState)]...)
 	}
 	return own, nil
 }
 
 func (s *server) showRequests(w http.ResponseWriter, r *http.Request) error {
-	filter := workflow.RequestFilter{Cluster: r.Form.Get("cluster"), Kind: r.Form.Get("kind"), State: r.Form.Get("state"), Requester: r.Form.Get("requester")}
-	page, err := s.service.ListRequests(r.Context(), callerOf(r.Context()), filter, workflow.Paging{Token: r.Form.Get("page_token")})
+	filter := request.Filter{Cluster: r.Form.Get("cluster"), Kind: r.Form.Get("kind"), State: r.Form.Get("state"), Requester: r.Form.Get("requester")}
+	page, err := s.services.Requests.List(r.Context(), callerOf(r.Context()), filter, state.Paging{Token: r.Form.Get("page_token")})
 	if err != nil {
 		return err
 	}
@@ -162,7 +165,7 @@ func stateChoices() []option {
 
 func kindChoices() []option {
 	choices := []option{{label: "Any"}}
-	for _, kind := range form.Kinds() {
+	for _, kind := range all.Names() {
 		choices = append(choices, option{kind, label(kindText(kind))})
 	}
 	return choices

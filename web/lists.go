@@ -12,15 +12,13 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/fitout-eks/fitout/internal/auth"
-	"github.com/fitout-eks/fitout/internal/store"
-	"github.com/fitout-eks/fitout/internal/workflow"
+	"github.com/fitout-eks/fitout/internal/service/fleet"
+	"github.com/fitout-eks/fitout/internal/service/problem"
+	"github.com/fitout-eks/fitout/internal/service/state"
+	"github.com/fitout-eks/fitout/internal/service/targets"
 )
 
-const (
-	pageParameter = "page_token"
-	largestPage   = 500
-)
+const pageParameter = "page_token"
 
 // listing is the address of a page with a list, which holds the list's filters and its place.
 type listing struct {
@@ -40,7 +38,7 @@ func listingAt(path string, r *http.Request) listing {
 	return listing{path: path, query: query}
 }
 
-func (l listing) paging() workflow.Paging { return workflow.Paging{Token: l.query.Get(pageParameter)} }
+func (l listing) paging() state.Paging { return state.Paging{Token: l.query.Get(pageParameter)} }
 
 func (l listing) isFiltered() bool { return l.at("") != l.path }
 
@@ -92,7 +90,7 @@ func (l listing) passes(name, value string) bool {
 func pageOf[Item any](list *listing, items []Item, size int) ([]Item, error) {
 	skipped, err := strconv.Atoi(cmp.Or(list.query.Get(pageParameter), "0"))
 	if err != nil || skipped < 0 {
-		return nil, workflow.Refuse(workflow.Malformed, "The page is not one of this list.")
+		return nil, problem.New(problem.Malformed, "The page is not one of this list.")
 	}
 	if items = items[min(skipped, len(items)):]; len(items) > size {
 		items, list.next = items[:size], strconv.Itoa(skipped+size)
@@ -104,28 +102,15 @@ func distinctOptions(values []string) []option {
 	return optionsOf(sets.List(sets.New(values...)), verbatim)
 }
 
-// everyPage reads all that the caller sees of one of the workflow's lists.
-func everyPage[Item, Filter any](ctx context.Context, list func(context.Context, auth.Caller, Filter, workflow.Paging) (workflow.Page[Item], error), filter Filter) (all []Item, _ error) {
-	for paging := (workflow.Paging{Size: largestPage}); ; {
-		page, err := list(ctx, callerOf(ctx), filter, paging)
-		if err != nil {
-			return nil, err
-		}
-		if all, paging.Token = append(all, page.Items...), page.NextToken; paging.Token == "" {
-			return all, nil
-		}
-	}
-}
-
 // visibleClusters are all that the caller sees, by name.
-func (s *server) visibleClusters(ctx context.Context) ([]store.Cluster, error) {
-	clusters, err := everyPage(ctx, s.service.ListClusters, workflow.ClusterFilter{})
-	slices.SortStableFunc(clusters, func(a, b store.Cluster) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.ARN, b.ARN)) })
+func (s *server) visibleClusters(ctx context.Context) ([]targets.Cluster, error) {
+	clusters, err := state.ListAll(ctx, callerOf(ctx), s.services.Fleet.ListClusters, fleet.ClusterFilter{})
+	slices.SortStableFunc(clusters, func(a, b targets.Cluster) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.ARN, b.ARN)) })
 	return clusters, err
 }
 
 // clusterOptions says where a cluster is if its name does not tell it from the others.
-func clusterOptions(clusters []store.Cluster) []option {
+func clusterOptions(clusters []targets.Cluster) []option {
 	namesakes := map[string]int{}
 	for _, cluster := range clusters {
 		namesakes[cluster.Name]++

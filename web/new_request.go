@@ -11,14 +11,18 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/all"
 	"github.com/fitout-eks/fitout/internal/plan"
-	"github.com/fitout-eks/fitout/internal/store"
-	"github.com/fitout-eks/fitout/internal/workflow"
+	"github.com/fitout-eks/fitout/internal/service/fleet"
+	"github.com/fitout-eks/fitout/internal/service/problem"
+	"github.com/fitout-eks/fitout/internal/service/request"
+	"github.com/fitout-eks/fitout/internal/service/state"
+	"github.com/fitout-eks/fitout/internal/service/targets"
 	"github.com/fitout-eks/fitout/web/form"
 )
 
 // errNotYours keeps a form from starting with a spec of which a part is withheld.
-var errNotYours = workflow.Refuse(workflow.Forbidden, "You may not ask for a change to this; that needs the role requester for it.")
+var errNotYours = problem.New(problem.Forbidden, "You may not ask for a change to this; that needs the role requester for it.")
 
 // openDraft makes the blank form for an enablement, or for a cluster and a kind.
 func (s *server) openDraft(ctx context.Context, about url.Values) (d draft, err error) {
@@ -29,22 +33,22 @@ func (s *server) openDraft(ctx context.Context, about url.Values) (d draft, err 
 	if endsEnablement(about.Get("action")) {
 		d.ending = about.Get("action")
 	}
-	d.version, d.versionOf = versionIn(about, nil), about.Get("version_of")
+	d.version, d.versionOf = versionIn(about, 1), about.Get("version_of")
 	if id := about.Get("enablement"); id != "" {
-		view, err := s.service.GetEnablement(ctx, callerOf(ctx), id)
+		view, err := s.services.Fleet.GetEnablement(ctx, callerOf(ctx), id)
 		if err != nil {
 			return d, err
 		}
-		if !workflow.MayChange(callerOf(ctx), view.Enablement) {
+		if !view.MayChange(callerOf(ctx)) {
 			return d, errNotYours
 		}
-		reference, d.kind, d.enablement = view.ClusterID, view.Kind, &view.Enablement
-		d.version, d.versionOf = versionIn(about, view.Changes), view.Name
+		reference, d.kind, d.enablement = view.ClusterID, view.Kind, &view
+		d.version, d.versionOf = versionIn(about, view.Version), view.Name
 	} else if d.ending != "" {
-		return d, workflow.Refuse(workflow.Malformed, "A %s starts from the page of its enablement.", strings.ToLower(actionNouns[d.ending]))
+		return d, problem.New(problem.Malformed, "A %s starts from the page of its enablement.", strings.ToLower(actionNouns[d.ending]))
 	}
-	if !slices.Contains(form.Kinds(), d.kind) {
-		return d, workflow.Refuse(workflow.Malformed, "The kind must be one of %s.", strings.Join(form.Kinds(), ", "))
+	if !slices.Contains(all.Names(), d.kind) {
+		return d, problem.New(problem.Malformed, "The kind must be one of %s.", strings.Join(all.Names(), ", "))
 	}
 	switch d.ending {
 	case kind.ActionRemove:
@@ -57,7 +61,7 @@ func (s *server) openDraft(ctx context.Context, about url.Values) (d draft, err 
 	if d.enablement != nil {
 		d.form.Without("name")
 	}
-	d.cluster, err = s.service.ClusterForRequest(ctx, callerOf(ctx), reference)
+	d.cluster, err = s.services.Fleet.ClusterForRequest(ctx, callerOf(ctx), reference)
 	return d, err
 }
 
@@ -85,7 +89,7 @@ func (s *server) showNewRequest(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *server) draftFromRequest(ctx context.Context, id string) (draft, error) {
-	earlier, err := s.service.GetRequest(ctx, callerOf(ctx), id)
+	earlier, err := s.services.Requests.Get(ctx, callerOf(ctx), id)
 	if err != nil {
 		return draft{}, err
 	} else if earlier.Withheld != nil {
@@ -99,11 +103,11 @@ func (s *server) draftFromRequest(ctx context.Context, id string) (draft, error)
 	if err != nil {
 		return d, err
 	}
-	if d.version, err = s.service.EnablementVersionFor(ctx, earlier); err != nil {
+	if d.version, err = s.services.Requests.EnablementVersion(ctx, earlier); err != nil {
 		return d, err
 	}
 	d.versionOf = earlier.Name
-	return d, d.startFrom(workflow.NewRequest{Spec: earlier.Spec, Name: earlier.Name, Reason: earlier.Reason, Adopt: earlier.Adopt})
+	return d, d.startFrom(request.NewRequest{Spec: earlier.Spec, Name: earlier.Name, Reason: earlier.Reason, Adopt: earlier.Adopt})
 }
 
 // draftFromEnablement starts from the spec last applied or, where there is none, from the one last asked for.
@@ -112,18 +116,18 @@ func (s *server) draftFromEnablement(ctx context.Context, about url.Values) (dra
 	if err != nil || d.ending != "" {
 		return d, err
 	}
-	if repair := workflow.RepairOf(*d.enablement); repair != nil && about.Has("repair") {
-		return d, d.startFrom(workflow.NewRequest{Spec: repair.Spec, Adopt: repair.Adopt, Reason: "Repair drift"})
+	if repair := d.enablement.Repair(); repair != nil && about.Has("repair") {
+		return d, d.startFrom(request.NewRequest{Spec: repair.Spec, Adopt: repair.Adopt, Reason: "Repair drift"})
 	} else if d.enablement.Spec != nil {
-		return d, d.startFrom(workflow.NewRequest{Spec: d.enablement.Spec})
+		return d, d.startFrom(request.NewRequest{Spec: d.enablement.Spec})
 	}
-	page, err := s.service.ListRequests(ctx, callerOf(ctx), workflow.RequestFilter{Enablement: d.enablement.ID}, workflow.Paging{})
+	page, err := s.services.Requests.List(ctx, callerOf(ctx), request.Filter{Enablement: d.enablement.ID}, state.Paging{})
 	if err != nil {
 		return d, err
 	}
 	for _, earlier := range page.Items {
 		if earlier.Action == kind.ActionApply {
-			return d, d.startFrom(workflow.NewRequest{Spec: earlier.Spec, Adopt: earlier.Adopt})
+			return d, d.startFrom(request.NewRequest{Spec: earlier.Spec, Adopt: earlier.Adopt})
 		}
 	}
 	return d, nil
@@ -131,34 +135,34 @@ func (s *server) draftFromEnablement(ctx context.Context, about url.Values) (dra
 
 // draftFromOffer starts from a request that a cluster's assessment offers.
 func (s *server) draftFromOffer(ctx context.Context, clusterID, key string) (draft, error) {
-	view, err := s.service.GetAssessment(ctx, callerOf(ctx), clusterID)
+	view, err := s.services.Fleet.GetAssessment(ctx, callerOf(ctx), clusterID)
 	if err != nil {
 		return draft{}, err
 	}
-	i := slices.IndexFunc(view.Assessment.Advice, func(advice plan.Advice) bool { return advice.Request != nil && offerKey(*advice.Request) == key })
+	i := slices.IndexFunc(view.Advice, func(advice plan.Advice) bool { return advice.Request != nil && offerKey(*advice.Request) == key })
 	if i < 0 {
-		return draft{}, workflow.Refuse(workflow.NotFound, "The cluster has been assessed again, and that request is no longer on offer.")
+		return draft{}, problem.New(problem.NotFound, "The cluster has been assessed again, and that request is no longer on offer.")
 	}
-	offer := view.Assessment.Advice[i].Request
-	wish := workflow.NewRequest{Kind: offer.Kind, Name: offer.Name, Spec: offer.Spec, Adopt: offer.Adopt, Reason: "Fix what the assessment found"}
-	standings, err := s.service.ListEnablementStandings(ctx, callerOf(ctx), clusterID)
+	offer := view.Advice[i].Request
+	params := request.NewRequest{Kind: offer.Kind, Name: offer.Name, Spec: offer.Spec, Adopt: offer.Adopt, Reason: "Fix what the assessment found"}
+	statuses, err := s.services.Fleet.ListEnablementStatuses(ctx, callerOf(ctx), clusterID)
 	if err != nil {
 		return draft{}, err
 	}
 	about := url.Values{"cluster": {clusterID}, "kind": {offer.Kind}, "action": {offer.Action}}
-	for _, standing := range standings {
-		if standing.Kind == wish.Kind && standing.Name == wish.EnablementName() {
-			about.Set("enablement", standing.ID)
+	for _, status := range statuses {
+		if status.Kind == params.Kind && status.Name == params.EnablementName() {
+			about.Set("enablement", status.ID)
 		}
 	}
 	if endsEnablement(offer.Action) && !about.Has("enablement") {
-		return draft{}, workflow.Refuse(workflow.Conflict, "Nothing is left of that enablement. Assess the cluster again.")
+		return draft{}, problem.New(problem.Conflict, "Nothing is left of that enablement. Assess the cluster again.")
 	}
 	d, err := s.openDraft(ctx, about)
 	if err != nil {
 		return d, err
 	}
-	return d, d.startFrom(wish)
+	return d, d.startFrom(params)
 }
 
 func (s *server) showKindChoice(w http.ResponseWriter, r *http.Request) error {
@@ -170,19 +174,19 @@ func (s *server) showKindChoice(w http.ResponseWriter, r *http.Request) error {
 }
 
 // openToRequests are the clusters on which a caller may ask for something new.
-func openToRequests(caller auth.Caller, clusters []store.Cluster) []store.Cluster {
-	return slices.DeleteFunc(slices.Clone(clusters), func(cluster store.Cluster) bool {
-		return cluster.GoneAt != nil || !slices.ContainsFunc(form.Kinds(), func(kind string) bool { return workflow.MayRequest(caller, cluster, kind) })
+func openToRequests(caller auth.Caller, clusters []targets.Cluster) []targets.Cluster {
+	return slices.DeleteFunc(slices.Clone(clusters), func(cluster targets.Cluster) bool {
+		return cluster.GoneAt != nil || !slices.ContainsFunc(all.Names(), func(kind string) bool { return cluster.MayRequest(caller, kind) })
 	})
 }
 
 func (s *server) renderDraft(w http.ResponseWriter, r *http.Request, status int, d draft) error {
-	standings, err := s.service.ListEnablementStandings(r.Context(), callerOf(r.Context()), d.cluster.ID)
+	statuses, err := s.services.Fleet.ListEnablementStatuses(r.Context(), callerOf(r.Context()), d.cluster.ID)
 	if err != nil {
 		return err
 	}
-	affected := slices.DeleteFunc(standings, func(standing workflow.EnablementStanding) bool {
-		return standing.Kind != d.kind || d.enablement != nil && standing.ID != d.enablement.ID
+	affected := slices.DeleteFunc(statuses, func(status fleet.EnablementStatus) bool {
+		return status.Kind != d.kind || d.enablement != nil && status.ID != d.enablement.ID
 	})
 	return s.render(w, r, status, d.title(), draftPage(d, affected))
 }
@@ -194,18 +198,18 @@ func (s *server) submitNewRequest(w http.ResponseWriter, r *http.Request) error 
 		return err
 	}
 	d.form.Take(r.PostForm)
-	var made workflow.RequestView
-	wish, err := d.wish()
+	var made request.View
+	params, err := d.params()
 	if err == nil && r.PostForm.Has("check") {
 		d.checked = true
 		return s.renderDraft(w, r, http.StatusOK, d)
 	} else if err == nil {
-		made, err = s.service.Submit(ctx, callerOf(ctx), wish, d.idempotencyKey())
+		made, err = s.services.Requests.Submit(ctx, callerOf(ctx), params, d.idempotencyKey())
 	}
 	if err == nil {
 		return redirect(w, r, requestPath(made.ID))
 	}
-	status, err := s.blame(r, d.form, err)
+	status, err := s.showInForm(r, d.form, err)
 	if err != nil {
 		return err
 	}

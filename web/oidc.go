@@ -17,7 +17,7 @@ import (
 	"golang.org/x/oauth2"
 
 	"github.com/fitout-eks/fitout/internal/auth"
-	"github.com/fitout-eks/fitout/internal/workflow"
+	"github.com/fitout-eks/fitout/internal/service/problem"
 )
 
 const attemptLifetime = 10 * time.Minute
@@ -62,7 +62,7 @@ func decodeAttempt(cookie string) attempt {
 	return attempt{state: values.Get("state"), nonce: values.Get("nonce"), verifier: values.Get("verifier"), next: string(next)}
 }
 
-var errNoProvider = workflow.Refuse(workflow.NotFound, "This server has no identity provider.")
+var errNoProvider = problem.New(problem.NotFound, "This server has no identity provider.")
 
 func (s *server) goToProvider(w http.ResponseWriter, r *http.Request) error {
 	if s.signIn.OIDC == nil {
@@ -72,7 +72,7 @@ func (s *server) goToProvider(w http.ResponseWriter, r *http.Request) error {
 	_, client, err := s.provider.discover(r.Context())
 	if err != nil {
 		s.log.WarnContext(r.Context(), "a sign-in could not start", "error", err)
-		return s.renderSignIn(w, r, begun.next, problem{status: http.StatusServiceUnavailable, message: "The identity provider cannot be reached. Try again shortly."})
+		return s.renderSignIn(w, r, begun.next, errorView{status: http.StatusServiceUnavailable, message: "The identity provider cannot be reached. Try again shortly."})
 	}
 	s.setCookie(w, attemptCookie, begun.encode(), attemptLifetime)
 	return redirect(w, r, client.AuthCodeURL(begun.state, oidc.Nonce(begun.nonce), oauth2.S256ChallengeOption(begun.verifier)))
@@ -84,22 +84,22 @@ func (s *server) returnFromProvider(w http.ResponseWriter, r *http.Request) erro
 	}
 	begun := decodeAttempt(s.cookie(r, attemptCookie))
 	if begun.state == "" || begun.nonce == "" || !hmac.Equal([]byte(begun.state), []byte(r.Form.Get("state"))) {
-		return s.renderSignIn(w, r, begun.next, problem{status: http.StatusBadRequest, message: "The sign-in took too long, or began in another browser or tab. Try again."})
+		return s.renderSignIn(w, r, begun.next, errorView{status: http.StatusBadRequest, message: "The sign-in took too long, or began in another browser or tab. Try again."})
 	}
 	s.clearCookie(w, attemptCookie)
 	person, err := s.provider.identify(r.Context(), r.Form, begun)
-	if _, refused := errors.AsType[*workflow.Refusal](err); err != nil && !refused {
+	if err != nil && !problem.Is(err) {
 		s.log.WarnContext(r.Context(), "a sign-in failed", "error", err)
-		err = workflow.Refuse(workflow.Forbidden, "The identity provider did not vouch for you. Try again; the server's log has the cause.")
+		err = problem.New(problem.Forbidden, "The identity provider did not vouch for you. Try again; the server's log has the cause.")
 	}
 	if err != nil {
 		return s.renderSignIn(w, r, begun.next, s.problemOf(r, err))
 	}
-	session, secret, err := s.service.SignInAs(r.Context(), person)
+	session, err := s.services.Identity.SignInAs(r.Context(), person)
 	if err != nil {
 		return s.renderSignIn(w, r, begun.next, s.problemOf(r, err))
 	}
-	return s.enter(w, r, session, secret, begun.next)
+	return s.enter(w, r, session, begun.next)
 }
 
 // identify trades the code in the provider's answer for an ID token, and verifies that.
@@ -133,7 +133,7 @@ func (p *provider) identify(ctx context.Context, answer url.Values, begun attemp
 func identityFrom(settings auth.OIDC, subject string, claims map[string]any) (auth.Identity, error) {
 	// Some providers send the flag as a string.
 	if verified := claims["email_verified"]; settings.NameClaim == "email" && (verified == false || verified == "false") {
-		return auth.Identity{}, workflow.Refuse(workflow.Forbidden, "The identity provider has not verified your email address.")
+		return auth.Identity{}, problem.New(problem.Forbidden, "The identity provider has not verified your email address.")
 	}
 	person := auth.Identity{Issuer: settings.Issuer, Subject: subject}
 	person.Name, _ = claims[settings.NameClaim].(string)

@@ -21,8 +21,8 @@ const (
 )
 
 var (
-	statusTones = map[store.StepStatus]tone{
-		store.StepPending: tonePlain, store.StepRunning: toneInfo, store.StepWaiting: toneInfo, store.StepDone: toneGood, store.StepFailed: toneBad,
+	statusTones = map[plan.StepStatus]tone{
+		plan.StepPending: tonePlain, plan.StepRunning: toneInfo, plan.StepWaiting: toneInfo, plan.StepDone: toneGood, plan.StepFailed: toneBad,
 	}
 	nodeTones = map[drain.NodeState]tone{drain.NodeServing: tonePlain, drain.NodeCordoned: toneWarn, drain.NodeDraining: toneInfo, drain.NodeDrained: toneGood}
 )
@@ -30,7 +30,7 @@ var (
 // runStep is a step with how far it has come.
 type runStep struct {
 	plan.Step
-	status store.StepStatus
+	status plan.StepStatus
 	begun  bool
 	detail string
 	report *drain.Report
@@ -38,7 +38,7 @@ type runStep struct {
 
 // statusText tells a step that was stopped from one that has yet to start. Both are pending.
 func (step runStep) statusText() string {
-	if step.status == store.StepPending && step.begun {
+	if step.status == plan.StepPending && step.begun {
 		return "Stopped part way"
 	}
 	return label(step.status)
@@ -46,15 +46,15 @@ func (step runStep) statusText() string {
 
 type timeline []runStep
 
-func timelineOf(steps []plan.Step, progress map[plan.Key]store.Step) (line timeline) {
+func timelineOf(steps []plan.Step, progress map[plan.Key]plan.StepState) (line timeline) {
 	for _, step := range steps {
 		stored := progress[step.ID]
-		line = append(line, runStep{step, cmp.Or(stored.Status, store.StepPending), stored.Begun, stored.Detail, drain.ReportIn(stored.Progress)})
+		line = append(line, runStep{step, cmp.Or(stored.Status, plan.StepPending), stored.Begun, stored.Detail, drain.ReportIn(stored.Progress)})
 	}
 	return line
 }
 
-func (line timeline) with(statuses ...store.StepStatus) timeline {
+func (line timeline) with(statuses ...plan.StepStatus) timeline {
 	return lo.Filter(line, func(step runStep, _ int) bool { return slices.Contains(statuses, step.status) })
 }
 

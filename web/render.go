@@ -7,57 +7,59 @@ import (
 
 	"github.com/a-h/templ"
 
-	"github.com/fitout-eks/fitout/internal/workflow"
+	"github.com/fitout-eks/fitout/internal/service/apiview"
+	"github.com/fitout-eks/fitout/internal/service/problem"
+	"github.com/fitout-eks/fitout/internal/service/request"
 )
 
-// problem is an error as a person may see it.
-type problem struct {
+// errorView is an error as a person may see it.
+type errorView struct {
 	status         int
 	title, message string
 }
 
-var problemTitles = map[workflow.Reason]string{
-	workflow.Malformed:            "That could not be read",
-	workflow.Unauthenticated:      "You are not signed in",
-	workflow.Forbidden:            "That is not allowed",
-	workflow.SelfApproval:         "Someone else must approve",
-	workflow.NotFound:             "Not found",
-	workflow.Conflict:             "That cannot be done now",
-	workflow.PlanChanged:          "The plan has changed",
-	workflow.VersionChanged:       "Someone has changed it since",
-	workflow.RateLimited:          "Too many calls",
-	workflow.TooLarge:             "That is too large",
-	workflow.Invalid:              "Some fields are not valid",
-	workflow.IdempotencyKeyReused: "The form was already sent",
-	workflow.ClusterUnreachable:   "The cluster cannot be reached",
-	workflow.Internal:             "Something went wrong",
-	workflow.Unavailable:          "Temporarily unavailable",
+var problemTitles = map[problem.Reason]string{
+	problem.Malformed:            "That could not be read",
+	problem.Unauthenticated:      "You are not signed in",
+	problem.Forbidden:            "That is not allowed",
+	problem.SelfApproval:         "Someone else must approve",
+	problem.NotFound:             "Not found",
+	problem.Conflict:             "That cannot be done now",
+	problem.PlanChanged:          "The plan has changed",
+	problem.VersionChanged:       "Someone has changed it since",
+	problem.RateLimited:          "Too many calls",
+	problem.TooLarge:             "That is too large",
+	problem.Invalid:              "Some fields are not valid",
+	problem.IdempotencyKeyReused: "The form was already sent",
+	problem.ClusterUnreachable:   "The cluster cannot be reached",
+	problem.Internal:             "Something went wrong",
+	problem.Unavailable:          "Temporarily unavailable",
 }
 
-func problemFrom(refusal *workflow.Refusal) problem {
-	return problem{status: refusal.Reason.Status(), title: problemTitles[refusal.Reason], message: refusal.Message}
+func problemFrom(refusal *problem.Error) errorView {
+	return errorView{status: apiview.Status(refusal.Reason), title: problemTitles[refusal.Reason], message: refusal.Message}
 }
 
-func (s *server) problemOf(r *http.Request, err error) problem {
-	return problemFrom(workflow.RefusalOf(r, s.log, err))
+func (s *server) problemOf(r *http.Request, err error) errorView {
+	return problemFrom(apiview.Refusal(r, s.log, err))
 }
 
 func (s *server) answerError(w http.ResponseWriter, r *http.Request, err error) {
-	refusal := workflow.RefusalOf(r, s.log, err)
-	refusal.AskToWait(w.Header())
+	refusal := apiview.Refusal(r, s.log, err)
+	apiview.SetRetryAfter(w.Header(), refusal)
 	found := problemFrom(refusal)
 	if found.status == http.StatusUnauthorized {
 		sendToSignIn(w, r)
-	} else if writePage(w, r, found.status, layout(found.title, workflow.RunsPause{}, problemPage(found))) != nil {
+	} else if writePage(w, r, found.status, layout(found.title, request.RunsPause{}, problemPage(found))) != nil {
 		http.Error(w, found.message, found.status)
 	}
 }
 
 // render answers with some content inside the layout.
 func (s *server) render(w http.ResponseWriter, r *http.Request, status int, title string, content templ.Component) (err error) {
-	var pause workflow.RunsPause
+	var pause request.RunsPause
 	if callerOf(r.Context()).ID != "" {
-		if pause, err = s.service.GetPause(r.Context()); err != nil {
+		if pause, err = s.services.Requests.GetPause(r.Context()); err != nil {
 			return err
 		}
 	}

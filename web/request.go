@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -11,19 +12,20 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/fitout-eks/fitout/internal/auth"
-	"github.com/fitout-eks/fitout/internal/httpapi"
+	"github.com/fitout-eks/fitout/internal/service/apiview"
+	"github.com/fitout-eks/fitout/internal/service/request"
 	"github.com/fitout-eks/fitout/internal/store"
-	"github.com/fitout-eks/fitout/internal/workflow"
+	"github.com/fitout-eks/fitout/internal/store/audit"
 )
 
 const historyLength = 50
 
 // review is a request as one person's page shows it.
 type review struct {
-	workflow.RequestView
-	history []store.AuditEvent
+	request.View
+	history []audit.Event
 	// lastApproved is the earlier plan that the person approved, if there is one.
-	lastApproved *store.Plan
+	lastApproved *request.Plan
 	// shownPlan is the id of the first plan that the page had. It keeps that one for as long as it is open.
 	shownPlan int64
 	// refusal and typed are those of a form that was refused.
@@ -33,16 +35,14 @@ type review struct {
 // readReview takes zero as the shown plan of a page that has had none yet.
 func (s *server) readReview(ctx context.Context, id string, shownPlan int64) (v review, err error) {
 	caller := callerOf(ctx)
-	if v.RequestView, err = s.service.GetRequest(ctx, caller, id); err != nil {
+	if v.View, err = s.services.Requests.Get(ctx, caller, id); err != nil {
 		return v, err
 	}
-	if v.shownPlan = shownPlan; shownPlan == 0 {
-		v.shownPlan = v.PlanID
-	}
-	if v.history, err = s.service.History(ctx, caller, id, historyLength); err != nil || v.State != store.AwaitingApproval {
+	v.shownPlan = cmp.Or(shownPlan, v.PlanID)
+	if v.history, err = s.services.Requests.History(ctx, caller, id, historyLength); err != nil || v.State != store.AwaitingApproval {
 		return v, err
 	}
-	v.lastApproved, err = s.service.LastApprovedPlan(ctx, caller, v.RequestView)
+	v.lastApproved, err = s.services.Requests.LastApprovedPlan(ctx, caller, v.View)
 	return v, err
 }
 
@@ -61,15 +61,16 @@ func (s *server) showRequest(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *server) renderRequest(w http.ResponseWriter, r *http.Request, status int, v review) error {
-	return s.render(w, r, status, requestTitle(v.Request)+" on "+v.ClusterName, requestPage(v))
+	return s.render(w, r, status, requestTitle(v.View)+" on "+v.ClusterName, requestPage(v))
 }
 
 func (s *server) streamRequest(w http.ResponseWriter, r *http.Request) error {
 	id, shownPlan := r.PathValue("id"), shownPlanIn(r.Form)
 	sentPlan := shownPlan // A plan is large, and is sent only if the request has another than at the last update.
-	return s.stream(w, r, &livePage{
-		revise: func(ctx context.Context) (string, error) { return s.service.Revision(ctx, callerOf(ctx), id) },
-		parts: func(ctx context.Context) ([]templ.Component, error) {
+	return s.stream(w, r, livePage{
+		topic:  requestPath(id),
+		revise: func(ctx context.Context) (string, error) { return s.services.Requests.Revision(ctx, id) },
+		parts: func(ctx context.Context, _ *update) ([]templ.Component, error) {
 			v, err := s.readReview(ctx, id, shownPlan)
 			if err != nil {
 				return nil, err
@@ -86,11 +87,11 @@ func (s *server) streamRequest(w http.ResponseWriter, r *http.Request) error {
 
 // downloadEvidence gives the API's own document, so that an auditor has one format to read.
 func (s *server) downloadEvidence(w http.ResponseWriter, r *http.Request) error {
-	evidence, err := s.service.GetEvidence(r.Context(), callerOf(r.Context()), r.PathValue("id"))
+	evidence, err := s.services.Requests.GetEvidence(r.Context(), callerOf(r.Context()), r.PathValue("id"))
 	if err != nil {
 		return err
 	}
-	document, err := json.MarshalIndent(httpapi.EvidenceView(s.service, evidence), "", "  ")
+	document, err := json.MarshalIndent(apiview.Evidence(evidence), "", "  ")
 	if err != nil {
 		return fmt.Errorf("encoding the evidence: %w", err)
 	}

@@ -1,6 +1,6 @@
 package web
 
-import "github.com/fitout-eks/fitout/internal/workflow"
+import "github.com/fitout-eks/fitout/internal/service/request"
 
 func (s *server) requestRoutes() []Route {
 	routes := []Route{
@@ -13,7 +13,7 @@ func (s *server) requestRoutes() []Route {
 		post("/requests/{id}/comment", s.requestForm(s.comment)),
 		post("/requests/{id}/override", s.requestForm(s.overrideWindow)),
 	}
-	for _, action := range workflow.Actions {
+	for _, action := range request.Actions {
 		routes = append(routes, post("/requests/{id}/"+action.Verb(), s.requestForm(s.act(action))))
 	}
 	return routes

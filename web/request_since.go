@@ -14,11 +14,11 @@ import (
 // planDifference is how a plan differs from an earlier one of its request.
 type planDifference struct {
 	// added are new steps, and dropped are those that are done or no longer wanted.
-	added, dropped []plan.Step
-	revised        []stepRevision
-	access         []plan.RoleAccess
-	findings       []plan.Finding
-	wayBackDiffers bool
+	added, dropped  []plan.Step
+	revised         []stepRevision
+	access          []plan.RoleAccess
+	findings        []plan.Finding
+	rollbackDiffers bool
 }
 
 // stepRevision is a step that both plans have, and that differs.
@@ -31,11 +31,11 @@ type stepRevision struct {
 }
 
 func (d planDifference) isEmpty() bool {
-	return len(d.added)+len(d.dropped)+len(d.revised)+len(d.access)+len(d.findings) == 0 && !d.wayBackDiffers
+	return len(d.added)+len(d.dropped)+len(d.revised)+len(d.access)+len(d.findings) == 0 && !d.rollbackDiffers
 }
 
 func comparePlans(earlier, now plan.Plan) planDifference {
-	d := planDifference{wayBackDiffers: !reflect.DeepEqual(earlier.Rollback, now.Rollback)}
+	d := planDifference{rollbackDiffers: !reflect.DeepEqual(earlier.Rollback, now.Rollback)}
 	approved := map[plan.Key]plan.Step{}
 	for _, step := range earlier.Changes() {
 		approved[step.ID] = step

@@ -135,8 +135,8 @@ func lossSentences(role plan.RoleAccess) (sentences []string) {
 	return sentences
 }
 
-// toldOrDone are the findings that tell of an effect or, where none does, the steps that have it.
-func toldOrDone(p plan.Plan, effect plan.Effect) (lines []string) {
+// linesAbout are the findings that tell of an effect or, where none does, the steps that have it.
+func linesAbout(p plan.Plan, effect plan.Effect) (lines []string) {
 	for _, finding := range p.FindingsWith(effect) {
 		lines = append(lines, strings.TrimSpace(finding.Message+" "+finding.Detail))
 	}
@@ -167,7 +167,7 @@ func actionsText(actions []string) string {
 		if service, _, named := strings.Cut(action, ":"); named && !strings.HasPrefix(action, policydoc.AllBut) {
 			services = append(services, strings.ToLower(service))
 		}
-		if deservesALook(action) {
+		if isNotable(action) {
 			notable = append(notable, action)
 		}
 	}
@@ -203,8 +203,8 @@ func isUnlimited(grant policydoc.Grant) bool {
 	return len(grant.Conditions) == 0 && slices.Contains(grant.Resources, "*")
 }
 
-// deservesALook marks the actions that a reader should not skim past.
-func deservesALook(action string) bool {
+// isNotable marks the actions that a reader should not skim past.
+func isNotable(action string) bool {
 	service, name, _ := strings.Cut(strings.ToLower(action), ":")
 	isWildcard := strings.ContainsAny(action, "*?") || strings.HasPrefix(action, policydoc.AllBut)
 	return isWildcard || (service == "iam" || service == "sts") && !strings.HasPrefix(name, "get") && !strings.HasPrefix(name, "list")

@@ -3,15 +3,15 @@ package web
 import (
 	"net/http"
 
-	"github.com/fitout-eks/fitout/internal/workflow"
+	"github.com/fitout-eks/fitout/internal/service/identity"
 )
 
 // revocation is what a page says before and after one.
 type revocation struct {
 	// token is the one whose row led here. With whole, all of its holder's go too.
-	token       workflow.TokenView
+	token       identity.Token
 	whole, done bool
-	tokens      []workflow.TokenView
+	tokens      []identity.Token
 	// address is the page's own, and listAddress that of the list.
 	address, listAddress string
 }
@@ -19,14 +19,14 @@ type revocation struct {
 func (s *server) readRevocation(r *http.Request, listAddress string, done bool) (page revocation, err error) {
 	ctx := r.Context()
 	page = revocation{whole: r.Form.Has("holder"), done: done, address: r.URL.Path, listAddress: listAddress}
-	if page.token, err = s.service.GetToken(ctx, callerOf(ctx), r.PathValue("id")); err != nil {
+	if page.token, err = s.services.Identity.GetToken(ctx, callerOf(ctx), r.PathValue("id")); err != nil {
 		return page, err
 	}
-	wish := workflow.Revocation{TokenID: page.token.ID, Preview: !done}
+	params := identity.Revocation{TokenID: page.token.ID, Preview: !done}
 	if page.whole {
-		wish.TokenID, wish.Principal = "", page.token.PrincipalName
+		params.TokenID, params.Principal = "", page.token.PrincipalName
 	}
-	page.tokens, err = s.service.Revoke(ctx, callerOf(ctx), wish)
+	page.tokens, err = s.services.Identity.Revoke(ctx, callerOf(ctx), params)
 	return page, err
 }
 
@@ -55,7 +55,7 @@ func (s *server) revoke(listAddress string) handler {
 
 // takeOverToken leads back to the preview that it was on.
 func (s *server) takeOverToken(w http.ResponseWriter, r *http.Request) error {
-	if _, err := s.service.TakeOverToken(r.Context(), callerOf(r.Context()), r.PathValue("id")); err != nil {
+	if _, err := s.services.Identity.TakeOverToken(r.Context(), callerOf(r.Context()), r.PathValue("id")); err != nil {
 		return err
 	}
 	return redirect(w, r, localPath(r.PostForm.Get("next")))

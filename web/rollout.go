@@ -12,8 +12,9 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/rules/waves"
+	"github.com/fitout-eks/fitout/internal/service/request"
+	"github.com/fitout-eks/fitout/internal/service/rollout"
 	"github.com/fitout-eks/fitout/internal/store"
-	"github.com/fitout-eks/fitout/internal/workflow"
 )
 
 // groupsOnPage bounds the page of a rollout in which every plan is odd. Each page has an approval of its own.
@@ -21,7 +22,7 @@ const groupsOnPage = 20
 
 // rolloutReview is a rollout as one person's page shows it.
 type rolloutReview struct {
-	workflow.RolloutView
+	rollout.View
 	list listing
 	// groups are those of this page. There are none while the page has no plans, or outdated ones.
 	groups []planGroup
@@ -29,19 +30,19 @@ type rolloutReview struct {
 	shown, current string
 	// refusal and typed are those of a form that was refused, and refused has the members whose approval was, by the reason.
 	refusal, typed string
-	refused        map[string][]workflow.Member
+	refused        map[string][]rollout.Member
 }
 
 type planGroup struct {
 	waves.Group
-	members []workflow.Member
+	members []rollout.Member
 	// example is the member whose plan is shown. It is read only with the plans.
-	example workflow.RequestView
+	example request.View
 }
 
 // reviewRollout takes the fields by which a page, in a form or in the address of its stream, says what it shows.
-func reviewRollout(view workflow.RolloutView, fields url.Values) (rolloutReview, error) {
-	v := rolloutReview{RolloutView: view, shown: fields.Get("shown"), list: listing{path: rolloutPath(view.ID), query: url.Values{}}}
+func reviewRollout(view rollout.View, fields url.Values) (rolloutReview, error) {
+	v := rolloutReview{View: view, shown: fields.Get("shown"), list: listing{path: rolloutPath(view.ID), query: url.Values{}}}
 	if place := fields.Get(pageParameter); place != "" {
 		v.list.query.Set(pageParameter, place)
 	}
@@ -56,7 +57,7 @@ func reviewRollout(view workflow.RolloutView, fields url.Values) (rolloutReview,
 	}
 	groups, err := pageOf(&v.list, all, groupsOnPage)
 	for _, group := range groups {
-		v.groups = append(v.groups, planGroup{Group: group, members: lo.Filter(view.Members, func(member workflow.Member, _ int) bool {
+		v.groups = append(v.groups, planGroup{Group: group, members: lo.Filter(view.Members, func(member rollout.Member, _ int) bool {
 			return member.Outline != nil && member.Outline.Likeness == group.Likeness
 		})})
 	}
@@ -67,7 +68,7 @@ func reviewRollout(view workflow.RolloutView, fields url.Values) (rolloutReview,
 func (s *server) readPlans(ctx context.Context, v *rolloutReview) error {
 	for i, group := range v.groups {
 		member := append(inState(group.members, store.AwaitingApproval), group.members[0])[0]
-		example, err := s.service.GetRequest(ctx, callerOf(ctx), member.ID)
+		example, err := s.services.Requests.Get(ctx, callerOf(ctx), member.ID)
 		if err != nil {
 			return err
 		}
@@ -81,7 +82,7 @@ func (s *server) readPlans(ctx context.Context, v *rolloutReview) error {
 }
 
 func (s *server) readRolloutPage(ctx context.Context, id string, fields url.Values) (v rolloutReview, _ error) {
-	view, err := s.service.GetRollout(ctx, callerOf(ctx), id)
+	view, err := s.services.Rollouts.Get(ctx, callerOf(ctx), id)
 	if err != nil {
 		return v, err
 	}
@@ -96,25 +97,22 @@ func (s *server) showRollout(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return s.render(w, r, http.StatusOK, rolloutTitle(v.Wish), rolloutPage(v))
+	return s.render(w, r, http.StatusOK, rolloutTitle(v.Spec), rolloutPage(v))
 }
 
 func (s *server) streamRollout(w http.ResponseWriter, r *http.Request) error {
-	var view workflow.RolloutView
-	fields := maps.Clone(r.Form)
+	id, fields := r.PathValue("id"), maps.Clone(r.Form)
 	sent := fields.Get("shown") // The plans are large, and are sent only if they are others than at the last update.
-	return s.stream(w, r, &livePage{
-		revise: func(ctx context.Context) (_ string, err error) {
-			view, err = s.service.GetRollout(ctx, callerOf(ctx), r.PathValue("id"))
-			return digestOf(view), err
-		},
-		parts: func(ctx context.Context) ([]templ.Component, error) {
-			v, err := reviewRollout(view, fields)
+	return s.stream(w, r, livePage{
+		topic:  rolloutPath(id),
+		revise: func(ctx context.Context) (string, error) { return s.services.Rollouts.Revision(ctx, id) },
+		parts: func(ctx context.Context, next *update) ([]templ.Component, error) {
+			v, progress, err := s.sharedRollout(ctx, next, id, fields)
 			sendsPlans := v.current != sent || v.current == ""
 			if err == nil && sendsPlans {
 				err = s.readPlans(ctx, &v)
 			}
-			parts := []templ.Component{rolloutHead(v), rolloutProgress(v), rolloutSide(v)}
+			parts := []templ.Component{rolloutHead(v), templ.Raw(progress), rolloutSide(v)}
 			if sendsPlans {
 				parts = append(parts, rolloutPlans(v))
 			}
@@ -123,6 +121,24 @@ func (s *server) streamRollout(w http.ResponseWriter, r *http.Request) error {
 			return parts, err
 		},
 	})
+}
+
+// sharedRollout reads a rollout once for all of its pages, and draws its progress once for all callers with the same roles, who see the same requests.
+func (s *server) sharedRollout(ctx context.Context, next *update, id string, fields url.Values) (_ rolloutReview, progressHTML string, _ error) {
+	snapshot, err := share(ctx, next, "snapshot", func(ctx context.Context) (rollout.Snapshot, error) { return s.services.Rollouts.Snapshot(ctx, id) })
+	if err != nil {
+		return rolloutReview{}, "", err
+	}
+	view, err := s.services.Rollouts.ViewOf(ctx, callerOf(ctx), snapshot)
+	if err != nil {
+		return rolloutReview{}, "", err
+	}
+	v, err := reviewRollout(view, fields)
+	if err != nil {
+		return v, "", err
+	}
+	html, err := share(ctx, next, digestOf(callerOf(ctx).Memberships), func(ctx context.Context) (string, error) { return renderHTML(ctx, rolloutProgress(v)) })
+	return v, html, err
 }
 
 // isOutdated tells that the rollout has other plans than the page.
@@ -135,22 +151,17 @@ func (v rolloutReview) eventsPath() string {
 }
 
 // toApprove are the members in the groups of this page that the caller has the role to approve.
-func (v rolloutReview) toApprove(caller auth.Caller) (members []workflow.Member) {
+func (v rolloutReview) toApprove(caller auth.Caller) (members []rollout.Member) {
 	approvable := v.Approvable(caller)
 	for _, group := range v.groups {
-		members = append(members, lo.Filter(group.members, func(member workflow.Member, _ int) bool { return approvable[member.ID] != "" })...)
+		members = append(members, lo.Filter(group.members, func(member rollout.Member, _ int) bool { return approvable[member.ID] != "" })...)
 	}
 	return members
 }
 
-// isHaltedByCheck tells that it was the drift check after a soak that halted it.
-func (v rolloutReview) isHaltedByCheck() bool {
-	return v.State == store.RolloutHalted && v.ChecksAskedAt != nil
-}
-
 // nameOf has the enablement's name too, where a cluster may have several in the rollout.
-func (v rolloutReview) nameOf(member workflow.Member) string {
-	if v.Wish.Name == waves.EveryName {
+func (v rolloutReview) nameOf(member rollout.Member) string {
+	if v.Spec.Name == waves.EveryName {
 		return member.ClusterName + "/" + member.Name
 	}
 	return member.ClusterName

@@ -4,7 +4,8 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/fitout-eks/fitout/internal/workflow"
+	"github.com/fitout-eks/fitout/internal/service/problem"
+	"github.com/fitout-eks/fitout/internal/service/rollout"
 )
 
 // rolloutChange gives why it was refused for some of the requests, by their ids.
@@ -15,7 +16,7 @@ func (s *server) rolloutForm(change rolloutChange) handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		id, comment := r.PathValue("id"), r.PostForm.Get("comment")
 		var refused map[string]string
-		failure := checkForm(r, "Comment", "comment")
+		failure := validateForm(r, "Comment", "comment")
 		if failure == nil {
 			refused, failure = change(r, id, comment)
 		}
@@ -33,13 +34,13 @@ func (s *server) rolloutForm(change rolloutChange) handler {
 			found := s.problemOf(r, failure)
 			status, v.refusal, v.typed = found.status, found.message, comment
 		}
-		v.refused = map[string][]workflow.Member{}
+		v.refused = map[string][]rollout.Member{}
 		for _, member := range v.Members {
 			if why, was := refused[member.ID]; was {
 				v.refused[why] = append(v.refused[why], member)
 			}
 		}
-		return s.render(w, r, status, rolloutTitle(v.Wish), rolloutPage(v))
+		return s.render(w, r, status, rolloutTitle(v.Spec), rolloutPage(v))
 	}
 }
 
@@ -51,20 +52,20 @@ func (s *server) approveRollout(r *http.Request, id, comment string) (map[string
 		digests[requestID] = digest
 	}
 	if len(digests) == 0 {
-		return nil, workflow.Refuse(workflow.Invalid, "The form names no plan to approve.")
+		return nil, problem.New(problem.Invalid, "The form names no plan to approve.")
 	}
-	approval, err := s.service.ApproveRollout(ctx, callerOf(ctx), id, digests, comment)
+	approval, err := s.services.Rollouts.Approve(ctx, callerOf(ctx), id, digests, comment)
 	return approval.Refused, err
 }
 
 func (s *server) rejectRollout(r *http.Request, id, comment string) (map[string]string, error) {
-	_, err := s.service.RejectRollout(r.Context(), callerOf(r.Context()), id, comment)
+	_, err := s.services.Rollouts.Reject(r.Context(), callerOf(r.Context()), id, comment)
 	return nil, err
 }
 
-func (s *server) steer(action workflow.RolloutAction) rolloutChange {
+func (s *server) steer(action rollout.Action) rolloutChange {
 	return func(r *http.Request, id, comment string) (map[string]string, error) {
-		_, err := s.service.Steer(r.Context(), callerOf(r.Context()), id, action, comment, r.Form.Has("skip_check"))
+		_, err := s.services.Rollouts.Act(r.Context(), callerOf(r.Context()), id, action, comment, r.Form.Has("skip_check"))
 		return nil, err
 	}
 }

@@ -9,15 +9,15 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/rules/waves"
+	"github.com/fitout-eks/fitout/internal/service/rollout"
 	"github.com/fitout-eks/fitout/internal/store"
-	"github.com/fitout-eks/fitout/internal/workflow"
 )
 
 // largeRollout has 1,000 plans that await approval. The first odd ones are each like no other.
-func largeRollout(odd int) workflow.RolloutView {
-	view := workflow.RolloutView{Rollout: store.Rollout{ID: "rol_1", State: store.RolloutAwaitingApproval}, WaveCount: 1}
+func largeRollout(odd int) rollout.View {
+	view := rollout.View{ID: "rol_1", State: store.RolloutAwaitingApproval, WaveCount: 1}
 	for i := range 1000 {
-		view.Members = append(view.Members, workflow.Member{
+		view.Members = append(view.Members, rollout.Member{
 			ID: fmt.Sprint("req_", i), ClusterName: fmt.Sprint("shop-", i), Team: "orders", RequesterID: "prn_developer", State: store.AwaitingApproval, Wave: 1,
 			PlanDigest: fmt.Sprint("sha256:", i), Outline: &waves.Outline{Likeness: fmt.Sprint(min(i, odd)), Changes: []string{"update role"}},
 		})

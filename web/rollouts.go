@@ -7,9 +7,9 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/rules/waves"
+	"github.com/fitout-eks/fitout/internal/service/rollout"
 	"github.com/fitout-eks/fitout/internal/store"
 	"github.com/fitout-eks/fitout/internal/validate"
-	"github.com/fitout-eks/fitout/internal/workflow"
 	"github.com/fitout-eks/fitout/web/form"
 )
 
@@ -23,7 +23,7 @@ func (s *server) rolloutRoutes() []Route {
 		post("/rollouts/{id}/approve", s.rolloutForm(s.approveRollout)),
 		post("/rollouts/{id}/reject", s.rolloutForm(s.rejectRollout)),
 	}
-	for _, action := range workflow.RolloutActions {
+	for _, action := range rollout.Actions {
 		routes = append(routes, post("/rollouts/{id}/"+action.Verb(), s.rolloutForm(s.steer(action))))
 	}
 	return routes
@@ -37,23 +37,23 @@ var rolloutTones = map[store.RolloutState]tone{
 func rolloutPath(id string) string { return "/rollouts/" + id }
 
 // rolloutTitle is such as "Roll out Karpenter" or "Roll out to every node pool".
-func rolloutTitle(wish waves.Rollout) string {
-	switch wish.Name {
+func rolloutTitle(params waves.Rollout) string {
+	switch params.Name {
 	case waves.EveryName:
-		return "Roll out to every " + kindText(wish.Kind)
+		return "Roll out to every " + kindText(params.Kind)
 	case "default":
-		return "Roll out " + kindText(wish.Kind)
+		return "Roll out " + kindText(params.Kind)
 	}
-	return "Roll out " + kindText(wish.Kind) + " " + wish.Name
+	return "Roll out " + kindText(params.Kind) + " " + params.Name
 }
 
-func inState(members []workflow.Member, states ...store.State) []workflow.Member {
-	return lo.Filter(members, func(member workflow.Member, _ int) bool { return slices.Contains(states, member.State) })
+func inState(members []rollout.Member, states ...store.State) []rollout.Member {
+	return lo.Filter(members, func(member rollout.Member, _ int) bool { return slices.Contains(states, member.State) })
 }
 
 func (s *server) showRollouts(w http.ResponseWriter, r *http.Request) error {
 	ctx, list := r.Context(), listingAt("/rollouts", r)
-	page, err := s.service.ListRollouts(ctx, callerOf(ctx), workflow.RolloutFilter{State: list.query.Get("state"), Kind: list.query.Get("kind")}, list.paging())
+	page, err := s.services.Rollouts.List(ctx, callerOf(ctx), rollout.Filter{State: list.query.Get("state"), Kind: list.query.Get("kind")}, list.paging())
 	if err != nil {
 		return err
 	}
@@ -75,24 +75,24 @@ func (s *server) showNewRollout(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *server) submitNewRollout(w http.ResponseWriter, r *http.Request) error {
-	var made workflow.RolloutView
+	var made rollout.View
 	sent := newRolloutForm().Take(r.PostForm)
-	wish, err := rolloutWish(sent)
+	params, err := rolloutSpecOf(sent)
 	if err == nil {
-		made, err = s.service.CreateRollout(r.Context(), callerOf(r.Context()), wish)
+		made, err = s.services.Rollouts.Create(r.Context(), callerOf(r.Context()), params)
 	}
 	if err == nil {
 		return redirect(w, r, rolloutPath(made.ID))
 	}
-	status, err := s.blame(r, sent, err)
+	status, err := s.showInForm(r, sent, err)
 	if err != nil {
 		return err
 	}
 	return s.render(w, r, status, "New rollout", newRolloutPage(sent))
 }
 
-// rolloutWish checks the form as the API checks a body.
-func rolloutWish(sent *form.Form) (waves.Rollout, error) {
-	body, faults := sent.Body()
-	return decodeChecked[waves.Rollout](body, faults, validate.Rollout)
+// rolloutSpecOf checks the form as the API checks a body.
+func rolloutSpecOf(sent *form.Form) (waves.Rollout, error) {
+	body, errs := sent.Body()
+	return decodeValid[waves.Rollout](body, errs, validate.Rollout)
 }

@@ -11,18 +11,17 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/fitout-eks/fitout/internal/input"
-	"github.com/fitout-eks/fitout/internal/store"
-	"github.com/fitout-eks/fitout/internal/workflow"
+	"github.com/fitout-eks/fitout/internal/service/problem"
 	"github.com/fitout-eks/fitout/web/form"
 )
 
-// blame writes an error into a form if the sender can fix it there, and gives the status with which to show the form again.
+// showInForm writes an error into a form if the sender can fix it there, and gives the status with which to show the form again.
 // Any other error comes back.
-func (s *server) blame(r *http.Request, sent *form.Form, err error) (int, error) {
-	refusal, refused := errors.AsType[*workflow.Refusal](err)
-	if faults, faulty := errors.AsType[input.Errors](err); faulty {
-		sent.Blame(faults)
-	} else if refused && refusal.Reason != workflow.NotFound && refusal.Reason != workflow.Unauthenticated {
+func (s *server) showInForm(r *http.Request, sent *form.Form, err error) (int, error) {
+	refusal, refused := errors.AsType[*problem.Error](err)
+	if errs, invalid := errors.AsType[input.Errors](err); invalid {
+		sent.Blame(errs)
+	} else if refused && refusal.Reason != problem.NotFound && refusal.Reason != problem.Unauthenticated {
 		sent.Problems = append(sent.Problems, form.Problem{Detail: refusal.Message})
 	} else {
 		return 0, err
@@ -31,9 +30,9 @@ func (s *server) blame(r *http.Request, sent *form.Form, err error) (int, error)
 }
 
 // versionIn is that of the object as a form showed it. A form that is sent back with a fault keeps it, and a fresh one has the present one.
-func versionIn(fields url.Values, present store.Changes) int64 {
+func versionIn(fields url.Values, present int64) int64 {
 	version, _ := strconv.ParseInt(fields.Get("version"), 10, 64) // What is no number is none.
-	return cmp.Or(version, present.Version())
+	return cmp.Or(version, present)
 }
 
 func controlID(f *form.Field) string {

@@ -25,7 +25,7 @@ const (
 // visit is what every page knows of the call that it answers.
 type visit struct {
 	path string
-	// caller has no ID until a session is recognised.
+	// caller has no ID until a session is authenticated.
 	caller auth.Caller
 	csrf   string
 }
@@ -37,10 +37,10 @@ func visitOf(ctx context.Context) *visit { return ctx.Value(visitKey{}).(*visit)
 // callerOf is who is signed in. In a template, the context is ctx.
 func callerOf(ctx context.Context) auth.Caller { return visitOf(ctx).caller }
 
-// recognise finds the caller by the session's cookie.
-func (s *server) recognise(r *http.Request) error {
+// authenticate finds the caller by the session's cookie.
+func (s *server) authenticate(r *http.Request) error {
 	secret := s.cookie(r, sessionCookie)
-	caller, err := s.service.AuthenticateSession(r.Context(), secret)
+	caller, err := s.services.Identity.AuthenticateSession(r.Context(), secret)
 	if err != nil {
 		return err
 	}

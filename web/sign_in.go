@@ -8,7 +8,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/fitout-eks/fitout/internal/store"
+	"github.com/fitout-eks/fitout/internal/service/identity"
 )
 
 // A longer address would not fit the cookie that keeps it during a sign-in.
@@ -44,10 +44,10 @@ func withNext(path, next string) string {
 }
 
 func (s *server) showSignIn(w http.ResponseWriter, r *http.Request) error {
-	return s.renderSignIn(w, r, r.Form.Get("next"), problem{status: http.StatusOK})
+	return s.renderSignIn(w, r, r.Form.Get("next"), errorView{status: http.StatusOK})
 }
 
-func (s *server) renderSignIn(w http.ResponseWriter, r *http.Request, next string, refused problem) error {
+func (s *server) renderSignIn(w http.ResponseWriter, r *http.Request, next string, refused errorView) error {
 	secret := s.cookie(r, signInCookie)
 	if secret == "" {
 		secret = rand.Text()
@@ -61,22 +61,22 @@ func (s *server) signInWithToken(w http.ResponseWriter, r *http.Request) error {
 	next := r.PostForm.Get("next")
 	token := strings.TrimSpace(r.PostForm.Get("token"))
 	if token == "" {
-		return s.renderSignIn(w, r, next, problem{status: http.StatusUnauthorized, message: "Paste a token."})
+		return s.renderSignIn(w, r, next, errorView{status: http.StatusUnauthorized, message: "Paste a token."})
 	}
-	session, secret, err := s.service.SignInWithToken(r.Context(), token)
+	session, err := s.services.Identity.SignInWithToken(r.Context(), token)
 	if err != nil {
 		return s.renderSignIn(w, r, next, s.problemOf(r, err))
 	}
-	return s.enter(w, r, session, secret, next)
+	return s.enter(w, r, session, next)
 }
 
-func (s *server) enter(w http.ResponseWriter, r *http.Request, session store.Token, secret, next string) error {
-	s.setCookie(w, sessionCookie, secret, time.Until(session.ExpiresAt))
+func (s *server) enter(w http.ResponseWriter, r *http.Request, session identity.Issued, next string) error {
+	s.setCookie(w, sessionCookie, session.Secret, time.Until(session.ExpiresAt))
 	return redirect(w, r, localPath(next))
 }
 
 func (s *server) signOut(w http.ResponseWriter, r *http.Request) error {
-	if err := s.service.SignOut(r.Context(), callerOf(r.Context())); err != nil {
+	if err := s.services.Identity.SignOut(r.Context(), callerOf(r.Context())); err != nil {
 		return err
 	}
 	s.clearCookie(w, sessionCookie)

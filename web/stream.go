@@ -6,40 +6,41 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/a-h/templ"
 
-	"github.com/fitout-eks/fitout/internal/workflow"
+	"github.com/fitout-eks/fitout/internal/service/problem"
 )
 
-const (
-	// A stream asks the database, so it sees the work of every replica.
-	lookInterval = time.Second
-	// An unchanged page is sent again this often, which keeps its ages true and a proxy's connection open.
-	refreshInterval = 20 * time.Second
-	sendTimeout     = 30 * time.Second
-)
+const sendTimeout = 30 * time.Second
 
 // livePage is what a stream knows of the page that it keeps up to date.
 type livePage struct {
-	// revise gives something that changes whenever the page would.
-	revise func(context.Context) (string, error)
-	// parts each have an id, by which app.js puts them in place.
-	parts func(context.Context) ([]templ.Component, error)
-
-	revision string
-	sentAt   time.Time
+	// topic names its object, and revise is the same for all pages of that.
+	topic  string
+	revise reviser
+	// parts each have an id, by which app.js puts them in place. They are for the caller in the context.
+	parts func(context.Context, *update) ([]templ.Component, error)
 }
 
 // stream sends the parts of a page again as they change, in server-sent events.
-func (s *server) stream(w http.ResponseWriter, r *http.Request, page *livePage) error {
-	update, err := page.nextUpdate(r.Context())
+func (s *server) stream(w http.ResponseWriter, r *http.Request, page livePage) error {
+	// The page's first poll has its caller authenticated again, since access may have changed since this call began.
+	var seen revisions
+	var err error
+	if seen.object, err = page.revise(r.Context()); err != nil {
+		return err
+	}
+	html, err := page.render(r.Context(), &update{})
 	if err != nil {
 		return err
 	}
+	updates, unsubscribe := s.watch.subscribe(page.topic, page.revise, seen)
+	defer unsubscribe()
 	s.watchShutdown.Do(func() {
 		if httpServer, ok := r.Context().Value(http.ServerContextKey).(*http.Server); ok {
 			httpServer.RegisterOnShutdown(sync.OnceFunc(func() { close(s.stopping) }))
@@ -47,53 +48,64 @@ func (s *server) stream(w http.ResponseWriter, r *http.Request, page *livePage) 
 	})
 	w.Header().Set("Content-Type", "text/event-stream")
 	w.Header().Set("X-Accel-Buffering", "no")
-	ticker := time.NewTicker(lookInterval)
-	defer ticker.Stop()
-	for update == "" || sendEvent(w, "update", update) == nil {
+	for html == "" || sendEvent(w, "update", html) == nil {
 		select {
 		case <-r.Context().Done():
 			return nil
 		case <-s.stopping:
 			return nil
-		case <-ticker.C:
-		}
-		if err = s.recognise(r); err == nil {
-			update, err = page.nextUpdate(r.Context())
-		}
-		if err != nil {
-			s.endStream(w, r, err)
-			break
+		case next := <-updates:
+			if html, err = s.renderUpdate(r, page, seen, next); err != nil {
+				s.endStream(w, r, err)
+				return nil
+			}
+			seen = next.revisions
 		}
 	}
 	return nil
 }
 
+// renderUpdate is empty if the page is up to date, as after someone else's sign-in.
+func (s *server) renderUpdate(r *http.Request, page livePage, seen revisions, next *update) (string, error) {
+	if next.err != nil {
+		return "", next.err
+	}
+	rights := callerOf(r.Context()).Memberships
+	if next.access != seen.access {
+		if err := s.authenticate(r); err != nil {
+			return "", err
+		}
+	}
+	if next.object == seen.object && !next.refresh && slices.Equal(rights, callerOf(r.Context()).Memberships) {
+		return "", nil
+	}
+	return page.render(r.Context(), next)
+}
+
 // endStream tells a page that has lost its right to what it shows. After any other failure, the page connects again.
 func (s *server) endStream(w http.ResponseWriter, r *http.Request, cause error) {
-	if refusal, refused := errors.AsType[*workflow.Refusal](cause); refused {
+	if refusal, refused := errors.AsType[*problem.Error](cause); refused {
 		_ = sendEvent(w, "end", problemTitles[refusal.Reason]+".") // The stream ends either way.
 	} else if r.Context().Err() == nil {
 		s.log.WarnContext(r.Context(), "a stream of events broke off", "error", cause)
 	}
 }
 
-// nextUpdate is HTML, or empty if the page is up to date.
-func (p *livePage) nextUpdate(ctx context.Context) (string, error) {
+func (p livePage) render(ctx context.Context, next *update) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	revision, err := p.revise(ctx)
-	if err != nil || revision == p.revision && time.Since(p.sentAt) < refreshInterval {
-		return "", err
-	}
-	parts, err := p.parts(ctx)
+	parts, err := p.parts(ctx, next)
 	if err != nil {
 		return "", err
 	}
+	return renderHTML(ctx, parts...)
+}
+
+func renderHTML(ctx context.Context, parts ...templ.Component) (string, error) {
 	var html strings.Builder
 	if err := templ.Join(parts...).Render(ctx, &html); err != nil {
 		return "", fmt.Errorf("rendering an update: %w", err)
 	}
-	p.revision, p.sentAt = revision, time.Now()
 	return html.String(), nil
 }
 

@@ -5,14 +5,14 @@ import (
 	"net/http"
 
 	"github.com/fitout-eks/fitout/internal/auth"
+	"github.com/fitout-eks/fitout/internal/service/identity"
 	"github.com/fitout-eks/fitout/internal/store"
-	"github.com/fitout-eks/fitout/internal/workflow"
 	"github.com/fitout-eks/fitout/web/form"
 )
 
 // issuedToken is shown once, in the answer to the form that made it. A redirect would have to store its secret.
 type issuedToken struct {
-	store.Token
+	identity.Token
 	secret string
 }
 
@@ -33,7 +33,7 @@ func (s *server) showTokens(w http.ResponseWriter, r *http.Request) error {
 
 func (s *server) renderTokens(w http.ResponseWriter, r *http.Request, status int, f *form.Form, issued issuedToken) error {
 	ctx, list := r.Context(), listingAt("/admin/tokens", r)
-	page, err := s.service.ListLiveTokens(ctx, callerOf(ctx), workflow.TokenFilter{Holder: list.query.Get("holder"), Kind: list.query.Get("kind")}, list.paging())
+	page, err := s.services.Identity.ListLiveTokens(ctx, callerOf(ctx), identity.TokenFilter{Holder: list.query.Get("holder"), Kind: list.query.Get("kind")}, list.paging())
 	if err != nil {
 		return err
 	}
@@ -47,18 +47,18 @@ func (s *server) createToken(w http.ResponseWriter, r *http.Request) error {
 		Role       auth.Role
 		ExpiresIn  string `json:"expires_in"`
 	}
-	var token workflow.TokenView
+	var token identity.Token
 	var secret string
 	sent := tokenForm().Take(r.PostForm)
 	err := sent.Decode(&body)
 	if err == nil {
-		token, secret, err = s.service.CreateToken(r.Context(), callerOf(r.Context()),
-			workflow.NewToken{Name: body.Name, Role: body.Role, Team: body.Team, ExpiresIn: body.ExpiresIn})
+		token, secret, err = s.services.Identity.CreateToken(r.Context(), callerOf(r.Context()),
+			identity.NewToken{Name: body.Name, Role: body.Role, Team: body.Team, ExpiresIn: body.ExpiresIn})
 	}
 	if err == nil {
-		return s.renderTokens(w, r, http.StatusOK, tokenForm(), issuedToken{token.Token, secret})
+		return s.renderTokens(w, r, http.StatusOK, tokenForm(), issuedToken{token, secret})
 	}
-	status, err := s.blame(r, sent, err)
+	status, err := s.showInForm(r, sent, err)
 	if err != nil {
 		return err
 	}
@@ -66,17 +66,16 @@ func (s *server) createToken(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *server) rotateToken(w http.ResponseWriter, r *http.Request) error {
-	token, secret, err := s.service.RotateToken(r.Context(), callerOf(r.Context()), r.PathValue("id"), "")
+	token, secret, err := s.services.Identity.RotateToken(r.Context(), callerOf(r.Context()), r.PathValue("id"), "")
 	if err != nil {
 		return err
 	}
-	return s.renderTokens(w, r, http.StatusOK, tokenForm(), issuedToken{token.Token, secret})
+	return s.renderTokens(w, r, http.StatusOK, tokenForm(), issuedToken{token, secret})
 }
 
 // makerName is for a list of tokens.
-func makerName(token workflow.TokenView) string {
-	_, name := token.Maker()
-	return cmp.Or(name, "the operator")
+func makerName(token identity.Token) string {
+	return cmp.Or(token.MakerName, "the operator")
 }
 
 func (s *server) showMe(w http.ResponseWriter, r *http.Request) error {
@@ -85,7 +84,7 @@ func (s *server) showMe(w http.ResponseWriter, r *http.Request) error {
 
 func (s *server) renderMe(w http.ResponseWriter, r *http.Request, issued issuedToken) error {
 	ctx, list := r.Context(), listingAt("/me", r)
-	page, err := s.service.ListLiveTokens(ctx, callerOf(ctx), workflow.TokenFilter{Own: true}, list.paging())
+	page, err := s.services.Identity.ListLiveTokens(ctx, callerOf(ctx), identity.TokenFilter{Own: true}, list.paging())
 	if err != nil {
 		return err
 	}
@@ -99,9 +98,9 @@ func (s *server) ownURL(r *http.Request) string {
 }
 
 func (s *server) createPersonalToken(w http.ResponseWriter, r *http.Request) error {
-	token, secret, err := s.service.CreatePersonalToken(r.Context(), callerOf(r.Context()), r.PostForm.Get("expires_in"))
+	token, err := s.services.Identity.CreatePersonalToken(r.Context(), callerOf(r.Context()), r.PostForm.Get("expires_in"))
 	if err != nil {
 		return err
 	}
-	return s.renderMe(w, r, issuedToken{token, secret})
+	return s.renderMe(w, r, issuedToken{identity.Token{ID: token.ID, ExpiresAt: token.ExpiresAt}, token.Secret})
 }

@@ -13,12 +13,12 @@ import (
 	"cmp"
 
 	"github.com/fitout-eks/fitout/internal/auth"
+	"github.com/fitout-eks/fitout/internal/service/identity"
 	"github.com/fitout-eks/fitout/internal/store"
-	"github.com/fitout-eks/fitout/internal/workflow"
 	"github.com/fitout-eks/fitout/web/form"
 )
 
-func tokensPage(list listing, tokens []workflow.TokenView, f *form.Form, issued issuedToken) templ.Component {
+func tokensPage(list listing, tokens []identity.Token, f *form.Form, issued issuedToken) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -140,7 +140,7 @@ func tokensPage(list listing, tokens []workflow.TokenView, f *form.Form, issued 
 	})
 }
 
-func mePage(list listing, tokens []workflow.TokenView, issued issuedToken, ownURL string) templ.Component {
+func mePage(list listing, tokens []identity.Token, issued issuedToken, ownURL string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -367,7 +367,7 @@ func tokenColumns(revocable bool) []column {
 	return columns
 }
 
-func tokensTable(address string, tokens []workflow.TokenView, revocable bool) templ.Component {
+func tokensTable(address string, tokens []identity.Token, revocable bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -480,7 +480,7 @@ func tokensTable(address string, tokens []workflow.TokenView, revocable bool) te
 	})
 }
 
-func tokenCells(token workflow.TokenView) templ.Component {
+func tokenCells(token identity.Token) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

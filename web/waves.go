@@ -7,15 +7,15 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/fitout-eks/fitout/internal/service/rollout"
 	"github.com/fitout-eks/fitout/internal/store"
-	"github.com/fitout-eks/fitout/internal/workflow"
 )
 
 // A wave of more requests than this is drawn as squares, and names only those that run or need a person.
 const namedInWave = 12
 
-// cellLook is how the picture of the waves draws a state. The sign says as much as the colour.
-type cellLook struct {
+// cellStyle is how the picture of the waves draws a state. The sign says as much as the colour.
+type cellStyle struct {
 	sign string
 	tone tone
 }
@@ -25,8 +25,8 @@ var cellSigns = map[store.State]string{
 	store.Failed: "✕", store.Blocked: "!", store.Expired: "!", store.Paused: "‖",
 }
 
-func lookOf(state store.State) cellLook {
-	look := cellLook{sign: cmp.Or(cellSigns[state], "–"), tone: cmp.Or(stateTones[state], tonePlain)}
+func styleOf(state store.State) cellStyle {
+	look := cellStyle{sign: cmp.Or(cellSigns[state], "–"), tone: cmp.Or(stateTones[state], tonePlain)}
 	switch state {
 	case store.Queued: // Most of a rollout is, and must not look like what runs.
 		look.tone = tonePlain
@@ -36,24 +36,24 @@ func lookOf(state store.State) cellLook {
 	return look
 }
 
-// troubledStates keep a rollout from going on.
-var troubledStates = []store.State{store.Failed, store.Blocked, store.Expired, store.Paused}
+// stoppingStates keep a rollout from going on.
+var stoppingStates = []store.State{store.Failed, store.Blocked, store.Expired, store.Paused}
 
-func (v rolloutReview) wave(number int) []workflow.Member {
-	return lo.Filter(v.Members, func(member workflow.Member, _ int) bool { return int(member.Wave) == number })
+func (v rolloutReview) wave(number int) []rollout.Member {
+	return lo.Filter(v.Members, func(member rollout.Member, _ int) bool { return int(member.Wave) == number })
 }
 
 // statesOf are those that some of the members are in.
-func statesOf(members []workflow.Member) []store.State {
+func statesOf(members []rollout.Member) []store.State {
 	return lo.Filter(slices.Concat(endStates, stuckStates, movingStates), func(state store.State, _ int) bool { return len(inState(members, state)) > 0 })
 }
 
 func (v rolloutReview) soak() time.Duration {
-	soak, _ := v.Wish.SoakTime() // It was checked.
+	soak, _ := v.Spec.SoakTime() // It was checked.
 	return soak
 }
 
 // isAt tells whether a wave, or the soak after it, is the one under way.
 func (v rolloutReview) isAt(wave int) bool {
-	return int(v.Wave) == wave && v.State != store.RolloutSucceeded && v.State != store.RolloutCancelled
+	return v.Wave == wave && v.State != store.RolloutSucceeded && v.State != store.RolloutCancelled
 }

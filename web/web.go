@@ -1,4 +1,4 @@
-// Package web is the UI: pages rendered on the server. It checks what browsers send, and leaves every decision to the workflow.
+// Package web is the UI: pages rendered on the server. It checks what browsers send, and leaves every decision to the services.
 package web
 
 import (
@@ -12,18 +12,21 @@ import (
 	"time"
 
 	"github.com/fitout-eks/fitout/internal/auth"
-	"github.com/fitout-eks/fitout/internal/workflow"
+	"github.com/fitout-eks/fitout/internal/service"
+	"github.com/fitout-eks/fitout/internal/service/problem"
 )
 
 // Registering a cluster and checking for drift wait for AWS.
 const callTimeout = time.Minute
 
 type server struct {
-	service  *workflow.Service
+	services *service.Services
 	signIn   auth.SignIn
 	log      *slog.Logger
 	provider provider
 	origins  *http.CrossOriginProtection
+	// watch tells the open pages when what they show has changed.
+	watch *watch
 	// stopping is closed when the HTTP server shuts down, which would otherwise wait for every open stream.
 	stopping      chan struct{}
 	watchShutdown sync.Once
@@ -73,10 +76,10 @@ func (s *server) routes() []Route {
 }
 
 // New returns the whole UI.
-func New(service *workflow.Service, signIn auth.SignIn, log *slog.Logger) http.Handler {
+func New(services *service.Services, signIn auth.SignIn, log *slog.Logger) http.Handler {
 	s := &server{
-		service: service, signIn: signIn, log: log, provider: provider{signIn: signIn},
-		origins: http.NewCrossOriginProtection(), stopping: make(chan struct{}),
+		services: services, signIn: signIn, log: log, provider: provider{signIn: signIn},
+		origins: http.NewCrossOriginProtection(), stopping: make(chan struct{}), watch: newWatch(services.Identity.Revision),
 	}
 	// A proxy may change the Host header. Without a public URL there is nothing to add.
 	_ = s.origins.AddTrustedOrigin(signIn.PublicURL)
@@ -94,8 +97,8 @@ func New(service *workflow.Service, signIn auth.SignIn, log *slog.Logger) http.H
 }
 
 func (s *server) noSuchPage(_ http.ResponseWriter, r *http.Request) error {
-	_ = s.recognise(r) // Only so that someone who is signed in keeps the navigation.
-	return workflow.Refuse(workflow.NotFound, "There is no such page. The API's routes are listed at /docs.")
+	_ = s.authenticate(r) // Only so that someone who is signed in keeps the navigation.
+	return problem.New(problem.NotFound, "There is no such page. The API's routes are listed at /docs.")
 }
 
 func (s *server) serve(route Route) http.Handler {

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -11,7 +10,9 @@ import (
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/input"
 	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/all"
 	"github.com/fitout-eks/fitout/internal/plan"
+	"github.com/fitout-eks/fitout/internal/service/request"
 	"github.com/fitout-eks/fitout/internal/store"
 )
 
@@ -72,12 +73,10 @@ func ageText(at time.Time) string {
 }
 
 // kindText is a kind as a sentence names it.
-func kindText(kind string) string {
-	return cmp.Or(map[string]string{"karpenter": "Karpenter", "adot": "ADOT"}[kind], strings.ReplaceAll(kind, "-", " "))
-}
+func kindText(name string) string { return all.Describe(name).Title }
 
 // requestTitle is such as "Node pool legacy" or "Remove Karpenter".
-func requestTitle(request store.Request) string {
+func requestTitle(request request.View) string {
 	title := label(kindText(request.Kind))
 	if endsEnablement(request.Action) {
 		title = label(request.Action) + " " + kindText(request.Kind)

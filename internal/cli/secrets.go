@@ -13,9 +13,9 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/config"
 	"github.com/fitout-eks/fitout/internal/english"
+	"github.com/fitout-eks/fitout/internal/service"
 	"github.com/fitout-eks/fitout/internal/store"
 	"github.com/fitout-eks/fitout/internal/store/secret"
-	"github.com/fitout-eks/fitout/internal/workflow"
 )
 
 const keyFileVariable = "FITOUT_KEY_FILE"
@@ -118,11 +118,11 @@ func (a *app) forgetSecrets(ctx context.Context, pool *pgxpool.Pool, keys secret
 	}
 	settings := config.Default()
 	settings.Keys = keys
-	service, err := workflow.New(ctx, pool, nil, settings, a.logger())
+	services, err := service.New(ctx, pool, service.Options{Config: settings, Log: a.logger()})
 	if err != nil {
 		return err
 	}
-	lost, err := service.ForgetLostSecrets(ctx, !confirmed)
+	lost, err := services.ForgetLostSecrets(ctx, !confirmed)
 	names := []string{}
 	for _, value := range lost {
 		names = append(names, value.String())

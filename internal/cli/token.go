@@ -16,8 +16,8 @@ import (
 	"github.com/fitout-eks/fitout/internal/config"
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/httpapi"
+	"github.com/fitout-eks/fitout/internal/service"
 	"github.com/fitout-eks/fitout/internal/store"
-	"github.com/fitout-eks/fitout/internal/workflow"
 )
 
 func (a *app) tokenCommand() *cobra.Command {
@@ -183,11 +183,11 @@ func (a *app) localOrRemote(do work) func(*cobra.Command, []string) error {
 		if err := store.CheckCurrent(ctx, pool); err != nil {
 			return err
 		}
-		service, err := workflow.New(ctx, pool, nil, config.Default(), a.logger()) // Tokens need no AWS.
+		services, err := service.New(ctx, pool, service.Options{Config: config.Default(), Log: a.logger()}) // Tokens need no AWS.
 		if err != nil {
 			return err
 		}
-		client, err := httpapi.NewOperatorClient(service, a.logger())
+		client, err := httpapi.NewOperatorClient(services, a.logger())
 		if err != nil {
 			return err
 		}

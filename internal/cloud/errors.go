@@ -12,6 +12,8 @@ import (
 	sqstypes "github.com/aws/aws-sdk-go-v2/service/sqs/types"
 	"github.com/aws/smithy-go"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
+
+	"github.com/fitout-eks/fitout/internal/english"
 )
 
 // Class says what to do about an error.
@@ -38,6 +40,9 @@ type Failure struct {
 	// Refused is set where AWS answered that it did nothing. Otherwise a write may have happened.
 	Refused bool
 }
+
+// Describe gives the message and the remedy, in whole sentences.
+func (f Failure) Describe() string { return english.Sentence(f.Message) + " " + f.Remedy }
 
 // passingRefusal is an answer that AWS gives while an earlier write spreads. An empty field matches anything.
 type passingRefusal struct{ operation, code, fragment string }

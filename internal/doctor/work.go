@@ -9,7 +9,6 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/fitout-eks/fitout/internal/store"
-	"github.com/fitout-eks/fitout/internal/workflow"
 )
 
 // longStays are the times after which a request in a state wants a person. The alert rules have the same.
@@ -19,7 +18,7 @@ var longStays = map[store.State]time.Duration{
 
 // longWait is longer for the queues that a sweep or a rollout fills at once.
 func longWait(queue string) time.Duration {
-	if queue == workflow.CheckQueue || queue == workflow.RolloutQueue {
+	if queue == store.CheckQueue || queue == store.ParentQueue {
 		return time.Hour
 	}
 	return 5 * time.Minute

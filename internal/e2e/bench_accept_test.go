@@ -17,8 +17,9 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/fitout-eks/fitout/internal/config"
+	"github.com/fitout-eks/fitout/internal/service"
+	"github.com/fitout-eks/fitout/internal/service/request"
 	"github.com/fitout-eks/fitout/internal/tools"
-	"github.com/fitout-eks/fitout/internal/workflow"
 )
 
 const (
@@ -84,10 +85,10 @@ func recordAcceptance(b *testing.B, admin user) (script string, statements int) 
 	settings.ConnConfig.Tracer = log
 	pool := must(pgxpool.NewWithConfig(ctx, settings))(b)
 	defer pool.Close()
-	service := must(workflow.New(ctx, pool, nil, config.Default(), discardLog))(b)
+	services := must(service.New(ctx, pool, service.Options{Config: config.Default(), Log: discardLog}))(b)
 	*log = nil
-	caller := must(service.Authenticate(ctx, admin.token, "", ""))(b)
-	made := must(service.Submit(ctx, caller, workflow.NewRequest{Cluster: "clu_777", Kind: "karpenter", Name: "recorded", Spec: []byte("{}")}, ""))(b)
+	caller := must(services.Identity.Authenticate(ctx, admin.token, "", ""))(b)
+	made := must(services.Requests.Submit(ctx, caller, request.NewRequest{Cluster: "clu_777", Kind: "karpenter", Name: "recorded", Spec: []byte("{}")}, ""))(b)
 
 	conn := must(pgx.Connect(ctx, admin.server.databaseURL))(b)
 	defer func() { _ = conn.Close(ctx) }()

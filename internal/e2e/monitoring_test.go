@@ -137,7 +137,7 @@ func TestReplicasAreWatchedAndHandOverARun(t *testing.T) {
 	front.awaitMetrics(t, `fitout_enablements{state="unchecked"} 1`, `fitout_clusters{state="unchecked"} 1`, `fitout_rollouts{state="halted"} 0`)
 	w.server.sql(t, `UPDATE enablements SET drift = '{"state": "drifted"}';
 		INSERT INTO assessments (cluster_id, state, advice, checked_at) SELECT id, 'incomplete', '[]', now() FROM clusters;
-		INSERT INTO rollouts (id, wish, skipped, requester_id, requester_name, state) SELECT id, '{}', '[]', requester_id, '', 'halted' FROM requests`)
+		INSERT INTO rollouts (id, spec, skipped, requester_id, requester_name, state) SELECT id, '{}', '[]', requester_id, '', 'halted' FROM requests`)
 	front.awaitMetrics(t, `fitout_enablements{state="drifted"} 1`, `fitout_clusters{state="incomplete"} 1`, `fitout_rollouts{state="halted"} 1`)
 
 	front.beginShutdown(t)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/sandbox"
-	"github.com/fitout-eks/fitout/internal/workflow"
+	"github.com/fitout-eks/fitout/internal/service/history"
 )
 
 func TestPagesTakeARolloutFromItsFormThroughItsWaves(t *testing.T) {
@@ -90,6 +90,6 @@ func TestPagesTakeARolloutFromItsFormThroughItsWaves(t *testing.T) {
 	requester.press("Rollouts")
 	contains(t, requester.text("tbody"), "1 of 14 Cancelled")
 	for _, event := range w.admin.audit("") {
-		equal(t, "whether the audit's filter offers "+event.Type, slices.Contains(workflow.AuditEventTypes(), event.Type), true)
+		equal(t, "whether the audit's filter offers "+event.Type, slices.Contains(history.EventTypes(), event.Type), true)
 	}
 }

@@ -231,4 +231,4 @@ const enlarge = `
 	    SELECT jsonb_agg(jsonb_build_object('name', 'ip-10-0-0-' || n, 'pods_left', CASE WHEN n > 100 THEN 40 ELSE 0 END,
 	      'state', CASE WHEN n <= 100 THEN 'drained' WHEN n <= 103 THEN 'draining' ELSE 'cordoned' END)) FROM generate_series(1, 300) n)))
 	  WHERE progress ? 'drain';
-	UPDATE requests SET state = 'paused', state_detail = '', way_back_id = 0 WHERE id = '$request'`
+	UPDATE requests SET state = 'paused', state_detail = '', rollback_plan_id = 0 WHERE id = '$request'`

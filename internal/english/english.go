@@ -24,3 +24,6 @@ func AtMost(items []string, most int) string {
 	}
 	return strings.Join(items, ", ")
 }
+
+// Sentence ends a text with one full stop.
+func Sentence(text string) string { return strings.TrimSuffix(text, ".") + "." }

@@ -17,8 +17,8 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/input"
+	"github.com/fitout-eks/fitout/internal/service/problem"
 	"github.com/fitout-eks/fitout/internal/validate"
-	"github.com/fitout-eks/fitout/internal/workflow"
 )
 
 type callerKey struct{}
@@ -38,10 +38,10 @@ func (s *server) admit(next http.Handler) http.Handler {
 		}
 		caller, err := s.authenticate(r, r.Method+" "+template)
 		if err == nil {
-			err = checkURL(r, operation)
+			err = validateURL(r, operation)
 		}
 		if err == nil && operation.Body != "" {
-			err = checkBody(w, r, operation.Body)
+			err = validateBody(w, r, operation.Body)
 		}
 		if err != nil {
 			s.answerError(w, r, err)
@@ -63,45 +63,45 @@ func (s *server) authenticate(r *http.Request, route string) (auth.Caller, error
 
 var possibleID = regexp.MustCompile(`^[\w-]{0,64}$`)
 
-// checkURL refuses an unknown parameter, since a misspelt filter would otherwise list everything.
-func checkURL(r *http.Request, operation input.Operation) error {
+// validateURL refuses an unknown parameter, since a misspelt filter would otherwise list everything.
+func validateURL(r *http.Request, operation input.Operation) error {
 	if !possibleID.MatchString(chi.URLParam(r, "id")) {
-		return workflow.Refuse(workflow.NotFound, "Nothing has such an id.")
+		return problem.New(problem.NotFound, "Nothing has such an id.")
 	}
 	query, err := url.ParseQuery(r.URL.RawQuery)
 	if err != nil {
-		return workflow.Refuse(workflow.Malformed, "The query cannot be read: %v.", err)
+		return problem.New(problem.Malformed, "The query cannot be read: %v.", err)
 	}
 	for _, name := range slices.Sorted(maps.Keys(query)) {
 		schema, known := operation.Query[name]
 		switch value := query.Get(name); {
 		case !known:
-			return workflow.Refuse(workflow.Malformed, "The query parameter %.100q is unknown; %s", name, input.Suggest(name, slices.Sorted(maps.Keys(operation.Query))))
+			return problem.New(problem.Malformed, "The query parameter %.100q is unknown; %s", name, input.Suggest(name, slices.Sorted(maps.Keys(operation.Query))))
 		case !input.IsText(value):
-			return workflow.Refuse(workflow.Malformed, "The query parameter %s must be UTF-8 text without a NUL character.", name)
+			return problem.New(problem.Malformed, "The query parameter %s must be UTF-8 text without a NUL character.", name)
 		case schema != "" && value != "":
-			if faults := schema.Validate(value); len(faults) > 0 {
-				return workflow.Refuse(workflow.Malformed, "The query parameter %s %s.", name, faults[0].Detail)
+			if errs := schema.Validate(value); len(errs) > 0 {
+				return problem.New(problem.Malformed, "The query parameter %s %s.", name, errs[0].Detail)
 			}
 		}
 	}
 	return nil
 }
 
-// checkBody replaces the body with its canonical form. It takes any content type, as `curl -d` sends another than JSON's.
-func checkBody(w http.ResponseWriter, r *http.Request, schema input.Schema) error {
+// validateBody replaces the body with its canonical form. It takes any content type, as `curl -d` sends another than JSON's.
+func validateBody(w http.ResponseWriter, r *http.Request, schema input.Schema) error {
 	data, err := io.ReadAll(http.MaxBytesReader(w, r.Body, input.MaxBytes))
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		return workflow.Refuse(workflow.TooLarge, "The body is over 1 MiB.")
+		return problem.New(problem.TooLarge, "The body is over 1 MiB.")
 	} else if err != nil {
-		return workflow.Refuse(workflow.Malformed, "The body could not be read to its end.")
+		return problem.New(problem.Malformed, "The body could not be read to its end.")
 	}
 	if len(bytes.TrimSpace(data)) == 0 {
 		data = []byte("{}")
 	}
 	body, err := input.Parse(data)
 	if err != nil {
-		return workflow.Refuse(workflow.Malformed, "The body is not usable JSON: %v.", err)
+		return problem.New(problem.Malformed, "The body is not usable JSON: %v.", err)
 	}
 	if err := validate.Body(schema, body).OrNil(); err != nil {
 		return err

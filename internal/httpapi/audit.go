@@ -5,25 +5,30 @@ import (
 
 	"github.com/samber/lo"
 
-	"github.com/fitout-eks/fitout/internal/store/audit"
-	"github.com/fitout-eks/fitout/internal/workflow"
+	"github.com/fitout-eks/fitout/internal/service/apiview"
+	"github.com/fitout-eks/fitout/internal/service/history"
 )
 
 func (s *server) ListAuditEvents(ctx context.Context, call ListAuditEventsRequestObject) (ListAuditEventsResponseObject, error) {
 	query := call.Params
-	page, err := s.service.ListAuditEvents(ctx, callerOf(ctx), workflow.AuditFilter{
+	page, err := s.services.History.List(ctx, callerOf(ctx), history.Filter{
 		Request: lo.FromPtr(query.Request), Cluster: lo.FromPtr(query.Cluster), Type: lo.FromPtr(query.Type), Actor: lo.FromPtr(query.Actor),
 		Since: query.Since, Until: query.Until,
 	}, paging(query.PageSize, query.PageToken))
-	return ListAuditEvents200JSONResponse{Items: each(page.Items, audit.Published), NextPageToken: page.NextToken}, err
+	return ListAuditEvents200JSONResponse{Items: apiview.Each(page.Items, apiview.AuditEvent), NextPageToken: page.NextToken}, err
 }
 
 func (s *server) GetAuditHeads(ctx context.Context, _ GetAuditHeadsRequestObject) (GetAuditHeadsResponseObject, error) {
-	heads, err := s.service.AuditHeads(ctx, callerOf(ctx))
-	return GetAuditHeads200JSONResponse(heads), err
+	heads, err := s.services.History.Heads(ctx, callerOf(ctx))
+	return GetAuditHeads200JSONResponse(apiview.AuditHeads(heads)), err
 }
 
 func (s *server) ListChainEvents(ctx context.Context, call ListChainEventsRequestObject) (ListChainEventsResponseObject, error) {
-	page, err := s.service.ListChainEvents(ctx, callerOf(ctx), call.ID, paging(call.Params.PageSize, call.Params.PageToken))
-	return ListChainEvents200JSONResponse{Items: each(page.Items, audit.Published), NextPageToken: page.NextToken}, err
+	page, err := s.services.History.ListChainEvents(ctx, callerOf(ctx), call.ID, paging(call.Params.PageSize, call.Params.PageToken))
+	return ListChainEvents200JSONResponse{Items: apiview.Each(page.Items, apiview.AuditEvent), NextPageToken: page.NextToken}, err
+}
+
+func (s *server) GetEvidence(ctx context.Context, call GetEvidenceRequestObject) (GetEvidenceResponseObject, error) {
+	evidence, err := s.services.Requests.GetEvidence(ctx, callerOf(ctx), call.ID)
+	return GetEvidence200JSONResponse(apiview.Evidence(evidence)), err
 }

@@ -8,13 +8,13 @@ import (
 
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/auth"
-	"github.com/fitout-eks/fitout/internal/workflow"
+	"github.com/fitout-eks/fitout/internal/service"
 )
 
 // NewOperatorClient calls the API within this process, with no token. It is for commands that hold the database itself,
 // so that they get the same checks, audit and answers as any other caller. Nothing of it can be put on a listener.
-func NewOperatorClient(service *workflow.Service, log *slog.Logger) (*api.Client, error) {
-	s := &server{service: service, log: log, identify: func(context.Context, string, string, string) (auth.Caller, error) { return auth.Operator, nil }}
+func NewOperatorClient(services *service.Services, log *slog.Logger) (*api.Client, error) {
+	s := &server{services: services, log: log, identify: func(context.Context, string, string, string) (auth.Caller, error) { return auth.Operator, nil }}
 	return api.NewClient("http://localhost", api.WithHTTPClient(inProcess{s.routes()}))
 }
 

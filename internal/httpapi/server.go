@@ -1,4 +1,4 @@
-// Package httpapi serves api/openapi.yaml. It checks what callers send, and leaves every decision to the workflow.
+// Package httpapi serves api/openapi.yaml. It checks what callers send, and leaves every decision to the services.
 package httpapi
 
 import (
@@ -12,10 +12,13 @@ import (
 	"time"
 
 	"github.com/go-chi/chi/v5"
+	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/input"
-	"github.com/fitout-eks/fitout/internal/workflow"
+	"github.com/fitout-eks/fitout/internal/service"
+	"github.com/fitout-eks/fitout/internal/service/problem"
+	"github.com/fitout-eks/fitout/internal/service/state"
 )
 
 const (
@@ -26,32 +29,32 @@ const (
 )
 
 type server struct {
-	service *workflow.Service
-	log     *slog.Logger
+	services *service.Services
+	log      *slog.Logger
 	// identify finds who holds a token.
 	identify func(ctx context.Context, secret, onBehalfOf, route string) (auth.Caller, error)
 }
 
 // New returns the whole API.
-func New(service *workflow.Service, log *slog.Logger) http.Handler {
-	return (&server{service: service, log: log, identify: service.Authenticate}).routes()
+func New(services *service.Services, log *slog.Logger) http.Handler {
+	return (&server{services: services, log: log, identify: services.Identity.Authenticate}).routes()
 }
 
 func (s *server) routes() http.Handler {
 	router := chi.NewRouter()
 	router.Use(s.protect)
 	router.NotFound(func(w http.ResponseWriter, r *http.Request) {
-		s.answerError(w, r, workflow.Refuse(workflow.NotFound, "There is no such route. /openapi.json lists them."))
+		s.answerError(w, r, problem.New(problem.NotFound, "There is no such route. /openapi.json lists them."))
 	})
 	router.MethodNotAllowed(func(w http.ResponseWriter, r *http.Request) {
 		allowed := slices.DeleteFunc([]string{http.MethodGet, http.MethodPost, http.MethodPatch}, func(method string) bool {
 			return !router.Match(chi.NewRouteContext(), method, r.URL.Path)
 		})
 		w.Header().Set("Allow", strings.Join(allowed, ", "))
-		s.answerError(w, r, workflow.Refuse(workflow.MethodNotAllowed, "The route takes %s.", strings.Join(allowed, " and ")))
+		s.answerError(w, r, problem.New(problem.MethodNotAllowed, "The route takes %s.", strings.Join(allowed, " and ")))
 	})
 	malformed := func(w http.ResponseWriter, r *http.Request, err error) {
-		s.answerError(w, r, workflow.Refuse(workflow.Malformed, "%v", err))
+		s.answerError(w, r, problem.New(problem.Malformed, "%v", err))
 	}
 	strict := NewStrictHandlerWithOptions(s, nil, StrictHTTPServerOptions{RequestErrorHandlerFunc: malformed, ResponseErrorHandlerFunc: s.answerError})
 	HandlerWithOptions(strict, ChiServerOptions{BaseRouter: router.With(s.admit), ErrorHandlerFunc: malformed})
@@ -83,8 +86,8 @@ func (*server) GetHealth(context.Context, GetHealthRequestObject) (GetHealthResp
 func (s *server) GetReadiness(ctx context.Context, _ GetReadinessRequestObject) (GetReadinessResponseObject, error) {
 	ctx, cancel := context.WithTimeout(ctx, databaseTimeout)
 	defer cancel()
-	if err := s.service.Ready(ctx); err != nil {
-		return nil, workflow.ErrUnavailable
+	if err := s.services.Ready(ctx); err != nil {
+		return nil, problem.ErrUnavailable
 	}
 	return GetReadiness200JSONResponse{StatusAnswerJSONResponse{Status: "ok"}}, nil
 }
@@ -103,4 +106,8 @@ func (r jsonResponse) write(w http.ResponseWriter) error {
 	w.Header().Set("Content-Type", "application/json")
 	_, err := w.Write(r)
 	return err
+}
+
+func paging(size *int, token *string) state.Paging {
+	return state.Paging{Size: lo.FromPtr(size), Token: lo.FromPtr(token)}
 }

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/fitout-eks/fitout/internal/workflow"
+	"github.com/fitout-eks/fitout/internal/service/problem"
 )
 
 type ifMatchKey struct{}
@@ -24,7 +24,7 @@ func versionRead(ctx context.Context) (int64, error) {
 	}
 	version, err := strconv.ParseInt(strings.Trim(strings.TrimPrefix(header, "W/"), `"`), 10, 64)
 	if err != nil || version < 1 {
-		return 0, workflow.Refuse(workflow.Malformed, `If-Match must be one version, such as "3".`)
+		return 0, problem.New(problem.Malformed, `If-Match must be one version, such as "3".`)
 	}
 	return version, nil
 }

@@ -8,7 +8,6 @@ import (
 	"net"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgxpool"
 	"go.opentelemetry.io/otel/trace"
 	"golang.org/x/sync/errgroup"
 
@@ -16,10 +15,10 @@ import (
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/config"
 	"github.com/fitout-eks/fitout/internal/httpapi"
+	"github.com/fitout-eks/fitout/internal/service"
 	"github.com/fitout-eks/fitout/internal/store"
 	"github.com/fitout-eks/fitout/internal/telemetry"
 	"github.com/fitout-eks/fitout/internal/worker"
-	"github.com/fitout-eks/fitout/internal/workflow"
 	"github.com/fitout-eks/fitout/web"
 )
 
@@ -75,19 +74,26 @@ func Run(ctx context.Context, options Options) error {
 	}
 	options.Config.BaseURL = cmp.Or(options.Config.BaseURL, options.url())
 	options.Config.SignIn.ServesTLS = options.Certificate != nil
-	service, watch, err := newService(ctx, pool, options)
+	watch := telemetry.New(telemetry.Options{
+		Pool: pool, Log: log, Tracer: options.Tracer, Scraped: options.MetricsListener != nil, Version: options.Version, Certificate: options.Certificate,
+	})
+	services, err := service.New(ctx, pool, service.Options{
+		AWS: options.AWS.With(options.Config.AWSRates, watch.CalledAWS), Config: options.Config, Log: log, Observer: watch,
+	})
 	if err != nil {
 		return err
 	}
-
+	if err := services.Requests.ApplyRulesToWaiting(ctx); err != nil {
+		return err
+	}
 	started := []any{"url", options.url(), "schema", schema, "version", options.Version}
 	group, running := errgroup.WithContext(ctx)
-	routes := router{api: httpapi.New(service, log), running: running}
+	routes := router{api: httpapi.New(services, log), running: running}
 	if options.Only != Workers {
-		routes.ui = web.New(service, options.Config.SignIn, log)
+		routes.ui = web.New(services, options.Config.SignIn, log)
 	}
 	if options.Only != API {
-		group.Go(func() error { return worker.Run(running, pool, service, watch, log) })
+		group.Go(func() error { return worker.Run(running, pool, services, watch, log) })
 	}
 	open, closeListeners := context.WithCancel(context.WithoutCancel(ctx))
 	defer closeListeners()
@@ -107,16 +113,4 @@ func Run(ctx context.Context, options Options) error {
 	}
 	closeListeners()
 	return group.Wait()
-}
-
-func newService(ctx context.Context, pool *pgxpool.Pool, options Options) (*workflow.Service, *telemetry.Telemetry, error) {
-	watch := telemetry.New(telemetry.Options{
-		Pool: pool, Log: options.Log, Tracer: options.Tracer, Scraped: options.MetricsListener != nil, Version: options.Version, Certificate: options.Certificate,
-	})
-	service, err := workflow.New(ctx, pool, options.AWS.With(options.Config.AWSRates, watch.CalledAWS), options.Config, options.Log)
-	if err != nil {
-		return nil, nil, err
-	}
-	service.ReportTo(watch)
-	return service, watch, service.JudgeWaiting(ctx)
 }

@@ -150,21 +150,6 @@ func (q *Queries) ScheduleChecks(ctx context.Context, task string, every time.Du
 	return err
 }
 
-const takeChore = `-- name: TakeChore :execrows
-INSERT INTO schedules (task, subject, due_at) VALUES ($1, '', now() + $2::interval)
-ON CONFLICT (task, subject) DO UPDATE SET due_at = excluded.due_at
-WHERE schedules.due_at <= now() OR schedules.due_at > excluded.due_at + interval '1 minute'
-`
-
-// Changes a row for one caller in each interval.
-func (q *Queries) TakeChore(ctx context.Context, task string, every time.Duration) (int64, error) {
-	result, err := q.db.Exec(ctx, takeChore, task, every)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
-}
-
 const takeDueChecks = `-- name: TakeDueChecks :many
 UPDATE schedules
 SET due_at = schedules.due_at + $1::interval * (1 + floor(date_part('epoch', now() - schedules.due_at) / date_part('epoch', $1::interval)))
@@ -193,6 +178,21 @@ func (q *Queries) TakeDueChecks(ctx context.Context, every time.Duration, task s
 		return nil, err
 	}
 	return items, nil
+}
+
+const takeTask = `-- name: TakeTask :execrows
+INSERT INTO schedules (task, subject, due_at) VALUES ($1, '', now() + $2::interval)
+ON CONFLICT (task, subject) DO UPDATE SET due_at = excluded.due_at
+WHERE schedules.due_at <= now() OR schedules.due_at > excluded.due_at + interval '1 minute'
+`
+
+// Changes a row for one caller in each interval.
+func (q *Queries) TakeTask(ctx context.Context, task string, every time.Duration) (int64, error) {
+	result, err := q.db.Exec(ctx, takeTask, task, every)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }
 
 const unschedule = `-- name: Unschedule :exec

@@ -13,6 +13,15 @@ import (
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
+const deleteResource = `-- name: DeleteResource :exec
+DELETE FROM resources WHERE enablement_id = $1 AND key = $2
+`
+
+func (q *Queries) DeleteResource(ctx context.Context, enablementID string, key plan.Key) error {
+	_, err := q.db.Exec(ctx, deleteResource, enablementID, key)
+	return err
+}
+
 const ensureEnablement = `-- name: EnsureEnablement :one
 INSERT INTO enablements (id, cluster_id, cluster_name, team, kind, name, holder)
 VALUES ($1, $2, $3, $4, $5, $6, $7)
@@ -64,15 +73,6 @@ func (q *Queries) EnsureEnablement(ctx context.Context, arg EnsureEnablementPara
 		&i.Changes,
 	)
 	return i, err
-}
-
-const forgetResource = `-- name: ForgetResource :exec
-DELETE FROM resources WHERE enablement_id = $1 AND key = $2
-`
-
-func (q *Queries) ForgetResource(ctx context.Context, enablementID string, key plan.Key) error {
-	_, err := q.db.Exec(ctx, forgetResource, enablementID, key)
-	return err
 }
 
 const getEnablement = `-- name: GetEnablement :one

@@ -8,11 +8,11 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/rules"
 	"github.com/fitout-eks/fitout/internal/rules/waves"
-	"github.com/fitout-eks/fitout/internal/service/webhook/notify"
 	"github.com/fitout-eks/fitout/internal/store/secret"
 )
 
@@ -80,9 +80,9 @@ type Delivery struct {
 	Seq            int64
 	WebhookID      string
 	RequestID      string
-	Event          notify.Event
+	Event          api.Event
 	State          DeliveryState
-	Attempts       []notify.Attempt
+	Attempts       []api.DeliveryAttempt
 	Failures       int32
 	NextAttemptAt  time.Time
 	Fence          int64
@@ -179,11 +179,11 @@ type Request struct {
 	State            State
 	StateDetail      string
 	PlanID           int64
-	WayBackID        int64
+	RollbackPlanID   int64
 	ExpiresAt        *time.Time
 	Outputs          json.RawMessage
 	StopIn           State
-	Checked          bool
+	Verified         bool
 	FailingSince     *time.Time
 	Held             bool
 	Fence            int64
@@ -191,13 +191,13 @@ type Request struct {
 	CreatedAt        time.Time
 	UpdatedAt        time.Time
 	Adopt            bool
-	RolloutID        string
+	ParentID         string
 	Wave             int32
 	Turn             Turn
 	TraceParent      string
 	Joiners          []string
 	Makers           []string
-	Deaths           int32
+	Crashes          int32
 	StaleNotice      string
 }
 
@@ -215,7 +215,7 @@ type Resource struct {
 type Rollout struct {
 	ID            string
 	Seq           int64
-	Wish          waves.Rollout
+	Spec          waves.Rollout
 	Skipped       []Skipped
 	RequesterID   string
 	RequesterName string
@@ -231,7 +231,7 @@ type Rollout struct {
 type Step struct {
 	PlanID       int64
 	Key          plan.Key
-	Status       StepStatus
+	Status       plan.StepStatus
 	Detail       string
 	Begun        bool
 	Attempts     int32
@@ -264,7 +264,7 @@ type Webhook struct {
 	ID                 string
 	Seq                int64
 	Name               string
-	Format             notify.Format
+	Format             api.WebhookFormat
 	URL                secret.Sealed
 	Events             []string
 	Teams              []string
@@ -284,7 +284,7 @@ type Write struct {
 	Key        plan.Key
 	Operation  string
 	Target     string
-	Outcome    Outcome
+	Outcome    plan.WriteOutcome
 	StartedAt  time.Time
 	FinishedAt *time.Time
 }

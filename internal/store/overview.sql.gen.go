@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-const listEnablementStandings = `-- name: ListEnablementStandings :many
+const listEnablementStatuses = `-- name: ListEnablementStatuses :many
 SELECT enablements.id, enablements.seq, enablements.cluster_id, enablements.cluster_name, enablements.team, enablements.kind, enablements.name, enablements.holder, enablements.state, enablements.spec, enablements.outputs, enablements.drift, enablements.managed_from, enablements.created_at, enablements.updated_at, enablements.unfinished, enablements.changes, coalesce(unfinished.id, '')::text AS request_id, coalesce(unfinished.state, '')::text AS request_state,
     coalesce(unfinished.action, '')::text AS request_action
 FROM enablements
@@ -28,7 +28,7 @@ WHERE enablements.cluster_id = ANY ($2::text[])
 ORDER BY enablements.kind, enablements.name
 `
 
-type ListEnablementStandingsRow struct {
+type ListEnablementStatusesRow struct {
 	Enablement    Enablement
 	RequestID     string
 	RequestState  string
@@ -36,15 +36,15 @@ type ListEnablementStandingsRow struct {
 }
 
 // Those that hold something or have an unfinished request, each with the newest such request that the teams can see.
-func (q *Queries) ListEnablementStandings(ctx context.Context, teams []string, clusterIds []string) ([]ListEnablementStandingsRow, error) {
-	rows, err := q.db.Query(ctx, listEnablementStandings, teams, clusterIds)
+func (q *Queries) ListEnablementStatuses(ctx context.Context, teams []string, clusterIds []string) ([]ListEnablementStatusesRow, error) {
+	rows, err := q.db.Query(ctx, listEnablementStatuses, teams, clusterIds)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []ListEnablementStandingsRow
+	var items []ListEnablementStatusesRow
 	for rows.Next() {
-		var i ListEnablementStandingsRow
+		var i ListEnablementStatusesRow
 		if err := rows.Scan(
 			&i.Enablement.ID,
 			&i.Enablement.Seq,

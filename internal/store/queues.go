@@ -8,6 +8,16 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
+// The queues are apart so that long runs never keep a request from being planned, and no rollout, sweep or receiver holds up either.
+const (
+	PlanQueue = "plan"
+	RunQueue  = "run"
+	// ParentQueue has the plans and runs of the requests that have a parent.
+	ParentQueue   = "rollout"
+	CheckQueue    = "check"
+	DeliveryQueue = "delivery"
+)
+
 // Queue is the state of one of River's queues. A job that snoozes is not waiting.
 type Queue struct {
 	Name       string

@@ -87,9 +87,9 @@ func (q *Queries) CreatePlan(ctx context.Context, requestID string, digest strin
 
 const createRequest = `-- name: CreateRequest :one
 INSERT INTO requests (id, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name,
-                      requester_team, requester_rights, person_id, person_name, source, preview, adopt, rollout_id, turn, trace_parent, makers, state)
+                      requester_team, requester_rights, person_id, person_name, source, preview, adopt, parent_id, turn, trace_parent, makers, state)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, 'planning')
-RETURNING id, seq, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name, requester_team, requester_rights, person_id, person_name, source, preview, approver_teams, window_overridden, state, state_detail, plan_id, way_back_id, expires_at, outputs, stop_in, checked, failing_since, held, fence, lease_expires_at, created_at, updated_at, adopt, rollout_id, wave, turn, trace_parent, joiners, makers, deaths, stale_notice
+RETURNING id, seq, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name, requester_team, requester_rights, person_id, person_name, source, preview, approver_teams, window_overridden, state, state_detail, plan_id, rollback_plan_id, expires_at, outputs, stop_in, verified, failing_since, held, fence, lease_expires_at, created_at, updated_at, adopt, parent_id, wave, turn, trace_parent, joiners, makers, crashes, stale_notice
 `
 
 type CreateRequestParams struct {
@@ -112,7 +112,7 @@ type CreateRequestParams struct {
 	Source          auth.Source
 	Preview         bool
 	Adopt           bool
-	RolloutID       string
+	ParentID        string
 	Turn            Turn
 	TraceParent     string
 	Makers          []string
@@ -139,7 +139,7 @@ func (q *Queries) CreateRequest(ctx context.Context, arg CreateRequestParams) (R
 		arg.Source,
 		arg.Preview,
 		arg.Adopt,
-		arg.RolloutID,
+		arg.ParentID,
 		arg.Turn,
 		arg.TraceParent,
 		arg.Makers,
@@ -170,11 +170,11 @@ func (q *Queries) CreateRequest(ctx context.Context, arg CreateRequestParams) (R
 		&i.State,
 		&i.StateDetail,
 		&i.PlanID,
-		&i.WayBackID,
+		&i.RollbackPlanID,
 		&i.ExpiresAt,
 		&i.Outputs,
 		&i.StopIn,
-		&i.Checked,
+		&i.Verified,
 		&i.FailingSince,
 		&i.Held,
 		&i.Fence,
@@ -182,16 +182,25 @@ func (q *Queries) CreateRequest(ctx context.Context, arg CreateRequestParams) (R
 		&i.CreatedAt,
 		&i.UpdatedAt,
 		&i.Adopt,
-		&i.RolloutID,
+		&i.ParentID,
 		&i.Wave,
 		&i.Turn,
 		&i.TraceParent,
 		&i.Joiners,
 		&i.Makers,
-		&i.Deaths,
+		&i.Crashes,
 		&i.StaleNotice,
 	)
 	return i, err
+}
+
+const deleteOldIdempotencyKeys = `-- name: DeleteOldIdempotencyKeys :exec
+DELETE FROM idempotency_keys WHERE created_at < now() - $1::interval
+`
+
+func (q *Queries) DeleteOldIdempotencyKeys(ctx context.Context, age time.Duration) error {
+	_, err := q.db.Exec(ctx, deleteOldIdempotencyKeys, age)
+	return err
 }
 
 const findIdempotencyKey = `-- name: FindIdempotencyKey :one
@@ -223,15 +232,6 @@ func (q *Queries) FindSuccessor(ctx context.Context, enablementID string, seq in
 	var id string
 	err := row.Scan(&id)
 	return id, err
-}
-
-const forgetIdempotencyKeys = `-- name: ForgetIdempotencyKeys :exec
-DELETE FROM idempotency_keys WHERE created_at < now() - $1::interval
-`
-
-func (q *Queries) ForgetIdempotencyKeys(ctx context.Context, age time.Duration) error {
-	_, err := q.db.Exec(ctx, forgetIdempotencyKeys, age)
-	return err
 }
 
 const getLastApprovedPlan = `-- name: GetLastApprovedPlan :one
@@ -308,7 +308,7 @@ func (q *Queries) GetPlan(ctx context.Context, id int64) (Plan, error) {
 }
 
 const getRequest = `-- name: GetRequest :one
-SELECT id, seq, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name, requester_team, requester_rights, person_id, person_name, source, preview, approver_teams, window_overridden, state, state_detail, plan_id, way_back_id, expires_at, outputs, stop_in, checked, failing_since, held, fence, lease_expires_at, created_at, updated_at, adopt, rollout_id, wave, turn, trace_parent, joiners, makers, deaths, stale_notice FROM requests WHERE id = $1
+SELECT id, seq, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name, requester_team, requester_rights, person_id, person_name, source, preview, approver_teams, window_overridden, state, state_detail, plan_id, rollback_plan_id, expires_at, outputs, stop_in, verified, failing_since, held, fence, lease_expires_at, created_at, updated_at, adopt, parent_id, wave, turn, trace_parent, joiners, makers, crashes, stale_notice FROM requests WHERE id = $1
 `
 
 func (q *Queries) GetRequest(ctx context.Context, id string) (Request, error) {
@@ -339,11 +339,11 @@ func (q *Queries) GetRequest(ctx context.Context, id string) (Request, error) {
 		&i.State,
 		&i.StateDetail,
 		&i.PlanID,
-		&i.WayBackID,
+		&i.RollbackPlanID,
 		&i.ExpiresAt,
 		&i.Outputs,
 		&i.StopIn,
-		&i.Checked,
+		&i.Verified,
 		&i.FailingSince,
 		&i.Held,
 		&i.Fence,
@@ -351,13 +351,13 @@ func (q *Queries) GetRequest(ctx context.Context, id string) (Request, error) {
 		&i.CreatedAt,
 		&i.UpdatedAt,
 		&i.Adopt,
-		&i.RolloutID,
+		&i.ParentID,
 		&i.Wave,
 		&i.Turn,
 		&i.TraceParent,
 		&i.Joiners,
 		&i.Makers,
-		&i.Deaths,
+		&i.Crashes,
 		&i.StaleNotice,
 	)
 	return i, err
@@ -397,7 +397,7 @@ func (q *Queries) ListApprovals(ctx context.Context, planID int64) ([]Approval, 
 }
 
 const listOverdueRequests = `-- name: ListOverdueRequests :many
-SELECT id FROM requests WHERE lease_expires_at < now() OR expires_at < now() ORDER BY held DESC, rollout_id <> '' LIMIT 200
+SELECT id FROM requests WHERE lease_expires_at < now() OR expires_at < now() ORDER BY held DESC, parent_id <> '' LIMIT 200
 `
 
 // A dead worker's come first, however many wait for a worker at all.
@@ -454,7 +454,7 @@ func (q *Queries) ListPlans(ctx context.Context, requestID string) ([]Plan, erro
 }
 
 const listRequests = `-- name: ListRequests :many
-SELECT id, seq, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name, requester_team, requester_rights, person_id, person_name, source, preview, approver_teams, window_overridden, state, state_detail, plan_id, way_back_id, expires_at, outputs, stop_in, checked, failing_since, held, fence, lease_expires_at, created_at, updated_at, adopt, rollout_id, wave, turn, trace_parent, joiners, makers, deaths, stale_notice FROM requests
+SELECT id, seq, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name, requester_team, requester_rights, person_id, person_name, source, preview, approver_teams, window_overridden, state, state_detail, plan_id, rollback_plan_id, expires_at, outputs, stop_in, verified, failing_since, held, fence, lease_expires_at, created_at, updated_at, adopt, parent_id, wave, turn, trace_parent, joiners, makers, crashes, stale_notice FROM requests
 WHERE ($1::bigint = 0 OR seq < $1)
   AND ($2::text[] IS NULL OR team = ANY ($2::text[]) OR requester_team = ANY ($2::text[]) OR approver_teams && $2::text[])
   AND ($3::text = '' OR team = $3)
@@ -524,11 +524,11 @@ func (q *Queries) ListRequests(ctx context.Context, arg ListRequestsParams) ([]R
 			&i.State,
 			&i.StateDetail,
 			&i.PlanID,
-			&i.WayBackID,
+			&i.RollbackPlanID,
 			&i.ExpiresAt,
 			&i.Outputs,
 			&i.StopIn,
-			&i.Checked,
+			&i.Verified,
 			&i.FailingSince,
 			&i.Held,
 			&i.Fence,
@@ -536,13 +536,13 @@ func (q *Queries) ListRequests(ctx context.Context, arg ListRequestsParams) ([]R
 			&i.CreatedAt,
 			&i.UpdatedAt,
 			&i.Adopt,
-			&i.RolloutID,
+			&i.ParentID,
 			&i.Wave,
 			&i.Turn,
 			&i.TraceParent,
 			&i.Joiners,
 			&i.Makers,
-			&i.Deaths,
+			&i.Crashes,
 			&i.StaleNotice,
 		); err != nil {
 			return nil, err
@@ -556,7 +556,7 @@ func (q *Queries) ListRequests(ctx context.Context, arg ListRequestsParams) ([]R
 }
 
 const listUnfinishedRequests = `-- name: ListUnfinishedRequests :many
-SELECT id, seq, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name, requester_team, requester_rights, person_id, person_name, source, preview, approver_teams, window_overridden, state, state_detail, plan_id, way_back_id, expires_at, outputs, stop_in, checked, failing_since, held, fence, lease_expires_at, created_at, updated_at, adopt, rollout_id, wave, turn, trace_parent, joiners, makers, deaths, stale_notice FROM requests
+SELECT id, seq, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name, requester_team, requester_rights, person_id, person_name, source, preview, approver_teams, window_overridden, state, state_detail, plan_id, rollback_plan_id, expires_at, outputs, stop_in, verified, failing_since, held, fence, lease_expires_at, created_at, updated_at, adopt, parent_id, wave, turn, trace_parent, joiners, makers, crashes, stale_notice FROM requests
 WHERE cluster_id = $1 AND NOT preview AND state IN ('planning', 'blocked', 'awaiting_approval', 'queued', 'applying', 'aborting', 'paused', 'failed')
 ORDER BY seq
 `
@@ -595,11 +595,11 @@ func (q *Queries) ListUnfinishedRequests(ctx context.Context, clusterID string) 
 			&i.State,
 			&i.StateDetail,
 			&i.PlanID,
-			&i.WayBackID,
+			&i.RollbackPlanID,
 			&i.ExpiresAt,
 			&i.Outputs,
 			&i.StopIn,
-			&i.Checked,
+			&i.Verified,
 			&i.FailingSince,
 			&i.Held,
 			&i.Fence,
@@ -607,13 +607,13 @@ func (q *Queries) ListUnfinishedRequests(ctx context.Context, clusterID string) 
 			&i.CreatedAt,
 			&i.UpdatedAt,
 			&i.Adopt,
-			&i.RolloutID,
+			&i.ParentID,
 			&i.Wave,
 			&i.Turn,
 			&i.TraceParent,
 			&i.Joiners,
 			&i.Makers,
-			&i.Deaths,
+			&i.Crashes,
 			&i.StaleNotice,
 		); err != nil {
 			return nil, err
@@ -685,9 +685,9 @@ func (q *Queries) SaveApprovalRights(ctx context.Context, planID int64, approver
 
 const saveRequest = `-- name: SaveRequest :exec
 UPDATE requests
-SET state = $2, state_detail = $3, plan_id = $4, expires_at = $5, outputs = $6, stop_in = $7, checked = $8,
-    failing_since = $9, held = $10, fence = $11, lease_expires_at = $12, updated_at = $13, way_back_id = $14,
-    approver_teams = $15, window_overridden = $16, turn = $17, deaths = $18, joiners = $19, makers = $20
+SET state = $2, state_detail = $3, plan_id = $4, expires_at = $5, outputs = $6, stop_in = $7, verified = $8,
+    failing_since = $9, held = $10, fence = $11, lease_expires_at = $12, updated_at = $13, rollback_plan_id = $14,
+    approver_teams = $15, window_overridden = $16, turn = $17, crashes = $18, joiners = $19, makers = $20, stale_notice = $21
 WHERE id = $1
 `
 
@@ -699,19 +699,20 @@ type SaveRequestParams struct {
 	ExpiresAt        *time.Time
 	Outputs          json.RawMessage
 	StopIn           State
-	Checked          bool
+	Verified         bool
 	FailingSince     *time.Time
 	Held             bool
 	Fence            int64
 	LeaseExpiresAt   *time.Time
 	UpdatedAt        time.Time
-	WayBackID        int64
+	RollbackPlanID   int64
 	ApproverTeams    []string
 	WindowOverridden bool
 	Turn             Turn
-	Deaths           int32
+	Crashes          int32
 	Joiners          []string
 	Makers           []string
+	StaleNotice      string
 }
 
 func (q *Queries) SaveRequest(ctx context.Context, arg SaveRequestParams) error {
@@ -723,19 +724,20 @@ func (q *Queries) SaveRequest(ctx context.Context, arg SaveRequestParams) error 
 		arg.ExpiresAt,
 		arg.Outputs,
 		arg.StopIn,
-		arg.Checked,
+		arg.Verified,
 		arg.FailingSince,
 		arg.Held,
 		arg.Fence,
 		arg.LeaseExpiresAt,
 		arg.UpdatedAt,
-		arg.WayBackID,
+		arg.RollbackPlanID,
 		arg.ApproverTeams,
 		arg.WindowOverridden,
 		arg.Turn,
-		arg.Deaths,
+		arg.Crashes,
 		arg.Joiners,
 		arg.Makers,
+		arg.StaleNotice,
 	)
 	return err
 }

@@ -20,11 +20,11 @@ func (q *Queries) DeleteAuditEvents(ctx context.Context, chain string, through i
 	return err
 }
 
-const forgetRequests = `-- name: ForgetRequests :execrows
+const deleteOldRequests = `-- name: DeleteOldRequests :execrows
 DELETE FROM requests WHERE requests.id IN (
     SELECT aged.id FROM requests aged
     WHERE aged.state = ANY ($1::text[]) AND aged.updated_at < now() - $2::interval
-      AND NOT EXISTS (SELECT FROM rollouts WHERE rollouts.id = aged.rollout_id)
+      AND NOT EXISTS (SELECT FROM rollouts WHERE rollouts.id = aged.parent_id)
       AND NOT EXISTS (SELECT FROM enablements WHERE enablements.id = aged.enablement_id AND enablements.unfinished ->> 'request_id' = aged.id)
       AND (aged.state <> 'succeeded' OR EXISTS (
           SELECT FROM requests later WHERE later.enablement_id = aged.enablement_id AND later.seq > aged.seq AND later.state = 'succeeded'))
@@ -34,24 +34,24 @@ DELETE FROM requests WHERE requests.id IN (
 `
 
 // An enablement's last that succeeded stays, since it has the versions in use, and so does one that has left it unfinished. A rollout's go once it has.
-func (q *Queries) ForgetRequests(ctx context.Context, states []string, age time.Duration) (int64, error) {
-	result, err := q.db.Exec(ctx, forgetRequests, states, age)
+func (q *Queries) DeleteOldRequests(ctx context.Context, states []string, age time.Duration) (int64, error) {
+	result, err := q.db.Exec(ctx, deleteOldRequests, states, age)
 	if err != nil {
 		return 0, err
 	}
 	return result.RowsAffected(), nil
 }
 
-const forgetRollouts = `-- name: ForgetRollouts :exec
+const deleteOldRollouts = `-- name: DeleteOldRollouts :exec
 DELETE FROM rollouts WHERE state IN ('succeeded', 'cancelled') AND updated_at < now() - $1::interval
 `
 
-func (q *Queries) ForgetRollouts(ctx context.Context, age time.Duration) error {
-	_, err := q.db.Exec(ctx, forgetRollouts, age)
+func (q *Queries) DeleteOldRollouts(ctx context.Context, age time.Duration) error {
+	_, err := q.db.Exec(ctx, deleteOldRollouts, age)
 	return err
 }
 
-const forgetSessions = `-- name: ForgetSessions :exec
+const deleteOldSessions = `-- name: DeleteOldSessions :exec
 DELETE FROM tokens
 WHERE tokens.kind <> 'api' AND tokens.expires_at < now() - $1::interval
   AND tokens.id NOT IN (SELECT approvals.token_id FROM approvals)
@@ -60,8 +60,8 @@ WHERE tokens.kind <> 'api' AND tokens.expires_at < now() - $1::interval
 `
 
 // None on which an approval or another token rests.
-func (q *Queries) ForgetSessions(ctx context.Context, age time.Duration) error {
-	_, err := q.db.Exec(ctx, forgetSessions, age)
+func (q *Queries) DeleteOldSessions(ctx context.Context, age time.Duration) error {
+	_, err := q.db.Exec(ctx, deleteOldSessions, age)
 	return err
 }
 

@@ -13,12 +13,12 @@ import (
 )
 
 const createRollout = `-- name: CreateRollout :one
-INSERT INTO rollouts (id, wish, skipped, requester_id, requester_name, state) VALUES ($1, $2, $3, $4, $5, 'planning') RETURNING id, seq, wish, skipped, requester_id, requester_name, state, state_detail, wave, soak_ends_at, checks_asked_at, created_at, updated_at
+INSERT INTO rollouts (id, spec, skipped, requester_id, requester_name, state) VALUES ($1, $2, $3, $4, $5, 'planning') RETURNING id, seq, spec, skipped, requester_id, requester_name, state, state_detail, wave, soak_ends_at, checks_asked_at, created_at, updated_at
 `
 
 type CreateRolloutParams struct {
 	ID            string
-	Wish          waves.Rollout
+	Spec          waves.Rollout
 	Skipped       []Skipped
 	RequesterID   string
 	RequesterName string
@@ -27,7 +27,7 @@ type CreateRolloutParams struct {
 func (q *Queries) CreateRollout(ctx context.Context, arg CreateRolloutParams) (Rollout, error) {
 	row := q.db.QueryRow(ctx, createRollout,
 		arg.ID,
-		arg.Wish,
+		arg.Spec,
 		arg.Skipped,
 		arg.RequesterID,
 		arg.RequesterName,
@@ -36,7 +36,7 @@ func (q *Queries) CreateRollout(ctx context.Context, arg CreateRolloutParams) (R
 	err := row.Scan(
 		&i.ID,
 		&i.Seq,
-		&i.Wish,
+		&i.Spec,
 		&i.Skipped,
 		&i.RequesterID,
 		&i.RequesterName,
@@ -52,7 +52,7 @@ func (q *Queries) CreateRollout(ctx context.Context, arg CreateRolloutParams) (R
 }
 
 const getRollout = `-- name: GetRollout :one
-SELECT id, seq, wish, skipped, requester_id, requester_name, state, state_detail, wave, soak_ends_at, checks_asked_at, created_at, updated_at FROM rollouts WHERE id = $1
+SELECT id, seq, spec, skipped, requester_id, requester_name, state, state_detail, wave, soak_ends_at, checks_asked_at, created_at, updated_at FROM rollouts WHERE id = $1
 `
 
 func (q *Queries) GetRollout(ctx context.Context, id string) (Rollout, error) {
@@ -61,7 +61,7 @@ func (q *Queries) GetRollout(ctx context.Context, id string) (Rollout, error) {
 	err := row.Scan(
 		&i.ID,
 		&i.Seq,
-		&i.Wish,
+		&i.Spec,
 		&i.Skipped,
 		&i.RequesterID,
 		&i.RequesterName,
@@ -76,6 +76,21 @@ func (q *Queries) GetRollout(ctx context.Context, id string) (Rollout, error) {
 	return i, err
 }
 
+const getRolloutRevision = `-- name: GetRolloutRevision :one
+SELECT md5(concat_ws(' ', rollouts::text, (
+    SELECT string_agg(concat_ws(' ', r.state, r.state_detail, r.plan_id, r.wave, r.turn, r.team, r.approver_teams, r.joiners, r.makers, c.environment), ' ' ORDER BY r.seq)
+    FROM requests r JOIN clusters c ON c.id = r.cluster_id WHERE r.parent_id <> '' AND r.parent_id = rollouts.id)
+))::text
+FROM rollouts WHERE rollouts.id = $1
+`
+
+func (q *Queries) GetRolloutRevision(ctx context.Context, id string) (string, error) {
+	row := q.db.QueryRow(ctx, getRolloutRevision, id)
+	var column_1 string
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const getRolloutState = `-- name: GetRolloutState :one
 SELECT state FROM rollouts WHERE id = $1
 `
@@ -87,12 +102,12 @@ func (q *Queries) GetRolloutState(ctx context.Context, id string) (RolloutState,
 	return state, err
 }
 
-const listMovingRollouts = `-- name: ListMovingRollouts :many
+const listActiveRollouts = `-- name: ListActiveRollouts :many
 SELECT id FROM rollouts WHERE state IN ('planning', 'awaiting_approval', 'running') ORDER BY seq
 `
 
-func (q *Queries) ListMovingRollouts(ctx context.Context) ([]string, error) {
-	rows, err := q.db.Query(ctx, listMovingRollouts)
+func (q *Queries) ListActiveRollouts(ctx context.Context) ([]string, error) {
+	rows, err := q.db.Query(ctx, listActiveRollouts)
 	if err != nil {
 		return nil, err
 	}
@@ -119,7 +134,7 @@ SELECT requests.id, requests.enablement_id, requests.cluster_id, requests.cluste
 FROM requests
 JOIN clusters ON clusters.id = requests.cluster_id
 LEFT JOIN plans ON plans.id = requests.plan_id
-WHERE requests.rollout_id <> '' AND requests.rollout_id = $1
+WHERE requests.parent_id <> '' AND requests.parent_id = $1
 ORDER BY requests.wave, requests.seq
 `
 
@@ -145,8 +160,8 @@ type ListRolloutMembersRow struct {
 	Outline       *waves.Outline
 }
 
-func (q *Queries) ListRolloutMembers(ctx context.Context, rolloutID string) ([]ListRolloutMembersRow, error) {
-	rows, err := q.db.Query(ctx, listRolloutMembers, rolloutID)
+func (q *Queries) ListRolloutMembers(ctx context.Context, parentID string) ([]ListRolloutMembersRow, error) {
+	rows, err := q.db.Query(ctx, listRolloutMembers, parentID)
 	if err != nil {
 		return nil, err
 	}
@@ -186,12 +201,12 @@ func (q *Queries) ListRolloutMembers(ctx context.Context, rolloutID string) ([]L
 }
 
 const listRollouts = `-- name: ListRollouts :many
-SELECT id, seq, wish, skipped, requester_id, requester_name, state, state_detail, wave, soak_ends_at, checks_asked_at, created_at, updated_at FROM rollouts
+SELECT id, seq, spec, skipped, requester_id, requester_name, state, state_detail, wave, soak_ends_at, checks_asked_at, created_at, updated_at FROM rollouts
 WHERE ($1::bigint = 0 OR rollouts.seq < $1)
   AND ($2::text = '' OR rollouts.state = $2)
-  AND ($3::text = '' OR rollouts.wish ->> 'kind' = $3)
+  AND ($3::text = '' OR rollouts.spec ->> 'kind' = $3)
   AND ($4::text[] IS NULL OR EXISTS (
-      SELECT FROM requests WHERE requests.rollout_id <> '' AND requests.rollout_id = rollouts.id
+      SELECT FROM requests WHERE requests.parent_id <> '' AND requests.parent_id = rollouts.id
         AND (requests.team = ANY ($4::text[]) OR requests.requester_team = ANY ($4::text[]) OR requests.approver_teams && $4::text[])))
 ORDER BY rollouts.seq DESC
 LIMIT $5
@@ -223,7 +238,7 @@ func (q *Queries) ListRollouts(ctx context.Context, arg ListRolloutsParams) ([]R
 		if err := rows.Scan(
 			&i.ID,
 			&i.Seq,
-			&i.Wish,
+			&i.Spec,
 			&i.Skipped,
 			&i.RequesterID,
 			&i.RequesterName,
@@ -246,7 +261,7 @@ func (q *Queries) ListRollouts(ctx context.Context, arg ListRolloutsParams) ([]R
 }
 
 const lockRollout = `-- name: LockRollout :one
-SELECT rollouts.id, rollouts.seq, rollouts.wish, rollouts.skipped, rollouts.requester_id, rollouts.requester_name, rollouts.state, rollouts.state_detail, rollouts.wave, rollouts.soak_ends_at, rollouts.checks_asked_at, rollouts.created_at, rollouts.updated_at, clock_timestamp()::timestamptz AS now FROM rollouts WHERE id = $1 FOR NO KEY UPDATE
+SELECT rollouts.id, rollouts.seq, rollouts.spec, rollouts.skipped, rollouts.requester_id, rollouts.requester_name, rollouts.state, rollouts.state_detail, rollouts.wave, rollouts.soak_ends_at, rollouts.checks_asked_at, rollouts.created_at, rollouts.updated_at, clock_timestamp()::timestamptz AS now FROM rollouts WHERE id = $1 FOR NO KEY UPDATE
 `
 
 type LockRolloutRow struct {
@@ -261,7 +276,7 @@ func (q *Queries) LockRollout(ctx context.Context, id string) (LockRolloutRow, e
 	err := row.Scan(
 		&i.Rollout.ID,
 		&i.Rollout.Seq,
-		&i.Rollout.Wish,
+		&i.Rollout.Spec,
 		&i.Rollout.Skipped,
 		&i.Rollout.RequesterID,
 		&i.Rollout.RequesterName,

@@ -49,7 +49,7 @@ const closeWrite = `-- name: CloseWrite :exec
 UPDATE writes SET outcome = $2, finished_at = now() WHERE id = $1
 `
 
-func (q *Queries) CloseWrite(ctx context.Context, iD int64, outcome Outcome) error {
+func (q *Queries) CloseWrite(ctx context.Context, iD int64, outcome plan.WriteOutcome) error {
 	_, err := q.db.Exec(ctx, closeWrite, iD, outcome)
 	return err
 }
@@ -58,9 +58,9 @@ const getWriteOutcome = `-- name: GetWriteOutcome :one
 SELECT outcome FROM writes WHERE id = $1
 `
 
-func (q *Queries) GetWriteOutcome(ctx context.Context, id int64) (Outcome, error) {
+func (q *Queries) GetWriteOutcome(ctx context.Context, id int64) (plan.WriteOutcome, error) {
 	row := q.db.QueryRow(ctx, getWriteOutcome, id)
-	var outcome Outcome
+	var outcome plan.WriteOutcome
 	err := row.Scan(&outcome)
 	return outcome, err
 }
@@ -118,15 +118,15 @@ func (q *Queries) ListSteps(ctx context.Context, planID int64) ([]Step, error) {
 	return items, nil
 }
 
-const listWritesToMind = `-- name: ListWritesToMind :many
+const listUnsettledWrites = `-- name: ListUnsettledWrites :many
 SELECT id, plan_id, key, operation, target, outcome, started_at, finished_at FROM writes
 WHERE plan_id = $1 AND (outcome = 'unknown' OR outcome = 'succeeded' AND finished_at > now() - $2::interval)
 ORDER BY id
 `
 
 // Those whose fate is unknown, and those too recent to be sure to show.
-func (q *Queries) ListWritesToMind(ctx context.Context, planID int64, recent time.Duration) ([]Write, error) {
-	rows, err := q.db.Query(ctx, listWritesToMind, planID, recent)
+func (q *Queries) ListUnsettledWrites(ctx context.Context, planID int64, recent time.Duration) ([]Write, error) {
+	rows, err := q.db.Query(ctx, listUnsettledWrites, planID, recent)
 	if err != nil {
 		return nil, err
 	}
@@ -186,15 +186,6 @@ func (q *Queries) OpenWrite(ctx context.Context, arg OpenWriteParams) (Write, er
 	return i, err
 }
 
-const releaseLock = `-- name: ReleaseLock :exec
-DELETE FROM locks WHERE name = $1 AND request_id = $2
-`
-
-func (q *Queries) ReleaseLock(ctx context.Context, name string, requestID string) error {
-	_, err := q.db.Exec(ctx, releaseLock, name, requestID)
-	return err
-}
-
 const resetUnfinishedSteps = `-- name: ResetUnfinishedSteps :exec
 UPDATE steps SET status = 'pending', detail = '', attempts = 0, waiting_since = NULL, deadline = NULL, progress = progress - 'stage' - 'mid_way'
 WHERE plan_id = $1 AND status <> 'done' AND (status <> 'failed' OR $2::boolean)
@@ -217,7 +208,7 @@ SET status = excluded.status, detail = excluded.detail, begun = excluded.begun, 
 type SaveStepParams struct {
 	PlanID       int64
 	Key          plan.Key
-	Status       StepStatus
+	Status       plan.StepStatus
 	Detail       string
 	Begun        bool
 	Attempts     int32
@@ -253,4 +244,13 @@ func (q *Queries) TakeLock(ctx context.Context, name string, requestID string, l
 		return 0, err
 	}
 	return result.RowsAffected(), nil
+}
+
+const unlock = `-- name: Unlock :exec
+DELETE FROM locks WHERE name = $1 AND request_id = $2
+`
+
+func (q *Queries) Unlock(ctx context.Context, name string, requestID string) error {
+	_, err := q.db.Exec(ctx, unlock, name, requestID)
+	return err
 }

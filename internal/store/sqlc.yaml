@@ -28,8 +28,8 @@ sql:
           - {column: enablements.state, go_type: {type: EnablementState}}
           - {column: enablements.drift, go_type: {type: Drift, pointer: true}}
           - {column: enablements.unfinished, go_type: {type: Unfinished, pointer: true}}
-          - {column: steps.status, go_type: {type: StepStatus}}
-          - {column: writes.outcome, go_type: {type: Outcome}}
+          - {column: steps.status, go_type: github.com/fitout-eks/fitout/internal/plan.StepStatus}
+          - {column: writes.outcome, go_type: github.com/fitout-eks/fitout/internal/plan.WriteOutcome}
           - {column: plans.body, go_type: github.com/fitout-eks/fitout/internal/plan.Plan}
           - {column: steps.progress, go_type: github.com/fitout-eks/fitout/internal/plan.Progress}
           - {column: resources.key, go_type: github.com/fitout-eks/fitout/internal/plan.Key}
@@ -47,15 +47,15 @@ sql:
           - {column: requests.turn, go_type: {type: Turn}}
           - {column: plans.outline, go_type: {import: github.com/fitout-eks/fitout/internal/rules/waves, type: Outline, pointer: true}}
           - {column: rollouts.state, go_type: {type: RolloutState}}
-          - {column: rollouts.wish, go_type: github.com/fitout-eks/fitout/internal/rules/waves.Rollout}
+          - {column: rollouts.spec, go_type: github.com/fitout-eks/fitout/internal/rules/waves.Rollout}
           - {column: rollouts.skipped, go_type: {type: Skipped, slice: true}}
           - {column: assessments.state, go_type: {type: AssessmentState}}
           - {column: assessments.advice, go_type: {import: github.com/fitout-eks/fitout/internal/plan, type: Advice, slice: true}}
           - {column: tokens.kind, go_type: {type: TokenKind}}
           - {column: tokens.role, go_type: github.com/fitout-eks/fitout/internal/auth.Role}
-          - {column: webhooks.format, go_type: github.com/fitout-eks/fitout/internal/service/webhook/notify.Format}
-          - {column: deliveries.event, go_type: github.com/fitout-eks/fitout/internal/service/webhook/notify.Event}
-          - {column: deliveries.attempts, go_type: {import: github.com/fitout-eks/fitout/internal/service/webhook/notify, type: Attempt, slice: true}}
+          - {column: webhooks.format, go_type: github.com/fitout-eks/fitout/api.WebhookFormat}
+          - {column: deliveries.event, go_type: github.com/fitout-eks/fitout/api.Event}
+          - {column: deliveries.attempts, go_type: {import: github.com/fitout-eks/fitout/api, type: DeliveryAttempt, slice: true}}
           - {column: deliveries.state, go_type: {type: DeliveryState}}
           - {column: clusters.external_id, go_type: github.com/fitout-eks/fitout/internal/store/secret.Sealed}
           - {column: clusters.proxy_credentials, go_type: github.com/fitout-eks/fitout/internal/store/secret.Sealed}

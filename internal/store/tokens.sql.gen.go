@@ -204,6 +204,21 @@ func (q *Queries) ForgetGroups(ctx context.Context, principalID string) error {
 	return err
 }
 
+const getAccessRevision = `-- name: GetAccessRevision :one
+SELECT md5(concat_ws(' ',
+    (SELECT concat(count(*), ' ', max(seq)) FROM tokens WHERE revoked_at IS NULL AND expires_at > now()),
+    (SELECT sum(hashtextextended(id || groups::text, 0)) FROM identities)
+))::text
+`
+
+// Changes when a token or a session is made, ends or is revoked, and when a person's groups do.
+func (q *Queries) GetAccessRevision(ctx context.Context) (string, error) {
+	row := q.db.QueryRow(ctx, getAccessRevision)
+	var column_1 string
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const getToken = `-- name: GetToken :one
 SELECT id, seq, secret_hash, principal_id, principal_name, role, team, makers, kind, parents, identity_id, created_at, expires_at, revoked_at, maker_id, maker_name, made_with FROM tokens WHERE id = $1
 `

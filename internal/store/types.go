@@ -32,6 +32,20 @@ const (
 	Previewed        State = "previewed"
 )
 
+// States lists them all.
+var States = []State{
+	Planning, Blocked, AwaitingApproval, Queued, Applying, Paused, Failed, Aborting, Aborted, Succeeded, Rejected, Superseded, Cancelled, Expired, Previewed,
+}
+
+// IsApproved tells whether an unfinished request has been approved, and so may have written.
+func (s State) IsApproved() bool { return s == Queued || s.IsRunning() || s.IsHalted() }
+
+// IsRunning tells whether a request holds its cluster.
+func (s State) IsRunning() bool { return s == Applying || s == Aborting }
+
+// IsHalted tells whether a run has stopped, and can go on.
+func (s State) IsHalted() bool { return s == Failed || s == Paused }
+
 // EnablementState says how far an enablement matches its spec.
 type EnablementState string
 
@@ -43,6 +57,11 @@ const (
 	EnablementRemoved  EnablementState = "removed"
 	EnablementReleased EnablementState = "released"
 )
+
+// HoldsResources is false before an enablement's first write, and after its removal or release.
+func (s EnablementState) HoldsResources() bool {
+	return s == EnablementPartial || s == EnablementActive
+}
 
 // Drift is the result of an enablement's last check. It is stored as JSON.
 type Drift struct {
@@ -61,12 +80,12 @@ type Unfinished struct {
 	State     State  `json:"state"`
 	// Left is in whole sentences.
 	Left string `json:"left"`
-	// GoesBack says that the request has been aborted, and so leaves the rest of its rollback.
-	GoesBack bool `json:"goes_back,omitempty"`
+	// RollingBack says that the request has been aborted, and so leaves the rest of its rollback.
+	RollingBack bool `json:"goes_back,omitempty"`
 	// PlanID is the plan whose rollback is still open, or 0.
 	PlanID int64 `json:"plan_id,omitempty"`
-	// SpecBack is that of a new request which goes back, where there is one.
-	SpecBack json.RawMessage `json:"spec_back,omitempty"`
+	// RollbackSpec is that of a new request which goes back, where there is one.
+	RollbackSpec json.RawMessage `json:"spec_back,omitempty"`
 }
 
 // DriftState says whether the account matches an enablement's spec.
@@ -92,7 +111,7 @@ const (
 // RolloutState is where a rollout is in its life cycle.
 type RolloutState string
 
-// The states of a rollout. A person pauses one, and trouble halts one.
+// The states of a rollout. A person pauses one, and a failure halts one.
 const (
 	RolloutPlanning         RolloutState = "planning"
 	RolloutAwaitingApproval RolloutState = "awaiting_approval"
@@ -103,16 +122,19 @@ const (
 	RolloutCancelled        RolloutState = "cancelled"
 )
 
-// Turn is how far a rollout has let one of its requests go. It is empty for any other request.
+// Turn is how far a parent, such as a rollout, has let one of its requests go. It is empty for a request without one.
 type Turn string
 
-// The turns, in order. One is taken once the run has started, and excused once a person has let the rollout go on past its bad end.
+// The turns, in order. One is taken once the run has started, and excused once a person has let the parent go on past its bad end.
 const (
 	TurnAwaited Turn = "awaited"
 	TurnGiven   Turn = "given"
 	TurnTaken   Turn = "taken"
 	TurnExcused Turn = "excused"
 )
+
+// IsTaken tells whether the request's run has started.
+func (t Turn) IsTaken() bool { return t == TurnTaken || t == TurnExcused }
 
 // Skipped is a cluster that a rollout's selector matched, and that got no request. It is stored as JSON.
 type Skipped struct {
@@ -121,31 +143,6 @@ type Skipped struct {
 	Team        string `json:"team"`
 	Why         string `json:"why"`
 }
-
-// StepStatus is a step's progress.
-type StepStatus string
-
-// The statuses of a step.
-const (
-	StepPending StepStatus = "pending"
-	StepRunning StepStatus = "running"
-	StepWaiting StepStatus = "waiting"
-	StepDone    StepStatus = "done"
-	StepFailed  StepStatus = "failed"
-)
-
-// Outcome is what came of a write.
-type Outcome string
-
-// The outcomes of a write that is no longer open.
-const (
-	WriteSucceeded Outcome = "succeeded"
-	WriteRefused   Outcome = "refused"
-	// WriteUnknown got no answer. It becomes WriteLanded once its effect is seen, or WriteRepeated once it is made again.
-	WriteUnknown  Outcome = "unknown"
-	WriteLanded   Outcome = "landed"
-	WriteRepeated Outcome = "repeated"
-)
 
 // Grant lets another team than a cluster's own ask for some kinds on it. It is stored as JSON.
 type Grant struct {

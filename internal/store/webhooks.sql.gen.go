@@ -9,7 +9,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/fitout-eks/fitout/internal/service/webhook/notify"
+	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/store/secret"
 )
 
@@ -21,7 +21,7 @@ type CreateDeliveryParams struct {
 	ID        string
 	WebhookID string
 	RequestID string
-	Event     notify.Event
+	Event     api.Event
 }
 
 func (q *Queries) CreateDelivery(ctx context.Context, arg CreateDeliveryParams) (Delivery, error) {
@@ -59,7 +59,7 @@ RETURNING id, seq, name, format, url, events, teams, environments, disabled_reas
 type CreateWebhookParams struct {
 	ID           string
 	Name         string
-	Format       notify.Format
+	Format       api.WebhookFormat
 	URL          secret.Sealed
 	Events       []string
 	Teams        []string
@@ -101,16 +101,7 @@ func (q *Queries) CreateWebhook(ctx context.Context, arg CreateWebhookParams) (W
 	return i, err
 }
 
-const deleteWebhook = `-- name: DeleteWebhook :exec
-DELETE FROM webhooks WHERE id = $1
-`
-
-func (q *Queries) DeleteWebhook(ctx context.Context, id string) error {
-	_, err := q.db.Exec(ctx, deleteWebhook, id)
-	return err
-}
-
-const forgetDeliveries = `-- name: ForgetDeliveries :exec
+const deleteOldDeliveries = `-- name: DeleteOldDeliveries :exec
 DELETE FROM deliveries WHERE deliveries.id IN (
     SELECT aged.id FROM deliveries aged
     WHERE aged.updated_at < now() - $1::interval
@@ -120,17 +111,26 @@ DELETE FROM deliveries WHERE deliveries.id IN (
 `
 
 // None that is still to be sent.
-func (q *Queries) ForgetDeliveries(ctx context.Context, age time.Duration) error {
-	_, err := q.db.Exec(ctx, forgetDeliveries, age)
+func (q *Queries) DeleteOldDeliveries(ctx context.Context, age time.Duration) error {
+	_, err := q.db.Exec(ctx, deleteOldDeliveries, age)
 	return err
 }
 
-const forgetOldSecrets = `-- name: ForgetOldSecrets :exec
+const deleteOldSecrets = `-- name: DeleteOldSecrets :exec
 UPDATE webhooks SET old_secret = '', old_secret_expires_at = NULL WHERE old_secret_expires_at < now()
 `
 
-func (q *Queries) ForgetOldSecrets(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, forgetOldSecrets)
+func (q *Queries) DeleteOldSecrets(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, deleteOldSecrets)
+	return err
+}
+
+const deleteWebhook = `-- name: DeleteWebhook :exec
+DELETE FROM webhooks WHERE id = $1
+`
+
+func (q *Queries) DeleteWebhook(ctx context.Context, id string) error {
+	_, err := q.db.Exec(ctx, deleteWebhook, id)
 	return err
 }
 
@@ -184,15 +184,6 @@ func (q *Queries) GetWebhook(ctx context.Context, id string) (Webhook, error) {
 		&i.Host,
 	)
 	return i, err
-}
-
-const hastenDeliveries = `-- name: HastenDeliveries :exec
-UPDATE deliveries SET next_attempt_at = now() WHERE webhook_id = $1 AND state = 'pending'
-`
-
-func (q *Queries) HastenDeliveries(ctx context.Context, webhookID string) error {
-	_, err := q.db.Exec(ctx, hastenDeliveries, webhookID)
-	return err
 }
 
 const leaseDelivery = `-- name: LeaseDelivery :one
@@ -324,7 +315,7 @@ FOR KEY SHARE
 
 type ListSubscribersRow struct {
 	ID     string
-	Format notify.Format
+	Format api.WebhookFormat
 }
 
 // The lock keeps a webhook's removal from failing the change that the event tells of.
@@ -416,22 +407,22 @@ func (q *Queries) LockWebhook(ctx context.Context, id string) (Webhook, error) {
 	return i, err
 }
 
-const putOffDeliveries = `-- name: PutOffDeliveries :exec
+const makeDeliveriesDue = `-- name: MakeDeliveriesDue :exec
+UPDATE deliveries SET next_attempt_at = now() WHERE webhook_id = $1 AND state = 'pending'
+`
+
+func (q *Queries) MakeDeliveriesDue(ctx context.Context, webhookID string) error {
+	_, err := q.db.Exec(ctx, makeDeliveriesDue, webhookID)
+	return err
+}
+
+const postponeDeliveries = `-- name: PostponeDeliveries :exec
 UPDATE deliveries SET next_attempt_at = now() + $1::interval
 WHERE webhook_id = $2 AND state = 'pending' AND next_attempt_at < now() + $1::interval
 `
 
-func (q *Queries) PutOffDeliveries(ctx context.Context, delay time.Duration, webhookID string) error {
-	_, err := q.db.Exec(ctx, putOffDeliveries, delay, webhookID)
-	return err
-}
-
-const releaseDelivery = `-- name: ReleaseDelivery :exec
-UPDATE deliveries SET lease_expires_at = NULL WHERE id = $1 AND fence = $2
-`
-
-func (q *Queries) ReleaseDelivery(ctx context.Context, iD string, fence int64) error {
-	_, err := q.db.Exec(ctx, releaseDelivery, iD, fence)
+func (q *Queries) PostponeDeliveries(ctx context.Context, delay time.Duration, webhookID string) error {
+	_, err := q.db.Exec(ctx, postponeDeliveries, delay, webhookID)
 	return err
 }
 
@@ -460,6 +451,15 @@ func (q *Queries) RestartDelivery(ctx context.Context, id string) (Delivery, err
 	return i, err
 }
 
+const returnDelivery = `-- name: ReturnDelivery :exec
+UPDATE deliveries SET lease_expires_at = NULL WHERE id = $1 AND fence = $2
+`
+
+func (q *Queries) ReturnDelivery(ctx context.Context, iD string, fence int64) error {
+	_, err := q.db.Exec(ctx, returnDelivery, iD, fence)
+	return err
+}
+
 const saveAttempt = `-- name: SaveAttempt :execrows
 UPDATE deliveries
 SET state = $1, attempts = $2, failures = $3, next_attempt_at = now() + $4::interval, lease_expires_at = NULL, updated_at = now()
@@ -468,7 +468,7 @@ WHERE id = $5 AND fence = $6
 
 type SaveAttemptParams struct {
 	State    DeliveryState
-	Attempts []notify.Attempt
+	Attempts []api.DeliveryAttempt
 	Failures int32
 	Delay    time.Duration
 	ID       string

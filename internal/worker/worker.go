@@ -1,4 +1,4 @@
-// Package worker runs the workflow's jobs on River.
+// Package worker runs the services' jobs on River.
 package worker
 
 import (
@@ -14,9 +14,12 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	"github.com/riverqueue/river/rivertype"
 
+	"github.com/fitout-eks/fitout/internal/service"
+	"github.com/fitout-eks/fitout/internal/service/fleet"
+	"github.com/fitout-eks/fitout/internal/service/request"
+	"github.com/fitout-eks/fitout/internal/service/state"
 	"github.com/fitout-eks/fitout/internal/store"
 	"github.com/fitout-eks/fitout/internal/telemetry"
-	"github.com/fitout-eks/fitout/internal/workflow"
 )
 
 const (
@@ -37,10 +40,10 @@ const (
 )
 
 // Run works until ctx ends. Runs under way then stop after their current writes, for another replica to go on with.
-func Run(ctx context.Context, pool *pgxpool.Pool, service *workflow.Service, watch *telemetry.Telemetry, log *slog.Logger) error {
+func Run(ctx context.Context, pool *pgxpool.Pool, services *service.Services, watch *telemetry.Telemetry, log *slog.Logger) error {
 	workers := river.NewWorkers()
-	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[workflow.Job]) error {
-		snooze, err := service.Advance(ctx, job.Args)
+	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[request.Job]) error {
+		snooze, err := services.Worker.Advance(ctx, job.Args)
 		if err != nil {
 			// The request's lease runs out, and a sweep queues it again.
 			log.ErrorContext(ctx, "a pass was cut short", "request", job.Args.RequestID, "error", err)
@@ -51,20 +54,20 @@ func Run(ctx context.Context, pool *pgxpool.Pool, service *workflow.Service, wat
 		}
 		return nil
 	}))
-	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[workflow.DeliveryJob]) error {
-		err := service.Deliver(ctx, job.Args)
+	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[state.DeliveryJob]) error {
+		err := services.Webhooks.Deliver(ctx, job.Args)
 		if err != nil && ctx.Err() == nil {
 			log.ErrorContext(ctx, "deliveries were cut short", "webhook", job.Args.WebhookID, "error", err)
 			return err
 		}
 		return nil // A sweep queues what is left.
 	}))
-	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[workflow.CheckJob]) error {
-		ctx, end := watch.Check(ctx, string(job.Args.Check), job.Args.Subject)
-		err := service.RunCheck(ctx, job.Args)
+	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[fleet.ScanJob]) error {
+		ctx, end := watch.Check(ctx, string(job.Args.Scan), job.Args.Subject)
+		err := services.Fleet.RunScan(ctx, job.Args)
 		end(err)
 		if err != nil && ctx.Err() == nil {
-			log.ErrorContext(ctx, "a check was cut short", "check", job.Args.Check, "subject", job.Args.Subject, "error", err)
+			log.ErrorContext(ctx, "a check was cut short", "check", job.Args.Scan, "subject", job.Args.Subject, "error", err)
 		}
 		return err
 	}))
@@ -75,12 +78,12 @@ func Run(ctx context.Context, pool *pgxpool.Pool, service *workflow.Service, wat
 	client, err := river.NewClient(riverpgxv5.New(pool), &river.Config{
 		Workers: workers,
 		Queues: map[string]river.QueueConfig{
-			workflow.PlanQueue: {MaxWorkers: workersPerQueue},
-			workflow.RunQueue:  {MaxWorkers: workersPerQueue},
+			store.PlanQueue: {MaxWorkers: workersPerQueue},
+			store.RunQueue:  {MaxWorkers: workersPerQueue},
 			// Fewer, so that they leave connections to the database for the others. Nobody minds River's slower poll here.
-			workflow.RolloutQueue:  {MaxWorkers: backgroundWorkers, FetchPollInterval: river.FetchPollIntervalDefault},
-			workflow.CheckQueue:    {MaxWorkers: backgroundWorkers, FetchPollInterval: river.FetchPollIntervalDefault},
-			workflow.DeliveryQueue: {MaxWorkers: deliveryWorkers, FetchPollInterval: river.FetchPollIntervalDefault},
+			store.ParentQueue:   {MaxWorkers: backgroundWorkers, FetchPollInterval: river.FetchPollIntervalDefault},
+			store.CheckQueue:    {MaxWorkers: backgroundWorkers, FetchPollInterval: river.FetchPollIntervalDefault},
+			store.DeliveryQueue: {MaxWorkers: deliveryWorkers, FetchPollInterval: river.FetchPollIntervalDefault},
 		},
 		FetchCooldown:        fetchCooldown,
 		FetchPollInterval:    pollInterval,
@@ -98,8 +101,8 @@ func Run(ctx context.Context, pool *pgxpool.Pool, service *workflow.Service, wat
 	}
 
 	var loops sync.WaitGroup
-	loops.Go(func() { repeat(ctx, log, "a sweep", sweepInterval, service.Sweep) })
-	loops.Go(func() { repeat(ctx, log, "a chore", service.ChoreInterval(), service.DoChores) })
+	loops.Go(func() { repeat(ctx, log, "a sweep", sweepInterval, services.Sweep) })
+	loops.Go(func() { repeat(ctx, log, "a periodic task", services.PeriodicInterval(), services.RunPeriodicTasks) })
 	loops.Wait()
 
 	stopping, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopTimeout)

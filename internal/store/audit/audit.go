@@ -11,8 +11,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/store"
@@ -32,6 +34,25 @@ type Subject struct {
 
 // Details are an event's own facts. Empty ones are left out. They never hold a secret.
 type Details map[string]string
+
+// Event is one entry of the history. docs/audit.md describes its fields.
+type Event struct {
+	ID                          int64
+	Chain                       string
+	Sequence                    int64
+	Time                        time.Time
+	Type                        string
+	ActorID, ActorName, TokenID string
+	Team, ClusterID, RequestID  string
+	Details                     map[string]string
+	HashVersion                 int32
+	PreviousHash, Hash          string
+}
+
+// Events converts stored rows, and passes on the error of reading them.
+func Events(rows []store.AuditEvent, err error) ([]Event, error) {
+	return lo.Map(rows, func(row store.AuditEvent, _ int) Event { return Event(row) }), err
+}
 
 // Append adds an event to its chain, in the caller's transaction. It locks the chain until that ends,
 // so a transaction should keep to one chain, and take its other locks first.

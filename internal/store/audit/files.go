@@ -85,16 +85,7 @@ func eachValue[Value any](file io.Reader, wanted string, take func(Value) bool) 
 	return nil
 }
 
-// Published is an event as the API and the exports have it.
-func Published(event store.AuditEvent) api.AuditEvent {
-	return api.AuditEvent{
-		ID: event.ID, Time: event.Time, Type: event.Type, Actor: api.Principal{ID: event.ActorID, Name: event.ActorName}, TokenID: lo.EmptyableToPtr(event.TokenID),
-		Team: lo.EmptyableToPtr(event.Team), ClusterID: lo.EmptyableToPtr(event.ClusterID), RequestID: lo.EmptyableToPtr(event.RequestID), Details: event.Details,
-		Chain: event.Chain, Sequence: event.Sequence, HashVersion: int(event.HashVersion), PreviousHash: event.PreviousHash, Hash: event.Hash,
-	}
-}
-
-// Stored undoes Published.
+// Stored is an event of an export as the database had it, which is what its hash covers.
 func Stored(event api.AuditEvent) store.AuditEvent {
 	return store.AuditEvent{
 		ID: event.ID, Chain: event.Chain, Sequence: event.Sequence, Time: event.Time, Type: event.Type, ActorID: event.Actor.ID, ActorName: event.Actor.Name,

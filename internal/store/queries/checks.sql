@@ -20,7 +20,7 @@ WHERE schedules.task = sqlc.arg(task) AND schedules.subject IN (
 )
 RETURNING subject;
 
--- name: TakeChore :execrows
+-- name: TakeTask :execrows
 -- Changes a row for one caller in each interval.
 INSERT INTO schedules (task, subject, due_at) VALUES (sqlc.arg(task), '', now() + sqlc.arg(every)::interval)
 ON CONFLICT (task, subject) DO UPDATE SET due_at = excluded.due_at

@@ -62,7 +62,7 @@ ON CONFLICT (enablement_id, key) DO UPDATE
 SET purpose = excluded.purpose, ownership = excluded.ownership, sharing = excluded.sharing, needs = excluded.needs,
     lock_name = excluded.lock_name, written = excluded.written;
 
--- name: ForgetResource :exec
+-- name: DeleteResource :exec
 DELETE FROM resources WHERE enablement_id = $1 AND key = $2;
 
 -- name: ListEnablementsOn :many

@@ -1,4 +1,4 @@
--- name: ListEnablementStandings :many
+-- name: ListEnablementStatuses :many
 -- Those that hold something or have an unfinished request, each with the newest such request that the teams can see.
 SELECT sqlc.embed(enablements), coalesce(unfinished.id, '')::text AS request_id, coalesce(unfinished.state, '')::text AS request_state,
     coalesce(unfinished.action, '')::text AS request_action

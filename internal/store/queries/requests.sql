@@ -1,6 +1,6 @@
 -- name: CreateRequest :one
 INSERT INTO requests (id, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name,
-                      requester_team, requester_rights, person_id, person_name, source, preview, adopt, rollout_id, turn, trace_parent, makers, state)
+                      requester_team, requester_rights, person_id, person_name, source, preview, adopt, parent_id, turn, trace_parent, makers, state)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, 'planning')
 RETURNING *;
 
@@ -15,9 +15,9 @@ FOR NO KEY UPDATE;
 
 -- name: SaveRequest :exec
 UPDATE requests
-SET state = $2, state_detail = $3, plan_id = $4, expires_at = $5, outputs = $6, stop_in = $7, checked = $8,
-    failing_since = $9, held = $10, fence = $11, lease_expires_at = $12, updated_at = $13, way_back_id = $14,
-    approver_teams = $15, window_overridden = $16, turn = $17, deaths = $18, joiners = $19, makers = $20
+SET state = $2, state_detail = $3, plan_id = $4, expires_at = $5, outputs = $6, stop_in = $7, verified = $8,
+    failing_since = $9, held = $10, fence = $11, lease_expires_at = $12, updated_at = $13, rollback_plan_id = $14,
+    approver_teams = $15, window_overridden = $16, turn = $17, crashes = $18, joiners = $19, makers = $20, stale_notice = $21
 WHERE id = $1;
 
 -- name: ListRequests :many
@@ -50,7 +50,7 @@ LIMIT 1;
 
 -- name: ListOverdueRequests :many
 -- A dead worker's come first, however many wait for a worker at all.
-SELECT id FROM requests WHERE lease_expires_at < now() OR expires_at < now() ORDER BY held DESC, rollout_id <> '' LIMIT 200;
+SELECT id FROM requests WHERE lease_expires_at < now() OR expires_at < now() ORDER BY held DESC, parent_id <> '' LIMIT 200;
 
 -- name: CreatePlan :one
 INSERT INTO plans (request_id, digest, body) VALUES ($1, $2, $3) RETURNING id;
@@ -109,7 +109,7 @@ SELECT * FROM idempotency_keys WHERE principal_id = $1 AND key = $2;
 -- name: CreateIdempotencyKey :exec
 INSERT INTO idempotency_keys (principal_id, key, fingerprint, request_id) VALUES ($1, $2, $3, $4);
 
--- name: ForgetIdempotencyKeys :exec
+-- name: DeleteOldIdempotencyKeys :exec
 DELETE FROM idempotency_keys WHERE created_at < now() - @age::interval;
 
 -- name: LockName :exec

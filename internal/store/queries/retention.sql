@@ -1,9 +1,9 @@
--- name: ForgetRequests :execrows
+-- name: DeleteOldRequests :execrows
 -- An enablement's last that succeeded stays, since it has the versions in use, and so does one that has left it unfinished. A rollout's go once it has.
 DELETE FROM requests WHERE requests.id IN (
     SELECT aged.id FROM requests aged
     WHERE aged.state = ANY (@states::text[]) AND aged.updated_at < now() - @age::interval
-      AND NOT EXISTS (SELECT FROM rollouts WHERE rollouts.id = aged.rollout_id)
+      AND NOT EXISTS (SELECT FROM rollouts WHERE rollouts.id = aged.parent_id)
       AND NOT EXISTS (SELECT FROM enablements WHERE enablements.id = aged.enablement_id AND enablements.unfinished ->> 'request_id' = aged.id)
       AND (aged.state <> 'succeeded' OR EXISTS (
           SELECT FROM requests later WHERE later.enablement_id = aged.enablement_id AND later.seq > aged.seq AND later.state = 'succeeded'))
@@ -11,10 +11,10 @@ DELETE FROM requests WHERE requests.id IN (
     FOR UPDATE SKIP LOCKED
 );
 
--- name: ForgetRollouts :exec
+-- name: DeleteOldRollouts :exec
 DELETE FROM rollouts WHERE state IN ('succeeded', 'cancelled') AND updated_at < now() - @age::interval;
 
--- name: ForgetSessions :exec
+-- name: DeleteOldSessions :exec
 -- None on which an approval or another token rests.
 DELETE FROM tokens
 WHERE tokens.kind <> 'api' AND tokens.expires_at < now() - @age::interval

@@ -1,5 +1,5 @@
 -- name: CreateRollout :one
-INSERT INTO rollouts (id, wish, skipped, requester_id, requester_name, state) VALUES ($1, $2, $3, $4, $5, 'planning') RETURNING *;
+INSERT INTO rollouts (id, spec, skipped, requester_id, requester_name, state) VALUES ($1, $2, $3, $4, $5, 'planning') RETURNING *;
 
 -- name: GetRollout :one
 SELECT * FROM rollouts WHERE id = $1;
@@ -14,16 +14,16 @@ SELECT sqlc.embed(rollouts), clock_timestamp()::timestamptz AS now FROM rollouts
 -- name: SaveRollout :exec
 UPDATE rollouts SET state = $2, state_detail = $3, wave = $4, soak_ends_at = $5, checks_asked_at = $6, updated_at = now() WHERE id = $1;
 
--- name: ListMovingRollouts :many
+-- name: ListActiveRollouts :many
 SELECT id FROM rollouts WHERE state IN ('planning', 'awaiting_approval', 'running') ORDER BY seq;
 
 -- name: ListRollouts :many
 SELECT * FROM rollouts
 WHERE (@after::bigint = 0 OR rollouts.seq < @after)
   AND (@state::text = '' OR rollouts.state = @state)
-  AND (@kind::text = '' OR rollouts.wish ->> 'kind' = @kind)
+  AND (@kind::text = '' OR rollouts.spec ->> 'kind' = @kind)
   AND (@teams::text[] IS NULL OR EXISTS (
-      SELECT FROM requests WHERE requests.rollout_id <> '' AND requests.rollout_id = rollouts.id
+      SELECT FROM requests WHERE requests.parent_id <> '' AND requests.parent_id = rollouts.id
         AND (requests.team = ANY (@teams::text[]) OR requests.requester_team = ANY (@teams::text[]) OR requests.approver_teams && @teams::text[])))
 ORDER BY rollouts.seq DESC
 LIMIT @row_limit;
@@ -36,7 +36,7 @@ SELECT requests.id, requests.enablement_id, requests.cluster_id, requests.cluste
 FROM requests
 JOIN clusters ON clusters.id = requests.cluster_id
 LEFT JOIN plans ON plans.id = requests.plan_id
-WHERE requests.rollout_id <> '' AND requests.rollout_id = $1
+WHERE requests.parent_id <> '' AND requests.parent_id = $1
 ORDER BY requests.wave, requests.seq;
 
 -- name: SetWave :exec
@@ -44,3 +44,10 @@ UPDATE requests SET wave = $2 WHERE id = $1;
 
 -- name: SaveOutline :exec
 UPDATE plans SET outline = $2 WHERE id = $1;
+
+-- name: GetRolloutRevision :one
+SELECT md5(concat_ws(' ', rollouts::text, (
+    SELECT string_agg(concat_ws(' ', r.state, r.state_detail, r.plan_id, r.wave, r.turn, r.team, r.approver_teams, r.joiners, r.makers, c.environment), ' ' ORDER BY r.seq)
+    FROM requests r JOIN clusters c ON c.id = r.cluster_id WHERE r.parent_id <> '' AND r.parent_id = rollouts.id)
+))::text
+FROM rollouts WHERE rollouts.id = $1;

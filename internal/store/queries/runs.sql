@@ -25,7 +25,7 @@ SELECT outcome FROM writes WHERE id = $1;
 -- name: AbandonOpenWrites :many
 UPDATE writes SET outcome = 'unknown', finished_at = now() WHERE plan_id = $1 AND outcome = 'open' RETURNING *;
 
--- name: ListWritesToMind :many
+-- name: ListUnsettledWrites :many
 -- Those whose fate is unknown, and those too recent to be sure to show.
 SELECT * FROM writes
 WHERE plan_id = @plan_id AND (outcome = 'unknown' OR outcome = 'succeeded' AND finished_at > now() - @recent::interval)
@@ -47,5 +47,5 @@ INSERT INTO locks (name, request_id, expires_at) VALUES (@name, @request_id, now
 ON CONFLICT (name) DO UPDATE SET request_id = excluded.request_id, expires_at = excluded.expires_at
 WHERE locks.request_id = excluded.request_id OR locks.expires_at < now();
 
--- name: ReleaseLock :exec
+-- name: Unlock :exec
 DELETE FROM locks WHERE name = $1 AND request_id = $2;

@@ -66,3 +66,10 @@ RETURNING *;
 
 -- name: ListIdentities :many
 SELECT * FROM identities;
+
+-- name: GetAccessRevision :one
+-- Changes when a token or a session is made, ends or is revoked, and when a person's groups do.
+SELECT md5(concat_ws(' ',
+    (SELECT concat(count(*), ' ', max(seq)) FROM tokens WHERE revoked_at IS NULL AND expires_at > now()),
+    (SELECT sum(hashtextextended(id || groups::text, 0)) FROM identities)
+))::text;

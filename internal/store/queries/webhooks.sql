@@ -56,7 +56,7 @@ WHERE deliveries.id = (
 ) AND NOT EXISTS (SELECT FROM deliveries held WHERE held.webhook_id = @webhook_id AND held.lease_expires_at > now())
 RETURNING *;
 
--- name: ReleaseDelivery :exec
+-- name: ReturnDelivery :exec
 UPDATE deliveries SET lease_expires_at = NULL WHERE id = $1 AND fence = $2;
 
 -- name: SaveAttempt :execrows
@@ -64,11 +64,11 @@ UPDATE deliveries
 SET state = @state, attempts = @attempts, failures = @failures, next_attempt_at = now() + @delay::interval, lease_expires_at = NULL, updated_at = now()
 WHERE id = @id AND fence = @fence;
 
--- name: PutOffDeliveries :exec
+-- name: PostponeDeliveries :exec
 UPDATE deliveries SET next_attempt_at = now() + @delay::interval
 WHERE webhook_id = @webhook_id AND state = 'pending' AND next_attempt_at < now() + @delay::interval;
 
--- name: HastenDeliveries :exec
+-- name: MakeDeliveriesDue :exec
 UPDATE deliveries SET next_attempt_at = now() WHERE webhook_id = $1 AND state = 'pending';
 
 -- name: RestartDelivery :one
@@ -80,7 +80,7 @@ WHERE disabled_reason = ''
   AND EXISTS (SELECT FROM deliveries due WHERE due.webhook_id = webhooks.id AND due.state = 'pending' AND due.next_attempt_at <= now())
   AND NOT EXISTS (SELECT FROM deliveries held WHERE held.webhook_id = webhooks.id AND held.lease_expires_at > now());
 
--- name: ForgetDeliveries :exec
+-- name: DeleteOldDeliveries :exec
 -- None that is still to be sent.
 DELETE FROM deliveries WHERE deliveries.id IN (
     SELECT aged.id FROM deliveries aged
@@ -89,5 +89,5 @@ DELETE FROM deliveries WHERE deliveries.id IN (
     FOR UPDATE SKIP LOCKED
 );
 
--- name: ForgetOldSecrets :exec
+-- name: DeleteOldSecrets :exec
 UPDATE webhooks SET old_secret = '', old_secret_expires_at = NULL WHERE old_secret_expires_at < now();

@@ -1,0 +1,153 @@
+package fleet
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/samber/lo"
+
+	"github.com/fitout-eks/fitout/internal/auth"
+	"github.com/fitout-eks/fitout/internal/engine/planner"
+	"github.com/fitout-eks/fitout/internal/kind/all"
+	"github.com/fitout-eks/fitout/internal/plan"
+	"github.com/fitout-eks/fitout/internal/service/state"
+	"github.com/fitout-eks/fitout/internal/service/targets"
+	"github.com/fitout-eks/fitout/internal/service/withhold"
+	"github.com/fitout-eks/fitout/internal/store"
+	"github.com/fitout-eks/fitout/internal/store/audit"
+)
+
+// Assessment says what needs attention on a cluster, as a caller sees it.
+type Assessment struct {
+	Cluster   targets.Cluster
+	State     store.AssessmentState
+	Advice    []plan.Advice
+	CheckedAt time.Time
+}
+
+// assessmentObject leaves out the teams with a grant, since an assessment tells of everything on the cluster.
+func assessmentObject(cluster store.Cluster) state.Object {
+	return state.Object{Name: "assessment of the cluster " + cluster.ID, Subject: state.ClusterSubject(cluster)}
+}
+
+// viewAssessment withholds free-form text as for a request. It leaves out the whole of an offered request that has some,
+// since the rest would be sent as it is.
+func viewAssessment(caller auth.Caller, cluster store.Cluster, row store.Assessment) Assessment {
+	view := Assessment{Cluster: targets.View(cluster).ShownTo(caller), State: row.State, Advice: row.Advice, CheckedAt: row.CheckedAt}
+	if assessmentObject(cluster).ShowsTextTo(caller) {
+		return view
+	}
+	view.Advice = lo.Map(row.Advice, func(advice plan.Advice, _ int) plan.Advice {
+		advice.Detail = ""
+		if offer := advice.Request; offer != nil {
+			if _, withheld := withhold.Spec(offer.Kind, "", offer.Spec); withheld != nil {
+				advice.Request, advice.RequestWithheld = nil, true
+			}
+		}
+		return advice
+	})
+	return view
+}
+
+func (s *Service) openAssessed(ctx context.Context, caller auth.Caller, clusterID, verb string, needs auth.Role) (store.Cluster, error) {
+	cluster, err := s.targets.Open(ctx, caller, clusterID, verb+" of", auth.Viewer)
+	if err != nil {
+		return cluster, err
+	}
+	return cluster, s.db.RequireRole(ctx, caller, verb, assessmentObject(cluster), needs)
+}
+
+// GetAssessment gives a cluster's last.
+func (s *Service) GetAssessment(ctx context.Context, caller auth.Caller, clusterID string) (Assessment, error) {
+	cluster, err := s.openAssessed(ctx, caller, clusterID, "read the", auth.Viewer)
+	if err != nil {
+		return Assessment{}, err
+	}
+	row, err := s.db.Queries.GetAssessment(ctx, cluster.ID)
+	if err != nil {
+		return Assessment{}, state.LookupError("assessment of the cluster yet", err)
+	}
+	return viewAssessment(caller, cluster, row), nil
+}
+
+// AssessmentFilter narrows ListAssessments. An empty field passes everything.
+type AssessmentFilter struct{ State, Code, Environment, Team string }
+
+// ListAssessments gives that of the newest cluster first.
+func (s *Service) ListAssessments(ctx context.Context, caller auth.Caller, filter AssessmentFilter, paging state.Paging) (state.Page[Assessment], error) {
+	type row = store.ListAssessmentsRow
+	page, err := state.ListPage(paging, filter, func(r row) int64 { return r.Cluster.Seq }, func(after int64, limit int32) ([]row, error) {
+		return s.db.Queries.ListAssessments(ctx, store.ListAssessmentsParams{
+			After: after, RowLimit: limit, Teams: state.VisibleTeams(caller), Team: filter.Team, Environment: filter.Environment, State: filter.State, Code: filter.Code,
+		})
+	})
+	return state.MapPage(page, func(r row) Assessment { return viewAssessment(caller, r.Cluster, r.Assessment) }), err
+}
+
+// Assess says what needs attention on a cluster now, and keeps the result.
+func (s *Service) Assess(ctx context.Context, caller auth.Caller, clusterID string) (Assessment, error) {
+	cluster, err := s.openAssessed(ctx, caller, clusterID, "make an", auth.Requester)
+	if err != nil {
+		return Assessment{}, err
+	}
+	row, err := s.assess(ctx, caller, cluster, targets.Session{Name: cluster.ID})
+	return viewAssessment(caller, cluster, row), err
+}
+
+func (s *Service) assess(ctx context.Context, caller auth.Caller, cluster store.Cluster, session targets.Session) (store.Assessment, error) {
+	result := store.Assessment{ClusterID: cluster.ID, CheckedAt: time.Now()}
+	assessment, err := s.loadAssessment(ctx, cluster, session)
+	if err != nil {
+		return result, err
+	}
+	reading, cancel := withReadTimeout(ctx)
+	defer cancel()
+	advice, presence, err := assessment.Run(reading, all.Kinds)
+	if ctx.Err() != nil {
+		return result, ctx.Err()
+	} else if err != nil {
+		advice = []plan.Advice{{Finding: readFailed(reading, err)}}
+	}
+	result.Advice, result.State = append([]plan.Advice{}, advice...), assessmentState(advice, presence)
+	if err := s.targets.RecordPresence(ctx, cluster, presence); err != nil {
+		return result, err
+	}
+	return result, s.db.Update(ctx, caller, func(tx *state.Tx) error {
+		if err := tx.SaveAssessment(ctx, store.SaveAssessmentParams(result)); err != nil {
+			return fmt.Errorf("storing the assessment: %w", err)
+		} else if session.Background {
+			return nil
+		}
+		return tx.Audit(ctx, "cluster.assessed", state.ClusterSubject(cluster), audit.Details{"state": string(result.State)})
+	})
+}
+
+func (s *Service) loadAssessment(ctx context.Context, cluster store.Cluster, session targets.Session) (planner.Assessment, error) {
+	enablements, err := s.db.Queries.ListEnablementsOn(ctx, []string{cluster.ID})
+	if err != nil {
+		return planner.Assessment{}, fmt.Errorf("listing the cluster's enablements: %w", err)
+	}
+	specs := map[string]map[string]json.RawMessage{}
+	for _, enablement := range enablements {
+		if specs[enablement.Kind] == nil {
+			specs[enablement.Kind] = map[string]json.RawMessage{}
+		}
+		specs[enablement.Kind][enablement.Name] = enablement.Spec
+	}
+	in, err := s.targets.Connect(cluster, session)
+	return planner.Assessment{Cluster: targets.Registration(cluster), Input: in, Specs: specs}, err
+}
+
+func assessmentState(advice []plan.Advice, presence planner.Presence) store.AssessmentState {
+	didNotRun := func(item plan.Advice) bool { return item.Skipped != "" || item.Code == planner.ClusterNotActive }
+	switch {
+	case presence == "" || slices.ContainsFunc(advice, didNotRun):
+		return store.AssessedIncomplete
+	case len(advice) > 0:
+		return store.AssessedFindings
+	}
+	return store.AssessedClean
+}

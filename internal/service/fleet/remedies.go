@@ -1,0 +1,56 @@
+package fleet
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/fitout-eks/fitout/internal/plan"
+	"github.com/fitout-eks/fitout/internal/store"
+)
+
+// Repair is the request that fixes the enablement's drift, or nil if it shows none.
+func (e Enablement) Repair() *plan.Proposal {
+	if e.Drift == nil || e.Drift.State != store.Drifted {
+		return nil
+	}
+	found := func(code string) bool {
+		return slices.ContainsFunc(e.Drift.Findings, func(finding plan.Finding) bool { return finding.Code == code })
+	}
+	// A resource that has lost its ownership tags looks like a stranger's.
+	repair := &plan.Proposal{Kind: e.Kind, Name: e.Name, Adopt: found("name_taken") || found("identity_taken"), Spec: e.Spec}
+	// An edit in the cluster makes the field the editor's.
+	var fields map[string]json.RawMessage
+	if found("field_conflict") && json.Unmarshal(repair.Spec, &fields) == nil {
+		fields["force_conflicts"] = json.RawMessage("true")
+		repair.Spec, _ = json.Marshal(fields) // They were decoded from JSON.
+	}
+	return repair
+}
+
+// RemedyFor says how to finish what a run has left, and how to go back.
+func RemedyFor(unfinished store.Unfinished) string {
+	id, finish, back := unfinished.RequestID, "To finish, ", ""
+	if unfinished.RollingBack {
+		finish = "To finish the rollback, "
+	} else if unfinished.PlanID != 0 {
+		back = " To go back, abort it."
+	}
+	switch unfinished.State {
+	case store.Queued, store.Applying, store.Aborting:
+		return "The request " + id + " is going on with it."
+	case store.Paused:
+		return finish + "resume the request " + id + "." + back
+	case store.Failed:
+		return finish + "retry the request " + id + "." + back
+	case store.Planning, store.AwaitingApproval:
+		return finish + "have the new plan of the request " + id + " approved." + back
+	case store.Blocked, store.Expired:
+		return finish + "replan the request " + id + "." + back
+	default:
+		back = ""
+		if unfinished.RollbackSpec != nil {
+			back = " To go back, make one with this spec: " + string(unfinished.RollbackSpec)
+		}
+		return finish + "make a new request like " + id + "." + back
+	}
+}

@@ -1,0 +1,56 @@
+package identity
+
+import (
+	"context"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/fitout-eks/fitout/internal/auth"
+	"github.com/fitout-eks/fitout/internal/service/problem"
+	"github.com/fitout-eks/fitout/internal/service/state"
+)
+
+func (s *Service) denyUnauthenticated(ctx context.Context, hadToken bool, route string) error {
+	why, refusal := "no token", problem.New(problem.Unauthenticated, "Send a token as Authorization: Bearer.")
+	if hadToken {
+		why, refusal = "an unknown token", problem.New(problem.Unauthenticated, "The token is not known.")
+	}
+	return s.refuseUnauthenticated(ctx, route, why, refusal)
+}
+
+func (s *Service) refuseUnauthenticated(ctx context.Context, route, why string, refusal *problem.Error) error {
+	record, skipped := s.refusals.admit(time.Now())
+	if !record {
+		return refusal
+	}
+	if skipped > 0 {
+		why += ", after " + strconv.Itoa(skipped) + " such refusals that were only counted"
+	}
+	return s.db.Deny(ctx, auth.Stranger, "call", state.Object{Name: route}, why, refusal)
+}
+
+// refusalSampler limits how many unauthenticated calls are audited. That keeps anyone who can reach the port from filling a table that nobody can delete from.
+type refusalSampler struct {
+	mutex             sync.Mutex
+	minute            time.Time
+	recorded, skipped int
+}
+
+const maxAuditedPerMinute = 60
+
+// admit tells whether to record a refusal, and how many were skipped before it.
+func (l *refusalSampler) admit(now time.Time) (record bool, skipped int) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	if now.Sub(l.minute) >= time.Minute {
+		l.minute, l.recorded = now, 0
+	}
+	if l.recorded >= maxAuditedPerMinute {
+		l.skipped++
+		return false, 0
+	}
+	l.recorded++
+	skipped, l.skipped = l.skipped, 0
+	return true, skipped
+}

@@ -1,0 +1,90 @@
+package request
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/riverqueue/river"
+
+	"github.com/fitout-eks/fitout/internal/auth"
+	"github.com/fitout-eks/fitout/internal/plan"
+	"github.com/fitout-eks/fitout/internal/rules/waves"
+	"github.com/fitout-eks/fitout/internal/service/state"
+	"github.com/fitout-eks/fitout/internal/service/targets"
+	"github.com/fitout-eks/fitout/internal/store"
+)
+
+// A parent, such as a rollout, makes ordinary requests, and starts them in an order of its own. This file is all that a request knows of one.
+
+// Parent answers the one question that a request asks.
+type Parent interface {
+	// MayStart returns the zero Hold if an approved request may start now. Otherwise the parent queues it again when its turn comes.
+	MayStart(ctx context.Context, tx *state.Tx, request store.Request) (Hold, error)
+}
+
+// Child is a request that a parent makes, for a team that its caller may request for.
+type Child struct {
+	NewRequest
+	ParentID string
+	Cluster  store.Cluster
+	Team     string
+	Source   auth.Source
+}
+
+// CreateChild stores the request, and queues its planning.
+func (tx *Tx) CreateChild(ctx context.Context, child Child) error {
+	_, err := tx.create(ctx, admission{
+		NewRequest: child.NewRequest, cluster: child.Cluster, team: child.Team, named: true, source: child.Source,
+		parentID: child.ParentID, turn: store.TurnAwaited,
+	}, "")
+	return err
+}
+
+func hasParent(request store.Request) bool { return request.ParentID != "" }
+
+// awaitsTurn tells a request that has a parent, and whose run has not started.
+func awaitsTurn(request store.Request) bool { return hasParent(request) && !request.Turn.IsTaken() }
+
+// takeTurn notes that a request's run starts.
+func takeTurn(request *store.Request) {
+	if hasParent(*request) {
+		request.Turn = store.TurnTaken
+	}
+}
+
+func (tx *Tx) parentHold(ctx context.Context, request store.Request) (Hold, error) {
+	if !awaitsTurn(request) {
+		return Hold{}, nil
+	}
+	return tx.service.parent.MayStart(ctx, tx.Tx, request)
+}
+
+// queueFor says where a request's next job goes, and how long it may rightly wait there for a worker.
+// A parent's many requests keep to a queue of their own, in which plans wait behind runs.
+func queueFor(request store.Request) (options river.InsertOpts, backlog time.Duration) {
+	switch {
+	case request.Turn == store.TurnAwaited:
+		return river.InsertOpts{Queue: store.ParentQueue, Priority: 2, MaxAttempts: 1}, time.Minute
+	case hasParent(request):
+		return river.InsertOpts{Queue: store.ParentQueue, MaxAttempts: 1}, leaseTime
+	case request.State == store.Planning:
+		return river.InsertOpts{Queue: store.PlanQueue, MaxAttempts: 1}, leaseTime
+	}
+	return river.InsertOpts{Queue: store.RunQueue, MaxAttempts: 1}, leaseTime
+}
+
+// storeOutline keeps as much of a new plan as its parent needs to group it with others.
+func (tx *Tx) storeOutline(ctx context.Context, request store.Request, body plan.Plan) error {
+	if !hasParent(request) {
+		return nil
+	}
+	cluster, err := tx.GetCluster(ctx, request.ClusterID)
+	if err == nil {
+		err = tx.SaveOutline(ctx, request.PlanID, new(waves.OutlineOf(body, targets.Selectable(cluster))))
+	}
+	if err != nil {
+		return fmt.Errorf("storing the plan's outline: %w", err)
+	}
+	return nil
+}
