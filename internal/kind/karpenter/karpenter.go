@@ -46,7 +46,7 @@ func (Kind) Describe() kind.Descriptor {
 	return kind.Descriptor{
 		Name: "karpenter", Title: "Karpenter", Spec: specSchema, Outputs: "KarpenterOutputs",
 		FreeForm:       []string{"/install/values"},
-		VersionOutputs: []string{"karpenter_version", "chart_version"},
+		VersionOutputs: []string{"karpenter_version"},
 	}
 }
 
