@@ -23,7 +23,7 @@ define install
 	@touch $@
 endef
 
-.PHONY: build tools programs chromium pgbouncer demo dev test test-long race fuzz chaos compatible baseline dump bench linter lint generate schemas
+.PHONY: build tools programs chromium pgbouncer demo dev test test-fast test-long race fuzz chaos compatible baseline dump bench linter lint generate schemas
 
 build:
 	go build -ldflags=-w -o bin/ ./cmd/...
@@ -65,6 +65,12 @@ demo dev: programs build
 test: tools
 	go test -vet=off -parallel 6 -timeout 30m ./...
 
+# It keeps the tests' programs, since linking them takes far longer than running them. That needs packages with different names.
+FAST = $(shell go list ./... | grep -Ev '/(cmd|sandbox|e2e|localpg|tools|resource/kube)(/|$$)')
+test-fast:
+	go test -short -vet=off -count 1 -cover -coverprofile bin/test/coverage -o bin/test/ $(FAST)
+	@awk -f .ci/coverage.awk bin/test/coverage
+
 # The scenes that are too slow for .ci/run. Each is in a file with the tag, and its name starts with TestLong.
 test-long: tools
 	go test -vet=off -tags long -run '^TestLong' -parallel 4 -timeout 60m ./...
@@ -73,7 +79,7 @@ race: tools
 	CGO_ENABLED=1 go test -race -parallel 4 -timeout 40m ./...
 
 # Each has its number of runs. BENCH=Sweep picks one of them.
-BENCHMARKS := Karpenter=10x Resume=2x Accepting=2x ListsAndReads=200x Sweep=1x Refresh=3x
+BENCHMARKS := Karpenter=10x Resume=2x Accepting=2x ListsAndReads=200x Sweep=1x OpenPages=1x Refresh=3x
 bench: programs
 	@chosen=$$(printf '%s\n' $(BENCHMARKS) | grep -e '$(BENCH).*=') || \
 	  { echo 'BENCH=$(BENCH) matches none of:' $$(printf '%s\n' $(BENCHMARKS) | cut -d= -f1) >&2; exit 1; }; \

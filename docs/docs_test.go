@@ -32,7 +32,7 @@ func pages(t *testing.T) []string {
 	if err != nil || len(found) == 0 {
 		t.Fatalf("found no pages: %v", err)
 	}
-	return append(found, "../README.md")
+	return append(found, "../README.md", "../CONTRIBUTING.md")
 }
 
 func TestEveryFindingIsListed(t *testing.T) {

@@ -19,7 +19,7 @@ var discardLog = slog.New(slog.DiscardHandler)
 func (f *fitout) kilobytes(b *testing.B, field string) int {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", f.process.Process.Pid))
 	if err != nil {
-		b.Skip("this system does not show a process's memory")
+		b.Fatalf("the benchmarks need Linux's /proc: %v", err)
 	}
 	_, rest, _ := strings.Cut(string(status), field+":")
 	return must(strconv.Atoi(strings.Fields(rest)[0]))(b)
@@ -29,7 +29,7 @@ func (f *fitout) kilobytes(b *testing.B, field string) int {
 func (f *fitout) cpu(b *testing.B) (total time.Duration) {
 	threads := must(filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", f.process.Process.Pid)))(b)
 	if len(threads) == 0 {
-		b.Skip("this system does not show a process's time")
+		b.Fatal("the benchmarks need Linux's /proc")
 	}
 	for _, thread := range threads {
 		if figures, err := os.ReadFile(thread); err == nil { // A thread may just have ended.

@@ -59,11 +59,11 @@ func addHundredClusters(admin user, accounts []*sandboxtest.Account, batch int) 
 			decode[api.Cluster](admin.post("/v1/clusters", api.NewCluster{Name: *cluster.Name, Region: account.Region, Team: "orders", Environment: "dev", RoleARN: &account.RoleARN}))
 		}
 	}
-	for _, wish := range []string{
+	for _, fields := range []string{
 		fmt.Sprintf(`"kind": "workload-identity", "selector": {"names": ["shop-%d-*"]}, "patch": %s`, batch, identityIn("shop")),
 		fmt.Sprintf(`"kind": "karpenter", "selector": {"names": ["shop-%d-%02d-*"]}, "patch": {}`, batch, batch),
 	} {
-		admin.awaitRollout(decode[api.Rollout](admin.post("/v1/rollouts", `{"create": true, "waves": [], "concurrency": 50, `+wish+`}`)), "succeeded")
+		admin.awaitRollout(decode[api.Rollout](admin.post("/v1/rollouts", `{"create": true, "waves": [], "concurrency": 50, `+fields+`}`)), "succeeded")
 	}
 }
 
