@@ -1182,7 +1182,7 @@ type ADOTSpec struct {
 	// HelmConfig Settings of the operator's chart.
 	HelmConfig *ADOTHelmConfig `json:"helm_config,omitempty"`
 
-	// ManageKubernetes `false` does the AWS half alone, never dials the cluster, and gives the other half in the outputs. What Fitout had made in the cluster stays.
+	// ManageKubernetes `false` manages only the AWS resources, never connects to the cluster, and gives the Kubernetes part in the outputs. What Fitout had made in the cluster stays.
 	ManageKubernetes *bool `json:"manage_kubernetes,omitempty"`
 
 	// ReadyTimeout How long each part may take to become ready before the run fails.
@@ -1195,12 +1195,12 @@ type ADOTSpec struct {
 	Tags map[string]string `json:"tags,omitempty"`
 }
 
-// AccountAccess The way into one account. With no role it is Fitout's own.
+// AccountAccess How Fitout accesses one account. With no role it is Fitout's own.
 type AccountAccess struct {
 	// ExternalID Sent with `AssumeRole`. It is never shown again.
 	ExternalID *ExternalID `json:"external_id,omitempty"`
 
-	// ReadRoleARN A role with no right to write, which Fitout assumes for everything but runs. When empty, it assumes `role_arn` for all.
+	// ReadRoleARN A read-only role, which Fitout assumes for everything but runs. When empty, it assumes `role_arn` for all.
 	ReadRoleARN *ReadRoleARN `json:"read_role_arn,omitempty"`
 
 	// RoleARN The role that Fitout assumes to reach the cluster. When empty, Fitout uses its own credentials.
@@ -1255,7 +1255,7 @@ type ApprovalEvidence struct {
 	Comment   *string   `json:"comment,omitempty"`
 	CreatedAt time.Time `json:"created_at"`
 
-	// Teams The approver's rights at the time.
+	// Teams The approver's roles at the time.
 	Teams   []Membership `json:"teams"`
 	TokenID string       `json:"token_id"`
 }
@@ -1412,7 +1412,7 @@ type Cluster struct {
 	CreatedAt   time.Time `json:"created_at"`
 	Environment string    `json:"environment"`
 
-	// GoneAt When Fitout found that it had been deleted, or made anew under its name.
+	// GoneAt When Fitout found that it had been deleted, or recreated under its name.
 	GoneAt *time.Time `json:"gone_at,omitempty"`
 
 	// Grants What other teams may ask for. The cluster's own team approves it, unless a rule says otherwise.
@@ -1481,7 +1481,7 @@ type ClusterUpdate struct {
 	// Credentials in it are never shown again.
 	ProxyURL *ProxyURL `json:"proxy_url,omitempty"`
 
-	// ReadRoleARN A role with no right to write, which Fitout assumes for everything but runs. When empty, it assumes `role_arn` for all.
+	// ReadRoleARN A read-only role, which Fitout assumes for everything but runs. When empty, it assumes `role_arn` for all.
 	ReadRoleARN *ReadRoleARN `json:"read_role_arn,omitempty"`
 
 	// RoleARN The role that Fitout assumes to reach the cluster. When empty, Fitout uses its own credentials.
@@ -1511,7 +1511,7 @@ type Collectors struct {
 	// Traces Takes traces by OTLP, and sends them to X-Ray.
 	Traces *TracesCollector `json:"traces,omitempty"`
 
-	// Version The ADOT collector's release, from v0.40. When unset, the one that goes with the operator.
+	// Version The ADOT collector's version, from v0.40. When unset, the one that goes with the operator.
 	Version *string `json:"version,omitempty"`
 }
 
@@ -1533,7 +1533,7 @@ type Delivery struct {
 	Attempts  []DeliveryAttempt `json:"attempts"`
 	CreatedAt time.Time         `json:"created_at"`
 
-	// Event The body that a standard webhook gets. Later releases add types and fields, so ignore those that you do not know.
+	// Event The body that a standard webhook gets. Later versions add types and fields, so ignore those that you do not know.
 	Event Event `json:"event"`
 
 	// ID Example: dlv_na5k2mzq7vw3hrtx6bd4
@@ -1664,7 +1664,7 @@ type Enablement struct {
 	Outputs   *Outputs   `json:"outputs,omitempty"`
 	Resources []Resource `json:"resources,omitempty"`
 
-	// Spec The whole wish, in the schema of the request's kind. It replaces the spec applied before.
+	// Spec The settings, in the schema of the request's kind. A request replaces the whole spec that was applied before.
 	Spec *Spec `json:"spec,omitempty"`
 
 	// State `pending` was asked for and never run. `partial` has a run that began and has not succeeded.
@@ -1694,7 +1694,7 @@ type EnablementPage struct {
 // EnablementState `pending` was asked for and never run. `partial` has a run that began and has not succeeded.
 type EnablementState string
 
-// Event The body that a standard webhook gets. Later releases add types and fields, so ignore those that you do not know.
+// Event The body that a standard webhook gets. Later versions add types and fields, so ignore those that you do not know.
 type Event struct {
 	// Data One object for each thing that the event is about, as it was then. Every `request.*` event has `cluster` and `request`.
 	Data EventData `json:"data"`
@@ -1814,7 +1814,7 @@ type EventRollout struct {
 	// Requester A person or a machine. All tokens of one name belong to one principal.
 	Requester Principal `json:"requester"`
 
-	// State A person pauses a rollout, and trouble halts one.
+	// State `paused` is by a person. `halted` is by a failure, or anything else that needs attention.
 	State       RolloutState `json:"state"`
 	StateDetail *string      `json:"state_detail,omitempty"`
 
@@ -1942,7 +1942,7 @@ type JSONSchema = json.RawMessage
 
 // KarpenterInstall Also install Karpenter, from 0.37. `{}` gives its CRDs, its controller, an EC2NodeClass and a NodePool with limits.
 type KarpenterInstall struct {
-	// AMIAlias The nodes' image, as a family and a release. With `latest`, each new release replaces every node.
+	// AMIAlias The nodes' image, as a family and an AMI release. With `latest`, each new AMI release replaces every node.
 	AMIAlias *string `json:"ami_alias,omitempty"`
 
 	// Architectures The nodes' CPU architectures.
@@ -1960,7 +1960,7 @@ type KarpenterInstall struct {
 	// InstanceCategories The letters that the nodes' instance types start with.
 	InstanceCategories []string `json:"instance_categories,omitempty"`
 
-	// MemoryLimitGib Nor beyond this much memory.
+	// MemoryLimitGib The NodePool launches no node beyond this much memory.
 	MemoryLimitGib *int `json:"memory_limit_gib,omitempty"`
 
 	// NodePoolName The name of both.
@@ -2008,7 +2008,7 @@ type KarpenterOutputs struct {
 	// InstanceProfileUnique The instance profile's unique id.
 	InstanceProfileUnique *string `json:"instance_profile_unique,omitempty"`
 
-	// KarpenterVersion The release that the permissions are for.
+	// KarpenterVersion The version that the permissions are for.
 	KarpenterVersion *string `json:"karpenter_version,omitempty"`
 
 	// Manifests The EC2NodeClass and the NodePool as YAML, where Fitout does not install Karpenter.
@@ -2065,7 +2065,7 @@ type KarpenterSpec struct {
 	// ClusterName If given, it must be the name of the request's cluster.
 	ClusterName *string `json:"cluster_name,omitempty"`
 
-	// Create `false` wants nothing, so what the enablement made is deleted.
+	// Create `false` asks for no resources, so what the enablement made is deleted.
 	Create *bool `json:"create,omitempty"`
 
 	// CreateAccessEntry Let the node role join the cluster, through an access entry or, in `CONFIG_MAP` mode, through aws-auth.
@@ -2107,7 +2107,7 @@ type KarpenterSpec struct {
 	// EnableSpotTermination Make the interruption queue and its EventBridge rules.
 	EnableSpotTermination *bool `json:"enable_spot_termination,omitempty"`
 
-	// EnableV1Permissions `false` picks Karpenter 0.37, and `true` a 1.x release. `karpenter_version` says the same more exactly.
+	// EnableV1Permissions `false` picks Karpenter 0.37, and `true` a 1.x version. `karpenter_version` says the same more exactly.
 	EnableV1Permissions *bool `json:"enable_v1_permissions,omitempty"`
 
 	// ForceConflicts Take back the fields of Fitout's own Kubernetes objects that someone else has changed.
@@ -2173,13 +2173,13 @@ type KarpenterSpec struct {
 	// IRSAOIDCProviderARN If given, it must be the provider of the cluster's own issuer.
 	IRSAOIDCProviderARN *string `json:"irsa_oidc_provider_arn,omitempty"`
 
-	// KarpenterVersion The Karpenter release that the permissions and rules are for, from 0.33. When unset, the one that the enablement has while that runs on the cluster's version, and else the newest that does.
+	// KarpenterVersion The Karpenter version that the permissions and rules are for, from 0.33. When unset, the one that the enablement has while that runs on the cluster's version, and else the newest that does.
 	KarpenterVersion *string `json:"karpenter_version,omitempty"`
 
 	// KMSKeyArns Customer keys that encrypt the nodes' EBS volumes. The controller gets their use through EC2; a key's own policy is never edited.
 	KMSKeyArns []string `json:"kms_key_arns,omitempty"`
 
-	// ManageKubernetes `false` does the AWS half alone, never dials the cluster, and gives the other half in the outputs. What Fitout had made in the cluster stays.
+	// ManageKubernetes `false` manages only the AWS resources, never connects to the cluster, and gives the Kubernetes part in the outputs. What Fitout had made in the cluster stays.
 	ManageKubernetes *bool `json:"manage_kubernetes,omitempty"`
 
 	// Namespace The controller's namespace.
@@ -2364,7 +2364,7 @@ type NewCluster struct {
 	// Credentials in it are never shown again.
 	ProxyURL *ProxyURL `json:"proxy_url,omitempty"`
 
-	// ReadRoleARN A role with no right to write, which Fitout assumes for everything but runs. When empty, it assumes `role_arn` for all.
+	// ReadRoleARN A read-only role, which Fitout assumes for everything but runs. When empty, it assumes `role_arn` for all.
 	ReadRoleARN *ReadRoleARN `json:"read_role_arn,omitempty"`
 	Region      Region       `json:"region"`
 
@@ -2423,7 +2423,7 @@ type NewRequest struct {
 	// Reason Why, for the approver.
 	Reason *string `json:"reason,omitempty"`
 
-	// Spec The whole wish, in the schema of the request's kind. It replaces the spec applied before.
+	// Spec The settings, in the schema of the request's kind. A request replaces the whole spec that was applied before.
 	Spec *Spec `json:"spec,omitempty"`
 }
 
@@ -2431,7 +2431,7 @@ type NewRequest struct {
 //
 // Example: {"preview":true,"principal":"orders-pipeline"}
 type NewRevocation struct {
-	// Preview Only say what would end.
+	// Preview Only list what would be revoked.
 	Preview *bool `json:"preview,omitempty"`
 
 	// Principal Who a token is for. Names that differ only in letter case are one principal.
@@ -2550,7 +2550,7 @@ type NodeGroup struct {
 	InstanceTypes     []string `json:"instance_types"`
 	Name              string   `json:"name"`
 
-	// Pool The `node-pool` enablement that holds it, by whose name a request has to go.
+	// Pool The `node-pool` enablement that holds it, whose name a request has to use.
 	Pool           *string `json:"pool,omitempty"`
 	ReleaseVersion *string `json:"release_version,omitempty"`
 
@@ -2583,7 +2583,7 @@ type NodePoolOutputs struct {
 	// NodeRoleARN Its nodes' role.
 	NodeRoleARN *string `json:"node_role_arn,omitempty"`
 
-	// ReleaseVersion The release of its image, unless that is a custom one.
+	// ReleaseVersion Its AMI release, unless it has a custom image.
 	ReleaseVersion *string `json:"release_version,omitempty"`
 }
 
@@ -2591,7 +2591,7 @@ type NodePoolOutputs struct {
 //
 // Example: {"alarms":["orders-5xx"],"ami_family":"al2023","node_group":"workers","soak":"10m"}
 type NodePoolSpec struct {
-	// Alarms CloudWatch alarms that pause the run when they ring.
+	// Alarms CloudWatch alarms that pause the run when they fire.
 	Alarms []string `json:"alarms,omitempty"`
 
 	// AMIFamily The operating system. The architecture and any GPU support stay.
@@ -2615,7 +2615,7 @@ type NodePoolSpec struct {
 	// Disk The nodes' disk, which is always encrypted, and gp3 unless it was of a faster type.
 	Disk *NodeDisk `json:"disk,omitempty"`
 
-	// DrainTimeout How long a drain may get no further, as for a disruption budget or a Job, before the run pauses.
+	// DrainTimeout How long a drain may make no progress, as for a disruption budget or a Job, before the run pauses.
 	DrainTimeout *string `json:"drain_timeout,omitempty"`
 
 	// ForceEvictions Delete the pods that a budget has kept for `drain_timeout`, or for EKS's 15 minutes with `strategy: rolling`. A guarded update never does.
@@ -2639,16 +2639,16 @@ type NodePoolSpec struct {
 	// Labels Set over the group's own. One that leaves the spec is removed.
 	Labels map[string]string `json:"labels,omitempty"`
 
-	// ManageKubernetes `false` never dials the cluster, so it checks no pod, cannot replace or remove a group, and restarts nodes only with `strategy: rolling`.
+	// ManageKubernetes `false` never connects to the cluster, so it checks no pod, cannot replace or remove a group, and restarts nodes only with `strategy: rolling`.
 	ManageKubernetes *bool `json:"manage_kubernetes,omitempty"`
 
-	// MaxSize The most nodes, at least 2 for a first group.
+	// MaxSize The maximum number of nodes, at least 2 for a first group.
 	MaxSize *int `json:"max_size,omitempty"`
 
-	// MinSize The fewest nodes, 1 for a first group.
+	// MinSize The minimum number of nodes, 1 for a first group.
 	MinSize *int `json:"min_size,omitempty"`
 
-	// NodeGroup The group to make or take over. It goes on naming the pool after a replacement.
+	// NodeGroup The group to make or take over. Keep using the original name after a replacement.
 	NodeGroup string `json:"node_group"`
 
 	// NodeRoleARN An existing role for the nodes. Fitout never changes it.
@@ -2657,19 +2657,19 @@ type NodePoolSpec struct {
 	// NodeRolePolicies More policies for a role that Fitout makes.
 	NodeRolePolicies []PolicyARN `json:"node_role_policies,omitempty"`
 
-	// Probe A run that launches nodes proves one: a pod on it must resolve a name and reach the API server. In a replacement that comes before any pod moves.
+	// Probe A run that launches nodes verifies one: a pod on it must resolve a name and reach the API server. In a replacement that comes before any pod moves.
 	Probe *bool `json:"probe,omitempty"`
 
 	// ReadyTimeout How long moved pods, and the nodes of a group that EKS calls active, may take to become ready.
 	ReadyTimeout *string `json:"ready_timeout,omitempty"`
 
-	// ReleaseVersion The image's release, or `latest`, which the plan pins.
+	// ReleaseVersion The AMI release, or `latest`, which the plan pins.
 	ReleaseVersion *string `json:"release_version,omitempty"`
 
-	// RemoveLabels Keys of labels that the group came with.
+	// RemoveLabels Keys of the group's existing labels to remove.
 	RemoveLabels []string `json:"remove_labels,omitempty"`
 
-	// RemoveTaints Keys of taints that the group came with.
+	// RemoveTaints Keys of the group's existing taints to remove.
 	RemoveTaints []string `json:"remove_taints,omitempty"`
 
 	// SecurityGroupIds When unset, an existing group keeps its own. A first one gets those with discovery tags that Fitout did not write, else those of the cluster's working nodes, else the cluster security group.
@@ -2754,7 +2754,7 @@ type Plan struct {
 	// Steps Each after the steps that it depends on.
 	Steps []Step `json:"steps"`
 
-	// WayBack What `abort` would do, where the plan allows it.
+	// WayBack The rollback: what `abort` would do, where the plan allows it.
 	WayBack []Step `json:"way_back,omitempty"`
 }
 
@@ -2764,7 +2764,7 @@ type PlanEvidence struct {
 	Approvals []ApprovalEvidence `json:"approvals"`
 	Plan      Plan               `json:"plan"`
 
-	// Rules Those that applied when it was last judged.
+	// Rules Those that applied when it was last evaluated.
 	Rules []RuleEvidence `json:"rules"`
 }
 
@@ -2885,7 +2885,7 @@ type QueueStatement struct {
 // QueueStatementEffect `Allow` when unset.
 type QueueStatementEffect string
 
-// ReadRoleARN A role with no right to write, which Fitout assumes for everything but runs. When empty, it assumes `role_arn` for all.
+// ReadRoleARN A read-only role, which Fitout assumes for everything but runs. When empty, it assumes `role_arn` for all.
 type ReadRoleARN = string
 
 // Reason Example: {"reason":"Incident 4711"}
@@ -2956,7 +2956,7 @@ type Request struct {
 	// Source Where a request came from.
 	Source Source `json:"source"`
 
-	// Spec The whole wish, in the schema of the request's kind. It replaces the spec applied before.
+	// Spec The settings, in the schema of the request's kind. A request replaces the whole spec that was applied before.
 	Spec  Spec         `json:"spec"`
 	State RequestState `json:"state"`
 
@@ -3075,7 +3075,7 @@ type Rollout struct {
 	// Digest Covers the `plan_digest` of every one of `requests`.
 	Digest *string `json:"digest,omitempty"`
 
-	// Groups The plans by likeness: the blocked first, then from the rarest to the most common.
+	// Groups The groups of similar plans: the blocked first, then from the rarest to the most common.
 	Groups []PlanGroup `json:"groups,omitempty"`
 
 	// Hidden How many of its requests are other teams'. With any, `selector` is left out.
@@ -3108,7 +3108,7 @@ type Rollout struct {
 	Soak       string           `json:"soak"`
 	SoakEndsAt *time.Time       `json:"soak_ends_at,omitempty"`
 
-	// State A person pauses a rollout, and trouble halts one.
+	// State `paused` is by a person. `halted` is by a failure, or anything else that needs attention.
 	State RolloutState `json:"state"`
 
 	// StateDetail Why it is in this state, or what it waits for.
@@ -3169,11 +3169,11 @@ type RolloutRetry struct {
 	// Comment Kept in the audit history.
 	Comment *string `json:"comment,omitempty"`
 
-	// SkipCheck Where the drift check after a soak has halted it, go on to the next wave without another.
+	// SkipCheck Where the drift check after a soak has halted it, continue to the next wave without another.
 	SkipCheck *bool `json:"skip_check,omitempty"`
 }
 
-// RolloutState A person pauses a rollout, and trouble halts one.
+// RolloutState `paused` is by a person. `halted` is by a failure, or anything else that needs attention.
 type RolloutState string
 
 // RuleEvidence defines model for RuleEvidence.
@@ -3294,7 +3294,7 @@ type Source struct {
 // SourceType `direct` is the UI, the command line or the API.
 type SourceType string
 
-// Spec The whole wish, in the schema of the request's kind. It replaces the spec applied before.
+// Spec The settings, in the schema of the request's kind. A request replaces the whole spec that was applied before.
 type Spec struct {
 	union json.RawMessage
 }
@@ -3324,7 +3324,7 @@ type Step struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
 
-	// Note Why the action is what it is, where that is not plain.
+	// Note Why the action is what it is, where that is not obvious.
 	Note *string `json:"note,omitempty"`
 
 	// Ownership Fitout never writes to or deletes what is only `referenced`.
@@ -3380,7 +3380,7 @@ type Token struct {
 	// MadeBy A person or a machine. All tokens of one name belong to one principal.
 	MadeBy *Principal `json:"made_by,omitempty"`
 
-	// MadeWith The token or session from which it stems. One that was made on the database has none, and no `made_by`.
+	// MadeWith The token or session with which it was made. One that was made on the database has none, and no `made_by`.
 	MadeWith *string `json:"made_with,omitempty"`
 
 	// Principal A person or a machine. All tokens of one name belong to one principal.
@@ -3408,7 +3408,7 @@ type TokenPage struct {
 
 // TokenRotation Example: {"expires_in":"90d"}
 type TokenRotation struct {
-	// ExpiresIn A new lifetime, up to `366d`, which only an admin can give. The token keeps its end when unset.
+	// ExpiresIn A new lifetime, up to `366d`, which only an admin can give. The token keeps its expiry when unset.
 	ExpiresIn *string `json:"expires_in,omitempty"`
 }
 
@@ -3441,7 +3441,7 @@ type Unfinished struct {
 	// Left What is left, as of when that run stopped.
 	Left string `json:"left"`
 
-	// Remedy How to finish, or to go back.
+	// Remedy How to finish, or to roll back.
 	Remedy string `json:"remedy"`
 
 	// RequestID The request whose run left it.
@@ -3589,7 +3589,7 @@ type WorkloadIdentitySpec struct {
 	// ForceConflicts Take back Fitout's own annotation if someone else has changed it.
 	ForceConflicts *bool `json:"force_conflicts,omitempty"`
 
-	// ManageKubernetes `false` does the AWS half alone, never dials the cluster, and gives the other half in the outputs. What Fitout had made in the cluster stays.
+	// ManageKubernetes `false` manages only the AWS resources, never connects to the cluster, and gives the Kubernetes part in the outputs. What Fitout had made in the cluster stays.
 	ManageKubernetes *bool `json:"manage_kubernetes,omitempty"`
 
 	// Mode How pods get the role. When unset, as they do now; at first by Pod Identity, unless they run on Fargate or Windows, or already have IRSA.
@@ -3771,7 +3771,7 @@ type ListChainEventsParams struct {
 
 // CreateBatchParams defines parameters for CreateBatch.
 type CreateBatchParams struct {
-	// FitoutOnBehalfOf The person for whom a portal acts. It is heeded on every route, and a portal only reads without it.
+	// FitoutOnBehalfOf The person for whom a portal acts. It applies on every route, and a portal only reads without it.
 	FitoutOnBehalfOf *OnBehalfOf `json:"Fitout-On-Behalf-Of,omitempty"`
 }
 
@@ -3886,7 +3886,7 @@ type CreateRequestParams struct {
 	// The same key with another body answers 422.
 	IdempotencyKey *string `json:"Idempotency-Key,omitempty"`
 
-	// FitoutOnBehalfOf The person for whom a portal acts. It is heeded on every route, and a portal only reads without it.
+	// FitoutOnBehalfOf The person for whom a portal acts. It applies on every route, and a portal only reads without it.
 	FitoutOnBehalfOf *OnBehalfOf `json:"Fitout-On-Behalf-Of,omitempty"`
 }
 
@@ -4389,7 +4389,7 @@ type ClientInterface interface {
 
 	// RegisterClusterWithBody Register a cluster
 	//
-	// For admins. Fitout first proves that it can describe the cluster, and answers 422 if it cannot.
+	// For admins. Fitout first verifies that it can describe the cluster, and answers 422 if it cannot.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -4398,7 +4398,7 @@ type ClientInterface interface {
 
 	// RegisterCluster Register a cluster
 	//
-	// For admins. Fitout first proves that it can describe the cluster, and answers 422 if it cannot.
+	// For admins. Fitout first verifies that it can describe the cluster, and answers 422 if it cannot.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -4412,7 +4412,7 @@ type ClientInterface interface {
 
 	// UpdateClusterWithBody Change how a cluster is reached or described
 	//
-	// For admins. A changed role or external id is proved before it is stored.
+	// For admins. A changed role or external id is verified before it is stored.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -4421,7 +4421,7 @@ type ClientInterface interface {
 
 	// UpdateCluster Change how a cluster is reached or described
 	//
-	// For admins. A changed role or external id is proved before it is stored.
+	// For admins. A changed role or external id is verified before it is stored.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -4452,7 +4452,7 @@ type ClientInterface interface {
 	// Corresponds with GET /v1/clusters/{id}/node-groups (the `ListNodeGroups` operationId).
 	ListNodeGroups(ctx context.Context, id ClusterInPath, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// UnregisterCluster Forget a cluster that holds nothing
+	// UnregisterCluster Unregister a cluster that has no enablements
 	//
 	// For admins. It must have no enablement and no unfinished request. Its requests and its history stay.
 	//
@@ -4483,7 +4483,7 @@ type ClientInterface interface {
 	// DiscoverClustersWithBody Find the clusters of some accounts, and register them
 	//
 	// For admins. It writes nothing to AWS, and can be repeated. An account or region that cannot be read is listed under `failures`,
-	// and the others go on. Each new cluster is then assessed in the background.
+	// and the others are still read. Each new cluster is then assessed in the background.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -4493,7 +4493,7 @@ type ClientInterface interface {
 	// DiscoverClusters Find the clusters of some accounts, and register them
 	//
 	// For admins. It writes nothing to AWS, and can be repeated. An account or region that cannot be read is listed under `failures`,
-	// and the others go on. Each new cluster is then assessed in the background.
+	// and the others are still read. Each new cluster is then assessed in the background.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -4544,7 +4544,7 @@ type ClientInterface interface {
 	// Corresponds with POST /v1/identities (the `LinkIdentity` operationId).
 	LinkIdentity(ctx context.Context, body LinkIdentityJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// UnlinkIdentity Forget whose an account is
+	// UnlinkIdentity Unlink an account from its person
 	//
 	// For admins. The requests that it has made keep their person.
 	//
@@ -4594,7 +4594,7 @@ type ClientInterface interface {
 	//
 	// For an applying, failed or paused request whose plan has a `way_back`, until its first deletion. One that was replanned part way
 	// keeps the rollback of the plan that ran, until it ends or its new plan is approved. It is `queued` first if the cluster has another run.
-	// From then on, `retry` and `resume` also go on with the rollback.
+	// From then on, `retry` and `resume` also continue the rollback.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -4605,7 +4605,7 @@ type ClientInterface interface {
 	//
 	// For an applying, failed or paused request whose plan has a `way_back`, until its first deletion. One that was replanned part way
 	// keeps the rollback of the plan that ran, until it ends or its new plan is approved. It is `queued` first if the cluster has another run.
-	// From then on, `retry` and `resume` also go on with the rollback.
+	// From then on, `retry` and `resume` also continue the rollback.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -4632,7 +4632,7 @@ type ClientInterface interface {
 	// Corresponds with POST /v1/requests/{id}/approve (the `ApproveRequest` operationId).
 	ApproveRequest(ctx context.Context, id ID, body ApproveRequestJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// CancelRequestWithBody Give up an unfinished request
+	// CancelRequestWithBody Cancel an unfinished request
 	//
 	// A running request stops between steps. What it made stays recorded on the enablement.
 	//
@@ -4641,7 +4641,7 @@ type ClientInterface interface {
 	// Corresponds with POST /v1/requests/{id}/cancel (the `CancelRequest` operationId).
 	CancelRequestWithBody(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// CancelRequest Give up an unfinished request
+	// CancelRequest Cancel an unfinished request
 	//
 	// A running request stops between steps. What it made stays recorded on the enablement.
 	//
@@ -4650,7 +4650,7 @@ type ClientInterface interface {
 	// Corresponds with POST /v1/requests/{id}/cancel (the `CancelRequest` operationId).
 	CancelRequest(ctx context.Context, id ID, body CancelRequestJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// CommentOnRequestWithBody Add a remark to a request's history
+	// CommentOnRequestWithBody Add a comment to a request's history
 	//
 	// It is the audit event `request.commented`.
 	//
@@ -4659,7 +4659,7 @@ type ClientInterface interface {
 	// Corresponds with POST /v1/requests/{id}/comment (the `CommentOnRequest` operationId).
 	CommentOnRequestWithBody(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// CommentOnRequest Add a remark to a request's history
+	// CommentOnRequest Add a comment to a request's history
 	//
 	// It is the audit event `request.commented`.
 	//
@@ -4670,14 +4670,14 @@ type ClientInterface interface {
 
 	// GetEvidence Get all that an auditor asks about a request
 	//
-	// Every plan that it has had, the rules that applied, who approved and with which rights, every write, and the events that bear it out.
+	// Every plan that it has had, the rules that applied, who approved and with which roles, every write, and its audit events.
 	//
 	// Corresponds with GET /v1/requests/{id}/evidence (the `GetEvidence` operationId).
 	GetEvidence(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// GetRequestFacts Read what the rules are given of a request
+	// GetRequestFacts Get the facts about a request that the rules see
 	//
-	// For admins and auditors. `fitout rules test` judges these by a config.
+	// For admins and auditors. `fitout rules test` evaluates a config's rules against them.
 	//
 	// Corresponds with GET /v1/requests/{id}/facts (the `GetRequestFacts` operationId).
 	GetRequestFacts(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -4718,7 +4718,7 @@ type ClientInterface interface {
 	// Corresponds with POST /v1/requests/{id}/pause (the `PauseRequest` operationId).
 	PauseRequest(ctx context.Context, id ID, body PauseRequestJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// RejectRequestWithBody Refuse a request that awaits approval or is blocked
+	// RejectRequestWithBody Reject a request that awaits approval or is blocked
 	//
 	// For approvers.
 	//
@@ -4727,7 +4727,7 @@ type ClientInterface interface {
 	// Corresponds with POST /v1/requests/{id}/reject (the `RejectRequest` operationId).
 	RejectRequestWithBody(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// RejectRequest Refuse a request that awaits approval or is blocked
+	// RejectRequest Reject a request that awaits approval or is blocked
 	//
 	// For approvers.
 	//
@@ -4754,7 +4754,7 @@ type ClientInterface interface {
 	// Corresponds with POST /v1/requests/{id}/replan (the `ReplanRequest` operationId).
 	ReplanRequest(ctx context.Context, id ID, body ReplanRequestJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// ResumeRequestWithBody Go on with a paused request
+	// ResumeRequestWithBody Resume a paused request
 	//
 	// The approval still stands. The run checks the account again before it writes.
 	//
@@ -4763,7 +4763,7 @@ type ClientInterface interface {
 	// Corresponds with POST /v1/requests/{id}/resume (the `ResumeRequest` operationId).
 	ResumeRequestWithBody(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// ResumeRequest Go on with a paused request
+	// ResumeRequest Resume a paused request
 	//
 	// The approval still stands. The run checks the account again before it writes.
 	//
@@ -4772,7 +4772,7 @@ type ClientInterface interface {
 	// Corresponds with POST /v1/requests/{id}/resume (the `ResumeRequest` operationId).
 	ResumeRequest(ctx context.Context, id ID, body ResumeRequestJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// RetryRequestWithBody Go on with a failed request
+	// RetryRequestWithBody Retry a failed request
 	//
 	// The approval still stands. The run checks the account again before it writes.
 	//
@@ -4781,7 +4781,7 @@ type ClientInterface interface {
 	// Corresponds with POST /v1/requests/{id}/retry (the `RetryRequest` operationId).
 	RetryRequestWithBody(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// RetryRequest Go on with a failed request
+	// RetryRequest Retry a failed request
 	//
 	// The approval still stands. The run checks the account again before it writes.
 	//
@@ -4790,18 +4790,18 @@ type ClientInterface interface {
 	// Corresponds with POST /v1/requests/{id}/retry (the `RetryRequest` operationId).
 	RetryRequest(ctx context.Context, id ID, body RetryRequestJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// RevokeWithBody Revoke a token or a person, or see what that would end
+	// RevokeWithBody Revoke a token or a person, or preview what that would revoke
 	//
-	// It ends every token and session that stems from them. Admins revoke any, and others their own.
+	// It also revokes every token and session that was made with them. Admins revoke any, and others their own.
 	//
 	// Takes any type of body and a specified content type.
 	//
 	// Corresponds with POST /v1/revocations (the `Revoke` operationId).
 	RevokeWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// Revoke Revoke a token or a person, or see what that would end
+	// Revoke Revoke a token or a person, or preview what that would revoke
 	//
-	// It ends every token and session that stems from them. Admins revoke any, and others their own.
+	// It also revokes every token and session that was made with them. Admins revoke any, and others their own.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -4818,7 +4818,7 @@ type ClientInterface interface {
 	// CreateRolloutWithBody Ask for one change on every cluster that a selector matches
 	//
 	// Each cluster gets a request of its own, and none runs until all are approved or left out. A selector that matches nothing answers 422,
-	// as does a patch that would give any cluster a spec with faults.
+	// as does a patch that would give any cluster an invalid spec.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -4828,14 +4828,14 @@ type ClientInterface interface {
 	// CreateRollout Ask for one change on every cluster that a selector matches
 	//
 	// Each cluster gets a request of its own, and none runs until all are approved or left out. A selector that matches nothing answers 422,
-	// as does a patch that would give any cluster a spec with faults.
+	// as does a patch that would give any cluster an invalid spec.
 	//
 	// Takes a body of the `application/json` content type.
 	//
 	// Corresponds with POST /v1/rollouts (the `CreateRollout` operationId).
 	CreateRollout(ctx context.Context, body CreateRolloutJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// GetRollout Get a rollout with its requests, grouped by likeness
+	// GetRollout Get a rollout with its requests, grouped by similar plans
 	//
 	// It shows the requests that the caller can see.
 	//
@@ -4844,7 +4844,7 @@ type ClientInterface interface {
 
 	// ApproveRolloutWithBody Approve many of its plans at once
 	//
-	// Answers 409, and approves nothing, if any digest is not that of its request's current plan. Each approval is then held to its cluster's
+	// Answers 409, and approves nothing, if any digest is not that of its request's current plan. Each approval must then pass its cluster's
 	// rules. Those that are refused are listed, and if all are, the call is refused.
 	//
 	// Takes any type of body and a specified content type.
@@ -4854,7 +4854,7 @@ type ClientInterface interface {
 
 	// ApproveRollout Approve many of its plans at once
 	//
-	// Answers 409, and approves nothing, if any digest is not that of its request's current plan. Each approval is then held to its cluster's
+	// Answers 409, and approves nothing, if any digest is not that of its request's current plan. Each approval must then pass its cluster's
 	// rules. Those that are refused are listed, and if all are, the call is refused.
 	//
 	// Takes a body of the `application/json` content type.
@@ -4916,7 +4916,7 @@ type ClientInterface interface {
 	// Corresponds with POST /v1/rollouts/{id}/reject (the `RejectRollout` operationId).
 	RejectRollout(ctx context.Context, id ID, body RejectRolloutJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// ResumeRolloutWithBody Go on with a paused rollout
+	// ResumeRolloutWithBody Resume a paused rollout
 	//
 	// It needs the role requester for all of its requests.
 	//
@@ -4925,7 +4925,7 @@ type ClientInterface interface {
 	// Corresponds with POST /v1/rollouts/{id}/resume (the `ResumeRollout` operationId).
 	ResumeRolloutWithBody(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// ResumeRollout Go on with a paused rollout
+	// ResumeRollout Resume a paused rollout
 	//
 	// It needs the role requester for all of its requests.
 	//
@@ -4934,9 +4934,9 @@ type ClientInterface interface {
 	// Corresponds with POST /v1/rollouts/{id}/resume (the `ResumeRollout` operationId).
 	ResumeRollout(ctx context.Context, id ID, body ResumeRolloutJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// RetryRolloutWithBody Go on with a halted rollout
+	// RetryRolloutWithBody Retry a halted rollout
 	//
-	// Retries its requests that have failed, and resumes those that are paused. It goes on past those that have been cancelled or aborted, and
+	// Retries its requests that have failed, and resumes those that are paused. It skips those that have been cancelled or aborted, and
 	// answers 409 while one needs approval or is blocked. It needs the role requester for all of its requests.
 	//
 	// Takes any type of body and a specified content type.
@@ -4944,9 +4944,9 @@ type ClientInterface interface {
 	// Corresponds with POST /v1/rollouts/{id}/retry (the `RetryRollout` operationId).
 	RetryRolloutWithBody(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// RetryRollout Go on with a halted rollout
+	// RetryRollout Retry a halted rollout
 	//
-	// Retries its requests that have failed, and resumes those that are paused. It goes on past those that have been cancelled or aborted, and
+	// Retries its requests that have failed, and resumes those that are paused. It skips those that have been cancelled or aborted, and
 	// answers 409 while one needs approval or is blocked. It needs the role requester for all of its requests.
 	//
 	// Takes a body of the `application/json` content type.
@@ -4961,7 +4961,7 @@ type ClientInterface interface {
 
 	// PauseRunsWithBody Pause every run
 	//
-	// For admins. Each stops between steps or nodes and is `queued`, and none starts. Planning and approving go on.
+	// For admins. Each stops between steps or nodes and is `queued`, and none starts. Planning and approving continue.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -4970,14 +4970,14 @@ type ClientInterface interface {
 
 	// PauseRuns Pause every run
 	//
-	// For admins. Each stops between steps or nodes and is `queued`, and none starts. Planning and approving go on.
+	// For admins. Each stops between steps or nodes and is `queued`, and none starts. Planning and approving continue.
 	//
 	// Takes a body of the `application/json` content type.
 	//
 	// Corresponds with POST /v1/runs/pause (the `PauseRuns` operationId).
 	PauseRuns(ctx context.Context, body PauseRunsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// ResumeRunsWithBody Let every run go on
+	// ResumeRunsWithBody Resume every run
 	//
 	// For admins.
 	//
@@ -4986,7 +4986,7 @@ type ClientInterface interface {
 	// Corresponds with POST /v1/runs/resume (the `ResumeRuns` operationId).
 	ResumeRunsWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// ResumeRuns Let every run go on
+	// ResumeRuns Resume every run
 	//
 	// For admins.
 	//
@@ -5040,7 +5040,7 @@ type ClientInterface interface {
 	// Corresponds with POST /v1/tokens (the `CreateToken` operationId).
 	CreateToken(ctx context.Context, body CreateTokenJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// RevokeToken Revoke a token, and all that stems from it
+	// RevokeToken Revoke a token, and every token and session that was made with it
 	//
 	// Admins revoke any token, and others revoke their own. `POST /v1/revocations` has a preview.
 	//
@@ -5049,7 +5049,7 @@ type ClientInterface interface {
 
 	// RotateTokenWithBody Give an API token a new secret
 	//
-	// The old secret stops working, and what stems from the token stays. A token can rotate itself. An admin can rotate
+	// The old secret stops working, and the tokens that were made with it stay valid. A token can rotate itself. An admin can rotate
 	// any that they could make, and thereby takes it over.
 	//
 	// Takes any type of body and a specified content type.
@@ -5059,7 +5059,7 @@ type ClientInterface interface {
 
 	// RotateToken Give an API token a new secret
 	//
-	// The old secret stops working, and what stems from the token stays. A token can rotate itself. An admin can rotate
+	// The old secret stops working, and the tokens that were made with it stay valid. A token can rotate itself. An admin can rotate
 	// any that they could make, and thereby takes it over.
 	//
 	// Takes a body of the `application/json` content type.
@@ -5067,9 +5067,9 @@ type ClientInterface interface {
 	// Corresponds with POST /v1/tokens/{id}/rotate (the `RotateToken` operationId).
 	RotateToken(ctx context.Context, id ID, body RotateTokenJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// TakeOverToken Answer for an API token in place of its maker
+	// TakeOverToken Take over an API token from its maker
 	//
-	// For admins. The token then stems from the caller, and outlives its maker's revocation. Its secret stays.
+	// For admins. The token then counts as made by the caller, and stays valid if its maker is revoked. Its secret stays.
 	//
 	// Corresponds with POST /v1/tokens/{id}/take-over (the `TakeOverToken` operationId).
 	TakeOverToken(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -5325,7 +5325,7 @@ func (c *Client) ListClusters(ctx context.Context, params *ListClustersParams, r
 
 // RegisterClusterWithBody Register a cluster
 //
-// For admins. Fitout first proves that it can describe the cluster, and answers 422 if it cannot.
+// For admins. Fitout first verifies that it can describe the cluster, and answers 422 if it cannot.
 //
 // Takes any type of body and a specified content type.
 //
@@ -5344,7 +5344,7 @@ func (c *Client) RegisterClusterWithBody(ctx context.Context, contentType string
 
 // RegisterCluster Register a cluster
 //
-// For admins. Fitout first proves that it can describe the cluster, and answers 422 if it cannot.
+// For admins. Fitout first verifies that it can describe the cluster, and answers 422 if it cannot.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -5378,7 +5378,7 @@ func (c *Client) GetCluster(ctx context.Context, id ID, reqEditors ...RequestEdi
 
 // UpdateClusterWithBody Change how a cluster is reached or described
 //
-// For admins. A changed role or external id is proved before it is stored.
+// For admins. A changed role or external id is verified before it is stored.
 //
 // Takes any type of body and a specified content type.
 //
@@ -5397,7 +5397,7 @@ func (c *Client) UpdateClusterWithBody(ctx context.Context, id ID, contentType s
 
 // UpdateCluster Change how a cluster is reached or described
 //
-// For admins. A changed role or external id is proved before it is stored.
+// For admins. A changed role or external id is verified before it is stored.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -5478,7 +5478,7 @@ func (c *Client) ListNodeGroups(ctx context.Context, id ClusterInPath, reqEditor
 	return c.Client.Do(req)
 }
 
-// UnregisterCluster Forget a cluster that holds nothing
+// UnregisterCluster Unregister a cluster that has no enablements
 //
 // For admins. It must have no enablement and no unfinished request. Its requests and its history stay.
 //
@@ -5549,7 +5549,7 @@ func (c *Client) Redeliver(ctx context.Context, id ID, reqEditors ...RequestEdit
 // DiscoverClustersWithBody Find the clusters of some accounts, and register them
 //
 // For admins. It writes nothing to AWS, and can be repeated. An account or region that cannot be read is listed under `failures`,
-// and the others go on. Each new cluster is then assessed in the background.
+// and the others are still read. Each new cluster is then assessed in the background.
 //
 // Takes any type of body and a specified content type.
 //
@@ -5569,7 +5569,7 @@ func (c *Client) DiscoverClustersWithBody(ctx context.Context, contentType strin
 // DiscoverClusters Find the clusters of some accounts, and register them
 //
 // For admins. It writes nothing to AWS, and can be repeated. An account or region that cannot be read is listed under `failures`,
-// and the others go on. Each new cluster is then assessed in the background.
+// and the others are still read. Each new cluster is then assessed in the background.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -5690,7 +5690,7 @@ func (c *Client) LinkIdentity(ctx context.Context, body LinkIdentityJSONRequestB
 	return c.Client.Do(req)
 }
 
-// UnlinkIdentity Forget whose an account is
+// UnlinkIdentity Unlink an account from its person
 //
 // For admins. The requests that it has made keep their person.
 //
@@ -5800,7 +5800,7 @@ func (c *Client) GetRequest(ctx context.Context, id ID, reqEditors ...RequestEdi
 //
 // For an applying, failed or paused request whose plan has a `way_back`, until its first deletion. One that was replanned part way
 // keeps the rollback of the plan that ran, until it ends or its new plan is approved. It is `queued` first if the cluster has another run.
-// From then on, `retry` and `resume` also go on with the rollback.
+// From then on, `retry` and `resume` also continue the rollback.
 //
 // Takes any type of body and a specified content type.
 //
@@ -5821,7 +5821,7 @@ func (c *Client) AbortRequestWithBody(ctx context.Context, id ID, contentType st
 //
 // For an applying, failed or paused request whose plan has a `way_back`, until its first deletion. One that was replanned part way
 // keeps the rollback of the plan that ran, until it ends or its new plan is approved. It is `queued` first if the cluster has another run.
-// From then on, `retry` and `resume` also go on with the rollback.
+// From then on, `retry` and `resume` also continue the rollback.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -5878,7 +5878,7 @@ func (c *Client) ApproveRequest(ctx context.Context, id ID, body ApproveRequestJ
 	return c.Client.Do(req)
 }
 
-// CancelRequestWithBody Give up an unfinished request
+// CancelRequestWithBody Cancel an unfinished request
 //
 // A running request stops between steps. What it made stays recorded on the enablement.
 //
@@ -5897,7 +5897,7 @@ func (c *Client) CancelRequestWithBody(ctx context.Context, id ID, contentType s
 	return c.Client.Do(req)
 }
 
-// CancelRequest Give up an unfinished request
+// CancelRequest Cancel an unfinished request
 //
 // A running request stops between steps. What it made stays recorded on the enablement.
 //
@@ -5916,7 +5916,7 @@ func (c *Client) CancelRequest(ctx context.Context, id ID, body CancelRequestJSO
 	return c.Client.Do(req)
 }
 
-// CommentOnRequestWithBody Add a remark to a request's history
+// CommentOnRequestWithBody Add a comment to a request's history
 //
 // It is the audit event `request.commented`.
 //
@@ -5935,7 +5935,7 @@ func (c *Client) CommentOnRequestWithBody(ctx context.Context, id ID, contentTyp
 	return c.Client.Do(req)
 }
 
-// CommentOnRequest Add a remark to a request's history
+// CommentOnRequest Add a comment to a request's history
 //
 // It is the audit event `request.commented`.
 //
@@ -5956,7 +5956,7 @@ func (c *Client) CommentOnRequest(ctx context.Context, id ID, body CommentOnRequ
 
 // GetEvidence Get all that an auditor asks about a request
 //
-// Every plan that it has had, the rules that applied, who approved and with which rights, every write, and the events that bear it out.
+// Every plan that it has had, the rules that applied, who approved and with which roles, every write, and its audit events.
 //
 // Corresponds with GET /v1/requests/{id}/evidence (the `GetEvidence` operationId).
 func (c *Client) GetEvidence(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -5971,9 +5971,9 @@ func (c *Client) GetEvidence(ctx context.Context, id ID, reqEditors ...RequestEd
 	return c.Client.Do(req)
 }
 
-// GetRequestFacts Read what the rules are given of a request
+// GetRequestFacts Get the facts about a request that the rules see
 //
-// For admins and auditors. `fitout rules test` judges these by a config.
+// For admins and auditors. `fitout rules test` evaluates a config's rules against them.
 //
 // Corresponds with GET /v1/requests/{id}/facts (the `GetRequestFacts` operationId).
 func (c *Client) GetRequestFacts(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -6064,7 +6064,7 @@ func (c *Client) PauseRequest(ctx context.Context, id ID, body PauseRequestJSONR
 	return c.Client.Do(req)
 }
 
-// RejectRequestWithBody Refuse a request that awaits approval or is blocked
+// RejectRequestWithBody Reject a request that awaits approval or is blocked
 //
 // For approvers.
 //
@@ -6083,7 +6083,7 @@ func (c *Client) RejectRequestWithBody(ctx context.Context, id ID, contentType s
 	return c.Client.Do(req)
 }
 
-// RejectRequest Refuse a request that awaits approval or is blocked
+// RejectRequest Reject a request that awaits approval or is blocked
 //
 // For approvers.
 //
@@ -6140,7 +6140,7 @@ func (c *Client) ReplanRequest(ctx context.Context, id ID, body ReplanRequestJSO
 	return c.Client.Do(req)
 }
 
-// ResumeRequestWithBody Go on with a paused request
+// ResumeRequestWithBody Resume a paused request
 //
 // The approval still stands. The run checks the account again before it writes.
 //
@@ -6159,7 +6159,7 @@ func (c *Client) ResumeRequestWithBody(ctx context.Context, id ID, contentType s
 	return c.Client.Do(req)
 }
 
-// ResumeRequest Go on with a paused request
+// ResumeRequest Resume a paused request
 //
 // The approval still stands. The run checks the account again before it writes.
 //
@@ -6178,7 +6178,7 @@ func (c *Client) ResumeRequest(ctx context.Context, id ID, body ResumeRequestJSO
 	return c.Client.Do(req)
 }
 
-// RetryRequestWithBody Go on with a failed request
+// RetryRequestWithBody Retry a failed request
 //
 // The approval still stands. The run checks the account again before it writes.
 //
@@ -6197,7 +6197,7 @@ func (c *Client) RetryRequestWithBody(ctx context.Context, id ID, contentType st
 	return c.Client.Do(req)
 }
 
-// RetryRequest Go on with a failed request
+// RetryRequest Retry a failed request
 //
 // The approval still stands. The run checks the account again before it writes.
 //
@@ -6216,9 +6216,9 @@ func (c *Client) RetryRequest(ctx context.Context, id ID, body RetryRequestJSONR
 	return c.Client.Do(req)
 }
 
-// RevokeWithBody Revoke a token or a person, or see what that would end
+// RevokeWithBody Revoke a token or a person, or preview what that would revoke
 //
-// It ends every token and session that stems from them. Admins revoke any, and others their own.
+// It also revokes every token and session that was made with them. Admins revoke any, and others their own.
 //
 // Takes any type of body and a specified content type.
 //
@@ -6235,9 +6235,9 @@ func (c *Client) RevokeWithBody(ctx context.Context, contentType string, body io
 	return c.Client.Do(req)
 }
 
-// Revoke Revoke a token or a person, or see what that would end
+// Revoke Revoke a token or a person, or preview what that would revoke
 //
-// It ends every token and session that stems from them. Admins revoke any, and others their own.
+// It also revokes every token and session that was made with them. Admins revoke any, and others their own.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -6274,7 +6274,7 @@ func (c *Client) ListRollouts(ctx context.Context, params *ListRolloutsParams, r
 // CreateRolloutWithBody Ask for one change on every cluster that a selector matches
 //
 // Each cluster gets a request of its own, and none runs until all are approved or left out. A selector that matches nothing answers 422,
-// as does a patch that would give any cluster a spec with faults.
+// as does a patch that would give any cluster an invalid spec.
 //
 // Takes any type of body and a specified content type.
 //
@@ -6294,7 +6294,7 @@ func (c *Client) CreateRolloutWithBody(ctx context.Context, contentType string, 
 // CreateRollout Ask for one change on every cluster that a selector matches
 //
 // Each cluster gets a request of its own, and none runs until all are approved or left out. A selector that matches nothing answers 422,
-// as does a patch that would give any cluster a spec with faults.
+// as does a patch that would give any cluster an invalid spec.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -6311,7 +6311,7 @@ func (c *Client) CreateRollout(ctx context.Context, body CreateRolloutJSONReques
 	return c.Client.Do(req)
 }
 
-// GetRollout Get a rollout with its requests, grouped by likeness
+// GetRollout Get a rollout with its requests, grouped by similar plans
 //
 // It shows the requests that the caller can see.
 //
@@ -6330,7 +6330,7 @@ func (c *Client) GetRollout(ctx context.Context, id ID, reqEditors ...RequestEdi
 
 // ApproveRolloutWithBody Approve many of its plans at once
 //
-// Answers 409, and approves nothing, if any digest is not that of its request's current plan. Each approval is then held to its cluster's
+// Answers 409, and approves nothing, if any digest is not that of its request's current plan. Each approval must then pass its cluster's
 // rules. Those that are refused are listed, and if all are, the call is refused.
 //
 // Takes any type of body and a specified content type.
@@ -6350,7 +6350,7 @@ func (c *Client) ApproveRolloutWithBody(ctx context.Context, id ID, contentType 
 
 // ApproveRollout Approve many of its plans at once
 //
-// Answers 409, and approves nothing, if any digest is not that of its request's current plan. Each approval is then held to its cluster's
+// Answers 409, and approves nothing, if any digest is not that of its request's current plan. Each approval must then pass its cluster's
 // rules. Those that are refused are listed, and if all are, the call is refused.
 //
 // Takes a body of the `application/json` content type.
@@ -6482,7 +6482,7 @@ func (c *Client) RejectRollout(ctx context.Context, id ID, body RejectRolloutJSO
 	return c.Client.Do(req)
 }
 
-// ResumeRolloutWithBody Go on with a paused rollout
+// ResumeRolloutWithBody Resume a paused rollout
 //
 // It needs the role requester for all of its requests.
 //
@@ -6501,7 +6501,7 @@ func (c *Client) ResumeRolloutWithBody(ctx context.Context, id ID, contentType s
 	return c.Client.Do(req)
 }
 
-// ResumeRollout Go on with a paused rollout
+// ResumeRollout Resume a paused rollout
 //
 // It needs the role requester for all of its requests.
 //
@@ -6520,9 +6520,9 @@ func (c *Client) ResumeRollout(ctx context.Context, id ID, body ResumeRolloutJSO
 	return c.Client.Do(req)
 }
 
-// RetryRolloutWithBody Go on with a halted rollout
+// RetryRolloutWithBody Retry a halted rollout
 //
-// Retries its requests that have failed, and resumes those that are paused. It goes on past those that have been cancelled or aborted, and
+// Retries its requests that have failed, and resumes those that are paused. It skips those that have been cancelled or aborted, and
 // answers 409 while one needs approval or is blocked. It needs the role requester for all of its requests.
 //
 // Takes any type of body and a specified content type.
@@ -6540,9 +6540,9 @@ func (c *Client) RetryRolloutWithBody(ctx context.Context, id ID, contentType st
 	return c.Client.Do(req)
 }
 
-// RetryRollout Go on with a halted rollout
+// RetryRollout Retry a halted rollout
 //
-// Retries its requests that have failed, and resumes those that are paused. It goes on past those that have been cancelled or aborted, and
+// Retries its requests that have failed, and resumes those that are paused. It skips those that have been cancelled or aborted, and
 // answers 409 while one needs approval or is blocked. It needs the role requester for all of its requests.
 //
 // Takes a body of the `application/json` content type.
@@ -6577,7 +6577,7 @@ func (c *Client) GetRuns(ctx context.Context, reqEditors ...RequestEditorFn) (*h
 
 // PauseRunsWithBody Pause every run
 //
-// For admins. Each stops between steps or nodes and is `queued`, and none starts. Planning and approving go on.
+// For admins. Each stops between steps or nodes and is `queued`, and none starts. Planning and approving continue.
 //
 // Takes any type of body and a specified content type.
 //
@@ -6596,7 +6596,7 @@ func (c *Client) PauseRunsWithBody(ctx context.Context, contentType string, body
 
 // PauseRuns Pause every run
 //
-// For admins. Each stops between steps or nodes and is `queued`, and none starts. Planning and approving go on.
+// For admins. Each stops between steps or nodes and is `queued`, and none starts. Planning and approving continue.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -6613,7 +6613,7 @@ func (c *Client) PauseRuns(ctx context.Context, body PauseRunsJSONRequestBody, r
 	return c.Client.Do(req)
 }
 
-// ResumeRunsWithBody Let every run go on
+// ResumeRunsWithBody Resume every run
 //
 // For admins.
 //
@@ -6632,7 +6632,7 @@ func (c *Client) ResumeRunsWithBody(ctx context.Context, contentType string, bod
 	return c.Client.Do(req)
 }
 
-// ResumeRuns Let every run go on
+// ResumeRuns Resume every run
 //
 // For admins.
 //
@@ -6746,7 +6746,7 @@ func (c *Client) CreateToken(ctx context.Context, body CreateTokenJSONRequestBod
 	return c.Client.Do(req)
 }
 
-// RevokeToken Revoke a token, and all that stems from it
+// RevokeToken Revoke a token, and every token and session that was made with it
 //
 // Admins revoke any token, and others revoke their own. `POST /v1/revocations` has a preview.
 //
@@ -6765,7 +6765,7 @@ func (c *Client) RevokeToken(ctx context.Context, id ID, reqEditors ...RequestEd
 
 // RotateTokenWithBody Give an API token a new secret
 //
-// The old secret stops working, and what stems from the token stays. A token can rotate itself. An admin can rotate
+// The old secret stops working, and the tokens that were made with it stay valid. A token can rotate itself. An admin can rotate
 // any that they could make, and thereby takes it over.
 //
 // Takes any type of body and a specified content type.
@@ -6785,7 +6785,7 @@ func (c *Client) RotateTokenWithBody(ctx context.Context, id ID, contentType str
 
 // RotateToken Give an API token a new secret
 //
-// The old secret stops working, and what stems from the token stays. A token can rotate itself. An admin can rotate
+// The old secret stops working, and the tokens that were made with it stay valid. A token can rotate itself. An admin can rotate
 // any that they could make, and thereby takes it over.
 //
 // Takes a body of the `application/json` content type.
@@ -6803,9 +6803,9 @@ func (c *Client) RotateToken(ctx context.Context, id ID, body RotateTokenJSONReq
 	return c.Client.Do(req)
 }
 
-// TakeOverToken Answer for an API token in place of its maker
+// TakeOverToken Take over an API token from its maker
 //
-// For admins. The token then stems from the caller, and outlives its maker's revocation. Its secret stays.
+// For admins. The token then counts as made by the caller, and stays valid if its maker is revoked. Its secret stays.
 //
 // Corresponds with POST /v1/tokens/{id}/take-over (the `TakeOverToken` operationId).
 func (c *Client) TakeOverToken(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -10553,7 +10553,7 @@ type ClientWithResponsesInterface interface {
 
 	// RegisterClusterWithBodyWithResponse Register a cluster
 	//
-	// For admins. Fitout first proves that it can describe the cluster, and answers 422 if it cannot.
+	// For admins. Fitout first verifies that it can describe the cluster, and answers 422 if it cannot.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -10562,7 +10562,7 @@ type ClientWithResponsesInterface interface {
 
 	// RegisterClusterWithResponse Register a cluster
 	//
-	// For admins. Fitout first proves that it can describe the cluster, and answers 422 if it cannot.
+	// For admins. Fitout first verifies that it can describe the cluster, and answers 422 if it cannot.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -10578,7 +10578,7 @@ type ClientWithResponsesInterface interface {
 
 	// UpdateClusterWithBodyWithResponse Change how a cluster is reached or described
 	//
-	// For admins. A changed role or external id is proved before it is stored.
+	// For admins. A changed role or external id is verified before it is stored.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -10587,7 +10587,7 @@ type ClientWithResponsesInterface interface {
 
 	// UpdateClusterWithResponse Change how a cluster is reached or described
 	//
-	// For admins. A changed role or external id is proved before it is stored.
+	// For admins. A changed role or external id is verified before it is stored.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -10626,7 +10626,7 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /v1/clusters/{id}/node-groups (the `ListNodeGroups` operationId).
 	ListNodeGroupsWithResponse(ctx context.Context, id ClusterInPath, reqEditors ...RequestEditorFn) (*ListNodeGroupsResponse, error)
 
-	// UnregisterClusterWithResponse Forget a cluster that holds nothing
+	// UnregisterClusterWithResponse Unregister a cluster that has no enablements
 	//
 	// For admins. It must have no enablement and no unfinished request. Its requests and its history stay.
 	//
@@ -10665,7 +10665,7 @@ type ClientWithResponsesInterface interface {
 	// DiscoverClustersWithBodyWithResponse Find the clusters of some accounts, and register them
 	//
 	// For admins. It writes nothing to AWS, and can be repeated. An account or region that cannot be read is listed under `failures`,
-	// and the others go on. Each new cluster is then assessed in the background.
+	// and the others are still read. Each new cluster is then assessed in the background.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -10675,7 +10675,7 @@ type ClientWithResponsesInterface interface {
 	// DiscoverClustersWithResponse Find the clusters of some accounts, and register them
 	//
 	// For admins. It writes nothing to AWS, and can be repeated. An account or region that cannot be read is listed under `failures`,
-	// and the others go on. Each new cluster is then assessed in the background.
+	// and the others are still read. Each new cluster is then assessed in the background.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -10734,7 +10734,7 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /v1/identities (the `LinkIdentity` operationId).
 	LinkIdentityWithResponse(ctx context.Context, body LinkIdentityJSONRequestBody, reqEditors ...RequestEditorFn) (*LinkIdentityResponse, error)
 
-	// UnlinkIdentityWithResponse Forget whose an account is
+	// UnlinkIdentityWithResponse Unlink an account from its person
 	//
 	// For admins. The requests that it has made keep their person.
 	//
@@ -10792,7 +10792,7 @@ type ClientWithResponsesInterface interface {
 	//
 	// For an applying, failed or paused request whose plan has a `way_back`, until its first deletion. One that was replanned part way
 	// keeps the rollback of the plan that ran, until it ends or its new plan is approved. It is `queued` first if the cluster has another run.
-	// From then on, `retry` and `resume` also go on with the rollback.
+	// From then on, `retry` and `resume` also continue the rollback.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -10803,7 +10803,7 @@ type ClientWithResponsesInterface interface {
 	//
 	// For an applying, failed or paused request whose plan has a `way_back`, until its first deletion. One that was replanned part way
 	// keeps the rollback of the plan that ran, until it ends or its new plan is approved. It is `queued` first if the cluster has another run.
-	// From then on, `retry` and `resume` also go on with the rollback.
+	// From then on, `retry` and `resume` also continue the rollback.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -10830,7 +10830,7 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /v1/requests/{id}/approve (the `ApproveRequest` operationId).
 	ApproveRequestWithResponse(ctx context.Context, id ID, body ApproveRequestJSONRequestBody, reqEditors ...RequestEditorFn) (*ApproveRequestResponse, error)
 
-	// CancelRequestWithBodyWithResponse Give up an unfinished request
+	// CancelRequestWithBodyWithResponse Cancel an unfinished request
 	//
 	// A running request stops between steps. What it made stays recorded on the enablement.
 	//
@@ -10839,7 +10839,7 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /v1/requests/{id}/cancel (the `CancelRequest` operationId).
 	CancelRequestWithBodyWithResponse(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CancelRequestResponse, error)
 
-	// CancelRequestWithResponse Give up an unfinished request
+	// CancelRequestWithResponse Cancel an unfinished request
 	//
 	// A running request stops between steps. What it made stays recorded on the enablement.
 	//
@@ -10848,7 +10848,7 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /v1/requests/{id}/cancel (the `CancelRequest` operationId).
 	CancelRequestWithResponse(ctx context.Context, id ID, body CancelRequestJSONRequestBody, reqEditors ...RequestEditorFn) (*CancelRequestResponse, error)
 
-	// CommentOnRequestWithBodyWithResponse Add a remark to a request's history
+	// CommentOnRequestWithBodyWithResponse Add a comment to a request's history
 	//
 	// It is the audit event `request.commented`.
 	//
@@ -10857,7 +10857,7 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /v1/requests/{id}/comment (the `CommentOnRequest` operationId).
 	CommentOnRequestWithBodyWithResponse(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CommentOnRequestResponse, error)
 
-	// CommentOnRequestWithResponse Add a remark to a request's history
+	// CommentOnRequestWithResponse Add a comment to a request's history
 	//
 	// It is the audit event `request.commented`.
 	//
@@ -10868,16 +10868,16 @@ type ClientWithResponsesInterface interface {
 
 	// GetEvidenceWithResponse Get all that an auditor asks about a request
 	//
-	// Every plan that it has had, the rules that applied, who approved and with which rights, every write, and the events that bear it out.
+	// Every plan that it has had, the rules that applied, who approved and with which roles, every write, and its audit events.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with GET /v1/requests/{id}/evidence (the `GetEvidence` operationId).
 	GetEvidenceWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*GetEvidenceResponse, error)
 
-	// GetRequestFactsWithResponse Read what the rules are given of a request
+	// GetRequestFactsWithResponse Get the facts about a request that the rules see
 	//
-	// For admins and auditors. `fitout rules test` judges these by a config.
+	// For admins and auditors. `fitout rules test` evaluates a config's rules against them.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -10920,7 +10920,7 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /v1/requests/{id}/pause (the `PauseRequest` operationId).
 	PauseRequestWithResponse(ctx context.Context, id ID, body PauseRequestJSONRequestBody, reqEditors ...RequestEditorFn) (*PauseRequestResponse, error)
 
-	// RejectRequestWithBodyWithResponse Refuse a request that awaits approval or is blocked
+	// RejectRequestWithBodyWithResponse Reject a request that awaits approval or is blocked
 	//
 	// For approvers.
 	//
@@ -10929,7 +10929,7 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /v1/requests/{id}/reject (the `RejectRequest` operationId).
 	RejectRequestWithBodyWithResponse(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*RejectRequestResponse, error)
 
-	// RejectRequestWithResponse Refuse a request that awaits approval or is blocked
+	// RejectRequestWithResponse Reject a request that awaits approval or is blocked
 	//
 	// For approvers.
 	//
@@ -10956,7 +10956,7 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /v1/requests/{id}/replan (the `ReplanRequest` operationId).
 	ReplanRequestWithResponse(ctx context.Context, id ID, body ReplanRequestJSONRequestBody, reqEditors ...RequestEditorFn) (*ReplanRequestResponse, error)
 
-	// ResumeRequestWithBodyWithResponse Go on with a paused request
+	// ResumeRequestWithBodyWithResponse Resume a paused request
 	//
 	// The approval still stands. The run checks the account again before it writes.
 	//
@@ -10965,7 +10965,7 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /v1/requests/{id}/resume (the `ResumeRequest` operationId).
 	ResumeRequestWithBodyWithResponse(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ResumeRequestResponse, error)
 
-	// ResumeRequestWithResponse Go on with a paused request
+	// ResumeRequestWithResponse Resume a paused request
 	//
 	// The approval still stands. The run checks the account again before it writes.
 	//
@@ -10974,7 +10974,7 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /v1/requests/{id}/resume (the `ResumeRequest` operationId).
 	ResumeRequestWithResponse(ctx context.Context, id ID, body ResumeRequestJSONRequestBody, reqEditors ...RequestEditorFn) (*ResumeRequestResponse, error)
 
-	// RetryRequestWithBodyWithResponse Go on with a failed request
+	// RetryRequestWithBodyWithResponse Retry a failed request
 	//
 	// The approval still stands. The run checks the account again before it writes.
 	//
@@ -10983,7 +10983,7 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /v1/requests/{id}/retry (the `RetryRequest` operationId).
 	RetryRequestWithBodyWithResponse(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*RetryRequestResponse, error)
 
-	// RetryRequestWithResponse Go on with a failed request
+	// RetryRequestWithResponse Retry a failed request
 	//
 	// The approval still stands. The run checks the account again before it writes.
 	//
@@ -10992,18 +10992,18 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /v1/requests/{id}/retry (the `RetryRequest` operationId).
 	RetryRequestWithResponse(ctx context.Context, id ID, body RetryRequestJSONRequestBody, reqEditors ...RequestEditorFn) (*RetryRequestResponse, error)
 
-	// RevokeWithBodyWithResponse Revoke a token or a person, or see what that would end
+	// RevokeWithBodyWithResponse Revoke a token or a person, or preview what that would revoke
 	//
-	// It ends every token and session that stems from them. Admins revoke any, and others their own.
+	// It also revokes every token and session that was made with them. Admins revoke any, and others their own.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with POST /v1/revocations (the `Revoke` operationId).
 	RevokeWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*RevokeResponse, error)
 
-	// RevokeWithResponse Revoke a token or a person, or see what that would end
+	// RevokeWithResponse Revoke a token or a person, or preview what that would revoke
 	//
-	// It ends every token and session that stems from them. Admins revoke any, and others their own.
+	// It also revokes every token and session that was made with them. Admins revoke any, and others their own.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -11022,7 +11022,7 @@ type ClientWithResponsesInterface interface {
 	// CreateRolloutWithBodyWithResponse Ask for one change on every cluster that a selector matches
 	//
 	// Each cluster gets a request of its own, and none runs until all are approved or left out. A selector that matches nothing answers 422,
-	// as does a patch that would give any cluster a spec with faults.
+	// as does a patch that would give any cluster an invalid spec.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -11032,14 +11032,14 @@ type ClientWithResponsesInterface interface {
 	// CreateRolloutWithResponse Ask for one change on every cluster that a selector matches
 	//
 	// Each cluster gets a request of its own, and none runs until all are approved or left out. A selector that matches nothing answers 422,
-	// as does a patch that would give any cluster a spec with faults.
+	// as does a patch that would give any cluster an invalid spec.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with POST /v1/rollouts (the `CreateRollout` operationId).
 	CreateRolloutWithResponse(ctx context.Context, body CreateRolloutJSONRequestBody, reqEditors ...RequestEditorFn) (*CreateRolloutResponse, error)
 
-	// GetRolloutWithResponse Get a rollout with its requests, grouped by likeness
+	// GetRolloutWithResponse Get a rollout with its requests, grouped by similar plans
 	//
 	// It shows the requests that the caller can see.
 	//
@@ -11050,7 +11050,7 @@ type ClientWithResponsesInterface interface {
 
 	// ApproveRolloutWithBodyWithResponse Approve many of its plans at once
 	//
-	// Answers 409, and approves nothing, if any digest is not that of its request's current plan. Each approval is then held to its cluster's
+	// Answers 409, and approves nothing, if any digest is not that of its request's current plan. Each approval must then pass its cluster's
 	// rules. Those that are refused are listed, and if all are, the call is refused.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
@@ -11060,7 +11060,7 @@ type ClientWithResponsesInterface interface {
 
 	// ApproveRolloutWithResponse Approve many of its plans at once
 	//
-	// Answers 409, and approves nothing, if any digest is not that of its request's current plan. Each approval is then held to its cluster's
+	// Answers 409, and approves nothing, if any digest is not that of its request's current plan. Each approval must then pass its cluster's
 	// rules. Those that are refused are listed, and if all are, the call is refused.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
@@ -11122,7 +11122,7 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /v1/rollouts/{id}/reject (the `RejectRollout` operationId).
 	RejectRolloutWithResponse(ctx context.Context, id ID, body RejectRolloutJSONRequestBody, reqEditors ...RequestEditorFn) (*RejectRolloutResponse, error)
 
-	// ResumeRolloutWithBodyWithResponse Go on with a paused rollout
+	// ResumeRolloutWithBodyWithResponse Resume a paused rollout
 	//
 	// It needs the role requester for all of its requests.
 	//
@@ -11131,7 +11131,7 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /v1/rollouts/{id}/resume (the `ResumeRollout` operationId).
 	ResumeRolloutWithBodyWithResponse(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ResumeRolloutResponse, error)
 
-	// ResumeRolloutWithResponse Go on with a paused rollout
+	// ResumeRolloutWithResponse Resume a paused rollout
 	//
 	// It needs the role requester for all of its requests.
 	//
@@ -11140,9 +11140,9 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /v1/rollouts/{id}/resume (the `ResumeRollout` operationId).
 	ResumeRolloutWithResponse(ctx context.Context, id ID, body ResumeRolloutJSONRequestBody, reqEditors ...RequestEditorFn) (*ResumeRolloutResponse, error)
 
-	// RetryRolloutWithBodyWithResponse Go on with a halted rollout
+	// RetryRolloutWithBodyWithResponse Retry a halted rollout
 	//
-	// Retries its requests that have failed, and resumes those that are paused. It goes on past those that have been cancelled or aborted, and
+	// Retries its requests that have failed, and resumes those that are paused. It skips those that have been cancelled or aborted, and
 	// answers 409 while one needs approval or is blocked. It needs the role requester for all of its requests.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
@@ -11150,9 +11150,9 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /v1/rollouts/{id}/retry (the `RetryRollout` operationId).
 	RetryRolloutWithBodyWithResponse(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*RetryRolloutResponse, error)
 
-	// RetryRolloutWithResponse Go on with a halted rollout
+	// RetryRolloutWithResponse Retry a halted rollout
 	//
-	// Retries its requests that have failed, and resumes those that are paused. It goes on past those that have been cancelled or aborted, and
+	// Retries its requests that have failed, and resumes those that are paused. It skips those that have been cancelled or aborted, and
 	// answers 409 while one needs approval or is blocked. It needs the role requester for all of its requests.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
@@ -11169,7 +11169,7 @@ type ClientWithResponsesInterface interface {
 
 	// PauseRunsWithBodyWithResponse Pause every run
 	//
-	// For admins. Each stops between steps or nodes and is `queued`, and none starts. Planning and approving go on.
+	// For admins. Each stops between steps or nodes and is `queued`, and none starts. Planning and approving continue.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -11178,14 +11178,14 @@ type ClientWithResponsesInterface interface {
 
 	// PauseRunsWithResponse Pause every run
 	//
-	// For admins. Each stops between steps or nodes and is `queued`, and none starts. Planning and approving go on.
+	// For admins. Each stops between steps or nodes and is `queued`, and none starts. Planning and approving continue.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with POST /v1/runs/pause (the `PauseRuns` operationId).
 	PauseRunsWithResponse(ctx context.Context, body PauseRunsJSONRequestBody, reqEditors ...RequestEditorFn) (*PauseRunsResponse, error)
 
-	// ResumeRunsWithBodyWithResponse Let every run go on
+	// ResumeRunsWithBodyWithResponse Resume every run
 	//
 	// For admins.
 	//
@@ -11194,7 +11194,7 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /v1/runs/resume (the `ResumeRuns` operationId).
 	ResumeRunsWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ResumeRunsResponse, error)
 
-	// ResumeRunsWithResponse Let every run go on
+	// ResumeRunsWithResponse Resume every run
 	//
 	// For admins.
 	//
@@ -11250,7 +11250,7 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /v1/tokens (the `CreateToken` operationId).
 	CreateTokenWithResponse(ctx context.Context, body CreateTokenJSONRequestBody, reqEditors ...RequestEditorFn) (*CreateTokenResponse, error)
 
-	// RevokeTokenWithResponse Revoke a token, and all that stems from it
+	// RevokeTokenWithResponse Revoke a token, and every token and session that was made with it
 	//
 	// Admins revoke any token, and others revoke their own. `POST /v1/revocations` has a preview.
 	//
@@ -11261,7 +11261,7 @@ type ClientWithResponsesInterface interface {
 
 	// RotateTokenWithBodyWithResponse Give an API token a new secret
 	//
-	// The old secret stops working, and what stems from the token stays. A token can rotate itself. An admin can rotate
+	// The old secret stops working, and the tokens that were made with it stay valid. A token can rotate itself. An admin can rotate
 	// any that they could make, and thereby takes it over.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
@@ -11271,7 +11271,7 @@ type ClientWithResponsesInterface interface {
 
 	// RotateTokenWithResponse Give an API token a new secret
 	//
-	// The old secret stops working, and what stems from the token stays. A token can rotate itself. An admin can rotate
+	// The old secret stops working, and the tokens that were made with it stay valid. A token can rotate itself. An admin can rotate
 	// any that they could make, and thereby takes it over.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
@@ -11279,9 +11279,9 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /v1/tokens/{id}/rotate (the `RotateToken` operationId).
 	RotateTokenWithResponse(ctx context.Context, id ID, body RotateTokenJSONRequestBody, reqEditors ...RequestEditorFn) (*RotateTokenResponse, error)
 
-	// TakeOverTokenWithResponse Answer for an API token in place of its maker
+	// TakeOverTokenWithResponse Take over an API token from its maker
 	//
-	// For admins. The token then stems from the caller, and outlives its maker's revocation. Its secret stays.
+	// For admins. The token then counts as made by the caller, and stays valid if its maker is revoked. Its secret stays.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -14891,7 +14891,7 @@ func (c *ClientWithResponses) ListClustersWithResponse(ctx context.Context, para
 
 // RegisterClusterWithBodyWithResponse Register a cluster
 //
-// For admins. Fitout first proves that it can describe the cluster, and answers 422 if it cannot.
+// For admins. Fitout first verifies that it can describe the cluster, and answers 422 if it cannot.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -14906,7 +14906,7 @@ func (c *ClientWithResponses) RegisterClusterWithBodyWithResponse(ctx context.Co
 
 // RegisterClusterWithResponse Register a cluster
 //
-// For admins. Fitout first proves that it can describe the cluster, and answers 422 if it cannot.
+// For admins. Fitout first verifies that it can describe the cluster, and answers 422 if it cannot.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -14934,7 +14934,7 @@ func (c *ClientWithResponses) GetClusterWithResponse(ctx context.Context, id ID,
 
 // UpdateClusterWithBodyWithResponse Change how a cluster is reached or described
 //
-// For admins. A changed role or external id is proved before it is stored.
+// For admins. A changed role or external id is verified before it is stored.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -14949,7 +14949,7 @@ func (c *ClientWithResponses) UpdateClusterWithBodyWithResponse(ctx context.Cont
 
 // UpdateClusterWithResponse Change how a cluster is reached or described
 //
-// For admins. A changed role or external id is proved before it is stored.
+// For admins. A changed role or external id is verified before it is stored.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -15018,7 +15018,7 @@ func (c *ClientWithResponses) ListNodeGroupsWithResponse(ctx context.Context, id
 	return ParseListNodeGroupsResponse(rsp)
 }
 
-// UnregisterClusterWithResponse Forget a cluster that holds nothing
+// UnregisterClusterWithResponse Unregister a cluster that has no enablements
 //
 // For admins. It must have no enablement and no unfinished request. Its requests and its history stay.
 //
@@ -15081,7 +15081,7 @@ func (c *ClientWithResponses) RedeliverWithResponse(ctx context.Context, id ID, 
 // DiscoverClustersWithBodyWithResponse Find the clusters of some accounts, and register them
 //
 // For admins. It writes nothing to AWS, and can be repeated. An account or region that cannot be read is listed under `failures`,
-// and the others go on. Each new cluster is then assessed in the background.
+// and the others are still read. Each new cluster is then assessed in the background.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -15097,7 +15097,7 @@ func (c *ClientWithResponses) DiscoverClustersWithBodyWithResponse(ctx context.C
 // DiscoverClustersWithResponse Find the clusters of some accounts, and register them
 //
 // For admins. It writes nothing to AWS, and can be repeated. An account or region that cannot be read is listed under `failures`,
-// and the others go on. Each new cluster is then assessed in the background.
+// and the others are still read. Each new cluster is then assessed in the background.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -15198,7 +15198,7 @@ func (c *ClientWithResponses) LinkIdentityWithResponse(ctx context.Context, body
 	return ParseLinkIdentityResponse(rsp)
 }
 
-// UnlinkIdentityWithResponse Forget whose an account is
+// UnlinkIdentityWithResponse Unlink an account from its person
 //
 // For admins. The requests that it has made keep their person.
 //
@@ -15292,7 +15292,7 @@ func (c *ClientWithResponses) GetRequestWithResponse(ctx context.Context, id ID,
 //
 // For an applying, failed or paused request whose plan has a `way_back`, until its first deletion. One that was replanned part way
 // keeps the rollback of the plan that ran, until it ends or its new plan is approved. It is `queued` first if the cluster has another run.
-// From then on, `retry` and `resume` also go on with the rollback.
+// From then on, `retry` and `resume` also continue the rollback.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -15309,7 +15309,7 @@ func (c *ClientWithResponses) AbortRequestWithBodyWithResponse(ctx context.Conte
 //
 // For an applying, failed or paused request whose plan has a `way_back`, until its first deletion. One that was replanned part way
 // keeps the rollback of the plan that ran, until it ends or its new plan is approved. It is `queued` first if the cluster has another run.
-// From then on, `retry` and `resume` also go on with the rollback.
+// From then on, `retry` and `resume` also continue the rollback.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -15354,7 +15354,7 @@ func (c *ClientWithResponses) ApproveRequestWithResponse(ctx context.Context, id
 	return ParseApproveRequestResponse(rsp)
 }
 
-// CancelRequestWithBodyWithResponse Give up an unfinished request
+// CancelRequestWithBodyWithResponse Cancel an unfinished request
 //
 // A running request stops between steps. What it made stays recorded on the enablement.
 //
@@ -15369,7 +15369,7 @@ func (c *ClientWithResponses) CancelRequestWithBodyWithResponse(ctx context.Cont
 	return ParseCancelRequestResponse(rsp)
 }
 
-// CancelRequestWithResponse Give up an unfinished request
+// CancelRequestWithResponse Cancel an unfinished request
 //
 // A running request stops between steps. What it made stays recorded on the enablement.
 //
@@ -15384,7 +15384,7 @@ func (c *ClientWithResponses) CancelRequestWithResponse(ctx context.Context, id 
 	return ParseCancelRequestResponse(rsp)
 }
 
-// CommentOnRequestWithBodyWithResponse Add a remark to a request's history
+// CommentOnRequestWithBodyWithResponse Add a comment to a request's history
 //
 // It is the audit event `request.commented`.
 //
@@ -15399,7 +15399,7 @@ func (c *ClientWithResponses) CommentOnRequestWithBodyWithResponse(ctx context.C
 	return ParseCommentOnRequestResponse(rsp)
 }
 
-// CommentOnRequestWithResponse Add a remark to a request's history
+// CommentOnRequestWithResponse Add a comment to a request's history
 //
 // It is the audit event `request.commented`.
 //
@@ -15416,7 +15416,7 @@ func (c *ClientWithResponses) CommentOnRequestWithResponse(ctx context.Context, 
 
 // GetEvidenceWithResponse Get all that an auditor asks about a request
 //
-// Every plan that it has had, the rules that applied, who approved and with which rights, every write, and the events that bear it out.
+// Every plan that it has had, the rules that applied, who approved and with which roles, every write, and its audit events.
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -15429,9 +15429,9 @@ func (c *ClientWithResponses) GetEvidenceWithResponse(ctx context.Context, id ID
 	return ParseGetEvidenceResponse(rsp)
 }
 
-// GetRequestFactsWithResponse Read what the rules are given of a request
+// GetRequestFactsWithResponse Get the facts about a request that the rules see
 //
-// For admins and auditors. `fitout rules test` judges these by a config.
+// For admins and auditors. `fitout rules test` evaluates a config's rules against them.
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -15504,7 +15504,7 @@ func (c *ClientWithResponses) PauseRequestWithResponse(ctx context.Context, id I
 	return ParsePauseRequestResponse(rsp)
 }
 
-// RejectRequestWithBodyWithResponse Refuse a request that awaits approval or is blocked
+// RejectRequestWithBodyWithResponse Reject a request that awaits approval or is blocked
 //
 // For approvers.
 //
@@ -15519,7 +15519,7 @@ func (c *ClientWithResponses) RejectRequestWithBodyWithResponse(ctx context.Cont
 	return ParseRejectRequestResponse(rsp)
 }
 
-// RejectRequestWithResponse Refuse a request that awaits approval or is blocked
+// RejectRequestWithResponse Reject a request that awaits approval or is blocked
 //
 // For approvers.
 //
@@ -15564,7 +15564,7 @@ func (c *ClientWithResponses) ReplanRequestWithResponse(ctx context.Context, id 
 	return ParseReplanRequestResponse(rsp)
 }
 
-// ResumeRequestWithBodyWithResponse Go on with a paused request
+// ResumeRequestWithBodyWithResponse Resume a paused request
 //
 // The approval still stands. The run checks the account again before it writes.
 //
@@ -15579,7 +15579,7 @@ func (c *ClientWithResponses) ResumeRequestWithBodyWithResponse(ctx context.Cont
 	return ParseResumeRequestResponse(rsp)
 }
 
-// ResumeRequestWithResponse Go on with a paused request
+// ResumeRequestWithResponse Resume a paused request
 //
 // The approval still stands. The run checks the account again before it writes.
 //
@@ -15594,7 +15594,7 @@ func (c *ClientWithResponses) ResumeRequestWithResponse(ctx context.Context, id 
 	return ParseResumeRequestResponse(rsp)
 }
 
-// RetryRequestWithBodyWithResponse Go on with a failed request
+// RetryRequestWithBodyWithResponse Retry a failed request
 //
 // The approval still stands. The run checks the account again before it writes.
 //
@@ -15609,7 +15609,7 @@ func (c *ClientWithResponses) RetryRequestWithBodyWithResponse(ctx context.Conte
 	return ParseRetryRequestResponse(rsp)
 }
 
-// RetryRequestWithResponse Go on with a failed request
+// RetryRequestWithResponse Retry a failed request
 //
 // The approval still stands. The run checks the account again before it writes.
 //
@@ -15624,9 +15624,9 @@ func (c *ClientWithResponses) RetryRequestWithResponse(ctx context.Context, id I
 	return ParseRetryRequestResponse(rsp)
 }
 
-// RevokeWithBodyWithResponse Revoke a token or a person, or see what that would end
+// RevokeWithBodyWithResponse Revoke a token or a person, or preview what that would revoke
 //
-// It ends every token and session that stems from them. Admins revoke any, and others their own.
+// It also revokes every token and session that was made with them. Admins revoke any, and others their own.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -15639,9 +15639,9 @@ func (c *ClientWithResponses) RevokeWithBodyWithResponse(ctx context.Context, co
 	return ParseRevokeResponse(rsp)
 }
 
-// RevokeWithResponse Revoke a token or a person, or see what that would end
+// RevokeWithResponse Revoke a token or a person, or preview what that would revoke
 //
-// It ends every token and session that stems from them. Admins revoke any, and others their own.
+// It also revokes every token and session that was made with them. Admins revoke any, and others their own.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -15672,7 +15672,7 @@ func (c *ClientWithResponses) ListRolloutsWithResponse(ctx context.Context, para
 // CreateRolloutWithBodyWithResponse Ask for one change on every cluster that a selector matches
 //
 // Each cluster gets a request of its own, and none runs until all are approved or left out. A selector that matches nothing answers 422,
-// as does a patch that would give any cluster a spec with faults.
+// as does a patch that would give any cluster an invalid spec.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -15688,7 +15688,7 @@ func (c *ClientWithResponses) CreateRolloutWithBodyWithResponse(ctx context.Cont
 // CreateRolloutWithResponse Ask for one change on every cluster that a selector matches
 //
 // Each cluster gets a request of its own, and none runs until all are approved or left out. A selector that matches nothing answers 422,
-// as does a patch that would give any cluster a spec with faults.
+// as does a patch that would give any cluster an invalid spec.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -15701,7 +15701,7 @@ func (c *ClientWithResponses) CreateRolloutWithResponse(ctx context.Context, bod
 	return ParseCreateRolloutResponse(rsp)
 }
 
-// GetRolloutWithResponse Get a rollout with its requests, grouped by likeness
+// GetRolloutWithResponse Get a rollout with its requests, grouped by similar plans
 //
 // It shows the requests that the caller can see.
 //
@@ -15718,7 +15718,7 @@ func (c *ClientWithResponses) GetRolloutWithResponse(ctx context.Context, id ID,
 
 // ApproveRolloutWithBodyWithResponse Approve many of its plans at once
 //
-// Answers 409, and approves nothing, if any digest is not that of its request's current plan. Each approval is then held to its cluster's
+// Answers 409, and approves nothing, if any digest is not that of its request's current plan. Each approval must then pass its cluster's
 // rules. Those that are refused are listed, and if all are, the call is refused.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
@@ -15734,7 +15734,7 @@ func (c *ClientWithResponses) ApproveRolloutWithBodyWithResponse(ctx context.Con
 
 // ApproveRolloutWithResponse Approve many of its plans at once
 //
-// Answers 409, and approves nothing, if any digest is not that of its request's current plan. Each approval is then held to its cluster's
+// Answers 409, and approves nothing, if any digest is not that of its request's current plan. Each approval must then pass its cluster's
 // rules. Those that are refused are listed, and if all are, the call is refused.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
@@ -15838,7 +15838,7 @@ func (c *ClientWithResponses) RejectRolloutWithResponse(ctx context.Context, id 
 	return ParseRejectRolloutResponse(rsp)
 }
 
-// ResumeRolloutWithBodyWithResponse Go on with a paused rollout
+// ResumeRolloutWithBodyWithResponse Resume a paused rollout
 //
 // It needs the role requester for all of its requests.
 //
@@ -15853,7 +15853,7 @@ func (c *ClientWithResponses) ResumeRolloutWithBodyWithResponse(ctx context.Cont
 	return ParseResumeRolloutResponse(rsp)
 }
 
-// ResumeRolloutWithResponse Go on with a paused rollout
+// ResumeRolloutWithResponse Resume a paused rollout
 //
 // It needs the role requester for all of its requests.
 //
@@ -15868,9 +15868,9 @@ func (c *ClientWithResponses) ResumeRolloutWithResponse(ctx context.Context, id 
 	return ParseResumeRolloutResponse(rsp)
 }
 
-// RetryRolloutWithBodyWithResponse Go on with a halted rollout
+// RetryRolloutWithBodyWithResponse Retry a halted rollout
 //
-// Retries its requests that have failed, and resumes those that are paused. It goes on past those that have been cancelled or aborted, and
+// Retries its requests that have failed, and resumes those that are paused. It skips those that have been cancelled or aborted, and
 // answers 409 while one needs approval or is blocked. It needs the role requester for all of its requests.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
@@ -15884,9 +15884,9 @@ func (c *ClientWithResponses) RetryRolloutWithBodyWithResponse(ctx context.Conte
 	return ParseRetryRolloutResponse(rsp)
 }
 
-// RetryRolloutWithResponse Go on with a halted rollout
+// RetryRolloutWithResponse Retry a halted rollout
 //
-// Retries its requests that have failed, and resumes those that are paused. It goes on past those that have been cancelled or aborted, and
+// Retries its requests that have failed, and resumes those that are paused. It skips those that have been cancelled or aborted, and
 // answers 409 while one needs approval or is blocked. It needs the role requester for all of its requests.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
@@ -15915,7 +15915,7 @@ func (c *ClientWithResponses) GetRunsWithResponse(ctx context.Context, reqEditor
 
 // PauseRunsWithBodyWithResponse Pause every run
 //
-// For admins. Each stops between steps or nodes and is `queued`, and none starts. Planning and approving go on.
+// For admins. Each stops between steps or nodes and is `queued`, and none starts. Planning and approving continue.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -15930,7 +15930,7 @@ func (c *ClientWithResponses) PauseRunsWithBodyWithResponse(ctx context.Context,
 
 // PauseRunsWithResponse Pause every run
 //
-// For admins. Each stops between steps or nodes and is `queued`, and none starts. Planning and approving go on.
+// For admins. Each stops between steps or nodes and is `queued`, and none starts. Planning and approving continue.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -15943,7 +15943,7 @@ func (c *ClientWithResponses) PauseRunsWithResponse(ctx context.Context, body Pa
 	return ParsePauseRunsResponse(rsp)
 }
 
-// ResumeRunsWithBodyWithResponse Let every run go on
+// ResumeRunsWithBodyWithResponse Resume every run
 //
 // For admins.
 //
@@ -15958,7 +15958,7 @@ func (c *ClientWithResponses) ResumeRunsWithBodyWithResponse(ctx context.Context
 	return ParseResumeRunsResponse(rsp)
 }
 
-// ResumeRunsWithResponse Let every run go on
+// ResumeRunsWithResponse Resume every run
 //
 // For admins.
 //
@@ -16050,7 +16050,7 @@ func (c *ClientWithResponses) CreateTokenWithResponse(ctx context.Context, body 
 	return ParseCreateTokenResponse(rsp)
 }
 
-// RevokeTokenWithResponse Revoke a token, and all that stems from it
+// RevokeTokenWithResponse Revoke a token, and every token and session that was made with it
 //
 // Admins revoke any token, and others revoke their own. `POST /v1/revocations` has a preview.
 //
@@ -16067,7 +16067,7 @@ func (c *ClientWithResponses) RevokeTokenWithResponse(ctx context.Context, id ID
 
 // RotateTokenWithBodyWithResponse Give an API token a new secret
 //
-// The old secret stops working, and what stems from the token stays. A token can rotate itself. An admin can rotate
+// The old secret stops working, and the tokens that were made with it stay valid. A token can rotate itself. An admin can rotate
 // any that they could make, and thereby takes it over.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
@@ -16083,7 +16083,7 @@ func (c *ClientWithResponses) RotateTokenWithBodyWithResponse(ctx context.Contex
 
 // RotateTokenWithResponse Give an API token a new secret
 //
-// The old secret stops working, and what stems from the token stays. A token can rotate itself. An admin can rotate
+// The old secret stops working, and the tokens that were made with it stay valid. A token can rotate itself. An admin can rotate
 // any that they could make, and thereby takes it over.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
@@ -16097,9 +16097,9 @@ func (c *ClientWithResponses) RotateTokenWithResponse(ctx context.Context, id ID
 	return ParseRotateTokenResponse(rsp)
 }
 
-// TakeOverTokenWithResponse Answer for an API token in place of its maker
+// TakeOverTokenWithResponse Take over an API token from its maker
 //
-// For admins. The token then stems from the caller, and outlives its maker's revocation. Its secret stays.
+// For admins. The token then counts as made by the caller, and stays valid if its maker is revoked. Its secret stays.
 //
 // Returns a wrapper object for the known response body format(s).
 //

@@ -7,14 +7,14 @@ info:
     someone else approves exactly that plan, and a worker applies it.
 
     Errors are RFC 9457 problems: branch on `type`. Another team's objects answer 404. A body may hold 1 MiB
-    and 64 levels, and `null` leaves a field unset. Later releases add fields and enumerated values, so ignore
+    and 64 levels, and `null` leaves a field unset. Later versions add fields and enumerated values, so ignore
     those that you do not know.
   license:
     name: Apache-2.0
 security:
   - bearer: []
 tags:
-  - {name: requests, description: "A wish to apply or remove an enablement, with its plan and progress."}
+  - {name: requests, description: "Requests to apply or remove an enablement, each with its plan and progress."}
   - {name: clusters, description: The EKS clusters that Fitout may act on.}
   - {name: enablements, description: What is enabled on each cluster.}
   - {name: fleet, description: "Finding clusters, assessing them, and checking many at once."}
@@ -22,7 +22,7 @@ tags:
   - {name: audit, description: "The append-only, hash-chained history."}
   - {name: tokens, description: Bearer tokens.}
   - {name: identities, description: Which person is behind an account in CI or in a portal.}
-  - {name: webhooks, description: "Where events are sent, and what came of each. The schema `Event` is what a receiver gets."}
+  - {name: webhooks, description: "Where events are sent, and the result of each delivery. The schema `Event` is what a receiver gets."}
   - {name: service, description: The server itself.}
 
 paths:
@@ -61,7 +61,7 @@ paths:
       operationId: registerCluster
       tags: [clusters]
       summary: Register a cluster
-      description: For admins. Fitout first proves that it can describe the cluster, and answers 422 if it cannot.
+      description: For admins. Fitout first verifies that it can describe the cluster, and answers 422 if it cannot.
       requestBody:
         required: true
         content:
@@ -102,7 +102,7 @@ paths:
       operationId: updateCluster
       tags: [clusters]
       summary: Change how a cluster is reached or described
-      description: For admins. A changed role or external id is proved before it is stored.
+      description: For admins. A changed role or external id is verified before it is stored.
       parameters:
         - $ref: "#/components/parameters/IfMatch"
       requestBody:
@@ -119,7 +119,7 @@ paths:
     post:
       operationId: unregisterCluster
       tags: [clusters]
-      summary: Forget a cluster that holds nothing
+      summary: Unregister a cluster that has no enablements
       description: For admins. It must have no enablement and no unfinished request. Its requests and its history stay.
       responses:
         "200": {$ref: "#/components/responses/ClusterAnswer"}
@@ -279,7 +279,7 @@ paths:
     post:
       operationId: rejectRequest
       tags: [requests]
-      summary: Refuse a request that awaits approval or is blocked
+      summary: Reject a request that awaits approval or is blocked
       description: For approvers.
       requestBody: {$ref: "#/components/requestBodies/Comment"}
       responses:
@@ -291,7 +291,7 @@ paths:
     post:
       operationId: cancelRequest
       tags: [requests]
-      summary: Give up an unfinished request
+      summary: Cancel an unfinished request
       description: A running request stops between steps. What it made stays recorded on the enablement.
       requestBody: {$ref: "#/components/requestBodies/Comment"}
       responses:
@@ -303,7 +303,7 @@ paths:
     post:
       operationId: retryRequest
       tags: [requests]
-      summary: Go on with a failed request
+      summary: Retry a failed request
       description: The approval still stands. The run checks the account again before it writes.
       requestBody: {$ref: "#/components/requestBodies/Comment"}
       responses:
@@ -339,7 +339,7 @@ paths:
     post:
       operationId: resumeRequest
       tags: [requests]
-      summary: Go on with a paused request
+      summary: Resume a paused request
       description: The approval still stands. The run checks the account again before it writes.
       requestBody: {$ref: "#/components/requestBodies/Comment"}
       responses:
@@ -356,7 +356,7 @@ paths:
       description: |
         For an applying, failed or paused request whose plan has a `way_back`, until its first deletion. One that was replanned part way
         keeps the rollback of the plan that ran, until it ends or its new plan is approved. It is `queued` first if the cluster has another run.
-        From then on, `retry` and `resume` also go on with the rollback.
+        From then on, `retry` and `resume` also continue the rollback.
       requestBody: {$ref: "#/components/requestBodies/Comment"}
       responses:
         "200": {$ref: "#/components/responses/RequestAnswer"}
@@ -367,7 +367,7 @@ paths:
     post:
       operationId: commentOnRequest
       tags: [requests]
-      summary: Add a remark to a request's history
+      summary: Add a comment to a request's history
       description: It is the audit event `request.commented`.
       requestBody:
         required: true
@@ -400,7 +400,7 @@ paths:
       operationId: getEvidence
       tags: [audit]
       summary: Get all that an auditor asks about a request
-      description: Every plan that it has had, the rules that applied, who approved and with which rights, every write, and the events that bear it out.
+      description: Every plan that it has had, the rules that applied, who approved and with which roles, every write, and its audit events.
       responses:
         "200":
           description: The evidence.
@@ -414,8 +414,8 @@ paths:
     get:
       operationId: getRequestFacts
       tags: [requests]
-      summary: Read what the rules are given of a request
-      description: For admins and auditors. `fitout rules test` judges these by a config.
+      summary: Get the facts about a request that the rules see
+      description: For admins and auditors. `fitout rules test` evaluates a config's rules against them.
       responses:
         "200":
           description: The request, its cluster, its requester and its plan.
@@ -437,7 +437,7 @@ paths:
       operationId: pauseRuns
       tags: [requests]
       summary: Pause every run
-      description: For admins. Each stops between steps or nodes and is `queued`, and none starts. Planning and approving go on.
+      description: For admins. Each stops between steps or nodes and is `queued`, and none starts. Planning and approving continue.
       requestBody:
         required: true
         content:
@@ -450,7 +450,7 @@ paths:
     post:
       operationId: resumeRuns
       tags: [requests]
-      summary: Let every run go on
+      summary: Resume every run
       description: For admins.
       requestBody: {$ref: "#/components/requestBodies/Comment"}
       responses:
@@ -507,7 +507,7 @@ paths:
       summary: Find the clusters of some accounts, and register them
       description: |
         For admins. It writes nothing to AWS, and can be repeated. An account or region that cannot be read is listed under `failures`,
-        and the others go on. Each new cluster is then assessed in the background.
+        and the others are still read. Each new cluster is then assessed in the background.
       requestBody:
         required: true
         content:
@@ -588,7 +588,7 @@ paths:
       summary: Ask for one change on every cluster that a selector matches
       description: |
         Each cluster gets a request of its own, and none runs until all are approved or left out. A selector that matches nothing answers 422,
-        as does a patch that would give any cluster a spec with faults.
+        as does a patch that would give any cluster an invalid spec.
       requestBody:
         required: true
         content:
@@ -620,7 +620,7 @@ paths:
     get:
       operationId: getRollout
       tags: [rollouts]
-      summary: Get a rollout with its requests, grouped by likeness
+      summary: Get a rollout with its requests, grouped by similar plans
       description: It shows the requests that the caller can see.
       responses:
         "200": {$ref: "#/components/responses/RolloutAnswer"}
@@ -633,7 +633,7 @@ paths:
       tags: [rollouts]
       summary: Approve many of its plans at once
       description: |
-        Answers 409, and approves nothing, if any digest is not that of its request's current plan. Each approval is then held to its cluster's
+        Answers 409, and approves nothing, if any digest is not that of its request's current plan. Each approval must then pass its cluster's
         rules. Those that are refused are listed, and if all are, the call is refused.
       requestBody:
         required: true
@@ -677,7 +677,7 @@ paths:
     post:
       operationId: resumeRollout
       tags: [rollouts]
-      summary: Go on with a paused rollout
+      summary: Resume a paused rollout
       description: It needs the role requester for all of its requests.
       requestBody: {$ref: "#/components/requestBodies/Comment"}
       responses:
@@ -701,9 +701,9 @@ paths:
     post:
       operationId: retryRollout
       tags: [rollouts]
-      summary: Go on with a halted rollout
+      summary: Retry a halted rollout
       description: |
-        Retries its requests that have failed, and resumes those that are paused. It goes on past those that have been cancelled or aborted, and
+        Retries its requests that have failed, and resumes those that are paused. It skips those that have been cancelled or aborted, and
         answers 409 while one needs approval or is blocked. It needs the role requester for all of its requests.
       requestBody:
         content:
@@ -807,7 +807,7 @@ paths:
     post:
       operationId: revokeToken
       tags: [tokens]
-      summary: Revoke a token, and all that stems from it
+      summary: Revoke a token, and every token and session that was made with it
       description: Admins revoke any token, and others revoke their own. `POST /v1/revocations` has a preview.
       responses:
         "200":
@@ -824,7 +824,7 @@ paths:
       tags: [tokens]
       summary: Give an API token a new secret
       description: |
-        The old secret stops working, and what stems from the token stays. A token can rotate itself. An admin can rotate
+        The old secret stops working, and the tokens that were made with it stay valid. A token can rotate itself. An admin can rotate
         any that they could make, and thereby takes it over.
       requestBody:
         content:
@@ -843,8 +843,8 @@ paths:
     post:
       operationId: takeOverToken
       tags: [tokens]
-      summary: Answer for an API token in place of its maker
-      description: For admins. The token then stems from the caller, and outlives its maker's revocation. Its secret stays.
+      summary: Take over an API token from its maker
+      description: For admins. The token then counts as made by the caller, and stays valid if its maker is revoked. Its secret stays.
       responses:
         "200":
           description: The token.
@@ -856,8 +856,8 @@ paths:
     post:
       operationId: revoke
       tags: [tokens]
-      summary: Revoke a token or a person, or see what that would end
-      description: It ends every token and session that stems from them. Admins revoke any, and others their own.
+      summary: Revoke a token or a person, or preview what that would revoke
+      description: It also revokes every token and session that was made with them. Admins revoke any, and others their own.
       requestBody:
         required: true
         content:
@@ -865,7 +865,7 @@ paths:
             schema: {$ref: "#/components/schemas/NewRevocation"}
       responses:
         "200":
-          description: What has ended, or would.
+          description: What was revoked, or would be.
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Revocation"}
@@ -906,7 +906,7 @@ paths:
     post:
       operationId: unlinkIdentity
       tags: [identities]
-      summary: Forget whose an account is
+      summary: Unlink an account from its person
       description: For admins. The requests that it has made keep their person.
       responses:
         "200": {$ref: "#/components/responses/IdentityAnswer"}
@@ -1059,7 +1059,7 @@ components:
     OnBehalfOf:
       name: Fitout-On-Behalf-Of
       in: header
-      description: The person for whom a portal acts. It is heeded on every route, and a portal only reads without it.
+      description: The person for whom a portal acts. It applies on every route, and a portal only reads without it.
       schema: {type: string}
     IfMatch:
       name: If-Match
@@ -1121,7 +1121,7 @@ components:
         application/json:
           schema: {$ref: "#/components/schemas/Webhook"}
     IssuedWebhookAnswer:
-      description: The webhook, and the only sight of its secret.
+      description: The webhook, with its secret, which is never shown again.
       content:
         application/json:
           schema: {$ref: "#/components/schemas/IssuedWebhook"}
@@ -1148,8 +1148,10 @@ components:
         application/json:
           schema: {$ref: "#/components/schemas/Enablement"}
 
-  # `x-rule` says in words what a `pattern` demands. Validation errors quote it.
+  # `x-rule` says in words what a `pattern` requires. Validation errors quote it.
   # `x-common` lists the fields of a spec that the UI's form shows first.
+  # `x-free-text` marks prose, code or data, which keeps the spaces around it. Every other string is trimmed.
+  # `x-allow-empty` marks a field in which "" is a value, where it would otherwise leave the field unset. On an object it marks each field that can be "".
   schemas:
     Status:
       type: object
@@ -1203,7 +1205,7 @@ components:
       maxLength: 2048
     ReadRoleARN:
       type: string
-      description: A role with no right to write, which Fitout assumes for everything but runs. When empty, it assumes `role_arn` for all.
+      description: A read-only role, which Fitout assumes for everything but runs. When empty, it assumes `role_arn` for all.
       pattern: '^(arn:aws[a-z-]*:iam::[0-9]{12}:role/[A-Za-z0-9_+=,.@/-]+)?$'
       x-rule: the ARN of an IAM role
       maxLength: 2048
@@ -1264,6 +1266,7 @@ components:
       example: {name: orders-dev, region: us-west-2, environment: dev, team: orders, role_arn: "arn:aws:iam::123456789012:role/fitout"}
     ClusterUpdate:
       type: object
+      x-allow-empty: true
       description: A field that is left out stays as it is. An empty string clears a role, the external id or the proxy.
       additionalProperties: false
       properties:
@@ -1296,7 +1299,7 @@ components:
         version: {type: integer, format: int64, description: "It rises with each change, for `If-Match`."}
         warnings: {type: array, description: "In the answer to a registration or an update, what looks like a mistake.", items: {type: string}}
         created_at: {type: string, format: date-time, description: When it was registered.}
-        gone_at: {type: string, format: date-time, description: "When Fitout found that it had been deleted, or made anew under its name."}
+        gone_at: {type: string, format: date-time, description: "When Fitout found that it had been deleted, or recreated under its name."}
     ClusterPage:
       type: object
       required: [items, next_page_token]
@@ -1309,7 +1312,7 @@ components:
       description: What can be enabled.
       enum: [karpenter, adot, node-pool, workload-identity]
     Spec:
-      description: The whole wish, in the schema of the request's kind. It replaces the spec applied before.
+      description: The settings, in the schema of the request's kind. A request replaces the whole spec that was applied before.
       anyOf:
         - $ref: "#/components/schemas/KarpenterSpec"
         - $ref: "#/components/schemas/NodePoolSpec"
@@ -1347,7 +1350,7 @@ components:
         action: {$ref: "#/components/schemas/RequestAction"}
         adopt: {type: boolean, description: "Take over what already exists under the spec's names, unless it is another enablement's or another installation's."}
         spec: {$ref: "#/components/schemas/Spec"}
-        reason: {type: string, description: "Why, for the approver.", maxLength: 2000}
+        reason: {type: string, description: "Why, for the approver.", maxLength: 2000, x-free-text: true}
       example: {cluster: orders-dev, kind: karpenter, spec: {karpenter_version: "1.14"}, reason: Scale for the spring sale}
     NewBatch:
       type: object
@@ -1442,7 +1445,7 @@ components:
       required: [name, status, instance_types, ami_type, desired_size, has_launch_template]
       properties:
         name: {type: string}
-        pool: {type: string, description: "The `node-pool` enablement that holds it, by whose name a request has to go."}
+        pool: {type: string, description: "The `node-pool` enablement that holds it, whose name a request has to use."}
         status: {type: string, example: ACTIVE}
         instance_types: {type: array, items: {type: string}}
         ami_type: {type: string}
@@ -1471,27 +1474,27 @@ components:
       required: [plan_digest]
       properties:
         plan_digest: {type: string, description: The `digest` of the plan that you read., minLength: 1, maxLength: 200}
-        comment: {type: string, maxLength: 2000}
+        comment: {type: string, maxLength: 2000, x-free-text: true}
       example: {plan_digest: "sha256:9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08"}
     Comment:
       type: object
       additionalProperties: false
       properties:
-        comment: {type: string, description: Kept in the audit history., maxLength: 2000}
+        comment: {type: string, description: Kept in the audit history., maxLength: 2000, x-free-text: true}
       example: {comment: Wait until the freeze is over}
     Remark:
       type: object
       additionalProperties: false
       required: [comment]
       properties:
-        comment: {type: string, pattern: '\S', x-rule: some text, maxLength: 2000}
+        comment: {type: string, pattern: '\S', x-rule: some text, maxLength: 2000, x-free-text: true}
       example: {comment: "Is the wider trust needed?"}
     Reason:
       type: object
       additionalProperties: false
       required: [reason]
       properties:
-        reason: {type: string, description: Kept in the audit history., pattern: '\S', x-rule: a reason, maxLength: 2000}
+        reason: {type: string, description: Kept in the audit history., pattern: '\S', x-rule: a reason, maxLength: 2000, x-free-text: true}
       example: {reason: Incident 4711}
     Runs:
       type: object
@@ -1589,7 +1592,7 @@ components:
         digest: {type: string, description: "Covers what would be written, its effects, the access that it gives, and each warning's code and workload."}
         effects: {type: array, description: Those of all its steps., items: {$ref: "#/components/schemas/Effect"}}
         steps: {type: array, description: Each after the steps that it depends on., items: {$ref: "#/components/schemas/Step"}}
-        way_back: {type: array, description: "What `abort` would do, where the plan allows it.", items: {$ref: "#/components/schemas/Step"}}
+        way_back: {type: array, description: "The rollback: what `abort` would do, where the plan allows it.", items: {$ref: "#/components/schemas/Step"}}
         findings: {type: array, description: The most severe first., items: {$ref: "#/components/schemas/Finding"}}
         access: {type: array, description: The roles whose access changes., items: {$ref: "#/components/schemas/RoleAccess"}}
         created_at: {type: string, format: date-time}
@@ -1626,7 +1629,7 @@ components:
         action: {$ref: "#/components/schemas/StepAction"}
         ownership: {$ref: "#/components/schemas/Ownership"}
         effects: {type: array, description: A step that writes and declares none is not taken to be harmless., items: {$ref: "#/components/schemas/Effect"}}
-        note: {type: string, description: "Why the action is what it is, where that is not plain."}
+        note: {type: string, description: "Why the action is what it is, where that is not obvious."}
         depends_on: {type: array, items: {type: string}}
         changes: {type: array, items: {$ref: "#/components/schemas/Change"}}
         status: {$ref: "#/components/schemas/StepStatus"}
@@ -1734,7 +1737,7 @@ components:
       properties:
         request_id: {type: string, description: The request whose run left it.}
         left: {type: string, description: "What is left, as of when that run stopped."}
-        remedy: {type: string, description: "How to finish, or to go back."}
+        remedy: {type: string, description: "How to finish, or to roll back."}
     EnablementPage:
       type: object
       required: [items, next_page_token]
@@ -1786,7 +1789,7 @@ components:
         team_tag: Team
     AccountAccess:
       type: object
-      description: The way into one account. With no role it is Fitout's own.
+      description: How Fitout accesses one account. With no role it is Fitout's own.
       additionalProperties: false
       properties:
         role_arn: {$ref: "#/components/schemas/AssumedRoleARN"}
@@ -1930,11 +1933,11 @@ components:
           items: {$ref: "#/components/schemas/Wave"}
         concurrency: {type: integer, description: How many requests run at once. 5 when unset., minimum: 1, maximum: 100}
         soak: {type: string, description: "How long to wait after each wave but the last, which is then checked for drift. `10m` when unset, and `0s` for neither.", maxLength: 20}
-        reason: {type: string, description: "Why, for the approver.", maxLength: 2000}
+        reason: {type: string, description: "Why, for the approver.", maxLength: 2000, x-free-text: true}
       example: {kind: karpenter, selector: {environments: [dev, prod]}, patch: {karpenter_version: "1.14"}, waves: [{selector: {environments: [dev]}}, {size: 1}]}
     RolloutState:
       type: string
-      description: A person pauses a rollout, and trouble halts one.
+      description: "`paused` is by a person. `halted` is by a failure, or anything else that needs attention."
       enum: [planning, awaiting_approval, running, paused, halted, succeeded, cancelled]
     Rollout:
       type: object
@@ -1958,7 +1961,7 @@ components:
         counts: {type: object, description: How many of its requests are in each state., additionalProperties: {type: integer}}
         digest: {type: string, description: Covers the `plan_digest` of every one of `requests`.}
         requests: {type: array, description: By wave., items: {$ref: "#/components/schemas/RolloutRequest"}}
-        groups: {type: array, description: "The plans by likeness: the blocked first, then from the rarest to the most common.", items: {$ref: "#/components/schemas/PlanGroup"}}
+        groups: {type: array, description: "The groups of similar plans: the blocked first, then from the rarest to the most common.", items: {$ref: "#/components/schemas/PlanGroup"}}
         skipped: {type: array, items: {$ref: "#/components/schemas/SkippedCluster"}}
         hidden: {type: integer, description: "How many of its requests are other teams'. With any, `selector` is left out."}
         requester: {$ref: "#/components/schemas/Principal"}
@@ -2012,7 +2015,7 @@ components:
           minProperties: 1
           maxProperties: 1000
           additionalProperties: {type: string, minLength: 1, maxLength: 200}
-        comment: {type: string, maxLength: 2000}
+        comment: {type: string, maxLength: 2000, x-free-text: true}
       example: {plans: {req_q7vw3hrtx6bd4na5k2mz: "sha256:9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08"}}
     RolloutApproval:
       type: object
@@ -2025,8 +2028,8 @@ components:
       type: object
       additionalProperties: false
       properties:
-        comment: {type: string, description: Kept in the audit history., maxLength: 2000}
-        skip_check: {type: boolean, description: "Where the drift check after a soak has halted it, go on to the next wave without another."}
+        comment: {type: string, description: Kept in the audit history., maxLength: 2000, x-free-text: true}
+        skip_check: {type: boolean, description: "Where the drift check after a soak has halted it, continue to the next wave without another."}
       example: {comment: The quota has been raised}
 
     AuditEvent:
@@ -2080,7 +2083,7 @@ components:
       required: [plan, rules, approvals]
       properties:
         plan: {$ref: "#/components/schemas/Plan"}
-        rules: {type: array, description: Those that applied when it was last judged., items: {$ref: "#/components/schemas/RuleEvidence"}}
+        rules: {type: array, description: Those that applied when it was last evaluated., items: {$ref: "#/components/schemas/RuleEvidence"}}
         approvals: {type: array, description: "Those that count. `events` also has any that were voided.", items: {$ref: "#/components/schemas/ApprovalEvidence"}}
     RuleEvidence:
       type: object
@@ -2095,7 +2098,7 @@ components:
       required: [approver, teams, token_id, created_at]
       properties:
         approver: {$ref: "#/components/schemas/Principal"}
-        teams: {type: array, description: The approver's rights at the time., items: {$ref: "#/components/schemas/Membership"}}
+        teams: {type: array, description: The approver's roles at the time., items: {$ref: "#/components/schemas/Membership"}}
         token_id: {type: string}
         comment: {type: string}
         created_at: {type: string, format: date-time}
@@ -2154,7 +2157,7 @@ components:
         rights: {type: array, description: "What it can do now, which the identity provider's groups or the config may have changed. It is missing where there is nothing.", items: {$ref: "#/components/schemas/Membership"}}
         approves: {type: boolean, description: Its approvals count.}
         made_by: {$ref: "#/components/schemas/Principal"}
-        made_with: {type: string, description: "The token or session from which it stems. One that was made on the database has none, and no `made_by`."}
+        made_with: {type: string, description: "The token or session with which it was made. One that was made on the database has none, and no `made_by`."}
         also_revoked: {type: array, description: "In the answer to a revocation, the tokens and sessions that ended with it.", items: {$ref: "#/components/schemas/Token"}}
         created_at: {type: string, format: date-time}
         expires_at: {type: string, format: date-time}
@@ -2163,7 +2166,7 @@ components:
       type: object
       additionalProperties: false
       properties:
-        expires_in: {type: string, description: "A new lifetime, up to `366d`, which only an admin can give. The token keeps its end when unset.", maxLength: 32}
+        expires_in: {type: string, description: "A new lifetime, up to `366d`, which only an admin can give. The token keeps its expiry when unset.", maxLength: 32}
       example: {expires_in: 90d}
     NewRevocation:
       type: object
@@ -2172,7 +2175,7 @@ components:
       properties:
         token: {type: string, description: A token's or a session's id., maxLength: 64}
         principal: {$ref: "#/components/schemas/PrincipalName"}
-        preview: {type: boolean, description: Only say what would end.}
+        preview: {type: boolean, description: Only list what would be revoked.}
       example: {principal: orders-pipeline, preview: true}
     Revocation:
       type: object
@@ -2334,7 +2337,7 @@ components:
         - webhook.test
     Event:
       type: object
-      description: The body that a standard webhook gets. Later releases add types and fields, so ignore those that you do not know.
+      description: The body that a standard webhook gets. Later versions add types and fields, so ignore those that you do not know.
       required: [id, type, timestamp, data]
       properties:
         id: {type: string, description: Also the header `webhook-id`. It is the same on every attempt and for every webhook., example: evt_3hrtx6bd4na5k2mzq7vw}
@@ -2468,6 +2471,7 @@ components:
           maxLength: 256
         values:
           type: array
+          x-free-text: true
           minItems: 1
           maxItems: 200
           items: {type: string, pattern: '^[\t\n\r -ÿ]*$', x-rule: Latin-1 characters, maxLength: 2048}
@@ -2515,17 +2519,17 @@ components:
       properties:
         karpenter_version:
           type: string
-          description: The Karpenter release that the permissions and rules are for, from 0.33. When unset, the one that the enablement has while that runs on the cluster's version, and else the newest that does.
+          description: The Karpenter version that the permissions and rules are for, from 0.33. When unset, the one that the enablement has while that runs on the cluster's version, and else the newest that does.
           pattern: '^v?[0-9]{1,3}\.[0-9]{1,3}(\.[0-9]{1,3})?$'
           x-rule: a version such as 1.14 or 1.14.1
           maxLength: 16
         enable_v1_permissions:
           type: boolean
-          description: "`false` picks Karpenter 0.37, and `true` a 1.x release. `karpenter_version` says the same more exactly."
+          description: "`false` picks Karpenter 0.37, and `true` a 1.x version. `karpenter_version` says the same more exactly."
         create:
           type: boolean
           default: true
-          description: "`false` wants nothing, so what the enablement made is deleted."
+          description: "`false` asks for no resources, so what the enablement made is deleted."
         cluster_name:
           type: string
           description: If given, it must be the name of the request's cluster.
@@ -2568,6 +2572,8 @@ components:
           maxLength: 512
         iam_role_description:
           type: string
+          x-free-text: true
+          x-allow-empty: true
           default: Karpenter controller IAM role
           description: The controller role's description.
           pattern: '^[\t\n\r -~¡-ÿ]*$'
@@ -2628,6 +2634,8 @@ components:
           maxLength: 512
         iam_policy_description:
           type: string
+          x-free-text: true
+          x-allow-empty: true
           default: Karpenter controller IAM policy
           description: The controller policy's description. IAM cannot change it later.
           pattern: '^[\t\n\r -~¡-ÿ]*$'
@@ -2746,6 +2754,7 @@ components:
           additionalProperties: {$ref: "#/components/schemas/QueueStatement"}
         rule_name_prefix:
           type: string
+          x-allow-empty: true
           default: Karpenter
           description: The start of each EventBridge rule's name.
           pattern: '^[A-Za-z0-9._-]*$'
@@ -2791,6 +2800,7 @@ components:
           maxLength: 512
         node_iam_role_description:
           type: string
+          x-free-text: true
           description: The node role's description.
           pattern: '^[\t\n\r -~¡-ÿ]*$'
           x-rule: Latin-1 characters, so no long dashes or curly quotes
@@ -2876,7 +2886,7 @@ components:
         manage_kubernetes:
           type: boolean
           default: true
-          description: "`false` does the AWS half alone, never dials the cluster, and gives the other half in the outputs. What Fitout had made in the cluster stays."
+          description: "`false` manages only the AWS resources, never connects to the cluster, and gives the Kubernetes part in the outputs. What Fitout had made in the cluster stays."
         force_conflicts:
           type: boolean
           default: false
@@ -2914,7 +2924,7 @@ components:
         ami_alias:
           type: string
           default: al2023@latest
-          description: The nodes' image, as a family and a release. With `latest`, each new release replaces every node.
+          description: The nodes' image, as a family and an AMI release. With `latest`, each new AMI release replaces every node.
           pattern: '^((al2|al2023|bottlerocket)@[A-Za-z0-9.]{1,17}|windows20(19|22|25)@latest)$'
           x-rule: a family and a release, such as al2023@v20251120 or bottlerocket@latest, which is the only one for Windows
         capacity_types:
@@ -2947,14 +2957,14 @@ components:
         memory_limit_gib:
           type: integer
           default: 800
-          description: Nor beyond this much memory.
+          description: The NodePool launches no node beyond this much memory.
           minimum: 0
           maximum: 100000000
     KarpenterOutputs:
       type: object
       description: The module's outputs, and a few more. One is missing where its resource is not wanted.
       properties:
-        karpenter_version: {type: string, description: "The release that the permissions are for."}
+        karpenter_version: {type: string, description: "The version that the permissions are for."}
         namespace: {type: string, description: "The controller's namespace."}
         service_account: {type: string, description: "The controller's service account."}
         iam_role_name: {type: string, description: "The controller role's name."}
@@ -3012,7 +3022,7 @@ components:
       properties:
         node_group:
           type: string
-          description: The group to make or take over. It goes on naming the pool after a replacement.
+          description: The group to make or take over. Keep using the original name after a replacement.
           pattern: '^[A-Za-z0-9][A-Za-z0-9_-]*$'
           x-rule: letters, digits, _ and -, starting with a letter or digit
           maxLength: 63
@@ -3032,11 +3042,12 @@ components:
           x-rule: one of EKS's AMI types
         release_version:
           type: string
-          description: The image's release, or `latest`, which the plan pins.
+          description: The AMI release, or `latest`, which the plan pins.
           pattern: '^(latest|[0-9]+\.[0-9]+(\.[0-9]+)?-[0-9a-z.]{1,20})$'
           x-rule: latest, or a release such as 1.34.1-20251103
         image_id:
           type: string
+          x-allow-empty: true
           description: A custom image, whose `user_data` must join the cluster. `""` goes back to EKS's.
           pattern: '^(ami-[0-9a-f]{8,17})?$'
           x-rule: the id of an image, or empty
@@ -3046,7 +3057,7 @@ components:
           pattern: '^1\.[0-9]{2}$'
           x-rule: a version such as "1.34"
         disk: {$ref: "#/components/schemas/NodeDisk"}
-        user_data: {type: string, maxLength: 16384, description: "As plain text: MIME multipart for Amazon Linux, TOML for Bottlerocket. `\"\"` is none."}
+        user_data: {type: string, maxLength: 16384, x-free-text: true, x-allow-empty: true, description: "As plain text: MIME multipart for Amazon Linux, TOML for Bottlerocket. `\"\"` is none."}
         security_group_ids:
           type: array
           description: When unset, an existing group keeps its own. A first one gets those with discovery tags that Fitout did not write, else those of the cluster's working nodes, else the cluster security group.
@@ -3062,15 +3073,15 @@ components:
           uniqueItems: true
           items: {type: string, pattern: '^subnet-[0-9a-f]{8,17}$', x-rule: the id of a subnet}
         labels: {type: object, maxProperties: 100, additionalProperties: {type: string}, description: Set over the group's own. One that leaves the spec is removed.}
-        remove_labels: {type: array, maxItems: 100, items: {type: string, maxLength: 317}, description: Keys of labels that the group came with.}
+        remove_labels: {type: array, maxItems: 100, items: {type: string, maxLength: 317}, description: Keys of the group's existing labels to remove.}
         taints: {type: array, maxItems: 50, items: {$ref: "#/components/schemas/NodeTaint"}, description: "Each a `key`, `value` and `effect`, set like labels."}
-        remove_taints: {type: array, maxItems: 50, items: {type: string, maxLength: 317}, description: Keys of taints that the group came with.}
+        remove_taints: {type: array, maxItems: 50, items: {type: string, maxLength: 317}, description: Keys of the group's existing taints to remove.}
         tags:
           type: object
           additionalProperties: {type: string}
           description: For the group, its Auto Scaling group, template and role, and for new instances. A change restarts no node.
-        min_size: {type: integer, minimum: 0, maximum: 10000, description: "The fewest nodes, 1 for a first group."}
-        max_size: {type: integer, minimum: 1, maximum: 10000, description: "The most nodes, at least 2 for a first group."}
+        min_size: {type: integer, minimum: 0, maximum: 10000, description: "The minimum number of nodes, 1 for a first group."}
+        max_size: {type: integer, minimum: 1, maximum: 10000, description: "The maximum number of nodes, at least 2 for a first group."}
         desired_size:
           type: integer
           minimum: 0
@@ -3101,14 +3112,14 @@ components:
           x-rule: a duration such as 0s, 10m or 2h
         alarms:
           type: array
-          description: CloudWatch alarms that pause the run when they ring.
+          description: CloudWatch alarms that pause the run when they fire.
           maxItems: 100
           uniqueItems: true
           items: {type: string, minLength: 1, maxLength: 255}
         drain_timeout:
           type: string
           default: 15m
-          description: How long a drain may get no further, as for a disruption budget or a Job, before the run pauses.
+          description: How long a drain may make no progress, as for a disruption budget or a Job, before the run pauses.
           pattern: '^[1-9][0-9]{0,2}[sm]$'
           x-rule: a duration such as 90s or 10m
         ready_timeout:
@@ -3117,10 +3128,10 @@ components:
           description: How long moved pods, and the nodes of a group that EKS calls active, may take to become ready.
           pattern: '^[1-9][0-9]{0,2}[sm]$'
           x-rule: a duration such as 90s or 10m
-        probe: {type: boolean, default: true, description: "A run that launches nodes proves one: a pod on it must resolve a name and reach the API server. In a replacement that comes before any pod moves."}
+        probe: {type: boolean, default: true, description: "A run that launches nodes verifies one: a pod on it must resolve a name and reach the API server. In a replacement that comes before any pod moves."}
         force_evictions: {type: boolean, default: false, description: "Delete the pods that a budget has kept for `drain_timeout`, or for EKS's 15 minutes with `strategy: rolling`. A guarded update never does."}
         waivers: {type: array, maxItems: 200, items: {$ref: "#/components/schemas/Waiver"}, description: "Blockers to accept, each by its `code` and `object`, with a `reason` for the approver."}
-        manage_kubernetes: {type: boolean, default: true, description: "`false` never dials the cluster, so it checks no pod, cannot replace or remove a group, and restarts nodes only with `strategy: rolling`."}
+        manage_kubernetes: {type: boolean, default: true, description: "`false` never connects to the cluster, so it checks no pod, cannot replace or remove a group, and restarts nodes only with `strategy: rolling`."}
     NodeDisk:
       type: object
       description: The nodes' disk, which is always encrypted, and gp3 unless it was of a faster type.
@@ -3154,7 +3165,7 @@ components:
             security_groups_ambiguous, node_role_incomplete, node_role_unmapped, image_not_found, user_data_names_group, pod_identity_denied,
             replacement_unfinished, grants_uncovered, unfinished_work]
         object: {type: string, description: The finding's `object`., minLength: 1, maxLength: 600}
-        reason: {type: string, pattern: '\S', x-rule: a reason, maxLength: 500}
+        reason: {type: string, pattern: '\S', x-rule: a reason, maxLength: 500, x-free-text: true}
     NodePoolOutputs:
       type: object
       properties:
@@ -3164,10 +3175,11 @@ components:
         launch_template_id: {type: string, description: Its launch template.}
         launch_template_version: {type: string, description: The version that it uses.}
         node_role_arn: {type: string, description: Its nodes' role.}
-        release_version: {type: string, description: "The release of its image, unless that is a custom one."}
+        release_version: {type: string, description: "Its AMI release, unless it has a custom image."}
 
     ChartValues:
       type: object
+      x-free-text: true
       description: The chart's values, over those that Fitout sets. They are checked against the chart's schema in the plan.
       x-go-type: json.RawMessage
     ChartVersion:
@@ -3256,7 +3268,7 @@ components:
         manage_kubernetes:
           type: boolean
           default: true
-          description: "`false` does the AWS half alone, never dials the cluster, and gives the other half in the outputs. What Fitout had made in the cluster stays."
+          description: "`false` manages only the AWS resources, never connects to the cluster, and gives the Kubernetes part in the outputs. What Fitout had made in the cluster stays."
         force_conflicts:
           type: boolean
           default: false
@@ -3345,9 +3357,9 @@ components:
           enum: [pod_identity, irsa]
         version:
           type: string
-          description: The ADOT collector's release, from v0.40. When unset, the one that goes with the operator.
+          description: The ADOT collector's version, from v0.40. When unset, the one that goes with the operator.
           pattern: '^v0\.([4-9][0-9]|[1-9][0-9]{2})\.[0-9]{1,3}$'
-          x-rule: a release from v0.40.0, such as v0.48.0
+          x-rule: a version from v0.40.0, such as v0.48.0
     MetricsCollector:
       type: object
       description: Scrapes Prometheus metrics, and sends them to Amazon Managed Prometheus, to CloudWatch, or to both.
@@ -3487,7 +3499,7 @@ components:
         manage_kubernetes:
           type: boolean
           default: true
-          description: "`false` does the AWS half alone, never dials the cluster, and gives the other half in the outputs. What Fitout had made in the cluster stays."
+          description: "`false` manages only the AWS resources, never connects to the cluster, and gives the Kubernetes part in the outputs. What Fitout had made in the cluster stays."
         force_conflicts:
           type: boolean
           default: false

@@ -33,26 +33,26 @@ func (c Callers) Portal(principalName string) (auth.Portal, bool) {
 }
 
 // complete checks them, and fills in the defaults.
-func (c Callers) complete(faults *input.Errors, publicURL string) Callers {
+func (c Callers) complete(errs *input.Errors, publicURL string) Callers {
 	c.CallsPerMinute = cmp.Or(c.CallsPerMinute, defaultCallsPerMinute)
 	for i := range c.Pipelines {
 		trust, at := &c.Pipelines[i], input.Pointer("pipelines", strconv.Itoa(i))
 		if trust.Issuer == "" && trust.Provider == pipeline.GitLab {
 			// Many run their own, and anyone can take their groups' names on gitlab.com.
-			faults.Add(at, "needs an issuer, such as https://gitlab.com")
+			errs.Add(at, "needs an issuer, such as https://gitlab.com")
 		}
 		trust.Issuer = cmp.Or(trust.Issuer, pipeline.GitHubIssuer)
-		checkIssuer(faults, at+"/issuer", trust.Issuer)
+		checkIssuer(errs, at+"/issuer", trust.Issuer)
 		if trust.Audience = cmp.Or(trust.Audience, publicURL); trust.Audience == "" {
-			faults.Add(at, "needs an audience, since there is no public_url to serve as one")
+			errs.Add(at, "needs an audience, since there is no public_url to serve as one")
 		}
 		if owners := trust.Provider.OwnerClaims(); !slices.ContainsFunc(owners, func(claim string) bool { return pipeline.NamesOwner(trust.Claims[claim]) }) {
-			faults.Add(at+"/claims", "would match anyone's repository; give one of %s, with no wildcard in the owner", strings.Join(owners, ", "))
+			errs.Add(at+"/claims", "would match anyone's repository; give one of %s, with no wildcard in the owner", strings.Join(owners, ", "))
 		}
 	}
 	for i, portal := range c.Portals {
 		if slices.ContainsFunc(c.Portals[:i], func(earlier auth.Portal) bool { return strings.EqualFold(earlier.Name, portal.Name) }) {
-			faults.Add(input.Pointer("portals", strconv.Itoa(i), "name"), "is that of an earlier portal")
+			errs.Add(input.Pointer("portals", strconv.Itoa(i), "name"), "is that of an earlier portal")
 		}
 	}
 	return c

@@ -129,7 +129,7 @@ func parse(data []byte, secretIn secretReader) (Config, error) {
 	} else if document.Value == nil {
 		return Default(), nil
 	}
-	faults, err := input.CheckSettings(schema, document.Value)
+	errs, err := input.ValidateConfig(schema, document.Value)
 	if err != nil {
 		return Config{}, fmt.Errorf("reading the config's schema: %w", err)
 	}
@@ -140,38 +140,38 @@ func parse(data []byte, secretIn secretReader) (Config, error) {
 
 	config := Default()
 	config.Charts, config.AWSRates = file.Charts, file.AWSRates
-	config.IAM = file.IAM.read(&faults)
-	config.Rules = rules.New(file.Settings, &faults)
-	config.SignIn.PublicURL = file.publicURL(&faults)
+	config.IAM = file.IAM.read(&errs)
+	config.Rules = rules.New(file.Settings, &errs)
+	config.SignIn.PublicURL = file.publicURL(&errs)
 	config.BaseURL, config.Notifications = config.SignIn.PublicURL, file.Notifications
-	config.Callers = file.complete(&faults, config.BaseURL)
-	config.SignIn.OIDC = file.SignIn.OIDC.read(&faults, secretIn)
-	file.Schedule.read(&faults, &config.Schedule)
-	config.Retention = file.Retention.read(&faults)
-	readDuration(&faults, "/plan_expires_after", file.PlanExpiresAfter, &config.PlanLifetime)
-	readDuration(&faults, "/sign_in/session_expires_after", file.SignIn.SessionExpiresAfter, &config.SignIn.SessionLifetime)
-	if len(faults) > 0 {
-		return Config{}, faults.ByLine(document)
+	config.Callers = file.complete(&errs, config.BaseURL)
+	config.SignIn.OIDC = file.SignIn.OIDC.read(&errs, secretIn)
+	file.Schedule.read(&errs, &config.Schedule)
+	config.Retention = file.Retention.read(&errs)
+	readDuration(&errs, "/plan_expires_after", file.PlanExpiresAfter, &config.PlanLifetime)
+	readDuration(&errs, "/sign_in/session_expires_after", file.SignIn.SessionExpiresAfter, &config.SignIn.SessionLifetime)
+	if len(errs) > 0 {
+		return Config{}, errs.ByLine(document)
 	}
 	return config, nil
 }
 
 // readDuration leaves the default where the text is empty.
-func readDuration(faults *input.Errors, pointer, text string, into *time.Duration) {
+func readDuration(errs *input.Errors, pointer, text string, into *time.Duration) {
 	if text == "" {
 		return
 	}
 	var err error
 	if *into, err = input.ParseDuration(text); err != nil {
-		faults.Add(pointer, "%v", err)
+		errs.Add(pointer, "%v", err)
 	}
 }
 
-func (s iamSection) read(faults *input.Errors) kind.IAMRules {
+func (s iamSection) read(errs *input.Errors) kind.IAMRules {
 	demands := kind.IAMRules{Boundary: s.PermissionsBoundary, Path: s.Path, Tags: s.Tags, AllowedPolicies: s.AllowedPolicies}
 	if boundary := demands.BoundaryIn(cloud.Place{Partition: "aws", Account: "000000000000"}); boundary != "" {
-		faults.Merge("/iam/permissions_boundary", input.Schema("PolicyARN").Validate(boundary))
+		errs.Merge("/iam/permissions_boundary", input.Schema("PolicyARN").Validate(boundary))
 	}
-	faults.Merge("/iam", kind.ValidateTags("tags", s.Tags, nil))
+	errs.Merge("/iam", kind.ValidateTags("tags", s.Tags, nil))
 	return demands
 }

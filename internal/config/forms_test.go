@@ -1,6 +1,8 @@
 package config
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -50,10 +52,9 @@ func TestEveryFormOfAConfigGivesTheSameSettings(t *testing.T) {
 		t.Fatal(err)
 	}
 	marked, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(messyConfig)
-	unmarked, _ := unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewEncoder().String(messyConfig)
 	for name, text := range map[string]string{
 		"as typed": messyConfig, "a byte-order mark": "\ufeff" + messyConfig, "CRLF": strings.ReplaceAll(messyConfig, "\n", "\r\n"),
-		"UTF-16": marked, "UTF-16 with no mark": unmarked,
+		"UTF-16": marked,
 	} {
 		got, err := Parse([]byte(text))
 		if err != nil {
@@ -66,6 +67,39 @@ func TestEveryFormOfAConfigGivesTheSameSettings(t *testing.T) {
 		if opens := got.Rules.Window("prod", sunday).Opens; !opens.Equal(sunday.Add(21 * time.Hour)) {
 			t.Errorf("%s: the window opens at %v", name, opens)
 		}
+	}
+}
+
+func TestUTF16WithNoMarkIsRefused(t *testing.T) {
+	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
+		text, _ := unicode.UTF16(order, unicode.IgnoreBOM).NewEncoder().Bytes([]byte(cleanConfig))
+		if _, err := Parse(text); err == nil || !strings.HasSuffix(err.Error(), "nor UTF-16 with a byte-order mark; save it as UTF-8") {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
+func TestASecretsFile(t *testing.T) {
+	for name, c := range map[string]struct{ content, want string }{
+		"a line":              {"hush\n", "hush"},
+		"a byte-order mark":   {"\ufeffhush\r\n", "hush"},
+		"UTF-16":              {"\xff\xfeh\x00i\x00", "hi"},
+		"UTF-16 with no mark": {"h\x00i\x00", "names a file that is not UTF-8 text"},
+		"nothing":             {" \n", "names an empty file"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			path := filepath.Join(t.TempDir(), "secret")
+			if err := os.WriteFile(path, []byte(c.content), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			got, err := readSecret(path)
+			if err != nil {
+				got = err.Error()
+			}
+			if got != c.want {
+				t.Errorf("got %q, want %q", got, c.want)
+			}
+		})
 	}
 }
 

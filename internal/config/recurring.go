@@ -23,10 +23,10 @@ type scheduleSection struct {
 	AuditHeads string `json:"audit_heads"`
 }
 
-func (s scheduleSection) read(faults *input.Errors, into *Schedule) {
-	readDurationOr("never", faults, "/schedule/drift", s.Drift, &into.Drift)
-	readDurationOr("never", faults, "/schedule/assessment", s.Assessment, &into.Assessment)
-	readDurationOr("never", faults, "/schedule/audit_heads", s.AuditHeads, &into.AuditHeads)
+func (s scheduleSection) read(errs *input.Errors, into *Schedule) {
+	readDurationOr("never", errs, "/schedule/drift", s.Drift, &into.Drift)
+	readDurationOr("never", errs, "/schedule/assessment", s.Assessment, &into.Assessment)
+	readDurationOr("never", errs, "/schedule/audit_heads", s.AuditHeads, &into.AuditHeads)
 }
 
 type retentionSection struct {
@@ -34,25 +34,25 @@ type retentionSection struct {
 	Requests string `json:"requests"`
 }
 
-func (s retentionSection) read(faults *input.Errors) (retention Retention) {
-	readDurationOr("forever", faults, "/retention/audit", s.Audit, &retention.Audit)
-	readDurationOr("forever", faults, "/retention/requests", s.Requests, &retention.Requests)
+func (s retentionSection) read(errs *input.Errors) (retention Retention) {
+	readDurationOr("forever", errs, "/retention/audit", s.Audit, &retention.Audit)
+	readDurationOr("forever", errs, "/retention/requests", s.Requests, &retention.Requests)
 	if retention.Audit > 0 && retention.Audit < audit.LeastRetention {
-		faults.Add("/retention/audit", "must be 30d or more")
+		errs.Add("/retention/audit", "must be 30d or more")
 	}
 	if retention.Audit > 0 && (retention.Requests == 0 || retention.Requests > retention.Audit) {
-		faults.Add("/retention/requests", "must be set, and no longer than retention.audit, or requests would outlast their evidence")
+		errs.Add("/retention/requests", "must be set, and no longer than retention.audit, or requests would outlast their evidence")
 	}
 	return retention
 }
 
 // readDurationOr also takes a word, which it reads as 0.
-func readDurationOr(word string, faults *input.Errors, pointer, text string, into *time.Duration) {
+func readDurationOr(word string, errs *input.Errors, pointer, text string, into *time.Duration) {
 	switch duration, err := input.ParseDuration(text); {
 	case text == "":
 	case text == word || err == nil:
 		*into = duration
 	default:
-		faults.Add(pointer, "%v, or %s", err, word)
+		errs.Add(pointer, "%v, or %s", err, word)
 	}
 }

@@ -1,4 +1,5 @@
-# The config file's format. docs/operating.md and docs/rules.md say what each key means.
+# The config file's format. docs/operating.md and docs/rules.md say what each key means,
+# and api/openapi.yaml what the x- extensions do.
 type: object
 additionalProperties: false
 properties:
@@ -99,7 +100,7 @@ properties:
       required: [name, when]
       properties:
         name: {$ref: "#/$defs/name"}
-        when: {$ref: "#/$defs/text"}
+        when: {$ref: "#/$defs/free_text"}
         automatic: {type: boolean}
         approvals: {type: integer, minimum: 1, maximum: 20}
         teams: {type: array, minItems: 1, items: {$ref: "#/$defs/slug"}}
@@ -111,8 +112,8 @@ properties:
       required: [name, when, message]
       properties:
         name: {$ref: "#/$defs/name"}
-        when: {$ref: "#/$defs/text"}
-        message: {$ref: "#/$defs/text"}
+        when: {$ref: "#/$defs/free_text"}
+        message: {$ref: "#/$defs/free_text"}
   admin_access_exceptions:
     type: array
     items:
@@ -121,8 +122,8 @@ properties:
       required: [name, when, reason]
       properties:
         name: {$ref: "#/$defs/name"}
-        when: {$ref: "#/$defs/text"}
-        reason: {$ref: "#/$defs/text"}
+        when: {$ref: "#/$defs/free_text"}
+        reason: {$ref: "#/$defs/free_text"}
   environments:
     type: object
     additionalProperties:
@@ -151,7 +152,7 @@ properties:
             properties:
               from: {type: string}
               until: {type: string}
-              reason: {$ref: "#/$defs/text"}
+              reason: {$ref: "#/$defs/free_text"}
   iam:
     type: object
     additionalProperties: false
@@ -195,6 +196,7 @@ $defs:
       per_second: {type: number, minimum: 1, maximum: 1000000}
       burst: {type: integer, minimum: 1, maximum: 1000000}
   text: {type: string, pattern: '\S', x-rule: text that is not empty}
+  free_text: {type: string, pattern: '\S', x-rule: text that is not empty, x-free-text: true}
   name: {type: string, pattern: '^\S(.*\S)?$', x-rule: one line of text, maxLength: 100}
   slug:
     type: string

@@ -28,26 +28,26 @@ type oidcSection struct {
 	Groups           []auth.GroupMapping `json:"groups"`
 }
 
-func (f configFile) publicURL(faults *input.Errors) string {
+func (f configFile) publicURL(errs *input.Errors) string {
 	if f.PublicURL == "" {
 		if f.SignIn.OIDC != nil {
-			faults.Add("/sign_in/oidc", "needs public_url, to which the provider sends people back")
+			errs.Add("/sign_in/oidc", "needs public_url, to which the provider sends people back")
 		}
 		return ""
 	}
 	address, ok := webAddress(strings.TrimSuffix(f.PublicURL, "/"))
 	if !ok || address.Path != "" {
-		faults.Add("/public_url", "must be an address with no path, such as https://fitout.example.com")
+		errs.Add("/public_url", "must be an address with no path, such as https://fitout.example.com")
 		return ""
 	}
 	return address.Scheme + "://" + strings.ToLower(address.Host)
 }
 
-func (s *oidcSection) read(faults *input.Errors, secretIn secretReader) *auth.OIDC {
+func (s *oidcSection) read(errs *input.Errors, secretIn secretReader) *auth.OIDC {
 	if s == nil {
 		return nil
 	}
-	checkIssuer(faults, "/sign_in/oidc/issuer", s.Issuer)
+	checkIssuer(errs, "/sign_in/oidc/issuer", s.Issuer)
 	provider := &auth.OIDC{
 		Issuer: s.Issuer, ClientID: s.ClientID, Scopes: []string{"openid", "email", "profile"},
 		NameClaim: cmp.Or(s.NameClaim, "email"), GroupsClaim: cmp.Or(s.GroupsClaim, "groups"), Groups: s.Groups,
@@ -58,15 +58,15 @@ func (s *oidcSection) read(faults *input.Errors, secretIn secretReader) *auth.OI
 	if s.ClientSecretFile != "" {
 		var err error
 		if provider.ClientSecret, err = secretIn(s.ClientSecretFile); err != nil {
-			faults.Add("/sign_in/oidc/client_secret_file", "%v", err)
+			errs.Add("/sign_in/oidc/client_secret_file", "%v", err)
 		}
 	}
 	return provider
 }
 
-func checkIssuer(faults *input.Errors, pointer, text string) {
+func checkIssuer(errs *input.Errors, pointer, text string) {
 	if issuer, ok := webAddress(text); !ok || issuer.Scheme != "https" && !isLoopback(issuer.Hostname()) {
-		faults.Add(pointer, "must be an https address with no query; http will do only on loopback")
+		errs.Add(pointer, "must be an https address with no query; http will do only on loopback")
 	}
 }
 
@@ -86,9 +86,13 @@ func readSecret(path string) (string, error) {
 	if failure, ok := errors.AsType[*os.PathError](err); ok {
 		return "", errors.New("cannot be read: " + failure.Err.Error())
 	}
-	secret := strings.TrimSpace(strings.TrimPrefix(string(data), "\ufeff"))
-	if err == nil && secret == "" {
-		err = errors.New("names an empty file")
+	text, err := input.AsUTF8(data)
+	if err != nil {
+		return "", errors.New("names a file that is not UTF-8 text")
 	}
-	return secret, err
+	secret := strings.TrimSpace(string(text))
+	if secret == "" {
+		return "", errors.New("names an empty file")
+	}
+	return secret, nil
 }

@@ -67,7 +67,7 @@ type ServerInterface interface {
 	// ListNodeGroups List a cluster's managed node groups, as EKS has them now
 	// (GET /v1/clusters/{id}/node-groups)
 	ListNodeGroups(w http.ResponseWriter, r *http.Request, id ClusterInPath)
-	// UnregisterCluster Forget a cluster that holds nothing
+	// UnregisterCluster Unregister a cluster that has no enablements
 	// (POST /v1/clusters/{id}/unregister)
 	UnregisterCluster(w http.ResponseWriter, r *http.Request, id ID)
 	// ListDeliveries List deliveries, newest first
@@ -97,7 +97,7 @@ type ServerInterface interface {
 	// LinkIdentity Say which person an account in CI or in a portal belongs to
 	// (POST /v1/identities)
 	LinkIdentity(w http.ResponseWriter, r *http.Request)
-	// UnlinkIdentity Forget whose an account is
+	// UnlinkIdentity Unlink an account from its person
 	// (POST /v1/identities/{id}/unlink)
 	UnlinkIdentity(w http.ResponseWriter, r *http.Request, id ID)
 	// ListKinds List what can be asked for, with the schema of each
@@ -118,16 +118,16 @@ type ServerInterface interface {
 	// ApproveRequest Approve one plan
 	// (POST /v1/requests/{id}/approve)
 	ApproveRequest(w http.ResponseWriter, r *http.Request, id ID)
-	// CancelRequest Give up an unfinished request
+	// CancelRequest Cancel an unfinished request
 	// (POST /v1/requests/{id}/cancel)
 	CancelRequest(w http.ResponseWriter, r *http.Request, id ID)
-	// CommentOnRequest Add a remark to a request's history
+	// CommentOnRequest Add a comment to a request's history
 	// (POST /v1/requests/{id}/comment)
 	CommentOnRequest(w http.ResponseWriter, r *http.Request, id ID)
 	// GetEvidence Get all that an auditor asks about a request
 	// (GET /v1/requests/{id}/evidence)
 	GetEvidence(w http.ResponseWriter, r *http.Request, id ID)
-	// GetRequestFacts Read what the rules are given of a request
+	// GetRequestFacts Get the facts about a request that the rules see
 	// (GET /v1/requests/{id}/facts)
 	GetRequestFacts(w http.ResponseWriter, r *http.Request, id ID)
 	// OverrideWindow Let a request run outside its change window
@@ -136,19 +136,19 @@ type ServerInterface interface {
 	// PauseRequest Pause a queued or applying request
 	// (POST /v1/requests/{id}/pause)
 	PauseRequest(w http.ResponseWriter, r *http.Request, id ID)
-	// RejectRequest Refuse a request that awaits approval or is blocked
+	// RejectRequest Reject a request that awaits approval or is blocked
 	// (POST /v1/requests/{id}/reject)
 	RejectRequest(w http.ResponseWriter, r *http.Request, id ID)
 	// ReplanRequest Plan a request again
 	// (POST /v1/requests/{id}/replan)
 	ReplanRequest(w http.ResponseWriter, r *http.Request, id ID)
-	// ResumeRequest Go on with a paused request
+	// ResumeRequest Resume a paused request
 	// (POST /v1/requests/{id}/resume)
 	ResumeRequest(w http.ResponseWriter, r *http.Request, id ID)
-	// RetryRequest Go on with a failed request
+	// RetryRequest Retry a failed request
 	// (POST /v1/requests/{id}/retry)
 	RetryRequest(w http.ResponseWriter, r *http.Request, id ID)
-	// Revoke Revoke a token or a person, or see what that would end
+	// Revoke Revoke a token or a person, or preview what that would revoke
 	// (POST /v1/revocations)
 	Revoke(w http.ResponseWriter, r *http.Request)
 	// ListRollouts List rollouts, newest first
@@ -157,7 +157,7 @@ type ServerInterface interface {
 	// CreateRollout Ask for one change on every cluster that a selector matches
 	// (POST /v1/rollouts)
 	CreateRollout(w http.ResponseWriter, r *http.Request)
-	// GetRollout Get a rollout with its requests, grouped by likeness
+	// GetRollout Get a rollout with its requests, grouped by similar plans
 	// (GET /v1/rollouts/{id})
 	GetRollout(w http.ResponseWriter, r *http.Request, id ID)
 	// ApproveRollout Approve many of its plans at once
@@ -172,10 +172,10 @@ type ServerInterface interface {
 	// RejectRollout Reject its plans
 	// (POST /v1/rollouts/{id}/reject)
 	RejectRollout(w http.ResponseWriter, r *http.Request, id ID)
-	// ResumeRollout Go on with a paused rollout
+	// ResumeRollout Resume a paused rollout
 	// (POST /v1/rollouts/{id}/resume)
 	ResumeRollout(w http.ResponseWriter, r *http.Request, id ID)
-	// RetryRollout Go on with a halted rollout
+	// RetryRollout Retry a halted rollout
 	// (POST /v1/rollouts/{id}/retry)
 	RetryRollout(w http.ResponseWriter, r *http.Request, id ID)
 	// GetRuns Read whether every run is paused
@@ -184,7 +184,7 @@ type ServerInterface interface {
 	// PauseRuns Pause every run
 	// (POST /v1/runs/pause)
 	PauseRuns(w http.ResponseWriter, r *http.Request)
-	// ResumeRuns Let every run go on
+	// ResumeRuns Resume every run
 	// (POST /v1/runs/resume)
 	ResumeRuns(w http.ResponseWriter, r *http.Request)
 	// StartSweep Check many enablements for drift, or assess many clusters
@@ -196,13 +196,13 @@ type ServerInterface interface {
 	// CreateToken Make a token
 	// (POST /v1/tokens)
 	CreateToken(w http.ResponseWriter, r *http.Request)
-	// RevokeToken Revoke a token, and all that stems from it
+	// RevokeToken Revoke a token, and every token and session that was made with it
 	// (POST /v1/tokens/{id}/revoke)
 	RevokeToken(w http.ResponseWriter, r *http.Request, id ID)
 	// RotateToken Give an API token a new secret
 	// (POST /v1/tokens/{id}/rotate)
 	RotateToken(w http.ResponseWriter, r *http.Request, id ID)
-	// TakeOverToken Answer for an API token in place of its maker
+	// TakeOverToken Take over an API token from its maker
 	// (POST /v1/tokens/{id}/take-over)
 	TakeOverToken(w http.ResponseWriter, r *http.Request, id ID)
 	// ListWebhooks List webhooks, newest first
@@ -327,7 +327,7 @@ func (_ Unimplemented) ListNodeGroups(w http.ResponseWriter, r *http.Request, id
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
-// UnregisterCluster Forget a cluster that holds nothing
+// UnregisterCluster Unregister a cluster that has no enablements
 // (POST /v1/clusters/{id}/unregister)
 func (_ Unimplemented) UnregisterCluster(w http.ResponseWriter, r *http.Request, id ID) {
 	w.WriteHeader(http.StatusNotImplemented)
@@ -387,7 +387,7 @@ func (_ Unimplemented) LinkIdentity(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
-// UnlinkIdentity Forget whose an account is
+// UnlinkIdentity Unlink an account from its person
 // (POST /v1/identities/{id}/unlink)
 func (_ Unimplemented) UnlinkIdentity(w http.ResponseWriter, r *http.Request, id ID) {
 	w.WriteHeader(http.StatusNotImplemented)
@@ -429,13 +429,13 @@ func (_ Unimplemented) ApproveRequest(w http.ResponseWriter, r *http.Request, id
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
-// CancelRequest Give up an unfinished request
+// CancelRequest Cancel an unfinished request
 // (POST /v1/requests/{id}/cancel)
 func (_ Unimplemented) CancelRequest(w http.ResponseWriter, r *http.Request, id ID) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
-// CommentOnRequest Add a remark to a request's history
+// CommentOnRequest Add a comment to a request's history
 // (POST /v1/requests/{id}/comment)
 func (_ Unimplemented) CommentOnRequest(w http.ResponseWriter, r *http.Request, id ID) {
 	w.WriteHeader(http.StatusNotImplemented)
@@ -447,7 +447,7 @@ func (_ Unimplemented) GetEvidence(w http.ResponseWriter, r *http.Request, id ID
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
-// GetRequestFacts Read what the rules are given of a request
+// GetRequestFacts Get the facts about a request that the rules see
 // (GET /v1/requests/{id}/facts)
 func (_ Unimplemented) GetRequestFacts(w http.ResponseWriter, r *http.Request, id ID) {
 	w.WriteHeader(http.StatusNotImplemented)
@@ -465,7 +465,7 @@ func (_ Unimplemented) PauseRequest(w http.ResponseWriter, r *http.Request, id I
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
-// RejectRequest Refuse a request that awaits approval or is blocked
+// RejectRequest Reject a request that awaits approval or is blocked
 // (POST /v1/requests/{id}/reject)
 func (_ Unimplemented) RejectRequest(w http.ResponseWriter, r *http.Request, id ID) {
 	w.WriteHeader(http.StatusNotImplemented)
@@ -477,19 +477,19 @@ func (_ Unimplemented) ReplanRequest(w http.ResponseWriter, r *http.Request, id 
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
-// ResumeRequest Go on with a paused request
+// ResumeRequest Resume a paused request
 // (POST /v1/requests/{id}/resume)
 func (_ Unimplemented) ResumeRequest(w http.ResponseWriter, r *http.Request, id ID) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
-// RetryRequest Go on with a failed request
+// RetryRequest Retry a failed request
 // (POST /v1/requests/{id}/retry)
 func (_ Unimplemented) RetryRequest(w http.ResponseWriter, r *http.Request, id ID) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
-// Revoke Revoke a token or a person, or see what that would end
+// Revoke Revoke a token or a person, or preview what that would revoke
 // (POST /v1/revocations)
 func (_ Unimplemented) Revoke(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusNotImplemented)
@@ -507,7 +507,7 @@ func (_ Unimplemented) CreateRollout(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
-// GetRollout Get a rollout with its requests, grouped by likeness
+// GetRollout Get a rollout with its requests, grouped by similar plans
 // (GET /v1/rollouts/{id})
 func (_ Unimplemented) GetRollout(w http.ResponseWriter, r *http.Request, id ID) {
 	w.WriteHeader(http.StatusNotImplemented)
@@ -537,13 +537,13 @@ func (_ Unimplemented) RejectRollout(w http.ResponseWriter, r *http.Request, id 
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
-// ResumeRollout Go on with a paused rollout
+// ResumeRollout Resume a paused rollout
 // (POST /v1/rollouts/{id}/resume)
 func (_ Unimplemented) ResumeRollout(w http.ResponseWriter, r *http.Request, id ID) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
-// RetryRollout Go on with a halted rollout
+// RetryRollout Retry a halted rollout
 // (POST /v1/rollouts/{id}/retry)
 func (_ Unimplemented) RetryRollout(w http.ResponseWriter, r *http.Request, id ID) {
 	w.WriteHeader(http.StatusNotImplemented)
@@ -561,7 +561,7 @@ func (_ Unimplemented) PauseRuns(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
-// ResumeRuns Let every run go on
+// ResumeRuns Resume every run
 // (POST /v1/runs/resume)
 func (_ Unimplemented) ResumeRuns(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusNotImplemented)
@@ -585,7 +585,7 @@ func (_ Unimplemented) CreateToken(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
-// RevokeToken Revoke a token, and all that stems from it
+// RevokeToken Revoke a token, and every token and session that was made with it
 // (POST /v1/tokens/{id}/revoke)
 func (_ Unimplemented) RevokeToken(w http.ResponseWriter, r *http.Request, id ID) {
 	w.WriteHeader(http.StatusNotImplemented)
@@ -597,7 +597,7 @@ func (_ Unimplemented) RotateToken(w http.ResponseWriter, r *http.Request, id ID
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
-// TakeOverToken Answer for an API token in place of its maker
+// TakeOverToken Take over an API token from its maker
 // (POST /v1/tokens/{id}/take-over)
 func (_ Unimplemented) TakeOverToken(w http.ResponseWriter, r *http.Request, id ID) {
 	w.WriteHeader(http.StatusNotImplemented)
@@ -6116,7 +6116,7 @@ type StrictServerInterface interface {
 	// ListNodeGroups List a cluster's managed node groups, as EKS has them now
 	// (GET /v1/clusters/{id}/node-groups)
 	ListNodeGroups(ctx context.Context, request ListNodeGroupsRequestObject) (ListNodeGroupsResponseObject, error)
-	// UnregisterCluster Forget a cluster that holds nothing
+	// UnregisterCluster Unregister a cluster that has no enablements
 	// (POST /v1/clusters/{id}/unregister)
 	UnregisterCluster(ctx context.Context, request UnregisterClusterRequestObject) (UnregisterClusterResponseObject, error)
 	// ListDeliveries List deliveries, newest first
@@ -6146,7 +6146,7 @@ type StrictServerInterface interface {
 	// LinkIdentity Say which person an account in CI or in a portal belongs to
 	// (POST /v1/identities)
 	LinkIdentity(ctx context.Context, request LinkIdentityRequestObject) (LinkIdentityResponseObject, error)
-	// UnlinkIdentity Forget whose an account is
+	// UnlinkIdentity Unlink an account from its person
 	// (POST /v1/identities/{id}/unlink)
 	UnlinkIdentity(ctx context.Context, request UnlinkIdentityRequestObject) (UnlinkIdentityResponseObject, error)
 	// ListKinds List what can be asked for, with the schema of each
@@ -6167,16 +6167,16 @@ type StrictServerInterface interface {
 	// ApproveRequest Approve one plan
 	// (POST /v1/requests/{id}/approve)
 	ApproveRequest(ctx context.Context, request ApproveRequestRequestObject) (ApproveRequestResponseObject, error)
-	// CancelRequest Give up an unfinished request
+	// CancelRequest Cancel an unfinished request
 	// (POST /v1/requests/{id}/cancel)
 	CancelRequest(ctx context.Context, request CancelRequestRequestObject) (CancelRequestResponseObject, error)
-	// CommentOnRequest Add a remark to a request's history
+	// CommentOnRequest Add a comment to a request's history
 	// (POST /v1/requests/{id}/comment)
 	CommentOnRequest(ctx context.Context, request CommentOnRequestRequestObject) (CommentOnRequestResponseObject, error)
 	// GetEvidence Get all that an auditor asks about a request
 	// (GET /v1/requests/{id}/evidence)
 	GetEvidence(ctx context.Context, request GetEvidenceRequestObject) (GetEvidenceResponseObject, error)
-	// GetRequestFacts Read what the rules are given of a request
+	// GetRequestFacts Get the facts about a request that the rules see
 	// (GET /v1/requests/{id}/facts)
 	GetRequestFacts(ctx context.Context, request GetRequestFactsRequestObject) (GetRequestFactsResponseObject, error)
 	// OverrideWindow Let a request run outside its change window
@@ -6185,19 +6185,19 @@ type StrictServerInterface interface {
 	// PauseRequest Pause a queued or applying request
 	// (POST /v1/requests/{id}/pause)
 	PauseRequest(ctx context.Context, request PauseRequestRequestObject) (PauseRequestResponseObject, error)
-	// RejectRequest Refuse a request that awaits approval or is blocked
+	// RejectRequest Reject a request that awaits approval or is blocked
 	// (POST /v1/requests/{id}/reject)
 	RejectRequest(ctx context.Context, request RejectRequestRequestObject) (RejectRequestResponseObject, error)
 	// ReplanRequest Plan a request again
 	// (POST /v1/requests/{id}/replan)
 	ReplanRequest(ctx context.Context, request ReplanRequestRequestObject) (ReplanRequestResponseObject, error)
-	// ResumeRequest Go on with a paused request
+	// ResumeRequest Resume a paused request
 	// (POST /v1/requests/{id}/resume)
 	ResumeRequest(ctx context.Context, request ResumeRequestRequestObject) (ResumeRequestResponseObject, error)
-	// RetryRequest Go on with a failed request
+	// RetryRequest Retry a failed request
 	// (POST /v1/requests/{id}/retry)
 	RetryRequest(ctx context.Context, request RetryRequestRequestObject) (RetryRequestResponseObject, error)
-	// Revoke Revoke a token or a person, or see what that would end
+	// Revoke Revoke a token or a person, or preview what that would revoke
 	// (POST /v1/revocations)
 	Revoke(ctx context.Context, request RevokeRequestObject) (RevokeResponseObject, error)
 	// ListRollouts List rollouts, newest first
@@ -6206,7 +6206,7 @@ type StrictServerInterface interface {
 	// CreateRollout Ask for one change on every cluster that a selector matches
 	// (POST /v1/rollouts)
 	CreateRollout(ctx context.Context, request CreateRolloutRequestObject) (CreateRolloutResponseObject, error)
-	// GetRollout Get a rollout with its requests, grouped by likeness
+	// GetRollout Get a rollout with its requests, grouped by similar plans
 	// (GET /v1/rollouts/{id})
 	GetRollout(ctx context.Context, request GetRolloutRequestObject) (GetRolloutResponseObject, error)
 	// ApproveRollout Approve many of its plans at once
@@ -6221,10 +6221,10 @@ type StrictServerInterface interface {
 	// RejectRollout Reject its plans
 	// (POST /v1/rollouts/{id}/reject)
 	RejectRollout(ctx context.Context, request RejectRolloutRequestObject) (RejectRolloutResponseObject, error)
-	// ResumeRollout Go on with a paused rollout
+	// ResumeRollout Resume a paused rollout
 	// (POST /v1/rollouts/{id}/resume)
 	ResumeRollout(ctx context.Context, request ResumeRolloutRequestObject) (ResumeRolloutResponseObject, error)
-	// RetryRollout Go on with a halted rollout
+	// RetryRollout Retry a halted rollout
 	// (POST /v1/rollouts/{id}/retry)
 	RetryRollout(ctx context.Context, request RetryRolloutRequestObject) (RetryRolloutResponseObject, error)
 	// GetRuns Read whether every run is paused
@@ -6233,7 +6233,7 @@ type StrictServerInterface interface {
 	// PauseRuns Pause every run
 	// (POST /v1/runs/pause)
 	PauseRuns(ctx context.Context, request PauseRunsRequestObject) (PauseRunsResponseObject, error)
-	// ResumeRuns Let every run go on
+	// ResumeRuns Resume every run
 	// (POST /v1/runs/resume)
 	ResumeRuns(ctx context.Context, request ResumeRunsRequestObject) (ResumeRunsResponseObject, error)
 	// StartSweep Check many enablements for drift, or assess many clusters
@@ -6245,13 +6245,13 @@ type StrictServerInterface interface {
 	// CreateToken Make a token
 	// (POST /v1/tokens)
 	CreateToken(ctx context.Context, request CreateTokenRequestObject) (CreateTokenResponseObject, error)
-	// RevokeToken Revoke a token, and all that stems from it
+	// RevokeToken Revoke a token, and every token and session that was made with it
 	// (POST /v1/tokens/{id}/revoke)
 	RevokeToken(ctx context.Context, request RevokeTokenRequestObject) (RevokeTokenResponseObject, error)
 	// RotateToken Give an API token a new secret
 	// (POST /v1/tokens/{id}/rotate)
 	RotateToken(ctx context.Context, request RotateTokenRequestObject) (RotateTokenResponseObject, error)
-	// TakeOverToken Answer for an API token in place of its maker
+	// TakeOverToken Take over an API token from its maker
 	// (POST /v1/tokens/{id}/take-over)
 	TakeOverToken(ctx context.Context, request TakeOverTokenRequestObject) (TakeOverTokenResponseObject, error)
 	// ListWebhooks List webhooks, newest first

@@ -1,14 +1,14 @@
-// Package input reads what users send, brings it into one form, and checks it against the schemas of the OpenAPI document.
+// Package input reads what users send, normalises it, and validates it against the schemas of the OpenAPI document.
+// docs/input.md has the rules.
 package input
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strconv"
-	"strings"
+
+	"go.yaml.in/yaml/v3"
 )
 
 // The limits on a document.
@@ -17,9 +17,9 @@ const (
 	MaxDepth = 64
 )
 
-// Document is one value of a file, with where its parts stand.
+// Document is one value of a file, with the line of each of its parts.
 type Document struct {
-	// Value is plain JSON data once it has passed a schema's Check. Until then a scalar such as 1.10 keeps its spelling.
+	// Value is plain JSON data once a schema has validated it. Until then a scalar such as 1.10 keeps its spelling.
 	Value any
 	// Line is where it starts, from 1.
 	Line int
@@ -29,8 +29,8 @@ type Document struct {
 
 // LineOf finds a field by its JSON Pointer. A missing one has the line of the object that lacks it.
 func (d Document) LineOf(pointer string) int {
-	for _, key := range strings.Split(pointer, "/")[1:] {
-		part, found := d.parts[pointerUnescapes.Replace(key)]
+	for _, key := range PointerKeys(pointer) {
+		part, found := d.parts[key]
 		if !found {
 			break
 		}
@@ -39,34 +39,23 @@ func (d Document) LineOf(pointer string) int {
 	return d.Line
 }
 
-var pointerUnescapes = strings.NewReplacer("~1", "/", "~0", "~")
-
-// ByLine is the errors of a document, each on a line of its own and in the file's order, or nil if there are none.
-func (e Errors) ByLine(d Document) error {
-	var lines []error
-	for _, fault := range slices.SortedFunc(slices.Values(e), func(a, b FieldError) int {
-		return cmp.Or(d.LineOf(a.Pointer)-d.LineOf(b.Pointer), cmp.Compare(a.Pointer, b.Pointer))
-	}) {
-		lines = append(lines, fmt.Errorf("line %d: %s", d.LineOf(fault.Pointer), Errors{fault}.Error()))
-	}
-	return errors.Join(lines...)
-}
+func (d Document) isEmpty() bool { return d.Value == nil }
 
 // ReadDocuments reads a file of YAML documents or JSON values. Each item of a list at the top counts as a document,
-// and empty ones are skipped. Its error names the line.
+// and empty ones are skipped. An error in its text is a LineError.
 func ReadDocuments(data []byte) ([]Document, error) {
-	whole, err := readFile(data)
+	roots, err := readFile(data)
 	if err != nil {
 		return nil, err
 	}
 	var documents []Document
-	for _, d := range whole {
-		items, isList := d.Value.([]any)
+	for _, root := range roots {
+		items, isList := root.Value.([]any)
 		if !isList {
-			documents = append(documents, d)
+			documents = append(documents, root)
 		}
 		for i := range items {
-			documents = append(documents, d.parts[strconv.Itoa(i)])
+			documents = append(documents, root.parts[strconv.Itoa(i)])
 		}
 	}
 	return slices.DeleteFunc(documents, Document.isEmpty), nil
@@ -75,11 +64,12 @@ func ReadDocuments(data []byte) ([]Document, error) {
 // ReadDocument reads a file that may hold one document, in YAML or JSON. An empty file gives a nil Value.
 func ReadDocument(data []byte) (Document, error) {
 	documents, err := readFile(data)
-	switch documents = slices.DeleteFunc(documents, Document.isEmpty); {
+	documents = slices.DeleteFunc(documents, Document.isEmpty)
+	switch {
 	case err != nil || len(documents) == 0:
 		return Document{Line: 1}, err
 	case len(documents) > 1:
-		return Document{}, fmt.Errorf("line %d: a second document starts, and it may hold one", documents[1].Line)
+		return Document{}, LineError{documents[1].Line, "a second document starts, and only one is allowed"}
 	}
 	return documents[0], nil
 }
@@ -90,7 +80,19 @@ func ParseFile(data []byte) (any, error) {
 	return d.Value, err
 }
 
-func (d Document) isEmpty() bool { return d.Value == nil }
+// Parse reads the one JSON value of a body, as a Document's Value.
+func Parse(data []byte) (any, error) {
+	text, err := AsUTF8(data)
+	if err != nil {
+		return nil, err
+	}
+	root, err := parseOneJSON(text)
+	if err != nil {
+		return nil, err
+	}
+	d, err := newNodeReader().value(root, nil)
+	return d.Value, err
+}
 
 func readFile(data []byte) ([]Document, error) {
 	if len(data) > MaxBytes {
@@ -100,53 +102,29 @@ func readFile(data []byte) ([]Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Files that have been joined bring a mark each.
-	text = bytes.ReplaceAll(text, []byte("\n"+byteOrderMark), []byte("\n"))
+	roots, err := parse(text)
+	if err != nil {
+		return nil, err
+	}
+	reader, documents := newNodeReader(), make([]Document, len(roots))
+	for i, root := range roots {
+		if documents[i], err = reader.value(root, nil); err != nil {
+			return nil, err
+		}
+	}
+	return documents, nil
+}
+
+func parse(text []byte) ([]*yaml.Node, error) {
+	// Files that have been concatenated bring a byte-order mark each.
+	text = bytes.ReplaceAll(text, []byte("\n\ufeff"), []byte("\n"))
 	// YAML reads most JSON, but not every escape of it, nor one value after another.
 	if isJSON(text) {
-		return newJSONReader(text).all()
+		return parseJSON(text)
 	}
-	return readYAML(text)
-}
-
-// trail leads from the top of a document to the value that is being read.
-type trail []string
-
-func (p trail) to(key string) trail { return append(p, key) }
-
-func (p trail) refuse(line int, fault string) error {
-	return fmt.Errorf("line %d: %s %s", line, shorten(cmp.Or(Pointer(p...), "it")), fault)
-}
-
-// What both readers refuse, as it would otherwise be changed without a word. PostgreSQL cannot store NUL.
-const (
-	givenTwice = "is given twice"
-	holdsNUL   = "holds a NUL character"
-)
-
-var tooDeep = fmt.Sprintf("is nested over %d levels", MaxDepth)
-
-func newObject(line int) Document {
-	return Document{Value: map[string]any{}, Line: line, parts: map[string]Document{}}
-}
-
-func newList(line int) Document {
-	return Document{Value: []any{}, Line: line, parts: map[string]Document{}}
-}
-
-// set adds a member to an object, unless it has one of that name.
-func (d Document) set(key string, member Document) (added bool) {
-	if _, repeated := d.parts[key]; repeated {
-		return false
+	roots, err := parseYAML(text)
+	if err != nil {
+		return nil, syntaxError(err, text)
 	}
-	d.Value.(map[string]any)[key], d.parts[key] = member.Value, member
-	return true
-}
-
-func (d Document) nextIndex() string { return strconv.Itoa(len(d.parts)) }
-
-func (d Document) withItem(item Document) Document {
-	d.parts[d.nextIndex()] = item
-	d.Value = append(d.Value.([]any), item.Value)
-	return d
+	return roots, nil
 }

@@ -2,10 +2,21 @@ package input
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/samber/lo"
 )
+
+// LineError says what is wrong with one line of a file or a body.
+type LineError struct {
+	Line   int
+	Detail string
+}
+
+func (e LineError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Detail) }
 
 // FieldError says what is wrong with one field. It never quotes the value, which may be a secret.
 type FieldError struct {
@@ -26,8 +37,8 @@ func (e *Errors) Add(pointer, format string, args ...any) {
 
 // Merge adds the errors of a part of the document, which is at the given pointer.
 func (e *Errors) Merge(pointer string, part Errors) {
-	for _, fault := range part {
-		e.Add(pointer+fault.Pointer, "%s", fault.Detail)
+	for _, bad := range part {
+		e.Add(pointer+bad.Pointer, "%s", bad.Detail)
 	}
 }
 
@@ -39,10 +50,21 @@ func (e Errors) OrNil() error {
 	return Errors(slices.SortedFunc(slices.Values(e), func(a, b FieldError) int { return cmp.Compare(a.Pointer, b.Pointer) }))
 }
 
+// ByLine is the errors of a document, each on a line of its own and in the file's order, or nil if there are none.
+func (e Errors) ByLine(d Document) error {
+	var lines []error
+	for _, bad := range slices.SortedFunc(slices.Values(e), func(a, b FieldError) int {
+		return cmp.Or(d.LineOf(a.Pointer)-d.LineOf(b.Pointer), cmp.Compare(a.Pointer, b.Pointer))
+	}) {
+		lines = append(lines, LineError{d.LineOf(bad.Pointer), Errors{bad}.Error()})
+	}
+	return errors.Join(lines...)
+}
+
 func (e Errors) Error() string {
 	lines := make([]string, len(e))
-	for i, fault := range e {
-		lines[i] = fmt.Sprintf("%s: %s", shorten(cmp.Or(fault.Pointer, "the whole")), fault.Detail)
+	for i, bad := range e {
+		lines[i] = fmt.Sprintf("%s: %s", shorten(cmp.Or(bad.Pointer, "the whole")), bad.Detail)
 	}
 	return strings.Join(lines, "; ")
 }
@@ -56,12 +78,20 @@ func Pointer(keys ...string) string {
 	return pointer.String()
 }
 
+// PointerKeys splits a JSON Pointer into its keys.
+func PointerKeys(pointer string) []string {
+	return lo.Map(strings.Split(pointer, "/")[1:], func(key string, _ int) string { return pointerUnescapes.Replace(key) })
+}
+
 const (
 	maxErrors = 100
 	maxQuoted = 200
 )
 
-var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
+var (
+	pointerEscapes   = strings.NewReplacer("~", "~0", "/", "~1")
+	pointerUnescapes = strings.NewReplacer("~1", "/", "~0", "~")
+)
 
 func shorten(text string) string {
 	if len(text) <= maxQuoted {

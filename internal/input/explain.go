@@ -16,81 +16,81 @@ import (
 
 // validate gives one plain line for each bad field. The document is the one that the schema was compiled from.
 func validate(schema *jsonschema.Schema, document, value any) Errors {
-	var faults Errors
+	var errs Errors
 	if invalid, ok := errors.AsType[*jsonschema.ValidationError](schema.Validate(value)); ok {
-		explain(&faults, invalid, document)
+		explain(&errs, invalid, document)
 	}
-	return faults
+	return errs
 }
 
-func explain(faults *Errors, invalid *jsonschema.ValidationError, document any) {
+func explain(errs *Errors, invalid *jsonschema.ValidationError, document any) {
 	pointer := Pointer(invalid.InstanceLocation...)
-	switch fault := invalid.ErrorKind.(type) {
+	switch violation := invalid.ErrorKind.(type) {
 	case *kind.Schema, *kind.Group, *kind.Reference, *kind.AllOf:
 		for _, cause := range invalid.Causes {
-			explain(faults, cause, document)
+			explain(errs, cause, document)
 		}
 	case *kind.Required:
-		for _, name := range fault.Missing {
-			faults.Add(pointer+Pointer(name), "is required")
+		for _, name := range violation.Missing {
+			errs.Add(pointer+Pointer(name), "is required")
 		}
 	case *kind.AdditionalProperties:
 		known, _ := keyword(document, invalid.SchemaURL, "properties").(map[string]any)
-		for _, name := range fault.Properties[:min(len(fault.Properties), maxErrors)] {
-			faults.Add(pointer+Pointer(name), "unknown field; %s", Suggest(name, slices.Sorted(maps.Keys(known))))
+		for _, name := range violation.Properties[:min(len(violation.Properties), maxErrors)] {
+			errs.Add(pointer+Pointer(name), "unknown field; %s", Suggest(name, slices.Sorted(maps.Keys(known))))
 		}
 	case *kind.Pattern:
-		if rule := keyword(document, invalid.SchemaURL, "x-rule"); rule != nil {
-			faults.Add(pointer, "must be %s", rule)
+		if rule := keyword(document, invalid.SchemaURL, RuleExtension); rule != nil {
+			errs.Add(pointer, "must be %s", rule)
 		} else {
-			faults.Add(pointer, "must match %s", fault.Want)
+			errs.Add(pointer, "must match %s", violation.Want)
 		}
 	default:
-		faults.Add(pointer, "%s", describe(fault))
+		errs.Add(pointer, "%s", describe(violation))
 	}
 }
 
-func describe(fault jsonschema.ErrorKind) string {
-	switch fault := fault.(type) {
+func describe(violation jsonschema.ErrorKind) string {
+	switch violation := violation.(type) {
 	case *kind.Type:
-		if slices.Contains(fault.Want, "string") && (fault.Got == "number" || fault.Got == "boolean") {
-			return fmt.Sprintf("must be a string, not a %s; put it in quotes", fault.Got)
+		if slices.Contains(violation.Want, "string") && (violation.Got == "number" || violation.Got == "boolean") {
+			return fmt.Sprintf("must be a string, not a %s; put it in quotes", violation.Got)
 		}
-		return fmt.Sprintf("must be of type %s, not %s", strings.Join(fault.Want, " or "), fault.Got)
+		return fmt.Sprintf("must be of type %s, not %s", strings.Join(violation.Want, " or "), violation.Got)
 	case *kind.Enum:
-		return "must be one of " + strings.ReplaceAll(strings.Trim(fmt.Sprint(fault.Want), "[]"), " ", ", ")
+		return "must be one of " + strings.ReplaceAll(strings.Trim(fmt.Sprint(violation.Want), "[]"), " ", ", ")
 	case *kind.Format:
-		return "must have the format " + fault.Want
+		return "must have the format " + violation.Want
 	case *kind.AnyOf, *kind.OneOf:
 		return "has none of the forms that are allowed"
 	case *kind.MinLength:
-		return tooFew("characters", fault.Want)
+		return tooFew("characters", violation.Want)
 	case *kind.MinItems:
-		return tooFew("items", fault.Want)
+		return tooFew("items", violation.Want)
 	case *kind.MinProperties:
-		return tooFew("entries", fault.Want)
+		return tooFew("entries", violation.Want)
 	case *kind.UniqueItems:
-		return fmt.Sprintf("has the same item at %d and at %d", fault.Duplicates[0], fault.Duplicates[1])
+		return fmt.Sprintf("has the same item at %d and at %d", violation.Duplicates[0], violation.Duplicates[1])
 	case *kind.MaxLength:
-		return fmt.Sprintf("has %d characters, and may have %d", fault.Got, fault.Want)
+		return fmt.Sprintf("has %d characters, and may have %d", violation.Got, violation.Want)
 	case *kind.MaxItems:
-		return fmt.Sprintf("has %d items, and may have %d", fault.Got, fault.Want)
+		return fmt.Sprintf("has %d items, and may have %d", violation.Got, violation.Want)
 	case *kind.MaxProperties:
-		return fmt.Sprintf("has %d entries, and may have %d", fault.Got, fault.Want)
+		return fmt.Sprintf("has %d entries, and may have %d", violation.Got, violation.Want)
 	case *kind.Minimum:
-		return "must be at least " + fault.Want.RatString()
+		return "must be at least " + violation.Want.RatString()
 	case *kind.Maximum:
-		return "must be at most " + fault.Want.RatString()
+		return "must be at most " + violation.Want.RatString()
 	default:
-		return "breaks a rule: " + fault.LocalizedString(message.NewPrinter(language.English))
+		return "breaks a rule: " + violation.LocalizedString(message.NewPrinter(language.English))
 	}
 }
 
-func tooFew(what string, least int) string {
-	if least == 1 {
+func tooFew(what string, minimum int) string {
+	if minimum == 1 {
 		return "must not be empty"
 	}
-	return fmt.Sprintf("must have at least %d %s", least, what)
+	return fmt.Sprintf("must have at least %d %s", minimum, what)
 }
 
 // keyword reads from the schema at a location in a document. The compiled form drops extensions.

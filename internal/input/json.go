@@ -6,35 +6,41 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
-)
 
-// Parse reads one JSON value, as a Document's Value. Its error names the line.
-func Parse(data []byte) (any, error) {
-	text, err := AsUTF8(data)
-	if err != nil {
-		return nil, err
-	}
-	r := newJSONReader(text)
-	d, err := r.value(nil)
-	if err != nil {
-		return nil, err
-	}
-	if len(r.rest()) > 0 {
-		return nil, fmt.Errorf("line %d: more follows the first value", r.line)
-	}
-	return d.Value, nil
-}
+	"github.com/samber/lo"
+	"go.yaml.in/yaml/v3"
+)
 
 // isJSON is true of one JSON value, and of an object or a list that another follows, which YAML could not read.
 func isJSON(text []byte) bool {
 	opens := func(text []byte) bool { return len(text) > 0 && (text[0] == '{' || text[0] == '[') }
-	r := newJSONReader(text)
-	first := r.rest()
-	return r.decoder.Decode(new(json.RawMessage)) == nil && (len(r.rest()) == 0 || opens(first) && opens(r.rest()))
+	p := newJSONParser(text)
+	first := p.rest()
+	return p.decoder.Decode(new(json.RawMessage)) == nil && (len(p.rest()) == 0 || opens(first) && opens(p.rest()))
 }
 
-type jsonReader struct {
+func parseJSON(text []byte) (roots []*yaml.Node, _ error) {
+	for p := newJSONParser(text); len(p.rest()) > 0; {
+		root, err := p.node(0)
+		if err != nil {
+			return nil, err
+		}
+		roots = append(roots, root)
+	}
+	return roots, nil
+}
+
+func parseOneJSON(text []byte) (*yaml.Node, error) {
+	p := newJSONParser(text)
+	root, err := p.node(0)
+	if err == nil && len(p.rest()) > 0 {
+		return nil, LineError{p.line, "more follows the first value"}
+	}
+	return root, err
+}
+
+// jsonParser turns JSON into YAML's nodes, so that nodeReader holds both formats to the same rules.
+type jsonParser struct {
 	text    []byte
 	decoder *json.Decoder
 	// line is that of the last token, which ends at the offset.
@@ -42,95 +48,63 @@ type jsonReader struct {
 	offset int64
 }
 
-func newJSONReader(text []byte) *jsonReader {
+func newJSONParser(text []byte) *jsonParser {
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.UseNumber()
-	return &jsonReader{text: text, decoder: decoder, line: 1}
+	return &jsonParser{text: text, decoder: decoder, line: 1}
 }
 
-func (r *jsonReader) rest() []byte {
-	return bytes.TrimLeft(r.text[r.decoder.InputOffset():], " \t\r\n")
+func (p *jsonParser) rest() []byte {
+	return bytes.TrimLeft(p.text[p.decoder.InputOffset():], " \t\r\n")
 }
 
-func (r *jsonReader) all() (documents []Document, err error) {
-	for len(r.rest()) > 0 {
-		d, err := r.value(nil)
-		if err != nil {
-			return nil, err
-		}
-		documents = append(documents, d)
-	}
-	return documents, nil
-}
-
-func (r *jsonReader) token() (json.Token, error) {
-	token, err := r.decoder.Token()
-	end := max(r.offset, r.decoder.InputOffset())
-	r.line, r.offset = r.line+lineBreaks(r.text[r.offset:end]), end
+func (p *jsonParser) token() (json.Token, error) {
+	token, err := p.decoder.Token()
+	end := max(p.offset, p.decoder.InputOffset())
+	p.line += bytes.Count(p.text[p.offset:end], []byte("\n"))
+	p.offset = end
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return nil, fmt.Errorf("line %d: it ends too early", r.line)
+		return nil, LineError{p.line, "it ends too early"}
 	} else if err != nil {
-		return nil, fmt.Errorf("line %d: %w", r.line, err)
+		return nil, LineError{p.line, err.Error()}
 	}
 	return token, nil
 }
 
-func (r *jsonReader) value(at trail) (Document, error) {
-	token, err := r.token()
+func (p *jsonParser) node(depth int) (*yaml.Node, error) {
+	token, err := p.token()
 	if err != nil {
-		return Document{}, err
+		return nil, err
 	}
-	switch token := token.(type) {
-	case string:
-		if strings.ContainsRune(token, 0) {
-			return Document{}, at.refuse(r.line, holdsNUL)
-		}
+	node := &yaml.Node{Kind: yaml.ScalarNode, Value: fmt.Sprint(token), Line: p.line}
+	switch token.(type) {
+	case nil:
+		node.Tag, node.Value = "!!null", ""
+	case bool:
+		node.Tag = "!!bool"
 	case json.Number:
-		number, err := token.Float64()
-		if err != nil {
-			return Document{}, at.refuse(r.line, "is too large a number; put it in quotes if it is text")
-		}
-		return Document{Value: scalar(token.String(), number), Line: r.line}, nil
+		node.Tag = "!!float"
+	case string:
+		node.Tag, node.Style = "!!str", yaml.DoubleQuotedStyle
 	case json.Delim:
-		if len(at) >= MaxDepth {
-			return Document{}, at.refuse(r.line, tooDeep)
-		} else if token == '{' {
-			return r.object(at)
-		}
-		return r.list(at)
+		node.Kind = lo.Ternary(token == json.Delim('{'), yaml.MappingNode, yaml.SequenceNode)
+		err = p.children(node, depth)
 	}
-	return Document{Value: token, Line: r.line}, nil
+	return node, err
 }
 
-func (r *jsonReader) object(at trail) (Document, error) {
-	object := newObject(r.line)
-	for r.decoder.More() {
-		name, err := r.value(at)
-		if err != nil {
-			return Document{}, err
-		}
-		key, _ := name.Value.(string) // The decoder gives nothing else here.
-		member, err := r.value(at.to(key))
-		if err != nil {
-			return Document{}, err
-		}
-		if member.Line = name.Line; !object.set(key, member) {
-			return Document{}, at.to(key).refuse(name.Line, givenTwice)
-		}
+// children reads an object's keys and values, or a list's items, and the bracket after them.
+func (p *jsonParser) children(parent *yaml.Node, depth int) error {
+	if depth >= MaxDepth {
+		return LineError{p.line, "it " + tooDeep}
 	}
-	_, err := r.token()
-	return object, err
-}
-
-func (r *jsonReader) list(at trail) (Document, error) {
-	list := newList(r.line)
-	for r.decoder.More() {
-		item, err := r.value(at.to(list.nextIndex()))
+	for p.decoder.More() {
+		child, err := p.node(depth + 1)
 		if err != nil {
-			return Document{}, err
+			return err
 		}
-		list = list.withItem(item)
+		parent.Content = append(parent.Content, child)
 	}
-	_, err := r.token()
-	return list, err
+	_, err := p.token()
+	return err
 }

@@ -3,28 +3,29 @@ package input
 import (
 	"encoding/json"
 
-	"go.yaml.in/yaml/v3"
+	"github.com/samber/lo"
+	"go.yaml.in/yaml/v4"
 )
 
 // literal is an unquoted scalar, such as 1.10, 0755 or no, whose meaning depends on the type that its field has.
-// Checking a value against its schema replaces each one.
+// Validating a value against its schema replaces each one.
 type literal struct {
 	text string
 	// value is the meaning where no schema gives a type.
 	value any
 }
 
-// scalar is the value itself, unless that would lose how it was written.
-func scalar(text string, value any) any {
-	if text == spelling(value) {
+// withSpelling is the value itself, or a literal where that would lose how it was written.
+func withSpelling(text string, value any) any {
+	if text == jsonText(value) {
 		return value
 	}
 	return literal{text: text, value: value}
 }
 
-// spelling is a number or a boolean as JSON writes it.
-func spelling(value any) string {
-	text, _ := json.Marshal(value) // The readers refuse the numbers that JSON lacks.
+// jsonText is a number or a boolean as JSON writes it.
+func jsonText(value any) string {
+	text, _ := json.Marshal(value) // The reader refuses the numbers that JSON lacks.
 	return string(text)
 }
 
@@ -46,21 +47,21 @@ func (l literal) MarshalYAML() (any, error) {
 
 // untyped is a copy of a value, as it reads where no schema gives a type.
 func untyped(value any) any {
+	return mapScalars(value, func(scalar any) any {
+		if l, isLiteral := scalar.(literal); isLiteral {
+			return l.value
+		}
+		return scalar
+	})
+}
+
+// mapScalars copies a value, with each scalar in it converted.
+func mapScalars(value any, convert func(any) any) any {
 	switch value := value.(type) {
-	case literal:
-		return value.value
 	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = untyped(item)
-		}
-		return items
+		return lo.Map(value, func(item any, _ int) any { return mapScalars(item, convert) })
 	case map[string]any:
-		object := make(map[string]any, len(value))
-		for key, member := range value {
-			object[key] = untyped(member)
-		}
-		return object
+		return lo.MapValues(value, func(member any, _ string) any { return mapScalars(member, convert) })
 	}
-	return value
+	return convert(value)
 }

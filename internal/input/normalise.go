@@ -13,27 +13,29 @@ import (
 
 // normaliser brings a value into the one form that its schema describes. What it cannot fix it leaves for validation.
 type normaliser struct {
+	// document is the one that the schema was compiled from, which still has its extensions.
+	document any
 	// keepNullEntries leaves a map's nulls to be refused, where a dropped entry could be a dropped restriction.
 	keepNullEntries bool
 	// keepUnset leaves a field's null too.
 	keepUnset bool
-	faults    Errors
+	errs      Errors
 }
 
-// check changes an object or a list in place. A lone scalar cannot be changed for its caller, so it is checked as it is.
-func (n normaliser) check(schema *jsonschema.Schema, document, value any) Errors {
+// validate first normalises an object or a list in place. A lone scalar cannot be changed for its caller, so it is validated as it is.
+func (n normaliser) validate(schema *jsonschema.Schema, value any) Errors {
 	switch value.(type) {
 	case map[string]any, []any:
 		value = n.value(schema, value, nil, false)
 	default:
 		value = untyped(value)
 	}
-	n.faults.Merge("", validate(schema, document, value))
-	return n.faults
+	n.errs.Merge("", validate(schema, n.document, value))
+	return n.errs
 }
 
-// value keeps the spaces of strings that are verbatim.
-func (n *normaliser) value(schema *jsonschema.Schema, value any, at trail, verbatim bool) any {
+// value gives the normal form of a value. With verbatim, its strings keep their spaces.
+func (n *normaliser) value(schema *jsonschema.Schema, value any, at fieldPath, verbatim bool) any {
 	schema = resolve(schema)
 	switch value := value.(type) {
 	case map[string]any:
@@ -53,25 +55,26 @@ func (n *normaliser) value(schema *jsonschema.Schema, value any, at trail, verba
 	case literal:
 		return n.scalar(schema, value.text, value.value, at, verbatim)
 	case float64, bool:
-		return n.scalar(schema, spelling(value), value, at, verbatim)
+		return n.scalar(schema, jsonText(value), value, at, verbatim)
 	}
 	return untyped(value)
 }
 
-func (n *normaliser) object(schema *jsonschema.Schema, object map[string]any, at trail) {
+func (n *normaliser) object(schema *jsonschema.Schema, object map[string]any, at fieldPath) {
 	entries, isMap := schema.AdditionalProperties.(*jsonschema.Schema)
 	if isMap {
 		n.trimKeys(object, at)
 	}
 	for key, member := range object {
 		field, isField := schema.Properties[key]
+		unset := isField && n.isUnset(schema, resolve(field), member)
 		switch {
-		case isField && isUnset(schema, key, member) && n.keepUnset:
+		case unset && n.keepUnset:
 			object[key] = nil
-		case isField && isUnset(schema, key, member), !isField && isMap && member == nil && !n.keepNullEntries:
+		case unset, !isField && isMap && member == nil && !n.keepNullEntries:
 			delete(object, key)
 		case isField:
-			object[key] = n.value(field, member, at.to(key), isFreeText(key))
+			object[key] = n.value(field, member, at.to(key), n.has(resolve(field), freeTextExtension))
 		case isMap:
 			// The value of a tag or a label is the user's own text, and one with a pattern is an identifier.
 			object[key] = n.value(entries, member, at.to(key), resolve(entries).Pattern == nil)
@@ -79,11 +82,11 @@ func (n *normaliser) object(schema *jsonschema.Schema, object map[string]any, at
 	}
 }
 
-func (n *normaliser) trimKeys(object map[string]any, at trail) {
+func (n *normaliser) trimKeys(object map[string]any, at fieldPath) {
 	for _, key := range slices.Sorted(maps.Keys(object)) {
 		if trimmed := trim(key); trimmed != key {
 			if _, repeated := object[trimmed]; repeated {
-				n.faults.Add(Pointer(at.to(key)...), "%s, with and without spaces around it", givenTwice)
+				n.errs.Add(Pointer(at.to(key)...), "%s, with and without spaces around it", givenTwice)
 				continue
 			}
 			object[trimmed] = object[key]
@@ -99,7 +102,7 @@ var (
 )
 
 // scalar reads the text as the type that the schema wants, and otherwise gives the value that was parsed.
-func (n *normaliser) scalar(schema *jsonschema.Schema, text string, parsed any, at trail, verbatim bool) any {
+func (n *normaliser) scalar(schema *jsonschema.Schema, text string, parsed any, at fieldPath, verbatim bool) any {
 	if !verbatim {
 		text = trim(text)
 	}
@@ -118,7 +121,7 @@ func (n *normaliser) scalar(schema *jsonschema.Schema, text string, parsed any, 
 		}
 	case hasType(schema, "integer"), hasType(schema, "number"):
 		if zeroPadded.MatchString(text) {
-			n.faults.Add(Pointer(at...), "starts with a zero, so it could be octal or decimal; write it without")
+			n.errs.Add(Pointer(at...), "starts with a zero, so it could be octal or decimal; write it without")
 			return text
 		}
 		if number, err := strconv.ParseFloat(text, 64); err == nil && decimal.MatchString(text) {
@@ -137,24 +140,23 @@ func trim(text string) string {
 	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == '\u200b' || r == '\ufeff' })
 }
 
-// freeText names the fields that hold prose, code or data. Every other string is an identifier.
-var freeText = []string{"comment", "message", "reason", "user_data", "values", "when"}
-
-func isFreeText(field string) bool {
-	return slices.Contains(freeText, field) || strings.HasSuffix(field, "description")
+// has tells whether a schema sets a boolean extension.
+func (n *normaliser) has(schema *jsonschema.Schema, extension string) bool {
+	return keyword(n.document, schema.Location, extension) == true
 }
 
-func isUnset(object *jsonschema.Schema, field string, value any) bool {
+// isUnset is true of null, and of an empty string unless that has a meaning of its own in the field.
+func (n *normaliser) isUnset(object, field *jsonschema.Schema, value any) bool {
 	text, isText := value.(string)
-	if !isFreeText(field) {
+	if !isText {
+		return value == nil
+	}
+	if !n.has(field, freeTextExtension) {
 		text = trim(text)
 	}
-	return value == nil || isText && text == "" && !takesEmpty(object, resolve(object.Properties[field]))
+	return text == "" && !n.allowsEmpty(object, field)
 }
 
-// takesEmpty tells whether an empty string says something: it clears a cluster's setting, replaces a default with nothing,
-// or has a meaning that the field's description gives.
-func takesEmpty(object, field *jsonschema.Schema) bool {
-	meant := strings.HasSuffix(object.Location, "/ClusterUpdate") || field.Default != nil || strings.Contains(field.Description, "`\"\"`")
-	return meant && field.Validate("") == nil
+func (n *normaliser) allowsEmpty(object, field *jsonschema.Schema) bool {
+	return (n.has(field, AllowEmptyExtension) || n.has(object, AllowEmptyExtension)) && field.Validate("") == nil
 }

@@ -3,27 +3,17 @@ package input
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"sync"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"sigs.k8s.io/yaml"
-
-	"github.com/fitout-eks/fitout/api"
 )
-
-// DocumentJSON is the OpenAPI document as JSON.
-var DocumentJSON = sync.OnceValue(func() []byte {
-	return must(yaml.YAMLToJSON(api.Document))
-})
 
 const documentURL = "urn:fitout:openapi"
 
-var (
-	document = sync.OnceValue(func() any { return must(jsonschema.UnmarshalJSON(bytes.NewReader(DocumentJSON()))) })
-	compiled sync.Map
-)
+// compiled holds a *jsonschema.Schema for each Schema that has been used.
+var compiled sync.Map
 
 // Schema is one of the OpenAPI document's schemas, by name.
 type Schema string
@@ -34,44 +24,36 @@ func (s Schema) compile() *jsonschema.Schema {
 	}
 	compiler := jsonschema.NewCompiler()
 	must(0, compiler.AddResource(documentURL, document()))
-	schema := must(compiler.Compile(documentURL + "#/components/schemas/" + string(s)))
+	schema := must(compiler.Compile(documentURL + schemasPrefix + string(s)))
 	compiled.Store(s, schema)
 	return schema
 }
 
-// must is for the embedded document, which the tests have read before any user does.
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(fmt.Sprintf("reading the embedded OpenAPI document: %v", err))
-	}
-	return value
-}
-
-// Validate normalises a parsed object in place, and lists what is wrong with the result. docs/input.md has the rules.
+// Validate normalises a parsed object in place, and lists what is wrong with the result.
 func (s Schema) Validate(value any) Errors {
-	return normaliser{}.check(s.compile(), document(), value)
+	return normaliser{document: document()}.validate(s.compile(), value)
 }
 
-// ValidateStrictly is Check for an object in which a field with no value is a fault.
+// ValidateStrictly is Validate for an object in which a field with no value is an error.
 func (s Schema) ValidateStrictly(value any) Errors {
-	return normaliser{keepNullEntries: true, keepUnset: true}.check(s.compile(), document(), value)
+	return normaliser{document: document(), keepNullEntries: true, keepUnset: true}.validate(s.compile(), value)
 }
 
-// NormalisePatch normalises a merge patch for an object of the schema, in place. Only what it is applied to can be checked.
+// NormalisePatch normalises a merge patch for an object of the schema, in place. Only the result of applying it can be validated.
 func (s Schema) NormalisePatch(patch map[string]any) Errors {
-	n := normaliser{keepNullEntries: true, keepUnset: true}
+	n := normaliser{document: document(), keepNullEntries: true, keepUnset: true}
 	n.value(s.compile(), patch, nil, false)
 	maps.Copy(patch, untyped(patch).(map[string]any)) // For the fields that the schema does not know.
-	return n.faults
+	return n.errs
 }
 
-// CheckSettings is Check for a file of settings, by its own schema in JSON or YAML. Its error is a schema that cannot be used.
-func CheckSettings(schemaText []byte, value any) (Errors, error) {
+// ValidateConfig is Validate for a config file, by its own schema in JSON or YAML. Its error is a schema that cannot be used.
+func ValidateConfig(schemaText []byte, value any) (Errors, error) {
 	schema, document, err := compileText(schemaText)
 	if err != nil {
 		return nil, err
 	}
-	return normaliser{keepNullEntries: true}.check(schema, document, value), nil
+	return normaliser{document: document, keepNullEntries: true}.validate(schema, value), nil
 }
 
 // CheckAgainst lists what is wrong with data, which it leaves as it is, by a schema from elsewhere, such as a chart's,
@@ -104,7 +86,7 @@ func compileText(text []byte) (schema *jsonschema.Schema, document any, err erro
 }
 
 // Fill decodes an object into a struct, with the schema's defaults for the fields that are unset.
-// It fills what it can from an object that fails Check, so that further checks can report on the rest.
+// It fills what it can from an object that fails Validate, so that a kind can report on the rest.
 func (s Schema) Fill(object json.RawMessage, into any) {
 	var value any = map[string]any{}
 	_ = json.Unmarshal(object, &value)

@@ -2,41 +2,29 @@ package input
 
 import (
 	"bytes"
-	"fmt"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
-
-const byteOrderMark = "\ufeff"
 
 // IsText tells whether a string from outside a body can be stored.
 func IsText(text string) bool { return utf8.ValidString(text) && !strings.ContainsRune(text, 0) }
 
-// AsUTF8 gives the text without its byte-order mark. As in YAML, a zero byte in the first character means UTF-16.
+// AsUTF8 decodes a file or a body, which is UTF-8 unless its byte-order mark says UTF-16. It refuses a result that is not text.
 func AsUTF8(data []byte) ([]byte, error) {
-	var order unicode.Endianness
-	switch start := string(data[:min(2, len(data))]); {
-	case start == "\xff\xfe" || len(start) == 2 && start[1] == 0:
-		order = unicode.LittleEndian
-	case start == "\xfe\xff" || len(start) == 2 && start[0] == 0:
-		order = unicode.BigEndian
-	default:
-		line := 0
-		for text := range bytes.Lines(data) {
-			if line++; !utf8.Valid(text) {
-				return nil, fmt.Errorf("line %d: it is not UTF-8 text; save it as UTF-8", line)
-			}
-		}
-		return bytes.TrimPrefix(data, []byte(byteOrderMark)), nil
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return nil, err
 	}
-	// The decoder does not fail: it marks what it cannot read.
-	text, _ := unicode.UTF16(order, unicode.UseBOM).NewDecoder().Bytes(data)
-	if before, _, damaged := bytes.Cut(text, []byte(string(utf8.RuneError))); damaged {
-		return nil, fmt.Errorf("line %d: it is damaged UTF-16 text; save it as UTF-8", 1+lineBreaks(before))
+	// U+FFFD stands for what could not be decoded, except in valid UTF-8, where someone wrote it.
+	wasUTF8 := utf8.Valid(data)
+	if bad := bytes.IndexFunc(text, func(r rune) bool { return r == 0 || r == utf8.RuneError && !wasUTF8 }); bad >= 0 {
+		return nil, LineError{lineAt(text, bad), "it is not UTF-8 text, nor UTF-16 with a byte-order mark; save it as UTF-8"}
 	}
 	return text, nil
 }
 
-func lineBreaks(text []byte) int { return bytes.Count(text, []byte("\n")) }
+// lineAt is the line, from 1, that holds an offset.
+func lineAt(text []byte, offset int) int { return 1 + bytes.Count(text[:offset], []byte("\n")) }

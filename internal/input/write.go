@@ -1,48 +1,22 @@
 package input
 
 import (
-	"encoding/json"
 	"math"
-	"reflect"
-	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 )
 
-// AsYAML writes parsed JSON so that ParseFile reads the same from it. For the few strings that the encoder would
-// change it writes JSON, which is YAML too.
+// AsYAML writes parsed JSON so that ParseFile reads the same from it. It uses v4 of the library, as v3 changes some strings of several lines.
 func AsYAML(value any) string {
-	var text strings.Builder
-	encoder := yaml.NewEncoder(&text)
-	encoder.SetIndent(2)
-	if encoder.Encode(withIntegers(value)) == nil && encoder.Close() == nil {
-		if again, err := ParseFile([]byte(text.String())); err == nil && reflect.DeepEqual(again, value) {
-			return text.String()
-		}
-	}
-	indented, _ := json.MarshalIndent(value, "", "  ") // What was parsed from JSON encodes.
-	return string(indented) + "\n"
+	// What was parsed from JSON or YAML encodes.
+	text, _ := yaml.Dump(mapScalars(value, asInteger), yaml.WithV3Defaults(), yaml.WithIndent(2), yaml.WithLineWidth(-1))
+	return string(text)
 }
 
-// withIntegers keeps 10000000 from being written as 1e+07.
-func withIntegers(value any) any {
-	switch value := value.(type) {
-	case float64:
-		if value == math.Trunc(value) && math.Abs(value) < 1<<53 {
-			return int64(value)
-		}
-	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = withIntegers(item)
-		}
-		return items
-	case map[string]any:
-		object := map[string]any{}
-		for key, member := range value {
-			object[key] = withIntegers(member)
-		}
-		return object
+// asInteger keeps 10000000 from being written as 1e+07.
+func asInteger(scalar any) any {
+	if number, isNumber := scalar.(float64); isNumber && number == math.Trunc(number) && math.Abs(number) < 1<<53 {
+		return int64(number)
 	}
-	return value
+	return scalar
 }

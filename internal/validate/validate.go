@@ -21,7 +21,7 @@ func Request(body any) input.Errors {
 	fields, _ := body.(map[string]any)
 	spec := fields["spec"]
 	delete(fields, "spec")
-	faults := RequestSchema.Validate(body)
+	errs := RequestSchema.Validate(body)
 	if spec == nil || spec == "" {
 		spec = map[string]any{}
 	}
@@ -31,26 +31,26 @@ func Request(body any) input.Errors {
 	kindName, _ := fields["kind"].(string)
 	chosen := all.Named(kindName)
 	if chosen == nil {
-		return faults
+		return errs
 	}
 	applies := fields["action"] == nil || fields["action"] == kind.ActionApply
 	if fields["adopt"] == true && !applies {
-		faults.Add("/adopt", "goes only with the action apply")
+		errs.Add("/adopt", "goes only with the action apply")
 	}
 	// A removal or a release that names its enablement needs no spec.
 	if given, isObject := spec.(map[string]any); isObject && len(given) == 0 && !applies && fields["name"] != nil {
-		return faults
+		return errs
 	}
-	faults.Merge("/spec", Spec(chosen, spec))
-	return faults
+	errs.Merge("/spec", Spec(chosen, spec))
+	return errs
 }
 
 // Spec lists what is wrong with a parsed spec, which it normalises in place.
 func Spec(chosen kind.Kind, spec any) input.Errors {
-	faults := chosen.Describe().Spec.Validate(spec)
+	errs := chosen.Describe().Spec.Validate(spec)
 	text, _ := json.Marshal(spec) // What was parsed from JSON encodes.
-	faults.Merge("", chosen.Validate(text))
-	return faults
+	errs.Merge("", chosen.Validate(text))
+	return errs
 }
 
 // BatchSchema is the schema of a batch's body.
@@ -67,15 +67,15 @@ func Batch(body any) input.Errors {
 		return BatchSchema.Validate(body)
 	}
 	fields["requests"] = []any{}
-	faults := BatchSchema.Validate(body)
+	errs := BatchSchema.Validate(body)
 	if fields["requests"] = requests; len(requests) > MaxBatch {
-		faults.Add("/requests", "may hold up to %d requests", MaxBatch)
-		return faults
+		errs.Add("/requests", "may hold up to %d requests", MaxBatch)
+		return errs
 	}
 	for i, request := range requests {
-		faults.Merge(PointerInBatch(i), Request(request))
+		errs.Merge(PointerInBatch(i), Request(request))
 	}
-	return faults
+	return errs
 }
 
 // PointerInBatch is the JSON pointer of one of a batch's requests.
@@ -92,25 +92,25 @@ func Rollout(body any) input.Errors {
 		fields["patch"] = map[string]any{}
 	}
 	// A null in a selector is refused, since to drop it would select more.
-	var faults input.Errors
+	var errs input.Errors
 	if selector, given := fields["selector"].(map[string]any); given {
-		faults.Merge("/selector", input.Schema("Selector").ValidateStrictly(selector))
+		errs.Merge("/selector", input.Schema("Selector").ValidateStrictly(selector))
 	}
-	faults.Merge("", RolloutSchema.Validate(body))
+	errs.Merge("", RolloutSchema.Validate(body))
 	if soak, given := fields["soak"].(string); given {
 		if _, err := (waves.Rollout{Soak: soak}).SoakTime(); err != nil {
-			faults.Add("/soak", "%v, or 0s", err)
+			errs.Add("/soak", "%v, or 0s", err)
 		}
 	}
 	if fields["name"] == waves.EveryName && fields["create"] == true {
-		faults.Add("/create", "needs one name, and not *")
+		errs.Add("/create", "needs one name, and not *")
 	}
 	kindName, _ := fields["kind"].(string)
 	if chosen := all.Named(kindName); chosen != nil && isObject {
-		faults.Merge("/patch", chosen.Describe().Spec.NormalisePatch(patch))
+		errs.Merge("/patch", chosen.Describe().Spec.NormalisePatch(patch))
 		fields["patch"] = patch
 	}
-	return faults
+	return errs
 }
 
 // Body validates a parsed body of any schema, with the specs within it.

@@ -24,21 +24,19 @@ func karpenterWith(spec string) string { return requestOf("karpenter", spec) }
 
 func poolWith(spec string) string { return requestOf("node-pool", spec) }
 
-func inUTF16(text string, order unicode.Endianness, mark unicode.BOMPolicy) string {
-	wide, _ := unicode.UTF16(order, mark).NewEncoder().String(text)
+func inUTF16(text string, order unicode.Endianness) string {
+	wide, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(text)
 	return wide
 }
 
 // forms holds requests as people write them, each with the body that it must come to, byte for byte.
 var forms = map[string]struct{ written, clean string }{
-	"a byte-order mark":     {"\ufeff" + poolYAML, poolJSON},
-	"a mark before JSON":    {"\ufeff" + poolJSON, poolJSON},
-	"UTF-16LE":              {inUTF16(poolYAML, unicode.LittleEndian, unicode.UseBOM), poolJSON},
-	"UTF-16BE":              {inUTF16(poolJSON, unicode.BigEndian, unicode.UseBOM), poolJSON},
-	"UTF-16LE with no mark": {inUTF16(poolJSON, unicode.LittleEndian, unicode.IgnoreBOM), poolJSON},
-	"UTF-16BE with no mark": {inUTF16(poolYAML, unicode.BigEndian, unicode.IgnoreBOM), poolJSON},
-	"CRLF":                  {strings.ReplaceAll(poolYAML, "\n", "\r\n"), poolJSON},
-	"empty documents":       {"---\n# Nothing\n---\n" + poolYAML + "---\n", poolJSON},
+	"a byte-order mark":  {"\ufeff" + poolYAML, poolJSON},
+	"a mark before JSON": {"\ufeff" + poolJSON, poolJSON},
+	"UTF-16LE":           {inUTF16(poolYAML, unicode.LittleEndian), poolJSON},
+	"UTF-16BE":           {inUTF16(poolJSON, unicode.BigEndian), poolJSON},
+	"CRLF":               {strings.ReplaceAll(poolYAML, "\n", "\r\n"), poolJSON},
+	"empty documents":    {"---\n# Nothing\n---\n" + poolYAML + "---\n", poolJSON},
 	"anchors and merges": {
 		karpenterWith(`tags: &a {a: x, b: x}, iam_role_tags: &b {b: y, c: y}, node_iam_role_tags: {a: z, <<: [*a, *b]}`),
 		karpenterWith(`"iam_role_tags":{"b":"y","c":"y"},"node_iam_role_tags":{"a":"z","b":"x","c":"y"},"tags":{"a":"x","b":"x"}`),
@@ -96,8 +94,8 @@ var forms = map[string]struct{ written, clean string }{
 
 func checked(t *testing.T, body any, check func(any) input.Errors) string {
 	t.Helper()
-	if faults := check(body); faults != nil {
-		t.Fatal(faults)
+	if errs := check(body); errs != nil {
+		t.Fatal(errs)
 	}
 	text, err := json.Marshal(body)
 	if err != nil {

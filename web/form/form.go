@@ -3,13 +3,12 @@
 package form
 
 import (
-	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/fitout-eks/fitout/internal/input"
+	"github.com/fitout-eks/fitout/internal/kind/all"
 )
 
 // Control is how a field is typed in.
@@ -111,13 +110,13 @@ type Form struct {
 
 // Of makes a blank form for a schema.
 func Of(name input.Schema) *Form {
-	return &Form{Fields: fieldsOf(schemas()[string(name)], ""), schema: name}
+	return &Form{Fields: fieldsOf(name.Describe(), ""), schema: name}
 }
 
 // OfRequest makes a blank form for the spec of a request, and for its name, its reason and whether it adopts.
 func OfRequest(kind string) *Form {
 	request := Of("NewRequest")
-	spec := newField(schemas()[string(specSchema(kind))], "", "spec")
+	spec := newField(all.Describe(kind).Spec.Describe(), "", "spec")
 	spec.Required, spec.Switched = true, false
 	request.Field("name").Description = "Tells several of one kind apart. When unset, the node group or service account, or else `default`."
 	request.Field("reason").Control, request.Field("adopt").Default = LongText, "false"
@@ -141,79 +140,14 @@ func (f *Form) Without(names ...string) *Form {
 	return f
 }
 
-func fieldsOf(object schema, prefix string) []*Field {
-	var fields []*Field
-	for _, property := range object.Properties {
-		field := newField(property.resolved(), prefix, property.key)
-		field.Required = slices.Contains(object.Required, field.Key)
-		field.Common = field.Required || slices.Contains(object.Common, field.Key)
-		fields = append(fields, field)
-	}
-	rank := func(field *Field) int {
-		if at := slices.Index(object.Common, field.Key); at >= 0 {
-			return at
-		}
-		return len(object.Common)
-	}
-	slices.SortStableFunc(fields, func(a, b *Field) int { return rank(a) - rank(b) })
-	return fields
-}
-
-// A string that may be longer than any ARN or URL is a document.
-const longestLine = 2048
-
-func newField(s schema, prefix, key string) *Field {
-	field := &Field{Name: prefix + key, Key: key, Label: labelOf(key), Description: s.Description, Options: s.Enum, pattern: s.Pattern}
-	if s.Default != nil {
-		field.Default = fmt.Sprint(s.Default)
-	}
-	if _, isList := s.Default.([]any); isList {
-		field.Default = strings.ReplaceAll(strings.Trim(field.Default, "[]"), " ", ", ")
-	}
-	members, isMap := s.Members.(map[string]any)
-	memberRef, _ := members["$ref"].(string)
-	switch {
-	case len(s.Enum) > 0:
-		field.Control = Choice
-	case s.Type == "boolean":
-		field.Control, field.Options = Boolean, []string{"true", "false"}
-	case s.Type == "integer":
-		field.Control = Integer
-	case s.Type == "string":
-		field.TakesEmpty = strings.Contains(s.Description, "`\"\"`") || s.Default != nil && s.MinLength == 0 && field.fits("")
-		if s.MaxLength > longestLine {
-			field.Control = LongText
-		}
-	case len(s.Properties) > 0:
-		field.Control, field.Switched, field.Default = Group, s.Default == nil, ""
-		field.Fields = fieldsOf(s, field.Name+".")
-	case isMap && schema{Ref: memberRef}.resolved().Type != "object":
-		field.Control = Pairs
-	case s.Items != nil && len(s.Items.resolved().Enum) > 0:
-		field.Control, field.Options = Ticks, s.Items.resolved().Enum
-	case s.Items != nil && s.Items.resolved().Type == "string" && s.Items.resolved().MaxLength <= longestLine:
-		field.Control = Lines
-	default:
-		field.Control = YAML
-		if s.Items != nil {
-			for _, property := range s.Items.resolved().Properties {
-				field.ItemKeys = append(field.ItemKeys, property.key)
-			}
-		}
-	}
-	return field
-}
-
-func (f *Field) fits(text string) bool { return regexp.MustCompile(f.pattern).MatchString(text) }
-
 // All lists every field, each group before its own.
 func (f *Form) All() []*Field { return flatten(f.Fields) }
 
-func flatten(fields []*Field) (all []*Field) {
+func flatten(fields []*Field) (flat []*Field) {
 	for _, field := range fields {
-		all = append(append(all, field), flatten(field.Fields)...)
+		flat = append(append(flat, field), flatten(field.Fields)...)
 	}
-	return all
+	return flat
 }
 
 // Field finds one by its name, or gives nil.

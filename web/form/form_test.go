@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/fitout-eks/fitout/internal/input"
+	"github.com/fitout-eks/fitout/internal/kind/all"
 )
 
 func parse(t *testing.T, text string) map[string]any {
@@ -35,11 +36,12 @@ func sent(f *Form) url.Values {
 
 func TestEveryKindHasAFormWithCommonFieldsFirst(t *testing.T) {
 	for _, kind := range Kinds() {
-		described, fields := schemas()[string(specSchema(kind))], OfRequest(kind).Field("spec").Fields
-		if len(described.Common) == 0 || len(fields) != len(described.Properties) {
-			t.Fatalf("%s has %d fields, and the common ones %v", kind, len(fields), described.Common)
+		described, fields := all.Describe(kind).Spec.Describe(), OfRequest(kind).Field("spec").Fields
+		common, _ := described.Extensions[input.CommonExtension].([]any)
+		if len(common) == 0 || len(fields) != len(described.Properties) {
+			t.Fatalf("%s has %d fields, and the common ones %v", kind, len(fields), common)
 		}
-		for i, key := range described.Common {
+		for i, key := range common {
 			if fields[i].Key != key || !fields[i].Common {
 				t.Errorf("field %d of %s is %s, want the common field %s", i, kind, fields[i].Key, key)
 			}
@@ -63,9 +65,9 @@ func TestReadingWhatWasTyped(t *testing.T) {
 		{"lines and pairs", "node-pool", "spec.alarms=a+b%0D%0A%0D%0A+7&spec.tags=k+=+a=b%0Ae=", `{alarms: [a b, "7"], tags: {k: a=b, e: ""}}`},
 	} {
 		values, _ := url.ParseQuery(c.typed)
-		body, faults := OfRequest(c.kind).Take(values).Body()
-		if diff := cmp.Diff(parse(t, "spec: "+c.want), body); diff != "" || faults != nil {
-			t.Errorf("%s: %v\n%s", c.name, faults, diff)
+		body, errs := OfRequest(c.kind).Take(values).Body()
+		if diff := cmp.Diff(parse(t, "spec: "+c.want), body); diff != "" || errs != nil {
+			t.Errorf("%s: %v\n%s", c.name, errs, diff)
 		}
 	}
 }
@@ -79,9 +81,9 @@ func TestAwkwardValuesSurviveTheFormAndTheYAML(t *testing.T) {
 			"user_data": text, "alarms": []any{text, "b"}, "remove_labels": []any{}, "labels": map[string]any{text: text}, "tags": map[string]any{},
 			"taints": []any{map[string]any{text: text}}, "disk": map[string]any{}, "max_size": 1e7,
 		}}
-		again, faults := OfRequest("node-pool").Take(sent(OfRequest("node-pool").Show(body))).Body()
-		if diff := cmp.Diff(body, again); diff != "" || faults != nil {
-			t.Errorf("%q through the form: %v\n%s", text, faults, diff)
+		again, errs := OfRequest("node-pool").Take(sent(OfRequest("node-pool").Show(body))).Body()
+		if diff := cmp.Diff(body, again); diff != "" || errs != nil {
+			t.Errorf("%q through the form: %v\n%s", text, errs, diff)
 		}
 		if diff := cmp.Diff(body, parse(t, input.AsYAML(body))); diff != "" {
 			t.Errorf("%q through YAML:\n%s", text, diff)
@@ -94,10 +96,10 @@ func TestErrorsStandBesideTheirFields(t *testing.T) {
 		"spec.min_size": {"two"}, "spec.tags": {"a=1\nb"}, "spec.labels": {"a=1\na=2"}, "spec.taints": {"- [x"}, "spec.user_data": {"\x00"},
 		"spec.waivers": {strings.Repeat("[", 63) + strings.Repeat("]", 63)},
 	})
-	_, faults := f.Body()
-	faults.Add("/spec/alarms/1", "is odd")
-	faults.Add("/cluster", "is required")
-	f.Blame(faults)
+	_, errs := f.Body()
+	errs.Add("/spec/alarms/1", "is odd")
+	errs.Add("/cluster", "is required")
+	f.Blame(errs)
 	for name, want := range map[string]string{
 		"min_size": "whole number", "tags": "line 2", "labels": "repeats", "taints": "not usable YAML", "user_data": "NUL", "waivers": "nested", "alarms": "item 2: is odd",
 	} {

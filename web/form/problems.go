@@ -16,13 +16,13 @@ type Problem struct {
 }
 
 // Blame puts each error beside the innermost field that holds what it points to.
-func (f *Form) Blame(faults input.Errors) {
+func (f *Form) Blame(errs input.Errors) {
 	fields := f.All()
-	for _, fault := range faults {
-		problem := Problem{Detail: strings.TrimSpace(strings.TrimPrefix(fault.Pointer, "/") + " " + fault.Detail)}
+	for _, bad := range errs {
+		problem := Problem{Detail: strings.TrimSpace(strings.TrimPrefix(bad.Pointer, "/") + " " + bad.Detail)}
 		for _, field := range fields {
-			if within, holds := strings.CutPrefix(fault.Pointer+"/", field.pointer()+"/"); holds {
-				problem = Problem{Field: field, Detail: field.place(within) + fault.Detail}
+			if within, holds := strings.CutPrefix(bad.Pointer+"/", field.pointer()+"/"); holds {
+				problem = Problem{Field: field, Detail: field.describePath(within) + bad.Detail}
 			}
 		}
 		if problem.Field != nil {
@@ -32,19 +32,17 @@ func (f *Form) Blame(faults input.Errors) {
 	}
 }
 
-var pointerUnescapes = strings.NewReplacer("~1", "/", "~0", "~")
-
-// place words the rest of a pointer, such as 0/actions/, for someone who counts from one.
-func (f *Field) place(within string) string {
+// describePath words the rest of a pointer, such as 0/actions/, for someone who counts from one.
+func (f *Field) describePath(within string) string {
 	if within == "" {
 		return ""
 	}
-	keys := strings.Split(strings.TrimSuffix(within, "/"), "/")
+	keys := input.PointerKeys("/" + strings.TrimSuffix(within, "/"))
 	for i, key := range keys {
 		if index, err := strconv.Atoi(key); err == nil && f.Control != Pairs {
 			keys[i] = fmt.Sprint("item ", index+1)
 		} else {
-			keys[i] = fmt.Sprintf("%.100s", pointerUnescapes.Replace(key))
+			keys[i] = fmt.Sprintf("%.100s", key)
 		}
 	}
 	return strings.Join(keys, ", ") + ": "

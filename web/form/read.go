@@ -12,20 +12,20 @@ import (
 
 // Body is what has been typed, as the API would parse it. Its errors are the controls that cannot be read, which it leaves out.
 func (f *Form) Body() (map[string]any, input.Errors) {
-	var faults input.Errors
-	return readObject(f.Fields, &faults), faults
+	var errs input.Errors
+	return readObject(f.Fields, &errs), errs
 }
 
-// Decode checks what has been typed against the form's schema, and fills a type of the API with it.
+// Decode validates what has been typed against the form's schema, and fills a type of the API with it.
 func (f *Form) Decode(into any) error {
-	body, faults := f.Body()
+	body, errs := f.Body()
 	for _, field := range f.Fields { // A form may require more than its schema does.
 		if field.Required && body[field.Key] == nil {
-			faults.Add(field.pointer(), "is required")
+			errs.Add(field.pointer(), "is required")
 		}
 	}
-	faults.Merge("", f.schema.Validate(body))
-	if err := faults.OrNil(); err != nil {
+	errs.Merge("", f.schema.Validate(body))
+	if err := errs.OrNil(); err != nil {
 		return err
 	}
 	text, err := json.Marshal(body)
@@ -38,15 +38,15 @@ func (f *Form) Decode(into any) error {
 	return nil
 }
 
-func readObject(fields []*Field, faults *input.Errors) map[string]any {
+func readObject(fields []*Field, errs *input.Errors) map[string]any {
 	object := map[string]any{}
 	for _, field := range fields {
 		if field.Control == Group {
 			if field.Required || field.IsSet() {
-				object[field.Key] = readObject(field.Fields, faults)
+				object[field.Key] = readObject(field.Fields, errs)
 			}
 		} else if value, err := field.read(); err != nil {
-			faults.Add(field.pointer(), "%v", err)
+			errs.Add(field.pointer(), "%v", err)
 		} else if value != nil {
 			object[field.Key] = value
 		}
@@ -89,7 +89,7 @@ func (f *Field) readText() any {
 		return exact
 	}
 	text := f.Typed
-	if trimmed := strings.TrimSpace(text); trimmed != text && !f.fits(text) {
+	if trimmed := strings.TrimSpace(text); trimmed != text && !f.matchesPattern(text) {
 		text = trimmed // What is pasted often has a space at its end.
 	}
 	if text == "" && !f.Empty {
@@ -101,7 +101,7 @@ func (f *Field) readText() any {
 func (f *Field) readYAML() (any, error) {
 	value, err := input.ParseFile([]byte(f.Typed))
 	if err != nil {
-		return nil, fmt.Errorf("is not usable YAML: %.300s", strings.TrimPrefix(err.Error(), "yaml: "))
+		return nil, fmt.Errorf("is not usable YAML: %.300s", err.Error())
 	}
 	if strings.Count(f.pointer(), "/")+depth(value) > input.MaxDepth {
 		return nil, fmt.Errorf("is nested over %d levels", input.MaxDepth)
@@ -127,8 +127,8 @@ func depth(value any) (deepest int) {
 
 func readLines(text string) (items []any) {
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line != "" {
-			items = append(items, line)
+		if item := strings.TrimSpace(line); item != "" {
+			items = append(items, item)
 		}
 	}
 	return items
@@ -141,7 +141,8 @@ func readPairs(text string) (map[string]any, error) {
 			continue
 		}
 		key, value, found := strings.Cut(line, "=")
-		if key = strings.TrimSpace(key); !found || key == "" {
+		key = strings.TrimSpace(key)
+		if !found || key == "" {
 			return nil, fmt.Errorf("must have key=value on each line, and line %d does not", i+1)
 		} else if _, repeated := pairs[key]; repeated {
 			return nil, fmt.Errorf("repeats a key on line %d", i+1)

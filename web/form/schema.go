@@ -2,88 +2,74 @@ package form
 
 import (
 	"fmt"
-	"path"
+	"regexp"
+	"slices"
 	"strings"
-	"sync"
 
-	"go.yaml.in/yaml/v3"
+	"github.com/getkin/kin-openapi/openapi3"
+	"github.com/samber/lo"
 
-	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/input"
 )
 
-// schema is what a form needs of one in the OpenAPI document.
-type schema struct {
-	Ref         string `yaml:"$ref"`
-	Type        string
-	Description string
-	Pattern     string
-	Default     any
-	Enum        []string
-	Required    []string
-	Common      []string `yaml:"x-common"`
-	MinLength   int      `yaml:"minLength"`
-	MaxLength   int      `yaml:"maxLength"`
-	Items       *schema
-	Properties  properties
-	// Members is false, absent, or the schema of a map's values.
-	Members any `yaml:"additionalProperties"`
-}
-
-type property struct {
-	key string
-	schema
-}
-
-// properties keep the document's order, which puts fields that belong together side by side.
-type properties []property
-
-func (p *properties) UnmarshalYAML(node *yaml.Node) error {
-	for i := 0; i < len(node.Content); i += 2 {
-		next := property{key: node.Content[i].Value}
-		if err := node.Content[i+1].Decode(&next.schema); err != nil {
-			return err
-		}
-		*p = append(*p, next)
+// fieldsOf has a field for each property of an object: the common ones first, and the rest in the document's order.
+func fieldsOf(object *openapi3.Schema, prefix string) (fields []*Field) {
+	listed, _ := object.Extensions[input.CommonExtension].([]any)
+	common, _ := lo.FromAnySlice[string](listed)
+	for _, key := range lo.Union(common, input.PropertyNames(object)) {
+		field := newField(object.Properties[key].Value, prefix, key)
+		field.Required = slices.Contains(object.Required, key)
+		field.Common = field.Required || slices.Contains(common, key)
+		fields = append(fields, field)
 	}
-	return nil
+	return fields
 }
 
-var schemas = sync.OnceValue(func() map[string]schema {
-	var document struct {
-		Components struct{ Schemas map[string]schema }
+func newField(s *openapi3.Schema, prefix, key string) *Field {
+	field := &Field{Name: prefix + key, Key: key, Label: labelOf(key), Description: s.Description, Default: defaultOf(s), pattern: s.Pattern}
+	switch values := s.AdditionalProperties.Schema; {
+	case len(s.Enum) > 0:
+		field.Control, field.Options = Choice, input.EnumOf(s)
+	case s.Type.Is("boolean"):
+		field.Control, field.Options = Boolean, []string{"true", "false"}
+	case s.Type.Is("integer"):
+		field.Control = Integer
+	case s.Type.Is("string"):
+		field.Control, field.TakesEmpty = lo.Ternary(isLine(s), Text, LongText), s.Extensions[input.AllowEmptyExtension] == true
+	case len(s.Properties) > 0:
+		field.Control, field.Switched, field.Default = Group, s.Default == nil, ""
+		field.Fields = fieldsOf(s, field.Name+".")
+	case values != nil && !values.Value.Type.Is("object"):
+		field.Control = Pairs
+	case s.Items == nil:
+		field.Control = YAML
+	case len(s.Items.Value.Enum) > 0:
+		field.Control, field.Options = Ticks, input.EnumOf(s.Items.Value)
+	case isLine(s.Items.Value):
+		field.Control = Lines
+	default:
+		field.Control, field.ItemKeys = YAML, input.PropertyNames(s.Items.Value)
 	}
-	if err := yaml.Unmarshal(api.Document, &document); err != nil {
-		panic(fmt.Sprintf("reading the embedded OpenAPI document: %v", err))
-	}
-	return document.Components.Schemas
-})
-
-func (s schema) resolved() schema {
-	if s.Ref != "" {
-		return schemas()[path.Base(s.Ref)]
-	}
-	return s
+	return field
 }
 
-// Kinds lists what can be enabled.
-func Kinds() []string { return Values("Kind") }
-
-// specSchema goes by the name: that of node-pool is NodePoolSpec.
-func specSchema(kind string) input.Schema {
-	for name := range schemas() {
-		if strings.EqualFold(name, strings.ReplaceAll(kind, "-", "")+"Spec") {
-			return input.Schema(name)
-		}
+func defaultOf(s *openapi3.Schema) string {
+	switch value := s.Default.(type) {
+	case nil:
+		return ""
+	case []any:
+		return strings.Join(lo.Map(value, func(item any, _ int) string { return fmt.Sprint(item) }), ", ")
 	}
-	return ""
+	return fmt.Sprint(s.Default)
 }
 
-// About says what a kind is for, in the first sentence of its schema's description.
-func About(kind string) string {
-	first, _, _ := strings.Cut(schemas()[string(specSchema(kind))].Description, ". ")
-	return first + "."
+// A string that may be longer than any ARN or URL is a document.
+const maxLineLength = 2048
+
+func isLine(s *openapi3.Schema) bool {
+	return s.Type.Is("string") && lo.FromPtr(s.MaxLength) <= maxLineLength
 }
 
-// Values lists those of an enumeration, such as RequestState.
-func Values(name input.Schema) []string { return schemas()[string(name)].Enum }
+func (f *Field) matchesPattern(text string) bool {
+	return regexp.MustCompile(f.pattern).MatchString(text)
+}

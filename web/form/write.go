@@ -35,7 +35,8 @@ func (f *Field) show(value any) {
 		showObject(f.Fields, object)
 	case Text, LongText, Choice:
 		text, _ := value.(string)
-		if f.Typed, f.Empty = withPlainLineEnds(text), text == ""; f.Typed != text {
+		f.Typed, f.Empty = withPlainLineEnds(text), text == ""
+		if f.Typed != text {
 			f.Exact = asJSON(text)
 		}
 	case Integer, Boolean:

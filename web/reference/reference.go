@@ -1,126 +1,99 @@
-// Package reference reads the OpenAPI document for people: in its own order, and with shared parts put in place.
+// Package reference arranges the OpenAPI document for the pages that show it: in its own order, and with shared parts put in place.
 package reference
 
 import (
-	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 	"sync"
 
-	"go.yaml.in/yaml/v3"
+	"github.com/getkin/kin-openapi/openapi3"
+	"github.com/samber/lo"
 
-	"github.com/fitout-eks/fitout/api"
+	"github.com/fitout-eks/fitout/internal/input"
 )
 
 // Document is the whole reference.
 type Document struct {
-	Info    struct{ Description string }
-	Tags    []struct{ Name, Description string }
-	Routes  []Route           `yaml:"-"`
-	Schemas map[string]Schema `yaml:"-"`
+	Info    *openapi3.Info
+	Tags    openapi3.Tags
+	Routes  []Route
+	Schemas map[string]Schema
 }
 
 // Route is one method of one path.
 type Route struct {
-	Method, Path         string `yaml:"-"`
-	ID                   string `yaml:"operationId"`
+	ID, Method, Path     string
 	Tags                 []string
 	Summary, Description string
-	Security             *[]struct{}
 	Parameters           []Parameter
-	Body                 Message `yaml:"requestBody"`
-	Responses            Ordered[Message]
+	Body                 Message
+	Responses            []Entry[Message]
 }
 
 // Parameter is in the path, the query or a header.
 type Parameter struct {
-	Ref                   string `yaml:"$ref"`
 	Name, In, Description string
 	Required              bool
 	Schema                Schema
 }
 
-// Message is a body or an answer.
+// Message is a request's body or a response.
 type Message struct {
-	Ref         string `yaml:"$ref"`
 	Description string
-	Content     Ordered[struct{ Schema Schema }]
+	Content     []Entry[MediaType]
 }
 
-// Ordered is a mapping that keeps its order.
-type Ordered[T any] []Entry[T]
+// MediaType is a message's content in one format.
+type MediaType struct{ Schema Schema }
 
-// Entry is one of a mapping's.
+// Entry is one of a mapping's, in a list that keeps their order.
 type Entry[T any] struct {
 	Name  string
 	Value T
 }
 
-// UnmarshalYAML reads a mapping.
-func (o *Ordered[T]) UnmarshalYAML(node *yaml.Node) error {
-	for pair := range slices.Chunk(node.Content, 2) {
-		entry := Entry[T]{Name: pair[0].Value}
-		if err := pair[1].Decode(&entry.Value); err != nil {
-			return fmt.Errorf("reading %s: %w", entry.Name, err)
-		}
-		*o = append(*o, entry)
-	}
-	return nil
-}
-
-type components struct {
-	Schemas       map[string]Schema
-	Parameters    map[string]Parameter
-	RequestBodies map[string]Message `yaml:"requestBodies"`
-	Responses     map[string]Message
-}
-
 // Read gives the document of this binary.
 var Read = sync.OnceValues(func() (Document, error) {
-	var file struct {
-		Document `yaml:",inline"`
-		Paths    Ordered[struct {
-			Parameters []Parameter
-			Methods    map[string]Route `yaml:",inline"`
-		}]
-		Components components
-	}
-	if err := yaml.Unmarshal(api.Document, &file); err != nil {
-		return Document{}, fmt.Errorf("reading the OpenAPI document: %w", err)
-	}
-	file.Schemas = file.Components.Schemas
-	for _, item := range file.Paths {
-		for _, method := range slices.Sorted(maps.Keys(item.Value.Methods)) {
-			route := item.Value.Methods[method]
-			route.Method, route.Path = strings.ToUpper(method), item.Name
-			route.Parameters = slices.Concat(item.Value.Parameters, route.Parameters)
-			file.Components.resolve(&route)
-			file.Routes = append(file.Routes, route)
+	source := input.OpenAPI()
+	schemas := lo.MapValues(source.Components.Schemas, func(ref *openapi3.SchemaRef, _ string) Schema { return newSchema(ref) })
+	document := Document{Info: source.Info, Tags: source.Tags, Schemas: schemas}
+	for _, path := range input.InDocumentOrder(source.Paths.Map(), func(item *openapi3.PathItem) *openapi3.Origin { return item.Origin }) {
+		item := source.Paths.Value(path)
+		for _, method := range slices.Sorted(maps.Keys(item.Operations())) {
+			document.Routes = append(document.Routes, newRoute(method, path, item))
 		}
 	}
-	return file.Document, nil
+	return document, nil
 })
 
-func (c components) resolve(route *Route) {
-	for i, parameter := range route.Parameters {
-		if parameter.Ref != "" {
-			route.Parameters[i] = c.Parameters[path.Base(parameter.Ref)]
-		}
+func newRoute(method, path string, item *openapi3.PathItem) Route {
+	operation := item.GetOperation(method)
+	route := Route{ID: operation.OperationID, Method: method, Path: path, Tags: operation.Tags, Summary: operation.Summary, Description: operation.Description}
+	for _, ref := range slices.Concat(item.Parameters, operation.Parameters) {
+		p := ref.Value
+		route.Parameters = append(route.Parameters, Parameter{p.Name, p.In, p.Description, p.Required, newSchema(p.Schema)})
 	}
-	if route.Body.Ref != "" {
-		route.Body = c.RequestBodies[path.Base(route.Body.Ref)]
+	if body := operation.RequestBody; body != nil {
+		route.Body = newMessage(body.Value.Description, body.Value.Content)
 	}
-	for i, answer := range route.Responses {
-		if answer.Value.Ref != "" {
-			route.Responses[i].Value = c.Responses[path.Base(answer.Value.Ref)]
-		}
+	for _, status := range slices.Sorted(maps.Keys(operation.Responses.Map())) {
+		response := operation.Responses.Value(status).Value
+		route.Responses = append(route.Responses, Entry[Message]{status, newMessage(lo.FromPtr(response.Description), response.Content)})
 	}
+	return route
+}
+
+func newMessage(description string, content openapi3.Content) Message {
+	message := Message{Description: description}
+	for _, name := range slices.Sorted(maps.Keys(content)) {
+		message.Content = append(message.Content, Entry[MediaType]{name, MediaType{newSchema(content[name].Schema)}})
+	}
+	return message
 }
 
 // IsPublic holds for a route that needs no token.
-func (r Route) IsPublic() bool { return r.Security != nil && len(*r.Security) == 0 }
+func (r Route) IsPublic() bool { return input.OperationAt(r.Method, r.Path).Public }
 
 // Curl is a command that calls the route, with the example of its body.
 func (d Document) Curl(route Route) string {
