@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fitout-eks/fitout/api"
+	"github.com/fitout-eks/fitout/internal/cli/requestfile"
 	"github.com/fitout-eks/fitout/internal/english"
 )
 
@@ -150,7 +151,7 @@ const withheldOffer = "Its request is withheld, since it holds free-form text, w
 
 // showOffers gives one request for each enablement, which is all that apply takes.
 func (a *app) showOffers(assessments []api.Assessment) error {
-	requests, remarks, offered := []api.NewRequest{}, []string{}, map[enablement]string{}
+	requests, remarks, offered := []api.NewRequest{}, []string{}, map[requestfile.Enablement]string{}
 	for _, assessment := range assessments {
 		for _, advice := range assessment.Findings {
 			if advice.Withheld != nil {
@@ -160,7 +161,7 @@ func (a *app) showOffers(assessments []api.Assessment) error {
 				continue
 			}
 			body, _ := json.Marshal(advice.Request) // It was decoded from JSON.
-			key := enablement{assessment.ClusterID, string(advice.Request.Kind), lo.FromPtr(advice.Request.Name)}
+			key := requestfile.Enablement{Cluster: assessment.ClusterID, Kind: string(advice.Request.Kind), Name: lo.FromPtr(advice.Request.Name)}
 			if first, repeats := offered[key]; !repeats {
 				offered[key] = string(body)
 				requests, remarks = append(requests, *advice.Request), append(remarks, assessment.ClusterName+": "+advice.Message)

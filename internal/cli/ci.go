@@ -25,6 +25,10 @@ func storedToken(getenv func(string) string) string { return strings.TrimSpace(g
 func inGitHub(getenv func(string) string) bool { return getenv("GITHUB_ACTIONS") == "true" }
 func inGitLab(getenv func(string) string) bool { return getenv("GITLAB_CI") == "true" }
 
+func inCI(getenv func(string) string) bool {
+	return inGitHub(getenv) || inGitLab(getenv) || getenv("CI")+getenv("JENKINS_URL")+getenv("TF_BUILD") != ""
+}
+
 // findToken takes FITOUT_TOKEN, or else the OIDC tokens of a job in GitHub Actions.
 func findToken(getenv func(string) string, client *http.Client, server string) (tokenSource, error) {
 	token, issuer := storedToken(getenv), getenv("ACTIONS_ID_TOKEN_REQUEST_URL")

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fitout-eks/fitout/api"
+	"github.com/fitout-eks/fitout/internal/cli/requestfile"
 	"github.com/fitout-eks/fitout/internal/input"
 )
 
@@ -77,7 +78,7 @@ func (a *app) readDiscovery(file string, flags discoveryFlags) (wish api.NewDisc
 	if file == "" {
 		return flags.wish()
 	}
-	written, err := a.readOne(file, input.Schema("NewDiscovery").Validate)
+	written, err := requestfile.ReadOne(file, a.In, input.Schema("NewDiscovery").Validate)
 	if err != nil {
 		return wish, err
 	}

@@ -2,11 +2,12 @@ package cli
 
 import (
 	"cmp"
-	"encoding/json"
 
 	"github.com/spf13/cobra"
 
+	"github.com/fitout-eks/fitout/internal/cli/requestfile"
 	"github.com/fitout-eks/fitout/internal/input"
+	"github.com/fitout-eks/fitout/internal/kind/all"
 )
 
 var statesUnder = map[string]input.Schema{"enablement": "EnablementState", "assess": "AssessmentState", "drift": "DriftState", "rollout": "RolloutState"}
@@ -17,9 +18,10 @@ func completeFlags(cmd *cobra.Command) {
 	if cmd.HasParent() {
 		states = cmp.Or(statesUnder[cmd.Parent().Name()], states)
 	}
-	files := cobra.FixedCompletions(fileExtensions, cobra.ShellCompDirectiveFilterFileExt)
+	files := cobra.FixedCompletions(requestfile.Extensions, cobra.ShellCompDirectiveFilterFileExt)
 	for name, complete := range map[string]cobra.CompletionFunc{
-		"kind": valuesOf("Kind"), "action": valuesOf("RequestAction"), "role": valuesOf("Role"), "state": valuesOf(states),
+		"kind":   cobra.FixedCompletions(all.Names(), cobra.ShellCompDirectiveNoFileComp),
+		"action": valuesOf("RequestAction"), "role": valuesOf("Role"), "state": valuesOf(states),
 		"output": outputFormats, "file": files, "config": files, "data-dir": cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 	} {
 		if cmd.Flags().Lookup(name) != nil || cmd.PersistentFlags().Lookup(name) != nil {
@@ -34,11 +36,7 @@ func completeFlags(cmd *cobra.Command) {
 // valuesOf offers the values of one of the API's enumerations.
 func valuesOf(schema input.Schema) cobra.CompletionFunc {
 	return func(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		var values struct{ Enum []string }
-		if json.Unmarshal(schema.Standalone(), &values) != nil {
-			return nil, cobra.ShellCompDirectiveError
-		}
-		return values.Enum, cobra.ShellCompDirectiveNoFileComp
+		return input.EnumOf(schema.Describe()), cobra.ShellCompDirectiveNoFileComp
 	}
 }
 

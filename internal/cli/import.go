@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/yaml"
 
+	"github.com/fitout-eks/fitout/internal/cli/requestfile"
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/tfstate"
 )
@@ -28,7 +29,7 @@ type importReport struct {
 }
 
 type importedRequest struct {
-	enablement
+	requestfile.Enablement
 	From  string   `json:"from"`
 	File  string   `json:"file"`
 	Notes []string `json:"notes"`
@@ -66,7 +67,7 @@ func (a *app) importCommand() *cobra.Command {
 
 func (a *app) readState(path string) (found tfstate.Import, err error) {
 	source := a.In
-	if path == standardInput {
+	if path == requestfile.Stdin {
 		path = "standard input"
 	} else {
 		file, err := os.Open(path)
@@ -112,7 +113,8 @@ func layOut(found tfstate.Import, folder string) (importReport, map[string][]byt
 		}
 		files[file] = append([]byte("# Imported from "+each.From+". Take `adopt` out once the request has succeeded.\n"), text...)
 		report.Requests = append(report.Requests, importedRequest{
-			enablement{request.Cluster, request.Kind, request.EnablementName()}, each.From, file, append([]string{}, each.Notes...),
+			Enablement: requestfile.Enablement{Cluster: request.Cluster, Kind: request.Kind, Name: request.EnablementName()},
+			From:       each.From, File: file, Notes: append([]string{}, each.Notes...),
 		})
 	}
 	return report, files, nil
@@ -139,7 +141,7 @@ func writeFiles(folder string, files map[string][]byte, overwrite bool) error {
 func printImport(p *printer, report importReport) {
 	p.line(0, plain, "Found %s:", english.Count(len(report.Requests), "request"))
 	for _, request := range report.Requests {
-		p.line(1, plain, "%s: %s, from %s", request.File, request.enablement, request.From)
+		p.line(1, plain, "%s: %s, from %s", request.File, request.Enablement, request.From)
 		for _, note := range request.Notes {
 			p.line(2, faint, "Note: %s.", note)
 		}

@@ -72,8 +72,8 @@ func markdownRow(each item) string {
 	if each.Result == resultPending || each.Result == resultRejected {
 		stands = strings.ReplaceAll(string(request.State), "_", " ")
 	}
-	return fmt.Sprintf("| %s | %s | %s | %s | [%s](<%s>) |\n", stands, codeSpan(actionOf(*request)+" "+each.enablement.String()),
-		codeSpan(each.place.String()), steps, codeSpan(request.ID), linkEscapes.Replace(printable(request.URL)))
+	return fmt.Sprintf("| %s | %s | %s | %s | [%s](<%s>) |\n", stands, codeSpan(actionOf(*request)+" "+each.Enablement.String()),
+		codeSpan(each.Position.String()), steps, codeSpan(request.ID), linkEscapes.Replace(printable(request.URL)))
 }
 
 // foldedPlan is a plan that a reader opens with a click.
@@ -88,7 +88,7 @@ func foldPlan(each item, view *planView) foldedPlan {
 		open = " open"
 	}
 	return foldedPlan{
-		opening: fmt.Sprintf("\n<details%s><summary><code>%s</code></summary>\n\n", open, html.EscapeString(inert(shorten(each.enablement.String())))),
+		opening: fmt.Sprintf("\n<details%s><summary><code>%s</code></summary>\n\n", open, html.EscapeString(inert(shorten(each.Enablement.String())))),
 		text: printed(func(p *printer) {
 			p.line(0, plain, "%s", stateSentence(*request))
 			if request.State == api.RequestStateAwaitingApproval {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/fitout-eks/fitout/api"
+	"github.com/fitout-eks/fitout/internal/cli/requestfile"
 )
 
 // result is how a request stands when a command ends. Scripts rely on the values.
@@ -68,23 +69,23 @@ func resultOf(request api.Request) result {
 
 // report is what validate, plan and apply come to.
 type report struct {
-	Result result `json:"result"`
-	Items  []item `json:"items,omitempty"`
-	Errors faults `json:"errors,omitempty"`
+	Result result               `json:"result"`
+	Items  []item               `json:"items,omitempty"`
+	Errors requestfile.Problems `json:"errors,omitempty"`
 }
 
 type item struct {
-	place
-	enablement
+	requestfile.Position
+	requestfile.Enablement
 	Result  result       `json:"result"`
 	Joined  bool         `json:"joined,omitempty"`
 	Request *api.Request `json:"request,omitempty"`
 }
 
 // reportOn takes a request that the command still awaits to have timed out.
-func reportOn(wishes []wish, batch api.Batch, awaits func(api.Request) bool) (r report) {
+func reportOn(written []requestfile.Request, batch api.Batch, awaits func(api.Request) bool) (r report) {
 	for i, request := range batch.Items {
-		stands := item{wishes[i].place(), wishes[i].enablement, resultOf(request), slices.Contains(batch.Joined, request.ID), &request}
+		stands := item{written[i].Position(), written[i].Enablement, resultOf(request), slices.Contains(batch.Joined, request.ID), &request}
 		if awaits(request) {
 			stands.Result = resultTimedOut
 		}
@@ -118,11 +119,11 @@ func (r report) outcome() error {
 	for _, each := range r.Items {
 		switch each.Result {
 		case resultTimedOut:
-			lines = append(lines, fmt.Sprintf("%s: %s", each.place, stillGoing(*each.Request)))
+			lines = append(lines, fmt.Sprintf("%s: %s", each.Position, stillGoing(*each.Request)))
 		case resultFailed:
-			lines = append(lines, fmt.Sprintf("%s: %s Once the cause is fixed: fitout request retry %s", each.place, stateSentence(*each.Request), each.Request.ID))
+			lines = append(lines, fmt.Sprintf("%s: %s Once the cause is fixed: fitout request retry %s", each.Position, stateSentence(*each.Request), each.Request.ID))
 		case resultBlocked, resultRejected:
-			lines = append(lines, fmt.Sprintf("%s: %s", each.place, stateSentence(*each.Request)))
+			lines = append(lines, fmt.Sprintf("%s: %s", each.Position, stateSentence(*each.Request)))
 		}
 	}
 	for i, line := range lines {
@@ -146,11 +147,11 @@ func (a *app) showFailure(command string, err error) error {
 	if a.format == formatMarkdown {
 		return a.write(markdownFailure(command, err))
 	}
-	found, placed := errors.AsType[faults](err)
-	if !placed {
-		found = faults{{Detail: err.Error()}}
+	problems, located := errors.AsType[requestfile.Problems](err)
+	if !located {
+		problems = requestfile.Problems{{Detail: err.Error()}}
 	}
-	failure := report{Result: resultError, Errors: found}
+	failure := report{Result: resultError, Errors: problems}
 	if isTimeout(err) {
 		failure.Result = resultTimedOut
 	}
@@ -160,7 +161,7 @@ func (a *app) showFailure(command string, err error) error {
 func printReport(p *printer, r report) {
 	var rows [][]string
 	for _, each := range r.Items {
-		row := []string{each.Result.words(), each.place.String(), each.enablement.String()}
+		row := []string{each.Result.words(), each.Position.String(), each.Enablement.String()}
 		if each.Request != nil {
 			row = append(row, each.Request.URL)
 		}

@@ -13,15 +13,17 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fitout-eks/fitout/api"
+	"github.com/fitout-eks/fitout/internal/cli/requestfile"
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/input"
+	"github.com/fitout-eks/fitout/internal/kind/all"
 	"github.com/fitout-eks/fitout/internal/validate"
 )
 
 // The fields of a request that each have a flag of their name.
 var requestFlags = map[string]string{
 	"cluster": "the cluster's id, ARN or name",
-	"kind":    "what to enable: karpenter, adot, node-pool or workload-identity",
+	"kind":    "what to enable: " + strings.Join(all.Names(), ", "),
 	"name":    "the enablement's name, where a cluster has several of a kind",
 	"action":  "apply (the default), remove, or release, which forgets the enablement and leaves its resources working",
 	"reason":  "why, for the approver",
@@ -83,23 +85,24 @@ func (a *app) showPlanned(ctx context.Context, client *api.Client, request api.R
 	return a.follow(ctx, client, request, watch)
 }
 
-// requestBody is checked here, since that is what gives a value such as an unquoted 1.10 its meaning.
+// requestBody is validated here, since that is what gives a value such as an unquoted 1.10 its meaning.
 func (a *app) requestBody(cmd *cobra.Command, file, spec string) ([]byte, error) {
 	body := map[string]any{}
-	var written document
+	var written requestfile.Document
 	if file != "" {
-		documents, unreadable := a.readDocuments(file)
+		documents, unreadable := requestfile.ReadDocuments(file, a.In)
 		if unreadable != nil {
 			return nil, unreadable
 		}
 		if len(documents) != 1 {
 			return nil, fmt.Errorf("%s holds %s; this command takes one, and `fitout apply` several", file, english.Count(len(documents), "request"))
 		}
-		var isObject bool
 		written = documents[0]
-		if body, isObject = written.Value.(map[string]any); !isObject {
-			return nil, written.check()
+		fields, isObject := written.Value.(map[string]any)
+		if !isObject {
+			return nil, written.Locate(validate.Request(written.Value))
 		}
+		body = fields
 	}
 	for name := range requestFlags {
 		if flag := cmd.Flag(name); flag.Changed {
@@ -114,23 +117,23 @@ func (a *app) requestBody(cmd *cobra.Command, file, spec string) ([]byte, error)
 		if err != nil {
 			return nil, fmt.Errorf("reading --spec: %w", err)
 		}
-		// An unset shell variable must not pass for a wish for every default.
+		// An unset shell variable must not pass for a spec of all defaults.
 		if len(parsed) != 1 {
 			return nil, errors.New("--spec must hold fields and their values, as in {field: value}")
 		}
 		body["spec"] = parsed[0].Value
 	}
-	var found faults
+	var problems requestfile.Problems
 	for _, bad := range validate.Request(body) {
 		field, _, _ := strings.Cut(strings.TrimPrefix(bad.Pointer, "/"), "/")
 		if flag := cmd.Flag(field); file == "" || flag != nil && flag.Changed {
-			found = append(found, fault{Field: bad.Pointer, Detail: bad.Detail})
+			problems = append(problems, requestfile.Problem{Field: bad.Pointer, Detail: bad.Detail})
 		} else {
-			found = append(found, written.fault(bad.Pointer, bad.Detail))
+			problems = append(problems, written.ProblemAt(bad.Pointer, bad.Detail))
 		}
 	}
-	if found != nil {
-		return nil, found
+	if problems != nil {
+		return nil, problems
 	}
 	return json.Marshal(body)
 }

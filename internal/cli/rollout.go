@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fitout-eks/fitout/api"
+	"github.com/fitout-eks/fitout/internal/cli/requestfile"
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/validate"
 )
@@ -67,7 +68,7 @@ func (a *app) rolloutCreateCommand() *cobra.Command {
 
 // createRollout is not tried again after a lost answer, since a repeat would be refused for the requests that the first had made.
 func (a *app) createRollout(ctx context.Context, client *api.Client, file string) (api.Rollout, error) {
-	written, err := a.readOne(file, validate.Rollout)
+	written, err := requestfile.ReadOne(file, a.In, validate.Rollout)
 	if err != nil {
 		return api.Rollout{}, err
 	}
@@ -76,7 +77,7 @@ func (a *app) createRollout(ctx context.Context, client *api.Client, file string
 	if err != nil && mayPass(err) {
 		return rollout, fmt.Errorf("%w\nThe rollout may have been made all the same. Look at `fitout rollout list` before you run this again", err)
 	}
-	return rollout, written.blame(err)
+	return rollout, locateInDocument(err, written)
 }
 
 func blockedIn(rollout api.Rollout) error {

@@ -40,19 +40,19 @@ func fileSchema() (object, error) {
 	delete(spec, "anyOf")
 	spec["type"] = "object"
 
-	namedEnding := object{
+	namedRemoval := object{
 		"required":   []string{"action", "name"},
 		"properties": object{"action": object{"enum": []string{kind.ActionRemove, kind.ActionRelease}}, "spec": object{"maxProperties": 0}},
 	}
 	var byKind []object
-	for _, name := range all.Names() {
-		kind := all.Describe(name)
-		then := object{"properties": object{"spec": object{"$ref": "#/$defs/" + string(kind.Spec)}}}
-		if definitions[string(kind.Spec)].(object)["required"] != nil {
+	for _, each := range all.Kinds {
+		described := each.Describe()
+		then := object{"properties": object{"spec": object{"$ref": "#/$defs/" + string(described.Spec)}}}
+		if definitions[string(described.Spec)].(object)["required"] != nil {
 			then["required"] = []string{"spec"}
 		}
 		byKind = append(byKind, object{
-			"if":   object{"required": []string{"kind"}, "properties": object{"kind": object{"const": kind.Name}}, "not": namedEnding},
+			"if":   object{"required": []string{"kind"}, "properties": object{"kind": object{"const": described.Name}}, "not": namedRemoval},
 			"then": then,
 		})
 	}

@@ -34,34 +34,34 @@ type Freeze struct {
 // In the order of time.Weekday.
 var dayNames = []string{"sun", "mon", "tue", "wed", "thu", "fri", "sat"}
 
-func (e Environment) read(faults *input.Errors, at string) calendar {
+func (e Environment) read(errs *input.Errors, at string) calendar {
 	zone, err := time.LoadLocation(e.TimeZone)
 	if err != nil || e.TimeZone == "Local" {
-		faults.Add(at+"/time_zone", "must be an IANA time zone, such as Europe/Berlin or UTC")
+		errs.Add(at+"/time_zone", "must be an IANA time zone, such as Europe/Berlin or UTC")
 		zone = time.UTC
 	}
 	c := calendar{zone: zone}
 	for i, window := range e.Windows {
-		c.windows = append(c.windows, window.read(faults, at+"/windows/"+strconv.Itoa(i)))
+		c.windows = append(c.windows, window.read(errs, at+"/windows/"+strconv.Itoa(i)))
 	}
 	for i, given := range e.Freezes {
 		at := at + "/freezes/" + strconv.Itoa(i)
-		f := freeze{from: readMoment(faults, at+"/from", given.From, zone), until: readMoment(faults, at+"/until", given.Until, zone), reason: given.Reason}
+		f := freeze{from: readMoment(errs, at+"/from", given.From, zone), until: readMoment(errs, at+"/until", given.Until, zone), reason: given.Reason}
 		if !f.until.After(f.from) {
-			faults.Add(at+"/until", "must be after from")
+			errs.Add(at+"/until", "must be after from")
 		}
 		c.freezes = append(c.freezes, f)
 	}
 	return c
 }
 
-func (w ChangeWindow) read(faults *input.Errors, at string) weeklyWindow {
-	window := weeklyWindow{from: readClock(faults, at+"/from", w.From), until: input.Day}
+func (w ChangeWindow) read(errs *input.Errors, at string) weeklyWindow {
+	window := weeklyWindow{from: readClock(errs, at+"/from", w.From), until: input.Day}
 	if w.Until != "24:00" {
-		window.until = readClock(faults, at+"/until", w.Until)
+		window.until = readClock(errs, at+"/until", w.Until)
 	}
 	if window.from == window.until {
-		faults.Add(at+"/until", "must differ from from; a whole day is from 00:00 until 24:00")
+		errs.Add(at+"/until", "must differ from from; a whole day is from 00:00 until 24:00")
 	}
 	for day, name := range dayNames {
 		window.days[day] = len(w.Days) == 0 || slices.Contains(w.Days, name)
@@ -69,22 +69,22 @@ func (w ChangeWindow) read(faults *input.Errors, at string) weeklyWindow {
 	return window
 }
 
-func readClock(faults *input.Errors, at, text string) time.Duration {
+func readClock(errs *input.Errors, at, text string) time.Duration {
 	parsed, err := time.Parse("15:04", text)
 	if err != nil {
-		faults.Add(at, "must be a time of day, such as 09:00 or 17:30")
+		errs.Add(at, "must be a time of day, such as 09:00 or 17:30")
 		return -1
 	}
 	return clockOf(parsed)
 }
 
 // readMoment takes no bare date, since people differ on whether a freeze includes its last day.
-func readMoment(faults *input.Errors, at, text string, zone *time.Location) time.Time {
+func readMoment(errs *input.Errors, at, text string, zone *time.Location) time.Time {
 	for _, layout := range []string{"2006-01-02 15:04", "2006-01-02T15:04", time.DateTime, "2006-01-02T15:04:05", time.RFC3339} {
 		if moment, err := time.ParseInLocation(layout, text, zone); err == nil {
 			return moment
 		}
 	}
-	faults.Add(at, "must be a date and a time, such as 2026-12-24 00:00")
+	errs.Add(at, "must be a date and a time, such as 2026-12-24 00:00")
 	return time.Time{}
 }

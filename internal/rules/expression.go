@@ -65,18 +65,18 @@ type compiled[R anyRule] struct {
 	names    Names
 }
 
-func compileAll[R anyRule](faults *input.Errors, key string, list []R, language func() (*cel.Env, error)) []compiled[R] {
+func compileAll[R anyRule](errs *input.Errors, key string, list []R, language func() (*cel.Env, error)) []compiled[R] {
 	var all []compiled[R]
 	named := map[string]bool{}
 	for i, settings := range list {
 		rule, at := settings.rule(), input.Pointer(key, strconv.Itoa(i))
 		if named[rule.Name] {
-			faults.Add(at+"/name", "an earlier rule has this name")
+			errs.Add(at+"/name", "an earlier rule has this name")
 		}
 		named[rule.Name] = true
 		program, names, err := compile(language, rule.When)
 		if err != nil {
-			faults.Add(at+"/when", "%v", err)
+			errs.Add(at+"/when", "%v", err)
 		}
 		all = append(all, compiled[R]{settings, program, names})
 	}
@@ -90,12 +90,12 @@ func compile(language func() (*cel.Env, error), expression string) (cel.Program,
 	}
 	checked, issues := env.Compile(expression)
 	if issues.Err() != nil {
-		var faults []string
-		for _, fault := range issues.Errors() {
-			faults = append(faults, fmt.Sprintf("%s, at %d:%d of the expression",
-				strings.TrimSuffix(fault.Message, " (in container '')"), fault.Location.Line(), fault.Location.Column()+1))
+		var errs []string
+		for _, bad := range issues.Errors() {
+			errs = append(errs, fmt.Sprintf("%s, at %d:%d of the expression",
+				strings.TrimSuffix(bad.Message, " (in container '')"), bad.Location.Line(), bad.Location.Column()+1))
 		}
-		return nil, Names{}, errors.New(strings.Join(faults, "; "))
+		return nil, Names{}, errors.New(strings.Join(errs, "; "))
 	}
 	// What comes from the spec has no type until the rule runs.
 	if result := checked.OutputType(); !result.IsExactType(cel.BoolType) && !result.IsExactType(cel.DynType) {

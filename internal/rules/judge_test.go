@@ -18,10 +18,10 @@ func init() { _ = flag.Set("rapid.seed", "1") }
 type failer interface{ Fatal(...any) }
 
 func mustCompile(t failer, settings Settings) *Rules {
-	var faults input.Errors
-	rules := New(settings, &faults)
-	if len(faults) > 0 {
-		t.Fatal(faults)
+	var errs input.Errors
+	rules := New(settings, &errs)
+	if len(errs) > 0 {
+		t.Fatal(errs)
 	}
 	return rules
 }

@@ -54,26 +54,26 @@ type Rules struct {
 func Default() *Rules { return &Rules{} }
 
 // New adds what is wrong with the settings to faults. Its result is for use only if there are none.
-func New(settings Settings, faults *input.Errors) *Rules {
+func New(settings Settings, errs *input.Errors) *Rules {
 	rules := &Rules{
-		approvals:  compileAll(faults, "approvals", settings.Approvals, ruleLanguage),
-		guardrails: compileAll(faults, "guardrails", settings.Guardrails, ruleLanguage),
-		exceptions: compileAll(faults, "admin_access_exceptions", settings.Exceptions, exceptionLanguage),
+		approvals:  compileAll(errs, "approvals", settings.Approvals, ruleLanguage),
+		guardrails: compileAll(errs, "guardrails", settings.Guardrails, ruleLanguage),
+		exceptions: compileAll(errs, "admin_access_exceptions", settings.Exceptions, exceptionLanguage),
 		calendars:  map[string]calendar{},
 	}
 	for i, rule := range settings.Approvals {
 		at := input.Pointer("approvals", strconv.Itoa(i))
 		switch {
 		case rule.Automatic && (rule.Approvals != 0 || rule.Teams != nil):
-			faults.Add(at+"/automatic", "needs no person, so it goes with neither approvals nor teams")
+			errs.Add(at+"/automatic", "needs no person, so it goes with neither approvals nor teams")
 		case !rule.Automatic && rule.Approvals < 1:
-			faults.Add(at+"/approvals", "is required, unless automatic is true")
+			errs.Add(at+"/approvals", "is required, unless automatic is true")
 		}
 	}
 	for name, environment := range settings.Environments {
 		at := input.Pointer("environments", name)
-		faults.Merge(at, input.Schema("Slug").Validate(name))
-		rules.calendars[name] = environment.read(faults, at)
+		errs.Merge(at, input.Schema("Slug").Validate(name))
+		rules.calendars[name] = environment.read(errs, at)
 	}
 	return rules
 }

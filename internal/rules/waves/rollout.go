@@ -63,25 +63,25 @@ func (w Rollout) Patched(spec json.RawMessage) (json.RawMessage, error) {
 }
 
 // CheckNames finds the patterns that fit none of the clusters that the requester can see. A misspelt one would shift clusters to a later wave.
-func (w Rollout) CheckNames(visible []Cluster) (faults input.Errors) {
+func (w Rollout) CheckNames(visible []Cluster) (errs input.Errors) {
 	check := func(at string, selector *Selector) {
 		for _, pointer := range cmp.Or(selector, &Selector{}).Unmatched(visible) {
-			faults.Add(at+pointer, "matches no cluster that you can see")
+			errs.Add(at+pointer, "matches no cluster that you can see")
 		}
 	}
 	check("/selector", &w.Selector)
 	for i, wave := range w.Waves {
 		check(fmt.Sprintf("/waves/%d/selector", i), wave.Selector)
 	}
-	return faults
+	return errs
 }
 
 // CheckWaves finds the waves that would be left out, so that the next went first.
-func (w Rollout) CheckWaves(requested []Cluster) (faults input.Errors) {
+func (w Rollout) CheckWaves(requested []Cluster) (errs input.Errors) {
 	for i, wave := range w.Waves {
 		if wave.Selector != nil && !slices.ContainsFunc(requested, wave.Selector.Matches) {
-			faults.Add(fmt.Sprintf("/waves/%d/selector", i), "matches none of the clusters that would get a request")
+			errs.Add(fmt.Sprintf("/waves/%d/selector", i), "matches none of the clusters that would get a request")
 		}
 	}
-	return faults
+	return errs
 }
