@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// Role is a level of rights.
+// Role is a level of permission.
 type Role string
 
 // The roles. Viewer, Requester and Approver hold within one team, and each includes those before it.
@@ -23,7 +23,7 @@ const (
 
 var ranking = []Role{Viewer, Auditor, Requester, Approver, Admin}
 
-// Includes tells whether the role has, within a team, all the rights of another.
+// Includes tells whether the role has, within a team, all the permissions of another.
 func (r Role) Includes(other Role) bool {
 	return slices.Index(ranking, r) >= slices.Index(ranking, other)
 }
@@ -34,7 +34,7 @@ type Membership struct {
 	Role Role   `json:"role"`
 }
 
-// Memberships are all of one caller's rights.
+// Memberships are all of one caller's roles.
 type Memberships []Membership
 
 // Has tells whether one of them is exactly a role.
@@ -68,7 +68,7 @@ func (m Memberships) Describe() string {
 	return strings.Join(parts, ", ")
 }
 
-// Highest is the one with the most rights.
+// Highest is the one with the highest role.
 func (m Memberships) Highest() (highest Membership) {
 	for _, membership := range m {
 		if !highest.Role.Includes(membership.Role) {

@@ -1,7 +1,7 @@
 package auth
 
 // LimitTo gives as much of a token's role as its person has too.
-func (m Membership) LimitTo(person Memberships) (rights Memberships) {
+func (m Membership) LimitTo(person Memberships) (memberships Memberships) {
 	switch team := []string{m.Team}; {
 	case person.Has(Admin), m.Role == Auditor && person.Has(Auditor):
 		return Memberships{m}
@@ -9,9 +9,9 @@ func (m Membership) LimitTo(person Memberships) (rights Memberships) {
 		return person
 	case m.Role == Auditor:
 		for _, team := range person.Teams() {
-			rights = append(rights, Membership{Team: team, Role: Viewer})
+			memberships = append(memberships, Membership{Team: team, Role: Viewer})
 		}
-		return rights
+		return memberships
 	case person.Within(team, m.Role):
 		return Memberships{m}
 	case m.Role == Approver && person.Within(team, Requester):

@@ -57,9 +57,9 @@ type Portal struct {
 func (p Portal) Issuer() string { return "portal:" + p.Name }
 
 // Rights are a role in each of its teams.
-func (p Portal) Rights(role Role) (rights Memberships) {
+func (p Portal) Rights(role Role) (memberships Memberships) {
 	for _, team := range p.Teams {
-		rights = append(rights, Membership{Team: team, Role: role})
+		memberships = append(memberships, Membership{Team: team, Role: role})
 	}
-	return rights
+	return memberships
 }

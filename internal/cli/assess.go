@@ -49,7 +49,7 @@ func (a *app) assessCommand() *cobra.Command {
 		if assessed == nil {
 			return stopped
 		}
-		return cmp.Or(a.showAssessments(assessed, requests), stopped, incompleteAmong(assessed...))
+		return cmp.Or(a.showAssessments(assessed, requests), stopped, incompleteError(assessed...))
 	})
 	return cmd
 }
@@ -64,9 +64,9 @@ func (a *app) assessOne(ctx context.Context, client *api.Client, idOrName string
 		return err
 	}
 	if requests {
-		return cmp.Or(a.showOffers([]api.Assessment{assessment}), incompleteAmong(assessment))
+		return cmp.Or(a.showOffers([]api.Assessment{assessment}), incompleteError(assessment))
 	}
-	return cmp.Or(show(a, assessment, printAssessment), incompleteAmong(assessment))
+	return cmp.Or(show(a, assessment, printAssessment), incompleteError(assessment))
 }
 
 func assessmentPages(ctx context.Context, client *api.Client, filter api.ListAssessmentsParams) pageCall {
@@ -92,7 +92,8 @@ func (a *app) assessListCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&requests, "requests", false, aboutRequestsFlag)
 	cmd.RunE = a.remote(func(ctx context.Context, client *api.Client, _ []string) error {
 		stored, _, err := readList[api.Assessment](0, assessmentPages(ctx, client, api.ListAssessmentsParams{
-			State: lo.EmptyableToPtr(api.AssessmentState(state)), Code: lo.EmptyableToPtr(code), Environment: lo.EmptyableToPtr(environment), Team: lo.EmptyableToPtr(team),
+			State: lo.EmptyableToPtr(api.AssessmentState(state)), Code: lo.EmptyableToPtr(code),
+			Environment: lo.EmptyableToPtr(environment), Team: lo.EmptyableToPtr(team),
 		}))
 		if err != nil {
 			return err
@@ -105,7 +106,7 @@ func (a *app) assessListCommand() *cobra.Command {
 	return cmd
 }
 
-func incompleteAmong(assessments ...api.Assessment) error {
+func incompleteError(assessments ...api.Assessment) error {
 	var incomplete int
 	for _, assessment := range assessments {
 		if assessment.State == api.AssessmentStateIncomplete {
@@ -127,16 +128,18 @@ func (a *app) showAssessments(assessments []api.Assessment, requests bool) error
 		states := map[api.AssessmentState]int{}
 		for _, assessment := range assessments {
 			states[assessment.State]++
-			if printAssessment(p, assessment); len(assessment.Findings) > 0 {
+			printAssessment(p, assessment)
+			if len(assessment.Findings) > 0 {
 				p.blank()
 			}
 		}
-		p.line(0, bold, "Clusters: %s.", cmp.Or(tally(states), "none"))
+		p.line(0, bold, "Clusters: %s.", cmp.Or(formatCounts(states), "none"))
 	})
 }
 
 func printAssessment(p *printer, assessment api.Assessment) {
-	p.line(0, bold, "%s (%s, %s): %s, as of %s", assessment.ClusterName, assessment.Environment, assessment.ClusterID, assessment.State, moment(assessment.CheckedAt))
+	p.line(0, bold, "%s (%s, %s): %s, as of %s", assessment.ClusterName, assessment.Environment,
+		assessment.ClusterID, assessment.State, formatTime(assessment.CheckedAt))
 	for _, advice := range assessment.Findings {
 		printFinding(p, api.Finding{Code: advice.Code, Severity: advice.Severity, Message: advice.Message, Remedy: advice.Remedy})
 		if request := advice.Request; request != nil {
@@ -151,11 +154,11 @@ const withheldOffer = "Its request is withheld, since it holds free-form text, w
 
 // showOffers gives one request for each enablement, which is all that apply takes.
 func (a *app) showOffers(assessments []api.Assessment) error {
-	requests, remarks, offered := []api.NewRequest{}, []string{}, map[requestfile.Enablement]string{}
+	requests, comments, offered := []api.NewRequest{}, []string{}, map[requestfile.Enablement]string{}
 	for _, assessment := range assessments {
 		for _, advice := range assessment.Findings {
 			if advice.Withheld != nil {
-				a.aside().line(0, yellow, "Left out %s on %s. %s", advice.Code, assessment.ClusterName, withheldOffer)
+				a.stderr().line(0, yellow, "Left out %s on %s. %s", advice.Code, assessment.ClusterName, withheldOffer)
 			}
 			if advice.Request == nil {
 				continue
@@ -164,21 +167,22 @@ func (a *app) showOffers(assessments []api.Assessment) error {
 			key := requestfile.Enablement{Cluster: assessment.ClusterID, Kind: string(advice.Request.Kind), Name: lo.FromPtr(advice.Request.Name)}
 			if first, repeats := offered[key]; !repeats {
 				offered[key] = string(body)
-				requests, remarks = append(requests, *advice.Request), append(remarks, assessment.ClusterName+": "+advice.Message)
+				requests, comments = append(requests, *advice.Request), append(comments, assessment.ClusterName+": "+advice.Message)
 			} else if first != string(body) {
-				a.aside().line(0, yellow, "Left out a second request for %s/%s on %s, for %s. Assess again after the first has run.", key.Kind, key.Name, assessment.ClusterName, advice.Code)
+				a.stderr().line(0, yellow, "Left out a second request for %s/%s on %s, for %s. Assess again after the first has run.",
+					key.Kind, key.Name, assessment.ClusterName, advice.Code)
 			}
 		}
 	}
 	if len(requests) == 0 {
-		a.aside().line(0, plain, "No finding offers a request.")
+		a.stderr().line(0, plain, "No finding offers a request.")
 	}
 	if a.format == formatJSON {
 		return a.writeJSON(requests)
 	}
 	for i, request := range requests {
 		a.out.line(0, plain, "---")
-		a.out.line(0, plain, "# %s", remarks[i])
+		a.out.line(0, plain, "# %s", comments[i])
 		if err := a.writeYAML(request); err != nil {
 			return err
 		}

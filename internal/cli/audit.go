@@ -26,15 +26,17 @@ func (a *app) auditCommand() *cobra.Command {
 		Example: "  fitout audit --request req_q7vw3hrtx6bd4na5k2mz\n  fitout audit --cluster orders-dev --type resource.write --since 24h",
 		Args:    cobra.NoArgs,
 		RunE: a.remote(func(ctx context.Context, client *api.Client, _ []string) (err error) {
-			filter := api.ListAuditEventsParams{Request: lo.EmptyableToPtr(request), Cluster: lo.EmptyableToPtr(cluster), Type: lo.EmptyableToPtr(eventType), Actor: lo.EmptyableToPtr(actor)}
-			if filter.Since, err = parseMoment("--since", since); err != nil {
+			filter := api.ListAuditEventsParams{
+				Request: lo.EmptyableToPtr(request), Cluster: lo.EmptyableToPtr(cluster), Type: lo.EmptyableToPtr(eventType), Actor: lo.EmptyableToPtr(actor),
+			}
+			if filter.Since, err = parseTime("--since", since); err != nil {
 				return err
 			}
-			if filter.Until, err = parseMoment("--until", until); err != nil {
+			if filter.Until, err = parseTime("--until", until); err != nil {
 				return err
 			}
 			return showList(a, limit, auditPages(ctx, client, filter), "TIME ACTOR TYPE REQUEST DETAILS", func(event api.AuditEvent) []string {
-				return []string{moment(event.Time), event.Actor.Name, event.Type, lo.FromPtr(event.RequestID), eventDetails(event)}
+				return []string{formatTime(event.Time), event.Actor.Name, event.Type, lo.FromPtr(event.RequestID), eventDetails(event)}
 			})
 		}),
 	}
@@ -56,8 +58,8 @@ func auditPages(ctx context.Context, client *api.Client, filter api.ListAuditEve
 	}
 }
 
-// parseMoment gives nil for a flag that was left empty.
-func parseMoment(flag, text string) (*time.Time, error) {
+// parseTime gives nil for a flag that was left empty.
+func parseTime(flag, text string) (*time.Time, error) {
 	if text == "" {
 		return nil, nil
 	}

@@ -33,7 +33,7 @@ func (a *app) fileCommand(cmd *cobra.Command, do func(cmd *cobra.Command, writte
 		if err == nil {
 			err = do(cmd, written)
 		}
-		if _, reported := errors.AsType[outcome](err); err != nil && !reported {
+		if _, reported := errors.AsType[exitStatus](err); err != nil && !reported {
 			return errors.Join(err, a.showFailure(cmd.Name(), err))
 		}
 		return err
@@ -80,7 +80,8 @@ func (a *app) applyCommand() *cobra.Command {
 		Short: "Make the requests of files",
 		Long: "Make the requests of files, all or none, and show their plans. It is safe to run again: a request that is open already is joined,\n" +
 			"and one that changes nothing needs no approval.\n" +
-			"The exit code is 3 if a request is blocked, 4 if one is rejected or cancelled, 5 if one fails, 6 after --timeout, and otherwise 0.\n\n" + aboutFiles,
+			"The exit code is 3 if a request is blocked, 4 if one is rejected or cancelled, 5 if one fails, 6 after --timeout, and otherwise 0.\n\n" +
+			aboutFiles,
 		Example: "  fitout apply -f fitout/ --wait --timeout 1h",
 	}, batchOptions{}, "follow the requests through approval to their end")
 }
@@ -97,11 +98,11 @@ func (a *app) batchCommand(cmd *cobra.Command, options batchOptions, aboutWait s
 		if err != nil {
 			return err
 		}
-		ctx, cancel := options.bound(cmd.Context())
+		ctx, cancel := options.withTimeout(cmd.Context())
 		defer cancel()
 		batch, err := a.submit(ctx, client, written, options.preview)
 		if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
-			err = outcome{exitTimedOut, "stopped waiting before the server took the requests, and it is safe to run this again; " + err.Error()}
+			err = exitStatus{exitTimedOut, "stopped waiting before the server took the requests, and it is safe to run this again; " + err.Error()}
 			return errors.Join(err, a.showFailure(cmd.Name(), err))
 		} else if err != nil {
 			return err
@@ -114,7 +115,7 @@ func (a *app) batchCommand(cmd *cobra.Command, options batchOptions, aboutWait s
 		if err := a.showReport(cmd.Name(), ended, options.view); err != nil {
 			return err
 		}
-		return ended.outcome()
+		return ended.exitStatus()
 	})
 }
 
@@ -139,7 +140,7 @@ func (a *app) submit(ctx context.Context, client *api.Client, written []requestf
 		return api.Batch{}, fmt.Errorf("encoding the requests: %w", err)
 	}
 	batch, err := read[api.Batch](client.CreateBatchWithBody(ctx, nil, "application/json", bytes.NewReader(data)))
-	if refused, is := errors.AsType[refusal](err); is && len(refused.Errors) > 0 {
+	if refused, is := errors.AsType[apiError](err); is && len(refused.Errors) > 0 {
 		return batch, locateInBatch(refused.Errors, written)
 	}
 	if err == nil && len(batch.Items) != len(written) {
@@ -150,7 +151,7 @@ func (a *app) submit(ctx context.Context, client *api.Client, written []requestf
 
 // followBatch prints each plan as it comes, and then each change. It keeps the batch's items current.
 func (a *app) followBatch(ctx context.Context, client *api.Client, written []requestfile.Request, batch api.Batch, options batchOptions) error {
-	progress := newReporter(a.progress())
+	progress := newProgressLog(a.progress())
 	progress.several = len(written) > 1
 	unshown := map[string]requestfile.Position{}
 	for i, request := range batch.Items {
@@ -171,12 +172,12 @@ func (a *app) followBatch(ctx context.Context, client *api.Client, written []req
 			}
 		}
 		if options.on && !options.preview {
-			progress.news(request)
+			progress.request(request)
 		}
 		if !options.awaits(request) {
 			return true
 		}
-		progress.beat(options.heartbeat, batch.Items, options.awaits)
+		progress.heartbeat(options.heartbeat, batch.Items, options.awaits)
 		return false
 	})
 }

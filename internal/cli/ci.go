@@ -41,7 +41,8 @@ func findToken(getenv func(string) string, client *http.Client, server string) (
 			audience: cmp.Or(getenv("FITOUT_AUDIENCE"), strings.TrimRight(server, "/")),
 		}).current, nil
 	case inGitHub(getenv):
-		return nil, errors.New("FITOUT_TOKEN is not set, and the job cannot ask for an OIDC token; give it the permission `id-token: write`, which a fork's pull request never has")
+		return nil, errors.New("FITOUT_TOKEN is not set, and the job cannot ask for an OIDC token; " +
+			"give it the permission `id-token: write`, which a fork's pull request never has")
 	case inGitLab(getenv):
 		return nil, errors.New("FITOUT_TOKEN is not set; declare it under the job's `id_tokens`")
 	}
@@ -100,7 +101,7 @@ func (g *gitHubTokens) fetch(ctx context.Context) (string, error) {
 	}
 	defer func() { _ = response.Body.Close() }()
 	if response.StatusCode != http.StatusOK {
-		return "", tokenError{fmt.Errorf("it answered %s", response.Status), !isPassing(response.StatusCode)}
+		return "", tokenError{fmt.Errorf("it answered %s", response.Status), !isTransientStatus(response.StatusCode)}
 	}
 	var answer struct{ Value string }
 	if err := json.NewDecoder(response.Body).Decode(&answer); err != nil {

@@ -30,13 +30,13 @@ const (
 	exitTimedOut = 6
 )
 
-// outcome ends a command that did its work with a code other than 0. It has no message where nothing is wrong.
-type outcome struct {
+// exitStatus ends a command that did its work with a code other than 0. It has no message where nothing is wrong.
+type exitStatus struct {
 	code    int
 	message string
 }
 
-func (o outcome) Error() string { return o.message }
+func (e exitStatus) Error() string { return e.message }
 
 type app struct {
 	Environment
@@ -71,11 +71,12 @@ func (a *app) rootCommand() *cobra.Command {
 		},
 	}
 	root.PersistentFlags().VarP(&a.format, "output", "o", "text or json; for plan and apply, also markdown")
-	root.AddCommand(a.serveCommand(), a.migrateCommand(), a.doctorCommand(), a.tokenCommand(), a.clusterCommand(), a.requestCommand(), a.enablementCommand(), a.auditCommand(),
-		a.rulesCommand(), a.runsCommand(), a.webhookCommand(), a.secretsCommand())
-	root.AddCommand(a.assessCommand(), a.driftCommand(), a.rolloutCommand())
-	root.AddCommand(a.validateCommand(), a.planCommand(), a.applyCommand(), a.schemaCommand(), a.identityCommand(), a.importCommand())
-	root.AddCommand(a.versionCommand())
+	root.AddCommand(
+		a.serveCommand(), a.migrateCommand(), a.doctorCommand(), a.secretsCommand(),
+		a.tokenCommand(), a.identityCommand(), a.webhookCommand(), a.rulesCommand(), a.runsCommand(), a.auditCommand(),
+		a.clusterCommand(), a.assessCommand(), a.driftCommand(), a.rolloutCommand(), a.requestCommand(), a.enablementCommand(),
+		a.validateCommand(), a.planCommand(), a.applyCommand(), a.schemaCommand(), a.importCommand(), a.versionCommand(),
+	)
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
 	completeFlags(root)
 	return root
@@ -100,7 +101,7 @@ func Run(ctx context.Context, args []string, env Environment) int {
 	if err.Error() != "" {
 		newPrinter(env.Err, env.Getenv).paragraph("fitout: " + err.Error())
 	}
-	if ended, ok := errors.AsType[outcome](err); ok {
+	if ended, ok := errors.AsType[exitStatus](err); ok {
 		return ended.code
 	}
 	return exitError

@@ -27,11 +27,11 @@ const (
 	maxPageSize   = 500
 )
 
-// work is the body of a command that calls the API.
-type work func(ctx context.Context, client *api.Client, args []string) error
+// clientFunc is the body of a command that calls the API.
+type clientFunc func(ctx context.Context, client *api.Client, args []string) error
 
 // remote runs work against the server at FITOUT_URL.
-func (a *app) remote(do work) func(*cobra.Command, []string) error {
+func (a *app) remote(do clientFunc) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		client, err := a.connect()
 		if err != nil {
@@ -61,19 +61,19 @@ func (a *app) connect() (*api.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return api.NewClient(address, api.WithHTTPClient(patientClient{httpClient, token, newPrinter(a.Err, a.Getenv)}))
+	return api.NewClient(address, api.WithHTTPClient(retryingClient{httpClient, token, newPrinter(a.Err, a.Getenv)}))
 }
 
-// refusal is an answer other than success.
-type refusal struct{ api.Problem }
+// apiError is an answer other than success.
+type apiError struct{ api.Problem }
 
-func (r refusal) Error() string {
-	if len(r.Errors) == 0 {
-		return r.Detail
+func (e apiError) Error() string {
+	if len(e.Errors) == 0 {
+		return e.Detail
 	}
-	lines := []string{r.Title + ":"}
-	for _, fault := range r.Errors {
-		lines = append(lines, fmt.Sprintf("  %s: %s", cmp.Or(fault.Pointer, "the whole"), fault.Detail))
+	lines := []string{e.Title + ":"}
+	for _, bad := range e.Errors {
+		lines = append(lines, fmt.Sprintf("  %s: %s", cmp.Or(bad.Pointer, "the whole"), bad.Detail))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -94,7 +94,7 @@ func read[T any](response *http.Response, err error) (answer T, _ error) {
 			problem = api.Problem{Detail: fmt.Sprintf("something other than Fitout answered %s; is FITOUT_URL right?", response.Status)}
 		}
 		problem.Status = response.StatusCode
-		return answer, refusal{problem}
+		return answer, apiError{problem}
 	}
 	if err := json.NewDecoder(response.Body).Decode(&answer); err != nil {
 		return answer, fmt.Errorf("reading the server's answer (is FITOUT_URL right?): %w", err)
@@ -102,16 +102,16 @@ func read[T any](response *http.Response, err error) (answer T, _ error) {
 	return answer, nil
 }
 
-// mayPass tells whether a call is worth making again, as while the server restarts.
-func mayPass(err error) bool {
+// isTransient tells whether a call is worth making again, as while the server restarts.
+func isTransient(err error) bool {
 	if failure, ofToken := errors.AsType[tokenError](err); ofToken {
 		return !failure.final
 	}
-	refused, answered := errors.AsType[refusal](err)
-	return !answered || isPassing(refused.Status)
+	refused, answered := errors.AsType[apiError](err)
+	return !answered || isTransientStatus(refused.Status)
 }
 
-func isPassing(status int) bool {
+func isTransientStatus(status int) bool {
 	return status >= http.StatusInternalServerError || status == http.StatusTooManyRequests
 }
 

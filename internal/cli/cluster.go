@@ -17,7 +17,8 @@ import (
 
 func (a *app) clusterCommand() *cobra.Command {
 	return group("cluster", "Find, register, change, list and unregister clusters",
-		a.clusterDiscoverCommand(), a.clusterRegisterCommand(), a.clusterUpdateCommand(), a.clusterListCommand(), a.clusterShowCommand(), a.clusterUnregisterCommand())
+		a.clusterDiscoverCommand(), a.clusterRegisterCommand(), a.clusterUpdateCommand(),
+		a.clusterListCommand(), a.clusterShowCommand(), a.clusterUnregisterCommand())
 }
 
 // clusterFlags adds the settings that a cluster can change later. The function gives those that were set.
@@ -26,8 +27,8 @@ func clusterFlags(cmd *cobra.Command) func() api.ClusterUpdate {
 	flags.String("environment", "", "such as dev or prod")
 	flags.String("team", "", "the team that owns the cluster")
 	flags.String("role-arn", "", "the role to assume in the cluster's account")
-	flags.String("read-role-arn", "", "a role with no right to write, to assume for everything but runs")
-	flags.String("external-id", "", "the external id that the role demands")
+	flags.String("read-role-arn", "", "a read-only role, to assume for everything but runs")
+	flags.String("external-id", "", "the external id that the role requires")
 	flags.String("proxy-url", "", "a proxy that leads to the cluster's Kubernetes API")
 	labels := flags.StringToString("label", nil, "KEY=VALUE; give it once for each label that the cluster should have")
 	grants := &grantsFlag{}
@@ -67,7 +68,8 @@ func (a *app) clusterRegisterCommand() *cobra.Command {
 		given := settings()
 		return showAnswer(a, printCluster)(read[api.Cluster](client.RegisterCluster(ctx, api.NewCluster{
 			Name: args[0], Region: region, Team: *given.Team, Environment: *given.Environment,
-			RoleARN: given.RoleARN, ReadRoleARN: given.ReadRoleARN, ExternalID: given.ExternalID, ProxyURL: given.ProxyURL, Labels: given.Labels, Grants: given.Grants,
+			RoleARN: given.RoleARN, ReadRoleARN: given.ReadRoleARN, ExternalID: given.ExternalID,
+			ProxyURL: given.ProxyURL, Labels: given.Labels, Grants: given.Grants,
 		})))
 	})
 	return cmd
@@ -98,7 +100,7 @@ func (a *app) clusterUpdateCommand() *cobra.Command {
 func (a *app) clusterUnregisterCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "unregister CLUSTER",
-		Short: "Forget a cluster that holds nothing; its requests and its history stay",
+		Short: "Unregister a cluster that has no enablements; its requests and its history stay",
 		Args:  oneArgument("the cluster's id or name"),
 		RunE: a.remote(func(ctx context.Context, client *api.Client, args []string) error {
 			cluster, err := findCluster(ctx, client, args[0])
@@ -153,7 +155,8 @@ func (a *app) clusterListCommand() *cobra.Command {
 		RunE: a.remote(func(ctx context.Context, client *api.Client, _ []string) error {
 			return showList(a, limit, func(size *int, token *string) (*http.Response, error) {
 				return client.ListClusters(ctx, &api.ListClustersParams{
-					Region: lo.EmptyableToPtr(region), Environment: lo.EmptyableToPtr(environment), Team: lo.EmptyableToPtr(team), PageSize: size, PageToken: token,
+					Region: lo.EmptyableToPtr(region), Environment: lo.EmptyableToPtr(environment),
+					Team: lo.EmptyableToPtr(team), PageSize: size, PageToken: token,
 				})
 			}, "ID NAME ACCOUNT REGION ENVIRONMENT TEAM STATE", func(cluster api.Cluster) []string {
 				state := "present"
@@ -178,12 +181,12 @@ func printCluster(p *printer, cluster api.Cluster) {
 	}
 	var grants []string
 	for _, grant := range *cmp.Or(cluster.Grants, &api.ClusterGrants{}) {
-		grants = append(grants, spellGrant(grant))
+		grants = append(grants, formatGrant(grant))
 	}
-	p.facts([][2]string{
+	p.fields([][2]string{
 		{"Cluster", cluster.ID}, {"Name", cluster.Name}, {"ARN", cluster.ARN}, {"Environment", cluster.Environment}, {"Team", cluster.Team},
 		{"Gone", goneSince(cluster)}, {"Role", role}, {"Read role", lo.FromPtr(cluster.ReadRoleARN)},
-		{"Proxy", lo.FromPtr(cluster.ProxyURL)}, {"Labels", spellLabels(cluster.Labels)}, {"Grants", strings.Join(grants, " ")},
+		{"Proxy", lo.FromPtr(cluster.ProxyURL)}, {"Labels", formatLabels(cluster.Labels)}, {"Grants", strings.Join(grants, " ")},
 		{"Version", fmt.Sprint(lo.FromPtr(cluster.Version))},
 	}...)
 	for _, warning := range cluster.Warnings {
@@ -195,10 +198,10 @@ func goneSince(cluster api.Cluster) string {
 	if cluster.GoneAt == nil {
 		return ""
 	}
-	return fmt.Sprintf("since %s; `fitout assess %s` lists what it has left behind", moment(*cluster.GoneAt), cluster.ID)
+	return fmt.Sprintf("since %s; `fitout assess %s` lists what it has left behind", formatTime(*cluster.GoneAt), cluster.ID)
 }
 
-func spellLabels(labels map[string]string) string {
+func formatLabels(labels map[string]string) string {
 	var pairs []string
 	for _, key := range slices.Sorted(maps.Keys(labels)) {
 		pairs = append(pairs, key+"="+labels[key])

@@ -32,14 +32,15 @@ func (a *app) clusterDiscoverCommand() *cobra.Command {
 		Short: "Find the clusters of some accounts, and register them",
 		Long: "Find the clusters of some accounts, and register them. It writes nothing to AWS, and can be repeated.\n" +
 			"An account that cannot be read fails alone, and the exit code is then 1.",
-		Example: "  fitout cluster discover --role-arn arn:aws:iam::123456789012:role/fitout --region us-west-2 --team platform --environment prod --dry-run\n" +
+		Example: "  fitout cluster discover --role-arn arn:aws:iam::123456789012:role/fitout --region us-west-2 " +
+			"--team platform --environment prod --dry-run\n" +
 			"  fitout cluster discover -f accounts.yaml",
 		Args: cobra.NoArgs,
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&given.roles, "role-arn", nil, "the role to assume in an account; repeatable; with none, it is Fitout's own account")
-	flags.StringArrayVar(&given.readRoles, "read-role-arn", nil, "a role with no right to write, for the --role-arn of the same account; repeatable")
-	flags.StringVar(&given.externalID, "external-id", "", "the external id that the roles demand")
+	flags.StringArrayVar(&given.readRoles, "read-role-arn", nil, "a read-only role, for the --role-arn of the same account; repeatable")
+	flags.StringVar(&given.externalID, "external-id", "", "the external id that the roles require")
 	flags.StringSliceVar(&given.regions, "region", nil, "a region to look in; repeatable")
 	flags.StringVar(&given.team, "team", "", "the team that owns the clusters")
 	flags.StringVar(&given.environment, "environment", "", "their environment, such as dev or prod")
@@ -53,13 +54,13 @@ func (a *app) clusterDiscoverCommand() *cobra.Command {
 	}
 
 	cmd.RunE = a.remote(func(ctx context.Context, client *api.Client, _ []string) error {
-		wish, err := a.readDiscovery(file, given)
+		params, err := a.readDiscovery(file, given)
 		if err != nil {
 			return err
 		}
-		dryRun = dryRun || wish.DryRun != nil && *wish.DryRun
-		wish.DryRun = &dryRun
-		found, err := read[api.Discovery](client.DiscoverClusters(ctx, wish))
+		dryRun = dryRun || params.DryRun != nil && *params.DryRun
+		params.DryRun = &dryRun
+		found, err := read[api.Discovery](client.DiscoverClusters(ctx, params))
 		if err != nil {
 			return err
 		}
@@ -67,52 +68,53 @@ func (a *app) clusterDiscoverCommand() *cobra.Command {
 			return err
 		}
 		if dryRun {
-			a.aside().line(0, plain, "This was a dry run, so nothing was registered.")
+			a.stderr().line(0, plain, "This was a dry run, so nothing was registered.")
 		}
-		return failuresOf(found)
+		return discoveryError(found)
 	})
 	return cmd
 }
 
-func (a *app) readDiscovery(file string, flags discoveryFlags) (wish api.NewDiscovery, _ error) {
+func (a *app) readDiscovery(file string, flags discoveryFlags) (params api.NewDiscovery, _ error) {
 	if file == "" {
-		return flags.wish()
+		return flags.params()
 	}
 	written, err := requestfile.ReadOne(file, a.In, input.Schema("NewDiscovery").Validate)
 	if err != nil {
-		return wish, err
+		return params, err
 	}
 	body, _ := json.Marshal(written.Value) // What has passed a schema encodes.
-	err = json.Unmarshal(body, &wish)
-	return wish, err
+	err = json.Unmarshal(body, &params)
+	return params, err
 }
 
-func (f discoveryFlags) wish() (api.NewDiscovery, error) {
-	wish := api.NewDiscovery{
-		Regions: f.regions, Team: f.team, Environment: f.environment, TeamTag: lo.EmptyableToPtr(f.teamTag), EnvironmentTag: lo.EmptyableToPtr(f.environmentTag), LabelTags: f.labelTags,
+func (f discoveryFlags) params() (api.NewDiscovery, error) {
+	params := api.NewDiscovery{
+		Regions: f.regions, Team: f.team, Environment: f.environment, TeamTag: lo.EmptyableToPtr(f.teamTag),
+		EnvironmentTag: lo.EmptyableToPtr(f.environmentTag), LabelTags: f.labelTags,
 	}
 	// An unset shell variable must not pass for Fitout's own account.
 	if slices.Contains(f.roles, "") {
-		return wish, errors.New("a --role-arn is empty")
+		return params, errors.New("a --role-arn is empty")
 	} else if len(f.regions) == 0 || f.team == "" || f.environment == "" {
-		return wish, errors.New("fitout cluster discover needs --region, --team and --environment, or -f")
+		return params, errors.New("fitout cluster discover needs --region, --team and --environment, or -f")
 	}
 	if len(f.roles) == 0 {
 		f.roles = []string{""}
 	}
 	for _, role := range f.roles {
-		wish.Accounts = append(wish.Accounts, api.AccountAccess{RoleARN: lo.EmptyableToPtr(role), ExternalID: lo.EmptyableToPtr(f.externalID)})
+		params.Accounts = append(params.Accounts, api.AccountAccess{RoleARN: lo.EmptyableToPtr(role), ExternalID: lo.EmptyableToPtr(f.externalID)})
 	}
 	for _, reader := range f.readRoles {
 		i := slices.IndexFunc(f.roles, func(role string) bool { return inOneAccount(role, reader) })
 		if i < 0 {
-			return wish, fmt.Errorf("--read-role-arn %s has no --role-arn in its account", reader)
-		} else if wish.Accounts[i].ReadRoleARN != nil {
-			return wish, fmt.Errorf("--read-role-arn %s is the second in its account", reader)
+			return params, fmt.Errorf("--read-role-arn %s has no --role-arn in its account", reader)
+		} else if params.Accounts[i].ReadRoleARN != nil {
+			return params, fmt.Errorf("--read-role-arn %s is the second in its account", reader)
 		}
-		wish.Accounts[i].ReadRoleARN = &reader
+		params.Accounts[i].ReadRoleARN = &reader
 	}
-	return wish, nil
+	return params, nil
 }
 
 func inOneAccount(role, other string) bool {
@@ -129,16 +131,20 @@ func printDiscovery(p *printer, found api.Discovery) {
 	rows, outcomes := [][]string{{"OUTCOME", "NAME", "ACCOUNT", "REGION", "ENVIRONMENT", "TEAM", "ID", "DETAIL"}}, map[api.DiscoveryOutcome]int{}
 	for _, c := range found.Clusters {
 		outcomes[c.Outcome]++
-		rows = append(rows, []string{string(c.Outcome), c.Name, c.AccountID, c.Region, lo.FromPtr(c.Environment), lo.FromPtr(c.Team), cmp.Or(lo.FromPtr(c.ID), "-"), lo.FromPtr(c.Detail)})
+		rows = append(rows, []string{
+			string(c.Outcome), c.Name, c.AccountID, c.Region, lo.FromPtr(c.Environment),
+			lo.FromPtr(c.Team), cmp.Or(lo.FromPtr(c.ID), "-"), lo.FromPtr(c.Detail),
+		})
 	}
 	p.table(0, rows)
-	p.heading("Clusters: " + tally(outcomes) + ".")
+	p.heading("Clusters: " + formatCounts(outcomes) + ".")
 }
 
-func failuresOf(found api.Discovery) error {
+func discoveryError(found api.Discovery) error {
 	var failures []error
 	for _, failure := range found.Failures {
-		failures = append(failures, fmt.Errorf("%s in %s could not be read: %s", cmp.Or(lo.FromPtr(failure.RoleARN), "Fitout's own account"), failure.Region, printable(failure.Message)))
+		account := cmp.Or(lo.FromPtr(failure.RoleARN), "Fitout's own account")
+		failures = append(failures, fmt.Errorf("%s in %s could not be read: %s", account, failure.Region, printable(failure.Message)))
 	}
 	return errors.Join(failures...)
 }

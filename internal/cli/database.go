@@ -53,7 +53,7 @@ func (a *app) withDatabase(ctx context.Context, flags databaseFlags, log *slog.L
 		return err
 	}
 	if url := a.Getenv(databaseVariable); url != "" {
-		return a.explainKey(flags, blameDatabaseURL(use(url, keys)))
+		return a.explainKey(flags, nameDatabaseVariable(use(url, keys)))
 	}
 	if flags.dataDir == "" {
 		return errors.New("give --data-dir for a private PostgreSQL, or set " + databaseVariable)
@@ -62,7 +62,8 @@ func (a *app) withDatabase(ctx context.Context, flags databaseFlags, log *slog.L
 	if err != nil {
 		return fmt.Errorf("--data-dir: %w", err)
 	}
-	if keys, err = a.ensureKeys(ctx, flags, keys, postgres.URL()); err == nil {
+	keys, err = a.ensureKeys(ctx, flags, keys, postgres.URL())
+	if err == nil {
 		err = a.explainKey(flags, use(postgres.URL(), keys))
 	}
 	return errors.Join(err, postgres.Stop())
@@ -72,7 +73,7 @@ func (a *app) withDatabase(ctx context.Context, flags databaseFlags, log *slog.L
 func (a *app) openRunningDatabase(ctx context.Context, dataDir string) (*pgxpool.Pool, error) {
 	if url := a.Getenv(databaseVariable); url != "" {
 		pool, err := store.Open(ctx, url)
-		return pool, blameDatabaseURL(err)
+		return pool, nameDatabaseVariable(err)
 	}
 	if dataDir == "" {
 		return nil, errors.New("give the --data-dir of a running server, or set " + databaseVariable)
@@ -84,7 +85,7 @@ func (a *app) openRunningDatabase(ctx context.Context, dataDir string) (*pgxpool
 	return store.Open(ctx, url)
 }
 
-func blameDatabaseURL(err error) error {
+func nameDatabaseVariable(err error) error {
 	if _, unopened := errors.AsType[store.OpenError](err); unopened {
 		return fmt.Errorf("%s: %w", databaseVariable, err)
 	}

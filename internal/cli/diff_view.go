@@ -18,7 +18,7 @@ const (
 	longDocument = 25
 )
 
-// changes puts the fields of a release's objects under each object.
+// changes puts the fields of a Helm release's objects under each object.
 func (v *planView) changes(p *printer, sent []api.Change) {
 	changes := make([]plan.Change, len(sent))
 	for i, change := range sent {
@@ -38,17 +38,16 @@ func (v *planView) changes(p *printer, sent []api.Change) {
 
 // object shows only what it runs, if it comes or goes whole.
 func (v *planView) object(p *printer, group diffview.Group) {
-	fields, m, remark := group.Changes, changed, ""
+	fields, sym, note := group.Changes, changed, ""
 	if action := group.Action(); action != plan.ActionUpdate {
-		if m = added; action == plan.ActionDelete {
-			m = removed
-		}
-		if fields = slices.DeleteFunc(fields, diffview.IsName); !v.full && len(fields) > 0 {
-			remark = fmt.Sprintf(" (%d fields; --full shows them)", len(fields))
+		sym = lo.Ternary(action == plan.ActionDelete, removed, added)
+		fields = slices.DeleteFunc(fields, diffview.IsName)
+		if !v.full && len(fields) > 0 {
+			note = fmt.Sprintf(" (%d fields; --full shows them)", len(fields))
 			fields = lo.Filter(fields, func(change plan.Change, _ int) bool { return strings.HasSuffix(change.Field, "].image") })
 		}
 	}
-	p.line(changeDepth, m.look, "%s %s%s", m.sign, group.Object, remark)
+	p.line(changeDepth, sym.style, "%s %s%s", sym.sign, group.Object, note)
 	for _, change := range fields {
 		v.change(p, changeDepth+2, change)
 	}
@@ -62,21 +61,21 @@ func (v *planView) change(p *printer, depth int, change plan.Change) {
 	case change.After == nil:
 		v.whole(p, depth, removed, change.Field, before)
 	case !strings.Contains(before+after, "\n"):
-		p.line(depth, changed.look, "~ %s: %s -> %s", change.Field, before, after)
+		p.line(depth, changed.style, "~ %s: %s -> %s", change.Field, before, after)
 	default:
-		p.line(depth, changed.look, "~ %s:", change.Field)
+		p.line(depth, changed.style, "~ %s:", change.Field)
 		printLines(p, depth+2, diffview.Lines(change))
 	}
 }
 
-func (v *planView) whole(p *printer, depth int, m mark, field, value string) {
+func (v *planView) whole(p *printer, depth int, sym symbol, field, value string) {
 	switch lines := strings.Split(value, "\n"); {
 	case len(lines) == 1:
-		p.line(depth, plain, "%s %s: %s", m.sign, field, value)
+		p.line(depth, plain, "%s %s: %s", sym.sign, field, value)
 	case len(lines) > longDocument && !v.full:
-		p.line(depth, plain, "%s %s: (%d lines; --full shows them)", m.sign, field, len(lines))
+		p.line(depth, plain, "%s %s: (%d lines; --full shows them)", sym.sign, field, len(lines))
 	default:
-		p.line(depth, plain, "%s %s:", m.sign, field)
+		p.line(depth, plain, "%s %s:", sym.sign, field)
 		for _, line := range lines {
 			p.line(depth+2, plain, "%s", line)
 		}
@@ -87,9 +86,9 @@ func printLines(p *printer, depth int, lines []diffview.Line) {
 	for _, line := range lines {
 		switch line.Kind {
 		case diffview.Added:
-			p.line(depth, added.look, "+%s", line.Text)
+			p.line(depth, added.style, "+%s", line.Text)
 		case diffview.Removed:
-			p.line(depth, removed.look, "-%s", line.Text)
+			p.line(depth, removed.style, "-%s", line.Text)
 		case diffview.Kept:
 			p.line(depth, plain, " %s", line.Text)
 		case diffview.Skipped:

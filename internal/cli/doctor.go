@@ -18,8 +18,8 @@ func (a *app) doctorCommand() *cobra.Command {
 	var options doctor.Options
 	cmd := &cobra.Command{
 		Use:   "doctor",
-		Short: "Check the settings, the database, the way into each cluster, and the work",
-		Long: "Check the settings, the database, the way into each cluster, and the work. It changes nothing.\n\n" +
+		Short: "Check the settings, the database, the access to each cluster, and the workers",
+		Long: "Check the settings, the database, the access to each cluster, and the workers. It changes nothing.\n\n" +
 			"Run it where the server runs, with the same environment and --config.\n" +
 			"It exits with 0 if all is well, 2 after a warning, and 3 if a check has failed.",
 		Args: cobra.NoArgs,
@@ -30,7 +30,7 @@ func (a *app) doctorCommand() *cobra.Command {
 	cmd.Flags().StringVar(&configPath, "config", "", "YAML file of the operator's settings")
 	database.addTo(cmd, "data directory of a running server")
 	cmd.Flags().StringArrayVar(&options.Clusters, "cluster", nil, "check only this cluster, by name, id or ARN; may be repeated")
-	cmd.Flags().BoolVar(&options.SkipKubernetes, "skip-kubernetes", false, "do not dial the clusters' Kubernetes APIs")
+	cmd.Flags().BoolVar(&options.SkipKubernetes, "skip-kubernetes", false, "do not connect to the clusters' Kubernetes APIs")
 	return cmd
 }
 
@@ -39,7 +39,8 @@ func (a *app) doctor(ctx context.Context, configPath string, database databaseFl
 	keys, inKeys := a.loadKeys(database)
 	_, options.MakesOwnKey = a.keyPath(database)
 	checks := []doctor.Check{a.examineSettings(configPath, errors.Join(inConfig, inKeys))}
-	if options.IAM, options.Keys = settings.IAM, keys; inConfig == nil {
+	options.IAM, options.Keys = settings.IAM, keys
+	if inConfig == nil {
 		options.Names = settings.Names()
 	}
 	if options.Pool, err = a.openRunningDatabase(ctx, database.dataDir); err != nil {
@@ -60,9 +61,9 @@ func (a *app) doctor(ctx context.Context, configPath string, database databaseFl
 	case err != nil:
 		return err
 	case doctor.Any(checks, doctor.Failed):
-		return outcome{code: exitBlocked}
+		return exitStatus{code: exitBlocked}
 	case doctor.Any(checks, doctor.Warning):
-		return outcome{code: exitChanges}
+		return exitStatus{code: exitChanges}
 	}
 	return nil
 }
@@ -78,7 +79,7 @@ func (a *app) examineSettings(configPath string, inConfig error) doctor.Check {
 }
 
 func printChecks(p *printer, checks []doctor.Check) {
-	looks := map[doctor.Status]style{doctor.Warning: yellow, doctor.Failed: red, doctor.Skipped: faint}
+	styles := map[doctor.Status]textStyle{doctor.Warning: yellow, doctor.Failed: red, doctor.Skipped: faint}
 	var cluster string
 	for _, check := range checks {
 		if check.Cluster != cluster {
@@ -87,7 +88,7 @@ func printChecks(p *printer, checks []doctor.Check) {
 		}
 		status, name := string(check.Status), check.Name
 		for line := range strings.Lines(strings.TrimSpace(check.Message + "\n" + check.Remedy)) {
-			p.line(0, looks[check.Status], "%-8s %-20s %s", status, name, strings.TrimSuffix(line, "\n"))
+			p.line(0, styles[check.Status], "%-8s %-20s %s", status, name, strings.TrimSuffix(line, "\n"))
 			status, name = "", ""
 		}
 	}

@@ -86,12 +86,12 @@ func (a *app) driftCheckCommand() *cobra.Command {
 			counts[driftStateOf(checked[i])]++
 		}
 		return cmp.Or(show(a, checked, func(p *printer, checked []api.Enablement) {
-			if amiss := slices.DeleteFunc(checked, func(e api.Enablement) bool { return driftStateOf(e) == api.DriftStateInSync }); len(amiss) > 0 {
-				printDriftTable(p, amiss)
+			if notInSync := slices.DeleteFunc(checked, func(e api.Enablement) bool { return driftStateOf(e) == api.DriftStateInSync }); len(notInSync) > 0 {
+				printDriftTable(p, notInSync)
 				p.blank()
 			}
-			p.line(0, bold, "Enablements: %s.", cmp.Or(tally(counts), "none"))
-		}), stopped, driftOutcome(counts))
+			p.line(0, bold, "Enablements: %s.", cmp.Or(formatCounts(counts), "none"))
+		}), stopped, driftExitStatus(counts))
 	})
 	return cmd
 }
@@ -107,11 +107,11 @@ func driftStateOf(e api.Enablement) api.DriftState {
 	return e.Drift.State
 }
 
-func driftOutcome(counts map[api.DriftState]int) error {
+func driftExitStatus(counts map[api.DriftState]int) error {
 	if unknown := counts[api.DriftStateUnknown]; unknown > 0 {
 		return errors.New(english.Count(unknown, "enablement") + " could not be checked")
 	} else if counts[api.DriftStateDrifted] > 0 {
-		return outcome{code: exitChanges}
+		return exitStatus{code: exitChanges}
 	}
 	return nil
 }
@@ -130,7 +130,7 @@ func (a *app) driftRepairCommand() *cobra.Command {
 			return err
 		}
 		if e.Drift == nil || e.Drift.Repair == nil {
-			return fmt.Errorf("no repair is on offer, since its drift is %s; `fitout enablement check %s` looks again", driftWords(e.Drift), e.ID)
+			return fmt.Errorf("there is no repair to request, since its drift is %s; `fitout enablement check %s` checks again", formatDrift(e.Drift), e.ID)
 		}
 		request, err := read[api.Request](client.CreateRequest(ctx, &api.CreateRequestParams{IdempotencyKey: new(rand.Text())}, *e.Drift.Repair))
 		if err != nil {
@@ -144,22 +144,22 @@ func (a *app) driftRepairCommand() *cobra.Command {
 func printDriftTable(p *printer, enablements []api.Enablement) {
 	rows := [][]string{{"ID", "CLUSTER", "ENABLEMENT", "DRIFT", "DETAIL"}}
 	for _, e := range enablements {
-		rows = append(rows, []string{e.ID, e.ClusterName, string(e.Kind) + "/" + e.Name, driftWords(e.Drift), driftDetail(e.Drift)})
+		rows = append(rows, []string{e.ID, e.ClusterName, string(e.Kind) + "/" + e.Name, formatDrift(e.Drift), driftDetail(e.Drift)})
 	}
 	p.table(0, rows)
 }
 
-// driftWords is such as "in_sync" or "drifted since 2026-03-01 09:00:00 UTC".
-func driftWords(drift *api.Drift) string {
+// formatDrift is such as "in_sync" or "drifted since 2026-03-01 09:00:00 UTC".
+func formatDrift(drift *api.Drift) string {
 	switch {
 	case drift == nil:
 		return "not checked"
 	case drift.Since == nil:
 		return string(drift.State)
 	case drift.State == api.DriftStateDrifted:
-		return "drifted since " + moment(*drift.Since)
+		return "drifted since " + formatTime(*drift.Since)
 	}
-	return fmt.Sprintf("%s (drifted since %s)", drift.State, moment(*drift.Since))
+	return fmt.Sprintf("%s (drifted since %s)", drift.State, formatTime(*drift.Since))
 }
 
 // driftDetail says what a repair would do, or why the check could not run.

@@ -30,10 +30,11 @@ func (a *app) enablementListCommand() *cobra.Command {
 		RunE: a.remote(func(ctx context.Context, client *api.Client, _ []string) error {
 			return showList(a, limit, func(size *int, token *string) (*http.Response, error) {
 				return client.ListEnablements(ctx, &api.ListEnablementsParams{
-					Cluster: lo.EmptyableToPtr(cluster), Kind: lo.EmptyableToPtr(api.Kind(kind)), State: lo.EmptyableToPtr(api.EnablementState(state)), PageSize: size, PageToken: token,
+					Cluster: lo.EmptyableToPtr(cluster), Kind: lo.EmptyableToPtr(api.Kind(kind)),
+					State: lo.EmptyableToPtr(api.EnablementState(state)), PageSize: size, PageToken: token,
 				})
 			}, "ID CLUSTER ENABLEMENT STATE UPDATED DRIFT", func(e api.Enablement) []string {
-				return []string{e.ID, e.ClusterName, string(e.Kind) + "/" + e.Name, string(e.State), moment(e.UpdatedAt), driftWords(e.Drift)}
+				return []string{e.ID, e.ClusterName, string(e.Kind) + "/" + e.Name, string(e.State), formatTime(e.UpdatedAt), formatDrift(e.Drift)}
 			})
 		}),
 	}
@@ -56,11 +57,11 @@ func (a *app) enablementCallCommand(verb, short string, call enablementCall) *co
 }
 
 func (v *planView) enablement(p *printer, e api.Enablement) {
-	facts := [][2]string{{"Enablement", e.ID}, {"Is", fmt.Sprintf("%s/%s on %s", e.Kind, e.Name, e.ClusterName)}, {"State", string(e.State)}}
+	fields := [][2]string{{"Enablement", e.ID}, {"Is", fmt.Sprintf("%s/%s on %s", e.Kind, e.Name, e.ClusterName)}, {"State", string(e.State)}}
 	if e.ManagedFrom != nil {
-		facts = append(facts, [2]string{"Managed from", cmp.Or(describeSource(*e.ManagedFrom), "the UI, the command line or the API")})
+		fields = append(fields, [2]string{"Managed from", cmp.Or(describeSource(*e.ManagedFrom), "the UI, the command line or the API")})
 	}
-	p.facts(facts...)
+	p.fields(fields...)
 	if unfinished := e.Unfinished; unfinished != nil {
 		p.heading("Left unfinished")
 		p.line(1, plain, "%s", unfinished.Left)
@@ -78,7 +79,7 @@ func (v *planView) enablement(p *printer, e api.Enablement) {
 	if drift := e.Drift; drift != nil {
 		v.steps(p, "Steps", drift.Steps)
 		v.findings(p, drift.Findings)
-		p.heading(fmt.Sprintf("Drift: %s, as of %s.", driftWords(drift), moment(drift.CheckedAt)))
+		p.heading(fmt.Sprintf("Drift: %s, as of %s.", formatDrift(drift), formatTime(drift.CheckedAt)))
 		if drift.Repair != nil {
 			p.line(1, plain, "fitout drift repair %s", e.ID)
 		}

@@ -15,7 +15,8 @@ func (*grantsFlag) String() string { return "" }
 func (*grantsFlag) Type() string   { return "grant" }
 
 func (f *grantsFlag) Set(text string) error {
-	if f.given = cmp.Or(f.given, &api.ClusterGrants{}); text == "" {
+	f.given = cmp.Or(f.given, &api.ClusterGrants{})
+	if text == "" {
 		return nil
 	}
 	parts := strings.Split(text, ":")
@@ -33,7 +34,7 @@ func (f *grantsFlag) Set(text string) error {
 	return nil
 }
 
-func spellGrant(grant api.ClusterGrant) string {
+func formatGrant(grant api.ClusterGrant) string {
 	var kinds []string
 	for _, name := range grant.Kinds {
 		kinds = append(kinds, string(name))

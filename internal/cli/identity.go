@@ -15,7 +15,7 @@ func (a *app) identityCommand() *cobra.Command {
 }
 
 func (a *app) identityLinkCommand() *cobra.Command {
-	var wish api.NewIdentity
+	var params api.NewIdentity
 	cmd := &cobra.Command{
 		Use:     "link",
 		Short:   "Link an account to a person, who then cannot approve what it asks for; for admins",
@@ -24,12 +24,12 @@ func (a *app) identityLinkCommand() *cobra.Command {
 		RunE: a.remote(func(ctx context.Context, client *api.Client, _ []string) error {
 			return showAnswer(a, func(p *printer, link api.Identity) {
 				p.line(0, plain, "%s: the account %s of %s is linked to %s.", link.ID, link.Subject, link.Issuer, link.Principal.Name)
-			})(read[api.Identity](client.LinkIdentity(ctx, wish)))
+			})(read[api.Identity](client.LinkIdentity(ctx, params)))
 		}),
 	}
-	cmd.Flags().StringVar(&wish.Principal, "principal", "", "the person's name in Fitout")
-	cmd.Flags().StringVar(&wish.Issuer, "issuer", "", "a pipeline's issuer, or portal: and a portal's name")
-	cmd.Flags().StringVar(&wish.Subject, "subject", "", "GitHub's actor_id, GitLab's user_id, or what the portal calls the person")
+	cmd.Flags().StringVar(&params.Principal, "principal", "", "the person's name in Fitout")
+	cmd.Flags().StringVar(&params.Issuer, "issuer", "", "a pipeline's issuer, or portal: and a portal's name")
+	cmd.Flags().StringVar(&params.Subject, "subject", "", "GitHub's actor_id, GitLab's user_id, or what the portal calls the person")
 	require(cmd, "principal", "issuer", "subject")
 	return cmd
 }
@@ -44,7 +44,7 @@ func (a *app) identityListCommand() *cobra.Command {
 			return showList(a, limit, func(size *int, token *string) (*http.Response, error) {
 				return client.ListIdentities(ctx, &api.ListIdentitiesParams{PageSize: size, PageToken: token})
 			}, "ID PRINCIPAL ISSUER SUBJECT LINKED", func(link api.Identity) []string {
-				return []string{link.ID, link.Principal.Name, link.Issuer, link.Subject, moment(link.CreatedAt)}
+				return []string{link.ID, link.Principal.Name, link.Issuer, link.Subject, formatTime(link.CreatedAt)}
 			})
 		}),
 	}
@@ -55,7 +55,7 @@ func (a *app) identityListCommand() *cobra.Command {
 func (a *app) identityUnlinkCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "unlink ID",
-		Short: "Forget whose an account is; for admins",
+		Short: "Unlink an account from its person; for admins",
 		Args:  oneArgument("the link's id"),
 		RunE: a.remote(func(ctx context.Context, client *api.Client, args []string) error {
 			return showAnswer(a, func(p *printer, link api.Identity) {

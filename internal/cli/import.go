@@ -42,7 +42,7 @@ func (a *app) importCommand() *cobra.Command {
 	)
 	terraform := &cobra.Command{
 		Use:   "terraform STATE",
-		Short: "Write the requests that adopt what a Terraform state holds, and the blocks that make Terraform let go",
+		Short: "Write the requests that adopt what a Terraform state holds, and the blocks that remove it from Terraform",
 		Long: "Finds the Karpenter module of terraform-aws-eks v20 and v21, managed node groups and the ADOT add-on.\n" +
 			fmt.Sprintf("STATE is a file, or - for standard input, of up to %d MiB. It is read here, and nothing is sent anywhere.", tfstate.MaxBytes>>20),
 		Example: "  terraform state pull | fitout import terraform - --dir imported",
@@ -52,7 +52,7 @@ func (a *app) importCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			report, files, err := layOut(found, folder)
+			report, files, err := importFiles(found, folder)
 			if err == nil {
 				err = writeFiles(folder, files, overwrite)
 			}
@@ -93,8 +93,8 @@ func (a *app) readState(path string) (found tfstate.Import, err error) {
 
 var notInFileNames = regexp.MustCompile(`[^a-z0-9_-]+`)
 
-// layOut gives each request a file, whose name is its own also where letter case does not count.
-func layOut(found tfstate.Import, folder string) (importReport, map[string][]byte, error) {
+// importFiles gives each request a file, whose name is its own also where letter case does not count.
+func importFiles(found tfstate.Import, folder string) (importReport, map[string][]byte, error) {
 	report := importReport{Blocks: filepath.Join(folder, blocksFile), Left: append([]tfstate.Left{}, found.Left...), Others: found.Others}
 	files := map[string][]byte{report.Blocks: []byte(found.Blocks)}
 	clashes := map[string]int{}

@@ -12,7 +12,7 @@ import (
 
 // locateInDocument gives lines to the fields for which the server has refused a document. Any other error comes back as it is.
 func locateInDocument(err error, written requestfile.Document) error {
-	refused, _ := errors.AsType[refusal](err)
+	refused, _ := errors.AsType[apiError](err)
 	var errs input.Errors
 	for _, bad := range refused.Errors {
 		errs = append(errs, input.FieldError{Pointer: bad.Pointer, Detail: bad.Detail})

@@ -15,8 +15,8 @@ const (
 	// GitHub refuses a comment of over 65,536 characters. The rest is for what a pipeline adds.
 	markdownLimit = 64_000
 	// A plan with less room than this is left out.
-	leastPlanRoom = 1000
-	longestCell   = 200
+	minPlanRoom   = 1000
+	maxCellLength = 200
 
 	fence     = "```"
 	cutNotice = "(The rest does not fit here.)\n"
@@ -30,17 +30,18 @@ var (
 
 func markdownFailure(command string, err error) string {
 	heading := fmt.Sprintf("### fitout %s: error\n\n", command)
-	return heading + codeBlock(printed(func(p *printer) { p.paragraph(err.Error()) }), markdownLimit-len(heading))
+	return heading + codeBlock(render(func(p *printer) { p.paragraph(err.Error()) }), markdownLimit-len(heading))
 }
 
-// markdownReport is a table of the requests and then their plans, the gravest first.
+// markdownReport is a table of the requests and then their plans, the worst first.
 func markdownReport(command string, r report, view *planView) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "### fitout %s (%s)\n\n| Result | Enablement | File | Plan | Request |\n|---|---|---|---|---|\n", command, r.tally())
+	fmt.Fprintf(&text, "### fitout %s (%s)\n\n| Result | Enablement | File | Plan | Request |\n|---|---|---|---|---|\n", command, r.counts())
 	var plans []foldedPlan
 	whole := true
-	for _, each := range slices.SortedStableFunc(slices.Values(r.Items), graverFirst) {
-		if whole = text.Len() < markdownLimit/2; !whole {
+	for _, each := range slices.SortedStableFunc(slices.Values(r.Items), worstFirst) {
+		if text.Len() >= markdownLimit/2 {
+			whole = false
 			break
 		}
 		text.WriteString(markdownRow(each))
@@ -50,10 +51,10 @@ func markdownReport(command string, r report, view *planView) string {
 	}
 
 	room := markdownLimit - text.Len() - len(leftOut)
-	if fit := room / leastPlanRoom; len(plans) > fit {
+	if fit := room / minPlanRoom; len(plans) > fit {
 		plans, whole = plans[:fit], false
 	}
-	share := fairShare(plans, room)
+	share := maxPlanSize(plans, room)
 	for _, plan := range plans {
 		text.WriteString(plan.within(share))
 	}
@@ -68,11 +69,11 @@ func markdownRow(each item) string {
 	if request.Plan != nil && len(request.Plan.Steps) > 0 {
 		steps = strings.TrimSuffix(summary(request.Plan.Steps), ".")
 	}
-	stands := each.Result.words()
+	state := each.Result.words()
 	if each.Result == resultPending || each.Result == resultRejected {
-		stands = strings.ReplaceAll(string(request.State), "_", " ")
+		state = strings.ReplaceAll(string(request.State), "_", " ")
 	}
-	return fmt.Sprintf("| %s | %s | %s | %s | [%s](<%s>) |\n", stands, codeSpan(actionOf(*request)+" "+each.Enablement.String()),
+	return fmt.Sprintf("| %s | %s | %s | %s | [%s](<%s>) |\n", state, codeSpan(actionOf(*request)+" "+each.Enablement.String()),
 		codeSpan(each.Position.String()), steps, codeSpan(request.ID), linkEscapes.Replace(printable(request.URL)))
 }
 
@@ -87,12 +88,13 @@ func foldPlan(each item, view *planView) foldedPlan {
 	if each.Result == resultBlocked || each.Result == resultFailed {
 		open = " open"
 	}
+	title := html.EscapeString(escapeCICommands(shorten(each.Enablement.String())))
 	return foldedPlan{
-		opening: fmt.Sprintf("\n<details%s><summary><code>%s</code></summary>\n\n", open, html.EscapeString(inert(shorten(each.Enablement.String())))),
-		text: printed(func(p *printer) {
-			p.line(0, plain, "%s", stateSentence(*request))
+		opening: fmt.Sprintf("\n<details%s><summary><code>%s</code></summary>\n\n", open, title),
+		text: render(func(p *printer) {
+			p.line(0, plain, "%s", describeState(*request))
 			if request.State == api.RequestStateAwaitingApproval {
-				p.facts(requirementFacts(*request)...)
+				p.fields(requirementFields(*request)...)
 			}
 			if plan := request.Plan; plan != nil {
 				if len(plan.Effects) > 0 {
@@ -111,8 +113,8 @@ func (f foldedPlan) within(room int) string {
 	return f.opening + codeBlock(f.text, room-len(f.opening)-len(foldClosing)) + foldClosing
 }
 
-// fairShare is the most that any one plan may take, once the short ones have what they need.
-func fairShare(plans []foldedPlan, room int) int {
+// maxPlanSize is the most that any one plan may take, once the short ones have what they need.
+func maxPlanSize(plans []foldedPlan, room int) int {
 	var sizes []int
 	for _, plan := range plans {
 		sizes = append(sizes, len(plan.within(markdownLimit)))
@@ -127,7 +129,7 @@ func fairShare(plans []foldedPlan, room int) int {
 	return markdownLimit
 }
 
-func printed(write func(*printer)) string {
+func render(write func(*printer)) string {
 	var text strings.Builder
 	write(&printer{to: &text})
 	return text.String()
@@ -137,19 +139,23 @@ func printed(write func(*printer)) string {
 func codeBlock(lines string, room int) string {
 	const opening, closing = fence + "text\n", fence + "\n"
 	lines = strings.ReplaceAll(lines, fence, "``\\x60")
-	if room -= len(opening + closing); len(lines) > room {
+	room -= len(opening + closing)
+	if len(lines) > room {
 		kept := lines[:max(0, room-len(cutNotice))]
 		lines = kept[:strings.LastIndex(kept, "\n")+1] + cutNotice
 	}
 	return opening + lines + closing
 }
 
-func codeSpan(text string) string { return "`" + spanEscapes.Replace(inert(shorten(text))) + "`" }
+func codeSpan(text string) string {
+	return "`" + spanEscapes.Replace(escapeCICommands(shorten(text))) + "`"
+}
 
 // shorten also makes text printable.
 func shorten(text string) string {
-	if text = printable(text); len(text) > longestCell {
-		return strings.ToValidUTF8(text[:longestCell], "") + "..."
+	text = printable(text)
+	if len(text) > maxCellLength {
+		return strings.ToValidUTF8(text[:maxCellLength], "") + "..."
 	}
 	return text
 }

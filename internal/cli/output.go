@@ -30,7 +30,8 @@ func (f *outputFormat) String() string { return string(*f) }
 func (*outputFormat) Type() string     { return "format" }
 
 func (f *outputFormat) Set(text string) error {
-	if *f = outputFormat(text); *f != formatText && *f != formatJSON && *f != formatMarkdown {
+	*f = outputFormat(text)
+	if *f != formatText && *f != formatJSON && *f != formatMarkdown {
 		return errors.New("must be text, json or markdown")
 	}
 	return nil
@@ -67,7 +68,7 @@ func (a *app) writeYAML(value any) error {
 	if err != nil {
 		return fmt.Errorf("encoding YAML: %w", err)
 	}
-	if text := input.AsYAML(parsed); printed(func(p *printer) { p.paragraph(text) }) == text {
+	if text := input.AsYAML(parsed); render(func(p *printer) { p.paragraph(text) }) == text {
 		return a.write(text)
 	}
 	return a.writeJSON(value)
@@ -119,8 +120,8 @@ func readList[Item any](limit int, call pageCall) (items []Item, more bool, err 
 	return items, more, err
 }
 
-// tally is such as "2 drifted, 40 in_sync".
-func tally[Key ~string](counts map[Key]int) string {
+// formatCounts gives such as "2 drifted, 40 in_sync".
+func formatCounts[Key ~string](counts map[Key]int) string {
 	var parts []string
 	for _, key := range slices.Sorted(maps.Keys(counts)) {
 		parts = append(parts, fmt.Sprintf("%d %s", counts[key], key))
@@ -128,4 +129,4 @@ func tally[Key ~string](counts map[Key]int) string {
 	return strings.Join(parts, ", ")
 }
 
-func moment(at time.Time) string { return at.Local().Format("2006-01-02 15:04:05 MST") }
+func formatTime(at time.Time) string { return at.Local().Format("2006-01-02 15:04:05 MST") }

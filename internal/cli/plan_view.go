@@ -15,7 +15,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
-// planView prints a request for someone who has to judge it.
+// planView prints a request for someone who has to review it.
 type planView struct {
 	// full also prints the long documents of what is created or deleted whole.
 	full bool
@@ -30,11 +30,11 @@ func viewFlags(cmd *cobra.Command) *planView {
 }
 
 func (v *planView) request(p *printer, request api.Request) {
-	facts := [][2]string{
+	fields := [][2]string{
 		{"Request", request.ID},
 		{"For", fmt.Sprintf("%s %s/%s on %s", actionOf(request), request.Kind, request.Name, request.ClusterName)},
 		{"Rollout", lo.FromPtr(request.RolloutID)},
-		{"By", fmt.Sprintf("%s, %s", request.Requester.Name, moment(request.CreatedAt))},
+		{"By", fmt.Sprintf("%s, %s", request.Requester.Name, formatTime(request.CreatedAt))},
 		{"On behalf of", personOf(request)},
 		{"From", describeSource(request.Source)},
 		{"Run", lo.FromPtr(request.Source.RunURL)},
@@ -43,17 +43,18 @@ func (v *planView) request(p *printer, request api.Request) {
 		{"State", string(request.State)},
 		{"", lo.FromPtr(request.StateDetail)},
 	}
-	facts = append(facts, requirementFacts(request)...)
+	fields = append(fields, requirementFields(request)...)
 	for _, approval := range request.Approvals {
-		facts = append(facts, [2]string{"Approved", fmt.Sprintf("by %s, %s", approval.Approver.Name, moment(approval.CreatedAt))}, [2]string{"", lo.FromPtr(approval.Comment)})
+		fields = append(fields, [2]string{"Approved", fmt.Sprintf("by %s, %s", approval.Approver.Name, formatTime(approval.CreatedAt))},
+			[2]string{"", lo.FromPtr(approval.Comment)})
 	}
-	p.facts(facts...)
+	p.fields(fields...)
 	if request.Plan != nil {
 		v.plan(p, *request.Plan)
 	}
 	v.outputs(p, request.Outputs, request.Withheld)
 	if request.State == api.RequestStateAwaitingApproval {
-		p.line(0, plain, "Someone other than %s can approve it until %s:", cmp.Or(personOf(request), request.Requester.Name), moment(*request.ExpiresAt))
+		p.line(0, plain, "Someone other than %s can approve it until %s:", cmp.Or(personOf(request), request.Requester.Name), formatTime(*request.ExpiresAt))
 		p.line(1, plain, "fitout request approve %s --digest %s", request.ID, request.Plan.Digest)
 	}
 }
@@ -102,7 +103,10 @@ func describeSource(source api.Source) string {
 		return ""
 	}
 	parts := []string{strings.TrimSpace(string(source.Type) + " " + lo.FromPtr(source.Name))}
-	for _, part := range [][2]string{{"", lo.FromPtr(source.Repository)}, {"", lo.FromPtr(source.Ref)}, {"commit ", lo.FromPtr(source.Commit)}, {"started by ", lo.FromPtr(source.TriggeredBy)}} {
+	for _, part := range [][2]string{
+		{"", lo.FromPtr(source.Repository)}, {"", lo.FromPtr(source.Ref)},
+		{"commit ", lo.FromPtr(source.Commit)}, {"started by ", lo.FromPtr(source.TriggeredBy)},
+	} {
 		if part[1] != "" {
 			parts = append(parts, part[0]+part[1])
 		}
@@ -132,18 +136,18 @@ func summary(steps []api.Step) string {
 	return strings.Join(parts, ", ") + "."
 }
 
-type mark struct {
-	sign string
-	look style
+type symbol struct {
+	sign  string
+	style textStyle
 }
 
 var (
-	added   = mark{"+", green}
-	removed = mark{"-", red}
-	changed = mark{"~", yellow}
-	kept    = mark{"=", plain}
+	added   = symbol{"+", green}
+	removed = symbol{"-", red}
+	changed = symbol{"~", yellow}
+	kept    = symbol{"=", plain}
 
-	actionMarks = map[api.StepAction]mark{
+	actionSymbols = map[api.StepAction]symbol{
 		api.StepActionCreate: added, api.StepActionDelete: removed, api.StepActionUpdate: changed, api.StepActionReplace: {"!", red},
 		api.StepActionAdopt: {"<", yellow}, api.StepActionRelease: {">", yellow},
 	}
@@ -155,18 +159,18 @@ func (v *planView) steps(p *printer, heading string, steps []api.Step) {
 		p.heading(heading)
 	}
 	for _, step := range steps {
-		m, writes := actionMarks[step.Action]
+		sym, writes := actionSymbols[step.Action]
 		if !writes {
-			m = kept
+			sym = kept
 		}
 		var status string
 		if step.Status != nil && *step.Status != api.StepStatusPending {
 			status = fmt.Sprintf(" [%s]", *step.Status)
 		}
-		p.line(1, m.look, "%s %s %s (%s)%s", m.sign, step.Action, step.ID, step.Purpose, status)
-		for _, remark := range []*string{step.Note, step.StatusDetail} {
-			if remark != nil {
-				p.line(3, faint, "# %s", *remark)
+		p.line(1, sym.style, "%s %s %s (%s)%s", sym.sign, step.Action, step.ID, step.Purpose, status)
+		for _, note := range []*string{step.Note, step.StatusDetail} {
+			if note != nil {
+				p.line(3, faint, "# %s", *note)
 			}
 		}
 		if step.Drain != nil {
@@ -193,13 +197,13 @@ func printAccess(p *printer, roles []api.RoleAccess) {
 	for _, role := range roles {
 		p.line(1, plain, "%s", role.Role)
 		if role.BoundaryBefore != nil {
-			p.line(2, removed.look, "- limited by the boundary %s", *role.BoundaryBefore)
+			p.line(2, removed.style, "- limited by the boundary %s", *role.BoundaryBefore)
 		}
 		if role.BoundaryAfter != nil {
-			p.line(2, added.look, "+ limited by the boundary %s", *role.BoundaryAfter)
+			p.line(2, added.style, "+ limited by the boundary %s", *role.BoundaryAfter)
 		}
 		if role.PassedOrAdopted != nil && *role.PassedOrAdopted && len(role.TrustGained) == 0 {
-			p.line(2, added.look, "+ is passed on, or taken over")
+			p.line(2, added.style, "+ is passed on, or taken over")
 		}
 		printGrants(p, added, role.TrustGained, role.Gained)
 		printGrants(p, removed, role.TrustLost, role.Lost)
@@ -210,12 +214,12 @@ func printAccess(p *printer, roles []api.RoleAccess) {
 	}
 }
 
-func printGrants(p *printer, m mark, trusted []string, grants []api.Grant) {
+func printGrants(p *printer, sym symbol, trusted []string, grants []api.Grant) {
 	for _, principal := range trusted {
-		p.line(2, m.look, "%s can be assumed by %s", m.sign, principal)
+		p.line(2, sym.style, "%s can be assumed by %s", sym.sign, principal)
 	}
 	for _, grant := range grants {
-		printWrapped(p, m.look, fmt.Sprintf("%s %-5s ", m.sign, grant.Effect), grant.Actions)
+		printWrapped(p, sym.style, fmt.Sprintf("%s %-5s ", sym.sign, grant.Effect), grant.Actions)
 		printWrapped(p, plain, "     on ", grant.Resources)
 		for _, condition := range grant.Conditions {
 			p.line(2, plain, "     if %s", condition)
@@ -225,22 +229,22 @@ func printGrants(p *printer, m mark, trusted []string, grants []api.Grant) {
 
 const wrapWidth = 110
 
-func printWrapped(p *printer, look style, label string, items []string) {
+func printWrapped(p *printer, style textStyle, label string, items []string) {
 	line := label
 	for i, item := range items {
 		if i < len(items)-1 {
 			item += ", "
 		}
 		if len(line) > len(label) && len(line)+len(item) > wrapWidth {
-			p.line(2, look, "%s", line)
+			p.line(2, style, "%s", line)
 			line = strings.Repeat(" ", len(label))
 		}
 		line += item
 	}
-	p.line(2, look, "%s", line)
+	p.line(2, style, "%s", line)
 }
 
-var severityStyles = map[api.Severity]style{api.SeverityBlocker: red, api.SeverityWarning: yellow}
+var severityStyles = map[api.Severity]textStyle{api.SeverityBlocker: red, api.SeverityWarning: yellow}
 
 func (v *planView) findings(p *printer, findings []api.Finding) {
 	if len(findings) > 0 {

@@ -13,16 +13,16 @@ import (
 	"golang.org/x/term"
 )
 
-// style is an ANSI attribute.
-type style string
+// textStyle is an ANSI attribute.
+type textStyle string
 
 const (
-	plain  style = ""
-	bold   style = "1"
-	faint  style = "2"
-	red    style = "31"
-	green  style = "32"
-	yellow style = "33"
+	plain  textStyle = ""
+	bold   textStyle = "1"
+	faint  textStyle = "2"
+	red    textStyle = "31"
+	green  textStyle = "32"
+	yellow textStyle = "33"
 )
 
 // printer is the only way that text reaches a person. A requester's text is shown to an approver,
@@ -40,10 +40,10 @@ func newPrinter(to io.Writer, getenv func(string) string) *printer {
 }
 
 // line prints exactly one line, indented by depth.
-func (p *printer) line(depth int, look style, format string, args ...any) {
-	text := strings.TrimRight(strings.Repeat("  ", depth)+inert(printable(fmt.Sprintf(format, args...))), " ")
-	if p.colour && look != plain {
-		text = "\x1b[" + string(look) + "m" + text + "\x1b[0m"
+func (p *printer) line(depth int, style textStyle, format string, args ...any) {
+	text := strings.TrimRight(strings.Repeat("  ", depth)+escapeCICommands(printable(fmt.Sprintf(format, args...))), " ")
+	if p.colour && style != plain {
+		text = "\x1b[" + string(style) + "m" + text + "\x1b[0m"
 	}
 	if p.err == nil {
 		_, p.err = fmt.Fprintln(p.to, text)
@@ -80,8 +80,8 @@ func (p *printer) table(depth int, rows [][]string) {
 	}
 }
 
-// facts prints the pairs of label and value that have a value.
-func (p *printer) facts(pairs ...[2]string) {
+// fields prints the pairs of label and value that have a value.
+func (p *printer) fields(pairs ...[2]string) {
 	var rows [][]string
 	for _, pair := range pairs {
 		if pair[1] != "" {
@@ -97,8 +97,8 @@ var (
 	commandInLine  = regexp.MustCompile(`(#[\pM\pC]*#[\pM\pC]*)\[`)
 )
 
-// inert keeps a printable line from being a workflow command.
-func inert(line string) string {
+// escapeCICommands keeps a printable line from being a workflow command.
+func escapeCICommands(line string) string {
 	return commandInLine.ReplaceAllString(commandAtStart.ReplaceAllString(line, `$1\x3a$2`), `$1\x5b`)
 }
 

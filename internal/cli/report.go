@@ -26,11 +26,11 @@ const (
 	resultError     result = "error"
 )
 
-// gravity orders results by how much they need a person. The gravest of several is the command's.
-var gravity = []result{resultNoChange, resultSucceeded, resultPending, resultChanges, resultTimedOut, resultRejected, resultBlocked, resultFailed}
+// bySeverity orders results by how much they need a person. The worst of several is the command's.
+var bySeverity = []result{resultNoChange, resultSucceeded, resultPending, resultChanges, resultTimedOut, resultRejected, resultBlocked, resultFailed}
 
-func graverFirst(a, b item) int {
-	return slices.Index(gravity, b.Result) - slices.Index(gravity, a.Result)
+func worstFirst(a, b item) int {
+	return slices.Index(bySeverity, b.Result) - slices.Index(bySeverity, a.Result)
 }
 
 var exitCodes = map[result]int{
@@ -85,33 +85,33 @@ type item struct {
 // reportOn takes a request that the command still awaits to have timed out.
 func reportOn(written []requestfile.Request, batch api.Batch, awaits func(api.Request) bool) (r report) {
 	for i, request := range batch.Items {
-		stands := item{written[i].Position(), written[i].Enablement, resultOf(request), slices.Contains(batch.Joined, request.ID), &request}
+		entry := item{written[i].Position(), written[i].Enablement, resultOf(request), slices.Contains(batch.Joined, request.ID), &request}
 		if awaits(request) {
-			stands.Result = resultTimedOut
+			entry.Result = resultTimedOut
 		}
-		r.Items = append(r.Items, stands)
+		r.Items = append(r.Items, entry)
 	}
-	r.Result = slices.MinFunc(r.Items, graverFirst).Result
+	r.Result = slices.MinFunc(r.Items, worstFirst).Result
 	return r
 }
 
-// tally is such as "blocked: 1, no change: 2".
-func (r report) tally() string {
+// counts is such as "blocked: 1, no change: 2".
+func (r report) counts() string {
 	counts := map[result]int{}
 	for _, each := range r.Items {
 		counts[each.Result]++
 	}
 	var parts []string
-	for _, grave := range slices.Backward(gravity) {
-		if counts[grave] > 0 {
-			parts = append(parts, fmt.Sprintf("%s: %d", grave.words(), counts[grave]))
+	for _, each := range slices.Backward(bySeverity) {
+		if counts[each] > 0 {
+			parts = append(parts, fmt.Sprintf("%s: %d", each.words(), counts[each]))
 		}
 	}
 	return strings.Join(parts, ", ")
 }
 
-// outcome is the report's exit code, with a line for each request that needs a person.
-func (r report) outcome() error {
+// exitStatus is the report's exit code, with a line for each request that needs a person.
+func (r report) exitStatus() error {
 	if exitCodes[r.Result] == 0 {
 		return nil
 	}
@@ -119,17 +119,18 @@ func (r report) outcome() error {
 	for _, each := range r.Items {
 		switch each.Result {
 		case resultTimedOut:
-			lines = append(lines, fmt.Sprintf("%s: %s", each.Position, stillGoing(*each.Request)))
+			lines = append(lines, fmt.Sprintf("%s: %s", each.Position, timeoutMessage(*each.Request)))
 		case resultFailed:
-			lines = append(lines, fmt.Sprintf("%s: %s Once the cause is fixed: fitout request retry %s", each.Position, stateSentence(*each.Request), each.Request.ID))
+			lines = append(lines, fmt.Sprintf("%s: %s Once the cause is fixed: fitout request retry %s",
+				each.Position, describeState(*each.Request), each.Request.ID))
 		case resultBlocked, resultRejected:
-			lines = append(lines, fmt.Sprintf("%s: %s", each.Position, stateSentence(*each.Request)))
+			lines = append(lines, fmt.Sprintf("%s: %s", each.Position, describeState(*each.Request)))
 		}
 	}
 	for i, line := range lines {
 		lines[i] = printable(line)
 	}
-	return outcome{exitCodes[r.Result], strings.Join(lines, "\n")}
+	return exitStatus{exitCodes[r.Result], strings.Join(lines, "\n")}
 }
 
 func (a *app) showReport(command string, r report, view *planView) error {
@@ -137,7 +138,7 @@ func (a *app) showReport(command string, r report, view *planView) error {
 		return a.write(markdownReport(command, r, view))
 	}
 	return show(a, r, func(p *printer, r report) {
-		p.heading("Result (" + r.tally() + ")")
+		p.heading("Result (" + r.counts() + ")")
 		printReport(p, r)
 	})
 }

@@ -20,12 +20,12 @@ func (a *app) requestCommand() *cobra.Command {
 	return group("request", "Make, approve and follow requests",
 		a.requestCreateCommand(), a.requestListCommand(), a.requestShowCommand(), a.requestApproveCommand(), a.requestWatchCommand(),
 		a.requestCommentCommand(), a.requestOverrideCommand(),
-		a.requestActionCommand("reject", "Refuse a request that awaits approval or is blocked", (*api.Client).RejectRequest),
-		a.requestActionCommand("cancel", "Give up a request; a run stops between steps", (*api.Client).CancelRequest),
-		a.requestActionCommand("retry", "Go on with a failed request, under its approval", (*api.Client).RetryRequest),
+		a.requestActionCommand("reject", "Reject a request that awaits approval or is blocked", (*api.Client).RejectRequest),
+		a.requestActionCommand("cancel", "Cancel a request; a run stops between steps", (*api.Client).CancelRequest),
+		a.requestActionCommand("retry", "Retry a failed request, under the same approval", (*api.Client).RetryRequest),
 		a.requestActionCommand("replan", "Plan a request again; the new plan needs a new approval", (*api.Client).ReplanRequest),
 		a.requestActionCommand("pause", "Pause a run between steps", (*api.Client).PauseRequest),
-		a.requestActionCommand("resume", "Go on with a paused request", (*api.Client).ResumeRequest),
+		a.requestActionCommand("resume", "Resume a paused request", (*api.Client).ResumeRequest),
 		a.requestActionCommand("abort", "Run the approved plan's rollback, such as to the old nodes", (*api.Client).AbortRequest),
 	)
 }
@@ -45,7 +45,7 @@ func (a *app) requestListCommand() *cobra.Command {
 					Requester: lo.EmptyableToPtr(requester), Team: lo.EmptyableToPtr(team), PageSize: size, PageToken: token,
 				})
 			}, "ID CLUSTER ACTION ENABLEMENT STATE REQUESTER CREATED", func(r api.Request) []string {
-				return []string{r.ID, r.ClusterName, string(r.Action), string(r.Kind) + "/" + r.Name, string(r.State), requesterOf(r), moment(r.CreatedAt)}
+				return []string{r.ID, r.ClusterName, string(r.Action), string(r.Kind) + "/" + r.Name, string(r.State), requesterOf(r), formatTime(r.CreatedAt)}
 			})
 		}),
 	}
@@ -133,8 +133,8 @@ func (a *app) confirmApproval(ctx context.Context, question, digest string) erro
 
 func (a *app) requestCommentCommand() *cobra.Command {
 	var comment string
-	cmd := &cobra.Command{Use: "comment ID", Short: "Add a remark to a request's history", Args: oneArgument(requestID)}
-	cmd.Flags().StringVar(&comment, "comment", "", "the remark")
+	cmd := &cobra.Command{Use: "comment ID", Short: "Add a comment to a request's history", Args: oneArgument(requestID)}
+	cmd.Flags().StringVar(&comment, "comment", "", "the comment")
 	require(cmd, "comment")
 	cmd.RunE = a.remote(func(ctx context.Context, client *api.Client, args []string) error {
 		return showAnswer(a, printState)(read[api.Request](client.CommentOnRequest(ctx, args[0], api.Remark{Comment: comment})))
@@ -178,12 +178,12 @@ func (a *app) reportOrFollow(ctx context.Context, client *api.Client, request ap
 }
 
 func printState(p *printer, request api.Request) {
-	p.line(0, plain, "%s", stateSentence(request))
+	p.line(0, plain, "%s", describeState(request))
 	if request.State == api.RequestStateAwaitingApproval {
-		p.facts(requirementFacts(request)...)
+		p.fields(requirementFields(request)...)
 	}
 }
 
-func stateSentence(request api.Request) string {
+func describeState(request api.Request) string {
 	return strings.TrimSpace(fmt.Sprintf("%s: %s. %s", request.ID, request.State, lo.FromPtr(request.StateDetail)))
 }

@@ -72,13 +72,13 @@ func (a *app) requestCreateCommand() *cobra.Command {
 
 // showPlanned waits for the plan of a new request, and follows the request further if that is wanted.
 func (a *app) showPlanned(ctx context.Context, client *api.Client, request api.Request, view *planView, watch *watchOptions) (err error) {
-	ctx, cancel := watch.bound(ctx)
+	ctx, cancel := watch.withTimeout(ctx)
 	defer cancel()
 	if request, err = a.poll(ctx, client, request, func(r api.Request) bool { return r.State != api.RequestStatePlanning }); err != nil {
 		return err
 	}
 	if !watch.on || hasEnded(request) {
-		return cmp.Or(show(a, request, view.request), outcomeOf(request))
+		return cmp.Or(show(a, request, view.request), requestExitStatus(request))
 	}
 	view.request(a.progress(), request)
 	a.progress().blank()

@@ -15,23 +15,23 @@ import (
 )
 
 const (
-	// timeout outlasts a restart of the server.
-	timeout       = time.Minute
-	shortestRetry = 200 * time.Millisecond
-	longestRetry  = 5 * time.Second
+	// retryTimeout is longer than a restart of the server.
+	retryTimeout  = time.Minute
+	minRetryDelay = 200 * time.Millisecond
+	maxRetryDelay = 5 * time.Second
 )
 
-// patientClient signs each call, and makes it again where that is safe and may help.
-type patientClient struct {
+// retryingClient adds the token to each call, and makes it again where that is safe and may help.
+type retryingClient struct {
 	http   *http.Client
 	token  tokenSource
 	notice *printer
 }
 
 // Do gives the last attempt's answer.
-func (c patientClient) Do(call *http.Request) (*http.Response, error) {
+func (c retryingClient) Do(call *http.Request) (*http.Response, error) {
 	var deadline time.Time
-	for delay := shortestRetry; ; delay = min(delay*2, longestRetry) {
+	for delay := minRetryDelay; ; delay = min(delay*2, maxRetryDelay) {
 		response, err := c.attempt(call)
 		cause := retryCause(call, response, err)
 		if cause == "" {
@@ -40,7 +40,7 @@ func (c patientClient) Do(call *http.Request) (*http.Response, error) {
 		// The jitter spreads out the pipelines that met the same restart.
 		wait, first := max(delay/2+rand.N(delay/2), retryAfter(response)), deadline.IsZero()
 		if first {
-			deadline = time.Now().Add(timeout)
+			deadline = time.Now().Add(retryTimeout)
 		}
 		if time.Until(deadline) < wait {
 			return response, err
@@ -55,7 +55,7 @@ func (c patientClient) Do(call *http.Request) (*http.Response, error) {
 }
 
 // attempt reads the whole answer, so that one which breaks off counts as none.
-func (c patientClient) attempt(call *http.Request) (*http.Response, error) {
+func (c retryingClient) attempt(call *http.Request) (*http.Response, error) {
 	token, err := c.token(call.Context())
 	if err != nil {
 		return nil, err
@@ -88,7 +88,7 @@ func retryCause(call *http.Request, response *http.Response, err error) string {
 	switch {
 	case call.Context().Err() != nil:
 	case err != nil:
-		if _, distrusted := errors.AsType[*tls.CertificateVerificationError](err); repeatable && !distrusted && mayPass(err) {
+		if _, distrusted := errors.AsType[*tls.CertificateVerificationError](err); repeatable && !distrusted && isTransient(err) {
 			return err.Error()
 		}
 	case response.StatusCode == http.StatusTooManyRequests,

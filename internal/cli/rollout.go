@@ -23,9 +23,9 @@ const rolloutID = "the rollout's id"
 func (a *app) rolloutCommand() *cobra.Command {
 	return group("rollout", "Make one change on many clusters, in waves",
 		a.rolloutCreateCommand(), a.rolloutListCommand(), a.rolloutShowCommand(), a.rolloutApproveCommand(), a.rolloutWatchCommand(), a.rolloutRetryCommand(),
-		a.rolloutActionCommand("reject", "Refuse its requests that await approval or are blocked", (*api.Client).RejectRollout),
+		a.rolloutActionCommand("reject", "Reject its requests that await approval or are blocked", (*api.Client).RejectRollout),
 		a.rolloutActionCommand("pause", "Start no more of its requests; those that are running finish", (*api.Client).PauseRollout),
-		a.rolloutActionCommand("resume", "Go on with a paused rollout", (*api.Client).ResumeRollout),
+		a.rolloutActionCommand("resume", "Resume a paused rollout", (*api.Client).ResumeRollout),
 		a.rolloutActionCommand("cancel", "Cancel its requests that have not started", (*api.Client).CancelRollout),
 	)
 }
@@ -35,7 +35,7 @@ func (a *app) rolloutCreateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "create -f FILE",
 		Short: "Make a rollout, and show its plans",
-		Long: "Make a rollout, wait for the plan of each cluster, and show them by likeness.\n" +
+		Long: "Make a rollout, wait for the plan of each cluster, and show them in groups of similar plans.\n" +
 			"The exit code is 3 if a plan is blocked, and with --watch otherwise that of `fitout rollout watch`.",
 		Example: "  fitout rollout create -f karpenter-1.14.yaml",
 		Args:    cobra.NoArgs,
@@ -48,13 +48,13 @@ func (a *app) rolloutCreateCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		a.aside().line(0, faint, "Made %s, with %s. Waiting for the plans.", rollout.ID, english.Count(len(rollout.Requests), "request"))
-		ctx, cancel := watch.bound(ctx)
+		a.stderr().line(0, faint, "Made %s, with %s. Waiting for the plans.", rollout.ID, english.Count(len(rollout.Requests), "request"))
+		ctx, cancel := watch.withTimeout(ctx)
 		defer cancel()
 		if rollout, err = a.pollRollout(ctx, client, rollout, func(r api.Rollout) bool { return r.State != api.RolloutStatePlanning }); err != nil {
 			return err
 		}
-		if ended := cmp.Or(blockedIn(rollout), rolloutOutcome(rollout)); !watch.on || ended != nil {
+		if ended := cmp.Or(blockedExitStatus(rollout), rolloutExitStatus(rollout)); !watch.on || ended != nil {
 			return cmp.Or(a.showRollout(ctx, client, rollout, view), ended)
 		}
 		if err := view.rollout(ctx, client, a.progress(), rollout); err != nil {
@@ -74,15 +74,16 @@ func (a *app) createRollout(ctx context.Context, client *api.Client, file string
 	}
 	body, _ := json.Marshal(written.Value) // What has passed a schema encodes.
 	rollout, err := read[api.Rollout](client.CreateRolloutWithBody(ctx, "application/json", bytes.NewReader(body)))
-	if err != nil && mayPass(err) {
-		return rollout, fmt.Errorf("%w\nThe rollout may have been made all the same. Look at `fitout rollout list` before you run this again", err)
+	if err != nil && isTransient(err) {
+		return rollout, fmt.Errorf("%w\nThe rollout may have been made anyway. Look at `fitout rollout list` before you run this again", err)
 	}
 	return rollout, locateInDocument(err, written)
 }
 
-func blockedIn(rollout api.Rollout) error {
+func blockedExitStatus(rollout api.Rollout) error {
 	if blocked := rollout.Counts[string(api.RequestStateBlocked)]; blocked > 0 {
-		return outcome{exitBlocked, fmt.Sprintf("%s has %s. Fix and replan each, or cancel it to go on without its cluster.", rollout.ID, english.Count(blocked, "blocked request"))}
+		count := english.Count(blocked, "blocked request")
+		return exitStatus{exitBlocked, fmt.Sprintf("%s has %s. Fix and replan each, or cancel it to continue without its cluster.", rollout.ID, count)}
 	}
 	return nil
 }
@@ -96,9 +97,14 @@ func (a *app) rolloutListCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: a.remote(func(ctx context.Context, client *api.Client, _ []string) error {
 			return showList(a, limit, func(size *int, token *string) (*http.Response, error) {
-				return client.ListRollouts(ctx, &api.ListRolloutsParams{Kind: lo.EmptyableToPtr(api.Kind(kind)), State: lo.EmptyableToPtr(api.RolloutState(state)), PageSize: size, PageToken: token})
+				return client.ListRollouts(ctx, &api.ListRolloutsParams{
+					Kind: lo.EmptyableToPtr(api.Kind(kind)), State: lo.EmptyableToPtr(api.RolloutState(state)), PageSize: size, PageToken: token,
+				})
 			}, "ID ENABLEMENT STATE WAVE REQUESTER CREATED REQUESTS", func(r api.Rollout) []string {
-				return []string{r.ID, string(r.Kind) + "/" + r.Name, string(r.State), fmt.Sprintf("%d/%d", r.Wave, r.WaveCount), r.Requester.Name, moment(r.CreatedAt), tally(r.Counts)}
+				return []string{
+					r.ID, string(r.Kind) + "/" + r.Name, string(r.State), fmt.Sprintf("%d/%d", r.Wave, r.WaveCount),
+					r.Requester.Name, formatTime(r.CreatedAt), formatCounts(r.Counts),
+				}
 			})
 		}),
 	}
@@ -109,7 +115,7 @@ func (a *app) rolloutListCommand() *cobra.Command {
 }
 
 func (a *app) rolloutShowCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "show ID", Short: "Show a rollout's plans by likeness, and its waves", Args: oneArgument(rolloutID)}
+	cmd := &cobra.Command{Use: "show ID", Short: "Show a rollout's groups of similar plans, and its waves", Args: oneArgument(rolloutID)}
 	view := viewFlags(cmd)
 	cmd.RunE = a.remote(func(ctx context.Context, client *api.Client, args []string) error {
 		rollout, err := read[api.Rollout](client.GetRollout(ctx, args[0]))
@@ -143,12 +149,13 @@ func (a *app) rolloutApproveCommand() *cobra.Command {
 	cmd.RunE = a.remote(func(ctx context.Context, client *api.Client, args []string) error {
 		rollout, err := read[api.Rollout](client.GetRollout(ctx, args[0]))
 		if err == nil {
-			err = a.agreeTo(ctx, client, rollout, digest, view)
+			err = a.confirmRolloutPlans(ctx, client, rollout, digest, view)
 		}
 		if err != nil {
 			return err
 		}
-		approval, err := read[api.RolloutApproval](client.ApproveRollout(ctx, rollout.ID, api.NewRolloutApproval{Plans: awaitedPlans(rollout), Comment: lo.EmptyableToPtr(comment)}))
+		body := api.NewRolloutApproval{Plans: digestsToApprove(rollout), Comment: lo.EmptyableToPtr(comment)}
+		approval, err := read[api.RolloutApproval](client.ApproveRollout(ctx, rollout.ID, body))
 		if err != nil {
 			return err
 		}
@@ -163,18 +170,19 @@ func (a *app) rolloutApproveCommand() *cobra.Command {
 	return cmd
 }
 
-// agreeTo is an error unless the person has read just the plans that the rollout has.
-func (a *app) agreeTo(ctx context.Context, client *api.Client, rollout api.Rollout, digest string, view *planView) error {
-	plans := len(awaitedPlans(rollout))
+// confirmRolloutPlans is an error unless the person has read just the plans that the rollout has.
+func (a *app) confirmRolloutPlans(ctx context.Context, client *api.Client, rollout api.Rollout, digest string, view *planView) error {
+	plans := len(digestsToApprove(rollout))
 	switch {
 	case rollout.State == api.RolloutStatePlanning:
 		return errors.New("the rollout is still being planned, so nothing was approved")
 	case plans == 0:
-		return errors.New("none of the rollout's plans awaits approval; " + rolloutSentence(rollout))
+		return errors.New("none of the rollout's plans awaits approval; " + describeRollout(rollout))
 	case digest == lo.FromPtr(rollout.Digest):
 		return nil
 	case digest != "":
-		return fmt.Errorf("that is not the digest of the rollout's current plans, so nothing was approved; read them again with `fitout rollout show %s`", rollout.ID)
+		return fmt.Errorf("that is not the digest of the rollout's current plans, so nothing was approved; "+
+			"read them again with `fitout rollout show %s`", rollout.ID)
 	}
 	if err := view.rollout(ctx, client, a.progress(), rollout); err != nil {
 		return err
@@ -182,8 +190,8 @@ func (a *app) agreeTo(ctx context.Context, client *api.Client, rollout api.Rollo
 	return a.confirmApproval(ctx, "Approve "+english.Count(plans, "plan")+"?", lo.FromPtr(rollout.Digest))
 }
 
-// awaitedPlans gives their digests, by the ids of their requests.
-func awaitedPlans(rollout api.Rollout) map[string]string {
+// digestsToApprove gives their digests, by the ids of their requests.
+func digestsToApprove(rollout api.Rollout) map[string]string {
 	digests := map[string]string{}
 	for _, request := range rollout.Requests {
 		if request.State == api.RequestStateAwaitingApproval {
@@ -195,11 +203,12 @@ func awaitedPlans(rollout api.Rollout) map[string]string {
 
 func (a *app) rolloutRetryCommand() *cobra.Command {
 	var skipCheck bool
-	cmd := a.rolloutActionCommand("retry", "Go on with a halted rollout, and retry its failed requests",
-		func(client *api.Client, ctx context.Context, id api.ID, body api.Comment, _ ...api.RequestEditorFn) (*http.Response, error) { //nolint:revive // It has the shape of a method.
+	cmd := a.rolloutActionCommand("retry", "Continue a halted rollout, and retry its failed requests",
+		//nolint:revive // It has the signature of a method expression.
+		func(client *api.Client, ctx context.Context, id api.ID, body api.Comment, _ ...api.RequestEditorFn) (*http.Response, error) {
 			return client.RetryRollout(ctx, id, api.RolloutRetry{Comment: body.Comment, SkipCheck: &skipCheck})
 		})
-	cmd.Flags().BoolVar(&skipCheck, "skip-check", false, "where the drift check after a soak has halted it, go on without another")
+	cmd.Flags().BoolVar(&skipCheck, "skip-check", false, "where the drift check after a soak has halted it, continue without another")
 	return cmd
 }
 
@@ -215,7 +224,7 @@ func (a *app) rolloutActionCommand(verb, short string, call actionCall) *cobra.C
 		} else if watch.on {
 			return a.followRollout(ctx, client, rollout, watch)
 		}
-		return show(a, rollout, func(p *printer, rollout api.Rollout) { p.line(0, plain, "%s", rolloutSentence(rollout)) })
+		return show(a, rollout, func(p *printer, rollout api.Rollout) { p.line(0, plain, "%s", describeRollout(rollout)) })
 	})
 	return cmd
 }

@@ -21,15 +21,16 @@ func (v *planView) rollout(ctx context.Context, client *api.Client, p *printer, 
 	if rollout.Hidden != nil && *rollout.Hidden > 0 {
 		hidden = english.Count(*rollout.Hidden, "request") + " of other teams"
 	}
-	p.facts([][2]string{
-		{"Rollout", rollout.ID}, {"For", string(rollout.Kind) + "/" + rollout.Name}, {"Patch", compactPatch(rollout.Patch)}, {"Selector", spellSelector(rollout.Selector)},
+	p.fields([][2]string{
+		{"Rollout", rollout.ID}, {"For", string(rollout.Kind) + "/" + rollout.Name},
+		{"Patch", compactPatch(rollout.Patch)}, {"Selector", formatSelector(rollout.Selector)},
 		{"Pace", fmt.Sprintf("%d at a time, with a soak of %s", rollout.Concurrency, rollout.Soak)},
-		{"By", rollout.Requester.Name + ", " + moment(rollout.CreatedAt)}, {"Page", rollout.URL}, {"Reason", lo.FromPtr(rollout.Reason)},
+		{"By", rollout.Requester.Name + ", " + formatTime(rollout.CreatedAt)}, {"Page", rollout.URL}, {"Reason", lo.FromPtr(rollout.Reason)},
 		{"State", string(rollout.State)}, {"", lo.FromPtr(rollout.StateDetail)}, {"Not shown", hidden},
 	}...)
 	for i, group := range rollout.Groups {
 		members := lo.Filter(rollout.Requests, func(member api.RolloutRequest, _ int) bool { return slices.Contains(group.RequestIDs, member.ID) })
-		p.heading(fmt.Sprintf("=== Group %d of %d: %s, %s ===", i+1, len(rollout.Groups), english.Count(len(members), "plan"), gistOf(group)))
+		p.heading(fmt.Sprintf("=== Group %d of %d: %s, %s ===", i+1, len(rollout.Groups), english.Count(len(members), "plan"), groupSummary(group)))
 		printWrapped(p, plain, "On ", memberNames(rollout, members))
 		if err := v.example(ctx, client, p, members); err != nil {
 			return err
@@ -44,7 +45,7 @@ func (v *planView) rollout(ctx context.Context, client *api.Client, p *printer, 
 		printByReason(p, clusters)
 	}
 	printWaves(p, rollout)
-	if plans := len(awaitedPlans(rollout)); plans > 0 && rollout.State != api.RolloutStatePlanning {
+	if plans := len(digestsToApprove(rollout)); plans > 0 && rollout.State != api.RolloutStatePlanning {
 		p.blank()
 		p.line(0, plain, "Someone other than %s can approve %s:", rollout.Requester.Name, english.Count(plans, "plan"))
 		p.line(1, plain, "fitout rollout approve %s --digest %s", rollout.ID, lo.FromPtr(rollout.Digest))
@@ -57,7 +58,7 @@ func compactPatch(patch api.Patch) string {
 	return string(text)
 }
 
-func gistOf(group api.PlanGroup) string {
+func groupSummary(group api.PlanGroup) string {
 	switch {
 	case group.Blocked:
 		return "blocked"
@@ -78,7 +79,7 @@ func (v *planView) example(ctx context.Context, client *api.Client, p *printer, 
 	if request.Plan == nil || request.Plan.Digest != lo.FromPtr(member.PlanDigest) {
 		return fmt.Errorf("%s was planned again while the rollout was being read; show it again", member.ID)
 	}
-	p.line(2, faint, "As %s has it, in %s:", member.ClusterName, member.ID)
+	p.line(2, faint, "The plan for %s, in %s:", member.ClusterName, member.ID)
 	v.plan(p, *request.Plan)
 	return nil
 }
@@ -95,7 +96,7 @@ func memberNames(rollout api.Rollout, members []api.RolloutRequest) (names []str
 	return names
 }
 
-func memberSentence(member api.RolloutRequest) string {
+func describeMember(member api.RolloutRequest) string {
 	return strings.TrimSpace(fmt.Sprintf("%s/%s, %s: %s. %s", member.ClusterName, member.Name, member.ID, member.State, lo.FromPtr(member.StateDetail)))
 }
 
@@ -119,17 +120,17 @@ func printApproval(p *printer, approval api.RolloutApproval) {
 		printByReason(p, clusters)
 		p.blank()
 	}
-	p.line(0, plain, "%s", rolloutSentence(approval.Rollout))
+	p.line(0, plain, "%s", describeRollout(approval.Rollout))
 }
 
-// The cells of the picture of the waves.
+// The cells of the diagram of the waves.
 var (
-	succeededCell  = mark{"#", green}
-	runningCell    = mark{">", plain}
-	waitingCell    = mark{".", plain}
-	unapprovedCell = mark{"?", plain}
-	troubledCell   = mark{"!", red}
-	leftOutCell    = mark{"-", faint}
+	succeededCell   = symbol{"#", green}
+	runningCell     = symbol{">", plain}
+	waitingCell     = symbol{".", plain}
+	unapprovedCell  = symbol{"?", plain}
+	needsPersonCell = symbol{"!", red}
+	leftOutCell     = symbol{"-", faint}
 )
 
 const (
@@ -137,11 +138,12 @@ const (
 	cellLegend  = "# succeeded   > running   . waiting   ? awaiting approval   ! needs a person   - left out"
 )
 
-func cellOf(state api.RequestState) mark {
-	return cmp.Or(map[api.RequestState]mark{
+func cellOf(state api.RequestState) symbol {
+	return cmp.Or(map[api.RequestState]symbol{
 		api.RequestStateSucceeded: succeededCell, api.RequestStateApplying: runningCell, api.RequestStateAborting: runningCell,
 		api.RequestStatePlanning: waitingCell, api.RequestStateQueued: waitingCell, api.RequestStateAwaitingApproval: unapprovedCell,
-		api.RequestStateBlocked: troubledCell, api.RequestStateFailed: troubledCell, api.RequestStatePaused: troubledCell, api.RequestStateExpired: troubledCell,
+		api.RequestStateBlocked: needsPersonCell, api.RequestStateFailed: needsPersonCell,
+		api.RequestStatePaused: needsPersonCell, api.RequestStateExpired: needsPersonCell,
 	}[state], leftOutCell)
 }
 
@@ -157,8 +159,8 @@ func printWaves(p *printer, rollout api.Rollout) {
 	p.table(1, rows)
 	p.line(1, faint, "%s", cellLegend)
 	for _, member := range rollout.Requests {
-		if cellOf(member.State) == troubledCell {
-			p.line(1, troubledCell.look, "%s %s", troubledCell.sign, memberSentence(member))
+		if cellOf(member.State) == needsPersonCell {
+			p.line(1, needsPersonCell.style, "%s %s", needsPersonCell.sign, describeMember(member))
 		}
 	}
 }
@@ -173,12 +175,12 @@ func waveRows(rollout api.Rollout, wave int) (rows [][]string) {
 			counts[member.State]++
 		}
 	}
-	label, remark := fmt.Sprint(wave), tally(counts)
+	label, note := fmt.Sprint(wave), formatCounts(counts)
 	if wave == rollout.Wave && isSoaking(rollout) {
-		remark += "; soaking until " + moment(*rollout.SoakEndsAt)
+		note += "; soaking until " + formatTime(*rollout.SoakEndsAt)
 	}
 	for line := range slices.Chunk(cells, cellsInLine) {
-		rows, label, remark = append(rows, []string{label, strings.Join(line, ""), remark}), "", ""
+		rows, label, note = append(rows, []string{label, strings.Join(line, ""), note}), "", ""
 	}
 	return rows
 }

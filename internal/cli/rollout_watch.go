@@ -14,7 +14,7 @@ import (
 	"github.com/fitout-eks/fitout/api"
 )
 
-// rolloutHeartbeat breaks the silence of a soak, which some runners would take for a job that hangs.
+// rolloutHeartbeat is how often a line breaks the silence of a soak, which some runners would take for a job that hangs.
 const rolloutHeartbeat = time.Minute
 
 func (a *app) rolloutWatchCommand() *cobra.Command {
@@ -37,22 +37,22 @@ func (a *app) rolloutWatchCommand() *cobra.Command {
 }
 
 func (a *app) followRollout(ctx context.Context, client *api.Client, rollout api.Rollout, watch *watchOptions) error {
-	ctx, cancel := watch.bound(ctx)
+	ctx, cancel := watch.withTimeout(ctx)
 	defer cancel()
-	progress := newReporter(a.progress())
+	progress := newProgressLog(a.progress())
 	rollout, err := a.pollRollout(ctx, client, rollout, func(rollout api.Rollout) bool {
-		progress.rolloutNews(rollout)
-		return rollout.State == api.RolloutStateSucceeded || rolloutOutcome(rollout) != nil
+		progress.rollout(rollout)
+		return rollout.State == api.RolloutStateSucceeded || rolloutExitStatus(rollout) != nil
 	})
 	if err != nil {
 		return err
 	}
-	return cmp.Or(show(a, rollout, printWaves), rolloutOutcome(rollout))
+	return cmp.Or(show(a, rollout, printWaves), rolloutExitStatus(rollout))
 }
 
 func (a *app) pollRollout(ctx context.Context, client *api.Client, rollout api.Rollout, done func(api.Rollout) bool) (api.Rollout, error) {
-	err := a.waitFor(ctx, awaited{
-		isOver: func() bool { return done(rollout) },
+	err := a.waitFor(ctx, waitTarget{
+		isDone: func() bool { return done(rollout) },
 		reread: func() (bool, error) {
 			fresh, err := read[api.Rollout](client.GetRollout(ctx, rollout.ID))
 			if err != nil {
@@ -62,32 +62,33 @@ func (a *app) pollRollout(ctx context.Context, client *api.Client, rollout api.R
 			rollout = fresh
 			return moved, nil
 		},
-		leastPause: func() time.Duration { return time.Duration(len(rollout.Requests)) * pollPerItem },
-		stillGoing: func() string { return "stopped waiting, and the rollout goes on; " + rolloutSentence(rollout) },
+		minInterval:    func() time.Duration { return time.Duration(len(rollout.Requests)) * pollPerItem },
+		timeoutMessage: func() string { return "stopped waiting, and the rollout continues; " + describeRollout(rollout) },
 	})
 	return rollout, err
 }
 
-// rolloutNews leaves out the requests that only wait, of which there may be a thousand.
-func (r *reporter) rolloutNews(rollout api.Rollout) {
+// rollout prints what has changed. It leaves out the requests that only wait, of which there may be a thousand.
+func (l *progressLog) rollout(rollout api.Rollout) {
 	for _, request := range rollout.Requests {
-		if look := cellOf(request.State); request.Wave > 0 && look != waitingCell && look != unapprovedCell {
-			r.say(request.ID, look.look, fmt.Sprintf("  wave %d  ", request.Wave), memberSentence(request))
+		if cell := cellOf(request.State); request.Wave > 0 && cell != waitingCell && cell != unapprovedCell {
+			l.printIfChanged(request.ID, cell.style, fmt.Sprintf("  wave %d  ", request.Wave), describeMember(request))
 		}
 	}
-	sentence := rolloutSentence(rollout)
+	sentence := describeRollout(rollout)
 	if rollout.State == api.RolloutStateAwaitingApproval {
 		sentence += " An approver can read it at " + rollout.URL
 	}
-	if r.say(rollout.ID, bold, "", sentence); time.Since(r.lastSaid) >= rolloutHeartbeat {
-		r.line(faint, fmt.Sprintf("Still waiting, after %s. %s", time.Since(r.began).Round(time.Second), sentence))
+	l.printIfChanged(rollout.ID, bold, "", sentence)
+	if time.Since(l.lastPrinted) >= rolloutHeartbeat {
+		l.line(faint, fmt.Sprintf("Still waiting, after %s. %s", time.Since(l.began).Round(time.Second), sentence))
 	}
 }
 
-func rolloutSentence(rollout api.Rollout) string {
+func describeRollout(rollout api.Rollout) string {
 	sentence := strings.TrimSpace(fmt.Sprintf("%s: %s. %s", rollout.ID, rollout.State, lo.FromPtr(rollout.StateDetail)))
 	if isSoaking(rollout) {
-		sentence += " The soak ends at " + moment(*rollout.SoakEndsAt) + "."
+		sentence += " The soak ends at " + formatTime(*rollout.SoakEndsAt) + "."
 	}
 	return sentence
 }
@@ -96,12 +97,12 @@ func isSoaking(rollout api.Rollout) bool {
 	return rollout.State == api.RolloutStateRunning && rollout.SoakEndsAt != nil && rollout.SoakEndsAt.After(time.Now())
 }
 
-func rolloutOutcome(rollout api.Rollout) error {
+func rolloutExitStatus(rollout api.Rollout) error {
 	switch rollout.State {
 	case api.RolloutStateCancelled:
-		return outcome{exitDeclined, printable(rolloutSentence(rollout))}
+		return exitStatus{exitDeclined, printable(describeRollout(rollout))}
 	case api.RolloutStateHalted:
-		return outcome{exitFailed, printable(rolloutSentence(rollout))}
+		return exitStatus{exitFailed, printable(describeRollout(rollout))}
 	}
 	return nil
 }

@@ -21,14 +21,15 @@ import (
 func (a *app) rulesCommand() *cobra.Command {
 	var path, at string
 	test := &cobra.Command{
-		Use:     "test ID",
-		Short:   "Show what a config would decide for a stored request",
-		Long:    "Show what a config would decide for a stored request's plan, and change nothing. It needs an admin's or an auditor's token. The exit code is 3 if the plan would be blocked.",
+		Use:   "test ID",
+		Short: "Show what a config would decide for a stored request",
+		Long: "Show what a config would decide for a stored request's plan, and change nothing. It needs an admin's or an auditor's token.\n" +
+			"The exit code is 3 if the plan would be blocked.",
 		Example: "  fitout rules test --config next.yaml req_q7vw3hrtx6bd4na5k2mz",
 		Args:    oneArgument(requestID),
 	}
 	test.Flags().StringVar(&path, "config", "", "the YAML file to try")
-	test.Flags().StringVar(&at, "at", "", "the moment at which to try the windows, such as 2026-12-24T09:00:00+01:00; now when unset")
+	test.Flags().StringVar(&at, "at", "", "the time at which to try the windows, such as 2026-12-24T09:00:00+01:00; now when unset")
 	require(test, "config")
 	test.RunE = a.remote(func(ctx context.Context, client *api.Client, args []string) error {
 		when, err := time.Parse(time.RFC3339, cmp.Or(at, time.Now().Format(time.RFC3339)))
@@ -44,26 +45,26 @@ func (a *app) rulesCommand() *cobra.Command {
 			return err
 		}
 		window := tried.Window(facts.Cluster.Environment, when)
-		result := ruling{Verdict: tried.Judge(facts), WindowOpen: window.Open, WindowReason: window.Why, WindowOpensAt: window.Opens}
+		result := rulesResult{Verdict: tried.Judge(facts), WindowOpen: window.Open, WindowReason: window.Why, WindowOpensAt: window.Opens}
 		if blocker, blocked := plan.FirstBlocker(facts.Plan.Findings); blocked {
 			result.Verdict = rules.Verdict{Denials: append(result.Denials, blocker)}
 		}
-		if err := show(a, result, printRuling); err != nil || len(result.Denials) == 0 {
+		if err := show(a, result, printRulesResult); err != nil || len(result.Denials) == 0 {
 			return err
 		}
-		return outcome{exitBlocked, "the plan would be blocked"}
+		return exitStatus{exitBlocked, "the plan would be blocked"}
 	})
 	return group("rules", "Try the operator's rules", test)
 }
 
-type ruling struct {
+type rulesResult struct {
 	rules.Verdict
 	WindowOpen    bool      `json:"window_open"`
 	WindowReason  string    `json:"window_reason,omitempty"`
 	WindowOpensAt time.Time `json:"window_opens_at,omitzero"`
 }
 
-func printRuling(p *printer, r ruling) {
+func printRulesResult(p *printer, r rulesResult) {
 	for _, denial := range r.Denials {
 		p.line(0, red, "Blocked, %s: %s", denial.Code, denial.Message)
 	}
@@ -85,7 +86,7 @@ func printRuling(p *printer, r ruling) {
 	case r.WindowOpensAt.IsZero():
 		p.line(0, yellow, "It would wait, since %s.", r.WindowReason)
 	default:
-		p.line(0, yellow, "It would wait until %s, since %s.", moment(r.WindowOpensAt), r.WindowReason)
+		p.line(0, yellow, "It would wait until %s, since %s.", formatTime(r.WindowOpensAt), r.WindowReason)
 	}
 }
 
@@ -97,7 +98,7 @@ func describeRequirement(rule string, approvals int, teams []string) string {
 	return fmt.Sprintf("%s from %s, by the rule %s", needed, strings.Join(teams, " or "), rule)
 }
 
-func requirementFacts(request api.Request) (facts [][2]string) {
+func requirementFields(request api.Request) (fields [][2]string) {
 	for _, requirement := range request.Requirements {
 		text := describeRequirement(lo.FromPtr(requirement.Rule), requirement.Approvals, requirement.Teams)
 		if len(requirement.ApprovedBy) > 0 {
@@ -106,10 +107,10 @@ func requirementFacts(request api.Request) (facts [][2]string) {
 		if len(requirement.Candidates) > 0 {
 			text += "; ask " + strings.Join(requirement.Candidates[:min(len(requirement.Candidates), 10)], ", ")
 		}
-		facts = append(facts, [2]string{"Needs", text})
+		fields = append(fields, [2]string{"Needs", text})
 	}
 	if len(request.ApprovedByRules) > 0 {
-		facts = append(facts, [2]string{"Needs", "no person, by the rule " + strings.Join(request.ApprovedByRules, ", ")})
+		fields = append(fields, [2]string{"Needs", "no person, by the rule " + strings.Join(request.ApprovedByRules, ", ")})
 	}
-	return facts
+	return fields
 }

@@ -20,13 +20,13 @@ func (a *app) runsCommand() *cobra.Command {
 	pause.Flags().StringVar(&reason, "reason", "", "shown on every request that waits")
 	require(pause, "reason")
 	resume := &cobra.Command{
-		Use: "resume", Short: "Let every run go on", Args: cobra.NoArgs,
+		Use: "resume", Short: "Resume every run", Args: cobra.NoArgs,
 		RunE: a.remote(func(ctx context.Context, client *api.Client, _ []string) error {
 			return showAnswer(a, printRuns)(read[api.Runs](client.ResumeRuns(ctx, api.Comment{Comment: lo.EmptyableToPtr(comment)})))
 		}),
 	}
 	resume.Flags().StringVar(&comment, "comment", "", "kept in the audit history")
-	return group("runs", "The admins' switch for every run", pause, resume, &cobra.Command{
+	return group("runs", "Pause or resume every run; for admins", pause, resume, &cobra.Command{
 		Use: "show", Short: "Show whether every run is paused", Args: cobra.NoArgs,
 		RunE: a.remote(func(ctx context.Context, client *api.Client, _ []string) error {
 			return showAnswer(a, printRuns)(read[api.Runs](client.GetRuns(ctx)))
@@ -36,8 +36,8 @@ func (a *app) runsCommand() *cobra.Command {
 
 func printRuns(p *printer, runs api.Runs) {
 	if runs.Paused {
-		p.line(0, yellow, "Every run is paused since %s, by %s: %s", moment(*runs.PausedAt), lo.FromPtr(runs.PausedBy), lo.FromPtr(runs.Reason))
+		p.line(0, yellow, "Every run is paused since %s, by %s: %s", formatTime(*runs.PausedAt), lo.FromPtr(runs.PausedBy), lo.FromPtr(runs.Reason))
 	} else {
-		p.line(0, plain, "Runs go on.")
+		p.line(0, plain, "Runs are not paused.")
 	}
 }

@@ -25,7 +25,8 @@ type databaseFlags struct{ dataDir, keyFile string }
 
 func (f *databaseFlags) addTo(cmd *cobra.Command, aboutDataDir string) {
 	cmd.Flags().StringVar(&f.dataDir, "data-dir", "", aboutDataDir)
-	cmd.Flags().StringVar(&f.keyFile, "key-file", "", "file of the keys that encrypt secrets in the database, or set "+keyFileVariable+"; a private database has its own")
+	cmd.Flags().StringVar(&f.keyFile, "key-file", "",
+		"file of the keys that encrypt secrets in the database, or set "+keyFileVariable+"; a private database has its own")
 }
 
 // keyPath is empty where there is no key. isOwn says that it is a private database's own, which may have yet to be made.
@@ -77,7 +78,8 @@ func (a *app) explainKey(flags databaseFlags, err error) error {
 	path, isOwn := a.keyPath(flags)
 	switch {
 	case errors.Is(err, store.ErrKeyNeeded):
-		return fmt.Errorf("%w. Nothing was changed. Make one with `openssl rand -base64 32 >fitout.key`, and give it with --key-file or %s", err, keyFileVariable)
+		return fmt.Errorf("%w. Nothing was changed. Make one with `openssl rand -base64 32 >fitout.key`, and give it with --key-file or %s",
+			err, keyFileVariable)
 	case errors.Is(err, store.ErrKeyLost) && isOwn:
 		return fmt.Errorf("%w. Nothing was changed. Restore %s or, if it is lost, run `fitout secrets forget`", err, path)
 	case errors.Is(err, store.ErrKeyLost):
@@ -92,7 +94,7 @@ func (a *app) secretsCommand() *cobra.Command {
 	forget := &cobra.Command{
 		Use:   "forget",
 		Short: "Clear the secrets whose key is lost, so that the server starts again",
-		Long: "Clear the stored secrets that the given keys cannot open, so that the server starts again. An admin then enters them anew.\n" +
+		Long: "Clear the stored secrets that the given keys cannot open, so that the server starts again. An admin then re-enters them.\n" +
 			"Without --yes it only lists them. It uses the database itself.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -135,7 +137,8 @@ func (a *app) forgetSecrets(ctx context.Context, pool *pgxpool.Pool, keys secret
 		case len(names) == 0:
 			p.line(0, plain, "No secret is lost.")
 		case confirmed:
-			p.line(0, plain, "Cleared %s. Start the server, and enter them again with `fitout cluster update`, `fitout webhook update` and `fitout webhook rotate`.", count)
+			p.line(0, plain, "Cleared %s. Start the server, and enter them again with "+
+				"`fitout cluster update`, `fitout webhook update` and `fitout webhook rotate`.", count)
 		default:
 			p.line(0, plain, "The key does not open %s. If no other does, run this again with --yes.", count)
 		}

@@ -62,8 +62,8 @@ func (s *selectorFlags) selector() (api.Selector, error) {
 	return selector, errors.Join(empty...)
 }
 
-// spellSelector is empty for a selector that the caller may not see.
-func spellSelector(selector *api.Selector) string {
+// formatSelector is empty for a selector that the caller may not see.
+func formatSelector(selector *api.Selector) string {
 	if selector == nil {
 		return ""
 	}
@@ -79,7 +79,7 @@ func spellSelector(selector *api.Selector) string {
 	add("regions", selector.Regions)
 	add("accounts", selector.Accounts)
 	if len(selector.Labels) > 0 {
-		parts = append(parts, "labels "+spellLabels(selector.Labels))
+		parts = append(parts, "labels "+formatLabels(selector.Labels))
 	}
 	add("except", selector.Except)
 	return strings.Join(parts, "; ")

@@ -25,7 +25,9 @@ type sweeper[Subject any] struct {
 }
 
 // run gives the subjects that have settled. It gives them also with the error of a wait that was given up.
-func (s sweeper[Subject]) run(ctx context.Context, a *app, client *api.Client, flags *selectorFlags, watch *watchOptions) (sweep api.Sweep, settled []Subject, _ error) {
+func (s sweeper[Subject]) run(
+	ctx context.Context, a *app, client *api.Client, flags *selectorFlags, watch *watchOptions,
+) (sweep api.Sweep, settled []Subject, _ error) {
 	selector, err := flags.selector()
 	if err != nil {
 		return sweep, nil, err
@@ -33,15 +35,15 @@ func (s sweeper[Subject]) run(ctx context.Context, a *app, client *api.Client, f
 	if sweep, err = read[api.Sweep](client.StartSweep(ctx, api.NewSweep{Check: s.check, Selector: selector})); err != nil {
 		return sweep, nil, err
 	}
-	a.aside().line(0, faint, "Waiting for %s.", english.Count(len(sweep.Subjects), "check"))
-	ctx, cancel := watch.bound(ctx)
+	a.stderr().line(0, faint, "Waiting for %s.", english.Count(len(sweep.Subjects), "check"))
+	ctx, cancel := watch.withTimeout(ctx)
 	defer cancel()
 	left, listed, movedAt := len(sweep.Subjects), 0, time.Now()
-	stillGoing := func() string {
+	timeoutMessage := func() string {
 		return fmt.Sprintf("stopped waiting, with no result yet for %d of %s", left, english.Count(len(sweep.Subjects), "check"))
 	}
-	err = a.waitFor(ctx, awaited{
-		isOver: func() bool { return left == 0 || time.Since(movedAt) > sweepStall },
+	err = a.waitFor(ctx, waitTarget{
+		isDone: func() bool { return left == 0 || time.Since(movedAt) > sweepStall },
 		reread: func() (bool, error) {
 			all, _, err := readList[Subject](0, s.list)
 			if err != nil {
@@ -49,21 +51,22 @@ func (s sweeper[Subject]) run(ctx context.Context, a *app, client *api.Client, f
 			}
 			before := left
 			listed = len(all)
-			if settled, left = s.sortOut(all, sweep); left < before {
+			settled, left = s.partition(all, sweep)
+			if left < before {
 				movedAt = time.Now()
 			}
 			return left < before, nil
 		},
-		leastPause: func() time.Duration { return time.Duration(listed) * pollPerItem },
-		stillGoing: stillGoing,
+		minInterval:    func() time.Duration { return time.Duration(listed) * pollPerItem },
+		timeoutMessage: timeoutMessage,
 	})
 	if err == nil && left > 0 {
-		err = outcome{exitError, stillGoing()}
+		err = exitStatus{exitError, timeoutMessage()}
 	}
 	return sweep, settled, err
 }
 
-func (s sweeper[Subject]) sortOut(all []Subject, sweep api.Sweep) (settled []Subject, left int) {
+func (s sweeper[Subject]) partition(all []Subject, sweep api.Sweep) (settled []Subject, left int) {
 	asked := map[string]bool{}
 	for _, id := range sweep.Subjects {
 		asked[id] = true

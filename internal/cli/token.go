@@ -26,7 +26,7 @@ func (a *app) tokenCommand() *cobra.Command {
 	cmd.Long = "Make, list, rotate and revoke tokens.\n\n" +
 		"With --data-dir, or with " + databaseVariable + " and no FITOUT_TOKEN, these commands use the database itself.\n" +
 		"That is how the first admin gets a token. Otherwise they call the API.\n" +
-		"Only the API knows the config, and so what rights the identity provider gives a token."
+		"Only the API knows the config, and so what permissions the identity provider gives a token."
 	cmd.PersistentFlags().String("data-dir", "", "data directory of a running server")
 	return cmd
 }
@@ -39,8 +39,8 @@ func (a *app) tokenCreateCommand() *cobra.Command {
 		Example: "  export FITOUT_TOKEN=$(fitout token create --name platform-admin --role admin --team platform --data-dir data)",
 		Args:    cobra.NoArgs,
 		RunE: a.localOrRemote(func(ctx context.Context, client *api.Client, _ []string) error {
-			wish := api.NewToken{Name: name, Role: api.Role(role), Team: team, ExpiresIn: lo.EmptyableToPtr(expiresIn)}
-			return showAnswer(a, printSecret)(read[api.IssuedToken](client.CreateToken(ctx, wish)))
+			params := api.NewToken{Name: name, Role: api.Role(role), Team: team, ExpiresIn: lo.EmptyableToPtr(expiresIn)}
+			return showAnswer(a, printSecret)(read[api.IssuedToken](client.CreateToken(ctx, params)))
 		}),
 	}
 	cmd.Flags().StringVar(&name, "name", "", "who the token is for; tokens of one name are one principal")
@@ -72,13 +72,13 @@ func (a *app) tokenListCommand() *cobra.Command {
 const tokenColumns = "ID KIND NAME ROLE TEAM STATE EXPIRES MADE-BY RIGHTS-NOW"
 
 func tokenRow(token api.Token) []string {
-	var rights []string
-	for _, right := range token.Rights {
-		rights = append(rights, string(right.Role)+" in "+right.Team)
+	var roles []string
+	for _, membership := range token.Rights {
+		roles = append(roles, string(membership.Role)+" in "+membership.Team)
 	}
 	return []string{
-		token.ID, string(token.Kind), token.Principal.Name, string(token.Role), token.Team, tokenState(token), moment(token.ExpiresAt),
-		cmp.Or(lo.FromPtr(token.MadeBy).Name, auth.Operator.Name), cmp.Or(strings.Join(rights, ", "), "none"),
+		token.ID, string(token.Kind), token.Principal.Name, string(token.Role), token.Team, tokenState(token), formatTime(token.ExpiresAt),
+		cmp.Or(lo.FromPtr(token.MadeBy).Name, auth.Operator.Name), cmp.Or(strings.Join(roles, ", "), "none"),
 	}
 }
 
@@ -97,10 +97,11 @@ func (a *app) tokenRotateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "rotate ID",
 		Short: "Give an API token a new secret, and print that and nothing else",
-		Long:  "Give an API token a new secret, and print that and nothing else. The old one stops working, and what stems from the token stays.",
+		Long:  "Give an API token a new secret, and print that and nothing else. The old one stops working, and the tokens made with it stay valid.",
 		Args:  oneArgument("the token's id"),
 		RunE: a.localOrRemote(func(ctx context.Context, client *api.Client, args []string) error {
-			return showAnswer(a, printSecret)(read[api.IssuedToken](client.RotateToken(ctx, args[0], api.TokenRotation{ExpiresIn: lo.EmptyableToPtr(expiresIn)})))
+			params := api.TokenRotation{ExpiresIn: lo.EmptyableToPtr(expiresIn)}
+			return showAnswer(a, printSecret)(read[api.IssuedToken](client.RotateToken(ctx, args[0], params)))
 		}),
 	}
 	cmd.Flags().StringVar(&expiresIn, "expires-in", "", "a new lifetime, such as 30d, which only an admin can give")
@@ -110,11 +111,12 @@ func (a *app) tokenRotateCommand() *cobra.Command {
 func (a *app) tokenTakeOverCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "take-over ID",
-		Short: "Answer for an API token, so that it outlives its maker's revocation",
+		Short: "Take over an API token, so that it stays valid if its maker is revoked",
 		Args:  oneArgument("the token's id"),
 		RunE: a.localOrRemote(func(ctx context.Context, client *api.Client, args []string) error {
 			return showAnswer(a, func(p *printer, token api.Token) {
-				p.line(0, plain, "The token %s of %s now stems from you. If its maker has kept the secret: fitout token rotate %[1]s", token.ID, token.Principal.Name)
+				p.line(0, plain, "The token %s of %s now counts as made by you. If its maker has kept the secret: fitout token rotate %[1]s",
+					token.ID, token.Principal.Name)
 			})(read[api.Token](client.TakeOverToken(ctx, args[0])))
 		}),
 	}
@@ -125,7 +127,7 @@ func (a *app) tokenRevokeCommand() *cobra.Command {
 	var preview bool
 	cmd := &cobra.Command{
 		Use:     "revoke [ID]",
-		Short:   "Revoke a token or a person, and every token and session that stems from them",
+		Short:   "Revoke a token or a person, and every token and session that was made with them",
 		Example: "  fitout token revoke --principal platform-admin --preview\n  fitout token revoke tok_4na5k2mzq7vw3hrtx6bd",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: a.localOrRemote(func(ctx context.Context, client *api.Client, args []string) error {
@@ -135,25 +137,27 @@ func (a *app) tokenRevokeCommand() *cobra.Command {
 			} else if id != "" && !preview {
 				return showAnswer(a, printRevoked)(read[api.Token](client.RevokeToken(ctx, id)))
 			}
-			wish := api.NewRevocation{Token: lo.EmptyableToPtr(id), Principal: lo.EmptyableToPtr(principal), Preview: &preview}
+			params := api.NewRevocation{Token: lo.EmptyableToPtr(id), Principal: lo.EmptyableToPtr(principal), Preview: &preview}
 			return showAnswer(a, func(p *printer, ended api.Revocation) {
-				if printTokens(p, ended.Tokens); preview {
-					p.line(0, plain, "That would end %s. Another admin can keep one with `fitout token take-over ID`.", english.Count(len(ended.Tokens), "token"))
+				printTokens(p, ended.Tokens)
+				if preview {
+					p.line(0, plain, "That would revoke %s. Another admin can keep one with `fitout token take-over ID`.",
+						english.Count(len(ended.Tokens), "token"))
 				} else {
-					p.line(0, plain, "That has ended %s.", english.Count(len(ended.Tokens), "token"))
+					p.line(0, plain, "Revoked %s.", english.Count(len(ended.Tokens), "token"))
 				}
-			})(read[api.Revocation](client.Revoke(ctx, wish)))
+			})(read[api.Revocation](client.Revoke(ctx, params)))
 		}),
 	}
 	cmd.Flags().StringVar(&principal, "principal", "", "revoke all that this person or machine holds and has made")
-	cmd.Flags().BoolVar(&preview, "preview", false, "only list what would end")
+	cmd.Flags().BoolVar(&preview, "preview", false, "only list what would be revoked")
 	return cmd
 }
 
 func printRevoked(p *printer, token api.Token) {
 	p.line(0, plain, "The token %s of %s is revoked.", token.ID, token.Principal.Name)
 	if len(token.AlsoRevoked) > 0 {
-		p.heading("These stem from it, and have ended with it")
+		p.heading("These were made with it, and are revoked too")
 		printTokens(p, token.AlsoRevoked)
 	}
 }
@@ -169,7 +173,7 @@ func printTokens(p *printer, tokens []api.Token) {
 }
 
 // localOrRemote runs work as the operator where the command was pointed at the database, and otherwise through the API.
-func (a *app) localOrRemote(do work) func(*cobra.Command, []string) error {
+func (a *app) localOrRemote(do clientFunc) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		ctx, dataDir, url := cmd.Context(), cmd.Flag("data-dir").Value.String(), a.Getenv(databaseVariable)
 		if dataDir == "" && (url == "" || a.Getenv("FITOUT_TOKEN") != "") {

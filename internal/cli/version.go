@@ -11,16 +11,16 @@ import (
 // release is set by the linker, for a release or an image. Any other build has the version that Go derives from git.
 var release string
 
-// build is what the program knows of its own making.
-type build struct {
+// buildInfo is the program's version, and how it was built.
+type buildInfo struct {
 	Version  string `json:"version"`
 	Commit   string `json:"commit,omitempty"`
 	Go       string `json:"go"`
 	Platform string `json:"platform"`
 }
 
-func thisBuild() build {
-	this := build{Go: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH}
+func currentBuild() buildInfo {
+	this := buildInfo{Go: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH}
 	if info, ok := debug.ReadBuildInfo(); ok {
 		this.Version = info.Main.Version
 		for _, setting := range info.Settings {
@@ -33,7 +33,7 @@ func thisBuild() build {
 	return this
 }
 
-func version() string { return thisBuild().Version }
+func version() string { return currentBuild().Version }
 
 func (a *app) versionCommand() *cobra.Command {
 	return &cobra.Command{
@@ -41,7 +41,7 @@ func (a *app) versionCommand() *cobra.Command {
 		Short: "Print this program's version",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			return show(a, thisBuild(), func(p *printer, b build) {
+			return show(a, currentBuild(), func(p *printer, b buildInfo) {
 				p.line(0, plain, "fitout %s (commit %s, %s, %s)", b.Version, cmp.Or(b.Commit, "unknown"), b.Go, b.Platform)
 			})
 		},

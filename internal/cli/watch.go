@@ -28,11 +28,11 @@ func watchFlags(cmd *cobra.Command) *watchOptions {
 
 func timeoutFlag(cmd *cobra.Command) *watchOptions {
 	watch := &watchOptions{}
-	cmd.Flags().DurationVar(&watch.timeout, "timeout", 0, "stop waiting after this long, such as 10m; what was asked for goes on")
+	cmd.Flags().DurationVar(&watch.timeout, "timeout", 0, "stop waiting after this long, such as 10m; the server continues the work")
 	return watch
 }
 
-func (w *watchOptions) bound(ctx context.Context) (context.Context, context.CancelFunc) {
+func (w *watchOptions) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
 	if w.timeout == 0 {
 		return context.WithCancel(ctx)
 	}
@@ -43,8 +43,9 @@ func (a *app) requestWatchCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "watch ID",
 		Short: "Follow a request to its end",
-		Long:  "Follow a request to its end. The exit code is 0 if it succeeds, 3 if it is blocked, 4 if it is given up, 5 if it fails and 6 after --timeout.",
-		Args:  oneArgument(requestID),
+		Long: "Follow a request to its end.\n" +
+			"The exit code is 0 if it succeeds, 3 if it is blocked, 4 if it is rejected or cancelled, 5 if it fails and 6 after --timeout.",
+		Args: oneArgument(requestID),
 	}
 	watch := timeoutFlag(cmd)
 	cmd.RunE = a.remote(func(ctx context.Context, client *api.Client, args []string) error {
@@ -60,18 +61,18 @@ func (a *app) requestWatchCommand() *cobra.Command {
 // progress is where a person is kept informed. In any format but text, standard output holds only the result.
 func (a *app) progress() *printer {
 	if a.format != formatText {
-		return a.aside()
+		return a.stderr()
 	}
 	return a.out
 }
 
 // follow prints a line for each change, which reads the same in a terminal and in a pipeline's log.
 func (a *app) follow(ctx context.Context, client *api.Client, request api.Request, watch *watchOptions) error {
-	ctx, cancel := watch.bound(ctx)
+	ctx, cancel := watch.withTimeout(ctx)
 	defer cancel()
-	progress := newReporter(a.progress())
+	progress := newProgressLog(a.progress())
 	request, err := a.poll(ctx, client, request, func(request api.Request) bool {
-		progress.news(request)
+		progress.request(request)
 		return hasEnded(request)
 	})
 	if err != nil {
@@ -82,7 +83,7 @@ func (a *app) follow(ctx context.Context, client *api.Client, request api.Reques
 			new(planView).findings(p, request.Plan.Findings)
 		}
 		new(planView).outputs(p, request.Outputs, request.Withheld)
-	}), outcomeOf(request))
+	}), requestExitStatus(request))
 }
 
 // poll reads a request until done says so.
@@ -98,14 +99,14 @@ func (a *app) pollAll(ctx context.Context, client *api.Client, requests []api.Re
 	for i := range requests {
 		open = append(open, &requests[i])
 	}
-	return a.waitFor(ctx, awaited{
-		isOver: func() bool {
+	return a.waitFor(ctx, waitTarget{
+		isDone: func() bool {
 			open = slices.DeleteFunc(open, func(request *api.Request) bool { return done(*request) })
 			return len(open) == 0
 		},
-		reread:     func() (bool, error) { return reread(ctx, client, open) },
-		leastPause: func() time.Duration { return time.Duration(len(open)) * pollPerRequest },
-		stillGoing: func() string { return stillGoing(*open[0]) },
+		reread:         func() (bool, error) { return reread(ctx, client, open) },
+		minInterval:    func() time.Duration { return time.Duration(len(open)) * pollPerRequest },
+		timeoutMessage: func() string { return timeoutMessage(*open[0]) },
 	})
 }
 
@@ -121,24 +122,24 @@ func reread(ctx context.Context, client *api.Client, requests []*api.Request) (m
 	return moved, nil
 }
 
-func stillGoing(request api.Request) string {
-	return "stopped waiting, and the request goes on; " + stateSentence(request)
+func timeoutMessage(request api.Request) string {
+	return "stopped waiting, and the request continues; " + describeState(request)
 }
 
 func isTimeout(err error) bool {
-	ended, is := errors.AsType[outcome](err)
+	ended, is := errors.AsType[exitStatus](err)
 	return is && ended.code == exitTimedOut
 }
 
 func hasEnded(request api.Request) bool { return resultOf(request) != resultPending }
 
-func outcomeOf(request api.Request) error {
+func requestExitStatus(request api.Request) error {
 	switch code := exitCodes[resultOf(request)]; code {
 	case 0:
 		return nil
 	case exitChanges:
-		return outcome{code: code}
+		return exitStatus{code: code}
 	default:
-		return outcome{code, stateSentence(request)}
+		return exitStatus{code, describeState(request)}
 	}
 }

@@ -21,7 +21,7 @@ const (
 	// A receiver has 15 s, and an earlier delivery may be using its own.
 	testDeliveryTimeout = time.Minute
 	testDeliveryPoll    = 200 * time.Millisecond
-	longestWebhookURL   = 4096
+	maxWebhookURL       = 4096
 )
 
 func (a *app) webhookCommand() *cobra.Command {
@@ -40,13 +40,14 @@ func (a *app) webhookFlags(cmd *cobra.Command) func() (api.WebhookUpdate, error)
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("event", valuesOf("EventType")))
 	return func() (update api.WebhookUpdate, _ error) {
 		if *address == "-" {
-			piped, err := io.ReadAll(io.LimitReader(a.In, longestWebhookURL))
+			piped, err := io.ReadAll(io.LimitReader(a.In, maxWebhookURL))
 			if err != nil {
 				return update, fmt.Errorf("reading the URL: %w", err)
 			}
 			*address = strings.TrimSpace(string(piped))
 		}
-		if update.URL = lo.EmptyableToPtr(*address); update.URL == nil && flags.Changed("url") {
+		update.URL = lo.EmptyableToPtr(*address)
+		if update.URL == nil && flags.Changed("url") {
 			return update, errors.New("--url is empty")
 		}
 		if flags.Changed("event") {
@@ -83,7 +84,8 @@ func (a *app) webhookCreateCommand() *cobra.Command {
 			return err
 		}
 		return showAnswer(a, printIssuedWebhook)(read[api.IssuedWebhook](client.CreateWebhook(ctx, api.NewWebhook{
-			Name: args[0], URL: *given.URL, Format: lo.EmptyableToPtr(api.WebhookFormat(format)), Events: given.Events, Teams: given.Teams, Environments: given.Environments,
+			Name: args[0], URL: *given.URL, Format: lo.EmptyableToPtr(api.WebhookFormat(format)),
+			Events: given.Events, Teams: given.Teams, Environments: given.Environments,
 		})))
 	})
 	return cmd
@@ -177,14 +179,15 @@ func (a *app) webhookRemoveCommand() *cobra.Command {
 func (a *app) webhookRotateCommand() *cobra.Command {
 	var overlap string
 	cmd := a.onWebhook("rotate", "Make a new signing secret, and show it this once", func(ctx context.Context, client *api.Client, webhook api.Webhook) error {
-		return showAnswer(a, printIssuedWebhook)(read[api.IssuedWebhook](client.RotateWebhookSecret(ctx, webhook.ID, api.SecretRotation{Overlap: lo.EmptyableToPtr(overlap)})))
+		params := api.SecretRotation{Overlap: lo.EmptyableToPtr(overlap)}
+		return showAnswer(a, printIssuedWebhook)(read[api.IssuedWebhook](client.RotateWebhookSecret(ctx, webhook.ID, params)))
 	})
 	cmd.Flags().StringVar(&overlap, "overlap", "", "how long the old secret signs too (default 24h)")
 	return cmd
 }
 
 func (a *app) webhookTestCommand() *cobra.Command {
-	return a.onWebhook("test", "Send a test event, and wait for the receiver's answer", func(ctx context.Context, client *api.Client, webhook api.Webhook) error {
+	return a.onWebhook("test", "Send a test event, and wait for the answer", func(ctx context.Context, client *api.Client, webhook api.Webhook) error {
 		delivery, err := read[api.Delivery](client.TestWebhook(ctx, webhook.ID))
 		for deadline := time.Now().Add(testDeliveryTimeout); err == nil && delivery.State == api.DeliveryStatePending && time.Now().Before(deadline); {
 			time.Sleep(testDeliveryPoll)
@@ -194,9 +197,9 @@ func (a *app) webhookTestCommand() *cobra.Command {
 		case err != nil:
 			return err
 		case delivery.State == api.DeliveryStateFailed:
-			return outcome{exitFailed, lastResult(delivery)}
+			return exitStatus{exitFailed, lastResult(delivery)}
 		case delivery.State == api.DeliveryStatePending:
-			return outcome{exitTimedOut, "the test event still waits behind other deliveries"}
+			return exitStatus{exitTimedOut, "the test event still waits behind other deliveries"}
 		}
 		return nil
 	})
@@ -218,11 +221,13 @@ func (a *app) webhookDeliveriesCommand() *cobra.Command {
 			}
 			return showList(a, limit, func(size *int, token *string) (*http.Response, error) {
 				return client.ListDeliveries(ctx, &api.ListDeliveriesParams{
-					Webhook: lo.EmptyableToPtr(webhook.ID), Request: lo.EmptyableToPtr(request), State: lo.EmptyableToPtr(api.DeliveryState(state)), PageSize: size, PageToken: token,
+					Webhook: lo.EmptyableToPtr(webhook.ID), Request: lo.EmptyableToPtr(request),
+					State: lo.EmptyableToPtr(api.DeliveryState(state)), PageSize: size, PageToken: token,
 				})
 			}, "ID WEBHOOK EVENT CREATED STATE ATTEMPTS RESULT", func(delivery api.Delivery) []string {
 				return []string{
-					delivery.ID, delivery.WebhookID, string(delivery.Event.Type), moment(delivery.CreatedAt), string(delivery.State), strconv.Itoa(len(delivery.Attempts)), lastResult(delivery),
+					delivery.ID, delivery.WebhookID, string(delivery.Event.Type), formatTime(delivery.CreatedAt),
+					string(delivery.State), strconv.Itoa(len(delivery.Attempts)), lastResult(delivery),
 				}
 			})
 		}),
@@ -247,30 +252,31 @@ func (a *app) webhookRedeliverCommand() *cobra.Command {
 	}
 }
 
-func printWebhook(p *printer, webhook api.Webhook) { p.facts(webhookFacts(webhook)...) }
+func printWebhook(p *printer, webhook api.Webhook) { p.fields(webhookFields(webhook)...) }
 
 func printIssuedWebhook(p *printer, issued api.IssuedWebhook) {
-	p.facts(append(webhookFacts(issued.Webhook), [2]string{"Secret", lo.FromPtr(issued.Secret)})...)
+	p.fields(append(webhookFields(issued.Webhook), [2]string{"Secret", lo.FromPtr(issued.Secret)})...)
 }
 
-func webhookFacts(webhook api.Webhook) [][2]string {
+func webhookFields(webhook api.Webhook) [][2]string {
 	var events []string
 	for _, event := range webhook.Events {
 		events = append(events, string(event))
 	}
 	orAll := func(filter []string) string { return cmp.Or(strings.Join(filter, ", "), "all") }
-	facts := [][2]string{
+	fields := [][2]string{
 		{"Webhook", webhook.ID}, {"Name", webhook.Name}, {"Format", string(webhook.Format)}, {"Host", webhook.Host},
-		{"Events", orAll(events)}, {"Teams", orAll(webhook.Teams)}, {"Environments", orAll(webhook.Environments)}, {"Disabled", lo.FromPtr(webhook.DisabledReason)},
+		{"Events", orAll(events)}, {"Teams", orAll(webhook.Teams)}, {"Environments", orAll(webhook.Environments)},
+		{"Disabled", lo.FromPtr(webhook.DisabledReason)},
 	}
 	if until := webhook.OldSecretExpiresAt; until != nil {
-		facts = append(facts, [2]string{"Old secret", "signs until " + moment(*until)})
+		fields = append(fields, [2]string{"Old secret", "signs until " + formatTime(*until)})
 	}
-	return facts
+	return fields
 }
 
 func printDelivery(p *printer, delivery api.Delivery) {
-	p.facts([][2]string{{"Delivery", delivery.ID}, {"Event", delivery.Event.ID}, {"State", string(delivery.State)}, {"Result", lastResult(delivery)}}...)
+	p.fields([][2]string{{"Delivery", delivery.ID}, {"Event", delivery.Event.ID}, {"State", string(delivery.State)}, {"Result", lastResult(delivery)}}...)
 }
 
 func lastResult(delivery api.Delivery) string {

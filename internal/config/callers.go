@@ -32,8 +32,8 @@ func (c Callers) Portal(principalName string) (auth.Portal, bool) {
 	return auth.Portal{}, false
 }
 
-// complete checks them, and fills in the defaults.
-func (c Callers) complete(errs *input.Errors, publicURL string) Callers {
+// read validates them, and fills in the defaults.
+func (c Callers) read(errs *input.Errors, publicURL string) Callers {
 	c.CallsPerMinute = cmp.Or(c.CallsPerMinute, defaultCallsPerMinute)
 	for i := range c.Pipelines {
 		trust, at := &c.Pipelines[i], input.Pointer("pipelines", strconv.Itoa(i))
@@ -42,8 +42,9 @@ func (c Callers) complete(errs *input.Errors, publicURL string) Callers {
 			errs.Add(at, "needs an issuer, such as https://gitlab.com")
 		}
 		trust.Issuer = cmp.Or(trust.Issuer, pipeline.GitHubIssuer)
-		checkIssuer(errs, at+"/issuer", trust.Issuer)
-		if trust.Audience = cmp.Or(trust.Audience, publicURL); trust.Audience == "" {
+		validateIssuer(errs, at+"/issuer", trust.Issuer)
+		trust.Audience = cmp.Or(trust.Audience, publicURL)
+		if trust.Audience == "" {
 			errs.Add(at, "needs an audience, since there is no public_url to serve as one")
 		}
 		if owners := trust.Provider.OwnerClaims(); !slices.ContainsFunc(owners, func(claim string) bool { return pipeline.NamesOwner(trust.Claims[claim]) }) {

@@ -73,7 +73,7 @@ func Default() Config {
 //go:embed schema.yaml
 var schema []byte
 
-// configFile is that format.
+// configFile is the file's content, once it has passed that schema.
 type configFile struct {
 	PlanExpiresAfter string           `json:"plan_expires_after"`
 	PublicURL        string           `json:"public_url"`
@@ -98,7 +98,7 @@ type iamSection struct {
 // Load reads a YAML file. An empty path gives the defaults.
 func Load(path string) (Config, error) { return load(path, readSecret) }
 
-func load(path string, secretIn secretReader) (Config, error) {
+func load(path string, loadSecret secretReader) (Config, error) {
 	if path == "" {
 		return Default(), nil
 	}
@@ -106,23 +106,23 @@ func load(path string, secretIn secretReader) (Config, error) {
 	if err != nil {
 		return Config{}, fmt.Errorf("reading the config: %w", err)
 	}
-	config, err := parse(data, secretIn)
+	config, err := parse(data, loadSecret)
 	if err != nil {
 		return Config{}, fmt.Errorf("reading the config %s: %w", path, err)
 	}
 	return config, nil
 }
 
-// Parse reads a config file's content. Its error lists every fault, with its line.
+// Parse reads a config file's content. Its error lists every problem, with its line.
 func Parse(data []byte) (Config, error) { return parse(data, readSecret) }
 
-// LoadRules checks a file as Load does, away from the server and the files of secrets that it has.
+// LoadRules validates a file as Load does, away from the server and the files of secrets that it has.
 func LoadRules(path string) (*rules.Rules, error) {
 	config, err := load(path, func(string) (string, error) { return "", nil })
 	return config.Rules, err
 }
 
-func parse(data []byte, secretIn secretReader) (Config, error) {
+func parse(data []byte, loadSecret secretReader) (Config, error) {
 	document, err := input.ReadDocument(data)
 	if err != nil {
 		return Config{}, err
@@ -133,7 +133,7 @@ func parse(data []byte, secretIn secretReader) (Config, error) {
 	if err != nil {
 		return Config{}, fmt.Errorf("reading the config's schema: %w", err)
 	}
-	// The schema has reported what cannot be decoded, and the rest is checked further.
+	// The schema has reported what cannot be decoded, and the rest is validated further.
 	var file configFile
 	text, _ := json.Marshal(document.Value)
 	_ = json.Unmarshal(text, &file)
@@ -144,8 +144,8 @@ func parse(data []byte, secretIn secretReader) (Config, error) {
 	config.Rules = rules.New(file.Settings, &errs)
 	config.SignIn.PublicURL = file.publicURL(&errs)
 	config.BaseURL, config.Notifications = config.SignIn.PublicURL, file.Notifications
-	config.Callers = file.complete(&errs, config.BaseURL)
-	config.SignIn.OIDC = file.SignIn.OIDC.read(&errs, secretIn)
+	config.Callers = file.Callers.read(&errs, config.BaseURL)
+	config.SignIn.OIDC = file.SignIn.OIDC.read(&errs, loadSecret)
 	file.Schedule.read(&errs, &config.Schedule)
 	config.Retention = file.Retention.read(&errs)
 	readDuration(&errs, "/plan_expires_after", file.PlanExpiresAfter, &config.PlanLifetime)
@@ -168,10 +168,10 @@ func readDuration(errs *input.Errors, pointer, text string, into *time.Duration)
 }
 
 func (s iamSection) read(errs *input.Errors) kind.IAMRules {
-	demands := kind.IAMRules{Boundary: s.PermissionsBoundary, Path: s.Path, Tags: s.Tags, AllowedPolicies: s.AllowedPolicies}
-	if boundary := demands.BoundaryIn(cloud.Place{Partition: "aws", Account: "000000000000"}); boundary != "" {
+	iam := kind.IAMRules{Boundary: s.PermissionsBoundary, Path: s.Path, Tags: s.Tags, AllowedPolicies: s.AllowedPolicies}
+	if boundary := iam.BoundaryIn(cloud.Place{Partition: "aws", Account: "000000000000"}); boundary != "" {
 		errs.Merge("/iam/permissions_boundary", input.Schema("PolicyARN").Validate(boundary))
 	}
 	errs.Merge("/iam", kind.ValidateTags("tags", s.Tags, nil))
-	return demands
+	return iam
 }

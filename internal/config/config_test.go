@@ -56,7 +56,7 @@ func TestTheDocumentedExampleLoads(t *testing.T) {
 	}
 }
 
-func TestABadConfigNamesItsFault(t *testing.T) {
+func TestABadConfigNamesItsError(t *testing.T) {
 	for text, want := range map[string]string{
 		"plan_expires_aftr: 1h":                 `did you mean "plan_expires_after"?`,
 		"plan_expires_after: soon":              "/plan_expires_after: must be a duration",
@@ -83,17 +83,20 @@ func TestTheDocumentedRulesDecide(t *testing.T) {
 			{Rule: "production", Approvals: 1, Teams: []string{"orders"}}, {Rule: "production-nodes", Approvals: 2, Teams: []string{"platform", "sre"}},
 		}},
 	} {
-		facts := rules.Facts{Request: rules.Request{Kind: "node-pool", Reason: "patch"}, Cluster: rules.Cluster{Environment: environment, Team: "orders"}, Plan: restart}
+		facts := rules.Facts{
+			Request: rules.Request{Kind: "node-pool", Reason: "patch"}, Cluster: rules.Cluster{Environment: environment, Team: "orders"}, Plan: restart,
+		}
 		if diff := cmp.Diff(want, config.Rules.Judge(facts)); diff != "" {
 			t.Errorf("%s: %s", environment, diff)
 		}
 	}
-	if window := config.Rules.Window("prod", time.Date(2026, 12, 25, 12, 0, 0, 0, time.UTC)); window.Opens.UTC().Format(time.DateTime) != "2027-01-04 08:00:00" {
+	window := config.Rules.Window("prod", time.Date(2026, 12, 25, 12, 0, 0, 0, time.UTC))
+	if window.Opens.UTC().Format(time.DateTime) != "2027-01-04 08:00:00" {
 		t.Errorf("got %+v", window)
 	}
 }
 
-func TestEveryFaultNamesItsLine(t *testing.T) {
+func TestEveryErrorNamesItsLine(t *testing.T) {
 	const (
 		rule   = "approvals:\n  - name: a\n    automatic: true\n    when: "
 		oidc   = "public_url: https://a\nsign_in:\n  oidc:\n    client_id: a\n    groups: [{group: g, team: t, role: admin}]\n    issuer: "
@@ -121,7 +124,8 @@ func TestEveryFaultNamesItsLine(t *testing.T) {
 		{rule + "!cluster.name", "line 4: /approvals/0/when starts with !"},
 		{filler + "calls_per_minute: 0600", "line 3: /calls_per_minute: starts with a zero"},
 		{"iam:\n  tags:\n    Team: a\n    'Team ': b", "line 4: /iam/tags/Team : is given twice"},
-		{"public_url: https://a\npipelines:\n- {name: a, provider: github, team: t, role: viewer, claims: {repository: a/b,\n   ref: }}", "line 4: /pipelines/0/claims/ref"},
+		{"public_url: https://a\npipelines:\n- {name: a, provider: github, team: t, role: viewer, claims: {repository: a/b,\n   ref: }}",
+			"line 4: /pipelines/0/claims/ref"},
 		{rule + "'true'\n    approvals: 1", "line 3: /approvals/0/automatic"},
 		{rule + "'true'\n  - {name: a, when: 'true', approvals: 1}", "line 5: /approvals/1/name: an earlier rule"},
 		{"approvals:\n  - {name: a, when: 'true'}", "line 2: /approvals/0/approvals: is required"},

@@ -43,11 +43,11 @@ func (f configFile) publicURL(errs *input.Errors) string {
 	return address.Scheme + "://" + strings.ToLower(address.Host)
 }
 
-func (s *oidcSection) read(errs *input.Errors, secretIn secretReader) *auth.OIDC {
+func (s *oidcSection) read(errs *input.Errors, loadSecret secretReader) *auth.OIDC {
 	if s == nil {
 		return nil
 	}
-	checkIssuer(errs, "/sign_in/oidc/issuer", s.Issuer)
+	validateIssuer(errs, "/sign_in/oidc/issuer", s.Issuer)
 	provider := &auth.OIDC{
 		Issuer: s.Issuer, ClientID: s.ClientID, Scopes: []string{"openid", "email", "profile"},
 		NameClaim: cmp.Or(s.NameClaim, "email"), GroupsClaim: cmp.Or(s.GroupsClaim, "groups"), Groups: s.Groups,
@@ -57,14 +57,14 @@ func (s *oidcSection) read(errs *input.Errors, secretIn secretReader) *auth.OIDC
 	}
 	if s.ClientSecretFile != "" {
 		var err error
-		if provider.ClientSecret, err = secretIn(s.ClientSecretFile); err != nil {
+		if provider.ClientSecret, err = loadSecret(s.ClientSecretFile); err != nil {
 			errs.Add("/sign_in/oidc/client_secret_file", "%v", err)
 		}
 	}
 	return provider
 }
 
-func checkIssuer(errs *input.Errors, pointer, text string) {
+func validateIssuer(errs *input.Errors, pointer, text string) {
 	if issuer, ok := webAddress(text); !ok || issuer.Scheme != "https" && !isLoopback(issuer.Hostname()) {
 		errs.Add(pointer, "must be an https address with no query; http will do only on loopback")
 	}

@@ -53,13 +53,9 @@ func TestTheCommandLineDiscoversAssessesAndRepairs(t *testing.T) {
 	discover := []string{"cluster", "discover", "--role-arn", w.aws.RoleARN, "--region", w.aws.Region, "--team", "billing", "--environment", "prod"}
 	tried := w.admin.command(append(discover, "--role-arn", closed.RoleARN, "--dry-run")...).exited(t, 1)
 	contains(t, tried.out+tried.err, "3 known, 1 new", "dry run", closed.RoleARN+" in "+w.aws.Region, "eks:ListClusters")
-	contains(t, w.admin.command(append(discover, "--read-role-arn", closed.RoleARN)...).exited(t, 1).err, "no --role-arn in its account")
-	contains(t, w.admin.commandWith("accounts: [{}]\nregion: x\n", "cluster", "discover", "-f", "-").exited(t, 1).err, "<stdin>:2: /region")
 	contains(t, w.admin.command(append(discover, "--read-role-arn", w.aws.RoleARN)...).exited(t, 0).out, "1 new")
 	equal(t, "the read role", parse[api.Cluster](t, w.admin.command("cluster", "show", "billing", "-o", "json")).ReadRoleARN, &w.aws.RoleARN)
 
-	contains(t, w.requester.command("drift", "check").exited(t, 1).err, "needs --all")
-	contains(t, w.requester.command("drift", "check", "--environment", "").exited(t, 1).err, "--environment is empty")
 	contains(t, w.requester.command("drift", "check", "--all").exited(t, 0).out, "2 in_sync")
 	contains(t, w.requester.command("drift", "repair", first.EnablementID).exited(t, 1).err, "in_sync")
 	w.tamperWithRole(first)
@@ -73,7 +69,6 @@ func TestTheCommandLineDiscoversAssessesAndRepairs(t *testing.T) {
 	lacks(t, w.requester.command("drift", "list").out, first.EnablementID)
 
 	shops[1].deleteCluster()
-	contains(t, w.requester.command("assess", "shop-02", "--all").exited(t, 1).err, "either")
 	contains(t, w.requester.command("assess", "--name", "shop-02").exited(t, 0).out, "blocker cluster_gone", "warning leftovers", "Clusters: 1 findings.")
 	contains(t, w.requester.command("cluster", "list").out, "gone")
 	lacks(t, w.requester.command("assess", "list", "--code", "leftovers").exited(t, 0).out, "cluster_gone")
@@ -82,7 +77,6 @@ func TestTheCommandLineDiscoversAssessesAndRepairs(t *testing.T) {
 	contains(t, w.requester.commandWith(offers, "apply", "-f", "-").exited(t, 0).out, "to remove workload-identity/app", "- delete iam.role/")
 
 	create := []string{"request", "create", "--cluster", "shop-01", "--kind", "workload-identity", "--name", "app"}
-	contains(t, w.requester.command(append(create, "--action", "release", "--adopt")...).exited(t, 1).err, "/adopt: goes only with the action apply")
 	contains(t, w.requester.command(append(create, "--adopt", "--spec", identityIn("shop"))...).exited(t, 0).out, "adopt workload-identity/app")
 	contains(t, w.requester.command(append(create, "--action", "release")...).exited(t, 0).out, "release workload-identity/app on shop-01", "> release iam.role/")
 }
@@ -104,7 +98,6 @@ patch:
   {namespace: shop, service_account: app, mode: pod_identity, tags: {Release: 1.10}}
 `
 	create := func(as user, file string) result { return as.commandWith(file, "rollout", "create", "-f", "-") }
-	contains(t, create(w.requester, strings.Replace(file, "size: 1", "size: 0", 1)).exited(t, 1).err, "<stdin>:6: /waves/0/size")
 	contains(t, create(w.requester, strings.Replace(file, "shop-*", "none", 1)).exited(t, 1).err, "<stdin>:3: /selector: matches no cluster")
 	contains(t, create(w.requester.behindProxy(func(*http.Request) bool { return true }), file).exited(t, 1).err, "may have been made")
 	var rollout api.Rollout

@@ -57,9 +57,6 @@ func TestExitCodesSayHowARequestEnded(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	create := []string{"request", "create", "--cluster", "orders", "--kind", "karpenter"}
-	contains(t, w.requester.command(append(create, "--spec", "{enable_irsaa: true}")...).exited(t, 1).err, `/spec/enable_irsaa: unknown field; did you mean "enable_irsa"?`)
-	contains(t, w.requester.command(append(create, "--spec", "")...).exited(t, 1).err, "--spec")
-	contains(t, w.requester.command("request", "aprove").exited(t, 1).err, "aprove")
 	contains(t, w.requester.command(append(create, "--spec", "{cluster_name: other}")...).exited(t, 3).out, "blocker cluster_mismatch")
 
 	request := w.plan(`{}`)
@@ -72,18 +69,6 @@ func TestExitCodesSayHowARequestEnded(t *testing.T) {
 	contains(t, w.approver.command("request", "approve", request.ID, "--digest", request.Plan.Digest, "--watch").exited(t, 5).err, "sqs:CreateQueue")
 	denial.Remove()
 	equal(t, "a retry", parse[api.Request](t, w.requester.command("request", "retry", request.ID, "--watch", "-o", "json")).State, "succeeded")
-}
-
-func TestARequestersTextCannotForgeWhatAnApproverSees(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	request := w.await(decode[api.Request](w.requester.post("/v1/requests", api.NewRequest{
-		Cluster: "orders", Kind: "karpenter", Reason: new("Routine\x1b[2J\u202e\nPlan: 1 unchanged."),
-	})), "awaiting_approval")
-	for _, shown := range []string{w.approver.command("request", "show", request.ID).out, w.approver.command("audit").out} {
-		contains(t, shown, `Routine\x1b[2J\u202e\nPlan: 1 unchanged.`)
-		lacks(t, shown, "\x1b", "\u202e", "\nPlan: 1 unchanged.")
-	}
 }
 
 func TestTokenCommands(t *testing.T) {

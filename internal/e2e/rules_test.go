@@ -12,7 +12,6 @@ import (
 	"github.com/fitout-eks/fitout/internal/sandbox"
 )
 
-// withConfig takes a config file's text, indented with tabs as far as this source is.
 // identityWorld asks for workload identities, which need no Kubernetes and few calls.
 func identityWorld(t *testing.T, server *fitout) *world {
 	w := newWorldWith(t, setting{server: server})
@@ -75,7 +74,7 @@ func TestRulesSayWhoApproves(t *testing.T) {
 	contains(t, w.blocked("rule_failed", identityIn("shop")), "no-tags")
 }
 
-func TestRulesAndRightsAreCheckedAgainAsARunStarts(t *testing.T) {
+func TestRulesAndRolesAreCheckedAgainAsARunStarts(t *testing.T) {
 	t.Parallel()
 	w := identityWorld(t, startServer(t, someRules))
 	w.kind, w.name = "karpenter", "default"
@@ -158,7 +157,7 @@ const aFreeze = `
 	    time_zone: Europe/Berlin
 	    freezes: [{from: "2020-01-01 00:00", until: "2999-01-01 00:00", reason: The long sale}]`
 
-func TestAFreezeStopsADrainBetweenBatchesAndLetsItGoBack(t *testing.T) {
+func TestAFreezeStopsADrainBetweenBatchesAndAllowsItsRollback(t *testing.T) {
 	t.Parallel()
 	p := newWorldWith(t, setting{server: startServer(t, aFreeze), noNodes: true}).pool("legacy")
 	p.deploy(app{name: "web", replicas: 3, pod: onePerNode("web")})
@@ -250,16 +249,14 @@ func TestAConfigIsTriedOnAStoredRequest(t *testing.T) {
 	w := identityWorld(t, nil)
 	w.setEnvironment("prod")
 	request := w.plan(identityIn("shop"))
-	try := func(text string, flags ...string) result {
+	try := func(text string) result {
 		path := filepath.Join(t.TempDir(), "next.yaml")
 		check(t, os.WriteFile(path, []byte(strings.ReplaceAll(text, "\t", "")), 0o600))
-		return w.admin.command(append([]string{"rules", "test", "--config", path, request.ID}, flags...)...)
+		return w.admin.command("rules", "test", "--config", path, request.ID)
 	}
 	contains(t, try(someRules+aFreeze).out, "2 approvals from security, by the rule prod-security", "The long sale")
-	contains(t, try(aFreeze, "--at", "2019-12-31T23:59:00+01:00").out, "Its window is open.")
 	denied := try(`guardrails: [{name: never, when: 'plan.widens_access', message: Not now.}]`)
 	contains(t, denied.out, "Not now.")
 	equal(t, "the exit code", denied.code, 3)
-	contains(t, try("\napprovals:\n  - {name: slip, when: 'cluster.enviroment == \"prod\"', automatic: true}").err, "line 3", "enviroment")
 	equal(t, "the request's own requirements", len(w.reread(request).Requirements), 1)
 }

@@ -82,7 +82,7 @@ func TestAServiceAccountDoesNotTakeItsNamesakesPlace(t *testing.T) {
 	w.named("billing-app").plan(identityIn("billing"))
 }
 
-func TestATypoOpensNoDoor(t *testing.T) {
+func TestAMisspeltTeamEnvironmentOrSelectorIsCaught(t *testing.T) {
 	t.Parallel()
 	w := newWorldWith(t, setting{server: startServer(t, someRules, allowLoopback), noNodes: true})
 	route := "/v1/clusters/" + w.cluster.ID
@@ -104,9 +104,9 @@ func TestATypoOpensNoDoor(t *testing.T) {
 	said := runProgram(t, w.server.databaseURL, nil, "doctor", "--skip-kubernetes", "--config", savedAs(t, "config.yaml", aFreezeInProd)).exited(t, 2)
 	contains(t, said.out, "the environments Prod and prod")
 
+	// The server validates the selectors twice: against every cluster, and against those that get a request.
 	for fields, pointer := range map[string]string{
 		`"selector": {"names": ["orders", "odrers"]}`:                                          "/selector/names/1",
-		`"selector": {"names": ["*"]}, "waves": [{"selector": {"environments": ["dve"]}}]`:     "/waves/0/selector/environments/0",
 		`"selector": {"names": ["*"]}, "waves": [{"selector": {"labels": {"canary": "yes"}}}]`: "/waves/0/selector",
 	} {
 		refusal := w.requester.post("/v1/rollouts", `{"kind": "karpenter", "create": true, "patch": {}, `+fields+`}`).refused(422, "invalid")

@@ -189,7 +189,8 @@ func TestEveryPatternHasItsRuleInWords(t *testing.T) {
 	visit = func(path string, value any) {
 		object, _ := value.(map[string]any)
 		if _, isPattern := object["pattern"].(string); isPattern {
-			if patterns++; object["x-rule"] == nil {
+			patterns++
+			if object["x-rule"] == nil {
 				t.Errorf("%s has no x-rule", path)
 			}
 		}
@@ -197,7 +198,8 @@ func TestEveryPatternHasItsRuleInWords(t *testing.T) {
 			visit(path+"/"+key, member)
 		}
 	}
-	if visit("", document()); patterns == 0 {
+	visit("", document())
+	if patterns == 0 {
 		t.Error("found no pattern")
 	}
 }

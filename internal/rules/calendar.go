@@ -49,11 +49,11 @@ func (c calendar) freezeAt(t time.Time) (freeze, bool) {
 }
 
 func (c calendar) inWindow(t time.Time) bool {
-	return len(c.windows) == 0 || slices.ContainsFunc(c.windows, func(w weeklyWindow) bool { return w.holds(t.In(c.zone)) })
+	return len(c.windows) == 0 || slices.ContainsFunc(c.windows, func(w weeklyWindow) bool { return w.contains(t.In(c.zone)) })
 }
 
-func (w weeklyWindow) holds(local time.Time) bool {
-	clock, today, yesterday := clockOf(local), local.Weekday(), (local.Weekday()+6)%7
+func (w weeklyWindow) contains(local time.Time) bool {
+	clock, today, yesterday := timeOfDay(local), local.Weekday(), (local.Weekday()+6)%7
 	if w.from < w.until {
 		return w.days[today] && w.from <= clock && clock < w.until
 	}
@@ -67,17 +67,17 @@ func (c calendar) nextOpening(now time.Time) time.Time {
 		} else if c.inWindow(t) {
 			return t.In(c.zone)
 		} else {
-			t = c.nextChance(t.In(c.zone))
+			t = c.nextCandidate(t.In(c.zone))
 		}
 	}
 	return time.Time{}
 }
 
-// nextChance is when the clock next shows the start of a window, or is put forward or back, perhaps into one.
-func (c calendar) nextChance(local time.Time) time.Time {
+// nextCandidate is when the clock next shows the start of a window, or is put forward or back, perhaps into one.
+func (c calendar) nextCandidate(local time.Time) time.Time {
 	wait := input.Day
 	for _, w := range c.windows {
-		if untilStart := (w.from - clockOf(local) + input.Day) % input.Day; untilStart > 0 {
+		if untilStart := (w.from - timeOfDay(local) + input.Day) % input.Day; untilStart > 0 {
 			wait = min(wait, untilStart)
 		}
 	}
@@ -87,7 +87,7 @@ func (c calendar) nextChance(local time.Time) time.Time {
 	return local.Add(wait)
 }
 
-func clockOf(t time.Time) time.Duration {
+func timeOfDay(t time.Time) time.Duration {
 	hour, minute, second := t.Clock()
 	return time.Duration(hour)*time.Hour + time.Duration(minute)*time.Minute + time.Duration(second)*time.Second + time.Duration(t.Nanosecond())
 }

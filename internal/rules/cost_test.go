@@ -30,7 +30,9 @@ var costlyStatements = map[string]func(i int) policydoc.Statement{
 		return policydoc.Statement{Effect: policydoc.Allow, Action: numbered("s3:G%d*", i, 1), Resource: numbered("arn:*:sqs:*:*:%d-*", i, 1)}
 	},
 	"denied": func(i int) policydoc.Statement {
-		return policydoc.Statement{Effect: []string{policydoc.Allow, policydoc.Deny}[i%2], Action: policydoc.Values{"*"}, Resource: numbered(here+"role/%d", i/2, 100)}
+		return policydoc.Statement{
+			Effect: []string{policydoc.Allow, policydoc.Deny}[i%2], Action: policydoc.Values{"*"}, Resource: numbered(here+"role/%d", i/2, 100),
+		}
 	},
 	"passing": func(i int) policydoc.Statement {
 		return policydoc.Statement{
@@ -51,7 +53,8 @@ func judging(statementAt func(int) policydoc.Statement, size int) func() {
 	ownRoles := numbered("arn:aws:iam::%012d:role/fitout", 0, 20)
 	return func() {
 		access := plan.RoleAccess{
-			Role: someARN, Gained: policydoc.GrantsOnlyIn(after, before), Lost: policydoc.GrantsOnlyIn(before, after), Kept: policydoc.GrantsInBoth(before, after),
+			Role: someARN, Gained: policydoc.GrantsOnlyIn(after, before),
+			Lost: policydoc.GrantsOnlyIn(before, after), Kept: policydoc.GrantsInBoth(before, after),
 		}
 		access.OnlyNarrows()
 		Default().Judge(Facts{Plan: plan.Plan{Access: []plan.RoleAccess{access}}, OwnRoles: ownRoles})
@@ -59,6 +62,9 @@ func judging(statementAt func(int) policydoc.Statement, size int) func() {
 }
 
 func TestJudgingAFullRoleTakesLittleMemory(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes a second")
+	}
 	for name, statementAt := range costlyStatements {
 		judge := judging(statementAt, fullRole)
 		var before, after runtime.MemStats

@@ -24,7 +24,7 @@ type ChangeWindow struct {
 	Until string   `json:"until"`
 }
 
-// Freeze closes an environment between two moments.
+// Freeze closes an environment between two times.
 type Freeze struct {
 	From   string `json:"from"`
 	Until  string `json:"until"`
@@ -46,7 +46,7 @@ func (e Environment) read(errs *input.Errors, at string) calendar {
 	}
 	for i, given := range e.Freezes {
 		at := at + "/freezes/" + strconv.Itoa(i)
-		f := freeze{from: readMoment(errs, at+"/from", given.From, zone), until: readMoment(errs, at+"/until", given.Until, zone), reason: given.Reason}
+		f := freeze{from: readTime(errs, at+"/from", given.From, zone), until: readTime(errs, at+"/until", given.Until, zone), reason: given.Reason}
 		if !f.until.After(f.from) {
 			errs.Add(at+"/until", "must be after from")
 		}
@@ -56,9 +56,9 @@ func (e Environment) read(errs *input.Errors, at string) calendar {
 }
 
 func (w ChangeWindow) read(errs *input.Errors, at string) weeklyWindow {
-	window := weeklyWindow{from: readClock(errs, at+"/from", w.From), until: input.Day}
+	window := weeklyWindow{from: readTimeOfDay(errs, at+"/from", w.From), until: input.Day}
 	if w.Until != "24:00" {
-		window.until = readClock(errs, at+"/until", w.Until)
+		window.until = readTimeOfDay(errs, at+"/until", w.Until)
 	}
 	if window.from == window.until {
 		errs.Add(at+"/until", "must differ from from; a whole day is from 00:00 until 24:00")
@@ -69,17 +69,17 @@ func (w ChangeWindow) read(errs *input.Errors, at string) weeklyWindow {
 	return window
 }
 
-func readClock(errs *input.Errors, at, text string) time.Duration {
+func readTimeOfDay(errs *input.Errors, at, text string) time.Duration {
 	parsed, err := time.Parse("15:04", text)
 	if err != nil {
 		errs.Add(at, "must be a time of day, such as 09:00 or 17:30")
 		return -1
 	}
-	return clockOf(parsed)
+	return timeOfDay(parsed)
 }
 
-// readMoment takes no bare date, since people differ on whether a freeze includes its last day.
-func readMoment(errs *input.Errors, at, text string, zone *time.Location) time.Time {
+// readTime takes no bare date, since people differ on whether a freeze includes its last day.
+func readTime(errs *input.Errors, at, text string, zone *time.Location) time.Time {
 	for _, layout := range []string{"2006-01-02 15:04", "2006-01-02T15:04", time.DateTime, "2006-01-02T15:04:05", time.RFC3339} {
 		if moment, err := time.ParseInLocation(layout, text, zone); err == nil {
 			return moment

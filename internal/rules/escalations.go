@@ -24,18 +24,18 @@ var (
 )
 
 // unscopedRoles include the administrators that AWS itself sets up, however a policy names them.
-func unscopedRoles(prefix string) (shapes []string) {
+func unscopedRoles(prefix string) (arnPatterns []string) {
 	for _, name := range []string{policydoc.AnyName, "OrganizationAccountAccessRole", "AWSControlTowerExecution", "AWSCloudFormationStackSetExecutionRole"} {
-		shapes = append(shapes, prefix+"role/"+name)
+		arnPatterns = append(arnPatterns, prefix+"role/"+name)
 	}
-	return shapes
+	return arnPatterns
 }
 
 func unscoped(service, resourceType string) []string {
 	return []string{"arn:{partition}:" + service + ":*:{account}:" + resourceType + policydoc.AnyName}
 }
 
-// escalations each take one of their actions, on something of one of their shapes.
+// escalations each take one of their actions, on a resource that matches one of their ARN patterns.
 var escalations = []struct {
 	actions string
 	on      []string
@@ -47,14 +47,15 @@ var escalations = []struct {
 	{"iam:UpdateAssumeRolePolicy", someRole, "make another role trust it"},
 	{"iam:AttachUserPolicy iam:PutUserPolicy", someUser, "give a user any policy"},
 	{"iam:AttachGroupPolicy iam:PutGroupPolicy", someGroup, "give a group any policy"},
-	{"iam:AddUserToGroup", someGroup, "give a user a group's rights"},
+	{"iam:AddUserToGroup", someGroup, "give a user a group's permissions"},
 	{"iam:CreateAccessKey iam:CreateLoginProfile iam:UpdateLoginProfile", someUser, "sign in as a user"},
 	{"iam:PutRolePermissionsBoundary iam:DeleteRolePermissionsBoundary iam:DetachRolePolicy iam:DeleteRolePolicy", someRole, "lift what limits a role"},
 	{"iam:PutUserPermissionsBoundary iam:DeleteUserPermissionsBoundary iam:DetachUserPolicy iam:DeleteUserPolicy", someUser, "lift what limits a user"},
 	{"iam:DetachGroupPolicy iam:DeleteGroupPolicy iam:RemoveUserFromGroup", someGroup, "lift what limits a group's users"},
 	{"iam:DeleteRole", anyRoleHere, "delete any role"},
 	{"iam:UpdateSAMLProvider iam:CreateSAMLProvider", []string{inIAM + "saml-provider/*"}, "vouch for anyone to the roles that trust a provider"},
-	{"iam:UpdateOpenIDConnectProviderThumbprint iam:AddClientIDToOpenIDConnectProvider", []string{inIAM + "oidc-provider/*"}, "widen whom a provider vouches for"},
+	{"iam:UpdateOpenIDConnectProviderThumbprint iam:AddClientIDToOpenIDConnectProvider",
+		[]string{inIAM + "oidc-provider/*"}, "widen whom a provider vouches for"},
 	{"organizations:AttachPolicy organizations:DetachPolicy organizations:UpdatePolicy organizations:MoveAccount organizations:LeaveOrganization",
 		[]string{"arn:{partition}:organizations::*:*"}, "lift the organisation's limits"},
 	{"sts:AssumeRoot", []string{"arn:{partition}:iam::*:root"}, "become an account's root user"},
@@ -67,17 +68,20 @@ var escalations = []struct {
 	{"codebuild:StartBuild codebuild:StartBuildBatch", unscoped("codebuild", "project/"), "run code as any build's role"},
 	{"glue:UpdateDevEndpoint", unscoped("glue", "devEndpoint/"), "run code as any endpoint's role"},
 	{"sagemaker:CreatePresignedNotebookInstanceUrl", unscoped("sagemaker", "notebook-instance/"), "run code as any notebook's role"},
-	{"ssm:SendCommand ssm:StartSession ssm:CreateAssociation ec2-instance-connect:SendSSHPublicKey", unscoped("ec2", "instance/"), "run code as any instance's role"},
+	{"ssm:SendCommand ssm:StartSession ssm:CreateAssociation ec2-instance-connect:SendSSHPublicKey",
+		unscoped("ec2", "instance/"), "run code as any instance's role"},
 	{"ecs:ExecuteCommand", unscoped("ecs", "task/"), "run code as any task's role"},
 	{"eks:AssociateAccessPolicy", unscoped("eks", "access-entry/"), "administer any cluster, and run code as any of its pods' roles"},
 }
 
 // runners run code as a role that is passed to them. Their services are parts of the names in iam:PassedToService.
 var runners = []struct{ actions, services string }{
-	{"ec2:RunInstances ec2:CreateFleet ec2:RequestSpotInstances ec2:RequestSpotFleet ec2:AssociateIamInstanceProfile ec2:ReplaceIamInstanceProfileAssociation iam:AddRoleToInstanceProfile", "ec2 spot"},
+	{"ec2:RunInstances ec2:CreateFleet ec2:RequestSpotInstances ec2:RequestSpotFleet " +
+		"ec2:AssociateIamInstanceProfile ec2:ReplaceIamInstanceProfileAssociation iam:AddRoleToInstanceProfile", "ec2 spot"},
 	{"autoscaling:CreateLaunchConfiguration autoscaling:CreateAutoScalingGroup autoscaling:UpdateAutoScalingGroup", "ec2 autoscaling"},
 	{"lambda:CreateFunction lambda:UpdateFunctionConfiguration", "lambda"},
-	{"cloudformation:CreateStack cloudformation:UpdateStack cloudformation:CreateChangeSet cloudformation:CreateStackSet cloudformation:UpdateStackSet", "cloudformation"},
+	{"cloudformation:CreateStack cloudformation:UpdateStack cloudformation:CreateChangeSet " +
+		"cloudformation:CreateStackSet cloudformation:UpdateStackSet", "cloudformation"},
 	{"ecs:RunTask ecs:StartTask ecs:CreateService ecs:UpdateService ecs:RegisterTaskDefinition", "ecs"},
 	{"eks:CreatePodIdentityAssociation eks:UpdatePodIdentityAssociation eks:CreateNodegroup eks:CreateAddon eks:UpdateAddon", "eks ec2"},
 	{"codebuild:CreateProject codebuild:UpdateProject", "codebuild"},
@@ -93,35 +97,35 @@ var runners = []struct{ actions, services string }{
 	{"bedrock-agentcore:CreateCodeInterpreter", "bedrock"},
 }
 
-// waysToAdmin says, in a clause for each, how the rights lead to an administrator's.
-func (r rights) waysToAdmin() (ways []string) {
+// escalationPaths says, in a clause for each, how the permissions lead to an administrator's.
+func (p permissions) escalationPaths() (paths []string) {
 	for _, escalation := range escalations {
-		if action := r.firstAllowed(escalation.actions, escalation.on); action != "" {
-			ways = append(ways, action+" lets it "+escalation.why)
+		if action := p.firstAllowed(escalation.actions, escalation.on); action != "" {
+			paths = append(paths, action+" lets it "+escalation.why)
 		}
 	}
-	running := sync.OnceValue(r.runningActions)
-	for _, allow := range r.allowing(passRole, anyRoleHere) {
-		if way := wayByPassing(allow, running()); way != "" {
-			return append(ways, way)
+	running := sync.OnceValue(p.runningActions)
+	for _, allow := range p.allowing(passRole, anyRoleHere) {
+		if path := escalationByPassRole(allow, running()); path != "" {
+			return append(paths, path)
 		}
 	}
-	return ways
+	return paths
 }
 
 const passRole = "iam:PassRole"
 
 // runningActions has firstAllowed for each of the runners.
-func (r rights) runningActions() (actions []string) {
+func (p permissions) runningActions() (actions []string) {
 	for _, runner := range runners {
-		actions = append(actions, r.firstAllowed(runner.actions, nil))
+		actions = append(actions, p.firstAllowed(runner.actions, nil))
 	}
 	return actions
 }
 
-// wayByPassing takes a statement that passes any role. Too many services take a role for a table to have them all,
+// escalationByPassRole takes a statement that passes any role. Too many services take a role for a table to have them all,
 // so it is harmless only if it names its services, and the role cannot run code in those.
-func wayByPassing(allow policydoc.Statement, running []string) string {
+func escalationByPassRole(allow policydoc.Statement, running []string) string {
 	services := strings.ToLower(strings.Join(passedTo(allow), " "))
 	isNamed := func(service string) bool { return services == "" || strings.Contains(services, service) }
 	for i, action := range running {
@@ -136,9 +140,9 @@ func wayByPassing(allow policydoc.Statement, running []string) string {
 }
 
 // firstAllowed is empty where none of the actions is.
-func (r rights) firstAllowed(actions string, shapes []string) string {
+func (p permissions) firstAllowed(actions string, arnPatterns []string) string {
 	for action := range strings.FieldsSeq(actions) {
-		if allows := r.allowing(action, shapes); len(allows) > 0 {
+		if allows := p.allowing(action, arnPatterns); len(allows) > 0 {
 			return asAllowedBy(allows[0], action)
 		}
 	}
@@ -157,10 +161,10 @@ func asAllowedBy(allow policydoc.Statement, action string) string {
 	return action + " (through NotAction)"
 }
 
-func summarise(ways []string) string {
+func summarise(paths []string) string {
 	const shown = 3
-	if len(ways) > shown+1 {
-		return fmt.Sprintf("%s; and there are %d more ways", strings.Join(ways[:shown], "; "), len(ways)-shown)
+	if len(paths) > shown+1 {
+		return fmt.Sprintf("%s; and there are %d more ways", strings.Join(paths[:shown], "; "), len(paths)-shown)
 	}
-	return strings.Join(ways, "; ")
+	return strings.Join(paths, "; ")
 }

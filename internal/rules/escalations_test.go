@@ -58,7 +58,8 @@ func TestWhatIsAdministratorEquivalent(t *testing.T) {
 	const run = "Allow lambda:CreateFunction on *; Allow iam:PassRole on "
 	// The value is a part of the message, and is empty for a policy that passes.
 	for policy, want := range map[string]string{
-		"Allow * on *":                            `role/app would have administrator-equivalent access: iam:AttachRolePolicy (through "*") lets it give a role any policy`,
+		"Allow * on *": `role/app would have administrator-equivalent access: ` +
+			`iam:AttachRolePolicy (through "*") lets it give a role any policy`,
 		"Allow iam:* on *":                        `"iam:*"`,
 		"Allow i*:* on *":                         `"i*:*"`,
 		"Allow iam:Put* on *":                     "iam:PutRolePolicy",
@@ -128,11 +129,15 @@ func TestOnlyAPlanThatWidensIsDenied(t *testing.T) {
 		access plan.RoleAccess
 		denied bool
 	}{
-		"wider trust":          {plan.RoleAccess{Held: admin, TrustGained: []string{"pods"}}, true},
-		"passed":               {plan.RoleAccess{Held: admin, PassedOrAdopted: true}, true},
-		"boundary lifted":      {plan.RoleAccess{Held: admin, BoundaryBefore: "b"}, true},
-		"Deny lifted":          {plan.RoleAccess{Held: admin, Lost: grants(t, "Deny iam:* on *")}, true},
-		"second half":          {plan.RoleAccess{Kept: grants(t, "Allow iam:PassRole on * if StringEquals iam:PassedToService ec2.amazonaws.com"), Gained: grants(t, "Allow ec2:RunInstances on *")}, true},
+		"wider trust":     {plan.RoleAccess{Held: admin, TrustGained: []string{"pods"}}, true},
+		"passed":          {plan.RoleAccess{Held: admin, PassedOrAdopted: true}, true},
+		"boundary lifted": {plan.RoleAccess{Held: admin, BoundaryBefore: "b"}, true},
+		"Deny lifted":     {plan.RoleAccess{Held: admin, Lost: grants(t, "Deny iam:* on *")}, true},
+		"second half": {
+			plan.RoleAccess{Kept: grants(t, "Allow iam:PassRole on * if StringEquals iam:PassedToService ec2.amazonaws.com"),
+				Gained: grants(t, "Allow ec2:RunInstances on *")},
+			true,
+		},
 		"condition dropped":    {plan.RoleAccess{Lost: grants(t, "Allow * on * if Bool a true"), Gained: admin}, true},
 		"exclusion dropped":    {plan.RoleAccess{Lost: grants(t, "Allow !iam:*,s3:* on *"), Gained: grants(t, "Allow !s3:* on *")}, true},
 		"wildcard widened":     {plan.RoleAccess{Lost: grants(t, "Allow !iam:Put* on *"), Gained: grants(t, "Allow iam:* on *")}, true},
@@ -142,7 +147,8 @@ func TestOnlyAPlanThatWidensIsDenied(t *testing.T) {
 		"wildcard narrowed":    {plan.RoleAccess{Lost: admin, Gained: grants(t, "Allow iam:* on @role/* if Bool a true")}, false},
 		"exclusions increased": {plan.RoleAccess{Lost: grants(t, "Allow !s3:* on *"), Gained: grants(t, "Allow !s3:*,sqs:* on *")}, false},
 	} {
-		if c.access.Role = someARN; (codesOf(denialsOf(c.access)) == "admin_access") != c.denied {
+		c.access.Role = someARN
+		if (codesOf(denialsOf(c.access)) == "admin_access") != c.denied {
 			t.Errorf("%s: got %v", name, denialsOf(c.access))
 		}
 	}
@@ -169,7 +175,8 @@ func TestFitoutsOwnRolesAreOutOfReach(t *testing.T) {
 		"assumed elsewhere":  {gaining("Allow sts:AssumeRole on " + farARN), "own_role"},
 		"denied":             {gaining("Allow sts:AssumeRole on @role/f*; Deny * on @role/fitout"), ""},
 	} {
-		if got := Default().Judge(Facts{Cluster: Cluster{Account: "123456789012"}, Plan: c.plan, OwnRoles: []string{ownARN, ownARN, farARN}}).Denials; codesOf(got) != c.want {
+		facts := Facts{Cluster: Cluster{Account: "123456789012"}, Plan: c.plan, OwnRoles: []string{ownARN, ownARN, farARN}}
+		if got := Default().Judge(facts).Denials; codesOf(got) != c.want {
 			t.Errorf("%s: got %v", name, got)
 		}
 	}
@@ -186,7 +193,9 @@ func TestNoSpellingOrCompanyHidesAnEscalation(t *testing.T) {
 		action := rapid.SampledFrom(strings.Fields(escalation.actions)).Draw(r, "action")
 		action = rapid.SampledFrom([]string{action, strings.ToUpper(action), strings.ToLower(action)}).Draw(r, "spelling")
 		resource := strings.NewReplacer("{partition}", "aws", "{account}", "123456789012", "~", "").Replace(escalation.on[0])
-		company := rapid.SampledFrom([]string{"", "Allow s3:* on *", "Deny s3:* on *", "Deny * on * if Bool a true", "Deny * on @role/other"}).Draw(r, "company")
+		company := rapid.SampledFrom([]string{
+			"", "Allow s3:* on *", "Deny s3:* on *", "Deny * on * if Bool a true", "Deny * on @role/other",
+		}).Draw(r, "company")
 		policy := fmt.Sprintf("Allow %s on %s; %s", blur(r, action), blur(r, resource), company)
 		if got := codesOf(denialsOf(plan.RoleAccess{Role: someARN, Gained: grants(r, policy)})); !strings.Contains(got, "admin_access") {
 			r.Fatalf("%s passes", policy)

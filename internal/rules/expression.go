@@ -20,7 +20,7 @@ import (
 // costLimit is in CEL's units, of about one for each operation. It is enough for many passes over the largest plan.
 const costLimit = 250_000
 
-var ruleLanguage = sync.OnceValues(func() (*cel.Env, error) {
+var ruleEnv = sync.OnceValues(func() (*cel.Env, error) {
 	return cel.NewEnv(
 		cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true), ext.Strings(),
 		cel.ASTValidators(cel.ValidateRegexLiterals(), cel.ValidateDurationLiterals(), cel.ValidateTimestampLiterals()),
@@ -30,17 +30,18 @@ var ruleLanguage = sync.OnceValues(func() (*cel.Env, error) {
 		cel.Variable("cluster", typeOf[Cluster]()),
 		cel.Variable("requester", typeOf[Requester]()),
 		cel.Variable("plan", typeOf[planView]()),
-		cel.Function("gains", cel.MemberOverload("access_gains_string", []*cel.Type{typeOf[accessView](), cel.StringType}, cel.BoolType, cel.BinaryBinding(gains))),
+		cel.Function("gains", cel.MemberOverload("access_gains_string",
+			[]*cel.Type{typeOf[accessView](), cel.StringType}, cel.BoolType, cel.BinaryBinding(gains))),
 	)
 })
 
 // An exception is asked about one role at a time.
-var exceptionLanguage = sync.OnceValues(func() (*cel.Env, error) {
-	language, err := ruleLanguage()
+var exceptionEnv = sync.OnceValues(func() (*cel.Env, error) {
+	env, err := ruleEnv()
 	if err != nil {
 		return nil, err
 	}
-	return language.Extend(cel.Variable("role", cel.StringType))
+	return env.Extend(cel.Variable("role", cel.StringType))
 })
 
 func typeOf[T any]() *cel.Type { return cel.ObjectType(reflect.TypeFor[T]().String()) }
@@ -65,7 +66,7 @@ type compiled[R anyRule] struct {
 	names    Names
 }
 
-func compileAll[R anyRule](errs *input.Errors, key string, list []R, language func() (*cel.Env, error)) []compiled[R] {
+func compileAll[R anyRule](errs *input.Errors, key string, list []R, newEnv func() (*cel.Env, error)) []compiled[R] {
 	var all []compiled[R]
 	named := map[string]bool{}
 	for i, settings := range list {
@@ -74,7 +75,7 @@ func compileAll[R anyRule](errs *input.Errors, key string, list []R, language fu
 			errs.Add(at+"/name", "an earlier rule has this name")
 		}
 		named[rule.Name] = true
-		program, names, err := compile(language, rule.When)
+		program, names, err := compile(newEnv, rule.When)
 		if err != nil {
 			errs.Add(at+"/when", "%v", err)
 		}
@@ -83,8 +84,8 @@ func compileAll[R anyRule](errs *input.Errors, key string, list []R, language fu
 	return all
 }
 
-func compile(language func() (*cel.Env, error), expression string) (cel.Program, Names, error) {
-	env, err := language()
+func compile(newEnv func() (*cel.Env, error), expression string) (cel.Program, Names, error) {
+	env, err := newEnv()
 	if err != nil {
 		return nil, Names{}, fmt.Errorf("setting up CEL: %w", err)
 	}

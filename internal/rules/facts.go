@@ -19,7 +19,7 @@ type Facts struct {
 	OwnRoles []string `json:"own_roles"`
 }
 
-// Request is the wish.
+// Request is what was asked for.
 type Request struct {
 	Kind   string `json:"kind"`
 	Name   string `json:"name"`
@@ -82,11 +82,11 @@ type Requirement struct {
 	Teams []string `json:"teams"`
 }
 
-// Window says whether runs may go on in an environment at some moment.
+// Window says whether runs may go on in an environment at some time.
 type Window struct {
 	Open bool
 	// Why completes "It waits, since", for one that is closed.
 	Why string
-	// Opens is the next moment at which it is open. It is zero if there is none within a year.
+	// Opens is the next time at which it is open. It is zero if there is none within a year.
 	Opens time.Time
 }

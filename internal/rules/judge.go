@@ -46,7 +46,9 @@ func (r *Rules) Judge(facts Facts) Verdict {
 func (r *Rules) WithExpressions(verdict Verdict) Verdict {
 	verdict.Expressions = map[string]string{}
 	for _, rule := range r.approvals {
-		if name := rule.settings.Name; slices.Contains(verdict.Automatic, name) || slices.ContainsFunc(verdict.Requirements, func(r Requirement) bool { return r.Rule == name }) {
+		name := rule.settings.Name
+		isRequired := slices.ContainsFunc(verdict.Requirements, func(r Requirement) bool { return r.Rule == name })
+		if isRequired || slices.Contains(verdict.Automatic, name) {
 			verdict.Expressions[name] = rule.settings.When
 		}
 	}
@@ -66,15 +68,15 @@ func (r *Rules) JudgeAccess(facts Facts) (denials, warnings []plan.Finding) {
 	facts.Plan = Unjudged(facts.Plan)
 	denials, values := ownRoleDenials(facts), variablesOf(facts)
 	for _, access := range facts.Plan.Access {
-		ways := rightsAfter(access).waysToAdmin()
-		if len(ways) == 0 || access.OnlyNarrows() {
+		paths := permissionsAfter(access).escalationPaths()
+		if len(paths) == 0 || access.OnlyNarrows() {
 			continue
 		}
 		exceptions, failures := matching(r.exceptions, values.withRole(access.Role))
 		denials = append(denials, failures...)
-		what := "The role " + access.Role + " would have administrator-equivalent access: " + summarise(ways)
+		what := "The role " + access.Role + " would have administrator-equivalent access: " + summarise(paths)
 		if len(access.Gained) == 0 {
-			what = "The plan brings the role " + access.Role + " within new reach, and it has administrator-equivalent access: " + summarise(ways)
+			what = "The plan brings the role " + access.Role + " within new reach, and it has administrator-equivalent access: " + summarise(paths)
 		}
 		if len(exceptions) == 0 {
 			denials = append(denials,

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"flag"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -13,7 +14,14 @@ import (
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
-func init() { _ = flag.Set("rapid.seed", "1") }
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1")
+	flag.Parse()
+	if testing.Short() {
+		_ = flag.Set("rapid.checks", "20")
+	}
+	os.Exit(m.Run())
+}
 
 type failer interface{ Fatal(...any) }
 
@@ -41,9 +49,12 @@ func someFacts(t *testing.T) Facts {
 		Cluster:   Cluster{Name: "orders", Environment: "prod", Team: "orders"},
 		Requester: Requester{Name: "shop-developer", Role: "requester", Teams: []string{"shop"}},
 		Plan: plan.Plan{
-			Steps:    []plan.Step{{ID: "iam.role/a", Action: plan.ActionCreate, Purpose: "node role"}, {ID: "sqs.queue/b", Action: plan.ActionNone}},
-			Findings: []plan.Finding{plan.Warning("no_room", "a", ""), plan.Warning("no_room", "b", ""), plan.Warning("change_rolling", "", "").WithEffects(plan.Irreversible, plan.RestartsNodes)},
-			Access:   []plan.RoleAccess{{Role: someARN, TrustGained: []string{"nodes"}, Gained: grants(t, "Allow S3:Del* on *; Deny sqs:* on *")}},
+			Steps: []plan.Step{{ID: "iam.role/a", Action: plan.ActionCreate, Purpose: "node role"}, {ID: "sqs.queue/b", Action: plan.ActionNone}},
+			Findings: []plan.Finding{
+				plan.Warning("no_room", "a", ""), plan.Warning("no_room", "b", ""),
+				plan.Warning("change_rolling", "", "").WithEffects(plan.Irreversible, plan.RestartsNodes),
+			},
+			Access: []plan.RoleAccess{{Role: someARN, TrustGained: []string{"nodes"}, Gained: grants(t, "Allow S3:Del* on *; Deny sqs:* on *")}},
 		},
 	}
 }

@@ -18,10 +18,10 @@ const actionsOnRoles = `sts:AssumeRole iam:PassRole iam:UpdateAssumeRolePolicy i
 
 // ownRoleDenials keep a request from the roles through which Fitout acts. No exception applies to them.
 func ownRoleDenials(facts Facts) (denials []plan.Finding) {
-	reachers := reachersIn(facts.Plan)
+	widened := widenedRolesIn(facts.Plan)
 	seen := map[string]bool{}
 	for _, own := range facts.OwnRoles {
-		if how := cmp.Or(howTouched(facts, own), howReached(reachers, own)); how != "" && !seen[identityOf(own)] {
+		if how := cmp.Or(directUse(facts, own), useThroughPolicy(widened, own)); how != "" && !seen[identityOf(own)] {
 			seen[identityOf(own)] = true
 			denials = append(denials, plan.Blocker("own_role", own, "Fitout itself acts through the role %s, and %s.", own, how).
 				WithRemedy("Use another role, or name the roles more narrowly. There is no exception to this."))
@@ -33,8 +33,8 @@ func ownRoleDenials(facts Facts) (denials []plan.Finding) {
 // identityOf is the same for two ARNs of one role: a name is unique in its account, whatever its path and letter case.
 func identityOf(roleARN string) string { return strings.ToLower(cloud.WithoutPath(roleARN)) }
 
-// howTouched is empty where the plan itself leaves the role alone.
-func howTouched(facts Facts, own string) string {
+// directUse is empty where the plan itself leaves the role alone.
+func directUse(facts Facts, own string) string {
 	for _, step := range facts.Plan.Steps {
 		isOwn := step.ID.Type() == iam.RoleType && strings.HasSuffix(identityOf(own), ":"+facts.Cluster.Account+":role/"+strings.ToLower(step.ID.Name()))
 		if isOwn && (step.Writes() || step.Action == plan.ActionAdopt) {
@@ -49,10 +49,10 @@ func howTouched(facts Facts, own string) string {
 	return ""
 }
 
-// reacher is a role that a plan widens, with the resources of those of its Allow statements that are about roles.
-type reacher struct {
+// widenedRole is a role that a plan widens, with the resources of those of its Allow statements that are about roles.
+type widenedRole struct {
 	role string
-	rights
+	permissions
 	targets []target
 	// matching finds a role among the targets, since a fleet has too many roles to try each on all.
 	matching policydoc.Matcher
@@ -64,9 +64,9 @@ type target struct {
 	given, pattern string
 }
 
-func reachersIn(p plan.Plan) (reachers []reacher) {
+func widenedRolesIn(p plan.Plan) (widened []widenedRole) {
 	for _, access := range p.Access {
-		r := reacher{role: access.Role, rights: rightsAfter(access)}
+		r := widenedRole{role: access.Role, permissions: permissionsAfter(access)}
 		var patterns []string
 		add := func(t target) { r.targets, patterns = append(r.targets, t), append(patterns, t.pattern) }
 		for i, allow := range r.allows {
@@ -82,24 +82,24 @@ func reachersIn(p plan.Plan) (reachers []reacher) {
 		}
 		if len(patterns) > 0 && !access.OnlyNarrows() {
 			r.matching = policydoc.MayMatcher(patterns)
-			reachers = append(reachers, r)
+			widened = append(widened, r)
 		}
 	}
-	return reachers
+	return widened
 }
 
-func howReached(reachers []reacher, own string) string {
-	for _, r := range reachers {
-		if action := r.aimedAt(own).firstAllowed(actionsOnRoles, []string{own}); action != "" {
+func useThroughPolicy(widened []widenedRole, own string) string {
+	for _, r := range widened {
+		if action := r.limitedTo(own).firstAllowed(actionsOnRoles, []string{own}); action != "" {
 			return "the plan would allow " + r.role + " " + action + " on it"
 		}
 	}
 	return ""
 }
 
-// aimedAt keeps the resources that may be one role. It drops what is allowed on every role of the account alike,
-// which is judged as administrator-equivalent access.
-func (r reacher) aimedAt(own string) rights {
+// limitedTo keeps the resources that may be one role. It drops what is allowed on every role of the account alike,
+// which counts as administrator-equivalent access.
+func (r widenedRole) limitedTo(own string) permissions {
 	ownAccount, _, _ := strings.Cut(own, ":role/")
 	lacksPath := strings.Count(own, "/") == 1
 	patterns := map[int][]string{}
@@ -108,11 +108,11 @@ func (r reacher) aimedAt(own string) rights {
 			patterns[t.allow] = append(patterns[t.allow], t.pattern)
 		}
 	}
-	aimed := rights{all: r.all, place: r.place}
+	limited := permissions{all: r.all, place: r.place}
 	for _, i := range slices.Sorted(maps.Keys(patterns)) {
 		allow := r.allows[i]
 		allow.Resource, allow.NotResource = patterns[i], nil
-		aimed.allows = append(aimed.allows, allow)
+		limited.allows = append(limited.allows, allow)
 	}
-	return aimed
+	return limited
 }

@@ -42,7 +42,7 @@ type Exception struct {
 	Reason string `json:"reason"`
 }
 
-// Rules are settings that have been checked and compiled. They are safe for concurrent use.
+// Rules are settings that have been validated and compiled. They are safe for concurrent use.
 type Rules struct {
 	approvals  []compiled[ApprovalRule]
 	guardrails []compiled[Guardrail]
@@ -53,12 +53,12 @@ type Rules struct {
 // Default has the default guardrail, and no other rule.
 func Default() *Rules { return &Rules{} }
 
-// New adds what is wrong with the settings to faults. Its result is for use only if there are none.
+// New adds what is wrong with the settings to errs. Its result is for use only if there are none.
 func New(settings Settings, errs *input.Errors) *Rules {
 	rules := &Rules{
-		approvals:  compileAll(errs, "approvals", settings.Approvals, ruleLanguage),
-		guardrails: compileAll(errs, "guardrails", settings.Guardrails, ruleLanguage),
-		exceptions: compileAll(errs, "admin_access_exceptions", settings.Exceptions, exceptionLanguage),
+		approvals:  compileAll(errs, "approvals", settings.Approvals, ruleEnv),
+		guardrails: compileAll(errs, "guardrails", settings.Guardrails, ruleEnv),
+		exceptions: compileAll(errs, "admin_access_exceptions", settings.Exceptions, exceptionEnv),
 		calendars:  map[string]calendar{},
 	}
 	for i, rule := range settings.Approvals {

@@ -105,7 +105,9 @@ func viewOf(p plan.Plan, waivers []waiver) planView {
 			}
 		}
 		slices.Sort(actions)
-		view.Access = append(view.Access, accessView{Role: role.Role, ActionsGained: slices.Compact(actions), TrustGained: role.TrustGained, gained: policydoc.NewIndex(policydoc.DocumentOf(gained))})
+		view.Access = append(view.Access, accessView{
+			Role: role.Role, ActionsGained: slices.Compact(actions), TrustGained: role.TrustGained, gained: policydoc.NewIndex(policydoc.DocumentOf(gained)),
+		})
 	}
 	return view
 }

@@ -68,7 +68,8 @@ func Batch(body any) input.Errors {
 	}
 	fields["requests"] = []any{}
 	errs := BatchSchema.Validate(body)
-	if fields["requests"] = requests; len(requests) > MaxBatch {
+	fields["requests"] = requests
+	if len(requests) > MaxBatch {
 		errs.Add("/requests", "may hold up to %d requests", MaxBatch)
 		return errs
 	}
@@ -84,7 +85,7 @@ func PointerInBatch(i int) string { return input.Pointer("requests", strconv.Ito
 // RolloutSchema is the schema of a rollout's body.
 const RolloutSchema input.Schema = "NewRollout"
 
-// Rollout validates a rollout as Request does a request. Its patch can be checked only against each spec that it is for.
+// Rollout validates a rollout as Request does a request. Its patch can be validated only against each spec that it is for.
 func Rollout(body any) input.Errors {
 	fields, _ := body.(map[string]any)
 	patch, isObject := fields["patch"].(map[string]any)

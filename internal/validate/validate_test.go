@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/samber/lo"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/fitout-eks/fitout/internal/input"
@@ -47,7 +48,8 @@ var forms = map[string]struct{ written, clean string }{
 	},
 	"letter case": {
 		`{cluster: orders, kind: Node-Pool, action: APPLY, spec: {node_group: W, capacity_type: spot, taints: [{key: k, effect: noschedule}]}}`,
-		`{"action":"apply","cluster":"orders","kind":"node-pool","spec":{"capacity_type":"SPOT","node_group":"W","taints":[{"effect":"NoSchedule","key":"k"}]}}`,
+		`{"action":"apply","cluster":"orders","kind":"node-pool",` +
+			`"spec":{"capacity_type":"SPOT","node_group":"W","taints":[{"effect":"NoSchedule","key":"k"}]}}`,
 	},
 	"spaces around identifiers": {
 		`{"cluster": " orders\n", "kind": "karpenter ", "spec": {"iam_role_policies": {" a": "\u00a0` + readOnly + `\u200b"},
@@ -73,16 +75,20 @@ var forms = map[string]struct{ written, clean string }{
 		poolWith(`"image_id":"","labels":{"a":""},"node_group":"w","user_data":""`),
 	},
 	"an empty string over a default": {karpenterWith(`rule_name_prefix: ""`), karpenterWith(`"rule_name_prefix":""`)},
-	"1.30 in YAML":                   {poolWith(`node_group: w, kubernetes_version: 1.30, soak: 0`), poolWith(`"kubernetes_version":"1.30","node_group":"w","soak":"0"`)},
-	"1.10 in JSON":                   {karpenterWith(`"karpenter_version": 1.10`), karpenterWith(`"karpenter_version":"1.10"`)},
+	"1.30 in YAML": {
+		poolWith(`node_group: w, kubernetes_version: 1.30, soak: 0`), poolWith(`"kubernetes_version":"1.30","node_group":"w","soak":"0"`),
+	},
+	"1.10 in JSON": {karpenterWith(`"karpenter_version": 1.10`), karpenterWith(`"karpenter_version":"1.10"`)},
 	"account ids": {
 		karpenterWith(`tags: {a: 012345678901, b: 000000000017, c: 123456789012}, iam_policy_statements: [{actions: ["s3:*"], resources: ["*"],
 			conditions: [{test: StringEquals, variable: "aws:SourceAccount", values: [012345670123]}]}]`),
-		karpenterWith(`"iam_policy_statements":[{"actions":["s3:*"],"conditions":[{"test":"StringEquals","values":["012345670123"],"variable":"aws:SourceAccount"}],` +
+		karpenterWith(`"iam_policy_statements":[{"actions":["s3:*"],` +
+			`"conditions":[{"test":"StringEquals","values":["012345670123"],"variable":"aws:SourceAccount"}],` +
 			`"resources":["*"]}],"tags":{"a":"012345678901","b":"000000000017","c":"123456789012"}`),
 	},
 	"the traps of YAML 1.1": {
-		karpenterWith(`enable_irsa: yes, create_access_entry: Off, tags: {on: NO, a: 0755, b: 2026-03-01, c: 09:00, d: True, e: 1e3, f: 0x1F, g: 1_000, h: 12345678901234567890}`),
+		karpenterWith(`enable_irsa: yes, create_access_entry: Off,
+			tags: {on: NO, a: 0755, b: 2026-03-01, c: 09:00, d: True, e: 1e3, f: 0x1F, g: 1_000, h: 12345678901234567890}`),
 		karpenterWith(`"create_access_entry":false,"enable_irsa":true,` +
 			`"tags":{"a":"0755","b":"2026-03-01","c":"09:00","d":"True","e":"1e3","f":"0x1F","g":"1_000","h":"12345678901234567890","on":"NO"}`),
 	},
@@ -92,9 +98,9 @@ var forms = map[string]struct{ written, clean string }{
 	},
 }
 
-func checked(t *testing.T, body any, check func(any) input.Errors) string {
+func validated(t *testing.T, body any, validate func(any) input.Errors) string {
 	t.Helper()
-	if errs := check(body); errs != nil {
+	if errs := validate(body); errs != nil {
 		t.Fatal(errs)
 	}
 	text, err := json.Marshal(body)
@@ -117,12 +123,12 @@ func TestEveryFormOfARequestGivesTheCleanBody(t *testing.T) {
 	for name, form := range forms {
 		t.Run(name, func(t *testing.T) {
 			for _, text := range []string{form.written, form.clean} {
-				if got := checked(t, read(t, text).Value, Request); got != form.clean {
+				if got := validated(t, read(t, text).Value, Request); got != form.clean {
 					t.Errorf("got  %s\nwant %s", got, form.clean)
 				}
 			}
 			batch := map[string]any{"preview": "true", "source": "", "requests": []any{read(t, form.written).Value}}
-			if got, want := checked(t, batch, Batch), `{"preview":true,"requests":[`+form.clean+`]}`; got != want {
+			if got, want := validated(t, batch, Batch), `{"preview":true,"requests":[`+form.clean+`]}`; got != want {
 				t.Errorf("got  %s\nwant %s", got, want)
 			}
 		})
@@ -149,12 +155,70 @@ func TestWhatIsAmbiguousIsRefusedWithItsLineAndField(t *testing.T) {
 	}
 }
 
+func detailsOf(errs input.Errors) map[string]string {
+	return lo.SliceToMap(errs, func(bad input.FieldError) (string, string) { return bad.Pointer, bad.Detail })
+}
+
+func TestEveryBadFieldIsReportedAtOnce(t *testing.T) {
+	const rollout = `kind: karpenter, selector: {names: ["*"]}, `
+	for name, c := range map[string]struct {
+		schema input.Schema
+		body   string
+		// want has a part of the detail of each error, by its pointer.
+		want map[string]string
+	}{
+		"a request with many": {RequestSchema, `{"clustr": "orders", "kind": "karpenter", "action": "delete", "spec": {
+			"enable_irsaa": true, "karpenter_version": 1, "iam_role_name": "no spaces", "iam_role_description": "a — b",
+			"iam_role_max_session_duration": 60, "create_node_iam_role": false, "tags": {"aws:x": "y", "fitout:cluster": "z", "a/b": "c,d"},
+			"iam_policy_statements": [{"actions": ["s3:GetObject"], "resource": ["*"]}]}}`, map[string]string{
+			"/cluster": "is required", "/clustr": `did you mean "cluster"?`, "/action": "one of apply, remove",
+			"/spec/enable_irsaa": `did you mean "enable_irsa"?`, "/spec/karpenter_version": "a version", "/spec/iam_role_name": "letters, digits",
+			"/spec/iam_role_description": "Latin-1", "/spec/iam_role_max_session_duration": "at least 3600",
+			"/spec/node_iam_role_arn": "create_node_iam_role is false",
+			"/spec/tags/aws:x":        "AWS keeps", "/spec/tags/fitout:cluster": "Fitout keeps", "/spec/tags/a~1b": "no comma",
+			"/spec/iam_policy_statements/0/resource":  `did you mean "resources"?`,
+			"/spec/iam_policy_statements/0/resources": "either resources or not_resources",
+		}},
+		"null for a request":            {RequestSchema, `null`, map[string]string{"": "must be of type object"}},
+		"a list for a spec":             {RequestSchema, `{cluster: a, kind: karpenter, spec: []}`, map[string]string{"/spec": "must be of type object"}},
+		"a misspelt kind":               {RequestSchema, `{cluster: a, kind: karpentr}`, map[string]string{"/kind": "karpenter"}},
+		"a named removal needs no spec": {RequestSchema, `{cluster: a, kind: node-pool, name: w, action: remove}`, nil},
+		"an unnamed removal needs one":  {RequestSchema, `{cluster: a, kind: node-pool, action: remove}`, map[string]string{"/spec/node_group": "is required"}},
+		"a release that adopts": {
+			RequestSchema, `{cluster: a, kind: adot, action: release, adopt: true}`, map[string]string{"/adopt": "goes only with the action apply"},
+		},
+		"a batch":              {BatchSchema, `{requests: [{cluster: a, kind: adot}, {kind: adot}]}`, map[string]string{"/requests/1/cluster": "is required"}},
+		"a batch with no list": {BatchSchema, `{}`, map[string]string{"/requests": "is required"}},
+		"too large a batch":    {BatchSchema, `{requests: [` + strings.Repeat("{}, ", MaxBatch+1) + `]}`, map[string]string{"/requests": "up to 500"}},
+		"a valid rollout":      {RolloutSchema, `{` + rollout + `patch: {tags: null}, soak: 0s}`, nil},
+		"a rollout with many": {RolloutSchema, `{` + rollout + `patch: {iam_role_max_session_duration: 010}, soak: long, name: "*", create: true}`,
+			map[string]string{"/patch/iam_role_max_session_duration": "starts with a zero", "/soak": "or 0s", "/create": "needs one name"}},
+		"a null in a selector": {
+			RolloutSchema, `{kind: adot, patch: {}, selector: {names: ["*"], teams: null}}`, map[string]string{"/selector/teams": "must be of type array"},
+		},
+		"any other body": {"Reason", `{reason: " "}`, map[string]string{"/reason": "must be a reason"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			got := detailsOf(Body(c.schema, read(t, c.body).Value))
+			if len(got) != len(c.want) {
+				t.Errorf("got %q", got)
+			}
+			for pointer, fragment := range c.want {
+				if !strings.Contains(got[pointer], fragment) {
+					t.Errorf("%s: got %q, want %q", pointer, got[pointer], fragment)
+				}
+			}
+		})
+	}
+}
+
 // The server reads again what the command line has normalised, and must come to the same.
 func FuzzRequests(f *testing.F) {
 	for _, form := range forms {
 		f.Add([]byte(form.written))
 	}
-	f.Add([]byte(`[` + requestOf("adot", `"collectors":{"logs":{"retention_days":"30"}}`) + `]` + requestOf("workload-identity", `"namespace":"a","service_account":"b"`)))
+	f.Add([]byte(`[` + requestOf("adot", `"collectors":{"logs":{"retention_days":"30"}}`) + `]` +
+		requestOf("workload-identity", `"namespace":"a","service_account":"b"`)))
 	f.Add([]byte(`{"preview": "yes", "requests": [` + poolJSON + `]}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if body, err := input.Parse(data); err == nil && Batch(body) == nil {
@@ -172,7 +236,7 @@ func FuzzRequests(f *testing.F) {
 	})
 }
 
-func expectSettled(t *testing.T, body any, check func(any) input.Errors) {
+func expectSettled(t *testing.T, body any, validate func(any) input.Errors) {
 	sent, err := json.Marshal(body)
 	if err != nil {
 		t.Fatal(err)
@@ -181,7 +245,7 @@ func expectSettled(t *testing.T, body any, check func(any) input.Errors) {
 	if err != nil {
 		t.Fatalf("reading %s: %v", sent, err)
 	}
-	if got := checked(t, again, check); got != string(sent) {
+	if got := validated(t, again, validate); got != string(sent) {
 		t.Errorf("%s became %s", sent, got)
 	}
 }

@@ -55,7 +55,8 @@ func TestReadingWhatWasTyped(t *testing.T) {
 		{"false is not unset", "karpenter", "spec.create=false&spec.enable_irsa=", `{create: false}`},
 		{"a version stays text", "karpenter", "spec.karpenter_version=+1.10+", `{karpenter_version: "1.10"}`},
 		{"a map of objects", "karpenter", "spec.queue_policy_statements=audit:%0A++effect:+Deny", `{queue_policy_statements: {audit: {effect: Deny}}}`},
-		{"a list of documents", "karpenter", "spec.iam_role_source_assume_policy_documents=-+|-%0A++{%0A++}", `{iam_role_source_assume_policy_documents: ["{\n}"]}`},
+		{"a list of documents", "karpenter", "spec.iam_role_source_assume_policy_documents=-+|-%0A++{%0A++}",
+			`{iam_role_source_assume_policy_documents: ["{\n}"]}`},
 		{"a group that is on", "karpenter", "spec.install=on", `{install: {}}`},
 		{"a group that is off", "karpenter", "spec.install.cpu_limit=x", `{}`},
 		{"a group within one that has no switch", "adot", "spec.collectors.traces=on", `{collectors: {traces: {}}}`},
@@ -101,7 +102,8 @@ func TestErrorsStandBesideTheirFields(t *testing.T) {
 	errs.Add("/cluster", "is required")
 	f.Blame(errs)
 	for name, want := range map[string]string{
-		"min_size": "whole number", "tags": "line 2", "labels": "repeats", "taints": "not usable YAML", "user_data": "NUL", "waivers": "nested", "alarms": "item 2: is odd",
+		"min_size": "whole number", "tags": "line 2", "labels": "repeats", "taints": "not usable YAML",
+		"user_data": "NUL", "waivers": "nested", "alarms": "item 2: is odd",
 	} {
 		if got := f.Field("spec." + name).Errors; len(got) != 1 || !strings.Contains(got[0], want) {
 			t.Errorf("%s has the errors %q, want %q", name, got, want)

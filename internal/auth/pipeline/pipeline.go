@@ -65,7 +65,7 @@ func (c claims) text(name string) string {
 	return ""
 }
 
-func (t Trust) admits(audiences []string, token claims) bool {
+func (t Trust) matches(audiences []string, token claims) bool {
 	for name, pattern := range t.Claims {
 		if value := token.text(name); value == "" || !policydoc.Matches(pattern, value) {
 			return false
@@ -90,7 +90,7 @@ func (t Trust) sourceOf(token claims) auth.Source {
 
 // gitHubSite also serves an enterprise's own issuer, and a server of its own.
 func gitHubSite(issuer string) string {
-	address, _ := url.Parse(issuer) // The config has checked it.
+	address, _ := url.Parse(issuer) // The config has validated it.
 	host := strings.TrimPrefix(address.Host, "token.actions.")
 	if host == "githubusercontent.com" {
 		host = "github.com"

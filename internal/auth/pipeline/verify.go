@@ -17,7 +17,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/auth"
 )
 
-// ErrIssuerDown says that a token could not be judged.
+// ErrIssuerDown says that a token could not be verified.
 var ErrIssuerDown = errors.New("its issuer cannot be reached")
 
 var issuerClient = &http.Client{Timeout: 4 * time.Second}
@@ -43,32 +43,33 @@ func IsToken(secret string) bool { return strings.Count(secret, ".") == 2 }
 // Verify takes the first trust that admits the token. Its errors complete "The token is refused, since", and hold
 // nothing of a token that its issuer has not signed.
 func (v *Verifier) Verify(ctx context.Context, secret string) (Run, error) {
-	var unproven jwt.Claims
-	if parsed, err := jwt.ParseSigned(secret, []jose.SignatureAlgorithm{jose.RS256}); err != nil || parsed.UnsafeClaimsWithoutVerification(&unproven) != nil {
+	var unverified jwt.Claims
+	if parsed, err := jwt.ParseSigned(secret, []jose.SignatureAlgorithm{jose.RS256}); err != nil || parsed.UnsafeClaimsWithoutVerification(&unverified) != nil {
 		return Run{}, errors.New("it is not an OIDC token that is signed with RS256")
 	}
-	first := slices.IndexFunc(v.Trusts, func(trust Trust) bool { return trust.Issuer == unproven.Issuer })
+	first := slices.IndexFunc(v.Trusts, func(trust Trust) bool { return trust.Issuer == unverified.Issuer })
 	if first < 0 {
 		return Run{}, errors.New("no pipeline in the server's config has its issuer")
 	}
-	token, err := v.prove(ctx, unproven.Issuer, secret)
+	token, err := v.verifySignature(ctx, unverified.Issuer, secret)
 	if err != nil {
 		return Run{}, err
 	}
-	var proven claims
-	if err := token.Claims(&proven); err != nil {
+	var verified claims
+	if err := token.Claims(&verified); err != nil {
 		return Run{}, errors.New("its claims cannot be read")
 	}
 	for _, trust := range v.Trusts {
-		if trust.Issuer == token.Issuer && trust.admits(token.Audience, proven) {
-			return Run{Trust: trust, Source: trust.sourceOf(proven), Person: proven.text(trust.PersonClaim)}, nil
+		if trust.Issuer == token.Issuer && trust.matches(token.Audience, verified) {
+			return Run{Trust: trust, Source: trust.sourceOf(verified), Person: verified.text(trust.PersonClaim)}, nil
 		}
 	}
-	source := v.Trusts[first].sourceOf(proven)
-	return Run{}, fmt.Errorf("no pipeline in the server's config matches %.200q at %.200q, with the audience %.200q", source.Repository, source.Ref, strings.Join(token.Audience, " "))
+	source := v.Trusts[first].sourceOf(verified)
+	return Run{}, fmt.Errorf("no pipeline in the server's config matches %.200q at %.200q, with the audience %.200q",
+		source.Repository, source.Ref, strings.Join(token.Audience, " "))
 }
 
-func (v *Verifier) prove(ctx context.Context, issuer, secret string) (*oidc.IDToken, error) {
+func (v *Verifier) verifySignature(ctx context.Context, issuer, secret string) (*oidc.IDToken, error) {
 	known, discovered := v.byIssuer.Load(issuer)
 	if !discovered {
 		provider, err := oidc.NewProvider(oidc.ClientContext(ctx, issuerClient), issuer)

@@ -60,11 +60,11 @@ func OutlineOf(p plan.Plan, cluster Cluster) Outline {
 // assignedID matches the ids that AWS gives to a cluster's network, images, endpoint and OIDC issuer.
 var assignedID = regexp.MustCompile(`\b((subnet|sg|vpc|lt|ami)-[0-9a-f]{8,17}|[0-9A-F]{32})\b`)
 
-// meanings has a word for each name that is a cluster's own.
-type meanings map[string]string
+// placeholders has one for each name that is a cluster's own.
+type placeholders map[string]string
 
-func localNames(p plan.Plan, cluster Cluster) meanings {
-	names := meanings{}
+func localNames(p plan.Plan, cluster Cluster) placeholders {
+	names := placeholders{}
 	for _, step := range p.Steps {
 		// What is only referenced, and what is inside the cluster, was chosen by someone, who may have chosen otherwise elsewhere.
 		isInside := strings.HasPrefix(step.ID.Type(), "kube") || strings.HasPrefix(step.ID.Type(), "helm")
@@ -72,12 +72,12 @@ func localNames(p plan.Plan, cluster Cluster) meanings {
 			names[step.ID.Name()] = "<name>"
 		}
 	}
-	maps.Copy(names, meanings{cluster.ID: "<registration>", cluster.Name: "<cluster>", cluster.Account: "<account>", cluster.Region: "<region>"})
+	maps.Copy(names, placeholders{cluster.ID: "<registration>", cluster.Name: "<cluster>", cluster.Account: "<account>", cluster.Region: "<region>"})
 	return names
 }
 
 // replaceIn takes only whole names, so that node groups called large and xlarge do not make m5.large and m5.xlarge alike.
-func (m meanings) replaceIn(text string) string {
+func (m placeholders) replaceIn(text string) string {
 	// The longest first, since a resource's name often holds its cluster's.
 	for _, name := range slices.SortedFunc(maps.Keys(m), func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) }) {
 		if name != "" && strings.Contains(text, name) {

@@ -29,33 +29,33 @@ type Rollout struct {
 }
 
 // WithDefaults fills in all but the name, which only the kind knows.
-func (w Rollout) WithDefaults() Rollout {
-	if w.Waves == nil {
-		w.Waves = []Wave{{Size: 1}, {Percent: 25}}
+func (r Rollout) WithDefaults() Rollout {
+	if r.Waves == nil {
+		r.Waves = []Wave{{Size: 1}, {Percent: 25}}
 	}
-	if w.Concurrency == 0 {
-		w.Concurrency = 5
+	if r.Concurrency == 0 {
+		r.Concurrency = 5
 	}
-	if w.Soak == "" {
-		w.Soak = "10m"
+	if r.Soak == "" {
+		r.Soak = "10m"
 	}
-	return w
+	return r
 }
 
 // SoakTime is 0 for no soak.
-func (w Rollout) SoakTime() (time.Duration, error) {
-	if soak, err := time.ParseDuration(w.Soak); err == nil && soak == 0 {
+func (r Rollout) SoakTime() (time.Duration, error) {
+	if soak, err := time.ParseDuration(r.Soak); err == nil && soak == 0 {
 		return 0, nil
 	}
-	return input.ParseDuration(w.Soak)
+	return input.ParseDuration(r.Soak)
 }
 
 // Patched is a spec with the change made. A nil spec is an empty one.
-func (w Rollout) Patched(spec json.RawMessage) (json.RawMessage, error) {
+func (r Rollout) Patched(spec json.RawMessage) (json.RawMessage, error) {
 	if spec == nil {
 		spec = json.RawMessage("{}")
 	}
-	patched, err := jsonpatch.MergePatch(spec, w.Patch)
+	patched, err := jsonpatch.MergePatch(spec, r.Patch)
 	if err != nil {
 		return nil, fmt.Errorf("patching the spec: %w", err)
 	}
@@ -63,22 +63,22 @@ func (w Rollout) Patched(spec json.RawMessage) (json.RawMessage, error) {
 }
 
 // CheckNames finds the patterns that fit none of the clusters that the requester can see. A misspelt one would shift clusters to a later wave.
-func (w Rollout) CheckNames(visible []Cluster) (errs input.Errors) {
+func (r Rollout) CheckNames(visible []Cluster) (errs input.Errors) {
 	check := func(at string, selector *Selector) {
 		for _, pointer := range cmp.Or(selector, &Selector{}).Unmatched(visible) {
 			errs.Add(at+pointer, "matches no cluster that you can see")
 		}
 	}
-	check("/selector", &w.Selector)
-	for i, wave := range w.Waves {
+	check("/selector", &r.Selector)
+	for i, wave := range r.Waves {
 		check(fmt.Sprintf("/waves/%d/selector", i), wave.Selector)
 	}
 	return errs
 }
 
 // CheckWaves finds the waves that would be left out, so that the next went first.
-func (w Rollout) CheckWaves(requested []Cluster) (errs input.Errors) {
-	for i, wave := range w.Waves {
+func (r Rollout) CheckWaves(requested []Cluster) (errs input.Errors) {
+	for i, wave := range r.Waves {
 		if wave.Selector != nil && !slices.ContainsFunc(requested, wave.Selector.Matches) {
 			errs.Add(fmt.Sprintf("/waves/%d/selector", i), "matches none of the clusters that would get a request")
 		}

@@ -20,14 +20,14 @@ func Arrange(waves []Wave, clusters []Cluster) []int {
 		order[i] = i
 	}
 	slices.SortStableFunc(order, func(a, b int) int {
-		return cmp.Or(cmp.Compare(caution(clusters[a]), caution(clusters[b])), cmp.Compare(clusters[a].Name, clusters[b].Name))
+		return cmp.Or(cmp.Compare(productionLast(clusters[a]), productionLast(clusters[b])), cmp.Compare(clusters[a].Name, clusters[b].Name))
 	})
 
 	numbers, number := make([]int, len(clusters)), 1
 	for _, wave := range append(slices.Clone(waves), Wave{}) {
 		taken := 0
 		for _, i := range order {
-			if numbers[i] == 0 && taken < wave.room(len(clusters)) && (wave.Selector == nil || wave.Selector.Matches(clusters[i])) {
+			if numbers[i] == 0 && taken < wave.capacity(len(clusters)) && (wave.Selector == nil || wave.Selector.Matches(clusters[i])) {
 				numbers[i] = number
 				taken++
 			}
@@ -39,12 +39,12 @@ func Arrange(waves []Wave, clusters []Cluster) []int {
 	return numbers
 }
 
-func (w Wave) room(all int) int {
+func (w Wave) capacity(all int) int {
 	return min(cmp.Or(w.Size, all), (all*cmp.Or(w.Percent, 100)+99)/100)
 }
 
-// caution keeps a cluster that looks like production from being the first to try a change, where another could be.
-func caution(cluster Cluster) int {
+// productionLast is a sort key. It keeps a cluster that looks like production from being the first to try a change, where another could be.
+func productionLast(cluster Cluster) int {
 	environment := strings.ToLower(cluster.Environment)
 	if slices.ContainsFunc([]string{"prod", "prd", "live"}, func(start string) bool { return strings.HasPrefix(environment, start) }) {
 		return 1

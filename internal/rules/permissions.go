@@ -12,8 +12,8 @@ import (
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
-// rights are what a role's policies say. In doubt an Allow applies and a Deny does not.
-type rights struct {
+// permissions are what a role's policies allow and deny. In doubt an Allow applies and a Deny does not.
+type permissions struct {
 	allows []policydoc.Statement
 	// all is asked what is denied.
 	all *policydoc.Index
@@ -21,44 +21,49 @@ type rights struct {
 	place *strings.Replacer
 }
 
-func rightsAfter(access plan.RoleAccess) rights {
+func permissionsAfter(access plan.RoleAccess) permissions {
 	role, err := arn.Parse(access.Role)
 	if err != nil {
 		role = arn.ARN{Partition: "*", AccountID: "*"}
 	}
 	after := access.After()
-	return rights{
+	return permissions{
 		allows: lo.Filter(after.Statement, func(s policydoc.Statement, _ int) bool { return s.Effect != policydoc.Deny }),
 		all:    policydoc.NewIndex(after),
 		place:  strings.NewReplacer("{partition}", role.Partition, "{account}", role.AccountID),
 	}
 }
 
-// allowing lists the statements that allow an action on something of one of some shapes, or on anything if there are none.
-func (r rights) allowing(action string, shapes []string) (found []policydoc.Statement) {
+// allowing lists the statements that allow an action on a resource that matches one of the patterns, or on anything if there are none.
+func (p permissions) allowing(action string, arnPatterns []string) (found []policydoc.Statement) {
 	var open []string
-	for _, shape := range shapes {
-		if shape = r.place.Replace(shape); !r.all.Denies(action, wholeOf(shape)) && !r.all.DeniesAsNoException(action, shape) {
-			open = append(open, shape)
+	for _, arnPattern := range arnPatterns {
+		arnPattern = p.place.Replace(arnPattern)
+		if !p.all.Denies(action, withWildcard(arnPattern)) && !p.all.DeniesAsNoException(action, arnPattern) {
+			open = append(open, arnPattern)
 		}
 	}
-	onAnything := len(shapes) == 0 && !r.all.Denies(action, "*")
-	for _, allow := range r.allows {
-		if allow.HasAction(action) && (onAnything || slices.ContainsFunc(open, func(shape string) bool { return r.reaches(allow, action, shape) })) {
+	onAnything := len(arnPatterns) == 0 && !p.all.Denies(action, "*")
+	for _, allow := range p.allows {
+		if allow.HasAction(action) && (onAnything || slices.ContainsFunc(open, func(arnPattern string) bool { return p.reaches(allow, action, arnPattern) })) {
 			found = append(found, allow)
 		}
 	}
 	return found
 }
 
-// wholeOf is what a policy has to leave out. Only leaving out every name helps, and not leaving out the one that stands for them.
-func wholeOf(shape string) string { return strings.Replace(shape, policydoc.AnyName, "*", 1) }
+// withWildcard is the pattern that a policy has to leave out. Only leaving out every name helps, and not leaving out the one that stands for them.
+func withWildcard(arnPattern string) string {
+	return strings.Replace(arnPattern, policydoc.AnyName, "*", 1)
+}
 
-func (r rights) reaches(allow policydoc.Statement, action, shape string) bool {
+func (p permissions) reaches(allow policydoc.Statement, action, arnPattern string) bool {
 	if len(allow.NotResource) > 0 {
-		return !anySurelyMatches(allow.NotResource, wholeOf(shape))
+		return !anySurelyMatches(allow.NotResource, withWildcard(arnPattern))
 	}
-	return slices.ContainsFunc(allow.Resource, func(pattern string) bool { return policydoc.MayMatch(pattern, shape) && !r.all.Denies(action, pattern) })
+	return slices.ContainsFunc(allow.Resource, func(pattern string) bool {
+		return policydoc.MayMatch(pattern, arnPattern) && !p.all.Denies(action, pattern)
+	})
 }
 
 func anySurelyMatches(patterns []string, other string) bool {
