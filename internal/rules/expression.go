@@ -20,7 +20,7 @@ import (
 // costLimit is in CEL's units, of about one for each operation. It is enough for many passes over the largest plan.
 const costLimit = 250_000
 
-var ruleLanguage = sync.OnceValues(func() (*cel.Env, error) {
+var ruleEnv = sync.OnceValues(func() (*cel.Env, error) {
 	return cel.NewEnv(
 		cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true), ext.Strings(),
 		cel.ASTValidators(cel.ValidateRegexLiterals(), cel.ValidateDurationLiterals(), cel.ValidateTimestampLiterals()),
@@ -30,17 +30,18 @@ var ruleLanguage = sync.OnceValues(func() (*cel.Env, error) {
 		cel.Variable("cluster", typeOf[Cluster]()),
 		cel.Variable("requester", typeOf[Requester]()),
 		cel.Variable("plan", typeOf[planView]()),
-		cel.Function("gains", cel.MemberOverload("access_gains_string", []*cel.Type{typeOf[accessView](), cel.StringType}, cel.BoolType, cel.BinaryBinding(gains))),
+		cel.Function("gains", cel.MemberOverload("access_gains_string",
+			[]*cel.Type{typeOf[accessView](), cel.StringType}, cel.BoolType, cel.BinaryBinding(gains))),
 	)
 })
 
 // An exception is asked about one role at a time.
-var exceptionLanguage = sync.OnceValues(func() (*cel.Env, error) {
-	language, err := ruleLanguage()
+var exceptionEnv = sync.OnceValues(func() (*cel.Env, error) {
+	env, err := ruleEnv()
 	if err != nil {
 		return nil, err
 	}
-	return language.Extend(cel.Variable("role", cel.StringType))
+	return env.Extend(cel.Variable("role", cel.StringType))
 })
 
 func typeOf[T any]() *cel.Type { return cel.ObjectType(reflect.TypeFor[T]().String()) }
@@ -65,37 +66,37 @@ type compiled[R anyRule] struct {
 	names    Names
 }
 
-func compileAll[R anyRule](faults *input.Errors, key string, list []R, language func() (*cel.Env, error)) []compiled[R] {
+func compileAll[R anyRule](errs *input.Errors, key string, list []R, newEnv func() (*cel.Env, error)) []compiled[R] {
 	var all []compiled[R]
 	named := map[string]bool{}
 	for i, settings := range list {
 		rule, at := settings.rule(), input.Pointer(key, strconv.Itoa(i))
 		if named[rule.Name] {
-			faults.Add(at+"/name", "an earlier rule has this name")
+			errs.Add(at+"/name", "an earlier rule has this name")
 		}
 		named[rule.Name] = true
-		program, names, err := compile(language, rule.When)
+		program, names, err := compile(newEnv, rule.When)
 		if err != nil {
-			faults.Add(at+"/when", "%v", err)
+			errs.Add(at+"/when", "%v", err)
 		}
 		all = append(all, compiled[R]{settings, program, names})
 	}
 	return all
 }
 
-func compile(language func() (*cel.Env, error), expression string) (cel.Program, Names, error) {
-	env, err := language()
+func compile(newEnv func() (*cel.Env, error), expression string) (cel.Program, Names, error) {
+	env, err := newEnv()
 	if err != nil {
 		return nil, Names{}, fmt.Errorf("setting up CEL: %w", err)
 	}
 	checked, issues := env.Compile(expression)
 	if issues.Err() != nil {
-		var faults []string
-		for _, fault := range issues.Errors() {
-			faults = append(faults, fmt.Sprintf("%s, at %d:%d of the expression",
-				strings.TrimSuffix(fault.Message, " (in container '')"), fault.Location.Line(), fault.Location.Column()+1))
+		var errs []string
+		for _, bad := range issues.Errors() {
+			errs = append(errs, fmt.Sprintf("%s, at %d:%d of the expression",
+				strings.TrimSuffix(bad.Message, " (in container '')"), bad.Location.Line(), bad.Location.Column()+1))
 		}
-		return nil, Names{}, errors.New(strings.Join(faults, "; "))
+		return nil, Names{}, errors.New(strings.Join(errs, "; "))
 	}
 	// What comes from the spec has no type until the rule runs.
 	if result := checked.OutputType(); !result.IsExactType(cel.BoolType) && !result.IsExactType(cel.DynType) {

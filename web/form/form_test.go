@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/fitout-eks/fitout/internal/input"
+	"github.com/fitout-eks/fitout/internal/kind/all"
 )
 
 func parse(t *testing.T, text string) map[string]any {
@@ -35,11 +36,12 @@ func sent(f *Form) url.Values {
 
 func TestEveryKindHasAFormWithCommonFieldsFirst(t *testing.T) {
 	for _, kind := range Kinds() {
-		described, fields := schemas()[string(specSchema(kind))], OfRequest(kind).Field("spec").Fields
-		if len(described.Common) == 0 || len(fields) != len(described.Properties) {
-			t.Fatalf("%s has %d fields, and the common ones %v", kind, len(fields), described.Common)
+		described, fields := all.Describe(kind).Spec.Describe(), OfRequest(kind).Field("spec").Fields
+		common, _ := described.Extensions[input.CommonExtension].([]any)
+		if len(common) == 0 || len(fields) != len(described.Properties) {
+			t.Fatalf("%s has %d fields, and the common ones %v", kind, len(fields), common)
 		}
-		for i, key := range described.Common {
+		for i, key := range common {
 			if fields[i].Key != key || !fields[i].Common {
 				t.Errorf("field %d of %s is %s, want the common field %s", i, kind, fields[i].Key, key)
 			}
@@ -53,7 +55,8 @@ func TestReadingWhatWasTyped(t *testing.T) {
 		{"false is not unset", "karpenter", "spec.create=false&spec.enable_irsa=", `{create: false}`},
 		{"a version stays text", "karpenter", "spec.karpenter_version=+1.10+", `{karpenter_version: "1.10"}`},
 		{"a map of objects", "karpenter", "spec.queue_policy_statements=audit:%0A++effect:+Deny", `{queue_policy_statements: {audit: {effect: Deny}}}`},
-		{"a list of documents", "karpenter", "spec.iam_role_source_assume_policy_documents=-+|-%0A++{%0A++}", `{iam_role_source_assume_policy_documents: ["{\n}"]}`},
+		{"a list of documents", "karpenter", "spec.iam_role_source_assume_policy_documents=-+|-%0A++{%0A++}",
+			`{iam_role_source_assume_policy_documents: ["{\n}"]}`},
 		{"a group that is on", "karpenter", "spec.install=on", `{install: {}}`},
 		{"a group that is off", "karpenter", "spec.install.cpu_limit=x", `{}`},
 		{"a group within one that has no switch", "adot", "spec.collectors.traces=on", `{collectors: {traces: {}}}`},
@@ -63,9 +66,9 @@ func TestReadingWhatWasTyped(t *testing.T) {
 		{"lines and pairs", "node-pool", "spec.alarms=a+b%0D%0A%0D%0A+7&spec.tags=k+=+a=b%0Ae=", `{alarms: [a b, "7"], tags: {k: a=b, e: ""}}`},
 	} {
 		values, _ := url.ParseQuery(c.typed)
-		body, faults := OfRequest(c.kind).Take(values).Body()
-		if diff := cmp.Diff(parse(t, "spec: "+c.want), body); diff != "" || faults != nil {
-			t.Errorf("%s: %v\n%s", c.name, faults, diff)
+		body, errs := OfRequest(c.kind).Take(values).Body()
+		if diff := cmp.Diff(parse(t, "spec: "+c.want), body); diff != "" || errs != nil {
+			t.Errorf("%s: %v\n%s", c.name, errs, diff)
 		}
 	}
 }
@@ -79,9 +82,9 @@ func TestAwkwardValuesSurviveTheFormAndTheYAML(t *testing.T) {
 			"user_data": text, "alarms": []any{text, "b"}, "remove_labels": []any{}, "labels": map[string]any{text: text}, "tags": map[string]any{},
 			"taints": []any{map[string]any{text: text}}, "disk": map[string]any{}, "max_size": 1e7,
 		}}
-		again, faults := OfRequest("node-pool").Take(sent(OfRequest("node-pool").Show(body))).Body()
-		if diff := cmp.Diff(body, again); diff != "" || faults != nil {
-			t.Errorf("%q through the form: %v\n%s", text, faults, diff)
+		again, errs := OfRequest("node-pool").Take(sent(OfRequest("node-pool").Show(body))).Body()
+		if diff := cmp.Diff(body, again); diff != "" || errs != nil {
+			t.Errorf("%q through the form: %v\n%s", text, errs, diff)
 		}
 		if diff := cmp.Diff(body, parse(t, input.AsYAML(body))); diff != "" {
 			t.Errorf("%q through YAML:\n%s", text, diff)
@@ -94,12 +97,13 @@ func TestErrorsStandBesideTheirFields(t *testing.T) {
 		"spec.min_size": {"two"}, "spec.tags": {"a=1\nb"}, "spec.labels": {"a=1\na=2"}, "spec.taints": {"- [x"}, "spec.user_data": {"\x00"},
 		"spec.waivers": {strings.Repeat("[", 63) + strings.Repeat("]", 63)},
 	})
-	_, faults := f.Body()
-	faults.Add("/spec/alarms/1", "is odd")
-	faults.Add("/cluster", "is required")
-	f.Blame(faults)
+	_, errs := f.Body()
+	errs.Add("/spec/alarms/1", "is odd")
+	errs.Add("/cluster", "is required")
+	f.Blame(errs)
 	for name, want := range map[string]string{
-		"min_size": "whole number", "tags": "line 2", "labels": "repeats", "taints": "not usable YAML", "user_data": "NUL", "waivers": "nested", "alarms": "item 2: is odd",
+		"min_size": "whole number", "tags": "line 2", "labels": "repeats", "taints": "not usable YAML",
+		"user_data": "NUL", "waivers": "nested", "alarms": "item 2: is odd",
 	} {
 		if got := f.Field("spec." + name).Errors; len(got) != 1 || !strings.Contains(got[0], want) {
 			t.Errorf("%s has the errors %q, want %q", name, got, want)
