@@ -1,26 +1,18 @@
 package kind
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"strings"
 
-	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/input"
-	"github.com/fitout-eks/fitout/internal/kube"
 	"github.com/fitout-eks/fitout/internal/plan"
+	"github.com/fitout-eks/fitout/internal/resource"
 )
 
-// Assessor is a kind that can say what needs attention on a cluster. It only reads.
-type Assessor interface {
-	Kind
-	Assess(ctx context.Context, assessment *Assessment)
-}
-
-// Assessment is one kind's look at a cluster, whoever set that up. It is not for concurrent use.
+// Assessment collects one kind's advice on a cluster, whether or not Fitout set the cluster up. It is not for concurrent use.
 type Assessment struct {
-	// Brief has only the cluster, the ways to it, and an Owner with no enablement.
+	// Input has only the cluster, its clients, and an Owner with no enablement.
 	Input
 	Kind     Kind
 	KindName string
@@ -30,19 +22,12 @@ type Assessment struct {
 	Advice []plan.Advice
 }
 
-// Ran tells whether a look succeeded, and says so in the advice if not. About completes "Fitout could not check".
+// Ran tells whether a read succeeded, and reports a skipped check if not. About completes "Fitout could not check".
 func (a *Assessment) Ran(object, about string, err error) bool {
 	if err == nil {
 		return true
 	}
-	// AWS comes first, since a call to Kubernetes may have failed for want of a token.
-	failure, known := cloud.Classify(err)
-	if !known {
-		failure, known = kube.Classify(err)
-	}
-	if !known {
-		failure = cloud.Failure{Message: err.Error(), Remedy: "Fitout did not expect this; please report it."}
-	}
+	failure := resource.Explain(err)
 	a.Skip(object, about, failure.Message, failure.Remedy)
 	return false
 }
@@ -52,7 +37,7 @@ func (a *Assessment) Skip(object, about, why, remedy string) {
 	a.Advise(Offer{}, plan.Skipped(object, about, why).WithRemedy("%s", remedy))
 }
 
-// Offer is a request in the making, or the reason why there is none.
+// Offer is the request that would fix some findings, or the reason why there is none.
 type Offer struct {
 	Name  string
 	Adopt bool
@@ -94,7 +79,8 @@ func (a *Assessment) Advise(offer Offer, findings ...plan.Finding) {
 	}
 	var request *plan.Proposal
 	if offer.Spec != nil {
-		if spec, err := a.validated(offer.Spec); err == nil {
+		spec, err := a.validated(offer.Spec)
+		if err == nil {
 			request = &plan.Proposal{Kind: a.KindName, Name: offer.Name, Adopt: offer.Adopt, Spec: spec}
 		} else {
 			offer = NoOffer("No request is offered, since a spec cannot say what is there: %v.", err)
@@ -113,13 +99,13 @@ func (a *Assessment) validated(spec map[string]any) (json.RawMessage, error) {
 	if err != nil {
 		return nil, err
 	}
-	faults := a.Kind.Describe().Spec.Validate(parsed)
+	errs := a.Kind.Describe().Spec.Validate(parsed)
 	text, _ = json.Marshal(parsed) // It was parsed from JSON.
-	faults.Merge("", a.Kind.Validate(text))
-	return text, faults.OrNil()
+	errs.Merge("", a.Kind.Validate(text))
+	return text, errs.OrNil()
 }
 
-// Section is an object within the spec, which is added if it is not there. Without a spec, it belongs to nothing.
+// Section is an object within the spec, which is added if it is not there. Where there is no request, changes to it are discarded.
 func (o Offer) Section(field string) map[string]any {
 	section, given := o.Spec[field].(map[string]any)
 	if !given {

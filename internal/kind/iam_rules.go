@@ -13,11 +13,11 @@ import (
 	"github.com/fitout-eks/fitout/internal/resource/tagset"
 )
 
-// IAMRules are what the operator demands of every role, policy and instance profile that Fitout makes.
+// IAMRules are what the operator requires of every role, policy and instance profile that Fitout makes.
 type IAMRules struct {
 	// Boundary is a policy's ARN, in which {partition} and {account} stand for the cluster's.
 	Boundary string
-	// Path holds every path that a spec may give.
+	// Path is the prefix of every path that a spec may give.
 	Path string
 	Tags tagset.Tags
 	// AllowedPolicies are patterns, with those names and *, for the ARNs that a spec may attach. Nil allows any.
@@ -26,13 +26,13 @@ type IAMRules struct {
 
 var reservedPath = regexp.MustCompile(`(^|:role)/aws-(service-role|reserved)/`)
 
-// HasReservedPath takes a path, or a role's ARN.
+// HasReservedPath tells whether a path, or a role's ARN, is under a path that AWS reserves.
 func HasReservedPath(text string) bool { return reservedPath.MatchString(text) }
 
 // BoundaryIn is the boundary's ARN in one account.
-func (r IAMRules) BoundaryIn(place cloud.Place) string { return fillIn(r.Boundary, place) }
+func (r IAMRules) BoundaryIn(place cloud.Place) string { return expandARN(r.Boundary, place) }
 
-func fillIn(arn string, place cloud.Place) string {
+func expandARN(arn string, place cloud.Place) string {
 	return strings.NewReplacer("{partition}", place.Partition, "{account}", place.Account).Replace(arn)
 }
 
@@ -48,17 +48,18 @@ func (r IAMRules) PathFor(specPath string) string {
 func (r IAMRules) Conform(key plan.Key, path string, tags *tagset.Tags) []plan.Finding {
 	var findings []plan.Finding
 	if !strings.HasPrefix(path, r.Path) {
-		findings = append(findings, contradiction(key, "the path "+path, "a path under "+r.Path))
+		findings = append(findings, ruleViolation(key, "the path "+path, "a path under "+r.Path))
 	}
-	for demandedKey, demanded := range r.Tags {
-		if value, given := (*tags)[demandedKey]; given && value != demanded {
-			findings = append(findings, contradiction(key, "the tag "+demandedKey+"="+value, "the value "+demanded))
+	for requiredKey, required := range r.Tags {
+		if value, given := (*tags)[requiredKey]; given && value != required {
+			findings = append(findings, ruleViolation(key, "the tag "+requiredKey+"="+value, "the value "+required))
 		}
-		if twin, found := otherSpelling(demandedKey, *tags); found {
-			findings = append(findings, contradiction(key, "the tag key "+twin, "the spelling "+demandedKey))
+		if other, found := otherSpelling(requiredKey, *tags); found {
+			findings = append(findings, ruleViolation(key, "the tag key "+other, "the spelling "+requiredKey))
 		}
 	}
-	if *tags = tagset.Merge(*tags, r.Tags); len(*tags) > MaxTags {
+	*tags = tagset.Merge(*tags, r.Tags)
+	if len(*tags) > MaxTags {
 		findings = append(findings,
 			plan.Blocker("too_many_tags", string(key), "With the operator's, %s would have %d tags, and there is room for %d.", key.Name(), len(*tags), MaxTags).
 				WithRemedy("Give fewer tags in the spec."))
@@ -66,15 +67,15 @@ func (r IAMRules) Conform(key plan.Key, path string, tags *tagset.Tags) []plan.F
 	return findings
 }
 
-// ConformRole also sets the boundary.
+// ConformRole is Conform for a role. It also sets the boundary, and checks the attached policies.
 func (r IAMRules) ConformRole(role *iam.Role) []plan.Finding {
 	key := role.Key()
 	findings := r.Conform(key, role.Path, &role.Tags)
-	if demanded := r.BoundaryIn(role.AWS.Place); demanded != "" {
-		if role.Boundary != "" && role.Boundary != demanded {
-			findings = append(findings, contradiction(key, "the boundary "+role.Boundary, demanded))
+	if required := r.BoundaryIn(role.AWS.Place); required != "" {
+		if role.Boundary != "" && role.Boundary != required {
+			findings = append(findings, ruleViolation(key, "the boundary "+role.Boundary, required))
 		}
-		role.Boundary = demanded
+		role.Boundary = required
 	}
 	for _, policy := range role.Policies {
 		if policy.Document == nil && !r.allows(role, policy.ARN) {
@@ -101,10 +102,10 @@ func (r IAMRules) allows(role *iam.Role, policyARN string) bool {
 	isStandard := role.Trust.Admits(target.EC2Principal(), "sts:AssumeRole") &&
 		slices.ContainsFunc(standardNodePolicies, func(name string) bool { return policyARN == target.ManagedPolicyARN(name) })
 	return r.AllowedPolicies == nil || isStandard ||
-		slices.ContainsFunc(r.AllowedPolicies, func(pattern string) bool { return policydoc.Matches(fillIn(pattern, target.Place), policyARN) })
+		slices.ContainsFunc(r.AllowedPolicies, func(pattern string) bool { return policydoc.Matches(expandARN(pattern, target.Place), policyARN) })
 }
 
-func contradiction(key plan.Key, given, demanded string) plan.Finding {
-	return plan.Blocker("operator_rule", string(key), "The spec gives %s %s, and the operator demands %s.", key.Name(), given, demanded).
+func ruleViolation(key plan.Key, given, required string) plan.Finding {
+	return plan.Blocker("operator_rule", string(key), "The spec gives %s %s, and the operator demands %s.", key.Name(), given, required).
 		WithRemedy("Leave it out of the spec: Fitout sets it.")
 }

@@ -20,7 +20,7 @@ import (
 // Kind turns a spec and facts about a cluster into resources and findings. It reads, and never writes.
 type Kind interface {
 	Describe() Descriptor
-	// Validate finds the faults of a spec that its schema cannot express. It needs no cluster.
+	// Validate finds the errors in a spec that its schema cannot express. It needs no cluster.
 	Validate(spec json.RawMessage) input.Errors
 	// Build gathers facts about the cluster, and says from those what the enablement should consist of.
 	Build(ctx context.Context, in Input) (plan.DesiredState, error)
@@ -40,7 +40,7 @@ type Descriptor struct {
 	VersionOutputs []string
 }
 
-// The actions of a request. A release lets go of an enablement, and deletes nothing.
+// The actions of a request. A release stops managing an enablement, and deletes nothing.
 const (
 	ActionApply   = "apply"
 	ActionRemove  = "remove"
@@ -58,9 +58,15 @@ type Namespaced interface {
 	Namespace(spec json.RawMessage) string
 }
 
+// Assessor is a kind that can say what needs attention on a cluster. It only reads.
+type Assessor interface {
+	Kind
+	Assess(ctx context.Context, assessment *Assessment)
+}
+
 // ReleaseChecker is a kind that can leave things halfway, in a state that only Fitout would undo.
 type ReleaseChecker interface {
-	// CheckRelease finds the reasons against letting go. It is asked only while the cluster is there.
+	// CheckRelease finds the reasons against a release. It is called only while the cluster exists.
 	CheckRelease(ctx context.Context, in Input) ([]plan.Finding, error)
 }
 
@@ -69,13 +75,13 @@ type Input struct {
 	AWS cloud.Target
 	// Cluster is nil for a removal after the cluster has gone.
 	Cluster *ekstypes.Cluster
-	// Kube dials the cluster's Kubernetes API on first use. A design of AWS resources alone must leave it unused.
+	// Kube dials the cluster's Kubernetes API on first use. A request for AWS resources alone must leave it unused.
 	Kube   *kube.Cluster
 	Charts *helm.Sources
 	// Name and Owner are the enablement's.
 	Name  string
 	Owner plan.Owner
-	// Spec has passed its checks. It is nil for a removal, which wants no resources and only a guard.
+	// Spec is valid. It is nil for a removal, which wants no resources and only a guard.
 	Spec json.RawMessage
 	// LastSpec is that of the last request that succeeded, if any. RemovalSpec is what a removal came with, which may be empty.
 	LastSpec, RemovalSpec json.RawMessage
@@ -92,7 +98,7 @@ type Input struct {
 	HeldByOthers map[plan.Key]string
 }
 
-// Adopts tells whether the request takes over a resource that is marked as the found owner's.
+// Adopts tells whether the request takes over a resource whose ownership tags name the found owner.
 func (in Input) Adopts(key plan.Key, found plan.Owner) bool {
 	return in.Adopt && found.IsAdoptableBy(in.Owner) && in.HeldByOthers[key] == ""
 }
@@ -102,12 +108,12 @@ func (in Input) Owns(key plan.Key) bool {
 	return in.HoldsAs(key, plan.Created) || in.HoldsAs(key, plan.Adopted)
 }
 
-// HoldsAs tells whether a resource is on record in one way.
+// HoldsAs tells whether a resource is on record with the given ownership.
 func (in Input) HoldsAs(key plan.Key, ownership plan.Ownership) bool {
 	return slices.ContainsFunc(in.Records, func(record plan.Record) bool { return record.Key == key && record.Ownership == ownership })
 }
 
-// Recorded tells whether the enablement holds a resource, in whatever way.
+// Recorded tells whether the enablement has a resource on record, with any ownership.
 func (in Input) Recorded(key plan.Key) bool {
 	return slices.ContainsFunc(in.Records, func(record plan.Record) bool { return record.Key == key })
 }

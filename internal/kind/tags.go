@@ -20,38 +20,39 @@ const (
 	maxTagValue = 256
 )
 
-// IAM's rule, with the plain space alone: SQS may not take the others, which come in by pasting.
+// tagText is IAM's rule, with the plain space alone: SQS may refuse other spaces, which come in by pasting.
 var tagText = regexp.MustCompile(`^[\p{L} \p{N}_.:/=+\-@]*$`)
 
 // ValidateTags finds what AWS would refuse in the tags of a field. Inherited tags go on the same resource.
 func ValidateTags(field string, tags, inherited tagset.Tags) input.Errors {
-	var faults input.Errors
+	var errs input.Errors
 	all := tagset.Merge(inherited, tags)
 	if len(tags) > 0 && len(all) > MaxTags {
-		faults.Add(input.Pointer(field), "would put %d tags on one resource, and there is room for %d", len(all), MaxTags)
-		return faults
+		errs.Add(input.Pointer(field), "would put %d tags on one resource, and there is room for %d", len(all), MaxTags)
+		return errs
 	}
 	for _, key := range slices.Sorted(maps.Keys(tags)) {
 		pointer, value, lower := input.Pointer(field, key), tags[key], strings.ToLower(key)
 		switch {
 		case key == "" || utf8.RuneCountInString(key) > maxTagKey:
-			faults.Add(pointer, "a tag's key must have 1 to %d characters", maxTagKey)
+			errs.Add(pointer, "a tag's key must have 1 to %d characters", maxTagKey)
 		case utf8.RuneCountInString(value) > maxTagValue:
-			faults.Add(pointer, "a tag's value may have %d characters", maxTagValue)
+			errs.Add(pointer, "a tag's value may have %d characters", maxTagValue)
 		case !tagText.MatchString(key + value):
-			faults.Add(pointer, "a tag may hold letters, digits, plain spaces and _ . : / = + - @, so no comma or *")
+			errs.Add(pointer, "a tag may hold letters, digits, plain spaces and _ . : / = + - @, so no comma or *")
 		case strings.HasPrefix(lower, "aws:") || strings.HasPrefix(strings.ToLower(value), "aws:"):
-			faults.Add(pointer, "AWS keeps keys and values that start with aws: for itself")
+			errs.Add(pointer, "AWS keeps keys and values that start with aws: for itself")
 		case strings.HasPrefix(lower, plan.TagPrefix):
-			faults.Add(pointer, "Fitout keeps keys that start with %s to mark what it owns", plan.TagPrefix)
+			errs.Add(pointer, "Fitout keeps keys that start with %s to mark what it owns", plan.TagPrefix)
 		}
-		if twin, found := otherSpelling(key, all); found {
-			faults.Add(pointer, "IAM takes this key and %q for the same", twin)
+		if other, found := otherSpelling(key, all); found {
+			errs.Add(pointer, "IAM takes this key and %q for the same", other)
 		}
 	}
-	return faults
+	return errs
 }
 
+// otherSpelling finds a key that differs only in case.
 func otherSpelling(key string, tags tagset.Tags) (string, bool) {
 	for other := range tags {
 		if other != key && strings.EqualFold(other, key) {

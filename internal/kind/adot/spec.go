@@ -103,60 +103,60 @@ func (m metricsCollector) toCloudWatch() bool { return orDefault(m.CloudWatch, m
 var retentionDays = []int{1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 545, 731, 1096, 1827, 2192, 2557, 2922, 3288, 3653}
 
 func (s spec) validate() input.Errors {
-	var faults input.Errors
-	faults.Merge("", kind.ValidateTags("tags", s.Tags, nil))
-	faults.Merge("/addon_config", kind.ValidateTags("tags", s.Addon.Tags, s.Tags))
-	faults.Merge("/scheduling", s.Scheduling.Validate())
-	faults.Merge("/collectors", s.Collectors.check())
+	var errs input.Errors
+	errs.Merge("", kind.ValidateTags("tags", s.Tags, nil))
+	errs.Merge("/addon_config", kind.ValidateTags("tags", s.Addon.Tags, s.Tags))
+	errs.Merge("/scheduling", s.Scheduling.Validate())
+	errs.Merge("/collectors", s.Collectors.check())
 	switch {
 	case s.usesAddon() && s.EnableChart:
-		faults.Add("/enable_opentelemetry_operator", "cannot be on together with enable_amazon_eks_adot: both would own the operator's CRDs")
+		errs.Add("/enable_opentelemetry_operator", "cannot be on together with enable_amazon_eks_adot: both would own the operator's CRDs")
 	case !s.installsOperator() && !s.Collectors.any():
-		faults.Add("/enable_amazon_eks_adot", "with no operator and no collector there is nothing to enable; to remove it all, use the action remove")
+		errs.Add("/enable_amazon_eks_adot", "with no operator and no collector there is nothing to enable; to remove it all, use the action remove")
 	}
 	if !s.EnableChart && (s.Chart.Version != "" || len(s.Chart.Values) > 0 || s.usesAddon() && s.namespace() != addonNamespace) {
-		faults.Add("/helm_config", "is of use only with enable_opentelemetry_operator")
+		errs.Add("/helm_config", "is of use only with enable_opentelemetry_operator")
 	}
 	if !s.usesAddon() && !reflect.DeepEqual(s.Addon, readSpec(nil).Addon) {
-		faults.Add("/addon_config", "is of use only with enable_amazon_eks_adot")
+		errs.Add("/addon_config", "is of use only with enable_amazon_eks_adot")
 	}
 	if s.Addon.Version != "" && s.Addon.MostRecent != nil && *s.Addon.MostRecent {
-		faults.Add("/addon_config/most_recent", "contradicts addon_version; leave one out")
+		errs.Add("/addon_config/most_recent", "contradicts addon_version; leave one out")
 	}
-	return faults
+	return errs
 }
 
 func (c collectors) check() input.Errors {
-	var faults input.Errors
+	var errs input.Errors
 	if c.Metrics != nil {
-		faults.Merge("/metrics", checkResources(c.Metrics.Resources))
+		errs.Merge("/metrics", checkResources(c.Metrics.Resources))
 		if c.Metrics.WorkspaceARN == "" && !c.Metrics.toCloudWatch() {
-			faults.Add("/metrics/amp_workspace_arn", "is required when cloudwatch is false")
+			errs.Add("/metrics/amp_workspace_arn", "is required when cloudwatch is false")
 		}
 	}
 	if c.Traces != nil {
-		faults.Merge("/traces", checkResources(c.Traces.Resources))
+		errs.Merge("/traces", checkResources(c.Traces.Resources))
 	}
 	if c.Logs != nil {
-		faults.Merge("/logs", checkResources(c.Logs.Resources))
+		errs.Merge("/logs", checkResources(c.Logs.Resources))
 		if c.Logs.RetentionDays != 0 && !slices.Contains(retentionDays, c.Logs.RetentionDays) {
-			faults.Add("/logs/retention_days", "must be one of %s", strings.Trim(fmt.Sprint(retentionDays), "[]"))
+			errs.Add("/logs/retention_days", "must be one of %s", strings.Trim(fmt.Sprint(retentionDays), "[]"))
 		}
 		if strings.HasPrefix(c.Logs.LogGroup, "aws/") {
-			faults.Add("/logs/log_group_name", "CloudWatch keeps names that start with aws/ for itself")
+			errs.Add("/logs/log_group_name", "CloudWatch keeps names that start with aws/ for itself")
 		}
 	}
-	return faults
+	return errs
 }
 
-func checkResources(resources *corev1.ResourceRequirements) (faults input.Errors) {
+func checkResources(resources *corev1.ResourceRequirements) (errs input.Errors) {
 	if resources == nil {
 		return nil
 	}
 	for name, request := range resources.Requests {
 		if limit, limited := resources.Limits[name]; limited && request.Cmp(limit) > 0 {
-			faults.Add(input.Pointer("resources", "requests", string(name)), "is more than its limit")
+			errs.Add(input.Pointer("resources", "requests", string(name)), "is more than its limit")
 		}
 	}
-	return faults
+	return errs
 }

@@ -17,7 +17,7 @@ import (
 // Enablement keeps in memory what the database would: its records, and its last spec and pins.
 // Its methods take bare resources, each of which needs those before it. See Kind for specs.
 type Enablement struct {
-	// Kube is for the resources' On. Its calls, and only its, are in the enablement's session.
+	// Kube is the client for the resources. Its calls, and only its, are in the enablement's session.
 	Kube  *kube.Cluster
 	Owner plan.Owner
 	// Sharing is that of bare resources.
@@ -49,9 +49,10 @@ func New(t testing.TB, site *kt.Site) *Enablement {
 	}
 }
 
-// Fault hits the enablement's calls: those to Kubernetes, unless it names another service.
+// Fault injects a fault into the enablement's calls: those to Kubernetes, unless it names another service.
 func (e *Enablement) Fault(fault sandbox.Fault) *sandbox.ActiveFault {
-	if fault.Session = e.session; fault.Service == "" {
+	fault.Session = e.session
+	if fault.Service == "" {
 		fault.Service = sandbox.Kubernetes
 	}
 	return e.site.Account.Fault(e.t, fault)
@@ -67,7 +68,7 @@ func (e *Enablement) Writes() []sandbox.Call {
 	return slices.DeleteFunc(e.Calls(), func(c sandbox.Call) bool { return !c.Write })
 }
 
-// A builder gives the desired state. The pins and the run are those of an approved plan, or nil and plan.NoRun.
+// builder gives the desired state. The pins and the run are those of an approved plan, or nil and plan.NoRun.
 type builder func(pins plan.Pins, run plan.Run) (plan.DesiredState, error)
 
 func (e *Enablement) chain(resources []plan.Resource) builder {
@@ -94,7 +95,7 @@ func (e *Enablement) Execute(approved plan.Plan, resources ...plan.Resource) err
 	return e.execute(approved, e.chain(resources))
 }
 
-// Apply plans, runs the plan, and demands that the next plan is empty. It returns the plan that ran.
+// Apply plans, runs the plan, and requires that the next plan is empty. It returns the plan that ran.
 func (e *Enablement) Apply(resources ...plan.Resource) plan.Plan {
 	e.t.Helper()
 	approved := e.Plan(resources...)
@@ -103,18 +104,19 @@ func (e *Enablement) Apply(resources ...plan.Resource) plan.Plan {
 	return approved
 }
 
-// Decide is one look at one resource or, with none, at the removal of the one on record.
+// Decide observes one resource or, with none, the removal of the one on record.
 func (e *Enablement) Decide(wanted ...plan.Resource) plan.Decision {
 	e.t.Helper()
 	graph := kt.Must(e.graph(e.chain(wanted), nil, plan.NoRun{}))(e.t)
-	defer e.demandNoWrite()()
+	defer e.forbidWrites()()
 	return kt.Must(graph.Tasks[0].Decide(e.t.Context()))(e.t)
 }
 
 // Remember records a decision, as the engine does before a write and after a step.
 func (e *Enablement) Remember(decision plan.Decision) {
 	e.Records = slices.DeleteFunc(slices.Clone(e.Records), func(record plan.Record) bool { return record.Key == decision.Step.ID })
-	if released := decision.Step.Action == plan.ActionRelease && decision.Converged(); !released && decision.Record.Sharing != plan.OneShot {
+	released := decision.Step.Action == plan.ActionRelease && decision.Converged()
+	if !released && decision.Record.Sharing != plan.OneShot {
 		e.Records = append(e.Records, decision.Record)
 	}
 }
@@ -141,31 +143,31 @@ func (e *Enablement) graph(build builder, pins plan.Pins, run plan.Run) (plan.Gr
 
 func (e *Enablement) plan(build builder, pins plan.Pins) (plan.Plan, plan.LiveState) {
 	e.t.Helper()
-	defer e.demandNoWrite()()
-	defer e.demandNoStart()()
+	defer e.forbidWrites()()
+	defer e.forbidKubernetesStart()()
 	ctx := e.t.Context()
 	graph := kt.Must(e.graph(build, pins, plan.NoRun{}))(e.t)
-	survey := kt.Must(graph.Observe(ctx))(e.t)
-	planned := kt.Must(survey.Plan(ctx))(e.t)
+	live := kt.Must(graph.Observe(ctx))(e.t)
+	planned := kt.Must(live.Plan(ctx))(e.t)
 	if graph.PlanChecks != nil {
 		planned = planned.With(kt.Must(graph.PlanChecks(ctx))(e.t)...)
 	}
-	return planned, survey
+	return planned, live
 }
 
-// demandNoWrite returns a function that fails the test if the enablement has written since.
-func (e *Enablement) demandNoWrite() func() {
+// forbidWrites returns a function that fails the test if the enablement has written since.
+func (e *Enablement) forbidWrites() func() {
 	before := len(e.Writes())
 	return func() {
 		if writes := e.Writes(); len(writes) > before {
-			e.t.Errorf("a look wrote: %v", writes[before:])
+			e.t.Errorf("a read made writes: %v", writes[before:])
 		}
 	}
 }
 
-// demandNoStart returns a function that fails the test if a call has started the cluster's Kubernetes since. That takes longer
-// on a busy machine than Fitout waits for an answer. A test that never starts it so shows that nothing dials the cluster.
-func (e *Enablement) demandNoStart() func() {
+// forbidKubernetesStart returns a function that fails the test if a call has started the cluster's Kubernetes since. That takes longer
+// on a busy machine than Fitout waits for an answer. So a test that never starts it shows that nothing dials the cluster.
+func (e *Enablement) forbidKubernetesStart() func() {
 	cluster := e.site.Account.Sandbox.Cluster(*e.site.Cluster.Arn)
 	wasStopped := cluster != nil && !cluster.Running()
 	return func() {

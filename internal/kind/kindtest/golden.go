@@ -89,7 +89,7 @@ var (
 		{regexp.MustCompile(`\bip-[0-9-]+`), "ip-ADDRESS"},
 		{regexp.MustCompile(`/id/\w{32}`), "/id/ISSUER"},
 		{regexp.MustCompile(`\b[0-9a-f]{12,64}\b`), "DIGEST"},
-		// Derived names hash the account. A release's date looks the same, and follows a version.
+		// Derived names hash the account. An AMI release's date looks the same, and follows a version.
 		{regexp.MustCompile(`([^.]\w|-\d)(-([0-9a-f]{8}|[0-9a-f]{6})\b)+`), "$1-HASH"},
 	}
 	clusterGroupSuffix = regexp.MustCompile(`-[0-9A-Fa-f]{6,}$`)

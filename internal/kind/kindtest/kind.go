@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	ekssdk "github.com/aws/aws-sdk-go-v2/service/eks"
-	"sigs.k8s.io/yaml"
 
 	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kindtest/buildtest"
 	kt "github.com/fitout-eks/fitout/internal/kube/kubetest"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/helm"
@@ -41,7 +41,7 @@ func (k *Kind) Plan(spec string) plan.Plan {
 	return planned
 }
 
-// Build is the desired state alone, with no look at its resources.
+// Build is the desired state alone, without observing its resources.
 func (k *Kind) Build(spec string) (plan.DesiredState, error) {
 	return k.build(k.parse(spec))(nil, plan.NoRun{})
 }
@@ -64,7 +64,7 @@ func (k *Kind) Execute(approved plan.Plan, spec string) error {
 	return nil
 }
 
-// Apply plans, runs the plan, and demands that the next plan is empty. It returns the plan that ran.
+// Apply plans, runs the plan, and requires that the next plan is empty. It returns the plan that ran.
 func (k *Kind) Apply(spec string) plan.Plan {
 	k.t.Helper()
 	approved := k.Plan(spec)
@@ -76,8 +76,8 @@ func (k *Kind) Apply(spec string) plan.Plan {
 // Outputs decodes those of the last spec that was applied.
 func (k *Kind) Outputs(into any) {
 	k.t.Helper()
-	_, survey := k.plan(k.build(k.LastSpec), k.LastPins)
-	kt.Check(k.t, json.Unmarshal(kt.Must(survey.Outputs())(k.t), into))
+	_, live := k.plan(k.build(k.LastSpec), k.LastPins)
+	kt.Check(k.t, json.Unmarshal(kt.Must(live.Outputs())(k.t), into))
 }
 
 // parse fails the test for a spec that the API would refuse.
@@ -86,14 +86,7 @@ func (k *Kind) parse(spec string) json.RawMessage {
 	if spec == Removal {
 		return nil
 	}
-	var tree any
-	kt.Check(k.t, yaml.Unmarshal([]byte(spec), &tree, func(d *json.Decoder) *json.Decoder { d.UseNumber(); return d }))
-	faults := k.kind.Describe().Spec.Validate(tree)
-	text := kt.Must(json.Marshal(tree))(k.t)
-	if faults.Merge("", k.kind.Validate(text)); len(faults) > 0 {
-		k.t.Fatalf("the spec %s is refused: %v", spec, faults)
-	}
-	return text
+	return buildtest.Spec(k.t, k.kind, spec)
 }
 
 func (k *Kind) build(spec json.RawMessage) builder {

@@ -7,10 +7,9 @@ import (
 	"time"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
-	"github.com/fitout-eks/fitout/internal/kube"
 	kt "github.com/fitout-eks/fitout/internal/kube/kubetest"
 	"github.com/fitout-eks/fitout/internal/plan"
-	"github.com/fitout-eks/fitout/internal/resource/helm"
+	"github.com/fitout-eks/fitout/internal/resource"
 )
 
 // Run implements plan.Run for a run that nobody stops.
@@ -58,7 +57,7 @@ func (r *Run) start(approved plan.Plan) {
 // execute does a plan's steps, and builds the desired state again after each wait.
 func (e *Enablement) execute(approved plan.Plan, build builder) (err error) {
 	e.t.Helper()
-	defer e.demandNoStart()()
+	defer e.forbidKubernetesStart()()
 	e.Run.start(approved)
 	e.Result = ""
 	for progressed := true; progressed && err == nil; {
@@ -158,12 +157,5 @@ func (e *Enablement) advance(approved plan.Plan, task plan.Task, step *stepState
 	return "", nil
 }
 
-// mayPass tells whether the engine would wait and look again.
-func mayPass(err error) bool {
-	for _, classify := range []func(error) (cloud.Failure, bool){cloud.Classify, kube.Classify, helm.Classify} {
-		if failure, known := classify(err); known {
-			return failure.Class != cloud.Final
-		}
-	}
-	return false
-}
+// mayPass tells whether the engine would wait and try again.
+func mayPass(err error) bool { return resource.Explain(err).Class != cloud.Final }

@@ -1,33 +1,32 @@
 package kit
 
 import (
-	"context"
 	"slices"
 
-	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
 // NotLookingInside is why checks are skipped for a spec that leaves Kubernetes to others.
 const NotLookingInside = "it does not look into the cluster"
 
-// Check is a look at the account that only yields findings.
-type Check struct {
-	// About completes "Fitout could not check".
-	About string
-	Run   func(ctx context.Context) ([]plan.Finding, error)
+// HasBlocker tells whether any of the findings is a blocker.
+func HasBlocker(findings []plan.Finding) bool {
+	_, found := plan.FirstBlocker(findings)
+	return found
 }
 
-// RunChecks runs checks at the same time. One that Fitout lacks the right to run says so in a warning.
-func RunChecks(ctx context.Context, checks ...Check) ([]plan.Finding, error) {
-	findings := make([][]plan.Finding, len(checks))
-	err := cloud.Each(checks, func(i int, check Check) (err error) {
-		findings[i], err = check.Run(ctx)
-		if failure, _ := cloud.Classify(err); failure.Denied {
-			findings[i] = append(findings[i], plan.Skipped("", check.About, failure.Message).WithRemedy("%s", failure.Remedy))
-			return nil
-		}
-		return err
-	})
-	return slices.Concat(findings...), err
+// CheckWhenPlanning adds a check that yields only warnings. Planning runs it beside its other reads, and a run leaves it out.
+// A cluster that denies it, or does not answer, makes it a skipped check.
+func (b *Builder) CheckWhenPlanning(check Check) { b.planChecks = append(b.planChecks, check) }
+
+// CheckPods has planning warn of what, in the cluster, would keep some pods from their role.
+func (b *Builder) CheckPods(read PodReader) { b.podReaders = append(b.podReaders, read) }
+
+// allPlanChecks makes the checks of pods last, since they depend on whether the Pod Identity agent is wanted.
+func (b *Builder) allPlanChecks() []Check {
+	checks := slices.Clone(b.planChecks)
+	for _, read := range b.podReaders {
+		checks = append(checks, podsCheck(b.Input, read, b.Wants(agentKey)))
+	}
+	return checks
 }

@@ -1,22 +1,15 @@
 package kit
 
 import (
-	"context"
 	"maps"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	ekssdk "github.com/aws/aws-sdk-go-v2/service/eks"
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
-
-	"github.com/fitout-eks/fitout/internal/cloud"
-	"github.com/fitout-eks/fitout/internal/kind"
-	"github.com/fitout-eks/fitout/internal/resource/eks"
 )
 
-// Compute is what EKS knows of where a cluster's pods can run.
+// Compute is what EKS knows about where a cluster's pods can run.
 type Compute struct {
 	AutoMode        bool
 	NodeGroups      []string
@@ -25,42 +18,6 @@ type Compute struct {
 
 // HasAgentBuiltIn tells whether Pod Identity needs no add-on. Auto Mode runs the agent on its own nodes alone.
 func (c Compute) HasAgentBuiltIn() bool { return c.AutoMode && len(c.NodeGroups) == 0 }
-
-// ReadCompute needs no way into the cluster.
-func ReadCompute(ctx context.Context, in kind.Input) (Compute, error) {
-	compute := Compute{AutoMode: in.Cluster.ComputeConfig != nil && aws.ToBool(in.Cluster.ComputeConfig.Enabled)}
-	err := cloud.Together(
-		func() (err error) {
-			compute.NodeGroups, err = eks.NodeGroupNames(ctx, in.AWS)
-			return err
-		},
-		func() (err error) {
-			compute.FargateProfiles, err = readFargateProfiles(ctx, in)
-			return err
-		})
-	return compute, err
-}
-
-func readFargateProfiles(ctx context.Context, in kind.Input) ([]ekstypes.FargateProfile, error) {
-	names, err := cloud.All(ctx, ekssdk.NewListFargateProfilesPaginator(in.AWS.EKS, &ekssdk.ListFargateProfilesInput{ClusterName: &in.AWS.Cluster}),
-		func(page *ekssdk.ListFargateProfilesOutput) []string { return page.FargateProfileNames })
-	// A region without Fargate, as in GovCloud, denies the call to everyone. Only a denial by IAM says what may not be performed.
-	if cloud.IsDenied(err) && !strings.Contains(err.Error(), "not authorized to perform") {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	var profiles []ekstypes.FargateProfile
-	for _, name := range slices.Sorted(slices.Values(names)) {
-		answer, err := in.AWS.EKS.DescribeFargateProfile(ctx, &ekssdk.DescribeFargateProfileInput{ClusterName: &in.AWS.Cluster, FargateProfileName: &name})
-		if err == nil {
-			profiles = append(profiles, *answer.FargateProfile)
-		} else if !cloud.IsAbsent(err) {
-			return nil, err
-		}
-	}
-	return profiles, nil
-}
 
 // FargateProfileOf names a profile that sends such pods to Fargate, if there is one.
 func (c Compute) FargateProfileOf(namespace string, labels map[string]string) string {

@@ -1,10 +1,10 @@
 package kit
 
 import (
-	"context"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
 	"github.com/fitout-eks/fitout/internal/kind"
@@ -30,7 +30,8 @@ const RoleAnnotation = kube.IRSAAnnotation
 // PodIdentityTrust lets EKS assume a role for the pods that are associated with it.
 func PodIdentityTrust() policydoc.Statement {
 	return policydoc.Statement{
-		Effect: policydoc.Allow, Principal: policydoc.Principals{"Service": {"pods.eks.amazonaws.com"}}, Action: policydoc.Values{"sts:AssumeRole", "sts:TagSession"},
+		Effect: policydoc.Allow, Principal: policydoc.Principals{"Service": {"pods.eks.amazonaws.com"}},
+		Action: policydoc.Values{"sts:AssumeRole", "sts:TagSession"},
 	}
 }
 
@@ -43,11 +44,12 @@ func PodIdentityTrustFor(in kind.Input, namespace, serviceAccount string) policy
 	return trust
 }
 
-// IRSATrust lets service accounts, each as namespace:name, assume a role. The test compares them.
+// IRSATrust lets service accounts, each as namespace:name, assume a role. The test is the condition operator that compares them.
 func IRSATrust(in kind.Input, test string, serviceAccounts ...string) policydoc.Statement {
 	provider := OIDCProvider(in)
 	statement := policydoc.Statement{
-		Effect: policydoc.Allow, Principal: policydoc.Principals{"Federated": {provider.ARN()}}, Action: policydoc.Values{"sts:AssumeRoleWithWebIdentity"},
+		Effect: policydoc.Allow, Principal: policydoc.Principals{"Federated": {provider.ARN()}},
+		Action: policydoc.Values{"sts:AssumeRoleWithWebIdentity"},
 	}
 	statement.Condition.Add(test, provider.Issuer()+":aud", iam.IRSAAudience)
 	for _, account := range serviceAccounts {
@@ -65,43 +67,45 @@ func OIDCProvider(in kind.Input) iam.OIDCProvider {
 	return provider
 }
 
-// WantOIDCProvider wants what IRSA needs.
-func (d *Builder) WantOIDCProvider(tags tagset.Tags) plan.Key {
-	provider := OIDCProvider(d.Input)
+// WantOIDCProvider wants the cluster's OIDC provider, which IRSA needs.
+func (b *Builder) WantOIDCProvider(tags tagset.Tags) plan.Key {
+	provider := OIDCProvider(b.Input)
 	provider.Tags = tags
-	return d.Want(purposeOIDCProvider, plan.Permanent, provider)
+	return b.Want(purposeOIDCProvider, plan.Permanent, provider)
 }
 
 const agentAddon = "eks-pod-identity-agent"
 
 var agentKey = eks.Addon{Name: agentAddon}.Key()
 
-// WantAgent wants what Pod Identity needs. It returns no key where the agent is built in.
-func (d *Builder) WantAgent(compute Compute, tags tagset.Tags) plan.Key {
+// WantAgent wants the add-on of the Pod Identity agent. It returns no key where the agent is built in.
+func (b *Builder) WantAgent(compute Compute, tags tagset.Tags) plan.Key {
 	if compute.HasAgentBuiltIn() {
 		return ""
 	}
-	return d.Want(purposeAgent, plan.Permanent, eks.Addon{
-		AWS: d.AWS, Name: agentAddon, KubernetesVersion: d.KubernetesVersion(), Tags: tags, WaitForHealth: len(compute.NodeGroups) > 0,
+	return b.Want(purposeAgent, plan.Permanent, eks.Addon{
+		AWS: b.AWS, Name: agentAddon, KubernetesVersion: b.KubernetesVersion(), Tags: tags, WaitForHealth: len(compute.NodeGroups) > 0,
 	})
 }
 
-// WantCredentials checks that the pods of a workload, which has the same needs, get their role.
-func (d *Builder) WantCredentials(credentials kube.PodCredentials, workload plan.Key, needs ...plan.Key) {
-	if !d.InCluster.Manage {
+// WantCredentials adds the step that verifies that a workload's pods get their role. Needs are the workload's own.
+func (b *Builder) WantCredentials(credentials kube.PodCredentials, workload plan.Key, needs ...plan.Key) {
+	if !b.InCluster.Manage {
 		return
 	}
 	// The pods wait for their workload, whose own step may take all of its time, or spend minutes on writes that fail.
-	credentials.Kube, credentials.Timeout = d.Kube, 2*max(d.InCluster.Timeout(), 3*time.Minute)
-	check := d.Want(purposeCredentials, plan.Exclusive, credentials, needs...)
+	credentials.Kube, credentials.Timeout = b.Kube, 2*max(b.InCluster.Timeout(), 3*time.Minute)
+	verify := b.Want(purposeCredentials, plan.Exclusive, credentials, needs...)
 	// While an association is there, new pods get it in place of IRSA.
-	d.DeleteBefore(eks.PodIdentity{Namespace: credentials.Namespace, ServiceAccount: credentials.ServiceAccount}.Key(), workload, check)
-	d.CheckPods(func(ctx context.Context) (credcheck.Facts, error) {
-		pods, err := credentials.ReadPods(ctx)
-		facts := credcheck.Facts{Credentials: credentials, Workloads: credcheck.Workloads(nil, pods)}
-		if len(facts.Workloads) == 0 && credentials.Expected != nil {
-			facts.Workloads = []credcheck.Workload{{Name: "a pod of " + credentials.Key().Name(), Pod: *credentials.Expected}}
-		}
-		return facts, err
-	})
+	b.DeleteBefore(eks.PodIdentity{Namespace: credentials.Namespace, ServiceAccount: credentials.ServiceAccount}.Key(), workload, verify)
+	b.CheckPods(podsOf(credentials))
+}
+
+// credentialFacts describes the pods of a service account or, while it has none, the pod that is expected.
+func credentialFacts(credentials kube.PodCredentials, pods []*corev1.Pod) credcheck.Facts {
+	facts := credcheck.Facts{Credentials: credentials, Workloads: credcheck.Workloads(nil, pods)}
+	if len(facts.Workloads) == 0 && credentials.Expected != nil {
+		facts.Workloads = []credcheck.Workload{{Name: "a pod of " + credentials.Key().Name(), Pod: *credentials.Expected}}
+	}
+	return facts
 }

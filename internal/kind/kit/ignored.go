@@ -24,11 +24,11 @@ type Ignored struct {
 
 // ReportIgnored adds a finding for each field that the spec sets to something other than its default, and that has no effect.
 // The first row that applies to a field gives the reason.
-func (d *Builder) ReportIgnored(schema input.Schema, table []Ignored) {
+func (b *Builder) ReportIgnored(schema input.Schema, table []Ignored) {
 	reported := map[string]bool{}
 	for _, row := range table {
 		for _, field := range row.Fields {
-			if !row.When || reported[field] || !schema.IsSet(d.Spec, field) {
+			if !row.When || reported[field] || !schema.IsSet(b.Spec, field) {
 				continue
 			}
 			reported[field] = true
@@ -37,7 +37,7 @@ func (d *Builder) ReportIgnored(schema input.Schema, table []Ignored) {
 			if row.Harmless {
 				finding.Severity = plan.SeverityInfo
 			}
-			d.Report(finding)
+			b.Report(finding)
 		}
 	}
 }

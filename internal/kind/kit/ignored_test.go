@@ -9,8 +9,8 @@ import (
 )
 
 func TestReportIgnored(t *testing.T) {
-	d := Builder{Input: kind.Input{Spec: []byte(`{"tags": {"a": "b"}, "force_conflicts": false, "ready_timeout": "1m", "enable_cert_manager": false}`)}}
-	d.ReportIgnored("ADOTSpec", []Ignored{
+	b := Builder{Input: kind.Input{Spec: []byte(`{"tags": {"a": "b"}, "force_conflicts": false, "ready_timeout": "1m", "enable_cert_manager": false}`)}}
+	b.ReportIgnored("ADOTSpec", []Ignored{
 		{Fields: []string{"enable_cert_manager"}, When: false, Why: "this row does not apply"},
 		{Fields: []string{"tags", "force_conflicts", "scheduling"}, When: true, Why: "nothing is made"},
 		{Fields: []string{"tags", "ready_timeout"}, When: true, Why: "nothing is awaited", Remedy: "Wait.", Harmless: true},
@@ -19,7 +19,7 @@ func TestReportIgnored(t *testing.T) {
 		plan.Warning("field_ignored", "tags", "tags is not used, since nothing is made.").WithRemedy("Leave it out of the spec."),
 		plan.Info("field_ignored", "ready_timeout", "ready_timeout is not used, since nothing is awaited.").WithRemedy("Wait."),
 	}
-	if !slices.EqualFunc(d.findings, want, plan.Finding.Equal) {
-		t.Errorf("got %v, want %v", d.findings, want)
+	if !slices.EqualFunc(b.findings, want, plan.Finding.Equal) {
+		t.Errorf("got %v, want %v", b.findings, want)
 	}
 }

@@ -28,7 +28,7 @@ type InCluster struct {
 
 // Timeout is how long a part may take to become ready.
 func (c InCluster) Timeout() time.Duration {
-	timeout, _ := time.ParseDuration(c.ReadyTimeout) // The schema has checked it.
+	timeout, _ := time.ParseDuration(c.ReadyTimeout) // The schema has validated it.
 	return timeout
 }
 
@@ -39,72 +39,75 @@ type Handover struct {
 	Manifests string
 }
 
-// WhyHandedOver is for a kind's plan.Keeper. What Fitout made in a cluster stays there once someone else is to manage it.
-func (d *Builder) WhyHandedOver(record plan.Record) string {
-	if d.Spec != nil && !d.InCluster.Manage && resource.IsInKubernetes(record.Key) {
+// WhyHandedOver is part of a kind's plan.KeepRule. What Fitout made in a cluster stays there once someone else is to manage it.
+func (b *Builder) WhyHandedOver(record plan.Record) string {
+	if b.Spec != nil && !b.InCluster.Manage && resource.IsInKubernetes(record.Key) {
 		return "manage_kubernetes is false"
 	}
 	return ""
 }
 
 // WantObject wants a Kubernetes object, or hands it over and returns no key.
-func (d *Builder) WantObject(purpose string, sharing plan.Sharing, object kube.Object, needs ...plan.Key) plan.Key {
-	if !d.InCluster.Manage {
-		d.HandOverObject(object.Manifest)
+func (b *Builder) WantObject(purpose string, sharing plan.Sharing, object kube.Object, needs ...plan.Key) plan.Key {
+	if !b.InCluster.Manage {
+		b.HandOverObject(object.Manifest)
 		return ""
 	}
-	object.Kube, object.Force, object.Timeout = d.Kube, d.InCluster.Force, d.InCluster.Timeout()
-	return d.Want(purpose, sharing, object, needs...)
+	object.Kube, object.Force, object.Timeout = b.Kube, b.InCluster.Force, b.InCluster.Timeout()
+	return b.Want(purpose, sharing, object, needs...)
 }
 
 // HandOverObject puts an object into the outputs.
-func (d *Builder) HandOverObject(object *unstructured.Unstructured) {
+func (b *Builder) HandOverObject(object *unstructured.Unstructured) {
 	text, err := yaml.Marshal(object.Object)
-	d.Handover.Manifests, d.err = d.Handover.Manifests+"---\n"+string(text), errors.Join(d.err, err)
+	b.err = errors.Join(b.err, err)
+	b.Handover.Manifests += "---\n" + string(text)
 }
 
 // WantNamespace relies on a namespace that is there. One that Fitout makes goes with its last user, if it is empty by then.
-func (d *Builder) WantNamespace(purpose, name string, labels map[string]string) plan.Key {
+func (b *Builder) WantNamespace(purpose, name string, labels map[string]string) plan.Key {
 	namespace := &unstructured.Unstructured{}
 	namespace.SetAPIVersion("v1")
 	namespace.SetKind("Namespace")
 	namespace.SetName(name)
 	namespace.SetLabels(labels)
 	object := kube.Object{Manifest: namespace, AnyWillDo: true}
-	if d.Wants(object.Key()) {
+	if b.Wants(object.Key()) {
 		return object.Key()
 	}
-	return d.WantObject(purpose, plan.Shared, object)
+	return b.WantObject(purpose, plan.Shared, object)
 }
 
 // WantHelmRelease wants a Helm release, or hands it over and returns no key.
-func (d *Builder) WantHelmRelease(purpose string, sharing plan.Sharing, release helm.Release, needs ...plan.Key) plan.Key {
-	if !d.InCluster.Manage {
-		d.HandOverHelmRelease(release)
+func (b *Builder) WantHelmRelease(purpose string, sharing plan.Sharing, release helm.Release, needs ...plan.Key) plan.Key {
+	if !b.InCluster.Manage {
+		b.HandOverHelmRelease(release)
 		return ""
 	}
-	release.Kube, release.Charts, release.Force, release.Timeout = d.Kube, d.Charts, d.InCluster.Force, d.InCluster.Timeout()
-	return d.Want(purpose, sharing, release, needs...)
+	release.Kube, release.Charts, release.Force, release.Timeout = b.Kube, b.Charts, b.InCluster.Force, b.InCluster.Timeout()
+	return b.Want(purpose, sharing, release, needs...)
 }
 
 // ChartPin names the pin of a chart's version.
 func ChartPin(chart string) string { return chart + " chart" }
 
-// VersionToHandOver asks no repository. It is the spec's version, or the one that Fitout had installed, or else a range.
-func (d *Builder) VersionToHandOver(chart, given, fallback string) string {
+// VersionToHandOver is the spec's version of a chart, or the one that Fitout had installed, or else the fallback. It asks no repository.
+func (b *Builder) VersionToHandOver(chart, given, fallback string) string {
 	if given != "" {
-		return d.Pin(ChartPin(chart), given)
+		return b.Pin(ChartPin(chart), given)
 	}
-	return cmp.Or(d.KeepPin(ChartPin(chart)), fallback)
+	return cmp.Or(b.KeepPin(ChartPin(chart)), fallback)
 }
 
-// HandOverHelmRelease puts a release into the outputs. Its version may be a range.
-func (d *Builder) HandOverHelmRelease(release helm.Release) {
+// HandOverHelmRelease puts a Helm release into the outputs. Its version may be a range.
+func (b *Builder) HandOverHelmRelease(release helm.Release) {
 	values, err := release.AllValues()
 	text, _ := json.Marshal(values) // They were decoded from JSON.
-	d.Handover.Charts, d.err = append(d.Handover.Charts, api.ChartRelease{
-		Name: release.Name, Namespace: release.Namespace, Chart: release.Chart, Repository: d.Charts.Repository(release.Chart), Version: release.Version, Values: text,
-	}), errors.Join(d.err, err)
+	b.err = errors.Join(b.err, err)
+	b.Handover.Charts = append(b.Handover.Charts, api.ChartRelease{
+		Name: release.Name, Namespace: release.Namespace, Chart: release.Chart,
+		Repository: b.Charts.Repository(release.Chart), Version: release.Version, Values: text,
+	})
 }
 
 // Templates reads a kind's named templates, each of one object in YAML. A value goes in through `json`, so that it stays a value.
@@ -115,8 +118,8 @@ func Templates(text string) *template.Template {
 	}}).Parse(text))
 }
 
-// Render fills one of them in. A failure shows in the Blueprint's error.
-func (d *Builder) Render(templates *template.Template, name string, data any) *unstructured.Unstructured {
+// Render fills in one of a kind's templates. A failure shows in the error of DesiredState.
+func (b *Builder) Render(templates *template.Template, name string, data any) *unstructured.Unstructured {
 	var text strings.Builder
 	object := &unstructured.Unstructured{}
 	err := templates.ExecuteTemplate(&text, name, data)
@@ -124,7 +127,7 @@ func (d *Builder) Render(templates *template.Template, name string, data any) *u
 		err = yaml.UnmarshalStrict([]byte(text.String()), object)
 	}
 	if err != nil {
-		d.err = errors.Join(d.err, fmt.Errorf("rendering the %s: %w", name, err))
+		b.err = errors.Join(b.err, fmt.Errorf("rendering the %s: %w", name, err))
 		return &unstructured.Unstructured{Object: map[string]any{}}
 	}
 	return object

@@ -19,9 +19,9 @@ func NodeTrust(in kind.Input) policydoc.Document {
 }
 
 // WantIPv6Policy stands in for AmazonEKS_CNI_IPv6_Policy, which AWS does not provide despite its name.
-func (d *Builder) WantIPv6Policy(name, path string, tags tagset.Tags) iam.Policy {
+func (b *Builder) WantIPv6Policy(name, path string, tags tagset.Tags) iam.Policy {
 	policy := iam.Policy{
-		AWS: d.AWS, Name: name, Path: path, Description: "Lets the VPC CNI assign IPv6 addresses", Tags: tags,
+		AWS: b.AWS, Name: name, Path: path, Description: "Lets the VPC CNI assign IPv6 addresses", Tags: tags,
 		Document: policydoc.New(
 			policydoc.Statement{Effect: policydoc.Allow, Resource: policydoc.Values{"*"}, Action: policydoc.Values{
 				"ec2:AssignIpv6Addresses", "ec2:DescribeInstances", "ec2:DescribeInstanceTypes", "ec2:DescribeNetworkInterfaces",
@@ -29,10 +29,10 @@ func (d *Builder) WantIPv6Policy(name, path string, tags tagset.Tags) iam.Policy
 			}},
 			policydoc.Statement{
 				Effect: policydoc.Allow, Action: policydoc.Values{"ec2:CreateTags"},
-				Resource: policydoc.Values{"arn:" + d.AWS.Partition + ":ec2:*:*:network-interface/*"},
+				Resource: policydoc.Values{"arn:" + b.AWS.Partition + ":ec2:*:*:network-interface/*"},
 			}),
 	}
-	d.Report(d.IAM.Conform(policy.Key(), policy.Path, &policy.Tags)...)
-	d.Want(PurposeIPv6Policy, plan.Exclusive, policy)
+	b.Report(b.IAM.Conform(policy.Key(), policy.Path, &policy.Tags)...)
+	b.Want(PurposeIPv6Policy, plan.Exclusive, policy)
 	return policy
 }

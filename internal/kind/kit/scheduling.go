@@ -1,7 +1,6 @@
 package kit
 
 import (
-	"context"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -11,12 +10,11 @@ import (
 	kjson "sigs.k8s.io/json"
 
 	"github.com/fitout-eks/fitout/internal/input"
-	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kube"
 	"github.com/fitout-eks/fitout/internal/resource/helm"
 )
 
-// Scheduling is the schema of that name.
+// Scheduling says where pods may run. See Scheduling in api/openapi.yaml.
 type Scheduling struct {
 	NodeSelector map[string]string   `json:"node_selector"`
 	Tolerations  []corev1.Toleration `json:"tolerations"`
@@ -25,21 +23,21 @@ type Scheduling struct {
 
 // Validate finds what Kubernetes would refuse or ignore. A custom resource or an add-on would take it, and then make no pod.
 func (s Scheduling) Validate() input.Errors {
-	var faults input.Errors
+	var errs input.Errors
 	if _, err := s.affinity(); err != nil {
-		faults.Add("/affinity", "is not a pod's affinity: %v", err)
+		errs.Add("/affinity", "is not a pod's affinity: %v", err)
 	}
 	for key, value := range s.NodeSelector {
 		if reasons := slices.Concat(validation.IsQualifiedName(key), validation.IsValidLabelValue(value)); len(reasons) > 0 {
-			faults.Add(input.Pointer("node_selector", key), "is not a label: %s", strings.Join(reasons, "; "))
+			errs.Add(input.Pointer("node_selector", key), "is not a label: %s", strings.Join(reasons, "; "))
 		}
 	}
 	if slices.ContainsFunc(s.Tolerations, func(t corev1.Toleration) bool {
 		return t.Operator == corev1.TolerationOpExists && t.Value != "" || t.Operator != corev1.TolerationOpExists && t.Key == ""
 	}) {
-		faults.Add("/tolerations", "one with the operator Exists takes no value, and any other needs a key")
+		errs.Add("/tolerations", "one with the operator Exists takes no value, and any other needs a key")
 	}
-	return faults
+	return errs
 }
 
 func (s Scheduling) affinity() (*corev1.Affinity, error) {
@@ -81,11 +79,6 @@ func (s Scheduling) Values() helm.Values {
 		values["affinity"] = s.Affinity
 	}
 	return values
-}
-
-// ReadNodes lists the cluster's Linux nodes that are not Fargate's.
-func ReadNodes(ctx context.Context, in kind.Input) ([]*corev1.Node, error) {
-	return kube.List[corev1.Node](ctx, in.Kube, kube.Kind("v1", "Node"), kube.Query{Labels: "kubernetes.io/os=linux,eks.amazonaws.com/compute-type!=fargate"})
 }
 
 // Admits tells whether a pod may be placed on a node. It judges labels and taints, and not whether there is room.

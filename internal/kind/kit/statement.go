@@ -55,60 +55,61 @@ func Policies(statements []Statement) (policies []policydoc.Statement) {
 
 // ValidateStatements finds what IAM would refuse in the statements of a field. They share a policy with the taken Sids, and add theirs.
 func ValidateStatements(field string, statements []Statement, takenSids map[string]bool) input.Errors {
-	var faults input.Errors
+	var errs input.Errors
 	for i, statement := range statements {
-		faults.Merge(input.Pointer(field, strconv.Itoa(i)), statement.Validate("conditions", takenSids))
+		errs.Merge(input.Pointer(field, strconv.Itoa(i)), statement.Validate("conditions", takenSids))
 	}
-	return faults
+	return errs
 }
 
 // ValidateSize refuses the statements of a field if no role's managed policies could hold them, whatever its account's quotas.
-func ValidateSize(field string, statements []Statement) (faults input.Errors) {
+func ValidateSize(field string, statements []Statement) (errs input.Errors) {
 	_, err := policydoc.Split(Policies(statements))
 	if one, ok := errors.AsType[policydoc.IndivisibleError](err); ok {
-		faults.Add(input.Pointer(field, strconv.Itoa(one.Index)), "%v; shorten its conditions, not_actions or not_resources", err)
+		errs.Add(input.Pointer(field, strconv.Itoa(one.Index)), "%v; shorten its conditions, not_actions or not_resources", err)
 	} else if err != nil {
-		faults.Add(input.Pointer(field), "%v; give fewer or shorter ones, for example with wildcards", err)
+		errs.Add(input.Pointer(field), "%v; give fewer or shorter ones, for example with wildcards", err)
 	}
-	return faults
+	return errs
 }
 
-// Validate is CheckStatements for one statement, given the name of its field for conditions.
+// Validate is ValidateStatements for one statement, given the name of its field for conditions.
 func (s Statement) Validate(conditionsField string, takenSids map[string]bool) input.Errors {
-	var faults input.Errors
+	var errs input.Errors
 	if (len(s.Actions) == 0) == (len(s.NotActions) == 0) {
-		faults.Add("/actions", "give either actions or not_actions")
+		errs.Add("/actions", "give either actions or not_actions")
 	}
 	if (len(s.Resources) == 0) == (len(s.NotResources) == 0) {
-		faults.Add("/resources", "give either resources or not_resources")
+		errs.Add("/resources", "give either resources or not_resources")
 	}
 	if s.Sid != "" && takenSids[s.Sid] {
-		faults.Add("/sid", "another statement of the policy has this sid")
+		errs.Add("/sid", "another statement of the policy has this sid")
 	}
 	takenSids[s.Sid] = true
 	for name, resources := range map[string][]string{"resources": s.Resources, "not_resources": s.NotResources} {
 		for i, resource := range resources {
-			if fault := resourceFault(resource); fault != "" {
-				faults.Add(input.Pointer(name, strconv.Itoa(i)), "%s", fault)
+			if problem := resourceProblem(resource); problem != "" {
+				errs.Add(input.Pointer(name, strconv.Itoa(i)), "%s", problem)
 			}
 		}
 	}
 	for i, condition := range s.Conditions {
-		if fault := condition.fault(); fault != "" {
-			faults.Add(input.Pointer(conditionsField, strconv.Itoa(i), "values"), "%s", fault)
+		if problem := condition.problem(); problem != "" {
+			errs.Add(input.Pointer(conditionsField, strconv.Itoa(i), "values"), "%s", problem)
 		}
 	}
-	return faults
+	return errs
 }
 
 var (
-	iamResource = regexp.MustCompile(`^(\*|root$|(user|federated-user|role|group|instance-profile|mfa|server-certificate|policy|sms-mfa|saml-provider|oidc-provider|report|access-report)/)`)
+	iamResource = regexp.MustCompile(`^(\*|root$|(user|federated-user|role|group|instance-profile|mfa|` +
+		`server-certificate|policy|sms-mfa|saml-provider|oidc-provider|report|access-report)/)`)
 	// Only these of S3's resources belong to a region and an account.
 	regionalS3Resource = regexp.MustCompile(`^(\*|(accesspoint|job|storage-lens|storage-lens-group|access-grants|async-request)[/*])`)
 )
 
-// resourceFault knows the services whose ARNs IAM itself parses.
-func resourceFault(resource string) string {
+// resourceProblem says why IAM would refuse a resource's ARN. It knows the services whose ARNs IAM itself parses.
+func resourceProblem(resource string) string {
 	switch parsed, err := arn.Parse(resource); {
 	case err != nil:
 	case parsed.Service == "iam" && parsed.Region != "":
@@ -121,17 +122,20 @@ func resourceFault(resource string) string {
 	return ""
 }
 
+var iamDate = regexp.MustCompile(`^(\d+|\d{4}-\d\d(-\d\d(T\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)?)?)?)$`)
+
+// conditionValues has the form of value that each family of operators takes.
 var conditionValues = []struct {
 	test  *regexp.Regexp
 	value *regexp.Regexp
 	rule  string
 }{
-	{regexp.MustCompile(`(^|:)Date`), regexp.MustCompile(`^(\d+|\d{4}-\d\d(-\d\d(T\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)?)?)?)$`), "dates such as 2026-03-01T09:00:00Z"},
+	{regexp.MustCompile(`(^|:)Date`), iamDate, "dates such as 2026-03-01T09:00:00Z"},
 	{regexp.MustCompile(`(^|:)Numeric`), regexp.MustCompile(`^-?\d+(\.\d+)?$`), "numbers"},
 	{regexp.MustCompile(`IpAddress`), regexp.MustCompile(`^[0-9A-Fa-f:.]+(/\d{1,3})?$`), "IP addresses or ranges"},
 }
 
-func (c Condition) fault() string {
+func (c Condition) problem() string {
 	for _, form := range conditionValues {
 		if form.test.MatchString(c.Test) && slices.ContainsFunc(c.Values, func(value string) bool { return !form.value.MatchString(value) }) {
 			return "must be " + form.rule

@@ -26,7 +26,9 @@ type RoleUsers struct {
 const principalTag = "aws:principaltag/"
 
 // podIdentityTags are the tags that EKS puts on a Pod Identity session. IRSA puts none.
-var podIdentityTags = []string{"eks-cluster-arn", "eks-cluster-name", "kubernetes-namespace", "kubernetes-service-account", "kubernetes-pod-name", "kubernetes-pod-uid"}
+var podIdentityTags = []string{
+	"eks-cluster-arn", "eks-cluster-name", "kubernetes-namespace", "kubernetes-service-account", "kubernetes-pod-name", "kubernetes-pod-uid",
+}
 
 var eksIssuerKey = regexp.MustCompile(`^oidc[.-]eks\.[^:]+:`)
 
@@ -98,11 +100,13 @@ func CheckStatementEffects(in kind.Input, field string, statements []Statement, 
 			name += " (" + statement.Sid + ")"
 		}
 		if why, remedy := s.whyNoEffect(statement, denied); why != "" {
-			findings = append(findings, plan.Warning("statement_no_effect", object, "The %s in %s never takes effect, since %s.", statement.Effect, name, why).WithRemedy("%s", remedy))
+			findings = append(findings,
+				plan.Warning("statement_no_effect", object, "The %s in %s never takes effect, since %s.", statement.Effect, name, why).WithRemedy("%s", remedy))
 			continue
 		}
-		for _, fault := range s.deadParts(statement) {
-			findings = append(findings, plan.Warning("condition_key_missing", object, "In the %s in %s, %s.", statement.Effect, name, fault).WithRemedy(missingKeyRemedy))
+		for _, problem := range s.missingKeyProblems(statement) {
+			findings = append(findings,
+				plan.Warning("condition_key_missing", object, "In the %s in %s, %s.", statement.Effect, name, problem).WithRemedy(missingKeyRemedy))
 		}
 	}
 	return findings
@@ -119,11 +123,12 @@ func (s session) whyNoEffect(statement policydoc.Statement, denied *policydoc.In
 	known := s.known()
 	for _, verdict := range known.Verdicts(statement.Condition) {
 		switch {
-		case verdict.Holds || isGuard(statement, verdict):
+		case verdict.Holds || isDormantDeny(statement, verdict):
 		case verdict.Missing != "":
 			return verdict.Missing + " " + s.whyAbsent(verdict.Missing), missingKeyRemedy
 		default:
-			return fmt.Sprintf("%s is always %s, which fails its %s", verdict.Key, s.values[strings.ToLower(verdict.Key)], verdict.Operator), "Correct the condition, or take the statement out."
+			value := s.values[strings.ToLower(verdict.Key)]
+			return fmt.Sprintf("%s is always %s, which fails its %s", verdict.Key, value, verdict.Operator), "Correct the condition, or take the statement out."
 		}
 	}
 	if resources := statement.Resource; len(resources) > 0 && !slices.ContainsFunc(resources, func(r string) bool { return known.MissingVariable(r) == "" }) {
@@ -136,28 +141,29 @@ func (s session) whyNoEffect(statement policydoc.Statement, denied *policydoc.In
 	return whyNotS3Resources(statement)
 }
 
-// isGuard tells a Deny that is meant not to apply while all is well: one for other pods, or for a role that has lost or been given a tag.
-func isGuard(statement policydoc.Statement, verdict policydoc.Verdict) bool {
+// isDormantDeny recognises a Deny that is not meant to apply while all is well: one for other pods, or for a role that has lost or been given a tag.
+func isDormantDeny(statement policydoc.Statement, verdict policydoc.Verdict) bool {
 	tag, isTag := strings.CutPrefix(strings.ToLower(verdict.Missing), principalTag)
 	isRoleTag := isTag && verdict.Missing == verdict.Key && !slices.Contains(podIdentityTags, tag)
 	return statement.Effect == policydoc.Deny && (verdict.Missing == "" || isRoleTag)
 }
 
-// deadParts finds where a missing key makes a statement apply to more, or to less, than it seems to.
-func (s session) deadParts(statement policydoc.Statement) (faults []string) {
+// missingKeyProblems finds where a missing key makes a statement apply to more, or to less, than it seems to.
+func (s session) missingKeyProblems(statement policydoc.Statement) (problems []string) {
 	known := s.known()
 	for _, verdict := range known.Verdicts(statement.Condition) {
 		expectsAbsence := verdict.Missing == verdict.Key && (verdict.Operator == "Null" || strings.HasSuffix(verdict.Operator, "IfExists"))
 		if verdict.Holds && verdict.Missing != "" && !expectsAbsence {
-			faults = append(faults, fmt.Sprintf("the test %s of %s always passes, since %s %s", verdict.Operator, verdict.Key, verdict.Missing, s.whyAbsent(verdict.Missing)))
+			problems = append(problems,
+				fmt.Sprintf("the test %s of %s always passes, since %s %s", verdict.Operator, verdict.Key, verdict.Missing, s.whyAbsent(verdict.Missing)))
 		}
 	}
 	for _, resource := range slices.Concat(statement.Resource, statement.NotResource) {
 		if missing := known.MissingVariable(resource); missing != "" {
-			faults = append(faults, fmt.Sprintf("%s matches nothing, since %s %s", resource, missing, s.whyAbsent(missing)))
+			problems = append(problems, fmt.Sprintf("%s matches nothing, since %s %s", resource, missing, s.whyAbsent(missing)))
 		}
 	}
-	return faults
+	return problems
 }
 
 var (

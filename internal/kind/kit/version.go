@@ -13,8 +13,8 @@ func (v Version) semver() string { return "v" + strings.TrimPrefix(string(v), "v
 
 // Before compares as numbers. A suffix such as an add-on's build does not count.
 func (v Version) Before(other Version) bool {
-	release := func(v Version) string { return strings.TrimSuffix(v.semver(), semver.Prerelease(v.semver())) }
-	return semver.Compare(release(v), release(other)) < 0
+	core := func(v Version) string { return strings.TrimSuffix(v.semver(), semver.Prerelease(v.semver())) }
+	return semver.Compare(core(v), core(other)) < 0
 }
 
 // Minor is such as "1.14", or empty where the text is no version.

@@ -79,21 +79,21 @@ func (s spec) subject() string { return s.Namespace + "/" + s.ServiceAccount }
 func (s spec) isAWSOnly() bool { return s.Mode == podIdentity && !s.Restart }
 
 func (s spec) validate() input.Errors {
-	var faults input.Errors
-	faults.Merge("", kind.ValidateTags("tags", s.Tags, nil))
-	faults.Merge("", kit.ValidateStatements("statements", s.Statements, map[string]bool{}))
-	faults.Merge("", kit.ValidateSize("statements", s.Statements))
+	var errs input.Errors
+	errs.Merge("", kind.ValidateTags("tags", s.Tags, nil))
+	errs.Merge("", kit.ValidateStatements("statements", s.Statements, map[string]bool{}))
+	errs.Merge("", kit.ValidateSize("statements", s.Statements))
 	switch {
 	case s.Preset == presetS3 && s.S3 == nil:
-		faults.Add("/s3", "is required with the preset s3, to name the buckets")
+		errs.Add("/s3", "is required with the preset s3, to name the buckets")
 	case s.Preset != presetS3 && s.S3 != nil:
-		faults.Add("/s3", "is of use only with the preset s3")
+		errs.Add("/s3", "is of use only with the preset s3")
 	}
 	if s.Preset != presetEBS && s.EBS != nil {
-		faults.Add("/ebs_csi", "is of use only with the preset ebs-csi")
+		errs.Add("/ebs_csi", "is of use only with the preset ebs-csi")
 	}
 	if s.Restart && !s.Manage {
-		faults.Add("/restart_workloads", "needs the Kubernetes API, and manage_kubernetes is false")
+		errs.Add("/restart_workloads", "needs the Kubernetes API, and manage_kubernetes is false")
 	}
-	return faults
+	return errs
 }

@@ -30,12 +30,12 @@ func wideSpec(count int) json.RawMessage {
 }
 
 func TestStatementsThatNoRoleCouldHoldAreRefused(t *testing.T) {
-	if faults := (Kind{}).Validate(wideSpec(25)); len(faults) > 0 {
-		t.Errorf("25 policies: %v", faults)
+	if errs := (Kind{}).Validate(wideSpec(25)); len(errs) > 0 {
+		t.Errorf("25 policies: %v", errs)
 	}
-	faults := Kind{}.Validate(wideSpec(26))
-	if len(faults) != 1 || faults[0].Pointer != "/statements" || !strings.Contains(faults[0].Detail, "25 managed policies of 6144 characters") {
-		t.Errorf("26 policies: %v", faults)
+	errs := Kind{}.Validate(wideSpec(26))
+	if len(errs) != 1 || errs[0].Pointer != "/statements" || !strings.Contains(errs[0].Detail, "25 managed policies of 6144 characters") {
+		t.Errorf("26 policies: %v", errs)
 	}
 }
 

@@ -12,15 +12,15 @@ import (
 )
 
 // Covers fails the test unless each field of the schema is either in the table, or among those that always take effect.
-// A field that the kind's Check refuses wherever it would have no effect is one of the latter.
+// A field that the kind's Validate refuses wherever it would have no effect is one of the latter.
 func Covers(t *testing.T, schema input.Schema, table []kit.Ignored, alwaysUsed ...string) {
 	t.Helper()
-	for _, fault := range faults(schema.Fields(), table, alwaysUsed) {
-		t.Errorf("%s: %s", schema, fault)
+	for _, problem := range problems(schema.Fields(), table, alwaysUsed) {
+		t.Errorf("%s: %s", schema, problem)
 	}
 }
 
-func faults(fields []string, table []kit.Ignored, alwaysUsed []string) []string {
+func problems(fields []string, table []kit.Ignored, alwaysUsed []string) []string {
 	var ignored, found []string
 	for _, row := range table {
 		ignored = append(ignored, row.Fields...)

@@ -7,7 +7,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/kind/kit"
 )
 
-func TestFaults(t *testing.T) {
+func TestProblems(t *testing.T) {
 	fields := []string{"disk.iops", "disk.size", "disk_type", "soak"}
 	table := []kit.Ignored{{Fields: []string{"disk"}}}
 	for name, c := range map[string]struct{ alwaysUsed, want []string }{
@@ -16,8 +16,10 @@ func TestFaults(t *testing.T) {
 		"misspelt":  {[]string{"disk_type", "soak", "sook"}, []string{"there is no field sook"}},
 		"in both":   {[]string{"disk_type", "soak", "disk.iops"}, []string{"disk.iops is both in the table of ignored fields and always used"}},
 	} {
-		if got := faults(fields, table, c.alwaysUsed); !slices.Equal(got, c.want) {
-			t.Errorf("%s: got %q, want %q", name, got, c.want)
-		}
+		t.Run(name, func(t *testing.T) {
+			if got := problems(fields, table, c.alwaysUsed); !slices.Equal(got, c.want) {
+				t.Errorf("got %q, want %q", got, c.want)
+			}
+		})
 	}
 }

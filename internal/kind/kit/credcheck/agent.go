@@ -14,7 +14,7 @@ import (
 
 const computeTypeLabel = "eks.amazonaws.com/compute-type"
 
-// NeedsAgentPod tells a node on which the agent has to run as a pod. Auto Mode has it built in, and Fargate and Windows never have it.
+// NeedsAgentPod tells whether the agent has to run on a node as a pod. Auto Mode has it built in, and Fargate and Windows never have it.
 func NeedsAgentPod(node *corev1.Node) bool {
 	computeType := node.Labels[computeTypeLabel]
 	return computeType != "auto" && computeType != "fargate" && node.Labels[corev1.LabelOSStable] != "windows"
@@ -32,8 +32,10 @@ func (f Facts) checkAgent(w Workload) []plan.Finding {
 		return nil
 	}
 	return []plan.Finding{
-		plan.Warning("agent_not_on_node", w.Name, "%s gets no credentials on these nodes, where the Pod Identity agent does not run: %s.", w.Name, english.Some(lacking)).
-			WithRemedy("Have the add-on eks-pod-identity-agent run there, by its affinity and tolerations or, for hybrid nodes, its daemonsets.hybrid.create. Or use IRSA."),
+		plan.Warning("agent_not_on_node", w.Name,
+			"%s gets no credentials on these nodes, where the Pod Identity agent does not run: %s.", w.Name, english.Some(lacking)).
+			WithRemedy("Have the add-on eks-pod-identity-agent run there, by its affinity and tolerations " +
+				"or, for hybrid nodes, its daemonsets.hybrid.create. Or use IRSA."),
 	}
 }
 

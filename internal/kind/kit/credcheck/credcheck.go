@@ -58,7 +58,8 @@ func (f Facts) checkAudience() []plan.Finding {
 	}
 	subject := f.Account.Namespace + "/" + f.Account.Name
 	return []plan.Finding{
-		plan.Warning("wrong_audience", subject, "The service account %s asks for tokens with the audience %q, and the role trusts only %s.", subject, audience, irsaAudience).
+		plan.Warning("wrong_audience", subject,
+			"The service account %s asks for tokens with the audience %q, and the role trusts only %s.", subject, audience, irsaAudience).
 			WithRemedy("Take the annotation %s off it.", audienceAnnotation),
 	}
 }
@@ -67,7 +68,9 @@ func (f Facts) checkAudience() []plan.Finding {
 func (f Facts) checkInjection(w Workload) []plan.Finding {
 	const code = "credentials_not_injected"
 	if why := f.Credentials.WhyNoneInjected(w.Pod); why != "" {
-		return []plan.Finding{plan.Warning(code, w.Name, "EKS does not give %s the role, since %s.", w.Name, why).WithRemedy("Take that out of its pod template.")}
+		return []plan.Finding{
+			plan.Warning(code, w.Name, "EKS does not give %s the role, since %s.", w.Name, why).WithRemedy("Take that out of its pod template."),
+		}
 	}
 	var findings []plan.Finding
 	for _, container := range w.containers() {

@@ -17,7 +17,7 @@ import (
 
 type egressRule = networkingv1.NetworkPolicyEgressRule
 
-// checkEgress finds pods that their NetworkPolicies leave no way to the agent, or to STS.
+// checkEgress finds pods whose NetworkPolicies allow no egress to the agent, or to STS.
 func (f Facts) checkEgress(w Workload) []plan.Finding {
 	names, rules := f.egressOf(w)
 	if len(names) == 0 || w.Pod.Spec.HostNetwork || w.onFargate() { // No policy applies to those.
@@ -25,7 +25,8 @@ func (f Facts) checkEgress(w Workload) []plan.Finding {
 	}
 	denied := func(what string) []plan.Finding {
 		return []plan.Finding{
-			plan.Warning("egress_denied", w.Name, "Where NetworkPolicies are enforced, %s gets no credentials: those that select it (%s) allow no egress to %s.", w.Name, english.Some(names), what).
+			plan.Warning("egress_denied", w.Name,
+				"Where NetworkPolicies are enforced, %s gets no credentials: those that select it (%s) allow no egress to %s.", w.Name, english.Some(names), what).
 				WithRemedy("Add a rule for that, unless a policy of the CNI's own kind allows it."),
 		}
 	}
@@ -79,9 +80,12 @@ func reachesSTS(rule egressRule) bool {
 	})
 }
 
-// hasBlock is true of a rule for every destination too. A selector of pods or namespaces covers nothing outside the pods' network.
+// hasBlock tells whether a rule is for every destination, or has an IP block that passes.
+// A selector of pods or namespaces covers nothing outside the pods' network.
 func hasBlock(rule egressRule, passes func(*networkingv1.IPBlock) bool) bool {
-	return len(rule.To) == 0 || slices.ContainsFunc(rule.To, func(peer networkingv1.NetworkPolicyPeer) bool { return peer.IPBlock != nil && passes(peer.IPBlock) })
+	return len(rule.To) == 0 || slices.ContainsFunc(rule.To, func(peer networkingv1.NetworkPolicyPeer) bool {
+		return peer.IPBlock != nil && passes(peer.IPBlock)
+	})
 }
 
 func hasPort(rule egressRule, protocol corev1.Protocol, number int32) bool {
@@ -93,7 +97,7 @@ func hasPort(rule egressRule, protocol corev1.Protocol, number int32) bool {
 	})
 }
 
-// hasNamedPort tells a port whose number only the pods at the other end know, as CoreDNS does that of "dns".
+// hasNamedPort tells whether a rule has a port whose number only the pods at the other end know, as CoreDNS does that of "dns".
 func hasNamedPort(rule egressRule) bool {
 	return slices.ContainsFunc(rule.Ports, func(port networkingv1.NetworkPolicyPort) bool {
 		return port.Port != nil && port.Port.Type == intstr.String

@@ -26,13 +26,13 @@ func (f Facts) checkVariables(w Workload) (findings []plan.Finding) {
 			continue
 		}
 		env := environmentOf(container, f.ConfigMaps)
-		findings = slices.Concat(findings, f.checkChain(w, container, env), f.checkProxy(w, container, env))
+		findings = slices.Concat(findings, f.checkCredentialChain(w, container, env), f.checkProxy(w, container, env))
 	}
 	return findings
 }
 
-// checkChain finds credentials that come before the role in an SDK's default chain.
-func (f Facts) checkChain(w Workload, container corev1.Container, env environment) []plan.Finding {
+// checkCredentialChain finds credentials that come before the role in an SDK's default chain.
+func (f Facts) checkCredentialChain(w Workload, container corev1.Container, env environment) []plan.Finding {
 	keys := env.set("AWS_ACCESS_KEY_ID")
 	if len(env.set("AWS_SECRET_ACCESS_KEY", "AWS_SECRET_KEY")) > 0 {
 		keys = append(keys, env.set("AWS_ACCESS_KEY")...)
@@ -49,17 +49,19 @@ func (f Facts) checkChain(w Workload, container corev1.Container, env environmen
 				WithRemedy("Take it out of the pod template once the pods have the role."),
 		}
 	}
-	signs := env.set("AWS_PROFILE", "AWS_SHARED_CREDENTIALS_FILE")
+	profileHints := env.set("AWS_PROFILE", "AWS_SHARED_CREDENTIALS_FILE")
 	for _, mount := range container.VolumeMounts {
-		if path := strings.TrimSuffix(mount.MountPath, "/"); strings.HasSuffix(path, "/.aws/credentials") || strings.HasSuffix(path, "/.aws") && isSecret(w, mount) {
-			signs = append(signs, "a volume at "+mount.MountPath)
+		path := strings.TrimSuffix(mount.MountPath, "/")
+		if strings.HasSuffix(path, "/.aws/credentials") || strings.HasSuffix(path, "/.aws") && isSecret(w, mount) {
+			profileHints = append(profileHints, "a volume at "+mount.MountPath)
 		}
 	}
-	if len(signs) == 0 {
+	if len(profileHints) == 0 {
 		return nil
 	}
 	return []plan.Finding{
-		plan.Warning("other_credentials", w.Name, "An SDK may prefer a profile's credentials to the role, and %s has %s.", w.describe(container), strings.Join(signs, " and ")).
+		plan.Warning("other_credentials", w.Name,
+			"An SDK may prefer a profile's credentials to the role, and %s has %s.", w.describe(container), strings.Join(profileHints, " and ")).
 			WithRemedy("If the profile holds credentials, take it out once the pods have the role."),
 	}
 }
@@ -76,15 +78,17 @@ func (f Facts) checkProxy(w Workload, container corev1.Container, env environmen
 	if f.Credentials.ByIRSA || len(proxies) == 0 {
 		return nil
 	}
-	address, who := f.agent().Addr().String(), w.describe(container)
+	address, containerName := f.agent().Addr().String(), w.describe(container)
 	remedy := "Add " + address + " to NO_PROXY, and to no_proxy if that is set. Write it out: SDKs take no * within an address."
 	if f.IPv6 {
 		remedy = "Add both " + address + " and [" + address + "] to NO_PROXY, and to no_proxy if that is set."
 	}
-	undecided := plan.Skipped(w.Name, "that NO_PROXY has "+address+" in "+who, "it sets "+proxies[0]+", and takes variables from a Secret, or a ConfigMap that could not be read").
+	undecided := plan.Skipped(w.Name, "that NO_PROXY has "+address+" in "+containerName,
+		"it sets "+proxies[0]+", and takes variables from a Secret, or a ConfigMap that could not be read").
 		WithRemedy("Without it the pods cannot reach the Pod Identity agent. %s", remedy)
 	lacking := func(name string) plan.Finding {
-		return plan.Warning(code, w.Name, "Requests for credentials would go to a proxy, and not to the Pod Identity agent: %s sets %s, and its %s lacks %s.", who, proxies[0], name, address).
+		return plan.Warning(code, w.Name, "Requests for credentials would go to a proxy, and not to the Pod Identity agent: %s sets %s, and its %s lacks %s.",
+			containerName, proxies[0], name, address).
 			WithRemedy("%s", remedy)
 	}
 
@@ -102,7 +106,8 @@ func (f Facts) checkProxy(w Workload, container corev1.Container, env environmen
 			return []plan.Finding{undecided}
 		case f.IPv6 && strings.Contains(list.text, "["+address+"]"):
 			return []plan.Finding{
-				plan.Info(code, w.Name, "In %s, %s has the Pod Identity agent's address only in brackets, which the SDK for Go does not match.", who, name).WithRemedy("%s", remedy),
+				plan.Info(code, w.Name, "In %s, %s has the Pod Identity agent's address only in brackets, which the SDK for Go does not match.",
+					containerName, name).WithRemedy("%s", remedy),
 			}
 		default:
 			return []plan.Finding{lacking(name)}

@@ -13,7 +13,7 @@ import (
 	kuberesource "github.com/fitout-eks/fitout/internal/resource/kube"
 )
 
-// Workload is a set of like pods.
+// Workload is the pods of one controller, or a bare pod.
 type Workload struct {
 	// Name is such as "Deployment shop/web".
 	Name string
@@ -23,7 +23,7 @@ type Workload struct {
 	Nodes []string
 }
 
-// Workloads groups pods by what made them. The newest pod stands for each, since it shows what other webhooks add to a
+// Workloads groups pods by their controller. The newest pod stands for each, since it shows what other webhooks add to a
 // template, such as a proxy. A controller without pods is judged by its template.
 func Workloads(controllers []*kuberesource.Roller, pods []*corev1.Pod) []Workload {
 	found := map[string]Workload{}
@@ -34,7 +34,7 @@ func Workloads(controllers []*kuberesource.Roller, pods []*corev1.Pod) []Workloa
 	live := lo.Filter(pods, func(pod *corev1.Pod, _ int) bool { return pod.DeletionTimestamp == nil })
 	slices.SortStableFunc(live, func(a, b *corev1.Pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
 	for _, pod := range live {
-		name, template := makerOf(pod), (*corev1.PodTemplateSpec)(nil)
+		name, template := workloadName(pod), (*corev1.PodTemplateSpec)(nil)
 		if i := slices.IndexFunc(controllers, func(controller *kuberesource.Roller) bool { return controller.Runs(pod) }); i >= 0 {
 			name, template = controllers[i].Ref().String(), &controllers[i].Spec.Template
 		}
@@ -47,7 +47,8 @@ func Workloads(controllers []*kuberesource.Roller, pods []*corev1.Pod) []Workloa
 	return slices.SortedFunc(maps.Values(found), func(a, b Workload) int { return strings.Compare(a.Name, b.Name) })
 }
 
-func makerOf(pod *corev1.Pod) string {
+// workloadName names a pod's controller by its owner reference.
+func workloadName(pod *corev1.Pod) string {
 	kind, name := "Pod", pod.Name
 	if owner := metav1.GetControllerOf(pod); owner != nil {
 		kind, name = owner.Kind, owner.Name

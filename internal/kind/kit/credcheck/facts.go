@@ -46,7 +46,8 @@ func (f *Facts) readConfigMaps(ctx context.Context) error {
 	}
 	f.ConfigMaps = map[string]map[string]string{}
 	for _, name := range sets.List(sets.New(names...)) {
-		found, err := kube.Get[corev1.ConfigMap](ctx, f.Credentials.Kube, kube.Ref{Kind: kube.Kind("v1", "ConfigMap"), Namespace: f.Credentials.Namespace, Name: name})
+		ref := kube.Ref{Kind: kube.Kind("v1", "ConfigMap"), Namespace: f.Credentials.Namespace, Name: name}
+		found, err := kube.Get[corev1.ConfigMap](ctx, f.Credentials.Kube, ref)
 		if err != nil {
 			return err
 		}
@@ -73,7 +74,8 @@ func (f *Facts) readAgents(ctx context.Context) (err error) {
 		return nil
 	}
 	agents := kube.Query{Labels: "app.kubernetes.io/name=eks-pod-identity-agent"}
-	if f.Agents, err = kube.List[appsv1.DaemonSet](ctx, f.Credentials.Kube, kube.Kind("apps/v1", "DaemonSet"), agents); err != nil {
+	f.Agents, err = kube.List[appsv1.DaemonSet](ctx, f.Credentials.Kube, kube.Kind("apps/v1", "DaemonSet"), agents)
+	if err != nil {
 		return err
 	}
 	nodes, err := f.readNodes(ctx, sets.List(sets.New(names...)))
@@ -84,7 +86,7 @@ func (f *Facts) readAgents(ctx context.Context) (err error) {
 	return err
 }
 
-// Up to so many nodes are read one by one, since a large cluster's list is heavy.
+// fewNodes is how many nodes are still read one by one, since a large cluster's list is heavy.
 const fewNodes = 5
 
 func (f *Facts) readNodes(ctx context.Context, names []string) (nodes []*corev1.Node, err error) {
