@@ -1,165 +1,228 @@
 package workloadidentity
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
+	"strings"
 
+	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
+	kmstypes "github.com/aws/aws-sdk-go-v2/service/kms/types"
 	"github.com/samber/lo"
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
-	"github.com/fitout-eks/fitout/internal/english"
+	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/kind/kit/credcheck"
 	"github.com/fitout-eks/fitout/internal/kube"
 	"github.com/fitout-eks/fitout/internal/plan"
+	"github.com/fitout-eks/fitout/internal/resource/eks"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
 	kuberesource "github.com/fitout-eks/fitout/internal/resource/kube"
 )
 
-// inside is what the cluster has of the service account.
-type inside struct {
-	// account is nil where it is missing.
-	account      *corev1.ServiceAccount
-	hasNamespace bool
-	pods         []*corev1.Pod
-	workloads    []*kuberesource.Roller
+// facts is all that build knows of the account and the cluster.
+type facts struct {
+	compute kit.Compute
+	// role is empty unless the role exists, and is the enablement's or is being adopted.
+	role iam.LiveRole
+	// association is the service account's, whoever made it. It is nil if there is none.
+	association *ekstypes.PodIdentityAssociation
+
+	// kube is nil where Fitout has not read the cluster.
+	kube *kubeFacts
+	// kubeOptional says that the request can do without the cluster. If it had to, kubeFailure says why.
+	kubeOptional bool
+	kubeFailure  *cloud.Failure
+
+	// exemptPolicies are the adopted policies that lie outside the operator's path.
+	exemptPolicies []plan.Key
+	// keys are the preset's KMS keys in the cluster's account and region. skippedKeys reports those that Fitout may not read.
+	keys        []keyFacts
+	skippedKeys []plan.Finding
 }
 
-// annotatedRole is the role that the service account has by IRSA, if any is known.
-func (in *inside) annotatedRole() string {
-	if in == nil || in.account == nil {
-		return ""
+// gatherFacts reads no further once the request is sure to be blocked.
+func gatherFacts(ctx context.Context, in kind.Input, spec spec) (facts, error) {
+	var f facts
+	if kit.HasBlocker(checkSubject(in, spec)) {
+		return f, nil
 	}
-	return in.account.Annotations[kuberesource.IRSAAnnotation]
-}
-
-// workloadOf is nil for a bare pod, a Job's, or one of any other controller.
-func (in *inside) workloadOf(pod *corev1.Pod) *kuberesource.Roller {
-	if i := slices.IndexFunc(in.workloads, func(workload *kuberesource.Roller) bool { return workload.Runs(pod) }); i >= 0 {
-		return in.workloads[i]
+	if err := f.readAWS(ctx, in, spec); err != nil {
+		return f, err
 	}
-	return nil
-}
-
-// podNames is empty where no pod passes.
-func (in *inside) podNames(passes func(*corev1.Pod) bool) string {
-	var names []string
-	for _, pod := range in.pods {
-		if passes(pod) {
-			names = append(names, pod.Name)
-		}
+	if err := f.readKube(ctx, newIdentity(in, spec, f)); err != nil {
+		return f, err
 	}
-	return english.Some(names)
-}
 
-// windowsWorkloads names those that run on Windows, and tells whether there are no others.
-func (in *inside) windowsWorkloads() (names []string, all bool) {
-	if in == nil {
-		return nil, false
+	id := newIdentity(in, spec, f)
+	if kit.HasBlocker(checkRequest(id)) {
+		return f, nil
 	}
-	workloads := credcheck.Workloads(in.workloads, in.pods)
-	for _, workload := range lo.Filter(workloads, func(item credcheck.Workload, _ int) bool { return item.OnWindows() }) {
-		names = append(names, workload.Name)
+	if err := f.readExemptPolicies(ctx, id); err != nil {
+		return f, err
 	}
-	return names, len(names) == len(workloads)
+	err := f.readKeys(ctx, in, spec.keys().arns)
+	return f, err
 }
 
-// podFacts adds the CronJobs, which need their role although no pod of theirs may be running.
-func (d *design) podFacts(ctx context.Context) (credcheck.Facts, error) {
-	credentials := d.credentials(d.mode)
-	cronJobs, err := credentials.ReadCronJobs(ctx)
-	workloads := credcheck.Workloads(slices.Concat(d.inside.workloads, cronJobs), d.inside.pods)
-	return credcheck.Facts{Credentials: credentials, Account: d.inside.account, Workloads: workloads}, err
+// gatherRemovalFacts reads what it takes to tell which pods still use the role.
+func gatherRemovalFacts(ctx context.Context, in kind.Input) (f facts, err error) {
+	r := newRemoval(in, f)
+	if kit.HasBlocker(r.checkSubject()) || !r.mayHaveUsers() || !r.readsKube() {
+		return f, nil
+	}
+	f.role, err = readOwnRole(ctx, in, r.spec)
+	if err != nil || !f.role.Exists() {
+		return f, err
+	}
+	err = f.tryKube(ctx, r.identity)
+	return f, err
 }
 
-// readAccount reads what AWS knows.
-func (d *design) readAccount(ctx context.Context) error {
+func (f *facts) readAWS(ctx context.Context, in kind.Input, spec spec) error {
 	return cloud.Together(
 		func() (err error) {
-			d.compute, err = kit.ReadCompute(ctx, d.Input)
+			f.compute, err = kit.ReadCompute(ctx, in)
 			return err
 		},
 		func() (err error) {
-			d.liveAssociation, err = d.association().Read(ctx)
+			f.association, err = eks.PodIdentity{AWS: in.AWS, Namespace: spec.Namespace, ServiceAccount: spec.ServiceAccount}.Read(ctx)
 			return err
 		},
-		func() error { return d.readRole(ctx) })
+		func() (err error) {
+			f.role, err = readOwnRole(ctx, in, spec)
+			return err
+		})
 }
 
-func (d *design) readRole(ctx context.Context) error {
-	name, _ := d.recordedRole()
-	if name == "" {
-		name = d.roleName() // One that has lost its record is adopted.
-	}
-	live, err := iam.ReadRole(ctx, d.AWS, name)
+// readOwnRole gives no role where the one of that name is someone else's.
+func readOwnRole(ctx context.Context, in kind.Input, spec spec) (iam.LiveRole, error) {
+	recorded, _ := recordedRole(in)
+	name := cmp.Or(recorded, roleName(in, spec)) // One that has lost its record is adopted.
+	live, err := iam.ReadRole(ctx, in.AWS, name)
 	if err != nil {
-		return fmt.Errorf("reading the role %s: %w", name, err)
+		return iam.LiveRole{}, fmt.Errorf("reading the role %s: %w", name, err)
 	}
-	if owner := kuberesource.RoleOwner(live); owner == d.Owner || d.Adopts(plan.NewKey(iam.RoleType, name), owner) {
-		d.liveRole = live
+	if owner := kuberesource.RoleOwner(live); owner != in.Owner && !in.Adopts(plan.NewKey(iam.RoleType, name), owner) {
+		return iam.LiveRole{}, nil
 	}
-	return nil
+	return live, nil
 }
 
-// lookInside dials only where the request leaves something open, and insists only where it has work to do there.
-func (d *design) lookInside(ctx context.Context) error {
-	likely := d.settledMode()
-	if likely == "" && d.fargateProfile() != "" {
-		likely = irsa
+func (f *facts) readKube(ctx context.Context, id identity) (err error) {
+	switch chooseKubeAccess(id) {
+	case kubeRequired:
+		f.kube, err = readServiceAccount(ctx, id)
+	case kubeOptional:
+		err = f.tryKube(ctx, id)
+	case kubeUnused:
 	}
-	needed := likely == irsa || d.spec.Restart || d.isLeaving(irsa)
-	switch {
-	case !d.InCluster.Manage || d.spec.isAWSOnly() && !needed:
-		d.Report(plan.Info("pods_unchecked", d.spec.subject(), "Fitout does not look into the cluster for this request, so it knows nothing of the pods of %s, or of a role that they have by IRSA.", d.spec.subject()).
-			WithRemedy("Restart those that are running once the request has succeeded: a pod gets its role only as it is made."))
+	return err
+}
+
+// tryKube goes on without a cluster that cannot be reached. A run does not wait for one that its plan did without.
+func (f *facts) tryKube(ctx context.Context, id identity) error {
+	if id.in.Pins[unreachablePin] == "true" {
+		f.kubeOptional = true
+		f.kubeFailure = &cloud.Failure{Message: "it could not get into the cluster for the last plan", Remedy: "A new request tries again."}
 		return nil
-	case needed:
-		return d.readInside(ctx)
 	}
-	return d.tryInside(ctx, "which pods have to be restarted, or whether they have another role by IRSA, which this one would replace")
+	found, err := readServiceAccount(ctx, id)
+
+	// An annotation settles an open choice for IRSA, which needs the cluster. That holds even if a later read failed.
+	choosesIRSA := id.in.Spec != nil && found.annotatedRole() != "" && settledMode(id) == ""
+	f.kubeOptional = !choosesIRSA
+	if failure, unreachable := kube.Classify(err); unreachable && f.kubeOptional {
+		f.kubeFailure = &failure
+		return nil
+	}
+	f.kube = found
+	return err
 }
 
-const unreachablePin = "kubernetes unreachable"
-
-// tryInside goes on without a cluster that cannot be reached. A run does not wait for one that its plan did without.
-func (d *design) tryInside(ctx context.Context, about string) (err error) {
-	failure, unreachable := cloud.Failure{Message: "it could not get into the cluster for the last plan", Remedy: "A new request tries again."}, true
-	if d.Pins[unreachablePin] != "true" {
-		err = d.readInside(ctx)
-		failure, unreachable = kube.Classify(err)
+// readServiceAccount makes one call at a time, so that an unreachable cluster costs one. With an error, it gives what it has read.
+func readServiceAccount(ctx context.Context, id identity) (found *kubeFacts, err error) {
+	found = &kubeFacts{}
+	reader := id.credentials(podIdentity) // The mode makes no difference to these reads.
+	if found.account, err = reader.ReadAccount(ctx); err != nil {
+		return found, err
 	}
-	if d.Spec != nil && d.inside.annotatedRole() != "" && d.settledMode() == "" {
-		return err // What was seen before any failure settles it: this is IRSA, which needs the cluster.
+	if found.account == nil {
+		namespace, err := id.in.Kube.Get(ctx, kube.Ref{Kind: kube.Kind("v1", "Namespace"), Name: id.spec.Namespace})
+		if err != nil {
+			return found, err
+		}
+		found.namespaceMissing = namespace == nil || namespace.GetDeletionTimestamp() != nil
 	}
-	if d.Pin(unreachablePin, strconv.FormatBool(unreachable)); !unreachable {
-		return err
+	if found.pods, err = reader.ReadPods(ctx); err != nil {
+		return found, err
 	}
-	d.inside = nil
-	d.Report(plan.Skipped(d.spec.subject(), about, failure.Message).
-		WithRemedy("%s With manage_kubernetes false, Fitout does not try.", failure.Remedy))
-	return nil
+	found.workloads, err = reader.ReadRollers(ctx)
+	return found, err
 }
 
-// readInside makes one call at a time, so that a cluster that is out of reach costs one.
-func (d *design) readInside(ctx context.Context) (err error) {
-	in, subject := &inside{hasNamespace: true}, d.credentials(podIdentity)
-	d.inside = in
-	if in.account, err = subject.ReadAccount(ctx); err != nil {
+func (f *facts) readExemptPolicies(ctx context.Context, id identity) error {
+	if strings.HasPrefix(id.role.Path, id.in.IAM.Path) {
+		return nil // The policies have the role's path.
+	}
+	preset, err := presetStatements(id.in.AWS, id.spec)
+	if err != nil {
 		return err
 	}
-	if in.account == nil {
-		namespace, err := d.Kube.Get(ctx, kube.Ref{Kind: kube.Kind("v1", "Namespace"), Name: d.spec.Namespace})
+	policies, _ := rolePolicies(id, preset) // build reports the findings.
+	for _, policy := range policies {
+		exempt, err := kit.ReadExempt(ctx, id.in, policy, policy.Path)
 		if err != nil {
 			return err
 		}
-		in.hasNamespace = namespace != nil && namespace.GetDeletionTimestamp() == nil
+		if exempt {
+			f.exemptPolicies = append(f.exemptPolicies, policy.Key())
+		}
 	}
-	if in.pods, err = subject.ReadPods(ctx); err != nil {
-		return err
+	return nil
+}
+
+func (f *facts) readKeys(ctx context.Context, in kind.Input, arns []string) (err error) {
+	arns = lo.Filter(arns, func(key string, _ int) bool { return isLocalKey(in, key) })
+	keys, reads := make([]keyFacts, len(arns)), make([]kit.Check, len(arns))
+	for i, key := range arns {
+		reads[i] = kit.Check{About: "the key " + key, Run: func(ctx context.Context) (_ []plan.Finding, err error) {
+			keys[i], err = readKey(ctx, in, key)
+			return nil, err
+		}}
 	}
-	in.workloads, err = subject.ReadRollers(ctx)
+	f.skippedKeys, err = kit.RunChecks(ctx, reads...)
+	f.keys = lo.Compact(keys)
 	return err
+}
+
+func readKey(ctx context.Context, in kind.Input, keyARN string) (keyFacts, error) {
+	metadata, problem, err := kit.DescribeKey(ctx, in, keyARN)
+	if err != nil {
+		return keyFacts{}, err
+	}
+	key := keyFacts{arn: keyARN, problem: problem, awsManaged: problem == "" && metadata.KeyManager == kmstypes.KeyManagerTypeAws}
+	if key.problem != "" || key.awsManaged {
+		return key, nil
+	}
+	policy, readable, err := kit.KeyPolicy(ctx, in, keyARN)
+	if err != nil {
+		return keyFacts{}, err
+	}
+	if readable {
+		key.policy = &policy
+	}
+	return key, nil
+}
+
+// podReader adds the CronJobs, which need their role although no pod of theirs may be running. Only planning calls it.
+func podReader(id identity) kit.PodReader {
+	return func(ctx context.Context) (credcheck.Facts, error) {
+		credentials, found := id.credentials(id.mode), id.facts.kube
+		cronJobs, err := credentials.ReadCronJobs(ctx)
+		workloads := credcheck.Workloads(slices.Concat(found.workloads, cronJobs), found.pods)
+		return credcheck.Facts{Credentials: credentials, Account: found.account, Workloads: workloads}, err
+	}
 }

@@ -15,34 +15,35 @@ import (
 //go:embed presets/*.yaml
 var presetFiles embed.FS
 
-func (d *design) presetStatements() ([]policydoc.Statement, error) {
-	switch d.spec.Preset {
+// presetStatements are those of the spec's preset, if it has one, for one cluster.
+func presetStatements(target cloud.Target, spec spec) ([]policydoc.Statement, error) {
+	switch spec.Preset {
 	case "":
 		return nil, nil
 	case presetS3:
-		return d.spec.S3.statements(d.AWS.Partition), nil
+		return spec.S3.statements(target.Partition), nil
 	}
-	text, err := presetFiles.ReadFile("presets/" + d.spec.Preset + ".yaml")
+	text, err := presetFiles.ReadFile("presets/" + spec.Preset + ".yaml")
 	if err != nil {
 		return nil, fmt.Errorf("finding the preset: %w", err)
 	}
-	place := strings.NewReplacer("$PARTITION", d.AWS.Partition, "$REGION", d.AWS.Region, "$ACCOUNT", d.AWS.Account, "$CLUSTER", d.AWS.Cluster)
+	placeholders := strings.NewReplacer("$PARTITION", target.Partition, "$REGION", target.Region, "$ACCOUNT", target.Account, "$CLUSTER", target.Cluster)
 	var statements []policydoc.Statement
-	if err := yaml.UnmarshalStrict([]byte(place.Replace(string(text))), &statements); err != nil {
-		return nil, fmt.Errorf("reading the preset %s: %w", d.spec.Preset, err)
+	if err := yaml.UnmarshalStrict([]byte(placeholders.Replace(string(text))), &statements); err != nil {
+		return nil, fmt.Errorf("reading the preset %s: %w", spec.Preset, err)
 	}
 	for i := range statements {
 		statements[i].Effect = policydoc.Allow
 	}
-	return append(statements, d.spec.EBS.statements(d.AWS.Region)...), nil
+	return append(statements, spec.EBS.statements(target.Region)...), nil
 }
 
 func allow(sid string, actions, resources []string) policydoc.Statement {
 	return policydoc.Statement{Sid: sid, Effect: policydoc.Allow, Action: actions, Resource: resources}
 }
 
-// through limits the use of a key to one service. KMS spells the suffix the same in every partition.
-func through(service, region string, statement policydoc.Statement) policydoc.Statement {
+// viaService limits the use of a key to one service. KMS spells the suffix the same in every partition.
+func viaService(service, region string, statement policydoc.Statement) policydoc.Statement {
 	statement.Condition.Add("StringEquals", "kms:ViaService", service+"."+region+".amazonaws.com")
 	return statement
 }
@@ -61,8 +62,8 @@ func (s *s3Settings) statements(partition string) []policydoc.Statement {
 	}
 	statements := []policydoc.Statement{allow("Buckets", onBuckets, buckets), allow("Objects", onObjects, objects)}
 	if s.KeyARN != "" {
-		key, _ := cloud.PlaceOf(s.KeyARN) // The schema has checked it. It is in its buckets' region, which need not be the cluster's.
-		statements = append(statements, through("s3", key.Region, allow("Key", s.keyActions(), []string{s.KeyARN})))
+		key, _ := cloud.PlaceOf(s.KeyARN) // The schema has validated it. It is in its buckets' region, which need not be the cluster's.
+		statements = append(statements, viaService("s3", key.Region, allow("Key", s.keyActions(), []string{s.KeyARN})))
 	}
 	return statements
 }
@@ -88,5 +89,5 @@ func (s *ebsSettings) statements(region string) []policydoc.Statement {
 	keys := sets.List(sets.New(s.KeyARNs...))
 	grants := allow("KeyGrants", volumeGrantActions, keys)
 	grants.Condition.Add("Bool", "kms:GrantIsForAWSResource", "true")
-	return []policydoc.Statement{through("ec2", region, allow("Keys", volumeKeyActions, keys)), grants}
+	return []policydoc.Statement{viaService("ec2", region, allow("Keys", volumeKeyActions, keys)), grants}
 }

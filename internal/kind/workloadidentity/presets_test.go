@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
 	"github.com/fitout-eks/fitout/internal/rules/rulestest"
 )
@@ -20,9 +21,8 @@ func TestEveryPresetPassesTheDefaultGuardrail(t *testing.T) {
 	for _, place := range rulestest.Places {
 		for _, preset := range presets {
 			key := place.ARN("kms", "key/1")
-			d := design{spec: spec{Preset: preset, S3: &s3Settings{Buckets: []string{"b"}, Access: "write", KeyARN: key}, EBS: &ebsSettings{KeyARNs: []string{key}}}}
-			d.AWS.Place, d.AWS.Cluster = place, "orders"
-			statements, err := d.presetStatements()
+			settings := spec{Preset: preset, S3: &s3Settings{Buckets: []string{"b"}, Access: "write", KeyARN: key}, EBS: &ebsSettings{KeyARNs: []string{key}}}
+			statements, err := presetStatements(cloud.Target{Place: place, Cluster: "orders"}, settings)
 			if err != nil {
 				t.Fatal(err)
 			}

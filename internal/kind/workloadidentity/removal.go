@@ -1,7 +1,6 @@
 package workloadidentity
 
 import (
-	"context"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -10,59 +9,87 @@ import (
 	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/plan"
-	"github.com/fitout-eks/fitout/internal/resource"
+	"github.com/fitout-eks/fitout/internal/resource/iam"
 )
 
-// designRemoval wants nothing. The records' needs give the order: the binding, the role, its policies.
-func designRemoval(ctx context.Context, in kind.Input) (plan.DesiredState, error) {
-	d := &design{Builder: kit.Builder{Input: in}, spec: readSpec(in.RemovalSpec)}
-	mayDial := d.spec.Manage
-	if d.spec.ServiceAccount != "" {
-		if d.checkSubject(); d.Blocked() {
-			return d.Incomplete()
-		}
+// removal is a request to remove the enablement. Its identity is the one on record, with no mode.
+type removal struct {
+	identity
+	// given is the spec that the request came with, which may be empty.
+	given spec
+}
+
+func newRemoval(in kind.Input, facts facts) removal {
+	r := removal{identity: identity{in: in, facts: facts}, given: parseSpec(in.RemovalSpec)}
+	_, subject := recordedRole(in)
+	r.spec.Namespace, r.spec.ServiceAccount, _ = strings.Cut(subject, "/")
+	r.role = iam.Role{AWS: in.AWS, Name: aws.ToString(facts.role.RoleName), Path: aws.ToString(facts.role.Path)}
+	return r
+}
+
+// buildRemoval wants nothing, so all that is on record is deleted. The records' needs give the order: the binding, the role, its policies.
+func buildRemoval(in kind.Input, facts facts) (plan.DesiredState, error) {
+	b, r := &kit.Builder{Input: in}, newRemoval(in, facts)
+	b.Report(r.checkSubject()...)
+	if b.Blocked() {
+		return b.Incomplete()
 	}
-	if _, subject := d.recordedRole(); subject != "" && d.Cluster != nil {
-		d.spec.Namespace, d.spec.ServiceAccount, _ = strings.Cut(subject, "/")
-		last := readSpec(in.LastSpec)
-		if err := d.checkUsers(ctx, mayDial && (last.Manage && !last.isAWSOnly() || d.Recorded(d.bindingKey(irsa)))); err != nil {
-			return plan.DesiredState{}, err
-		}
-	}
-	desired, err := d.DesiredState()
-	desired.KeepRule = func(_ context.Context, record plan.Record) (string, error) {
-		if !mayDial && resource.IsInKubernetes(record.Key) {
-			return "manage_kubernetes is false", nil
-		}
-		return "", nil
-	}
+	b.Report(r.checkUsers()...)
+	pinReachability(b, facts)
+
+	desired, err := b.DesiredState()
+	desired.KeepRule = keepKubernetesObjects(!r.given.Manage)
 	return desired, err
 }
 
-// checkUsers only warns. A pod cannot let go of a role while its binding is there, and a removal is also how access is revoked.
-func (d *design) checkUsers(ctx context.Context, dial bool) error {
-	const about = "which pods still use the role"
-	if !dial {
-		d.Report(plan.Skipped(d.spec.subject(), about, kit.NotLookingInside).
-			WithRemedy("Make sure that no pod of %s needs it, and that the service account has no annotation for it.", d.spec.subject()))
+func (r removal) checkSubject() []plan.Finding {
+	if r.given.ServiceAccount == "" {
 		return nil
 	}
-	if err := d.readRole(ctx); err != nil || !d.liveRole.Exists() {
-		return err
+	return checkSubject(r.in, r.given)
+}
+
+// mayHaveUsers is false where no role is on record, or the cluster has gone.
+func (r removal) mayHaveUsers() bool { return r.spec.ServiceAccount != "" && r.in.Cluster != nil }
+
+// readsKube is false for an enablement that never needed the cluster, so that its removal does not either.
+func (r removal) readsKube() bool {
+	last := parseSpec(r.in.LastSpec)
+	return r.given.Manage && (last.Manage && !last.isAWSOnly() || r.in.Recorded(r.bindingKey(irsa)))
+}
+
+// checkUsers only warns. A pod cannot drop a role while its binding is there, and a removal is also how access is revoked.
+func (r removal) checkUsers() (findings []plan.Finding) {
+	const about = "which pods still use the role"
+	subject := r.spec.subject()
+	switch {
+	case !r.mayHaveUsers():
+		return nil
+	case !r.readsKube():
+		return []plan.Finding{
+			plan.Skipped(subject, about, kit.NotLookingInside).
+				WithRemedy("Make sure that no pod of %s needs it, and that the service account has no annotation for it.", subject),
+		}
+	case !r.facts.role.Exists():
+		return nil
+	case r.facts.kubeFailure != nil:
+		return skippedAsUnreachable(r.identity, about)
 	}
-	d.role.AWS, d.role.Name, d.role.Path = d.AWS, aws.ToString(d.liveRole.RoleName), aws.ToString(d.liveRole.Path)
-	if err := d.tryInside(ctx, about); err != nil || d.inside == nil {
-		return err
+
+	if pods := r.facts.kube.podNames(r.usesRole); pods != "" {
+		findings = append(findings,
+			plan.Warning("role_in_use", subject, "These pods use the role, and lose their access to AWS with it: %s.", pods).
+				WithRemedy("If they need it, stop them first, or move them to another service account. They fall back on their node's role only once restarted."))
 	}
-	if pods := d.inside.podNames(func(pod *corev1.Pod) bool {
-		return d.credentials(irsa).HeldBy(pod) || d.Recorded(d.bindingKey(podIdentity)) && d.credentials(podIdentity).HeldBy(pod)
-	}); pods != "" {
-		d.Report(plan.Warning("role_in_use", d.spec.subject(), "These pods use the role, and lose their access to AWS with it: %s.", pods).
-			WithRemedy("If they need it, stop them first, or move them to another service account. They fall back on their node's role only once restarted."))
+	if r.isAnnotated() && !r.ownsAnnotation() {
+		findings = append(findings,
+			plan.Warning("role_in_use", subject, "Someone else's annotation on the service account names the role, so new pods would get one that is gone.").
+				WithRemedy("Take %s off where it is set, in Git or in the chart's values.", kit.RoleAnnotation))
 	}
-	if d.inside.annotatedRole() == d.role.ARN() && !d.holdsAnnotation() {
-		d.Report(plan.Warning("role_in_use", d.spec.subject(), "Someone else's annotation on the service account names the role, so new pods would get one that is gone.").
-			WithRemedy("Take %s off where it is set, in Git or in the chart's values.", kit.RoleAnnotation))
-	}
-	return nil
+	return findings
+}
+
+// usesRole counts Pod Identity only with the association on record, since such a pod does not show which role it has.
+func (r removal) usesRole(pod *corev1.Pod) bool {
+	return r.credentials(irsa).HeldBy(pod) || r.in.Recorded(r.bindingKey(podIdentity)) && r.credentials(podIdentity).HeldBy(pod)
 }

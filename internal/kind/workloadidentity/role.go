@@ -2,9 +2,7 @@ package workloadidentity
 
 import (
 	"cmp"
-	"context"
 	"fmt"
-	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -18,91 +16,101 @@ import (
 
 const sessionSeconds = 3600
 
-func (d *design) roleName() string {
-	stem := d.spec.ServiceAccount + "-" + d.spec.Namespace + "-" + d.AWS.Cluster
-	return cmp.Or(d.spec.RoleName, d.DerivedName(stem, kind.MaxRoleName, "workload identity "+d.spec.subject()))
+func roleName(in kind.Input, spec spec) string {
+	stem := spec.ServiceAccount + "-" + spec.Namespace + "-" + in.AWS.Cluster
+	return cmp.Or(spec.RoleName, in.DerivedName(stem, kind.MaxRoleName, "workload identity "+spec.subject()))
 }
 
-// trust admits this service account of this cluster and, unless the spec says so, no other.
-func (d *design) trust(by mode) policydoc.Statement {
-	if by == irsa {
-		return kit.IRSATrust(d.Input, "StringEquals", d.spec.Namespace+":"+d.spec.ServiceAccount)
+// newRole is the role without its policies.
+func newRole(id identity) iam.Role {
+	in, live := id.in, id.facts.role
+	role := iam.Role{
+		AWS: in.AWS, Name: roleName(in, id.spec), Path: in.IAM.PathFor("/"), MaxSession: sessionSeconds, Tags: id.spec.Tags,
+		Description: fmt.Sprintf("For the pods of %s on %s", id.spec.subject(), in.AWS.Cluster), Trust: policydoc.New(id.trust(id.mode)),
 	}
-	if d.spec.TrustAny {
-		return kit.PodIdentityTrust()
+	if live.Exists() && (in.Adopt || in.HoldsAs(role.Key(), plan.Adopted)) {
+		role.Path = aws.ToString(live.Path) // IAM cannot move it.
+		if in.IAM.Boundary == "" {
+			role.Boundary = live.Boundary() // A spec cannot name one.
+		}
 	}
-	return kit.PodIdentityTrustFor(d.Input, d.spec.Namespace, d.spec.ServiceAccount)
+	return role
 }
 
-func (d *design) addRole(ctx context.Context) error {
-	d.role = iam.Role{
-		AWS: d.AWS, Name: d.roleName(), Path: d.IAM.PathFor("/"), MaxSession: sessionSeconds, Tags: d.spec.Tags,
-		Description: fmt.Sprintf("For the pods of %s on %s", d.spec.subject(), d.AWS.Cluster), Trust: policydoc.New(d.trust(d.mode)),
+func checkRole(id identity) (findings []plan.Finding) {
+	if id.spec.TrustAny && id.mode == podIdentity {
+		findings = append(findings,
+			plan.Warning("wide_trust", "trust_any_association", "Any service account of any cluster that is associated with the role %s may assume it.", id.role.Name).
+				WithRemedy("Leave trust_any_association out once no other association has the role."))
 	}
-	if d.liveRole.Exists() && (d.Adopt || d.HoldsAs(d.role.Key(), plan.Adopted)) {
-		d.role.Path = aws.ToString(d.liveRole.Path) // IAM cannot move it.
-		if d.IAM.Boundary == "" {
-			d.role.Boundary = d.liveRole.Boundary() // A spec cannot name one.
-		}
-		if err := d.ExemptIfAdopted(ctx, d.role, d.role.Path); err != nil {
-			return err
-		}
+	if live := aws.ToString(id.facts.role.RoleName); live != "" && live != id.role.Name {
+		findings = append(findings,
+			plan.Blocker("immutable_field", "role_name",
+				"The role is named %s, and would now be %s. Running pods and resource policies know it by its name.", live, id.role.Name).
+				WithRemedy("Set role_name to %s, or remove the enablement and ask again.", live))
 	}
-	if d.spec.TrustAny && d.mode == podIdentity {
-		d.Report(plan.Warning("wide_trust", "trust_any_association", "Any service account of any cluster that is associated with the role %s may assume it.", d.role.Name).
-			WithRemedy("Leave trust_any_association out once no other association has the role."))
-	}
-	if live := aws.ToString(d.liveRole.RoleName); live != "" && live != d.role.Name {
-		d.Report(plan.Blocker("immutable_field", "role_name", "The role is named %s, and would now be %s. Running pods and resource policies know it by its name.", live, d.role.Name).
-			WithRemedy("Set role_name to %s, or remove the enablement and ask again.", live))
-	}
-	if d.checkARNs(); d.Blocked() {
-		return nil
-	}
+	return findings
+}
 
-	preset, err := d.presetStatements()
+// wantRole wants the role and its policies. It completes id.role with those, and with what the operator requires.
+func wantRole(b *kit.Builder, id *identity) error {
+	role := &id.role
+	preset, err := presetStatements(id.in.AWS, id.spec)
 	if err != nil {
 		return err
 	}
+	policies, tooLarge := rolePolicies(*id, preset)
+	b.Report(tooLarge...)
+
+	b.Exempt(id.facts.exemptPolicies...)
+	if id.facts.role.Exists() && kit.MayBeExempt(id.in, role.Key(), role.Path) {
+		b.Exempt(role.Key())
+	}
+
 	var needs []plan.Key
-	for _, policy := range slices.Concat(d.policiesFor(d.spec.Preset, preset), d.policiesFor("statements", kit.Policies(d.spec.Statements))) {
-		if err := d.ExemptIfAdopted(ctx, policy, policy.Path); err != nil {
-			return err
-		}
-		policy.Path = d.PathBeside(policy.Key(), d.role.Key(), policy.Path)
-		d.Report(d.RulesFor(policy.Key()).Conform(policy.Key(), policy.Path, &policy.Tags)...)
-		d.role.Policies, needs = append(d.role.Policies, policy.Attachment()), append(needs, d.Want(purposePolicy, plan.Exclusive, policy))
+	for _, policy := range policies {
+		policy.Path = b.PathBeside(policy.Key(), role.Key(), policy.Path)
+		b.Report(b.RulesFor(policy.Key()).Conform(policy.Key(), policy.Path, &policy.Tags)...)
+		role.Policies = append(role.Policies, policy.Attachment())
+		needs = append(needs, b.Want(purposePolicy, plan.Exclusive, policy))
 	}
-	for _, arn := range sets.List(sets.New(d.spec.Policies...)) {
-		d.role.Policies = append(d.role.Policies, iam.Attachment{ARN: arn})
+	for _, policyARN := range sets.List(sets.New(id.spec.Policies...)) {
+		role.Policies = append(role.Policies, iam.Attachment{ARN: policyARN})
 	}
-	d.Report(d.RulesFor(d.role.Key()).ConformRole(&d.role)...)
-	d.checkStatements(preset)
-	if d.mode == irsa {
-		needs = append(needs, d.WantOIDCProvider(d.spec.Tags))
+	b.Report(b.RulesFor(role.Key()).ConformRole(role)...)
+	b.Report(checkStatements(*id, preset)...)
+
+	if id.mode == irsa {
+		needs = append(needs, b.WantOIDCProvider(id.spec.Tags))
 	}
-	var role plan.Resource = d.role
-	if d.isLeaving(d.mode.other()) {
-		role = d.movingRole()
+	var wanted plan.Resource = *role
+	if isLeaving(*id, id.mode.other()) {
+		wanted = movingRole(*id)
 	}
-	d.Want(purposeRoleOf+d.spec.subject(), plan.Exclusive, role, needs...)
-	return d.checkPermissions(ctx)
+	b.Want(purposeRoleOf+id.spec.subject(), plan.Exclusive, wanted, needs...)
+	return nil
 }
 
-// policiesFor splits the statements of one source to fit.
-func (d *design) policiesFor(source string, statements []policydoc.Statement) []iam.Policy {
-	documents, err := policydoc.Split(statements)
-	if err != nil {
-		d.Report(plan.Blocker("policy_too_large", source, "The role's permissions do not fit: %v.", err).
-			WithRemedy("Give shorter statements, for example with wildcards."))
-	}
-	policies := make([]iam.Policy, len(documents))
-	for i, document := range documents {
-		name := d.role.Name + "-" + source
-		if len(documents) > 1 {
-			name += kit.PartSuffix(i, document)
+// rolePolicies are the managed policies that hold the preset's statements and the spec's, each split to fit.
+func rolePolicies(id identity, preset []policydoc.Statement) (policies []iam.Policy, findings []plan.Finding) {
+	role := id.role
+	add := func(source string, statements []policydoc.Statement) {
+		documents, err := policydoc.Split(statements)
+		if err != nil {
+			findings = append(findings, plan.Blocker("policy_too_large", source, "The role's permissions do not fit: %v.", err).
+				WithRemedy("Give shorter statements, for example with wildcards."))
 		}
-		policies[i] = iam.Policy{AWS: d.AWS, Name: name, Path: d.role.Path, Description: d.role.Description, Document: document, Tags: d.spec.Tags, Role: d.role.Name}
+		for i, document := range documents {
+			name := role.Name + "-" + source
+			if len(documents) > 1 {
+				name += kit.PartSuffix(i, document)
+			}
+			policies = append(policies, iam.Policy{
+				AWS: role.AWS, Name: name, Path: role.Path, Description: role.Description, Document: document, Tags: id.spec.Tags, Role: role.Name,
+			})
+		}
 	}
-	return policies
+	add(id.spec.Preset, preset)
+	add("statements", kit.Policies(id.spec.Statements))
+	return policies, findings
 }

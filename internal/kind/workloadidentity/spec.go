@@ -39,6 +39,12 @@ const (
 	presetEBS = "ebs-csi"
 )
 
+// The fields whose ARNs have rules of their own.
+const (
+	policiesField = "policies"
+	ebsKeysField  = "ebs_csi.kms_key_arns"
+)
+
 // spec is WorkloadIdentitySpec of api/openapi.yaml, with its defaults filled in.
 type spec struct {
 	Namespace      string          `json:"namespace"`
@@ -66,7 +72,7 @@ type ebsSettings struct {
 	KeyARNs []string `json:"kms_key_arns"`
 }
 
-func readSpec(raw json.RawMessage) spec {
+func parseSpec(raw json.RawMessage) spec {
 	var s spec
 	specSchema.Fill(raw, &s)
 	return s
@@ -75,7 +81,7 @@ func readSpec(raw json.RawMessage) spec {
 // subject is the service account, as namespace/name.
 func (s spec) subject() string { return s.Namespace + "/" + s.ServiceAccount }
 
-// isAWSOnly tells whether the spec leaves nothing to find out, and nothing to do, inside the cluster.
+// isAWSOnly tells whether the spec leaves nothing to find out, and nothing to do, in Kubernetes.
 func (s spec) isAWSOnly() bool { return s.Mode == podIdentity && !s.Restart }
 
 func (s spec) validate() input.Errors {

@@ -7,10 +7,11 @@ import (
 	"testing"
 
 	"github.com/fitout-eks/fitout/internal/kind/kindtest/fieldtest"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 )
 
 func TestEveryFieldTakesEffectOrSaysWhyNot(t *testing.T) {
-	fieldtest.Covers(t, specSchema, new(design).ignoredFields(),
+	fieldtest.Covers(t, specSchema, ignoredFields(&kit.Builder{}, identity{}),
 		strings.Fields("namespace service_account mode preset s3 ebs_csi policies statements role_name restart_workloads tags manage_kubernetes")...)
 }
 

@@ -1,0 +1,40 @@
+package workloadidentity
+
+import (
+	"strings"
+	"testing"
+
+	bt "github.com/fitout-eks/fitout/internal/kind/kindtest/buildtest"
+)
+
+func TestValidate(t *testing.T) {
+	for name, c := range map[string]struct{ spec, want string }{
+		"no service account":           {`{}`, "/service_account"},
+		"a wildcard for a namespace":   {`{namespace: "*", service_account: app}`, "/namespace"},
+		"an unknown mode":              {specWith(`mode: iam`), "/mode"},
+		"the preset s3 with no bucket": {specWith(`preset: s3`), "/s3: is required"},
+		"a wildcard for a bucket":      {specWith(`preset: s3, s3: {buckets: ["*"]}`), "/s3/buckets/0"},
+		"s3 without its preset":        {specWith(`s3: {buckets: [uploads]}`), "/s3: is of use only"},
+		"ebs_csi without its preset":   {specWith(`ebs_csi: {}`), "/ebs_csi: is of use only"},
+		"a policy that is no ARN":      {specWith(`policies: [ReadOnlyAccess]`), "/policies/0"},
+		"an ownership tag":             {specWith(`tags: {"fitout:cluster": x}`), "/tags/fitout:cluster"},
+		"restarts without the cluster": {specWith(`restart_workloads: true, manage_kubernetes: false`), "/restart_workloads"},
+		"a statement with no resource": {`{namespace: a, service_account: b, statements: [{actions: ["*"]}]}`, "/statements/0/resources"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			_, errs := bt.Validate(t, Kind{}, c.spec)
+			bt.Contains(t, errs.Error(), c.want)
+		})
+	}
+}
+
+func TestDefaultName(t *testing.T) {
+	nameOf := func(account string) string {
+		return Kind{}.DefaultName(bt.Spec(t, Kind{}, "{namespace: shop, service_account: "+account+"}"))
+	}
+	bt.Equal(t, "the name", nameOf("app"), "app")
+	long := strings.Repeat("a", 252)
+	if first, second := nameOf(long+"x"), nameOf(long+"y"); len(first) != 63 || first == second {
+		t.Errorf("two long service accounts are named %s and %s", first, second)
+	}
+}
