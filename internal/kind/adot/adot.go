@@ -1,10 +1,13 @@
 // Package adot is the kind that installs the operator of AWS Distro for OpenTelemetry, and collectors.
+//
+// Start at Kind.Build. The facts files have every read, and all else is a pure function of the request and those facts.
+// A function named check… returns findings, and one named want… adds resources to the builder.
 package adot
 
 import (
 	"context"
 	"encoding/json"
-	"slices"
+	"fmt"
 
 	"github.com/samber/lo"
 
@@ -16,18 +19,19 @@ import (
 	"github.com/fitout-eks/fitout/internal/resource/eks"
 )
 
-// The purposes are stored in records, and the guard and the keeper branch on them.
+// The purposes of the resources. They are stored: never change them.
 const (
 	purposeCertManager          = "cert-manager"
 	purposeCertManagerNamespace = "namespace of cert-manager"
 	purposeNamespace            = "namespace"
-	purposeAddonRights          = "rights of EKS's add-on manager"
+	purposeAddonRBAC            = "rights of EKS's add-on manager"
 	purposeOperator             = "operator"
-	// It follows the signal, as in "logs collector".
+	purposeExistingOperator     = "existing operator"
+	// purposeCollector follows the signal, as in "logs collector".
 	purposeCollector = " collector"
 )
 
-// Kind implements kind.Kind.
+// Kind implements kind.Kind and kind.Assessor.
 type Kind struct{}
 
 // Describe implements kind.Kind.
@@ -40,71 +44,90 @@ func (Kind) Describe() kind.Descriptor {
 }
 
 // Validate implements kind.Kind.
-func (Kind) Validate(raw json.RawMessage) input.Errors { return readSpec(raw).validate() }
+func (Kind) Validate(raw json.RawMessage) input.Errors { return parseSpec(raw).validate() }
+
+// Assess implements kind.Assessor.
+func (Kind) Assess(ctx context.Context, a *kind.Assessment) {
+	assess(a, gatherAssessmentFacts(ctx, a.Input))
+}
 
 // Build implements kind.Kind.
 func (Kind) Build(ctx context.Context, in kind.Input) (plan.DesiredState, error) {
-	d := &design{Builder: kit.Builder{Input: in}, spec: readSpec(in.Spec)}
-	d.InCluster = d.spec.InCluster
 	if in.Spec == nil {
-		d.KeepPin(preservePin)
-		return d.finish()
+		return buildRemoval(in)
 	}
-	d.outputs.Namespace = new(d.spec.namespace())
-	if err := d.RunInOrder(ctx, d.readCompute, d.checkPodSecurity, d.addCertManager, d.addOperator); err != nil {
+	spec := parseSpec(in.Spec)
+	facts, err := gatherFacts(ctx, in, spec)
+	if err != nil {
 		return plan.DesiredState{}, err
-	} else if d.Blocked() {
-		return d.Incomplete()
 	}
-	d.CheckAgentPermission(d.spec.Collectors.any() && !d.spec.Collectors.byIRSA())
-	d.addCollectors()
-	d.ReportIgnored(specSchema, d.ignoredFields())
-	return d.finish()
+	return build(in, spec, facts)
 }
 
-func (d *design) finish() (plan.DesiredState, error) {
-	desired, err := d.DesiredState()
-	desired.DeletionGuard, desired.KeepRule = d.guard, d.keeper
-	if d.Spec != nil {
-		desired.Outputs = d.finishOutputs
+// request is what every decision starts from.
+type request struct {
+	in    kind.Input
+	spec  spec
+	facts facts
+}
+
+// preflight has the checks that come before any resource, each with the read that it needs.
+// Each relies on those before it, so gatherFacts and build both stop at the first that finds a blocker.
+var preflight = []struct {
+	read  func(context.Context, *request) error
+	check func(request) []plan.Finding
+}{
+	{readNodes, checkNodes},
+	{readNamespace, checkPodSecurity},
+	{readCertManager, checkCertManager},
+	{readOperator, checkOperator},
+	{readAddon, checkOtherOperator},
+	{readOperatorVersions, checkOperatorSettings},
+}
+
+// build says what the enablement should consist of: cert-manager, the operator, and the collectors.
+func build(in kind.Input, spec spec, facts facts) (plan.DesiredState, error) {
+	b := &kit.Builder{Input: in, InCluster: spec.InCluster}
+	r := request{in: in, spec: spec, facts: facts}
+	for _, step := range preflight {
+		b.Report(step.check(r)...)
+		if b.Blocked() {
+			return b.Incomplete()
+		}
+	}
+
+	certManager := wantCertManager(b, r)
+	operator, err := wantOperator(b, r, certManager)
+	if err != nil {
+		return plan.DesiredState{}, err
+	}
+	collectors := wantCollectors(b, r, operator)
+	b.ReportIgnored(specSchema, ignoredFields(spec, certManager.present))
+
+	desired, err := b.DesiredState()
+	rules := removalRules{b: b, waitsForOperator: operator.key != "", wantsOperator: b.Wants(operatorKey(spec)), usesCertManager: certManager.present}
+	desired.DeletionGuard, desired.KeepRule = deletionGuard(rules), keepRule(rules)
+	desired.Outputs = func(values map[plan.Key]plan.Fields) any {
+		outputs := api.ADOTOutputs{
+			Namespace: new(spec.namespace()), CertManagerVersion: certManager.version, Collectors: collectors,
+			AddonVersion: operator.addonVersion, AddonARN: lo.EmptyableToPtr(values[operator.key][eks.ARN]), ChartVersion: operator.chartVersion,
+			Charts: b.Handover.Charts, Manifests: lo.EmptyableToPtr(b.Handover.Manifests),
+		}
+		if collector, found := collectors[traces]; found {
+			service := fmt.Sprintf("http://%s-collector.%s.svc", collector.Name, spec.namespace())
+			outputs.OTLPEndpoint, outputs.OTLPHTTPEndpoint = new(service+":4317"), new(service+":4318")
+		}
+		return outputs
 	}
 	return desired, err
 }
 
-type design struct {
-	kit.Builder
-	spec    spec
-	compute kit.Compute
-	outputs api.ADOTOutputs
-
-	// hasCertManager is also true of one that is yet to be installed.
-	hasCertManager bool
-	// operatorVersion is empty where it is not known.
-	operatorVersion kit.Version
-	// Each of these is empty where it has no step.
-	certManager, namespace, operator plan.Key
-}
-
-// readCompute also finds out early whether Fitout can get into the cluster.
-func (d *design) readCompute(ctx context.Context) (err error) {
-	if d.compute, err = kit.ReadCompute(ctx, d.Input); err != nil || !d.InCluster.Manage {
-		return err
-	}
-	nodes, err := kit.ReadNodes(ctx, d.Input)
-	switch {
-	case err != nil || d.compute.AutoMode || d.compute.FargateProfileOf(d.spec.namespace(), operatorLabels) != "":
-	case len(nodes) == 0 && len(d.compute.FargateProfiles) == 0:
-		d.Report(plan.Blocker("cannot_schedule", d.AWS.Cluster, "The cluster has no Linux node and no Fargate profile, so no pod could run.").
-			WithRemedy("Add a node group, then replan."))
-	case !slices.ContainsFunc(nodes, d.spec.Scheduling.Admits):
-		d.Report(plan.Warning("no_fitting_node", "scheduling", "None of the cluster's %d nodes would take the pods. Unless an autoscaler adds one, the run fails after %s.", len(nodes), d.InCluster.ReadyTimeout).
-			WithRemedy("Give scheduling the tolerations for the nodes' taints, and a node_selector that they match."))
-	}
-	return err
-}
-
-func (d *design) finishOutputs(values map[plan.Key]plan.Fields) any {
-	d.outputs.AddonARN = lo.EmptyableToPtr(values[d.operator][eks.ARN])
-	d.outputs.Charts, d.outputs.Manifests = d.Handover.Charts, lo.EmptyableToPtr(d.Handover.Manifests)
-	return d.outputs
+// buildRemoval wants nothing, so all that is on record is deleted, as far as the removal rules allow.
+func buildRemoval(in kind.Input) (plan.DesiredState, error) {
+	b := &kit.Builder{Input: in}
+	b.KeepPin(preservePin)
+	desired, err := b.DesiredState()
+	rules := removalRules{b: b}
+	desired.DeletionGuard, desired.KeepRule = deletionGuard(rules), keepRule(rules)
+	return desired, err
 }

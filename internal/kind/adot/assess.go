@@ -1,7 +1,7 @@
 package adot
 
 import (
-	"context"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -19,34 +19,35 @@ import (
 	"github.com/fitout-eks/fitout/internal/resource/eks"
 )
 
-const lookAtPods = "Fix what keeps its pods from running, which is in the cluster and not in its settings."
+const unhealthyRemedy = "Fix what keeps its pods from running, which is in the cluster and not in its settings."
 
-// Assess implements kind.Assessor. A cluster with no operator has no finding.
-func (Kind) Assess(ctx context.Context, a *kind.Assessment) {
-	addon, err := eks.ReadAddon(ctx, a.AWS, addonName)
-	if a.Ran(addonName, "the ADOT add-on", err) && addon != nil {
-		assessAddon(ctx, a, addon)
+// assess finds nothing on a cluster with no operator.
+func assess(a *kind.Assessment, f assessmentFacts) {
+	if a.Ran(addonName, "the ADOT add-on", f.addonErr) && f.addon != nil {
+		assessAddon(a, f)
 		return
 	}
-	operators, err := a.Kube.List(ctx, deploymentKind, kube.Query{Labels: "app.kubernetes.io/name=" + operatorName})
-	a.Ran(operatorName, "for an OpenTelemetry operator that is no add-on", err)
-	for _, operator := range operators {
-		assessOperator(ctx, a, &operator)
+	a.Ran(operatorName, "for an OpenTelemetry operator that is no add-on", f.operatorsErr)
+	for _, operator := range f.operators {
+		assessOperatorHealth(a, operator)
+		assessOperatorVersion(a, f, operator.deployment)
 	}
 }
 
-func assessAddon(ctx context.Context, a *kind.Assessment, addon *ekstypes.Addon) {
-	offer, version := addonOffer(a, addon), aws.ToString(addon.AddonVersion)
+func assessAddon(a *kind.Assessment, f assessmentFacts) {
+	offer, version := addonOffer(a, f.addon), aws.ToString(f.addon.AddonVersion)
 	var findings []plan.Finding
-	if available, known := readOffer(ctx, a); known && semver.Compare(version, available.Versions[0]) < 0 {
-		finding := plan.Info("adot_outdated", addonName, "The ADOT add-on is at %s, and the newest for this cluster is %s.", version, available.Versions[0])
-		if !slices.Contains(available.Versions, version) || semver.Compare(version, available.Default) < 0 {
+	if knowsVersions(a, f) && semver.Compare(version, f.versions.Versions[0]) < 0 {
+		newest := f.versions.Versions[0]
+		finding := plan.Info("adot_outdated", addonName, "The ADOT add-on is at %s, and the newest for this cluster is %s.", version, newest)
+		if !slices.Contains(f.versions.Versions, version) || semver.Compare(version, f.versions.Default) < 0 {
 			finding.Severity = plan.SeverityWarning
 		}
-		findings, version = append(findings, finding.WithRemedy("Update it.")), available.Versions[0]
+		findings = append(findings, finding.WithRemedy("Update it."))
+		version = newest
 	}
-	if trouble, failed := eks.AddonTrouble(addon); trouble != "" {
-		finding := plan.Warning("adot_unhealthy", addonName, "The add-on %s.", trouble).WithRemedy(lookAtPods)
+	if problem, failed := eks.AddonTrouble(f.addon); problem != "" {
+		finding := plan.Warning("adot_unhealthy", addonName, "The add-on %s.", problem).WithRemedy(unhealthyRemedy)
 		if failed {
 			finding = finding.WithRemedy("Fix the cause that EKS gives, and install it again.")
 		} else if len(findings) == 0 {
@@ -78,35 +79,40 @@ func addonOffer(a *kind.Assessment, addon *ekstypes.Addon) kind.Offer {
 	return offer
 }
 
-func readOffer(ctx context.Context, a *kind.Assessment) (_ eks.Offer, known bool) {
+// knowsVersions tells whether EKS has given versions to compare with, and reports a skipped check if not.
+func knowsVersions(a *kind.Assessment, f assessmentFacts) bool {
 	const about = "whether there is a newer ADOT"
-	available, err := eks.OfferOf(ctx, a.AWS, addonName, a.KubernetesVersion())
-	if a.Ran(addonName, about, err) && len(available.Versions) == 0 {
+	known := len(f.versions.Versions) > 0
+	if a.Ran(addonName, about, f.versionsErr) && !known {
 		a.Skip(addonName, about, "EKS offers no add-on for Kubernetes "+a.KubernetesVersion()+" here", "Compare its version with the operator's releases.")
 	}
-	return available, len(available.Versions) > 0
+	return known
 }
 
-// assessOperator holds one from a chart to the version that EKS would install.
-func assessOperator(ctx context.Context, a *kind.Assessment, operator *unstructured.Unstructured) {
-	name := kube.RefOf(operator).String()
-	why, err := a.Kube.WhyNotReady(ctx, operator)
-	if replicas, _, _ := unstructured.NestedInt64(operator.Object, "spec", "replicas"); replicas == 0 {
-		why = name + " is scaled to zero"
+func assessOperatorHealth(a *kind.Assessment, operator operatorFacts) {
+	name := kube.RefOf(operator.deployment).String()
+	why := cmp.Or(whyScaledToZero(operator.deployment), operator.notReady)
+	if a.Ran(name, "the operator's pods", operator.notReadyErr) && why != "" {
+		a.Advise(kind.Offer{}, plan.Warning("adot_unhealthy", name, "The operator does not run: %s.", strings.TrimSuffix(why, ".")).WithRemedy(unhealthyRemedy))
 	}
-	if a.Ran(name, "the operator's pods", err) && why != "" {
-		a.Advise(kind.Offer{}, plan.Warning("adot_unhealthy", name, "The operator does not run: %s.", strings.TrimSuffix(why, ".")).WithRemedy(lookAtPods))
-	}
+}
 
-	version := kit.Version(operator.GetLabels()["app.kubernetes.io/version"])
+// assessOperatorVersion compares an operator from a chart with the add-on that EKS would install.
+func assessOperatorVersion(a *kind.Assessment, f assessmentFacts, operator *unstructured.Unstructured) {
+	name, version := kube.RefOf(operator).String(), versionOf(operator)
 	if version.Minor() == "" {
 		a.Skip(name, "the operator's version", "it has no label app.kubernetes.io/version", "Compare its image with the operator's releases.")
 		return
 	}
-	if available, known := readOffer(ctx, a); known && version.Before(kit.Version(available.Default)) {
+	if knowsVersions(a, f) && version.Before(kit.Version(f.versions.Default)) {
 		a.Advise(chartOffer(a, operator),
-			plan.Warning("adot_outdated", name, "The operator is at %s, behind the %s that EKS would install.", version, available.Default).WithRemedy("Upgrade its chart."))
+			plan.Warning("adot_outdated", name, "The operator is at %s, behind the %s that EKS would install.", version, f.versions.Default).
+				WithRemedy("Upgrade its chart."))
 	}
+}
+
+func versionOf(operator *unstructured.Unstructured) kit.Version {
+	return kit.Version(operator.GetLabels()["app.kubernetes.io/version"])
 }
 
 func chartOffer(a *kind.Assessment, operator *unstructured.Unstructured) kind.Offer {

@@ -1,14 +1,14 @@
 package adot
 
 import (
-	"slices"
-
+	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
 	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
+	"github.com/fitout-eks/fitout/internal/resource/tagset"
 )
 
 const sessionSeconds = 3600
@@ -18,33 +18,35 @@ func allow(resource string, actions ...string) policydoc.Statement {
 }
 
 // allowLogging covers one group, which the collector makes on first use. IAM matches the group itself by that pattern too.
-func (d *design) allowLogging(group string) policydoc.Statement {
-	return allow(d.AWS.ARN("logs", "log-group:"+group+":*"), "logs:CreateLogGroup", "logs:CreateLogStream", "logs:PutLogEvents")
+func allowLogging(place cloud.Place, group string) policydoc.Statement {
+	return allow(place.ARN("logs", "log-group:"+group+":*"), "logs:CreateLogGroup", "logs:CreateLogStream", "logs:PutLogEvents")
 }
 
-// addCollectorRole wants a role that only the collector's service account can assume. It returns the last step that this takes.
-func (d *design) addCollectorRole(c *collector, purpose string, identity plan.Key) (iam.Role, plan.Key) {
-	path := d.IAM.PathFor("/")
-	name := d.DerivedName("ADOT-"+c.signal+"-"+d.AWS.Cluster, kind.MaxRoleName, "adot "+purpose+" "+path)
+// wantCollectorRole wants a role that only the collector's service account can assume. Ready is the last step that this takes.
+func wantCollectorRole(b *kit.Builder, c *collector, tags tagset.Tags, identityProvider plan.Key) (roleARN string, ready plan.Key) {
+	purpose, path := c.purpose(), b.IAM.PathFor("/")
+	name := b.DerivedName("ADOT-"+c.signal+"-"+b.AWS.Cluster, kind.MaxRoleName, "adot "+purpose+" "+path)
 	description := "ADOT " + purpose
-	policy := iam.Policy{AWS: d.AWS, Name: name, Path: path, Description: description, Document: policydoc.New(c.grants...), Tags: d.spec.Tags, Role: name}
+	policy := iam.Policy{AWS: b.AWS, Name: name, Path: path, Description: description, Document: policydoc.New(c.permissions...), Tags: tags, Role: name}
 	role := iam.Role{
-		AWS: d.AWS, Name: name, Path: path, Description: description, MaxSession: sessionSeconds, Tags: d.spec.Tags,
-		Trust: policydoc.New(d.collectorTrust(c)), Policies: []iam.Attachment{policy.Attachment()},
+		AWS: b.AWS, Name: name, Path: path, Description: description, MaxSession: sessionSeconds, Tags: tags,
+		Trust: policydoc.New(collectorTrust(b.Input, c)), Policies: []iam.Attachment{policy.Attachment()},
 	}
-	d.Report(slices.Concat(d.IAM.Conform(policy.Key(), path, &policy.Tags), d.IAM.ConformRole(&role))...)
+	b.Report(b.IAM.Conform(policy.Key(), path, &policy.Tags)...)
+	b.Report(b.IAM.ConformRole(&role)...)
 
-	needs := []plan.Key{d.Want(purpose+"'s policy", plan.Exclusive, policy)}
+	b.Want(purpose+"'s policy", plan.Exclusive, policy)
 	if c.byIRSA() {
-		return role, d.Want(purpose+"'s role", plan.Exclusive, role, append(needs, identity)...)
+		return role.ARN(), b.Want(purpose+"'s role", plan.Exclusive, role, policy.Key(), identityProvider)
 	}
-	association := eks.PodIdentity{AWS: d.AWS, Namespace: c.Namespace, ServiceAccount: c.Name, RoleARN: role.ARN(), Tags: d.spec.Tags}
-	return role, d.Want(kit.PurposeAssociation, plan.Exclusive, association, d.Want(purpose+"'s role", plan.Exclusive, role, needs...))
+	b.Want(purpose+"'s role", plan.Exclusive, role, policy.Key())
+	association := eks.PodIdentity{AWS: b.AWS, Namespace: c.Namespace, ServiceAccount: c.Name, RoleARN: role.ARN(), Tags: tags}
+	return role.ARN(), b.Want(kit.PurposeAssociation, plan.Exclusive, association, role.Key())
 }
 
-func (d *design) collectorTrust(c *collector) policydoc.Statement {
+func collectorTrust(in kind.Input, c *collector) policydoc.Statement {
 	if c.byIRSA() {
-		return kit.IRSATrust(d.Input, "StringEquals", c.Namespace+":"+c.Name)
+		return kit.IRSATrust(in, "StringEquals", c.Namespace+":"+c.Name)
 	}
-	return kit.PodIdentityTrustFor(d.Input, c.Namespace, c.Name)
+	return kit.PodIdentityTrustFor(in, c.Namespace, c.Name)
 }

@@ -1,16 +1,14 @@
 package adot
 
 import (
-	"context"
 	_ "embed"
 	"maps"
-	"slices"
 
-	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/kube"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/helm"
+	kuberesource "github.com/fitout-eks/fitout/internal/resource/kube"
 )
 
 var (
@@ -22,87 +20,102 @@ var (
 	templates = kit.Templates(operatorYAML + collectorsYAML)
 )
 
-const operatorName = "opentelemetry-operator"
+const (
+	operatorName = "opentelemetry-operator"
+	// operatorPin has the version of the operator that a chart installs.
+	operatorPin = "operator"
+)
 
 var (
 	operatorLabels = map[string]string{"app.kubernetes.io/name": operatorName, "app.kubernetes.io/component": "controller-manager"}
 	deploymentKind = kube.Kind("apps/v1", "Deployment")
-	collectorKind  = kube.Kind("opentelemetry.io/", "OpenTelemetryCollector")
 )
 
-func (d *design) addOperator(ctx context.Context) error {
-	if d.InCluster.Manage {
-		if err := d.checkOtherOperator(ctx); err != nil || d.Blocked() {
-			return err
-		}
+// operator is the one that the collectors get.
+type operator struct {
+	// key and namespace are empty where they have no step.
+	key, namespace plan.Key
+	// version is empty where it is not known.
+	version kit.Version
+	// One of these is set where the spec installs it.
+	addonVersion, chartVersion *string
+}
+
+// wantOperator installs the add-on or the chart, or else relies on an operator that is there.
+func wantOperator(b *kit.Builder, r request, certManager certManager) (operator, error) {
+	var existing plan.Key
+	if !r.spec.installsOperator() && r.spec.Manage {
+		existing = b.Want(purposeExistingOperator, plan.Permanent,
+			kuberesource.Prerequisite{Name: operatorName, Ready: operatorReady(b.Kube), Timeout: r.spec.Timeout()})
 	}
-	d.namespace = d.WantNamespace(purposeNamespace, d.spec.namespace(), map[string]string{"control-plane": "controller-manager"})
+	namespace := b.WantNamespace(purposeNamespace, r.spec.namespace(), map[string]string{"control-plane": "controller-manager"})
 	switch {
-	case d.spec.usesAddon():
-		return d.addAddon(ctx)
-	case d.spec.EnableChart:
-		return d.addChart(ctx)
+	case r.spec.usesAddon():
+		return wantAddon(b, r, certManager.key, namespace)
+	case r.spec.EnableChart:
+		return wantOperatorChart(b, r, certManager, namespace), nil
+	}
+	return operator{key: existing, namespace: namespace}, nil
+}
+
+// checkOperatorSettings checks the version and the settings of the operator that the spec installs.
+func checkOperatorSettings(r request) []plan.Finding {
+	switch {
+	case r.spec.usesAddon():
+		return checkAddon(r)
+	case r.spec.EnableChart && r.spec.Manage:
+		return operatorChart(r).check(r.in)
 	}
 	return nil
 }
 
-func (d *design) operatorRelease() helm.Release {
-	return helm.Release{Namespace: d.spec.namespace(), Name: operatorName, Chart: helm.OpenTelemetryOperator, Values: d.spec.Chart.Values}
+// operatorKey is the key of the operator that the spec installs, if it installs one.
+func operatorKey(spec spec) plan.Key {
+	if spec.usesAddon() {
+		return addonKey
+	}
+	return operatorRelease(spec).Key()
 }
 
-func (d *design) addChart(ctx context.Context) (err error) {
-	const operatorPin = "operator"
-	var chosen helm.Version
-	if d.InCluster.Manage {
-		if chosen, err = d.chooseChart(ctx, helm.OpenTelemetryOperator, d.spec.Chart.Version, func(kit.Version) bool { return true }); err != nil {
-			return err
-		}
-		d.Pin(operatorPin, chosen.AppVersion)
-	} else if chosen.Version = d.VersionToHandOver(helm.OpenTelemetryOperator, d.spec.Chart.Version, knownOperatorChart); chosen.Version == d.LastPins[kit.ChartPin(helm.OpenTelemetryOperator)] {
-		chosen.AppVersion = d.KeepPin(operatorPin)
-	}
-	d.operatorVersion, d.outputs.ChartVersion = kit.Version(chosen.AppVersion), &chosen.Version
-	release := d.operatorRelease()
-	release.Version, release.Defaults = chosen.Version, d.spec.Scheduling.Values()
-	maps.Copy(release.Defaults, helm.Values{
+func operatorRelease(spec spec) helm.Release {
+	return helm.Release{Namespace: spec.namespace(), Name: operatorName, Chart: helm.OpenTelemetryOperator, Values: spec.Chart.Values}
+}
+
+func operatorChart(r request) chartChoice {
+	return chartChoice{chart: helm.OpenTelemetryOperator, given: r.spec.Chart.Version, available: r.facts.operatorCharts}
+}
+
+func wantOperatorChart(b *kit.Builder, r request, certManager certManager, namespace plan.Key) operator {
+	chosen := pinOperatorChart(b, r)
+	version := kit.Version(chosen.AppVersion)
+	helmRelease := operatorRelease(r.spec)
+	helmRelease.Version, helmRelease.Defaults = chosen.Version, r.spec.Scheduling.Values()
+	maps.Copy(helmRelease.Defaults, helm.Values{
 		// The chart's own collector lacks the exporters for AWS.
-		"manager":           helm.Values{"collectorImage": helm.Values{"repository": d.Charts.Mirrors().Rewrite(collectorImage), "tag": d.collectorVersion()}},
-		"admissionWebhooks": helm.Values{"certManager": helm.Values{"enabled": d.hasCertManager}, "autoGenerateCert": helm.Values{"enabled": !d.hasCertManager}},
+		"manager": helm.Values{
+			"collectorImage": helm.Values{"repository": b.Charts.Mirrors().Rewrite(collectorImage), "tag": pinCollectorVersion(b, r.spec, version)},
+		},
+		"admissionWebhooks": helm.Values{
+			"certManager": helm.Values{"enabled": certManager.present}, "autoGenerateCert": helm.Values{"enabled": !certManager.present},
+		},
 	})
-	if d.hasCertManager {
-		release.APIs = []string{"cert-manager.io/v1"}
+	if certManager.present {
+		helmRelease.APIs = []string{"cert-manager.io/v1"}
 	}
-	d.operator = d.WantHelmRelease(purposeOperator, plan.Exclusive, release, d.certManager, d.namespace)
-	return nil
+	key := b.WantHelmRelease(purposeOperator, plan.Exclusive, helmRelease, certManager.key, namespace)
+	return operator{key: key, namespace: namespace, version: version, chartVersion: &chosen.Version}
 }
 
-// chooseChart settles on a version that the cluster can run, by the chart's own word and by a further test.
-func (d *design) chooseChart(ctx context.Context, chart, given string, supported func(kit.Version) bool) (helm.Version, error) {
-	versions, err := d.Charts.Versions(ctx, chart)
-	if err != nil {
-		return helm.Version{}, err
+// pinOperatorChart knows the operator's version in a handover only if Fitout had installed that chart.
+func pinOperatorChart(b *kit.Builder, r request) helm.Version {
+	if r.spec.Manage {
+		chosen := operatorChart(r).pin(b)
+		b.Pin(operatorPin, chosen.AppVersion)
+		return chosen
 	}
-	var fitting []string
-	for _, version := range versions {
-		if version.Fits(d.KubernetesVersion()) && supported(kit.Version(version.Version)) {
-			fitting = append(fitting, version.Version)
-		}
+	chosen := helm.Version{Version: b.VersionToHandOver(helm.OpenTelemetryOperator, r.spec.Chart.Version, knownOperatorChart)}
+	if chosen.Version == b.LastPins[kit.ChartPin(helm.OpenTelemetryOperator)] {
+		chosen.AppVersion = b.KeepPin(operatorPin)
 	}
-	// The release itself reports a version that is missing, or that its chart says will not run.
-	switch {
-	case given != "" && !supported(kit.Version(given)):
-		d.Report(plan.Blocker("chart_version_unfit", chart, "%s %s does not support Kubernetes %s.", chart, given, d.KubernetesVersion()).
-			WithRemedy("Choose a version that runs on this cluster: %s.", english.Some(fitting)))
-	case given == "" && len(fitting) == 0:
-		d.Report(plan.Blocker("chart_version_unfit", chart, "%s has no version of %s that runs on Kubernetes %s.", d.Charts.Repository(chart), chart, d.KubernetesVersion()).
-			WithRemedy("Upgrade the cluster, or have the operator add one."))
-	case given == "":
-		given = d.PinVersion(kit.ChartPin(chart), fitting)
-	default:
-		d.Pin(kit.ChartPin(chart), given)
-	}
-	if i := slices.IndexFunc(versions, func(v helm.Version) bool { return helm.SameVersion(v.Version, given) }); i >= 0 {
-		return versions[i], nil
-	}
-	return helm.Version{Version: given}, nil
+	return chosen
 }

@@ -1,12 +1,13 @@
 package adot
 
 import (
-	"context"
+	"path"
 	"slices"
 	"strings"
 
+	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/kind/kit"
@@ -15,137 +16,155 @@ import (
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
+	"github.com/fitout-eks/fitout/internal/resource/helm"
 	kuberesource "github.com/fitout-eks/fitout/internal/resource/kube"
 )
 
-func (d *design) guard(ctx context.Context, record plan.Record) ([]plan.Finding, error) {
+// part is what a recorded resource is to the removal rules.
+type part int
+
+const (
+	partOther part = iota
+	partOperator
+	partCollector
+	// partCertManager is its Helm release, or its namespace.
+	partCertManager
+	// partNamespace is that of the operator and the collectors.
+	partNamespace
+	partAddonRBAC
+)
+
+func partOf(key plan.Key) part {
+	name := path.Base(key.Name())
 	switch {
-	case record.Purpose == purposeOperator:
-		return d.guardOperator(ctx, record)
-	case strings.HasSuffix(record.Purpose, purposeCollector) && d.operator == "":
-		return d.guardCollector(ctx, record)
+	case key == addonKey, key.Type() == helm.ReleaseType && name == operatorName:
+		return partOperator
+	case key.Type() == helm.ReleaseType && name == certManagerName:
+		return partCertManager
+	case key.Type() != kuberesource.ObjectType:
+		return partOther
 	}
-	return nil, nil
+	switch objectKind := objectRef(key).Kind.Kind; {
+	case objectKind == collectorKind:
+		return partCollector
+	case objectKind == "Namespace" && name == certManagerName:
+		return partCertManager
+	case objectKind == "Namespace":
+		return partNamespace
+	case strings.HasPrefix(name, "eks:addon-manager"):
+		return partAddonRBAC
+	}
+	return partOther
 }
 
-// guardCollector finds a deletion that would hang, since only a running operator takes its finalizer off.
-func (d *design) guardCollector(ctx context.Context, record plan.Record) ([]plan.Finding, error) {
-	ref := kube.RefOf(kuberesource.ObjectNamed(d.Kube, record.Key.Name()).Manifest).AnyVersion()
-	live, err := d.Kube.Get(ctx, ref)
-	if live == nil || len(live.GetFinalizers()) == 0 {
-		return nil, err
-	}
-	why, err := d.operatorRuns(ctx)
-	if err != nil || why == "" {
-		return nil, err
-	}
-	return []plan.Finding{
-		plan.Blocker("operator_missing", string(record.Key), "The %s cannot be deleted without its operator: %s.", record.Purpose, why).WithRemedy(freeCollectors, ref.Namespace, ref.Name),
-	}, nil
+// objectRef names the Kubernetes object that a key stands for.
+func objectRef(key plan.Key) kube.Ref {
+	return kube.RefOf(kuberesource.ObjectNamed(nil, key.Name()).Manifest).AnyVersion()
 }
 
-// guardOperator keeps the operator for as long as anyone else's collector needs it. Its CRDs would take them along.
-func (d *design) guardOperator(ctx context.Context, record plan.Record) ([]plan.Finding, error) {
-	if going, err := d.operatorGoes(ctx); err != nil || !going {
-		return nil, err
+// removalRules decide whether a resource that is no longer wanted may be deleted, and whether it stays all the same.
+type removalRules struct {
+	// b has all that the request still wants.
+	b *kit.Builder
+	// wantsOperator says that the request installs an operator, and waitsForOperator that it has a step for one, whoever's it is.
+	wantsOperator, waitsForOperator bool
+	usesCertManager                 bool
+}
+
+// unwantedOperator is the key of an operator that is on record and no longer wanted, if there is one.
+func (r removalRules) unwantedOperator() plan.Key {
+	found, _ := lo.Find(r.b.Records, func(record plan.Record) bool { return partOf(record.Key) == partOperator && !r.b.Wants(record.Key) })
+	return found.Key
+}
+
+// stopsOperator tells whether this request has yet to stop an operator of the enablement's own. A preserved add-on goes on running.
+func (r removalRules) stopsOperator(addon *ekstypes.Addon) bool {
+	if key := r.unwantedOperator(); key != addonKey {
+		return key != ""
 	}
-	if !slices.ContainsFunc(d.Records, func(r plan.Record) bool { return resource.IsInKubernetes(r.Key) }) {
+	return addon != nil && plan.OwnerOf(addon.Tags) == r.b.Owner && !eks.IsPreserved(addon)
+}
+
+// managesKubernetes tells whether the enablement has anything in the cluster on record.
+func (r removalRules) managesKubernetes() bool {
+	return slices.ContainsFunc(r.b.Records, func(record plan.Record) bool { return resource.IsInKubernetes(record.Key) })
+}
+
+// checkDeletion finds the reasons against deleting a resource.
+func (r removalRules) checkDeletion(record plan.Record, f removalFacts) []plan.Finding {
+	switch part := partOf(record.Key); {
+	case part == partOperator && r.stopsOperator(f.addon):
+		return r.checkOperatorUsers(record.Key, f)
+	case part == partCollector && f.operatorNotReady != "":
+		// The deletion would hang, since only a running operator removes the finalizer.
+		ref := objectRef(record.Key)
 		return []plan.Finding{
-			plan.Skipped(string(record.Key), "for collectors, which go with the operator", kit.NotLookingInside).
+			plan.Blocker("operator_missing", string(record.Key), "The %s cannot be deleted without its operator: %s.", record.Purpose, f.operatorNotReady).
+				WithRemedy(finalizerRemedy, ref.Namespace, ref.Name),
+		}
+	}
+	return nil
+}
+
+// checkOperatorUsers keeps the operator for as long as anyone else's collector needs it. Those would be deleted with its CRDs.
+func (r removalRules) checkOperatorUsers(key plan.Key, f removalFacts) []plan.Finding {
+	if !r.managesKubernetes() {
+		return []plan.Finding{
+			plan.Skipped(string(key), "for collectors, which go with the operator", kit.NotLookingInside).
 				WithRemedy("Delete every OpenTelemetryCollector before this is approved, or their finalizers will hang."),
-		}, nil
+		}
 	}
-	found, err := d.findOperator(ctx)
-	if blockers := found.gitOpsBlocker("delete it"); err != nil || record.Key == addonKey && len(blockers) > 0 {
-		return blockers, err
+	if blockers := f.operator.checkGitOps("delete it"); key == addonKey && len(blockers) > 0 {
+		return blockers
 	}
-	others, err := d.listNames(ctx, []schema.GroupVersionKind{collectorKind, kube.Kind("opentelemetry.io/", "Instrumentation")}, func(object *unstructured.Unstructured) bool {
-		return manifest.OwnerOf(object) != d.Owner && !isEKS(object)
+	others := namesOf(f.users, func(user *unstructured.Unstructured) bool {
+		return manifest.OwnerOf(user) != r.b.Owner && !isFromAddon(user)
 	})
-	if err != nil || len(others) == 0 {
-		return nil, err
+	if others == "" {
+		return nil
 	}
 	return []plan.Finding{
-		plan.Blocker("in_use", string(record.Key), "The operator is to be removed, and others still rely on it: %s.", english.Some(others)).
+		plan.Blocker("in_use", string(key), "The operator is to be removed, and others still rely on it: %s.", others).
 			WithRemedy("Have their owners delete those first. An add-on can also be left running: apply addon_config.preserve, then remove."),
-	}, nil
+	}
 }
 
-// keeper leaves in place what something that stays still needs.
-func (d *design) keeper(ctx context.Context, record plan.Record) (string, error) {
-	if why := d.WhyHandedOver(record); why != "" {
-		return why, nil
+// whyKept leaves in place what something that stays still needs. It completes "it stays, since".
+func (r removalRules) whyKept(record plan.Record, f removalFacts) string {
+	switch part := partOf(record.Key); {
+	case part == partCertManager:
+		return r.whyCertManagerIsKept(f)
+	case r.wantsOperator || r.stopsOperator(f.addon):
+		return "" // No operator that needs it is left running.
+	case part == partAddonRBAC && len(f.operator.deployments) > 0,
+		part == partNamespace && f.operator.runsIn(objectRef(record.Key).Name):
+		return "the operator goes on running"
 	}
-	switch record.Purpose {
-	case purposeCertManager, purposeCertManagerNamespace:
-		return d.whyCertManagerStays(ctx)
-	case purposeNamespace, purposeAddonRights:
-		return d.whyOperatorsPartsStay(ctx, record)
-	}
-	return "", nil
+	return ""
 }
 
-func (d *design) whyCertManagerStays(ctx context.Context) (string, error) {
-	if d.hasCertManager {
-		return "the operator relies on it", nil
+func (r removalRules) whyCertManagerIsKept(f removalFacts) string {
+	if r.usesCertManager {
+		return "the operator relies on it"
 	}
-	going, err := d.operatorGoes(ctx)
-	if err != nil {
-		return "", err
-	}
-	var kinds []schema.GroupVersionKind
-	for _, name := range []string{"Certificate", "Issuer", "ClusterIssuer"} {
-		kinds = append(kinds, kube.Kind("cert-manager.io/", name))
-	}
-	users, err := d.listNames(ctx, kinds, func(object *unstructured.Unstructured) bool {
-		isOperators := manifest.OwnerOf(object) == d.Owner || isEKS(object) && strings.HasPrefix(object.GetName(), operatorName)
-		return object.GetDeletionTimestamp() == nil && (!going || !isOperators)
+	stopsOperator := r.stopsOperator(f.addon)
+	users := namesOf(f.users, func(user *unstructured.Unstructured) bool {
+		isOperators := manifest.OwnerOf(user) == r.b.Owner || isFromAddon(user) && strings.HasPrefix(user.GetName(), operatorName)
+		return user.GetDeletionTimestamp() == nil && (!stopsOperator || !isOperators)
 	})
-	if len(users) == 0 {
-		return "", err
+	if users == "" {
+		return ""
 	}
-	return "it serves " + english.Some(users), nil
+	return "it serves " + users
 }
 
-func (d *design) whyOperatorsPartsStay(ctx context.Context, record plan.Record) (string, error) {
-	if d.Wants(d.operatorKey()) {
-		return "", nil // The operator that the spec wants has no more use for it.
-	}
-	if going, err := d.operatorGoes(ctx); err != nil || going {
-		return "", err
-	}
-	found, err := d.findOperator(ctx)
-	if slices.ContainsFunc(found.deployments, func(operator unstructured.Unstructured) bool {
-		return record.Purpose == purposeAddonRights || strings.HasSuffix(record.Key.Name(), "/"+operator.GetNamespace())
-	}) {
-		return "the operator goes on running", nil
-	}
-	return "", err
-}
-
-// operatorGoes tells whether this request has yet to stop an operator of the enablement's own.
-func (d *design) operatorGoes(ctx context.Context) (bool, error) {
-	i := slices.IndexFunc(d.Records, func(r plan.Record) bool { return r.Purpose == purposeOperator && !d.Wants(r.Key) })
-	if i < 0 || d.Records[i].Key.Type() != eks.AddonType {
-		return i >= 0, nil
-	}
-	addon, err := eks.ReadAddon(ctx, d.AWS, addonName)
-	return addon != nil && plan.OwnerOf(addon.Tags) == d.Owner && !eks.IsPreserved(addon), err
-}
-
-// listNames names the objects of some kinds, across the cluster, that pass a test.
-func (d *design) listNames(ctx context.Context, kinds []schema.GroupVersionKind, passes func(*unstructured.Unstructured) bool) ([]string, error) {
+// namesOf lists the matching objects for a message. It is empty where there are none.
+func namesOf(objects []unstructured.Unstructured, matches func(*unstructured.Unstructured) bool) string {
 	var names []string
-	for _, objectKind := range kinds {
-		objects, err := d.Kube.List(ctx, objectKind, kube.Query{})
-		if err != nil {
-			return nil, err
-		}
-		for _, object := range objects {
-			if passes(&object) {
-				names = append(names, kube.RefOf(&object).String())
-			}
+	for _, object := range objects {
+		if matches(&object) {
+			names = append(names, kube.RefOf(&object).String())
 		}
 	}
-	return names, nil
+	return english.Some(names)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/fitout-eks/fitout/internal/input"
@@ -18,7 +19,7 @@ import (
 
 const specSchema input.Schema = "ADOTSpec"
 
-// The add-on cannot be put anywhere else.
+// addonNamespace is the only one that the add-on can run in.
 const addonNamespace = "opentelemetry-operator-system"
 
 // spec is ADOTSpec of api/openapi.yaml, with its defaults filled in.
@@ -29,7 +30,7 @@ type spec struct {
 	Chart             chartConfig    `json:"helm_config"`
 	EnableCertManager bool           `json:"enable_cert_manager"`
 	CertManager       chartConfig    `json:"cert_manager"`
-	Collectors        collectors     `json:"collectors"`
+	Collectors        collectorsSpec `json:"collectors"`
 	Scheduling        kit.Scheduling `json:"scheduling"`
 	Tags              tagset.Tags    `json:"tags"`
 	kit.InCluster
@@ -52,53 +53,46 @@ type chartConfig struct {
 	Values    helm.Values `json:"values"`
 }
 
-type collectors struct {
-	Metrics  *metricsCollector `json:"metrics"`
-	Traces   *tracesCollector  `json:"traces"`
-	Logs     *logsCollector    `json:"logs"`
-	Identity string            `json:"identity"`
-	Version  string            `json:"version"`
+type collectorsSpec struct {
+	Metrics  *metricsSpec `json:"metrics"`
+	Traces   *tracesSpec  `json:"traces"`
+	Logs     *logsSpec    `json:"logs"`
+	Identity string       `json:"identity"`
+	Version  string       `json:"version"`
 }
 
-type metricsCollector struct {
+type metricsSpec struct {
 	WorkspaceARN   string                       `json:"amp_workspace_arn"`
 	CloudWatch     *bool                        `json:"cloudwatch"`
 	ScrapeInterval string                       `json:"scrape_interval"`
 	Resources      *corev1.ResourceRequirements `json:"resources"`
 }
 
-type tracesCollector struct {
+type tracesSpec struct {
 	Replicas  int                          `json:"replicas"`
 	Resources *corev1.ResourceRequirements `json:"resources"`
 }
 
-type logsCollector struct {
+type logsSpec struct {
 	LogGroup      string                       `json:"log_group_name"`
 	RetentionDays int                          `json:"retention_days"`
 	Resources     *corev1.ResourceRequirements `json:"resources"`
 }
 
-func readSpec(raw json.RawMessage) spec {
+func parseSpec(raw json.RawMessage) spec {
 	var s spec
 	specSchema.Fill(raw, &s)
 	return s
 }
 
-func orDefault(setting *bool, unset bool) bool {
-	if setting == nil {
-		return unset
-	}
-	return *setting
-}
-
-func (s spec) usesAddon() bool        { return orDefault(s.EnableAddon, !s.EnableChart) }
+func (s spec) usesAddon() bool        { return lo.FromPtrOr(s.EnableAddon, !s.EnableChart) }
 func (s spec) installsOperator() bool { return s.usesAddon() || s.EnableChart }
 func (s spec) namespace() string      { return s.Chart.Namespace }
 
-func (c collectors) any() bool    { return c.Metrics != nil || c.Traces != nil || c.Logs != nil }
-func (c collectors) byIRSA() bool { return c.Identity == "irsa" }
+func (c collectorsSpec) any() bool    { return c.Metrics != nil || c.Traces != nil || c.Logs != nil }
+func (c collectorsSpec) byIRSA() bool { return c.Identity == "irsa" }
 
-func (m metricsCollector) toCloudWatch() bool { return orDefault(m.CloudWatch, m.WorkspaceARN == "") }
+func (m metricsSpec) toCloudWatch() bool { return lo.FromPtrOr(m.CloudWatch, m.WorkspaceARN == "") }
 
 var retentionDays = []int{1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 545, 731, 1096, 1827, 2192, 2557, 2922, 3288, 3653}
 
@@ -107,7 +101,7 @@ func (s spec) validate() input.Errors {
 	errs.Merge("", kind.ValidateTags("tags", s.Tags, nil))
 	errs.Merge("/addon_config", kind.ValidateTags("tags", s.Addon.Tags, s.Tags))
 	errs.Merge("/scheduling", s.Scheduling.Validate())
-	errs.Merge("/collectors", s.Collectors.check())
+	errs.Merge("/collectors", s.Collectors.validate())
 	switch {
 	case s.usesAddon() && s.EnableChart:
 		errs.Add("/enable_opentelemetry_operator", "cannot be on together with enable_amazon_eks_adot: both would own the operator's CRDs")
@@ -117,7 +111,7 @@ func (s spec) validate() input.Errors {
 	if !s.EnableChart && (s.Chart.Version != "" || len(s.Chart.Values) > 0 || s.usesAddon() && s.namespace() != addonNamespace) {
 		errs.Add("/helm_config", "is of use only with enable_opentelemetry_operator")
 	}
-	if !s.usesAddon() && !reflect.DeepEqual(s.Addon, readSpec(nil).Addon) {
+	if !s.usesAddon() && !reflect.DeepEqual(s.Addon, parseSpec(nil).Addon) {
 		errs.Add("/addon_config", "is of use only with enable_amazon_eks_adot")
 	}
 	if s.Addon.Version != "" && s.Addon.MostRecent != nil && *s.Addon.MostRecent {
@@ -126,30 +120,30 @@ func (s spec) validate() input.Errors {
 	return errs
 }
 
-func (c collectors) check() input.Errors {
+func (c collectorsSpec) validate() input.Errors {
 	var errs input.Errors
 	if c.Metrics != nil {
-		errs.Merge("/metrics", checkResources(c.Metrics.Resources))
+		errs.Merge("/metrics", validateResources(c.Metrics.Resources))
 		if c.Metrics.WorkspaceARN == "" && !c.Metrics.toCloudWatch() {
 			errs.Add("/metrics/amp_workspace_arn", "is required when cloudwatch is false")
 		}
 	}
 	if c.Traces != nil {
-		errs.Merge("/traces", checkResources(c.Traces.Resources))
+		errs.Merge("/traces", validateResources(c.Traces.Resources))
 	}
 	if c.Logs != nil {
-		errs.Merge("/logs", checkResources(c.Logs.Resources))
+		errs.Merge("/logs", validateResources(c.Logs.Resources))
 		if c.Logs.RetentionDays != 0 && !slices.Contains(retentionDays, c.Logs.RetentionDays) {
 			errs.Add("/logs/retention_days", "must be one of %s", strings.Trim(fmt.Sprint(retentionDays), "[]"))
 		}
 		if strings.HasPrefix(c.Logs.LogGroup, "aws/") {
-			errs.Add("/logs/log_group_name", "CloudWatch keeps names that start with aws/ for itself")
+			errs.Add("/logs/log_group_name", "CloudWatch reserves names that start with aws/")
 		}
 	}
 	return errs
 }
 
-func checkResources(resources *corev1.ResourceRequirements) (errs input.Errors) {
+func validateResources(resources *corev1.ResourceRequirements) (errs input.Errors) {
 	if resources == nil {
 		return nil
 	}
