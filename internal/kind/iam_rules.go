@@ -61,7 +61,8 @@ func (r IAMRules) Conform(key plan.Key, path string, tags *tagset.Tags) []plan.F
 	*tags = tagset.Merge(*tags, r.Tags)
 	if len(*tags) > MaxTags {
 		findings = append(findings,
-			plan.Blocker("too_many_tags", string(key), "With the operator's, %s would have %d tags, and there is room for %d.", key.Name(), len(*tags), MaxTags).
+			plan.Blocker("too_many_tags", string(key),
+				"With the operator's, %s would have %d tags, and there is room for %d.", key.Name(), len(*tags), MaxTags).
 				WithRemedy("Give fewer tags in the spec."))
 	}
 	return findings
@@ -81,7 +82,8 @@ func (r IAMRules) ConformRole(role *iam.Role) []plan.Finding {
 		if policy.Document == nil && !r.allows(role, policy.ARN) {
 			findings = append(findings,
 				plan.Blocker("operator_rule", string(key), "The spec gives %s the policy %s, which the operator does not allow.", role.Name, policy.ARN).
-					WithRemedy("Leave it out, or ask for it to be added to iam.allowed_policies, which has: %s.", cmp.Or(strings.Join(r.AllowedPolicies, ", "), "nothing")))
+					WithRemedy("Leave it out, or ask for it to be added to iam.allowed_policies, which has: %s.",
+						cmp.Or(strings.Join(r.AllowedPolicies, ", "), "nothing")))
 		}
 	}
 	return findings

@@ -36,15 +36,19 @@ func TestAssess(t *testing.T) {
 		// offer is a part of the offered spec. It is empty where there is no request.
 		offer string
 	}{
-		"no operator":            {},
-		"reads that fail":        {facts: assessmentFacts{addonErr: errors.New("a"), operatorsErr: errors.New("b")}, findings: "warning check_skipped, warning check_skipped"},
+		"no operator": {},
+		"reads that fail": {
+			facts: assessmentFacts{addonErr: errors.New("a"), operatorsErr: errors.New("b")}, findings: "warning check_skipped, warning check_skipped",
+		},
 		"the newest add-on":      {facts: addon(newestAddon, active, "")},
 		"the default add-on":     {facts: addon(defaultAddon, active, ""), findings: "info adot_outdated", offer: newestAddon},
 		"an old one with values": {facts: addon(oldAddon, active, "replicaCount: 2"), findings: "warning adot_outdated", offer: `"replicaCount":2`},
 		"unreadable values":      {facts: addon(oldAddon, active, "["), findings: "warning adot_outdated", says: "cannot be read"},
 		"a degraded add-on":      {facts: addon(newestAddon, ekstypes.AddonStatusDegraded, ""), findings: "warning adot_unhealthy"},
 		"a failed add-on":        {facts: addon(newestAddon, ekstypes.AddonStatusCreateFailed, ""), findings: "warning adot_unhealthy", offer: newestAddon},
-		"no versions to compare": {facts: assessmentFacts{addon: addon(oldAddon, active, "").addon}, findings: "warning check_skipped", says: "offers no add-on"},
+		"no versions to compare": {
+			facts: assessmentFacts{addon: addon(oldAddon, active, "").addon}, findings: "warning check_skipped", says: "offers no add-on",
+		},
 
 		"a current chart":             {facts: fromChart("0.151.0", "0.122.0")},
 		"one that is scaled to zero":  {facts: fromChart("0.151.0", "0.122.0", scaledDown), findings: "warning adot_unhealthy", says: "scaled to zero"},

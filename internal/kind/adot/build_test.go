@@ -55,17 +55,25 @@ func TestFindings(t *testing.T) {
 
 		"an add-on without cert-manager": {fields: "enable_cert_manager: false", findings: "blocker cert_manager_missing", says: "has none", stops: true},
 		"a chart without cert-manager":   {fields: byChart + "enable_cert_manager: false", findings: "warning certificate_not_renewed", says: "a year"},
-		"someone's CRDs alone":           {given: []given{withCertManager(plan.Owner{})}, findings: "blocker cert_manager_missing", says: "no controller", stops: true},
+		"someone's CRDs alone": {
+			given: []given{withCertManager(plan.Owner{})}, findings: "blocker cert_manager_missing", says: "no controller", stops: true,
+		},
 		"a cert-manager that is too old": {
 			fields: "cert_manager: {version: v1.8.2}", findings: "blocker chart_version_unfit", says: "v1.21.1, v1.20.3, v1.19.6.", stops: true,
 		},
-		"settings for someone's cert-manager": {fields: "cert_manager: {version: v1.21.1}", given: []given{theirCertManager}, findings: "warning field_ignored", says: "security"},
-		"a webhook on the kubelet's port":     {given: []given{theirCertManager, onFargate}, findings: "blocker cert_manager_port_clash", says: "10260", stops: true},
-		"an add-on, without the cluster":      {fields: "manage_kubernetes: false", findings: "warning check_skipped", says: "cert-manager"},
+		"settings for someone's cert-manager": {
+			fields: "cert_manager: {version: v1.21.1}", given: []given{theirCertManager}, findings: "warning field_ignored", says: "security",
+		},
+		"a webhook on the kubelet's port": {
+			given: []given{theirCertManager, onFargate}, findings: "blocker cert_manager_port_clash", says: "10260", stops: true,
+		},
+		"an add-on, without the cluster": {fields: "manage_kubernetes: false", findings: "warning check_skipped", says: "cert-manager"},
 
-		"collectors without an operator":   {fields: collectorsOnly, findings: "blocker operator_missing", says: "has none", stops: true},
-		"collectors for their operator":    {fields: collectorsOnly, given: []given{withOperator()}},
-		"dropping its own operator":        {fields: collectorsOnly, given: []given{withOperator(), recorded(addonKey)}, findings: "blocker operator_missing", says: "Keep it", stops: true},
+		"collectors without an operator": {fields: collectorsOnly, findings: "blocker operator_missing", says: "has none", stops: true},
+		"collectors for their operator":  {fields: collectorsOnly, given: []given{withOperator()}},
+		"dropping its own operator": {
+			fields: collectorsOnly, given: []given{withOperator(), recorded(addonKey)}, findings: "blocker operator_missing", says: "Keep it", stops: true,
+		},
 		"a CRD that is being deleted":      {given: []given{withOperator(deleted)}, findings: "blocker operator_missing", says: "kubectl patch", stops: true},
 		"from the chart to the add-on":     {given: []given{recorded(chartKey)}, findings: "blocker operator_conflict", says: "the other way", stops: true},
 		"an add-on over what is in Git":    {given: []given{withOperator(inGit)}, findings: "blocker gitops_managed", says: "Argo CD", stops: true},
@@ -75,25 +83,37 @@ func TestFindings(t *testing.T) {
 		"an add-on over a leftover CRD":    {given: []given{addonCRDAlone}},
 		"a chart over their operator":      {fields: byChart, given: []given{withOperator()}, findings: "blocker operator_conflict", stops: true},
 		"a chart that adopts theirs":       {fields: byChart, given: []given{withOperator(), adopting}},
-		"a chart that adopts an add-on's":  {fields: byChart, given: []given{withOperator(fromAddon), adopting}, findings: "blocker operator_conflict", stops: true},
-		"a chart over its own":             {fields: byChart, given: []given{withOperator(ours), recorded(chartKey)}},
+		"a chart that adopts an add-on's": {
+			fields: byChart, given: []given{withOperator(fromAddon), adopting}, findings: "blocker operator_conflict", stops: true,
+		},
+		"a chart over its own": {fields: byChart, given: []given{withOperator(ours), recorded(chartKey)}},
 		"no chart for the cluster": {
 			fields: byChart, given: []given{func(r *request) { r.facts.operatorCharts = []helm.Version{{Version: "1.0.0", KubeVersion: ">=1.99"}} }},
 			findings: "blocker chart_version_unfit", stops: true,
 		},
 
-		"no add-on in the region": {given: []given{func(r *request) { r.facts.addonVersions = eks.Offer{} }}, findings: "blocker addon_unavailable", stops: true},
+		"no add-on in the region": {
+			given: []given{func(r *request) { r.facts.addonVersions = eks.Offer{} }}, findings: "blocker addon_unavailable", stops: true,
+		},
 		"an add-on that is too old": {
-			fields: "addon_config: {addon_version: " + oldAddon + "}", findings: "blocker addon_unavailable", says: newestAddon + ", " + defaultAddon, stops: true,
+			fields:   "addon_config: {addon_version: " + oldAddon + "}",
+			findings: "blocker addon_unavailable", says: newestAddon + ", " + defaultAddon, stops: true,
 		},
-		"a missing role": {fields: `addon_config: {service_account_role_arn: "arn:aws:iam::123456789012:role/a"}`, findings: "blocker role_not_found", stops: true},
+		"a missing role": {
+			fields: `addon_config: {service_account_role_arn: "arn:aws:iam::123456789012:role/a"}`, findings: "blocker role_not_found", stops: true,
+		},
 		"values that run other code": {
-			fields: "addon_config: {configuration_values: {manager: {image: a}, collector: {}}}", findings: "warning values_change_image, warning values_add_objects",
+			fields:   "addon_config: {configuration_values: {manager: {image: a}, collector: {}}}",
+			findings: "warning values_change_image, warning values_add_objects",
 		},
-		"values that pass a role": {fields: "addon_config: {configuration_values: {eks.amazonaws.com/role-arn: a}}", findings: "blocker values_pass_role", stops: true},
+		"values that pass a role": {
+			fields: "addon_config: {configuration_values: {eks.amazonaws.com/role-arn: a}}", findings: "blocker values_pass_role", stops: true,
+		},
 
-		"Pod Identity on Fargate":          {given: []given{onFargate, noNodes}, findings: "blocker pod_identity_on_fargate", says: "irsa"},
-		"logs on Fargate":                  {fields: "collectors: {logs: {}, identity: irsa}", given: []given{onFargate}, findings: "warning fargate_logs_missed"},
+		"Pod Identity on Fargate": {given: []given{onFargate, noNodes}, findings: "blocker pod_identity_on_fargate", says: "irsa"},
+		"logs on Fargate": {
+			fields: "collectors: {logs: {}, identity: irsa}", given: []given{onFargate}, findings: "warning fargate_logs_missed",
+		},
 		"a workspace":                      {fields: workspace("aws:aps:eu-west-1:123456789012"), findings: "info workspace_unchecked"},
 		"a workspace in another account":   {fields: workspace("aws:aps:us-west-2:210987654321"), findings: "warning workspace_policy_needed"},
 		"a workspace in another partition": {fields: workspace("aws-cn:aps:cn-north-1:123456789012"), findings: "blocker arn_elsewhere"},
@@ -141,14 +161,17 @@ func TestVersions(t *testing.T) {
 	}{
 		"the newest add-on at first": {operator: newestAddon, collector: "v0.48.0"},
 		"the last add-on after that": {given: []given{lastPins(plan.Pins{addonPin: defaultAddon})}, operator: defaultAddon, collector: "v0.46.0"},
-		"the most recent":            {fields: "addon_config: {most_recent: true}", given: []given{lastPins(plan.Pins{addonPin: defaultAddon})}, operator: newestAddon, collector: "v0.48.0"},
-		"EKS's default":              {fields: "addon_config: {most_recent: false}", operator: defaultAddon, collector: "v0.46.0"},
-		"the spec's add-on":          {fields: "addon_config: {addon_version: " + defaultAddon + "}", operator: defaultAddon, collector: "v0.46.0"},
-		"an adopted add-on":          {given: []given{adopting, installed}, operator: "v0.117.0-eksbuild.1", collector: "v0.43.3"},
-		"the newest chart":           {fields: byChart, operator: "0.122.0", collector: "v0.48.0"},
-		"the spec's chart":           {fields: byChart + "helm_config: {version: 0.93.0}", operator: "0.93.0", collector: "v0.45.1"},
-		"a range to hand over":       {fields: handedOver, operator: "0.122.x", collector: "v0.48.0"},
-		"a handover of what runs":    {fields: handedOver, given: []given{lastChart}, operator: "0.93.0", collector: "v0.45.1"},
+		"the most recent": {
+			fields: "addon_config: {most_recent: true}", given: []given{lastPins(plan.Pins{addonPin: defaultAddon})}, operator: newestAddon,
+			collector: "v0.48.0",
+		},
+		"EKS's default":           {fields: "addon_config: {most_recent: false}", operator: defaultAddon, collector: "v0.46.0"},
+		"the spec's add-on":       {fields: "addon_config: {addon_version: " + defaultAddon + "}", operator: defaultAddon, collector: "v0.46.0"},
+		"an adopted add-on":       {given: []given{adopting, installed}, operator: "v0.117.0-eksbuild.1", collector: "v0.43.3"},
+		"the newest chart":        {fields: byChart, operator: "0.122.0", collector: "v0.48.0"},
+		"the spec's chart":        {fields: byChart + "helm_config: {version: 0.93.0}", operator: "0.93.0", collector: "v0.45.1"},
+		"a range to hand over":    {fields: handedOver, operator: "0.122.x", collector: "v0.48.0"},
+		"a handover of what runs": {fields: handedOver, given: []given{lastChart}, operator: "0.93.0", collector: "v0.45.1"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			desired := buildWith(t, "collectors: {traces: {}}, "+c.fields, c.given...)
@@ -215,12 +238,14 @@ func TestReadiness(t *testing.T) {
 		return fmt.Sprint(why, "|", err)
 	}
 	for name, c := range map[string]struct{ got, want string }{
-		"no workload":            {whyWorkloadIsBehind(ref, nil, "new"), "the operator has yet to make DaemonSet otel/adot-logs-collector"},
-		"an old workload":        {whyWorkloadIsBehind(ref, at("old"), "new"), "the operator has yet to update DaemonSet otel/adot-logs-collector"},
-		"a current workload":     {whyWorkloadIsBehind(ref, at("new"), "new"), ""},
-		"no operator":            {whyOperatorIsOff(nil), "no Deployment of the operator is to be found"},
-		"an operator":            {whyOperatorIsOff(runningOperator().deployments), ""},
-		"an operator of 0 pods":  {whyOperatorIsOff(runningOperator(scaledDown).deployments), "Deployment " + addonNamespace + "/" + operatorName + " is scaled to zero"},
+		"no workload":        {whyWorkloadIsBehind(ref, nil, "new"), "the operator has yet to make DaemonSet otel/adot-logs-collector"},
+		"an old workload":    {whyWorkloadIsBehind(ref, at("old"), "new"), "the operator has yet to update DaemonSet otel/adot-logs-collector"},
+		"a current workload": {whyWorkloadIsBehind(ref, at("new"), "new"), ""},
+		"no operator":        {whyOperatorIsOff(nil), "no Deployment of the operator is to be found"},
+		"an operator":        {whyOperatorIsOff(runningOperator().deployments), ""},
+		"an operator of 0 pods": {
+			whyOperatorIsOff(runningOperator(scaledDown).deployments), "Deployment " + addonNamespace + "/" + operatorName + " is scaled to zero",
+		},
 		"a webhook that refuses": {webhook(apierrors.NewBadRequest("no")), "|<nil>"},
 		"a silent webhook": {
 			webhook(apierrors.NewServiceUnavailable("failed calling webhook")), "cert-manager's webhook does not answer yet: failed calling webhook|<nil>",

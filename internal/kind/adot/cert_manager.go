@@ -90,7 +90,8 @@ func checkCertManager(r request) []plan.Finding {
 	case !r.spec.Manage && r.spec.usesAddon():
 		return []plan.Finding{
 			plan.Skipped("manage_kubernetes", "for cert-manager, nor for another operator", kit.NotLookingInside).
-				WithRemedy("Have cert-manager running, and no other operator, before this is approved. Otherwise the add-on fails, and a retry goes on from there."),
+				WithRemedy("Have cert-manager running, and no other operator, before this is approved. " +
+					"Otherwise the add-on fails, and a retry goes on from there."),
 		}
 	case !r.spec.Manage || !r.spec.installsOperator():
 		return nil

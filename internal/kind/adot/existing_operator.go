@@ -47,7 +47,8 @@ func isFromAddon(object metav1.Object) bool {
 }
 
 // finalizerRemedy takes a collector's namespace and name.
-const finalizerRemedy = `Get the operator running again, or free each collector: kubectl patch otelcol -n %s %s --type=merge -p '{"metadata":{"finalizers":null}}'`
+const finalizerRemedy = `Get the operator running again, or free each collector: ` +
+	`kubectl patch otelcol -n %s %s --type=merge -p '{"metadata":{"finalizers":null}}'`
 
 // checkOperator finds where the spec does not fit the operator that is there, or that is on record.
 func checkOperator(r request) []plan.Finding {
@@ -57,12 +58,14 @@ func checkOperator(r request) []plan.Finding {
 	case !r.spec.Manage:
 	case found.crd != nil && found.crd.GetDeletionTimestamp() != nil:
 		return []plan.Finding{
-			plan.Blocker("operator_missing", found.crd.GetName(), "The operator's CRD is being deleted, and waits for collectors whose finalizers no operator will remove.").
+			plan.Blocker("operator_missing", found.crd.GetName(),
+				"The operator's CRD is being deleted, and waits for collectors whose finalizers no operator will remove.").
 				WithRemedy(finalizerRemedy, "NAMESPACE", "NAME"),
 		}
 	case !r.spec.installsOperator() && hasOwn:
 		return []plan.Finding{
-			plan.Blocker("operator_missing", operatorName, "The collectors need the operator that this enablement has installed.").WithRemedy("Keep it in the spec."),
+			plan.Blocker("operator_missing", operatorName, "The collectors need the operator that this enablement has installed.").
+				WithRemedy("Keep it in the spec."),
 		}
 	case !r.spec.installsOperator() && found.crd == nil:
 		return []plan.Finding{
@@ -71,7 +74,8 @@ func checkOperator(r request) []plan.Finding {
 		}
 	case hasOwn && own.Key != operatorKey(r.spec):
 		return []plan.Finding{
-			plan.Blocker("operator_conflict", operatorName, "This enablement has installed the operator the other way (add-on or chart), or in another namespace.").
+			plan.Blocker("operator_conflict", operatorName,
+				"This enablement has installed the operator the other way (add-on or chart), or in another namespace.").
 				WithRemedy("Remove the enablement, then ask again. Its collectors stop in between."),
 		}
 	case r.spec.usesAddon():

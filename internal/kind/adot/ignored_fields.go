@@ -5,7 +5,10 @@ import "github.com/fitout-eks/fitout/internal/kind/kit"
 // ignoredFields says which fields of the spec have no effect.
 func ignoredFields(s spec, hasCertManager bool) []kit.Ignored {
 	return []kit.Ignored{
-		{Fields: []string{"enable_cert_manager"}, When: !s.installsOperator(), Why: "Fitout installs no operator, which is what needs cert-manager", Harmless: true},
+		{
+			Fields: []string{"enable_cert_manager"}, When: !s.installsOperator(), Why: "Fitout installs no operator, which is what needs cert-manager",
+			Harmless: true,
+		},
 		{Fields: []string{"cert_manager"}, When: !s.installsOperator(), Why: "Fitout installs no operator, which is what needs cert-manager"},
 		{Fields: []string{"cert_manager"}, When: !hasCertManager, Why: "enable_cert_manager is false"},
 		{Fields: []string{"collectors.identity", "collectors.version"}, When: !s.Collectors.any(), Why: "the spec has no collector"},

@@ -75,7 +75,8 @@ func (e *Enablement) chain(resources []plan.Resource) builder {
 	return func(plan.Pins, plan.Run) (desired plan.DesiredState, _ error) {
 		var needs []plan.Key
 		for _, wanted := range resources {
-			desired.Resources = append(desired.Resources, plan.DesiredResource{Resource: wanted, Purpose: "thing", Sharing: e.Sharing, Needs: slices.Clone(needs)})
+			desired.Resources = append(desired.Resources,
+				plan.DesiredResource{Resource: wanted, Purpose: "thing", Sharing: e.Sharing, Needs: slices.Clone(needs)})
 			needs = append(needs, wanted.Key())
 		}
 		return desired, nil

@@ -4,11 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
-	"sigs.k8s.io/yaml"
-
-	"github.com/fitout-eks/fitout/internal/cloud"
-	"github.com/fitout-eks/fitout/internal/kind"
+	bt "github.com/fitout-eks/fitout/internal/kind/kindtest/buildtest"
 	"github.com/fitout-eks/fitout/internal/resource/tagset"
 )
 
@@ -20,7 +16,7 @@ func TestCheckStatementEffects(t *testing.T) {
 		never     = "statement_no_effect"
 		partly    = "condition_key_missing"
 	)
-	in := kind.Input{AWS: cloud.Target{Cluster: "orders"}, Cluster: &ekstypes.Cluster{Identity: &ekstypes.Identity{Oidc: &ekstypes.OIDC{Issuer: new("https://" + issuer)}}}}
+	in := bt.Input(t)
 	when := func(effect, test, key, value string) string {
 		return `{effect: ` + effect + `, ` + send + `, conditions: [{test: "` + test + `", variable: "` + key + `", values: ["` + value + `"]}]}`
 	}
@@ -57,20 +53,19 @@ func TestCheckStatementEffects(t *testing.T) {
 		"objects by a wildcard":            {reads(`"arn:aws:s3:::data*"`), "", ""},
 		"a list of objects":                {`{actions: ["s3:ListBucket"], resources: ["arn:aws:s3:::data/*"]}`, never, never},
 	} {
-		var statements []Statement
-		if err := yaml.UnmarshalStrict([]byte("["+c.statements+"]"), &statements); err != nil {
-			t.Fatalf("%s: %v", name, err)
-		}
-		for byIRSA, want := range map[bool]string{false: c.podIdentity, true: c.irsa} {
-			users := RoleUsers{ByPodIdentity: !byIRSA, ByIRSA: byIRSA, Namespace: "shop", ServiceAccount: "app", Tags: tagset.Tags{"Team": "shop"}}
-			findings := CheckStatementEffects(in, "statements", statements, users)
-			var codes []string
-			for _, finding := range findings {
-				codes = append(codes, finding.Code)
+		t.Run(name, func(t *testing.T) {
+			statements := *bt.Parse[[]Statement](t, "["+c.statements+"]")
+			for byIRSA, want := range map[bool]string{false: c.podIdentity, true: c.irsa} {
+				users := RoleUsers{ByPodIdentity: !byIRSA, ByIRSA: byIRSA, Namespace: "shop", ServiceAccount: "app", Tags: tagset.Tags{"Team": "shop"}}
+				findings := CheckStatementEffects(in, "statements", statements, users)
+				var codes []string
+				for _, finding := range findings {
+					codes = append(codes, finding.Code)
+				}
+				if strings.Join(codes, " ") != want {
+					t.Errorf("by IRSA %t: got %v, want %q", byIRSA, findings, want)
+				}
 			}
-			if strings.Join(codes, " ") != want {
-				t.Errorf("%s, by IRSA %t: got %v, want %q", name, byIRSA, findings, want)
-			}
-		}
+		})
 	}
 }

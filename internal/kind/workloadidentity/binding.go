@@ -51,7 +51,8 @@ func wantAssociation(b *kit.Builder, id identity) {
 		b.Report(plan.Info("service_account_missing", subject, "The service account %s does not exist yet. Its pods get the role once it does.", subject).
 			WithRemedy("If you expected it to be there, check the names."))
 	case found.annotatedRole() != "" && !id.isAnnotated():
-		b.Report(plan.Warning("irsa_overridden", subject, "The service account has the role %s by IRSA. New pods get this one in its place.", found.annotatedRole()).
+		b.Report(plan.Warning("irsa_overridden", subject,
+			"The service account has the role %s by IRSA. New pods get this one in its place.", found.annotatedRole()).
 			WithRemedy("Check that this role allows all that they need, and that their AWS SDK is from December 2023 or later."))
 	}
 }

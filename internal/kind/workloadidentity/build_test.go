@@ -93,25 +93,33 @@ func TestResources(t *testing.T) {
 		"IRSA before the service account": {
 			fields: "mode: irsa", given: []given{noServiceAccount}, keys: with(byIRSA, annotationKey, trialKey), findings: "info service_account_missing",
 		},
-		"IRSA that is handed over":          {fields: "mode: irsa, manage_kubernetes: false", given: []given{kubeUnread}, keys: byIRSA, findings: "info pods_unchecked"},
+		"IRSA that is handed over": {
+			fields: "mode: irsa, manage_kubernetes: false", given: []given{kubeUnread}, keys: byIRSA, findings: "info pods_unchecked",
+		},
 		"an annotation that a chart set":    {given: []given{annotated(roleARN)}, keys: with(byIRSA, trialKey)},
 		"an adopted annotation":             {given: []given{annotated(roleARN), adopting}, keys: with(byIRSA, annotationKey, trialKey)},
 		"an annotation in Git, not adopted": {given: []given{annotated(roleARN), adopting, accountInGit}, keys: with(byIRSA, trialKey)},
 
 		"pods that need a restart": {
-			given: []given{workload("web", ""), pod("bare", "")}, keys: with(byPodIdentity, trialKey), findings: "warning restart_needed", says: []string{"web-0", "bare"},
+			given: []given{workload("web", ""), pod("bare", "")}, keys: with(byPodIdentity, trialKey),
+			findings: "warning restart_needed", says: []string{"web-0", "bare"},
 		},
-		"a restart": {fields: restart, given: []given{workload("web", ""), workload("done", podIdentity)}, keys: with(byPodIdentity, trialKey, restartKey("web"))},
+		"a restart": {
+			fields: restart, given: []given{workload("web", ""), workload("done", podIdentity)}, keys: with(byPodIdentity, trialKey, restartKey("web")),
+		},
 		"an approved restart whose pods have the role by now": {
-			fields: restart, given: []given{workload("web", podIdentity), pinned(restartsPin, "StatefulSet/shop/web")}, keys: with(byPodIdentity, trialKey, restartKey("web")),
+			fields: restart, given: []given{workload("web", podIdentity), pinned(restartsPin, "StatefulSet/shop/web")},
+			keys: with(byPodIdentity, trialKey, restartKey("web")),
 		},
 		"a restart with a gap": {
 			fields: restart, given: []given{workload("db", "", oneReplica)},
 			keys: with(byPodIdentity, trialKey, restartKey("db")), findings: "warning restart_gap", says: []string{"StatefulSet shop/db", "one replica"},
 		},
 		"what Fitout cannot restart": {
-			fields: restart, given: []given{workload("manual", "", onDelete), workload("synced", "", inGit), pod("bare", "")}, keys: with(byPodIdentity, trialKey),
-			findings: "warning not_restarted, warning not_restarted, warning gitops_managed", says: []string{"OnDelete", "bare (a bare pod)", "Argo CD (application shop)"},
+			fields: restart, given: []given{workload("manual", "", onDelete), workload("synced", "", inGit), pod("bare", "")},
+			keys:     with(byPodIdentity, trialKey),
+			findings: "warning not_restarted, warning not_restarted, warning gitops_managed",
+			says:     []string{"OnDelete", "bare (a bare pod)", "Argo CD (application shop)"},
 		},
 		"one of two workloads on Windows": {
 			fields: restart + "mode: pod_identity", given: []given{workload("ledger", "", windows), workload("web", "")},
@@ -124,7 +132,8 @@ func TestResources(t *testing.T) {
 		},
 		"a move that a pod holds up": {
 			fields: "mode: pod_identity", given: []given{applied(irsa), pod("old", irsa)},
-			keys: with(byPodIdentity, annotationKey, trialKey), findings: "warning move_unfinished, warning restart_needed", says: []string{"rely on that: old"},
+			keys:     with(byPodIdentity, annotationKey, trialKey),
+			findings: "warning move_unfinished, warning restart_needed", says: []string{"rely on that: old"},
 		},
 		"a move that Git holds up": {
 			fields: "mode: pod_identity", given: []given{applied(irsa), annotated(roleARN), accountInGit},
@@ -196,13 +205,16 @@ func TestFindings(t *testing.T) {
 		says     []string
 	}{
 		"another service account's enablement": {
-			spec: `{namespace: bank, service_account: app}`, given: []given{applied(podIdentity)}, findings: "blocker name_in_use", says: []string{"shop/app", "bank-app"},
+			spec: `{namespace: bank, service_account: app}`, given: []given{applied(podIdentity)},
+			findings: "blocker name_in_use", says: []string{"shop/app", "bank-app"},
 		},
 		"someone else's association": {
-			spec: specWith("mode: pod_identity"), given: []given{theirAssociation}, findings: "blocker identity_taken", says: []string{otherRoleARN, "by Pod Identity"},
+			spec: specWith("mode: pod_identity"), given: []given{theirAssociation},
+			findings: "blocker identity_taken", says: []string{otherRoleARN, "by Pod Identity"},
 		},
 		"someone else's association, with IRSA": {
-			spec: specWith("mode: irsa"), given: []given{theirAssociation, adopting}, findings: "blocker identity_taken", says: []string{otherRoleARN, "by Pod Identity"},
+			spec: specWith("mode: irsa"), given: []given{theirAssociation, adopting},
+			findings: "blocker identity_taken", says: []string{otherRoleARN, "by Pod Identity"},
 		},
 		"Pod Identity on Fargate": {
 			spec: specWith("mode: pod_identity"), given: []given{onFargate}, findings: "blocker pod_identity_on_fargate", says: []string{"serverless"},
@@ -212,22 +224,27 @@ func TestFindings(t *testing.T) {
 		},
 		"IRSA with no namespace": {spec: specWith("mode: irsa"), given: []given{noNamespace}, findings: "blocker namespace_missing"},
 		"another name for the role": {
-			spec: `{namespace: shop, service_account: app}`, given: []given{applied(podIdentity)}, findings: "blocker immutable_field", says: []string{"role_name to shop-app"},
+			spec: `{namespace: shop, service_account: app}`, given: []given{applied(podIdentity)},
+			findings: "blocker immutable_field", says: []string{"role_name to shop-app"},
 		},
 		"a policy in another partition": {spec: specWith(`policies: ["arn:aws-cn:iam::aws:policy/ReadOnlyAccess"]`), findings: "blocker arn_elsewhere"},
 		"a policy in another account":   {spec: specWith(`policies: ["arn:aws:iam::210987654321:policy/a"]`), findings: "blocker arn_elsewhere"},
 		"the enablement's own policy": {
-			spec: specWith(`policies: ["arn:aws:iam::123456789012:policy/shop-app-statements"]`), given: []given{applied(podIdentity)}, findings: "blocker own_resource_named",
+			spec: specWith(`policies: ["arn:aws:iam::123456789012:policy/shop-app-statements"]`), given: []given{applied(podIdentity)},
+			findings: "blocker own_resource_named",
 		},
 		"a policy that the operator forbids": {
 			spec:  specWith(`policies: ["arn:aws:iam::aws:policy/ReadOnlyAccess"]`),
 			given: []given{func(s *scene) { s.IAM.AllowedPolicies = []string{} }}, findings: "blocker operator_rule",
 		},
-		"no permissions, for every pod": {spec: `{namespace: shop, service_account: default}`, findings: "warning no_permissions, warning default_service_account"},
-		"trust in any association":      {spec: specWith("trust_any_association: true"), findings: "warning wide_trust"},
-		"the same, with IRSA":           {spec: specWith("trust_any_association: true, mode: irsa"), findings: "warning field_ignored"},
+		"no permissions, for every pod": {
+			spec: `{namespace: shop, service_account: default}`, findings: "warning no_permissions, warning default_service_account",
+		},
+		"trust in any association": {spec: specWith("trust_any_association: true"), findings: "warning wide_trust"},
+		"the same, with IRSA":      {spec: specWith("trust_any_association: true, mode: irsa"), findings: "warning field_ignored"},
 		"a preset that is all denied": {
-			spec:     `{namespace: shop, service_account: app, preset: s3, s3: {buckets: [uploads]}, statements: [{effect: Deny, actions: ["s3:*"], resources: ["*"]}]}`,
+			spec: `{namespace: shop, service_account: app, preset: s3, s3: {buckets: [uploads]},
+				statements: [{effect: Deny, actions: ["s3:*"], resources: ["*"]}]}`,
 			findings: "warning statement_no_effect, info buckets_unchecked",
 		},
 
@@ -236,10 +253,14 @@ func TestFindings(t *testing.T) {
 			spec:     specWith(`preset: s3, s3: {buckets: [uploads], kms_key_arn: "` + elsewhere + `"}`),
 			findings: "warning key_policy_needed, info buckets_unchecked", says: []string{"another account or region", roleARN},
 		},
-		"a missing key":                 {spec: ebs(keyARN), given: key(keyFacts{problem: "does not exist"}), findings: "blocker key_unusable, info tagged_volumes_only"},
-		"a key of AWS":                  {spec: ebs(keyARN), given: key(keyFacts{awsManaged: true}), findings: "info tagged_volumes_only"},
-		"a key that admits the role":    {spec: ebs(keyARN), given: key(keyFacts{policy: admitting(roleARN)}), findings: "info tagged_volumes_only"},
-		"a key that admits the account": {spec: ebs(keyARN), given: key(keyFacts{policy: admitting("arn:aws:iam::123456789012:root")}), findings: "info tagged_volumes_only"},
+		"a missing key": {
+			spec: ebs(keyARN), given: key(keyFacts{problem: "does not exist"}), findings: "blocker key_unusable, info tagged_volumes_only",
+		},
+		"a key of AWS":               {spec: ebs(keyARN), given: key(keyFacts{awsManaged: true}), findings: "info tagged_volumes_only"},
+		"a key that admits the role": {spec: ebs(keyARN), given: key(keyFacts{policy: admitting(roleARN)}), findings: "info tagged_volumes_only"},
+		"a key that admits the account": {
+			spec: ebs(keyARN), given: key(keyFacts{policy: admitting("arn:aws:iam::123456789012:root")}), findings: "info tagged_volumes_only",
+		},
 		"a key for another role": {
 			spec: ebs(keyARN), given: key(keyFacts{policy: admitting(otherRoleARN)}),
 			findings: "warning key_policy_needed, info tagged_volumes_only", says: []string{"does not let the role in", "kms:CreateGrant"},
@@ -285,17 +306,22 @@ func TestRemoval(t *testing.T) {
 		findings, says  string
 		keepsAnnotation bool
 	}{
-		"nothing on record":              {given: []given{kubeUnread}},
-		"no pod":                         {given: []given{applied(irsa)}},
-		"a cluster that is gone":         {given: []given{applied(irsa), kubeUnread, func(s *scene) { s.Cluster = nil }}},
-		"a role that is gone":            {given: []given{applied(irsa), kubeUnread, func(s *scene) { s.role = iam.LiveRole{} }}},
-		"a pod with IRSA":                {given: []given{applied(irsa), pod("web", irsa)}, findings: "warning role_in_use", says: "with it: web"},
-		"a pod with Pod Identity":        {given: []given{applied(podIdentity), pod("web", podIdentity)}, findings: "warning role_in_use", says: "with it: web"},
+		"nothing on record":      {given: []given{kubeUnread}},
+		"no pod":                 {given: []given{applied(irsa)}},
+		"a cluster that is gone": {given: []given{applied(irsa), kubeUnread, func(s *scene) { s.Cluster = nil }}},
+		"a role that is gone":    {given: []given{applied(irsa), kubeUnread, func(s *scene) { s.role = iam.LiveRole{} }}},
+		"a pod with IRSA":        {given: []given{applied(irsa), pod("web", irsa)}, findings: "warning role_in_use", says: "with it: web"},
+		"a pod with Pod Identity": {
+			given: []given{applied(podIdentity), pod("web", podIdentity)}, findings: "warning role_in_use", says: "with it: web",
+		},
 		"a pod with another association": {given: []given{applied(irsa), pod("web", podIdentity)}},
-		"someone else's annotation":      {given: []given{applied(irsa), annotated(roleARN)}, findings: "warning role_in_use", says: "Someone else's annotation"},
-		"an unreachable cluster":         {given: []given{applied(irsa), kubeUnreachable}, findings: "warning check_skipped", says: "no route"},
+		"someone else's annotation": {
+			given: []given{applied(irsa), annotated(roleARN)}, findings: "warning role_in_use", says: "Someone else's annotation",
+		},
+		"an unreachable cluster": {given: []given{applied(irsa), kubeUnreachable}, findings: "warning check_skipped", says: "no route"},
 		"a cluster that is left alone": {
-			given: []given{applied(irsa), kubeUnread, givenSpec(`{"manage_kubernetes": false}`)}, findings: "warning check_skipped", says: "no annotation", keepsAnnotation: true,
+			given:    []given{applied(irsa), kubeUnread, givenSpec(`{"manage_kubernetes": false}`)},
+			findings: "warning check_skipped", says: "no annotation", keepsAnnotation: true,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

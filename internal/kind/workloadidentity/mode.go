@@ -96,7 +96,8 @@ func checkWindows(id identity) []plan.Finding {
 	if len(onWindows) == 0 {
 		return nil
 	}
-	finding := plan.Warning("pod_identity_on_windows", id.spec.subject(), "Pod Identity does not work on Windows, where these run: %s.", english.Some(onWindows)).
+	finding := plan.Warning("pod_identity_on_windows", id.spec.subject(),
+		"Pod Identity does not work on Windows, where these run: %s.", english.Some(onWindows)).
 		WithRemedy("Set mode to irsa.")
 	if all {
 		finding.Severity = plan.SeverityBlocker

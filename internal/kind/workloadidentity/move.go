@@ -39,7 +39,8 @@ func decideMove(b *kit.Builder, id identity) (finishes bool) {
 		return true
 	}
 	if why != "" {
-		b.Report(plan.Warning("move_unfinished", id.spec.subject(), "The role can still be assumed by %s, since %s.", old.title(), why).WithRemedy("%s", remedy))
+		b.Report(plan.Warning("move_unfinished", id.spec.subject(), "The role can still be assumed by %s, since %s.", old.title(), why).
+			WithRemedy("%s", remedy))
 	}
 	switch {
 	case old == podIdentity && id.facts.association != nil:

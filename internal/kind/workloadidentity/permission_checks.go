@@ -64,7 +64,8 @@ func checkStatements(id identity, preset []policydoc.Statement) []plan.Finding {
 	findings := kit.CheckStatementEffects(id.in, "statements", spec.Statements, users)
 	if kit.DeniesAll(id.in, preset, spec.Statements, users) {
 		findings = append(findings,
-			plan.Warning("statement_no_effect", "preset", "The preset %s never takes effect, since the spec's own Deny covers all that it allows.", spec.Preset).
+			plan.Warning("statement_no_effect", "preset",
+				"The preset %s never takes effect, since the spec's own Deny covers all that it allows.", spec.Preset).
 				WithRemedy("Narrow the Deny, or leave the preset out."))
 	}
 	return findings

@@ -79,7 +79,8 @@ func (r removal) checkUsers() (findings []plan.Finding) {
 	if pods := r.facts.kube.podNames(r.usesRole); pods != "" {
 		findings = append(findings,
 			plan.Warning("role_in_use", subject, "These pods use the role, and lose their access to AWS with it: %s.", pods).
-				WithRemedy("If they need it, stop them first, or move them to another service account. They fall back on their node's role only once restarted."))
+				WithRemedy("If they need it, stop them first, or move them to another service account. "+
+					"They fall back on their node's role only once restarted."))
 	}
 	if r.isAnnotated() && !r.ownsAnnotation() {
 		findings = append(findings,

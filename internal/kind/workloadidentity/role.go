@@ -40,7 +40,8 @@ func newRole(id identity) iam.Role {
 func checkRole(id identity) (findings []plan.Finding) {
 	if id.spec.TrustAny && id.mode == podIdentity {
 		findings = append(findings,
-			plan.Warning("wide_trust", "trust_any_association", "Any service account of any cluster that is associated with the role %s may assume it.", id.role.Name).
+			plan.Warning("wide_trust", "trust_any_association",
+				"Any service account of any cluster that is associated with the role %s may assume it.", id.role.Name).
 				WithRemedy("Leave trust_any_association out once no other association has the role."))
 	}
 	if live := aws.ToString(id.facts.role.RoleName); live != "" && live != id.role.Name {

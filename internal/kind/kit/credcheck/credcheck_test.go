@@ -8,20 +8,11 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
-	"sigs.k8s.io/yaml"
 
+	bt "github.com/fitout-eks/fitout/internal/kind/kindtest/buildtest"
 	"github.com/fitout-eks/fitout/internal/kind/kit/credcheck"
 	kuberesource "github.com/fitout-eks/fitout/internal/resource/kube"
 )
-
-func parse[Object any](t *testing.T, text string) *Object {
-	t.Helper()
-	var object Object
-	if err := yaml.UnmarshalStrict([]byte(text), &object); err != nil {
-		t.Fatal(err)
-	}
-	return &object
-}
 
 func TestCheck(t *testing.T) {
 	const proxy = `{name: HTTP_PROXY, value: "http://gate:3128"}`
@@ -48,6 +39,7 @@ func TestCheck(t *testing.T) {
 		"keys from a Secret": {container: "env: [{name: AWS_ACCESS_KEY_ID, valueFrom: {secretKeyRef: {name: aws, key: id}}}]", want: "warning static_keys"},
 		"an empty key":       {container: `env: [{name: AWS_ACCESS_KEY_ID, value: ""}]`},
 		"a profile":          {container: "env: [{name: AWS_PROFILE, value: shop}]", want: "warning other_credentials"},
+		"a mounted profile":  {container: "volumeMounts: [{name: aws, mountPath: /root/.aws/credentials}]", want: "warning other_credentials"},
 		"a token of its own": {container: "env: [{name: AWS_WEB_IDENTITY_TOKEN_FILE, value: /token}]", want: "warning other_credentials"},
 
 		"a container that EKS skips": {metadata: "annotations: {eks.amazonaws.com/skip-containers: app}", want: "warning credentials_not_injected"},
@@ -68,21 +60,22 @@ func TestCheck(t *testing.T) {
 		"a node of Auto Mode":           {node: "eks.amazonaws.com/compute-type: auto", agent: "nodeSelector: {pool: web}"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			pod := parse[corev1.PodTemplateSpec](t, fmt.Sprintf("{metadata: {%s}, spec: {containers: [{name: app, %s}]}}", c.metadata, c.container))
+			pod := bt.Parse[corev1.PodTemplateSpec](t, fmt.Sprintf("{metadata: {%s}, spec: {containers: [{name: app, %s}]}}", c.metadata, c.container))
 			facts := credcheck.Facts{
 				Credentials: kuberesource.PodCredentials{Namespace: "shop", ServiceAccount: "web", RoleARN: "role", ByIRSA: c.irsa}, IPv6: c.ipv6,
 				Workloads:  []credcheck.Workload{{Name: "Deployment shop/web", Pod: *pod, Nodes: []string{"one"}}},
 				ConfigMaps: map[string]map[string]string{"proxy": {"http_proxy": "http://gate:3128"}},
-				Nodes:      map[string]*corev1.Node{"one": parse[corev1.Node](t, "metadata: {labels: {"+c.node+"}}")},
+				Nodes:      map[string]*corev1.Node{"one": bt.Parse[corev1.Node](t, "metadata: {labels: {"+c.node+"}}")},
 			}
 			if c.egress != "" {
-				facts.NetworkPolicies = append(facts.NetworkPolicies, parse[networkingv1.NetworkPolicy](t, "spec: {policyTypes: [Egress], egress: "+c.egress+"}"))
+				facts.NetworkPolicies = append(facts.NetworkPolicies,
+					bt.Parse[networkingv1.NetworkPolicy](t, "spec: {policyTypes: [Egress], egress: "+c.egress+"}"))
 			}
 			if c.agent != "" {
-				facts.Agents = append(facts.Agents, parse[appsv1.DaemonSet](t, "spec: {template: {spec: {"+c.agent+"}}}"))
+				facts.Agents = append(facts.Agents, bt.Parse[appsv1.DaemonSet](t, "spec: {template: {spec: {"+c.agent+"}}}"))
 			}
 			if c.audience != "" {
-				facts.Account = parse[corev1.ServiceAccount](t, "metadata: {annotations: {eks.amazonaws.com/audience: "+c.audience+"}}")
+				facts.Account = bt.Parse[corev1.ServiceAccount](t, "metadata: {annotations: {eks.amazonaws.com/audience: "+c.audience+"}}")
 			}
 			var got []string
 			for _, finding := range facts.Check() {
@@ -94,6 +87,65 @@ func TestCheck(t *testing.T) {
 			if strings.Join(got, ", ") != c.want {
 				t.Errorf("got %v, want %q", facts.Check(), c.want)
 			}
+		})
+	}
+}
+
+func TestWorkloads(t *testing.T) {
+	const (
+		ofWeb   = "labels: {app: web, pod-template-hash: abc}, ownerReferences: [{controller: true, kind: ReplicaSet, name: web-abc}], "
+		earlier = `creationTimestamp: "2026-01-01T00:00:00Z"`
+		later   = `creationTimestamp: "2026-01-02T00:00:00Z"`
+	)
+	web := []*kuberesource.Roller{bt.Parse[kuberesource.Roller](t, `{kind: Deployment, metadata: {namespace: shop, name: web},
+		spec: {selector: {matchLabels: {app: web}}, template: {spec: {containers: [{image: template}]}}}}`)}
+	pod := func(name, metadata string) *corev1.Pod {
+		return bt.Parse[corev1.Pod](t,
+			fmt.Sprintf("{metadata: {namespace: shop, name: %s, %s}, spec: {nodeName: %[1]s, containers: [{image: %[1]s}]}}", name, metadata))
+	}
+	for name, c := range map[string]struct {
+		controllers []*kuberesource.Roller
+		pods        []*corev1.Pod
+		// want has each workload's name, image and nodes.
+		want []string
+	}{
+		"a controller with no pod": {web, nil, []string{"Deployment shop/web template []"}},
+		"the newest pod stands for all": {
+			web, []*corev1.Pod{pod("new", ofWeb+later), pod("old", ofWeb+earlier)}, []string{"Deployment shop/web new [old new]"},
+		},
+		"an unknown Deployment's pod": {nil, []*corev1.Pod{pod("one", ofWeb)}, []string{"Deployment shop/web one [one]"}},
+		"a bare pod":                  {nil, []*corev1.Pod{pod("bare", "")}, []string{"Pod shop/bare bare [bare]"}},
+		"a pod that is being deleted": {nil, []*corev1.Pod{pod("gone", `deletionTimestamp: "2026-01-01T00:00:00Z"`)}, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var got []string
+			for _, w := range credcheck.Workloads(c.controllers, c.pods) {
+				got = append(got, fmt.Sprint(w.Name, " ", w.Pod.Spec.Containers[0].Image, " ", w.Nodes))
+			}
+			bt.Equal(t, "the workloads", got, c.want)
+		})
+	}
+}
+
+func TestVariablesOf(t *testing.T) {
+	configMaps := map[string]map[string]string{"settings": {"A": "one"}}
+	for name, c := range map[string]struct {
+		container  string
+		want       map[string]string
+		configMaps []string
+	}{
+		"all of a ConfigMap": {"envFrom: [{prefix: X_, configMapRef: {name: settings}}]", map[string]string{"X_A": "one"}, []string{"settings"}},
+		"a key of one": {
+			"env: [{name: B, valueFrom: {configMapKeyRef: {name: settings, key: A}}}]", map[string]string{"B": "one"}, []string{"settings"},
+		},
+		"a key that it lacks": {"env: [{name: B, valueFrom: {configMapKeyRef: {name: settings, key: C}}}]", nil, []string{"settings"}},
+		"a Secret":            {"env: [{name: B, valueFrom: {secretKeyRef: {name: s, key: A}}}]", map[string]string{"B": ""}, nil},
+		"references":          {`env: [{name: A, value: a}, {name: B, value: "$(A) $$(A) $(C)"}]`, map[string]string{"A": "a", "B": "a $(A) $(C)"}, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			container := *bt.Parse[corev1.Container](t, c.container)
+			bt.Equal(t, "the variables", credcheck.VariablesOf(container, configMaps), c.want)
+			bt.Equal(t, "the ConfigMaps", credcheck.ConfigMapsOf(container), c.configMaps)
 		})
 	}
 }

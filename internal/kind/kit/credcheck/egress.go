@@ -26,7 +26,8 @@ func (f Facts) checkEgress(w Workload) []plan.Finding {
 	denied := func(what string) []plan.Finding {
 		return []plan.Finding{
 			plan.Warning("egress_denied", w.Name,
-				"Where NetworkPolicies are enforced, %s gets no credentials: those that select it (%s) allow no egress to %s.", w.Name, english.Some(names), what).
+				"Where NetworkPolicies are enforced, %s gets no credentials: those that select it (%s) allow no egress to %s.",
+				w.Name, english.Some(names), what).
 				WithRemedy("Add a rule for that, unless a policy of the CNI's own kind allows it."),
 		}
 	}
