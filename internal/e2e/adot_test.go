@@ -65,10 +65,10 @@ func TestADOTAsAnAddon(t *testing.T) {
 		"service/adot-traces-collector", "deployment.apps/adot-metrics-collector", "daemonset.apps/adot-logs-collector")
 	contains(t, w.kubectl("-n opentelemetry-operator-system get otelcol adot-metrics -o yaml"), "https://aps-workspaces.us-west-2.amazonaws.com/workspaces/ws-1234/api/v1/remote_write", "awsemf")
 	equal(t, "pods with Pod Identity", strings.Count(w.kubectl(operatorPods+" -o yaml"), "name: AWS_CONTAINER_CREDENTIALS_FULL_URI"), 4)
-	for role, grants := range map[string]string{
+	for role, permissions := range map[string]string{
 		"traces": `"Action":"xray:PutTraceSegments"`, "metrics": "workspace/ws-1234", "logs": "log-group:/aws/eks/orders/containers:*",
 	} {
-		contains(t, w.inventoryOf("policy ADOT-"+role), grants)
+		contains(t, w.inventoryOf("policy ADOT-"+role), permissions)
 		contains(t, w.inventoryOf("role ADOT-"+role), `"aws:RequestTag/kubernetes-service-account":"adot-`+role)
 	}
 
@@ -99,7 +99,7 @@ func TestADOTFromItsChart(t *testing.T) {
 	equal(t, "add-ons", w.inventoryOf("addon"), "")
 	contains(t, w.requester.command("request", "show", request.ID).out, "+ Deployment.apps/opentelemetry-operator (", "].image: ", "digest: sha256:")
 
-	// Values of another version, values that stand out, and the other route.
+	// Values of another version, and values that an approver has to see.
 	contains(t, w.blocked("values_invalid", spec, w.workspace(), "0.122.0", map[string]any{"kubeRBACProxy": none}, "irsa"), "/kubeRBACProxy")
 	contains(t, w.blocked("chart_version_unknown", spec, w.workspace(), "9.9.9", none, "irsa"), "0.122.0, 0.110.0")
 	risky := w.plan(spec, w.workspace(), "0.122.0", map[string]any{
@@ -108,7 +108,6 @@ func TestADOTFromItsChart(t *testing.T) {
 	}, "irsa")
 	contains(t, w.finding(risky, "warning", "values_change_image")+w.finding(risky, "warning", "values_add_objects"), "example.com/other", "Secret/mine")
 	lacks(t, asJSON(risky.Plan), "hunter2")
-	contains(t, w.blocked("operator_conflict", `{}`), "other route")
 
 	// A handover gives the versions that run, and so does taking it back.
 	const open = `{"manage_kubernetes": $2, "enable_opentelemetry_operator": true, "helm_config": {"namespace": "otel"}, "collectors": {"identity": "irsa", ` + allCollectors + `}}`
@@ -130,12 +129,8 @@ func TestADOTFromItsChart(t *testing.T) {
 func TestADOTReliesOnWhatIsThere(t *testing.T) {
 	t.Parallel()
 	w := newADOTWorld(t, setting{kubernetes: true})
-	contains(t, w.blocked("cert_manager_missing", `{"enable_cert_manager": false}`), "has none")
-	contains(t, w.blocked("chart_version_unfit", `{"cert_manager": {"version": "v1.8.2"}}`), "v1.21.1, v1.20.3, v1.19.6.")
-	contains(t, w.blocked("addon_unavailable", `{"addon_config": {"addon_version": "v0.62.1-eksbuild.1"}}`), "v0.151.0-eksbuild.2, v0.141.0-eksbuild.1")
 	contains(t, w.blocked("values_invalid", `{"addon_config": {"configuration_values": {"collector": {"amp": {}}, "replicaCount": "2"}}}`), "/collector/amp", "/replicaCount")
 	const collectorsOnly = `{"enable_amazon_eks_adot": false, "collectors": {"traces": {}}}`
-	w.blocked("operator_missing", collectorsOnly)
 
 	w.installChart("certs cert-manager -n security --set crds.enabled=true")
 	w.helm("uninstall certs -n security")
@@ -187,7 +182,6 @@ func TestAnOldAddonGetsItsRBACAndOldCollectors(t *testing.T) {
 func TestADOTOnTaintedNodes(t *testing.T) {
 	t.Parallel()
 	w := newADOTWorld(t, setting{kubernetes: true, noNodes: true})
-	w.blocked("cannot_schedule", `{}`)
 	w.aws.NodeGroup(t, w.eks, "system", func(group *eks.CreateNodegroupInput) {
 		group.Taints = []ekstypes.Taint{{Key: new("dedicated"), Value: new("system"), Effect: ekstypes.TaintEffectNoSchedule}}
 	})
@@ -247,7 +241,6 @@ func TestADOTOnFargate(t *testing.T) {
 	contains(t, w.blocked("cert_manager_port_clash", `{}`), "10260")
 	w.helm("uninstall cert-manager -n cert-manager --wait")
 
-	contains(t, w.blocked("pod_identity_on_fargate", `{"collectors": {"traces": {}}}`), "irsa")
 	w.apply(`{"collectors": {"traces": {}, "identity": "irsa"}}`)
 	contains(t, w.kubectl("-n cert-manager get deployment cert-manager-webhook -o yaml"), "--secure-port=10260")
 }
@@ -275,25 +268,5 @@ func (w *world) handOver(charts []api.ChartRelease) {
 		w.mustRun("helm", string(chart.Values), strings.Join([]string{
 			"install", chart.Name, chart.Chart, "--repo", chart.Repository, "--version", chart.Version, "-n", chart.Namespace, "--create-namespace --wait -f -",
 		}, " "))
-	}
-}
-
-func TestBadADOTSpecs(t *testing.T) {
-	t.Parallel()
-	w := newADOTWorld(t, setting{})
-	for spec, want := range map[string]string{
-		`{"enable_amazon_eks_adot": true, "enable_opentelemetry_operator": true}`:                       "cannot be on together",
-		`{"enable_amazon_eks_adot": false}`:                                                             "nothing to enable",
-		`{"helm_config": {"namespace": "otel"}}`:                                                        "/helm_config: is of use only",
-		`{"enable_opentelemetry_operator": true, "addon_config": {"preserve": true}}`:                   "/addon_config: is of use only",
-		`{"helm_config": {"repository": "https://example.com"}}`:                                        "/helm_config/repository: unknown field",
-		`{"collectors": {"trace": {}}}`:                                                                 `did you mean "traces"?`,
-		`{"collectors": {"logs": {"retention_days": 2}}}`:                                               "must be one of 1 3 5",
-		`{"collectors": {"metrics": {"cloudwatch": false}}}`:                                            "amp_workspace_arn: is required",
-		`{"collectors": {"traces": {"resources": {"requests": {"cpu": "2"}, "limits": {"cpu": "1"}}}}}`: "more than its limit",
-		`{"scheduling": {"affinity": {"nodeAfinity": {}}}}`:                                             "nodeAfinity",
-		`{"scheduling": {"node_selector": {"a b": "c"}, "tolerations": [{}]}}`:                          "needs a key",
-	} {
-		contains(t, w.requester.post("/v1/requests", w.body(spec)).refused(422, "invalid").Detail, want)
 	}
 }

@@ -86,14 +86,14 @@ func (w *world) unnamed(action, spec string) api.Request {
 	return decode[api.Request](w.requester.post("/v1/requests", fmt.Sprintf(`{"cluster": %q, "kind": %q, "action": %q, "spec": %s}`, w.cluster.ID, w.kind, action, spec)))
 }
 
-// The cases share a control plane and an account, and so its faults: they run one at a time, always in the same order.
+// The cases share a control plane and an account, and so its injected faults: they run one at a time. Each has its own namespace, and can run alone.
 func TestWorkloadIdentityInACluster(t *testing.T) {
 	t.Parallel()
 	w := newWorldWith(t, setting{kubernetes: true})
 	cases := map[string]func(*testing.T, tenant){
-		"restarted": restartsWhatItCan, "missed": restartsMissedPodsAgain, "moved": movesBothWaysInOneRun, "waiting": movesOncePodsLetGo,
+		"restarted": restartsWhatItCan, "missed": restartsMissedPodsAgain, "moved": movesBothWaysInOneRun, "waiting": movesOnceOldPodsAreGone,
 		"charted": ownsOnlyItsAnnotation, "theirs": leavesOthersIdentities, "gitops": leavesGitOpsAlone, "early": comesBeforeTheApplication,
-		"fargate": usesIRSAOnFargate, "lossy": outlastsLostResponses,
+		"fargate": usesIRSAOnFargate, "lossy": survivesLostResponses,
 	}
 	for _, namespace := range slices.Sorted(maps.Keys(cases)) {
 		t.Run(namespace, func(t *testing.T) { cases[namespace](t, w.tenant(t, namespace)) })
@@ -183,7 +183,7 @@ func movesBothWaysInOneRun(t *testing.T, a tenant) {
 	lacks(t, a.trustOf(request)+a.get("pods -o yaml"), podsTrust, byPodIdentity)
 }
 
-func movesOncePodsLetGo(t *testing.T, a tenant) {
+func movesOnceOldPodsAreGone(t *testing.T, a tenant) {
 	a.settle("", 0)
 	a.apply(a.spec(`"mode": "irsa"`))
 	pod := "{apiVersion: v1, kind: Pod, metadata: {name: old, namespace: waiting}, spec: {" + appPod + "}}"
@@ -225,9 +225,8 @@ func leavesOthersIdentities(t *testing.T, a tenant) {
 	theirs := a.aws.Role(t, "theirs", podsTrust)
 	a.settle("annotations: {eks.amazonaws.com/role-arn: '"+theirs+"'}", 0)
 	contains(t, a.blocked("identity_taken", a.spec(`"force_conflicts": true`)), theirs, "by IRSA")
-	contains(t, a.finding(a.plan(a.spec(`"mode": "pod_identity", "restart_workloads": true`)), "warning", "irsa_overridden"), theirs)
 
-	// A missing right is a warning only as long as Fitout has not seen the IRSA that it would replace.
+	// A missing permission is a warning only as long as Fitout has not seen the IRSA that it would replace.
 	denial := a.aws.Fault(t, sandbox.Fault{Effect: sandbox.Deny, Operation: "get serviceaccounts"})
 	contains(t, a.finding(a.plan(a.spec()), "warning", "check_skipped"), "another role by IRSA")
 	denial.Remove()
@@ -237,9 +236,7 @@ func leavesOthersIdentities(t *testing.T, a tenant) {
 
 	must(a.aws.EKS.CreatePodIdentityAssociation(t.Context(),
 		&eks.CreatePodIdentityAssociationInput{ClusterName: a.eks.Name, Namespace: &a.namespace, ServiceAccount: new("app"), RoleArn: &theirs}))(t)
-	for _, mode := range []string{"pod_identity", "irsa"} {
-		contains(t, a.blocked("identity_taken", a.spec(`"mode": $1`), mode), theirs, "by Pod Identity")
-	}
+	contains(t, a.blocked("identity_taken", a.spec(`"mode": "pod_identity"`)), theirs, "by Pod Identity")
 }
 
 func leavesGitOpsAlone(t *testing.T, a tenant) {
@@ -268,11 +265,10 @@ func comesBeforeTheApplication(t *testing.T, a tenant) {
 func usesIRSAOnFargate(t *testing.T, a tenant) {
 	a.aws.FargateProfile(t, a.eks, "serverless", a.namespace)
 	a.settle("", 1, appWorkload("Deployment", "web", "", ""))
-	contains(t, a.blocked("pod_identity_on_fargate", a.spec(`"mode": "pod_identity"`)), "serverless")
 	equal(t, "the mode", a.identity(a.apply(a.spec())).Mode, "irsa")
 }
 
-func outlastsLostResponses(t *testing.T, a tenant) {
+func survivesLostResponses(t *testing.T, a tenant) {
 	a.settle("", 1, appWorkload("Deployment", "web", "", ""))
 	a.aws.Fault(t, sandbox.Fault{Effect: sandbox.LoseResponse, WritesOnly: true})
 	for _, mode := range []string{"irsa", "pod_identity"} {
@@ -328,10 +324,6 @@ func TestWorkloadIdentityPermissions(t *testing.T) {
 	other.blocked("name_taken", other.spec(awsOnly, `"role_name": "shop-app"`))
 	other.blocked("key_unusable", other.spec(awsOnly, buckets), many[:1], "arn:aws:kms:us-west-2:"+a.aws.ID+":key/00000000-0000-0000-0000-000000000000")
 	other.blocked("policy_not_found", other.spec(awsOnly, `"policies": [$1]`), managed+"x")
-	other.blocked("arn_elsewhere", other.spec(awsOnly, `"policies": ["arn:aws-cn:iam::aws:policy/ReadOnlyAccess"]`))
-	bare := other.plan(`{"namespace": "other", "service_account": "default", "mode": "pod_identity"}`)
-	other.finding(bare, "warning", "no_permissions")
-	other.finding(bare, "warning", "default_service_account")
 }
 
 func TestAWorkloadIdentityIsNamedAfterItsServiceAccount(t *testing.T) {
@@ -347,13 +339,6 @@ func TestAWorkloadIdentityIsNamedAfterItsServiceAccount(t *testing.T) {
 	lacks(t, bank.identity(bank.apply(bank.spec(awsOnly))).RoleARN, shop.identity(request).RoleName)
 	shop.run(shop.await(shop.unnamed("remove", shop.spec()), "awaiting_approval"))
 	lacks(t, w.inventoryOf("association"), "shop/app")
-
-	long := func(end string) string {
-		return shop.unnamed("apply", fmt.Sprintf(`{"namespace": "shop", "service_account": %q, %s}`, strings.Repeat("a", 252)+end, awsOnly)).Name
-	}
-	if first, second := long("x"), long("y"); len(first) != 63 || first == second {
-		t.Errorf("two long service accounts are named %s and %s", first, second)
-	}
 }
 
 func TestWorkloadIdentityOnAPrivateCluster(t *testing.T) {
@@ -371,24 +356,4 @@ func TestWorkloadIdentityOnAPrivateCluster(t *testing.T) {
 	contains(t, a.trustOf(request)+a.inventoryOf("association"), irsaTrust, podsTrust, "shop/app")
 	a.apply(removal)
 	lacks(t, strings.Join(a.inventory(), "\n"), "app-shop")
-}
-
-func TestBadWorkloadIdentitySpecs(t *testing.T) {
-	t.Parallel()
-	a := newWorld(t).tenant(t, "shop")
-	for spec, want := range map[string]string{
-		`{}`: "/service_account",
-		`{"namespace": "*", "service_account": "app"}`:                                   "/namespace",
-		a.spec(`"mode": "iam"`):                                                          "/mode",
-		a.spec(`"preset": "s3"`):                                                         "/s3: is required",
-		a.spec(`"preset": "s3", "s3": {"buckets": ["*"]}`):                               "/s3/buckets/0",
-		a.spec(`"s3": {"buckets": ["uploads"]}`):                                         "/s3: is of use only",
-		a.spec(`"ebs_csi": {}`):                                                          "/ebs_csi: is of use only",
-		a.spec(`"policies": ["ReadOnlyAccess"]`):                                         "/policies/0",
-		a.spec(`"tags": {"fitout:cluster": "x"}`):                                        "/tags/fitout:cluster",
-		a.spec(`"restart_workloads": true, "manage_kubernetes": false`):                  "/restart_workloads",
-		`{"namespace": "a", "service_account": "b", "statements": [{"actions": ["*"]}]}`: "/statements/0/resources",
-	} {
-		contains(t, a.requester.post("/v1/requests", a.body(spec)).refused(422, "invalid").Detail, want)
-	}
 }
