@@ -39,6 +39,12 @@ const (
 	presetEBS = "ebs-csi"
 )
 
+// The fields whose ARNs have rules of their own.
+const (
+	policiesField = "policies"
+	ebsKeysField  = "ebs_csi.kms_key_arns"
+)
+
 // spec is WorkloadIdentitySpec of api/openapi.yaml, with its defaults filled in.
 type spec struct {
 	Namespace      string          `json:"namespace"`
@@ -66,7 +72,7 @@ type ebsSettings struct {
 	KeyARNs []string `json:"kms_key_arns"`
 }
 
-func readSpec(raw json.RawMessage) spec {
+func parseSpec(raw json.RawMessage) spec {
 	var s spec
 	specSchema.Fill(raw, &s)
 	return s
@@ -75,25 +81,25 @@ func readSpec(raw json.RawMessage) spec {
 // subject is the service account, as namespace/name.
 func (s spec) subject() string { return s.Namespace + "/" + s.ServiceAccount }
 
-// isAWSOnly tells whether the spec leaves nothing to find out, and nothing to do, inside the cluster.
+// isAWSOnly tells whether the spec leaves nothing to find out, and nothing to do, in Kubernetes.
 func (s spec) isAWSOnly() bool { return s.Mode == podIdentity && !s.Restart }
 
 func (s spec) validate() input.Errors {
-	var faults input.Errors
-	faults.Merge("", kind.ValidateTags("tags", s.Tags, nil))
-	faults.Merge("", kit.ValidateStatements("statements", s.Statements, map[string]bool{}))
-	faults.Merge("", kit.ValidateSize("statements", s.Statements))
+	var errs input.Errors
+	errs.Merge("", kind.ValidateTags("tags", s.Tags, nil))
+	errs.Merge("", kit.ValidateStatements("statements", s.Statements, map[string]bool{}))
+	errs.Merge("", kit.ValidateSize("statements", s.Statements))
 	switch {
 	case s.Preset == presetS3 && s.S3 == nil:
-		faults.Add("/s3", "is required with the preset s3, to name the buckets")
+		errs.Add("/s3", "is required with the preset s3, to name the buckets")
 	case s.Preset != presetS3 && s.S3 != nil:
-		faults.Add("/s3", "is of use only with the preset s3")
+		errs.Add("/s3", "is of use only with the preset s3")
 	}
 	if s.Preset != presetEBS && s.EBS != nil {
-		faults.Add("/ebs_csi", "is of use only with the preset ebs-csi")
+		errs.Add("/ebs_csi", "is of use only with the preset ebs-csi")
 	}
 	if s.Restart && !s.Manage {
-		faults.Add("/restart_workloads", "needs the Kubernetes API, and manage_kubernetes is false")
+		errs.Add("/restart_workloads", "needs the Kubernetes API, and manage_kubernetes is false")
 	}
-	return faults
+	return errs
 }

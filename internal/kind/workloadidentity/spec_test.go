@@ -7,10 +7,11 @@ import (
 	"testing"
 
 	"github.com/fitout-eks/fitout/internal/kind/kindtest/fieldtest"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 )
 
 func TestEveryFieldTakesEffectOrSaysWhyNot(t *testing.T) {
-	fieldtest.Covers(t, specSchema, new(design).ignoredFields(),
+	fieldtest.Covers(t, specSchema, ignoredFields(&kit.Builder{}, identity{}),
 		strings.Fields("namespace service_account mode preset s3 ebs_csi policies statements role_name restart_workloads tags manage_kubernetes")...)
 }
 
@@ -30,12 +31,12 @@ func wideSpec(count int) json.RawMessage {
 }
 
 func TestStatementsThatNoRoleCouldHoldAreRefused(t *testing.T) {
-	if faults := (Kind{}).Validate(wideSpec(25)); len(faults) > 0 {
-		t.Errorf("25 policies: %v", faults)
+	if errs := (Kind{}).Validate(wideSpec(25)); len(errs) > 0 {
+		t.Errorf("25 policies: %v", errs)
 	}
-	faults := Kind{}.Validate(wideSpec(26))
-	if len(faults) != 1 || faults[0].Pointer != "/statements" || !strings.Contains(faults[0].Detail, "25 managed policies of 6144 characters") {
-		t.Errorf("26 policies: %v", faults)
+	errs := Kind{}.Validate(wideSpec(26))
+	if len(errs) != 1 || errs[0].Pointer != "/statements" || !strings.Contains(errs[0].Detail, "25 managed policies of 6144 characters") {
+		t.Errorf("26 policies: %v", errs)
 	}
 }
 
