@@ -30,8 +30,8 @@ func (r *reader) readADOT(addon *instance) {
 		From:    addon.address(), parts: state{addon},
 	}
 	// The module adot-operator makes these under the add-on's own switch, and the operator would go with its namespace.
-	if companions := r.adotCompanions[addon.module]; addon.name == "adot" && len(companions) > 0 {
-		found.parts = append(found.parts, companions...)
+	if inCluster := r.adotResources[addon.module]; addon.name == "adot" && len(inCluster) > 0 {
+		found.parts = append(found.parts, inCluster...)
 		found.note("Terraform also forgets the add-on's namespace and roles in the cluster. Fitout relies on them as they are")
 	}
 	r.add(found)

@@ -22,16 +22,16 @@ type unit struct {
 
 // blocksFor writes a removed block for each unit. Such a block can name neither one instance among several, nor anything
 // that a module still declares. So unless a unit is all of a block of the root module, it is first moved to an address of its own.
-func (r *reader) blocksFor(going map[*instance]bool) string {
+func (r *reader) blocksFor(forgotten map[*instance]bool) string {
 	var text strings.Builder
 	text.WriteString(preamble)
 	staying, taken := map[string]bool{}, map[string]int{}
 	for _, i := range r.state {
-		if !going[i] {
+		if !forgotten[i] {
 			staying[rootBlockOf(i.address())] = true
 		}
 	}
-	for _, u := range r.unitsOf(going) {
+	for _, u := range r.unitsOf(forgotten) {
 		block := withoutKeys(u.address)
 		switch {
 		case taken[block] > 0:
@@ -39,9 +39,9 @@ func (r *reader) blocksFor(going map[*instance]bool) string {
 			taken[block]++
 			fmt.Fprintf(&text, "\n# Delete the block of %s.\n%s", block, removedBlock(block))
 		default:
-			aside := u.addressAside(taken)
+			movedTo := u.unusedAddress(taken)
 			fmt.Fprintf(&text, "\n# Have the configuration no longer make %s: take its key out, turn it off, or delete its block.\n", u.address)
-			fmt.Fprintf(&text, "moved {\n  from = %s\n  to   = %s\n}\n\n%s", u.address, aside, removedBlock(aside))
+			fmt.Fprintf(&text, "moved {\n  from = %s\n  to   = %s\n}\n\n%s", u.address, movedTo, removedBlock(movedTo))
 		}
 	}
 	return text.String()
@@ -58,21 +58,21 @@ func rootBlockOf(address string) string {
 	return first + "." + second
 }
 
-// unitsOf takes a module's instance whole where all of it goes, and that is more than a lone resource.
-func (r *reader) unitsOf(going map[*instance]bool) (units []unit) {
-	goers, inWhole := r.state.where(func(i *instance) bool { return going[i] }), map[*instance]bool{}
-	for _, module := range slices.Sorted(slices.Values(goers.modules())) {
+// unitsOf groups what Terraform forgets. A module's instance is one unit if it has several resources, and all are forgotten.
+func (r *reader) unitsOf(forgotten map[*instance]bool) (units []unit) {
+	toForget, inModuleUnit := r.state.where(func(i *instance) bool { return forgotten[i] }), map[*instance]bool{}
+	for _, module := range slices.Sorted(slices.Values(toForget.modules())) {
 		parts := r.within(module)
-		if module == "" || len(parts) < 2 || inWhole[parts[0]] || slices.ContainsFunc(parts, func(i *instance) bool { return !going[i] }) {
+		if module == "" || len(parts) < 2 || inModuleUnit[parts[0]] || slices.ContainsFunc(parts, func(i *instance) bool { return !forgotten[i] }) {
 			continue
 		}
 		units = append(units, unit{address: module})
 		for _, part := range parts {
-			inWhole[part] = true
+			inModuleUnit[part] = true
 		}
 	}
-	for _, i := range goers {
-		if !inWhole[i] {
+	for _, i := range toForget {
+		if !inModuleUnit[i] {
 			units = append(units, unit{i.address(), i.resourceType})
 		}
 	}
@@ -81,9 +81,9 @@ func (r *reader) unitsOf(going map[*instance]bool) (units []unit) {
 
 var notInNames = regexp.MustCompile(`(\bmodule\.|[^A-Za-z0-9])+`)
 
-// addressAside is one that no configuration has. A resource can only move within its type.
+// unusedAddress is an address to move a unit to, which no configuration has. A resource can only move within its type.
 // taken has, for each address that is in use, the last number that was tried after it.
-func (u unit) addressAside(taken map[string]int) string {
+func (u unit) unusedAddress(taken map[string]int) string {
 	stem := "module"
 	if u.resourceType != "" {
 		stem = u.resourceType

@@ -37,6 +37,10 @@ func largeStates(t testing.TB) map[string]func(count int) string {
 
 // Allocations stand for time here: reading an attribute or spelling an address makes some.
 func TestTenTimesTheStateTakesTenTimesTheWork(t *testing.T) {
+	base := 10
+	if testing.Short() {
+		base = 2
+	}
 	for name, stateOf := range largeStates(t) {
 		measure := func(count int) (allocations float64, found int) {
 			data := []byte(stateOf(count))
@@ -48,8 +52,8 @@ func TestTenTimesTheStateTakesTenTimesTheWork(t *testing.T) {
 				found = len(result.Found) + result.Others
 			}), found
 		}
-		small, few := measure(10)
-		large, many := measure(100)
+		small, few := measure(base)
+		large, many := measure(10 * base)
 		if large > 11*small || many != 10*few {
 			t.Errorf("%s: %v allocations for %d, and %v for %d", name, small, few, large, many)
 		}

@@ -31,11 +31,11 @@ type Found struct {
 	From string
 	// Notes say what the request could not carry over.
 	Notes []string
-	// parts are what Terraform has to let go of.
+	// parts are the resources that Terraform has to forget.
 	parts state
 }
 
-// Request is a body of POST /v1/requests. Its cluster is an ARN, so that it cannot reach a namesake in another account.
+// Request is a body of POST /v1/requests. Its cluster is an ARN, so that it cannot reach a cluster of the same name in another account.
 type Request struct {
 	Cluster string `json:"cluster"`
 	Kind    string `json:"kind"`
@@ -44,7 +44,7 @@ type Request struct {
 	Spec    Spec   `json:"spec"`
 }
 
-// Spec has only the fields that say something.
+// Spec is the spec of a request, without the fields that are empty or at their default.
 type Spec map[string]any
 
 // Left is something that stays Terraform's.
@@ -61,7 +61,7 @@ func Read(data []byte) (Import, error) {
 	}
 	r := &reader{
 		state: s, index: newIndex(s),
-		isLeft: map[string]bool{}, isTaken: map[enablement]bool{}, spares: map[string]int{}, isGroupModule: map[string]bool{}, versionsOn: map[string][]string{},
+		isLeft: map[string]bool{}, isTaken: map[enablement]bool{}, renamed: map[string]int{}, isGroupModule: map[string]bool{}, versionsOn: map[string][]string{},
 	}
 	for _, module := range s.modules() {
 		r.readKarpenter(module)
@@ -73,14 +73,14 @@ func Read(data []byte) (Import, error) {
 		r.readADOT(addon)
 	}
 
-	going := map[*instance]bool{}
+	forgotten := map[*instance]bool{}
 	for _, found := range r.Found {
 		for _, part := range found.parts {
-			going[part] = true
+			forgotten[part] = true
 		}
 	}
-	r.findReferences(going)
-	r.Others, r.Blocks = len(s)-len(going), r.blocksFor(going)
+	r.findReferences(forgotten)
+	r.Others, r.Blocks = len(s)-len(forgotten), r.blocksFor(forgotten)
 	return r.Import, nil
 }
 
@@ -92,13 +92,14 @@ type reader struct {
 	// isLeft has the addresses in Left, and isTaken the enablements in Found.
 	isLeft  map[string]bool
 	isTaken map[enablement]bool
-	// spares counts, by cluster, the Karpenter modules that have had to take another name.
-	spares map[string]int
-	// These remember answers by module, and by block.
+	// renamed counts, by cluster, the Karpenter modules that have had to take another name.
+	renamed map[string]int
+	// These cache answers by module, and by block.
 	isGroupModule map[string]bool
 	versionsOn    map[string][]string
 }
 
+// leave reports, once for each address, why something stays in Terraform.
 func (r *reader) leave(address, format string, args ...any) {
 	if !r.isLeft[address] {
 		r.isLeft[address] = true
@@ -106,10 +107,10 @@ func (r *reader) leave(address, format string, args ...any) {
 	}
 }
 
-// dispensable fields only repeat what a resource keeps anyway, if the spec does not mention it.
-var dispensable = []string{"tags", "iam_role_tags", "node_iam_role_tags", "labels", "taints"}
+// omittableFields are the fields that can be left out of a request, since a resource keeps their values if the spec does not mention them.
+var omittableFields = []string{"tags", "iam_role_tags", "node_iam_role_tags", "labels", "taints"}
 
-// add keeps a request only if Fitout would accept it, so that Terraform never lets go of what nothing takes over.
+// add keeps a request only if Fitout would accept it, so that Terraform never forgets what nothing takes over.
 func (r *reader) add(found Found) (added bool) {
 	request := &found.Request
 	if request.Cluster == "" {
@@ -117,14 +118,14 @@ func (r *reader) add(found Found) (added bool) {
 		return false
 	}
 	request.Adopt = true
-	for _, fault := range check(*request) {
-		field, _, _ := strings.Cut(strings.TrimPrefix(fault.Pointer, "/spec/"), "/")
-		if !slices.Contains(dispensable, field) {
-			r.leave(found.From, "a request cannot say what it has: %s: %s", fault.Pointer, fault.Detail)
+	for _, invalid := range validateRequest(*request) {
+		field, _, _ := strings.Cut(strings.TrimPrefix(invalid.Pointer, "/spec/"), "/")
+		if !slices.Contains(omittableFields, field) {
+			r.leave(found.From, "a request cannot say what it has: %s: %s", invalid.Pointer, invalid.Detail)
 			return false
 		} else if request.Spec[field] != nil {
 			delete(request.Spec, field)
-			found.note("%s is left out, and stays as it is: %s", field, fault.Detail)
+			found.note("%s is left out, and stays as it is: %s", field, invalid.Detail)
 		}
 	}
 	if r.isTaken[request.enablement()] {
@@ -132,20 +133,21 @@ func (r *reader) add(found Found) (added bool) {
 			r.leave(found.From, "the state has the same thing under another address too")
 			return false
 		}
-		r.spares[request.Cluster]++
-		request.Name = fmt.Sprint("karpenter-", 1+r.spares[request.Cluster])
+		r.renamed[request.Cluster]++
+		request.Name = fmt.Sprint("karpenter-", 1+r.renamed[request.Cluster])
 	}
 	r.isTaken[request.enablement()] = true
 	for _, part := range found.parts {
-		if len(part.withheld) > 0 && strings.HasPrefix(part.resourceType, "aws_") {
-			found.note("the state marks %s of %s as sensitive, so Fitout has not read that; the plan says if the request needs it", strings.Join(part.withheld, ", "), part.address())
+		if len(part.sensitive) > 0 && strings.HasPrefix(part.resourceType, "aws_") {
+			found.note("the state marks %s of %s as sensitive, so Fitout has not read that; the plan says if the request needs it",
+				strings.Join(part.sensitive, ", "), part.address())
 		}
 	}
 	r.Found = append(r.Found, found)
 	return true
 }
 
-func check(request Request) input.Errors {
+func validateRequest(request Request) input.Errors {
 	text, _ := json.Marshal(request) // It was decoded from JSON.
 	body, err := input.Parse(text)
 	if err != nil {
@@ -180,31 +182,32 @@ func (s Spec) set(field string, value any, unless ...any) {
 	}
 }
 
-// clusterARN is that of a cluster in the account and region of some resource of its own. It is empty if either is unknown.
-func clusterARN(name, neighbourARN string) string {
-	place, err := cloud.PlaceOf(neighbourARN)
+// clusterARN builds a cluster's ARN from its name, and the account and region of one of its resources.
+// It is empty if either is unknown.
+func clusterARN(name, resourceARN string) string {
+	place, err := cloud.PlaceOf(resourceARN)
 	if err != nil || name == "" {
 		return ""
 	}
 	return place.ARN("eks", "cluster/"+name)
 }
 
-// findReferences lists the blocks that use a value of one that goes, and will not plan without it.
-func (r *reader) findReferences(going map[*instance]bool) {
-	gone := map[string]bool{}
+// findReferences lists the blocks that use a value of one that Terraform forgets, and will not plan without it.
+func (r *reader) findReferences(forgotten map[*instance]bool) {
+	forgottenBlocks := map[string]bool{}
 	for _, i := range r.state {
 		block := withoutKeys(i.address())
-		if was, seen := gone[block]; !seen || was {
-			gone[block] = going[i]
+		if was, seen := forgottenBlocks[block]; !seen || was {
+			forgottenBlocks[block] = forgotten[i]
 		}
 	}
 	for _, i := range r.state {
-		// A module that holds both copes by itself once it is told not to make the one.
+		// A module that holds both handles that by itself once it is told not to make the resource.
 		module := withoutKeys(i.module)
 		at := slices.IndexFunc(i.dependencies, func(block string) bool {
-			return gone[block] && (i.module == "" || !strings.HasPrefix(block, module+"."))
+			return forgottenBlocks[block] && (i.module == "" || !strings.HasPrefix(block, module+"."))
 		})
-		if at >= 0 && !going[i] {
+		if at >= 0 && !forgotten[i] {
 			r.leave(withoutKeys(i.address()), "it depends on %s, so give it the values themselves in place of any reference", i.dependencies[at])
 		}
 	}

@@ -18,10 +18,10 @@ type index struct {
 	attachments, inlinePolicies map[roleName]state
 	// rolesByARN has each role with its policies. What has been listed as left is taken out of both.
 	rolesByARN, templatesByID map[string]state
-	// releasesOn has the releases of Karpenter's chart under each block that they depend on.
-	releasesOn map[string]state
-	// adotCompanions has, by module, what the module adot-operator makes in the cluster.
-	adotCompanions map[string]state
+	// helmReleasesOn has the Helm releases of Karpenter's chart under each block that they depend on.
+	helmReleasesOn map[string]state
+	// adotResources has, by module, what the module adot-operator makes in the cluster.
+	adotResources map[string]state
 }
 
 // roleName has the provider, since another account may have a role of the same name.
@@ -31,16 +31,16 @@ func nameOf(role *instance) roleName { return roleName{role.provider, role.text(
 
 func newIndex(s state) index {
 	module := func(i *instance) string { return i.module }
-	holder := func(i *instance) roleName { return roleName{i.provider, i.text("role")} }
+	roleOf := func(i *instance) roleName { return roleName{i.provider, i.text("role")} }
 	x := index{
 		byModule:       slices.SortedFunc(slices.Values(s), func(a, b *instance) int { return strings.Compare(a.prefix, b.prefix) }),
 		directlyIn:     groupBy(s, module),
-		attachments:    groupBy(s.ofType("aws_iam_role_policy_attachment"), holder),
-		inlinePolicies: groupBy(s.ofType("aws_iam_role_policy"), holder),
+		attachments:    groupBy(s.ofType("aws_iam_role_policy_attachment"), roleOf),
+		inlinePolicies: groupBy(s.ofType("aws_iam_role_policy"), roleOf),
 		rolesByARN:     map[string]state{},
 		templatesByID:  groupBy(s.ofType("aws_launch_template"), func(i *instance) string { return i.text("id") }),
-		releasesOn:     map[string]state{},
-		adotCompanions: groupBy(s.where(func(i *instance) bool {
+		helmReleasesOn: map[string]state{},
+		adotResources: groupBy(s.where(func(i *instance) bool {
 			return i.module != "" && i.name == "adot" && strings.HasPrefix(i.resourceType, "kubernetes_")
 		}), module),
 	}
@@ -54,10 +54,10 @@ func newIndex(s state) index {
 			}
 		}
 	}
-	for _, release := range s.ofType("helm_release") {
-		if iam.NameInARN(release.text("chart")) == "karpenter" {
-			for _, block := range release.dependencies {
-				x.releasesOn[block] = append(x.releasesOn[block], release)
+	for _, helmRelease := range s.ofType("helm_release") {
+		if iam.NameInARN(helmRelease.text("chart")) == "karpenter" {
+			for _, block := range helmRelease.dependencies {
+				x.helmReleasesOn[block] = append(x.helmReleasesOn[block], helmRelease)
 			}
 		}
 	}

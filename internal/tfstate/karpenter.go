@@ -19,16 +19,18 @@ import (
 
 const karpenterKind = "karpenter"
 
-// ofKarpenterModule is all that the module makes, in v20 and v21.
-var ofKarpenterModule = strings.Fields(`aws_iam_role.controller aws_iam_policy.controller aws_iam_role_policy.controller
+// karpenterModuleResources is all that the module makes, in v20 and v21.
+var karpenterModuleResources = strings.Fields(`aws_iam_role.controller aws_iam_policy.controller aws_iam_role_policy.controller
 	aws_iam_role_policy_attachment.controller aws_iam_role_policy_attachment.controller_additional aws_eks_pod_identity_association.karpenter
 	aws_sqs_queue.this aws_sqs_queue_policy.this aws_cloudwatch_event_rule.this aws_cloudwatch_event_target.this
 	aws_iam_role.node aws_iam_role_policy_attachment.node aws_iam_role_policy_attachment.node_additional
 	aws_eks_access_entry.node aws_iam_instance_profile.this`)
 
-func isOfKarpenterModule(i *instance) bool { return slices.Contains(ofKarpenterModule, i.local()) }
+func isOfKarpenterModule(i *instance) bool {
+	return slices.Contains(karpenterModuleResources, i.local())
+}
 
-// karpenterModule is one instance of the module, on its way to being a request. What it does not make is nil.
+// karpenterModule is one instance of the module, and the request that is being built from it. A resource that it does not make is nil.
 type karpenterModule struct {
 	*reader
 	module string
@@ -51,7 +53,7 @@ func (r *reader) readKarpenter(module string) {
 		r.leave(from, "it is the Karpenter module before v20; upgrade it first")
 		return
 	}
-	if rule := strayRule(own); rule != nil {
+	if rule := foreignRule(own); rule != nil {
 		r.leave(from, "%s has no target that is the module's queue", rule.address())
 		return
 	}
@@ -75,7 +77,8 @@ func (r *reader) readKarpenter(module string) {
 	r.add(k.found)
 }
 
-// isKarpenter goes by what the resources hold, since a state does not say where a module came from.
+// isKarpenter tells whether these are the Karpenter module's resources. It goes by their attributes,
+// since a state does not say where a module came from.
 func isKarpenter(own state) bool {
 	hasEntry := own.named("aws_eks_access_entry.node") != nil
 	return slices.ContainsFunc(own, func(i *instance) bool {
@@ -84,8 +87,8 @@ func isKarpenter(own state) bool {
 	})
 }
 
-// strayRule finds one that is not Karpenter's, whatever its name, since its events go elsewhere.
-func strayRule(own state) *instance {
+// foreignRule finds an event rule that is not Karpenter's, whatever its name, since its events go elsewhere.
+func foreignRule(own state) *instance {
 	queue := own.named("aws_sqs_queue.this")
 	feedsQueue := map[string]bool{}
 	for _, target := range own.ofType("aws_cloudwatch_event_target") {
@@ -101,7 +104,7 @@ func strayRule(own state) *instance {
 	return nil
 }
 
-// documentOf is empty where the attribute is withheld.
+// documentOf is empty where the attribute is sensitive.
 func documentOf(i *instance, name string) policydoc.Document {
 	document, _ := policydoc.Parse(i.text(name))
 	return document
@@ -118,7 +121,8 @@ func (k *karpenterModule) resourceOf(sid string) string {
 }
 
 func (k *karpenterModule) cluster() string {
-	name := cmp.Or(k.entry.text("cluster_name"), k.association.text("cluster_name"), k.found.parts.named("aws_cloudwatch_event_rule.this").tags()["ClusterName"])
+	name := cmp.Or(k.entry.text("cluster_name"), k.association.text("cluster_name"),
+		k.found.parts.named("aws_cloudwatch_event_rule.this").tags()["ClusterName"])
 	return cmp.Or(k.resourceOf("AllowAPIServerEndpointDiscovery"),
 		clusterARN(name, cmp.Or(k.queue.text("arn"), k.association.text("association_arn"), k.entry.text("access_entry_arn"))))
 }
@@ -128,22 +132,25 @@ func (k *karpenterModule) commonTags() map[string]string {
 	return cmp.Or(k.policy, k.queue, k.entry, k.association).tags()
 }
 
-// readVersion takes the release that runs, if the state has its chart. The module's own policy says only whether it is before v1.
+// readVersion takes the version that runs, if the state has its Helm release. The module's own policy says only whether it is before v1.
 func (k *karpenterModule) readVersion() {
 	var versions []string
-	var releases state
+	var helmReleases state
 	for _, part := range k.found.parts {
-		// A dependency has no keys, so with for_each every release depends on every instance. The first reads them for all.
+		// A dependency has no keys, so with for_each every Helm release depends on every instance. The first reads them for all.
 		block := withoutKeys(part.address())
 		if _, known := k.versionsOn[block]; !known {
-			releases, k.versionsOn[block] = append(releases, k.releasesOn[block]...), versionsOf(k.releasesOn[block])
+			helmReleases = append(helmReleases, k.helmReleasesOn[block]...)
+			k.versionsOn[block] = versionsOf(k.helmReleasesOn[block])
 		}
 		versions = append(versions, k.versionsOn[block]...)
 	}
-	for _, release := range releases.inFileOrder() {
-		k.leave(release.address(), "the request is for what Karpenter needs in AWS, so give the release the queue's name and the role's ARN in place of any reference")
+	for _, helmRelease := range helmReleases.inFileOrder() {
+		k.leave(helmRelease.address(),
+			"the request is for what Karpenter needs in AWS, so give the Helm release the queue's name and the role's ARN in place of any reference")
 	}
-	if versions = slices.Compact(versions); len(versions) == 1 && versions[0] != "" {
+	versions = slices.Compact(versions)
+	if len(versions) == 1 && versions[0] != "" {
 		k.spec["karpenter_version"] = versions[0]
 		return
 	}
@@ -153,9 +160,9 @@ func (k *karpenterModule) readVersion() {
 	k.found.note("the state does not say which Karpenter runs; set karpenter_version to it")
 }
 
-func versionsOf(releases state) (versions []string) {
-	for _, release := range releases {
-		versions = append(versions, strings.TrimPrefix(release.text("version"), "v"))
+func versionsOf(helmReleases state) (versions []string) {
+	for _, helmRelease := range helmReleases {
+		versions = append(versions, strings.TrimPrefix(helmRelease.text("version"), "v"))
 	}
 	return sets.List(sets.New(versions...))
 }
@@ -197,7 +204,7 @@ func (k *karpenterModule) readRole(role *instance, prefix, boundaryField string)
 	maps.DeleteFunc(tags, func(key, value string) bool { same, found := common[key]; return found && same == value })
 	k.spec.set(prefix+"tags", tags)
 
-	// An attachment from outside the module goes too, or Terraform and Fitout would both manage it.
+	// An attachment from outside the module is forgotten too, or Terraform and Fitout would both manage it.
 	arns := attribute[[]string](role, "managed_policy_arns")
 	for _, attachment := range k.attachmentsOf(role) {
 		arns = append(arns, attachment.text("policy_arn"))
@@ -280,7 +287,7 @@ func (k *karpenterModule) readController() {
 func (k *karpenterModule) readTrust() {
 	trust := documentOf(k.controller, "assume_role_policy")
 	var accounts, overrides []string
-	// The first statement for Pod Identity takes the module's Sid, by which one with limits replaces the role's own.
+	// The first statement for Pod Identity gets the module's Sid, so that one with conditions replaces the role's own.
 	forPods := slices.IndexFunc(trust.Statement, func(s policydoc.Statement) bool { return s.Sid == "PodIdentity" })
 	if forPods < 0 {
 		forPods = slices.IndexFunc(trust.Statement, func(s policydoc.Statement) bool {
@@ -289,7 +296,8 @@ func (k *karpenterModule) readTrust() {
 	}
 	for i, statement := range trust.Statement {
 		if i == forPods {
-			if statement.Sid = ""; policydoc.New(statement).Canonical() == policydoc.New(kit.PodIdentityTrust()).Canonical() {
+			statement.Sid = ""
+			if policydoc.New(statement).Canonical() == policydoc.New(kit.PodIdentityTrust()).Canonical() {
 				continue
 			}
 			statement.Sid = "PodIdentity"
@@ -313,7 +321,8 @@ func (k *karpenterModule) readTrust() {
 	k.spec.set("enable_irsa", len(accounts) > 0, false)
 	k.spec.set("irsa_namespace_service_accounts", accounts)
 	byPodIdentity := k.association != nil || trust.Admits("pods.eks.amazonaws.com", "sts:AssumeRole") || len(accounts) == 0
-	if k.spec.set("enable_pod_identity", byPodIdentity, true); byPodIdentity {
+	k.spec.set("enable_pod_identity", byPodIdentity, true)
+	if byPodIdentity {
 		k.spec.set("create_pod_identity_association", k.association != nil, true)
 	}
 

@@ -18,6 +18,9 @@ func (e *endless) Read(into []byte) (int, error) {
 }
 
 func TestAStreamIsReadOnlyToTheLimit(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it reads 128 MiB, which -short leaves out")
+	}
 	var stream endless
 	if _, err := ReadFrom(&stream); err == nil || !strings.Contains(err.Error(), "over 128 MiB") || stream.read != MaxBytes+1 {
 		t.Errorf("got %v after %d bytes", err, stream.read)

@@ -36,12 +36,12 @@ func (r *reader) readNodeGroup(group *instance) {
 		}
 	}
 	if r.add(found) {
-		r.leaveNeeded(group, isModule)
+		r.leaveDependencies(group, isModule)
 	}
 }
 
-// ofNodeGroupModule are the types that eks-managed-node-group makes.
-var ofNodeGroupModule = []string{
+// nodeGroupModuleTypes are the types that eks-managed-node-group makes.
+var nodeGroupModuleTypes = []string{
 	"aws_eks_node_group", "aws_launch_template", "aws_iam_role", "aws_iam_role_policy", "aws_iam_role_policy_attachment", "aws_placement_group",
 	"aws_autoscaling_schedule", "aws_security_group", "aws_vpc_security_group_ingress_rule", "aws_vpc_security_group_egress_rule", "null_resource",
 }
@@ -53,24 +53,25 @@ func (r *reader) isNodeGroupModule(group *instance) bool {
 	if _, known := r.isGroupModule[group.module]; !known {
 		r.isGroupModule[group.module] = !slices.ContainsFunc(r.within(group.module), func(i *instance) bool {
 			isOtherGroup := i.resourceType == group.resourceType && i != group
-			return isOtherGroup || !slices.Contains(ofNodeGroupModule, i.resourceType)
+			return isOtherGroup || !slices.Contains(nodeGroupModuleTypes, i.resourceType)
 		})
 	}
 	return r.isGroupModule[group.module]
 }
 
-// leaveNeeded lists a group's launch template and role, with the role's policies, unless they go with its module.
-// Many groups may share them, so each is looked at only until it is listed.
-func (r *reader) leaveNeeded(group *instance, isModule bool) {
-	leave := func(needed state) (going state) {
+// leaveDependencies leaves in Terraform a group's launch template and role, with the role's policies,
+// unless they are forgotten with its module.
+// Many groups may share them, so each is dropped from the index once it is listed.
+func (r *reader) leaveDependencies(group *instance, isModule bool) {
+	leave := func(needed state) (forgotten state) {
 		for _, i := range needed {
 			if isModule && i.isIn(group.module) {
-				going = append(going, i)
+				forgotten = append(forgotten, i)
 			} else {
 				r.leave(i.address(), "the node group %s runs on it, so keep it in the configuration", group.text("node_group_name"))
 			}
 		}
-		return going
+		return forgotten
 	}
 	for _, used := range attribute[[]struct{ ID string }](group, "launch_template") {
 		r.templatesByID[used.ID] = leave(r.templatesByID[used.ID])

@@ -1,5 +1,5 @@
 // Package tfstate reads a Terraform state, and turns what it finds there into requests that adopt it,
-// and into the blocks that make Terraform let go of it. It reads nothing else, and writes nothing.
+// and into the blocks that make Terraform forget it. It reads nothing else, and writes nothing.
 package tfstate
 
 import (
@@ -19,7 +19,7 @@ import (
 // Terraform has written this format since 0.12, and OpenTofu always has.
 const formatVersion = 4
 
-const howToGetOne = "`terraform state pull` prints the state"
+const statePullHint = "`terraform state pull` prints the state"
 
 // file is as much of a state as Fitout reads, with what tells Terraform's other JSON files from one.
 type file struct {
@@ -47,9 +47,9 @@ type instance struct {
 	// prefix is module and a dot. position is its index in the state.
 	prefix   string
 	position int
-	// attributes lacks those that the state marks as sensitive, which withheld names.
+	// attributes lacks those that the state marks as sensitive. Only their names are kept.
 	attributes   map[string]json.RawMessage
-	withheld     []string
+	sensitive    []string
 	dependencies []string
 }
 
@@ -67,17 +67,17 @@ var (
 	wholeAddress = regexp.MustCompile(`^(module\.` + identifier + `(` + instanceKey + `)?\.)*` + identifier + `\.` + identifier + `(` + instanceKey + `)?$`)
 )
 
-// readState quotes nothing of the file in its errors, since any part may be a secret.
+// readState parses a state. It quotes nothing of the file in its errors, since any part may be a secret.
 func readState(data []byte) (state, error) {
 	if bytes.HasPrefix(data, []byte("PK\x03\x04")) {
-		return nil, errors.New("it is a saved plan or an archive, not a state; " + howToGetOne)
+		return nil, errors.New("it is a saved plan or an archive, not a state; " + statePullHint)
 	}
 	text, err := input.AsUTF8(data)
 	if err != nil {
 		return nil, err
 	}
 	if len(bytes.TrimSpace(text)) == 0 {
-		return nil, errors.New("it is empty; " + howToGetOne + ", and prints nothing in a workspace that has none")
+		return nil, errors.New("it is empty; " + statePullHint + ", and prints nothing in a workspace that has none")
 	}
 	var f file
 	if err := json.Unmarshal(text, &f); err != nil {
@@ -87,13 +87,14 @@ func readState(data []byte) (state, error) {
 	case f.EncryptedData != nil:
 		return nil, errors.New("it is encrypted; `tofu state pull` prints the state in the clear")
 	case f.FormatVersion != nil:
-		return nil, errors.New("it is the output of `terraform show -json`, not a state; " + howToGetOne)
+		return nil, errors.New("it is the output of `terraform show -json`, not a state; " + statePullHint)
 	case f.Backend != nil:
-		return nil, errors.New("it only says where the backend is; " + howToGetOne)
+		return nil, errors.New("it only says where the backend is; " + statePullHint)
 	case f.Version == nil:
-		return nil, errors.New("it is not a Terraform state, since it has no version; " + howToGetOne)
+		return nil, errors.New("it is not a Terraform state, since it has no version; " + statePullHint)
 	case *f.Version != formatVersion:
-		return nil, fmt.Errorf("it is a state of version %d, and Fitout reads version %d, which Terraform writes from 0.12 on", *f.Version, formatVersion)
+		return nil, fmt.Errorf("it is a state of version %d, and Fitout reads version %d, which Terraform writes from 0.12 on",
+			*f.Version, formatVersion)
 	}
 	return f.instances()
 }
@@ -101,12 +102,12 @@ func readState(data []byte) (state, error) {
 func explainJSON(err error, text []byte) error {
 	lineAt := func(offset int64) int { return 1 + bytes.Count(text[:offset], []byte("\n")) }
 	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("line %d: it is JSON, but not a Terraform state of version %d; %s", lineAt(mistyped.Offset), formatVersion, howToGetOne)
+		return fmt.Errorf("line %d: it is JSON, but not a Terraform state of version %d; %s", lineAt(mistyped.Offset), formatVersion, statePullHint)
 	}
 	syntax, ok := errors.AsType[*json.SyntaxError](err)
 	switch {
 	case !ok || !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")):
-		return errors.New("it is not a Terraform state, which is a JSON object; " + howToGetOne)
+		return errors.New("it is not a Terraform state, which is a JSON object; " + statePullHint)
 	case syntax.Offset >= int64(len(bytes.TrimSpace(text))) && !bytes.HasSuffix(bytes.TrimSpace(text), []byte("\n}")):
 		return fmt.Errorf("it is truncated: it ends at line %d, in the middle of the state; fetch it again", lineAt(syntax.Offset))
 	}
@@ -127,7 +128,7 @@ func (f file) instances() (all state, _ error) {
 				return nil, fmt.Errorf("it is damaged: resource %d has no address that Terraform would write", n+1)
 			}
 			for _, path := range object.Sensitive {
-				i.withhold(path)
+				i.dropSensitive(path)
 			}
 			all = append(all, i)
 		}
@@ -135,15 +136,15 @@ func (f file) instances() (all state, _ error) {
 	return all, nil
 }
 
-// withhold drops the whole attribute in which a path starts.
-func (i *instance) withhold(path json.RawMessage) {
+// dropSensitive drops the whole attribute in which a sensitive path starts.
+func (i *instance) dropSensitive(path json.RawMessage) {
 	var steps []struct{ Value any }
 	if json.Unmarshal(path, &steps) != nil || len(steps) == 0 {
 		return
 	}
 	if name, isName := steps[0].Value.(string); isName && i.attributes[name] != nil {
 		delete(i.attributes, name)
-		i.withheld = append(i.withheld, name)
+		i.sensitive = append(i.sensitive, name)
 	}
 }
 
@@ -170,7 +171,7 @@ func (i *instance) isIn(module string) bool { return strings.HasPrefix(i.prefix,
 // withoutKeys is the address of the block that an instance comes from.
 func withoutKeys(address string) string { return anyKey.ReplaceAllString(address, "") }
 
-// attribute is the zero value for a missing instance, and for an attribute that is missing, withheld or of another type.
+// attribute is the zero value for a missing instance, and for an attribute that is missing, sensitive or of another type.
 func attribute[Value any](i *instance, name string) (value Value) {
 	if i != nil {
 		_ = json.Unmarshal(i.attributes[name], &value)
@@ -182,8 +183,8 @@ func (i *instance) text(name string) string { return attribute[string](i, name) 
 
 func (i *instance) tags() map[string]string { return attribute[map[string]string](i, "tags") }
 
-func (s state) where(holds func(*instance) bool) state {
-	return lo.Filter(s, func(item *instance, _ int) bool { return holds(item) })
+func (s state) where(matches func(*instance) bool) state {
+	return lo.Filter(s, func(i *instance, _ int) bool { return matches(i) })
 }
 
 func (s state) ofType(resourceType string) state {
@@ -206,7 +207,8 @@ func (s state) modules() (modules []string) {
 	seen := map[string]bool{}
 	for _, i := range s {
 		if !seen[i.module] {
-			seen[i.module], modules = true, append(modules, i.module)
+			seen[i.module] = true
+			modules = append(modules, i.module)
 		}
 	}
 	return modules
