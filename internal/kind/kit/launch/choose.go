@@ -1,12 +1,16 @@
 package launch
 
 import (
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/fitout-eks/fitout/internal/english"
+	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/ec2"
 	"github.com/fitout-eks/fitout/internal/resource/tagset"
 )
@@ -15,40 +19,41 @@ import (
 // else the working nodes', else the cluster's own.
 func (f *Facts) ChooseSubnets(s Settings, given []string, kept Choice) Choice {
 	usable := func(ids []string) []string {
-		return lo.Filter(sets.List(sets.New(ids...)), func(id string, _ int) bool { return !blocks(f.checkSubnet(s, id)...) })
+		return lo.Filter(sets.List(sets.New(ids...)), func(id string, _ int) bool { return !hasBlocker(f.checkSubnet(s, id)...) })
 	}
-	if f.knows(PartNodes) { // Without them, what they would excuse cannot be told from what is broken.
+	if f.knows(PartNodes) { // A working node may prove a subnet that looks broken, so without the nodes none is dropped.
 		kept.IDs = usable(kept.IDs)
 	}
 	for _, choice := range []Choice{
 		{FromSpec, sets.List(sets.New(given...))},
-		f.sourced(Subnets, kept),
+		f.followTags(Subnets, kept),
 		{FromTags, f.TaggedByOthers(Subnets)},
-		{FromNodes, f.best(s, usable(f.workingSubnets()))},
-		{FromIdle, f.best(s, usable(f.IdleSubnets))},
-		{FromCluster, f.best(s, usable(f.Cluster.Subnets))},
+		{FromNodes, f.preferredSubnets(s, usable(f.workingSubnets()))},
+		{FromIdle, f.preferredSubnets(s, usable(f.IdleSubnets))},
+		{FromCluster, f.preferredSubnets(s, usable(f.Cluster.Subnets))},
 	} {
 		if len(choice.IDs) > 0 {
 			return choice
 		}
 	}
-	return Choice{FromCluster, lo.Filter(f.Cluster.Subnets, func(id string, _ int) bool { return f.hasSubnet(id) })} // Check says why they will not do.
+	// None works, and Check will say why.
+	return Choice{FromCluster, lo.Filter(f.Cluster.Subnets, func(id string, _ int) bool { return f.hasSubnet(id) })}
 }
 
-// sourced has a choice that is just what others have tagged follow their tags from now on.
-func (f *Facts) sourced(what Resource, kept Choice) Choice {
+// followTags gives a kept choice the source FromTags if it is exactly what others have tagged, so that it follows their tags from now on.
+func (f *Facts) followTags(what Resource, kept Choice) Choice {
 	if slices.Equal(kept.IDs, f.TaggedByOthers(what)) {
 		kept.Source = FromTags
 	}
 	return kept
 }
 
-// best narrows subnets to those with room, then to those with a likely way out, then to private ones, as far as any are left.
-func (f *Facts) best(s Settings, ids []string) []string {
+// preferredSubnets narrows subnets to those with free addresses, then to those with likely egress, then to private ones, as far as any are left.
+func (f *Facts) preferredSubnets(s Settings, ids []string) []string {
 	for _, isBetter := range []func(id string, subnet Subnet) bool{
 		func(_ string, subnet Subnet) bool { return subnet.Free > 0 },
 		func(id string, subnet Subnet) bool {
-			outcome, _ := f.wayOut(s, subnet)
+			outcome, _ := f.egress(s, subnet)
 			return outcome == works || outcome == undecided && subnet.Default != "" || f.isProven(id)
 		},
 		func(_ string, subnet Subnet) bool { return !subnet.isPublic() },
@@ -65,14 +70,14 @@ func (f *Facts) best(s Settings, ids []string) []string {
 func (f *Facts) ChooseGroups(s Settings, given []string, kept Choice) Choice {
 	passes := func(ids []string) bool {
 		s.Groups = ids
-		return len(ids) > 0 && !blocks(f.checkGroups(s)...)
+		return len(ids) > 0 && !hasBlocker(f.checkGroups(s)...)
 	}
 	nodeSets, tagged := f.nodeSets(), f.TaggedByOthers(SecurityGroups)
 	switch {
 	case len(given) > 0:
 		return Choice{FromSpec, sets.List(sets.New(given...))}
 	case passes(kept.IDs), len(kept.IDs) > 0 && !f.knows(PartNodes):
-		return f.sourced(SecurityGroups, kept)
+		return f.followTags(SecurityGroups, kept)
 	case len(tagged) > 0:
 		return Choice{FromTags, tagged}
 	case len(nodeSets) == 0:
@@ -117,4 +122,28 @@ func (f *Facts) TaggedByOthers(what Resource) []string {
 	return lo.Filter(slices.Sorted(maps.Keys(tags)), func(id string, _ int) bool {
 		return tags[id][DiscoveryTag] == f.Cluster.Name && !ec2.IsMarked(tags[id], DiscoveryTag)
 	})
+}
+
+// CheckDefaults reports what a person may not expect in choices that the spec left to Fitout.
+func (f *Facts) CheckDefaults(subnets, groups Choice) (findings []plan.Finding) {
+	isPublic := func(id string) bool { return f.Subnets[id].isPublic() }
+	if subnets.Source != FromSpec && slices.ContainsFunc(subnets.IDs, isPublic) {
+		remedy := "To avoid that, name private subnets in subnet_ids."
+		if private := lo.Filter(f.Cluster.Subnets, func(id string, _ int) bool { return f.Subnets[id].usesNAT() }); len(private) > 0 {
+			remedy = "To avoid that, set subnet_ids to the cluster's private ones: " + english.Some(private) + "."
+		}
+		findings = append(findings, plan.Info("public_subnets", "subnet_ids", "The nodes go into public subnets, and get public addresses.").
+			WithRemedy("%s", remedy))
+	}
+	if nodeSets := f.nodeSets(); groups.Source == FromSomeNodes && len(nodeSets) > 1 {
+		var differences []string
+		for _, set := range nodeSets {
+			differences = append(differences, fmt.Sprintf("%s on %s", strings.Join(set.groups, " and "), set))
+		}
+		findings = append(findings,
+			plan.Warning("security_groups_differ", "security_group_ids",
+				"The working nodes disagree, and what they share is not enough for a node: %s.", strings.Join(differences, "; ")).
+				WithRemedy("Set security_group_ids, to say which the new nodes should have."))
+	}
+	return findings
 }

@@ -1,7 +1,7 @@
-// Package launch decides the subnets and security groups of new nodes, and judges whether such a node would work.
+// Package launch chooses the subnets and security groups of new nodes, and checks whether such a node would work.
 // Every kind that launches nodes uses it.
 //
-// Read gathers facts from EKS and EC2, and never dials the cluster. Choosing and judging do no I/O.
+// Read gathers facts from EKS and EC2, and never dials the cluster. All I/O is in facts*.go: the choices and checks do none.
 // A blocker needs proof, and is never about what a working node uses. What cannot be decided is a warning.
 package launch
 
@@ -16,7 +16,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/resource/tagset"
 )
 
-// DiscoveryTag marks, with the cluster's name, the subnets and security groups that are for its nodes.
+// DiscoveryTag is on the subnets and security groups that are for a cluster's nodes. Its value is the cluster's name.
 const DiscoveryTag = "karpenter.sh/discovery"
 
 // Settings are how a kind launches its nodes.
@@ -40,7 +40,7 @@ type Facts struct {
 	Groups  map[string]Group
 	// Working are the nodes to learn from: those of healthy managed groups or, without any, self-managed ones.
 	Working []Node
-	// Karpenter are its instances. They teach nothing, since they have what Fitout gave them, right or wrong.
+	// Karpenter are the nodes that Karpenter launched. No default comes from them, since they have what Fitout gave them, right or wrong.
 	Karpenter []Node
 	// IdleSubnets are those of the Fargate profiles and empty managed groups of a cluster with no working node.
 	IdleSubnets []string
@@ -96,8 +96,8 @@ type Subnet struct {
 type Routes struct {
 	// Default is the target of an active route for 0.0.0.0/0, such as "nat-0123", and Blackhole that of one whose target is gone.
 	Default, Blackhole string
-	// Beyond tells of any other route that leaves the VPC.
-	Beyond bool
+	// OtherRoutesOut says that some other route leaves the VPC.
+	OtherRoutesOut bool
 }
 
 // NAT is a NAT gateway. A private one has no address.
@@ -118,8 +118,8 @@ type Rule struct {
 	From, To int32
 	Groups   []string
 	Ranges   []netip.Prefix
-	// Opaque tells of peers that Fitout does not resolve: prefix lists and IPv6 ranges.
-	Opaque bool
+	// UnresolvedPeers says that it has peers that Fitout does not resolve: prefix lists and IPv6 ranges.
+	UnresolvedPeers bool
 }
 
 // Node is a running instance of the cluster.
@@ -134,17 +134,18 @@ type Node struct {
 	NodeGroup    string
 	GroupSubnets []string
 	RoleARN      string
-	IsFitouts    bool
+	// OwnedByFitout says that an enablement owns the group.
+	OwnedByFitout bool
 }
 
 func (f *Facts) knows(part Part) bool { return !slices.Contains(f.Unread, part) }
 
-// Check judges whether nodes with these settings would join the cluster, and their pods work.
+// Check checks whether nodes with these settings would join the cluster, and their pods work.
 func (f *Facts) Check(s Settings) []plan.Finding {
 	return slices.Concat(f.Skipped, f.checkSubnets(s), f.checkGroups(s))
 }
 
-// verdict is ordered, so that min is the worse of two.
+// verdict is whether a network path works. The values are ordered, so that min is the worse of two.
 type verdict int
 
 const (
@@ -153,26 +154,26 @@ const (
 	works
 )
 
-const probeSettlesIt = "The probe settles it, where the run has one."
+const probeRemedy = "The probe settles it, where the run has one."
 
-// block makes a waivable blocker of a proven fault, unless a working node has the same.
+// block makes a blocker waivable, or turns it into a warning if a working node has the same setting.
 func (f *Facts) block(finding plan.Finding, inUse bool) plan.Finding {
 	if !inUse {
 		return f.Waive(finding)
 	}
-	finding.Severity, finding.Message = plan.SeverityWarning, finding.Message+" A working node uses it all the same."
+	finding.Severity, finding.Message = plan.SeverityWarning, finding.Message+" A working node uses it anyway."
 	return finding
 }
 
-// offer completes a remedy with what the working nodes use.
-func offer(remedy string, used []string) string {
+// suggestWorking completes a remedy with what the working nodes use.
+func suggestWorking(remedy string, used []string) string {
 	if len(used) == 0 {
 		return remedy
 	}
 	return remedy + " The working nodes use " + english.Some(sets.List(sets.New(used...))) + "."
 }
 
-func blocks(findings ...plan.Finding) bool {
+func hasBlocker(findings ...plan.Finding) bool {
 	_, blocked := plan.FirstBlocker(findings)
 	return blocked
 }

@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	// PurposeProbe is that of the probe's step.
+	// PurposeProbe is the purpose of the probe's step.
 	PurposeProbe = "probe of a new node"
 	// probePin tells a run that its plan has a probe, which the world no longer shows once the nodes are there.
 	probePin = "probe"
@@ -15,24 +15,24 @@ const (
 	maxJobName = 63
 )
 
-// NewProbe is the enablement's probe, which has yet to be told of its nodes.
-func NewProbe(d *kit.Builder) probe.Probe {
+// NewProbe returns the enablement's probe. The caller sets which nodes it runs on.
+func NewProbe(b *kit.Builder) probe.Probe {
 	return probe.Probe{
-		Kube: d.Kube, Run: d.Run, Name: d.DerivedName("fitout-probe", maxJobName, d.Owner.Enablement), Image: d.Charts.Mirrors().Rewrite(probe.Image),
+		Kube: b.Kube, Run: b.Run, Name: b.DerivedName("fitout-probe", maxJobName, b.Owner.Enablement), Image: b.Charts.Mirrors().Rewrite(probe.Image),
 	}
 }
 
 // HasProbe tells whether the approved plan of a run has a probe.
-func HasProbe(d *kit.Builder) bool { return d.Run.InProgress() && d.Pins[probePin] != "" }
+func HasProbe(b *kit.Builder) bool { return b.Run.InProgress() && b.Pins[probePin] != "" }
 
 // WantProbe adds the probe to a plan in which it is due, and to that plan's run. Otherwise it returns no key.
-func WantProbe(d *kit.Builder, due bool, node plan.DesiredResource) plan.Key {
-	if !HasProbe(d) && (d.Run.InProgress() || !due) {
+func WantProbe(b *kit.Builder, due bool, step plan.DesiredResource) plan.Key {
+	if !HasProbe(b) && (b.Run.InProgress() || !due) {
 		return ""
 	}
-	d.SetPin(probePin, "due")
-	node.Purpose, node.Sharing = PurposeProbe, plan.OneShot
-	return d.WantResource(node)
+	b.SetPin(probePin, "due")
+	step.Purpose, step.Sharing = PurposeProbe, plan.OneShot
+	return b.WantResource(step)
 }
 
 // NoProbeOnWindows says that a plan lacks a probe which it would otherwise have.

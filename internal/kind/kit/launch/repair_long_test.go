@@ -17,7 +17,7 @@ func TestLongARepairProbesTheNewNetwork(t *testing.T) {
 	karpenter.Apply(waiving(karpenter, "install: {}, probe: false, security_group_ids: "+list(s.clusterGroup())))
 	s.Kubectl(t, "", `patch ec2nodeclass default --type merge --field-manager fitout --patch {"spec":{"securityGroupSelectorTerms":[{"tags":{"karpenter.sh/discovery":"orders"}}]}}`)
 	s.Kubectl(t, "", "wait ec2nodeclass/default --for jsonpath={.status.securityGroups[0].id}="+s.clusterGroup())
-	asReleased(karpenter, `{"install": {}}`)
+	dropNetworkPins(karpenter, `{"install": {}}`)
 
 	karpenter.Apply(`{install: {}}`)
 	kt.WantText(t, karpenter.Result, "The probe passed", "resolved")

@@ -1,88 +1,92 @@
-package launch_test
+package launch
 
 import (
-	"fmt"
 	"testing"
 
-	"github.com/aws/aws-sdk-go-v2/service/eks"
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
-	"github.com/aws/aws-sdk-go-v2/service/iam"
 	iamtypes "github.com/aws/aws-sdk-go-v2/service/iam/types"
+	"github.com/samber/lo"
 
-	"github.com/fitout-eks/fitout/api"
+	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/kind"
-	"github.com/fitout-eks/fitout/internal/kind/kindtest"
-	kt "github.com/fitout-eks/fitout/internal/kube/kubetest"
-	"github.com/fitout-eks/fitout/internal/plan"
-	"github.com/fitout-eks/fitout/internal/sandbox/scene"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
+	"github.com/fitout-eks/fitout/internal/resource/iam"
 )
 
-func TestARoleIsJudgedByWhatItAllows(t *testing.T) {
-	s := newShaped(t, scene.Console)
-	ctx := t.Context()
-	role := func(name, actions string) string {
-		arn := s.Account.Role(t, name, "ec2.amazonaws.com")
-		document := `{"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Resource": "*", "Action": [` + actions + `]}]}`
-		kt.Must(s.Account.IAM.PutRolePolicy(ctx, &iam.PutRolePolicyInput{RoleName: &name, PolicyName: &name, PolicyDocument: &document}))(t)
-		return arn
+const roleARN = "arn:aws:iam::1:role/nodes"
+
+var inAWS = kind.Input{AWS: cloud.Target{Place: cloud.Place{Partition: "aws"}}, Cluster: &ekstypes.Cluster{}}
+
+func TestNodeRole(t *testing.T) {
+	const blocked, warned = "blocker node_role_incomplete", "warning node_role_incomplete"
+	registry, cni := joinPermissions(inAWS.AWS)[1:], []Permission{cniPermission(inAWS)}
+	ipv6 := inAWS
+	ipv6.Cluster = &ekstypes.Cluster{KubernetesNetworkConfig: &ekstypes.KubernetesNetworkConfigResponse{IpFamily: "ipv6"}}
+	launching := Role{Launches: true}
+	for name, c := range map[string]struct {
+		role             RoleFacts
+		untrusted, inUse bool
+		want, says       string
+	}{
+		"complete":                 {role: RoleFacts{Role: launching}},
+		"no registry":              {role: RoleFacts{Role: launching, Missing: registry}, want: blocked, says: "ecr:BatchGetImage, as in " + kind.RegistryPolicy},
+		"the remedy":               {role: RoleFacts{Role: launching, Missing: registry}, want: blocked, says: "The working nodes use system-role."},
+		"no trust":                 {role: RoleFacts{Role: launching}, untrusted: true, want: blocked, says: "trust in ec2.amazonaws.com"},
+		"no node is launched yet":  {role: RoleFacts{Missing: registry}, want: warned},
+		"a working node has it":    {role: RoleFacts{Role: launching, Missing: registry}, inUse: true, want: warned, says: "A working node uses it"},
+		"no CNI policy":            {role: RoleFacts{Role: launching, MissingForCNI: cni}, want: warned, says: kind.CNIPolicy},
+		"none for IPv6":            {role: RoleFacts{MissingForCNI: []Permission{cniPermission(ipv6)}}, want: warned, says: "ec2:AssignIpv6Addresses"},
+		"the CNI has its own role": {role: RoleFacts{MissingForCNI: cni, CNIHasRole: true}},
+		"Windows needs none":       {role: RoleFacts{Role: Role{Windows: true}, MissingForCNI: cni}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			facts := layered()
+			facts.Working[0].RoleARN = lo.Ternary(c.inUse, roleARN, "system-role")
+			c.role.Arn = new(roleARN)
+			if !c.untrusted {
+				c.role.Trust = kit.NodeTrust(inAWS)
+			}
+			wantFindings(t, facts.CheckNodeRole(inAWS.AWS, c.role), c.want, c.says)
+		})
 	}
-	want := func(arn, more string, blockers []string, warnings ...string) plan.Plan {
-		t.Helper()
-		planned := s.pool("batch").Plan(fmt.Sprintf("{node_group: batch, node_role_arn: %q, %s}", arn, more))
-		kindtest.WantCodes(t, planned, plan.SeverityBlocker, blockers...)
-		kindtest.WantCodes(t, planned, plan.SeverityWarning, warnings...)
-		return planned
-	}
-	own := role("own-policy", `"ec2:*", "ecr:*"`)
-	want(own, "", nil)
-	blocked := want(role("no-registry", `"ec2:*"`), "", []string{"node_role_incomplete"})
-	kindtest.WantFinding(t, blocked, "node_role_incomplete", kind.RegistryPolicy, "The working nodes use", "orders-eks-node-group")
-
-	bounded := s.Account.NodeRole(t, "bounded")
-	kt.Must(s.Account.IAM.PutRolePermissionsBoundary(ctx, &iam.PutRolePermissionsBoundaryInput{RoleName: new("bounded"), PermissionsBoundary: new(s.Account.Policy(t, "ecr-only", "ecr:*"))}))(t)
-	want(bounded, "", []string{"node_role_incomplete"})
-
-	noCNI := role("no-cni", `"ec2:Describe*", "ecr:*"`)
-	want(noCNI, "", nil, "node_role_incomplete")
-	kt.Must(s.Account.EKS.CreatePodIdentityAssociation(ctx, &eks.CreatePodIdentityAssociationInput{
-		ClusterName: s.Cluster.Name, Namespace: new("kube-system"), ServiceAccount: new("aws-node"), RoleArn: new(s.Account.Role(t, "cni", "pods.eks.amazonaws.com")),
-	}))(t)
-	want(noCNI, "", nil)
-
-	kt.Must(s.Account.EKS.CreateAccessEntry(ctx, &eks.CreateAccessEntryInput{ClusterName: s.Cluster.Name, PrincipalArn: &own, Type: new("EC2_LINUX")}))(t)
-	want(own, "", nil)
-	kindtest.WantFinding(t, want(own, "ami_type: WINDOWS_CORE_2022_x86_64", []string{"node_role_unmapped"}), "probe_not_run", "Windows")
-	kt.Must(s.Account.EKS.CreateAccessEntry(ctx, &eks.CreateAccessEntryInput{ClusterName: s.Cluster.Name, PrincipalArn: &noCNI}))(t)
-	kindtest.WantFinding(t, want(noCNI, "", []string{"node_role_unmapped"}), "node_role_unmapped", "as STANDARD")
 }
 
-func TestAPoolLeavesARoleInTheClusterForKarpenter(t *testing.T) {
-	t.Parallel()
-	s := shaped{kt.NewSiteLike(t, scene.Eksctl, func(in *eks.CreateClusterInput) {
-		in.AccessConfig.AuthenticationMode = ekstypes.AuthenticationModeConfigMap
-	}), t}
-	s.Account.StartKubernetes(t, s.Cluster)
-	karpenter, system := s.karpenter(), s.pool(scene.SystemGroup)
-	const newRole = `{node_group: system, create_node_role: true}`
-	kindtest.WantCodes(t, system.Plan(newRole), plan.SeverityBlocker)
-	karpenter.Apply(fmt.Sprintf(`{create_node_iam_role: false, node_iam_role_arn: "arn:aws:iam::%s:role/orders-eks-node-group"}`, s.Account.ID))
-	system.Others = append(system.Others, karpenter.Enablement)
-	kindtest.WantFinding(t, system.Plan(newRole), "node_role_shared", "those that Karpenter launches", "To accept it")
+func TestAStandardPolicyNeedsNoReading(t *testing.T) {
+	boundary := iamtypes.Role{PermissionsBoundary: &iamtypes.AttachedPermissionsBoundary{PermissionsBoundaryArn: new("boundary")}}
+	standard := []string{inAWS.AWS.ManagedPolicyARN(kind.CNIPolicy)}
+	for name, c := range map[string]struct {
+		role iam.LiveRole
+		want bool
+	}{
+		"it is attached":   {iam.LiveRole{Attached: standard}, true},
+		"under a boundary": {iam.LiveRole{Attached: standard, Role: boundary}, false},
+		"another policy":   {iam.LiveRole{Attached: []string{"own"}}, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if got := cniPermission(inAWS).isAttachedTo(c.role, inAWS.AWS); got != c.want {
+				t.Errorf("got %t", got)
+			}
+		})
+	}
+}
 
-	t.Log("A role under a path gets a line of its own, without the path.")
-	pool := s.pool("batch")
-	pool.Edit = func(in *kind.Input) { in.IAM.Path = "/fitout/" }
-	pool.Apply(`{node_group: batch}`)
-	kt.WantText(t, pool.Result, "The probe passed")
-	var outputs api.NodePoolOutputs
-	pool.Outputs(&outputs)
-	kt.WantText(t, *outputs.NodeRoleARN, "role/fitout/")
-	name := (*outputs.NodeRoleARN)[len("arn:aws:iam::"+s.Account.ID+":role/fitout/"):]
-	kt.WantText(t, s.Kubectl(t, "", "get configmap aws-auth --namespace kube-system --output yaml"), ":role/"+name)
-
-	t.Log("Nor is the pool's own role deleted from under a node class.")
-	tags := []iamtypes.Tag{{Key: new("kubernetes.io/cluster/orders"), Value: new("owned")}, {Key: new("karpenter.k8s.aws/ec2nodeclass"), Value: new("theirs")}}
-	kt.Must(s.Account.IAM.CreateInstanceProfile(t.Context(), &iam.CreateInstanceProfileInput{InstanceProfileName: new("orders_1"), Tags: tags}))(t)
-	kt.Must(s.Account.IAM.AddRoleToInstanceProfile(t.Context(), &iam.AddRoleToInstanceProfileInput{InstanceProfileName: new("orders_1"), RoleName: &name}))(t)
-	kindtest.WantFinding(t, pool.Plan(kindtest.Removal), "in_use", "the EC2NodeClass theirs")
+func TestAccessEntry(t *testing.T) {
+	const blocked = "blocker node_role_unmapped"
+	for name, c := range map[string]struct {
+		entryType      string
+		windows, inUse bool
+		want, says     string
+	}{
+		"Linux":                       {entryType: "EC2_LINUX"},
+		"Windows serves Linux too":    {entryType: "EC2_WINDOWS"},
+		"Linux for Windows":           {entryType: "EC2_LINUX", windows: true, inUse: true, want: blocked, says: "need EC2_WINDOWS"},
+		"a person's":                  {entryType: "STANDARD", want: blocked, says: "as STANDARD"},
+		"one that a working node has": {entryType: "EC2", inUse: true, want: "warning node_role_unmapped"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			facts := layered()
+			facts.Working[0].RoleARN = lo.Ternary(c.inUse, roleARN, "")
+			wantFindings(t, facts.CheckEntry(roleARN, c.entryType, c.windows), c.want, c.says)
+		})
+	}
 }

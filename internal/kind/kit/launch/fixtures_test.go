@@ -4,6 +4,7 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+	"testing"
 
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/tagset"
@@ -60,4 +61,12 @@ func summary(findings []plan.Finding) string {
 		parts = append(parts, string(finding.Severity)+" "+finding.Code)
 	}
 	return strings.Join(parts, ", ")
+}
+
+// wantFindings wants the summary of some findings, and a fragment of the first one.
+func wantFindings(t *testing.T, findings []plan.Finding, want, says string) {
+	t.Helper()
+	if summary(findings) != want || says != "" && !strings.Contains(findings[0].Message+findings[0].Remedy, says) {
+		t.Errorf("got %+v, want %q with %q", findings, want, says)
+	}
 }

@@ -2,10 +2,7 @@ package launch
 
 import (
 	"fmt"
-	"slices"
 	"strings"
-
-	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/kind"
@@ -65,49 +62,28 @@ func Approved(in kind.Input, what Resource) Choice {
 }
 
 // Settle pins a choice, or the approved one in its place, and has the plan say where it came from.
-func Settle(d *kit.Builder, what Resource, choice Choice) Choice {
-	if approved := Approved(d.Input, what); len(approved.IDs) > 0 {
+func Settle(b *kit.Builder, what Resource, choice Choice) Choice {
+	if approved := Approved(b.Input, what); len(approved.IDs) > 0 {
 		choice = approved
 	}
 	if len(choice.IDs) == 0 {
 		return choice
 	}
-	d.SetPin(string(what), fmt.Sprintf("%s: %s", choice.Source, strings.Join(choice.IDs, " ")))
+	b.SetPin(string(what), fmt.Sprintf("%s: %s", choice.Source, strings.Join(choice.IDs, " ")))
 	code, field := "subnets_chosen", "subnet_ids"
 	if what == SecurityGroups {
 		code, field = "security_groups_chosen", "security_group_ids"
 	}
-	d.Report(plan.Info(code, field, "The nodes get the %s %s. That choice comes from %s.", what, english.AtMost(choice.IDs, 50), sourceTexts[choice.Source]))
+	b.Report(plan.Info(code, field,
+		"The nodes get the %s %s. That choice comes from %s.", what, english.AtMost(choice.IDs, 50), sourceTexts[choice.Source]))
 	return choice
 }
 
-// Changed says why an enablement's choice does not stay. It takes what Check found in that choice.
+// Changed warns that an enablement's earlier choice is dropped, and says why. It takes what Check found in that choice.
 func Changed(what Resource, found []plan.Finding) plan.Finding {
 	why, _ := plan.FirstBlocker(found)
 	finding := plan.Warning("network_changed", string(what), "The nodes get other %s, since those that they have had fail a check. %s", what, why.Message).
 		WithRemedy("To keep them, name them in the spec, and waive %s.", why.Code)
 	finding.ChangesOutputs = true
 	return finding
-}
-
-// CheckDefaults tells of what a person may not expect in choices that the spec left to Fitout.
-func (f *Facts) CheckDefaults(subnets, groups Choice) (findings []plan.Finding) {
-	isPublic := func(id string) bool { return f.Subnets[id].isPublic() }
-	if subnets.Source != FromSpec && slices.ContainsFunc(subnets.IDs, isPublic) {
-		remedy := "To avoid that, name private subnets in subnet_ids."
-		if private := lo.Filter(f.Cluster.Subnets, func(id string, _ int) bool { return f.Subnets[id].usesNAT() }); len(private) > 0 {
-			remedy = "To avoid that, set subnet_ids to the cluster's private ones: " + english.Some(private) + "."
-		}
-		findings = append(findings, plan.Info("public_subnets", "subnet_ids", "The nodes go into public subnets, and get public addresses.").WithRemedy("%s", remedy))
-	}
-	if nodeSets := f.nodeSets(); groups.Source == FromSomeNodes && len(nodeSets) > 1 {
-		var differences []string
-		for _, set := range nodeSets {
-			differences = append(differences, fmt.Sprintf("%s on %s", strings.Join(set.groups, " and "), set))
-		}
-		findings = append(findings,
-			plan.Warning("security_groups_differ", "security_group_ids", "The working nodes disagree, and what they share is not enough for a node: %s.", strings.Join(differences, "; ")).
-				WithRemedy("Set security_group_ids, to say which the new nodes should have."))
-	}
-	return findings
 }

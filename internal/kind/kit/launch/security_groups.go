@@ -24,15 +24,15 @@ var (
 	podPort = port{"tcp", 8080}
 )
 
-// party is one end of a connection.
-type party struct {
+// hosts is one end of a connection.
+type hosts struct {
 	name   string
 	groups []string
 	ranges []netip.Prefix
 }
 
-func (f *Facts) party(name string, groups, subnets []string) party {
-	made := party{name: name, groups: groups}
+func (f *Facts) hosts(name string, groups, subnets []string) hosts {
+	made := hosts{name: name, groups: groups}
 	for _, id := range subnets {
 		if addresses := f.Subnets[id].Range; addresses.IsValid() {
 			made.ranges = append(made.ranges, addresses)
@@ -66,7 +66,7 @@ func (f *Facts) checkGroups(s Settings) (findings []plan.Finding) {
 	for _, id := range s.Groups {
 		if !f.hasGroup(id) {
 			findings = append(findings, plan.Blocker(code, id, "The cluster's VPC %s has no security group %s.", f.Cluster.VPC, id).
-				WithRemedy("%s", offer("Correct security_group_ids.", used)))
+				WithRemedy("%s", suggestWorking("Correct security_group_ids.", used)))
 		}
 	}
 	if f.Groups == nil || len(findings) > 0 {
@@ -77,38 +77,42 @@ func (f *Facts) checkGroups(s Settings) (findings []plan.Finding) {
 	if tagged := f.ClusterTagged(s.Groups); len(tagged) > 1 {
 		inUse := slices.ContainsFunc(f.Working, func(node Node) bool { return len(lo.Without(tagged, node.Groups...)) == 0 })
 		findings = append(findings, f.block(
-			plan.Blocker("security_groups_ambiguous", object, "The security groups %s each have the cluster's tag, and the load balancer controller refuses a node with more than one.", strings.Join(tagged, " and ")).
-				WithRemedy("%s", offer("Give only one of them in security_group_ids.", used)), inUse))
+			plan.Blocker("security_groups_ambiguous", object,
+				"The security groups %s each have the cluster's tag, and the load balancer controller refuses a node with more than one.",
+				strings.Join(tagged, " and ")).
+				WithRemedy("%s", suggestWorking("Give only one of them in security_group_ids.", used)), inUse))
 	}
 
 	// Security groups only allow, so more than a working node has can do no worse.
 	inUse := slices.ContainsFunc(f.Working, func(node Node) bool { return len(lo.Without(node.Groups, s.Groups...)) == 0 })
-	closed, doubts := f.closedPaths(s)
+	closed, unverified := f.closedPaths(s)
 	if len(closed) > 0 {
 		findings = append(findings, f.block(
 			plan.Blocker("security_group_blocks", object, "With the security groups %s, no rule allows %s.", object, strings.Join(closed, ", or ")).
-				WithRemedy("%s", offer("Add the rules, or give other groups in security_group_ids.", used)), inUse))
-	} else if len(doubts) > 0 && !inUse {
+				WithRemedy("%s", suggestWorking("Add the rules, or give other groups in security_group_ids.", used)), inUse))
+	} else if len(unverified) > 0 && !inUse {
 		findings = append(findings,
-			plan.Warning("security_group_unverified", object, "With the security groups %s, Fitout found no rule that surely allows %s.", object, strings.Join(doubts, ", or ")).
-				WithRemedy("%s", offer("Make sure that the nodes can do without it, or add the rules.", used)))
+			plan.Warning("security_group_unverified", object,
+				"With the security groups %s, Fitout found no rule that surely allows %s.", object, strings.Join(unverified, ", or ")).
+				WithRemedy("%s", suggestWorking("Make sure that the nodes can do without it, or add the rules.", used)))
 	}
 	return findings
 }
 
-// closedPaths lists the traffic that a node needs and surely cannot have, and then what is closed or open to doubt beyond that.
-func (f *Facts) closedPaths(s Settings) (closed, doubts []string) {
-	own, plane := f.party("the new nodes", s.Groups, s.Subnets), f.party("the control plane", f.Cluster.ControlPlaneGroups, f.Cluster.Subnets)
-	try := func(vital bool, from, to party, p port, use string) {
+// closedPaths lists the required traffic that is surely blocked, and then the other traffic that is blocked or may be.
+func (f *Facts) closedPaths(s Settings) (closed, unverified []string) {
+	own := f.hosts("the new nodes", s.Groups, s.Subnets)
+	controlPlane := f.hosts("the control plane", f.Cluster.ControlPlaneGroups, f.Cluster.Subnets)
+	try := func(required bool, from, to hosts, p port, use string) {
 		path := fmt.Sprintf("%s %d from %s to %s, for %s", strings.ToUpper(p.protocol), p.number, from.name, to.name, use)
-		if outcome := f.connect(from, to, p); outcome == fails && vital {
+		if outcome := f.connect(from, to, p); outcome == fails && required {
 			closed = append(closed, path)
 		} else if outcome != works {
-			doubts = append(doubts, path)
+			unverified = append(unverified, path)
 		}
 	}
-	try(true, own, plane, httpsPort, "the API server")
-	try(true, plane, own, kubeletPort, "logs and exec")
+	try(true, own, controlPlane, httpsPort, "the API server")
+	try(true, controlPlane, own, kubeletPort, "logs and exec")
 
 	peers := f.peers()
 	hasNoDNS := f.hasNoDNS(own, peers)
@@ -118,25 +122,26 @@ func (f *Facts) closedPaths(s Settings) (closed, doubts []string) {
 		try(false, own, peer, podPort, "pods")
 		try(false, peer, own, podPort, "pods")
 	}
-	try(false, own, party{"each other", own.groups, own.ranges}, dnsPort, "DNS")
-	if f.allows(own.groups, egressOf, party{ranges: prefixes("0.0.0.0/0")}, httpsPort) != works && len(lo.Without([]string{"ec2", "ecr.dkr"}, f.Endpoints...)) > 0 {
-		doubts = append(doubts, "TCP 443 from the new nodes to AWS's services")
+	try(false, own, hosts{"each other", own.groups, own.ranges}, dnsPort, "DNS")
+	internet := hosts{ranges: prefixes("0.0.0.0/0")}
+	if f.allows(own.groups, egressOf, internet, httpsPort) != works && len(lo.Without([]string{"ec2", "ecr.dkr"}, f.Endpoints...)) > 0 {
+		unverified = append(unverified, "TCP 443 from the new nodes to AWS's services")
 	}
-	return closed, doubts
+	return closed, unverified
 }
 
 // peers are the working nodes.
-func (f *Facts) peers() (peers []party) {
+func (f *Facts) peers() (peers []hosts) {
 	for _, set := range f.nodeSets() {
-		peers = append(peers, f.party(set.String(), set.groups, set.subnets))
+		peers = append(peers, f.hosts(set.String(), set.groups, set.subnets))
 	}
 	return peers
 }
 
-// hasNoDNS minds that CoreDNS may run on any peer. Where they admit no DNS even from each other, it travels in an overlay
-// or to a group of its own.
-func (f *Facts) hasNoDNS(own party, peers []party) bool {
-	return !slices.ContainsFunc(peers, func(peer party) bool {
+// hasNoDNS tells whether nodes reach DNS on none of the peers, on any of which CoreDNS may run. Where the peers admit no DNS
+// even from each other, it travels in an overlay or to a group of its own.
+func (f *Facts) hasNoDNS(own hosts, peers []hosts) bool {
+	return !slices.ContainsFunc(peers, func(peer hosts) bool {
 		return f.connect(own, peer, dnsPort) != fails || f.connect(peer, peer, dnsPort) == fails
 	})
 }
@@ -144,12 +149,13 @@ func (f *Facts) hasNoDNS(own party, peers []party) bool {
 func egressOf(group Group) []Rule  { return group.Egress }
 func ingressOf(group Group) []Rule { return group.Ingress }
 
-func (f *Facts) connect(from, to party, p port) verdict {
+func (f *Facts) connect(from, to hosts, p port) verdict {
 	return min(f.allows(from.groups, egressOf, to, p), f.allows(to.groups, ingressOf, from, p))
 }
 
-// allows judges one direction's rules of some groups. A peer is allowed by one of its groups, or by ranges that hold all its subnets.
-func (f *Facts) allows(ids []string, rulesOf func(Group) []Rule, peer party, p port) verdict {
+// allows tells whether the ingress or the egress rules of some groups allow a peer.
+// A peer is allowed by one of its groups, or by ranges that hold all its subnets.
+func (f *Facts) allows(ids []string, rulesOf func(Group) []Rule, peer hosts, p port) verdict {
 	var ranges []netip.Prefix
 	outcome := fails
 	for _, id := range ids {
@@ -164,21 +170,32 @@ func (f *Facts) allows(ids []string, rulesOf func(Group) []Rule, peer party, p p
 			if slices.ContainsFunc(rule.Groups, func(group string) bool { return slices.Contains(peer.groups, group) }) {
 				return works
 			}
-			if ranges = append(ranges, rule.Ranges...); rule.Opaque {
+			ranges = append(ranges, rule.Ranges...)
+			if rule.UnresolvedPeers {
 				outcome = undecided
 			}
 		}
 	}
-	held := lo.Filter(peer.ranges, func(subnet netip.Prefix, _ int) bool {
+	covered := lo.Filter(peer.ranges, func(subnet netip.Prefix, _ int) bool {
 		return slices.ContainsFunc(ranges, func(r netip.Prefix) bool { return r.Bits() <= subnet.Bits() && r.Overlaps(subnet) })
 	})
 	switch {
 	case len(ranges) == 0:
 		return outcome
-	case len(held) > 0 && len(held) == len(peer.ranges):
+	case len(covered) > 0 && len(covered) == len(peer.ranges):
 		return works
 	case len(peer.ranges) == 0, slices.ContainsFunc(ranges, func(r netip.Prefix) bool { return slices.ContainsFunc(peer.ranges, r.Overlaps) }):
 		return undecided
 	}
 	return outcome
+}
+
+// prefixes parses CIDR ranges, and drops those that are not valid.
+func prefixes(texts ...string) (parsed []netip.Prefix) {
+	for _, text := range texts {
+		if prefix, err := netip.ParsePrefix(text); err == nil {
+			parsed = append(parsed, prefix)
+		}
+	}
+	return parsed
 }

@@ -24,7 +24,7 @@ import (
 type Query struct {
 	// Groups are security groups that may be another VPC's.
 	Groups []string
-	// LeaveOut names node groups whose nodes are to be judged, and so prove nothing.
+	// LeaveOut names node groups whose nodes are themselves being checked, and so prove nothing.
 	LeaveOut []string
 	// TagsOnly reads the subnets and the security groups alone, for a run that has its choices already.
 	TagsOnly bool
@@ -37,20 +37,20 @@ type reader struct {
 	Query
 	facts  *Facts
 	tables []types.RouteTable
-	// isShared tells a VPC of another account.
+	// isShared says that the VPC is another account's.
 	isShared bool
 	mu       sync.Mutex
 }
 
-// Read takes four calls, one for each managed group with nodes, and up to three more where the network calls for them.
-func Read(ctx context.Context, d *kit.Builder, query Query) (*Facts, error) {
-	config := d.Cluster.ResourcesVpcConfig
+// Read gathers the facts. It takes four calls, one for each managed group with nodes, and up to three more where the network needs them.
+func Read(ctx context.Context, b *kit.Builder, query Query) (*Facts, error) {
+	config := b.Cluster.ResourcesVpcConfig
 	cluster := Cluster{
-		Name: d.AWS.Cluster, VPC: aws.ToString(config.VpcId), Subnets: sets.List(sets.New(config.SubnetIds...)), Group: aws.ToString(config.ClusterSecurityGroupId),
-		PrivateAccess: config.EndpointPrivateAccess, PublicRanges: prefixes(config.PublicAccessCidrs...),
+		Name: b.AWS.Cluster, VPC: aws.ToString(config.VpcId), Subnets: sets.List(sets.New(config.SubnetIds...)),
+		Group: aws.ToString(config.ClusterSecurityGroupId), PrivateAccess: config.EndpointPrivateAccess, PublicRanges: prefixes(config.PublicAccessCidrs...),
 	}
 	cluster.ControlPlaneGroups = append([]string{cluster.Group}, config.SecurityGroupIds...)
-	r := &reader{Input: d.Input, Query: query, facts: &Facts{Cluster: cluster, Waive: d.Waivable}}
+	r := &reader{Input: b.Input, Query: query, facts: &Facts{Cluster: cluster, Waive: b.Waivable}}
 	err := cloud.Together(
 		r.try(ctx, partOther, "the subnets", r.readSubnets),
 		r.try(ctx, partOther, "the security groups", r.readGroups),
@@ -67,11 +67,11 @@ func Read(ctx context.Context, d *kit.Builder, query Query) (*Facts, error) {
 		r.try(ctx, partOther, "the security groups", r.readAssociatedGroups),
 		r.try(ctx, PartRoutes, "the NAT gateways", r.readNATs),
 		r.try(ctx, PartEndpoints, "the VPC's endpoints", r.readEndpoints))
-	r.facts.dropCutOffPools()
+	r.facts.dropPoolsWithoutDNS()
 	return r.facts, err
 }
 
-// try makes a skipped check of a read that is denied.
+// try wraps a read, so that a denial becomes a skipped check. With TagsOnly, it leaves out the reads that are not needed.
 func (r *reader) try(ctx context.Context, part Part, about string, read func(context.Context) error) func() error {
 	return func() error {
 		var err error
@@ -137,7 +137,9 @@ func (r *reader) readAssociatedGroups(ctx context.Context) error {
 
 func (r *reader) addGroups(groups []types.SecurityGroup) {
 	for _, live := range groups {
-		r.facts.Groups[aws.ToString(live.GroupId)] = Group{Tags: ec2.TagsOf(live.Tags), Ingress: rulesOf(live.IpPermissions), Egress: rulesOf(live.IpPermissionsEgress)}
+		r.facts.Groups[aws.ToString(live.GroupId)] = Group{
+			Tags: ec2.TagsOf(live.Tags), Ingress: rulesOf(live.IpPermissions), Egress: rulesOf(live.IpPermissionsEgress),
+		}
 	}
 }
 
@@ -147,7 +149,7 @@ func rulesOf(permissions []types.IpPermission) (rules []Rule) {
 		protocol := aws.ToString(live.IpProtocol)
 		rule := Rule{
 			Protocol: cmp.Or(byNumber[protocol], protocol), From: aws.ToInt32(live.FromPort), To: aws.ToInt32(live.ToPort),
-			Opaque: len(live.PrefixListIds)+len(live.Ipv6Ranges) > 0,
+			UnresolvedPeers: len(live.PrefixListIds)+len(live.Ipv6Ranges) > 0,
 		}
 		for _, peer := range live.UserIdGroupPairs {
 			rule.Groups = append(rule.Groups, aws.ToString(peer.GroupId))
@@ -158,13 +160,4 @@ func rulesOf(permissions []types.IpPermission) (rules []Rule) {
 		rules = append(rules, rule)
 	}
 	return rules
-}
-
-func prefixes(texts ...string) (parsed []netip.Prefix) {
-	for _, text := range texts {
-		if prefix, err := netip.ParsePrefix(text); err == nil {
-			parsed = append(parsed, prefix)
-		}
-	}
-	return parsed
 }

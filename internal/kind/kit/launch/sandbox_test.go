@@ -36,6 +36,17 @@ func newShaped(t *testing.T, shape scene.Shape) shaped {
 	return shaped{kt.NewSiteLike(t, shape), t}
 }
 
+// in is the same cluster, for a subtest.
+func (s shaped) in(t *testing.T) shaped { return shaped{s.Site, t} }
+
+// resume carries on with a Karpenter enablement in a subtest, and hands its state back at the end.
+func (s shaped) resume(outer *kindtest.Kind) *kindtest.Kind {
+	inner := s.karpenter()
+	inner.Owner, inner.Records, inner.LastSpec, inner.LastPins = outer.Owner, outer.Records, outer.LastSpec, outer.LastPins
+	s.t.Cleanup(func() { outer.Records = inner.Records })
+	return inner
+}
+
 func (s shaped) karpenter() *kindtest.Kind { return kindtest.NewKind(s.t, s.Site, karpenter.Kind{}) }
 
 func (s shaped) pool(name string) *kindtest.Kind {

@@ -55,7 +55,7 @@ func routesOf(table types.RouteTable) (routes Routes) {
 		case isDefault:
 			routes.Default = target
 		case route.DestinationPrefixListId == nil || !strings.HasPrefix(target, "vpce-"): // A gateway endpoint leads to its service alone.
-			routes.Beyond = true
+			routes.OtherRoutesOut = true
 		}
 	}
 	return routes

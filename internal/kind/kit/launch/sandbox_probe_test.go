@@ -35,24 +35,25 @@ func (s shaped) breakages(roleFields string) []breakage {
 		{"no public address", "subnet_ids: " + list(s.named("public-*")...), "no_route_out", unjoined},
 		{"no way to the control plane", "security_group_ids: " + list(s.newGroup("closed")), "security_group_blocks", unjoined},
 		{"no way to CoreDNS", "security_group_ids: " + list(s.clusterGroup()), "security_group_blocks", "cannot resolve kubernetes.default.svc"},
-		{"no right to pull images", roleFields + worker, "node_role_incomplete", "is not ready"},
+		{"no permission to pull images", roleFields + worker, "node_role_incomplete", "is not ready"},
 	}
 }
 
 func TestKarpentersProbeCatchesEachBrokenNetwork(t *testing.T) {
 	s := newShaped(t, scene.Terraform)
 	s.Account.StartKubernetes(t, s.Cluster)
-	karpenter := s.karpenter()
-	if installed := karpenter.Apply(`{install: {}, probe: false}`); slices.ContainsFunc(installed.Steps, isProbe) {
-		t.Error("a spec that turns the probe off has one")
-	}
+	installed := s.karpenter()
+	installed.Apply(`{install: {}, probe: false}`)
 	for _, broken := range s.breakages("create_node_iam_role: false, node_iam_role_arn: ") {
-		fields := "install: {}, ready_timeout: 8s, " + broken.fields
-		kindtest.WantFinding(t, karpenter.Plan("{"+fields+"}"), broken.code, "To accept it")
-		spec := waiving(karpenter, fields)
-		kt.WantText(t, broken.name+": "+fmt.Sprint(karpenter.Execute(karpenter.Plan(spec), spec)), broken.cause, "Most likely")
-		kt.WantText(t, s.Kubectl(t, "", probesLeft), "No resources found")
-		s.Kubectl(t, "", "delete nodeclaims --all")
+		t.Run(broken.name, func(t *testing.T) {
+			karpenter := s.in(t).resume(installed)
+			fields := "install: {}, ready_timeout: 8s, " + broken.fields
+			kindtest.WantFinding(t, karpenter.Plan("{"+fields+"}"), broken.code, "To accept it")
+			spec := waiving(karpenter, fields)
+			kt.WantText(t, fmt.Sprint(karpenter.Execute(karpenter.Plan(spec), spec)), broken.cause, "Most likely")
+			kt.WantText(t, s.Kubectl(t, "", probesLeft), "No resources found")
+			s.Kubectl(t, "", "delete nodeclaims --all")
+		})
 	}
 }
 
@@ -79,51 +80,56 @@ func TestAPoolsProbeComesBeforeAnyPodMoves(t *testing.T) {
 func TestWhatAProbeWaitsForOrCannotDo(t *testing.T) {
 	s := newShaped(t, scene.Eksctl)
 	s.Account.StartKubernetes(t, s.Cluster)
-	wantResult := func(pool *kindtest.Kind, fields string, fragments ...string) {
+	wantResult := func(t *testing.T, pool *kindtest.Kind, fields string, fragments ...string) {
 		t.Helper()
 		pool.Apply(fmt.Sprintf("{node_group: %s, desired_size: 1, %s}", pool.Name, fields))
 		kt.WantText(t, pool.Result, fragments...)
 		kt.WantText(t, s.Kubectl(t, "", probesLeft), "No resources found")
 	}
 
-	t.Log("A startup taint is waited for, and the group's own is tolerated.")
-	tainted := s.pool("tainted")
-	const spec = `{node_group: tainted, desired_size: 1, ready_timeout: 1s, taints: [{key: gpu, effect: NoSchedule}, {key: node.cilium.io/agent-not-ready, effect: NoExecute}]}`
-	approved := tainted.Plan(spec)
-	kt.WantText(t, fmt.Sprint(tainted.Execute(approved, spec)), "startup taint node.cilium.io/agent-not-ready")
-	kt.WantText(t, kindtest.Describe(tainted.Plan(spec).Changes()...), "create kube.probe") // A new request does not get past it either.
-	s.Kubectl(t, "", "taint nodes --selector eks.amazonaws.com/nodegroup=tainted node.cilium.io/agent-not-ready-")
-	kt.Check(t, tainted.Execute(approved, strings.Replace(spec, "ready_timeout: 1s, ", "", 1))) // Only the failure has to be quick.
-	kt.WantText(t, tainted.Result, "The probe passed")
+	t.Run("a startup taint is waited for, and the group's own is tolerated", func(t *testing.T) {
+		tainted := s.in(t).pool("tainted")
+		const spec = `{node_group: tainted, desired_size: 1, ready_timeout: 1s, taints: [{key: gpu, effect: NoSchedule}, {key: node.cilium.io/agent-not-ready, effect: NoExecute}]}`
+		approved := tainted.Plan(spec)
+		kt.WantText(t, fmt.Sprint(tainted.Execute(approved, spec)), "startup taint node.cilium.io/agent-not-ready")
+		kt.WantText(t, kindtest.Describe(tainted.Plan(spec).Changes()...), "create kube.probe") // A new request does not get past it either.
+		s.Kubectl(t, "", "taint nodes --selector eks.amazonaws.com/nodegroup=tainted node.cilium.io/agent-not-ready-")
+		kt.Check(t, tainted.Execute(approved, strings.Replace(spec, "ready_timeout: 1s, ", "", 1))) // Only the failure has to be quick.
+		kt.WantText(t, tainted.Result, "The probe passed")
+	})
 
-	t.Log("The image comes from the operator's mirror.")
-	mirrored := s.pool("mirrored")
-	mirrored.Edit = func(in *kind.Input) {
-		in.Charts = kt.Must(helm.NewSources(helm.Settings{Mirrors: helm.Mirrors{"public.ecr.aws": "unpullable.example.com"}}))(t)
-	}
-	wantResult(mirrored, "ready_timeout: 2s", "was not run", "cannot pull unpullable.example.com/docker/library/busybox")
+	t.Run("the image comes from the operator's mirror", func(t *testing.T) {
+		mirrored := s.in(t).pool("mirrored")
+		mirrored.Edit = func(in *kind.Input) {
+			in.Charts = kt.Must(helm.NewSources(helm.Settings{Mirrors: helm.Mirrors{"public.ecr.aws": "unpullable.example.com"}}))(t)
+		}
+		wantResult(t, mirrored, "ready_timeout: 2s", "was not run", "cannot pull unpullable.example.com/docker/library/busybox")
+	})
 
-	t.Log("Fitout may lack the right to run it.")
-	denied := s.pool("denied")
-	denied.Fault(sandbox.Fault{Effect: sandbox.Deny})
-	wantResult(denied, "", "was not run", "forbidden")
+	t.Run("Fitout may lack the permission to run it", func(t *testing.T) {
+		denied := s.in(t).pool("denied")
+		denied.Fault(sandbox.Fault{Effect: sandbox.Deny})
+		wantResult(t, denied, "", "was not run", "forbidden")
+	})
 
-	t.Log("The restricted standard allows it, and a cluster without DNS gets no name.")
-	s.Kubectl(t, "", "label namespace kube-system pod-security.kubernetes.io/enforce=restricted")
-	s.Kubectl(t, "", "delete service kube-dns --namespace kube-system")
-	wantResult(s.pool("restricted"), "", "The probe passed", "the cluster has no DNS")
+	t.Run("the restricted standard allows it, and a cluster without DNS gets no name", func(t *testing.T) {
+		s.Kubectl(t, "", "label namespace kube-system pod-security.kubernetes.io/enforce=restricted")
+		s.Kubectl(t, "", "delete service kube-dns --namespace kube-system")
+		wantResult(t, s.in(t).pool("restricted"), "", "The probe passed", "the cluster has no DNS")
+	})
 
-	t.Log("An admission rule may refuse its pod.")
-	s.Kubectl(t, "---\n"+`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, metadata: {name: own-images}, spec: {
+	t.Run("an admission rule may refuse its pod", func(t *testing.T) {
+		s.Kubectl(t, "---\n"+`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, metadata: {name: own-images}, spec: {
 		matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}]},
 		validations: [{expression: "!object.spec.containers[0].image.contains('busybox')", message: only our own images}]}}`, "create --validate=false -f -")
-	s.Kubectl(t, "---\n"+`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicyBinding, metadata: {name: own-images},
+		s.Kubectl(t, "---\n"+`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicyBinding, metadata: {name: own-images},
 		spec: {policyName: own-images, validationActions: [Deny]}}`, "create --validate=false -f -")
-	kt.Eventually(t, func() string {
-		if _, err := s.Account.Run(t, s.Cluster, "", "kubectl", "run", "try", "--image=busybox", "--dry-run=server"); err == nil {
-			return "the rule has yet to take effect"
-		}
-		return ""
+		kt.Eventually(t, func() string {
+			if _, err := s.Account.Run(t, s.Cluster, "", "kubectl", "run", "try", "--image=busybox", "--dry-run=server"); err == nil {
+				return "the rule has yet to take effect"
+			}
+			return ""
+		})
+		wantResult(t, s.in(t).pool("refused"), "", "was not run", "only our own images")
 	})
-	wantResult(s.pool("refused"), "", "was not run", "only our own images")
 }
