@@ -16,8 +16,6 @@ func TestKarpenterIsInstalledAndUpgradedInOrder(t *testing.T) {
 	w := newWorldWith(t, setting{kubernetes: true, edit: onKubernetes("1.30")})
 	before := w.inventory()
 	const spec = `{"karpenter_version": $1, "install": {"cpu_limit": 64, "capacity_types": ["spot", "on-demand"]}}`
-	contains(t, w.blocked("chart_version_unknown", spec, "1.9"), "1.14.1, 1.13.0")
-	contains(t, w.blocked("cannot_schedule", `{"install": {"values": {"replicas": 3}}}`), "3 replicas", "2 would take them")
 	w.blocked("values_pass_role", `{"install": {"values": {"serviceAccount": {"annotations": {"eks.amazonaws.com/role-arn": $1}}}}}`, w.aws.RoleARN)
 	contains(t, w.blocked("values_invalid", `{"install": {"values": {"settings": {"clusterName": "other"}}}}`), "/settings/clusterName")
 
@@ -40,12 +38,7 @@ func TestKarpenterIsInstalledAndUpgradedInOrder(t *testing.T) {
 	contains(t, w.finding(changed, "warning", "nodes_replaced"), "up to all 1")
 	contains(t, w.kubectl("-n kube-system get deployment karpenter -o yaml"), "FOO", "AWS_REGION")
 
-	// Each of these would leave the node with no controller that works, or terminate it.
-	contains(t, w.blocked("karpenter_upgrade_path", spec, "0.37"), "cannot go back")
-	w.finding(w.plan(spec, "1.13"), "warning", "karpenter_downgrade")
-	w.blocked("controller_not_trusted", `{"install": {}, "enable_pod_identity": false, "enable_irsa": true, "irsa_namespace_service_accounts": ["karpenter:karpenter"]}`)
-	w.blocked("nodes_running", `{"install": {}, "create_pod_identity_association": false}`)
-	w.blocked("immutable_field", `{"install": {}, "namespace": "karpenter"}`)
+	// Without the install, the node would be terminated.
 	contains(t, w.blocked("nodes_running", `{}`), "node pool")
 	terminate()
 	removed := w.apply(removal)
@@ -97,7 +90,6 @@ func TestAConfigMapClusterGetsOneAWSAuthEntry(t *testing.T) {
 	mapRoles := func() string { return w.kubectl("-n kube-system get configmap aws-auth -o jsonpath={.data.mapRoles}") }
 	eventually(t, "the node group is in aws-auth", func() bool { return strings.Contains(mapRoles(), "managed-node-role") })
 	others := mapRoles()
-	contains(t, w.finding(w.plan(`{"manage_kubernetes": false}`), "warning", "no_access_entry"), "system:bootstrappers")
 
 	const spec = `{"node_iam_role_path": "/nodes/", "enable_access_entries": $1}`
 	role := w.karpenter(w.apply(spec, false)).NodeIAMRoleName

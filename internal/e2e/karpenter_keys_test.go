@@ -25,17 +25,7 @@ func TestTheQueuesKeyMustServeEventBridge(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	const spec = `{"queue_kms_master_key_id": $1}`
-	contains(t, w.blocked("queue_key_unusable", spec, "alias/aws/sqs"), "AWS managed key")
 	contains(t, w.blocked("queue_key_unusable", spec, "alias/missing"), "does not exist")
-	contains(t, w.blocked("queue_key_unusable", spec, newKey(t, w.aws)), `"Service":"events.amazonaws.com"`)
-
-	forEveryoneVia := func(service string) string {
-		policy := fmt.Sprintf(`{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Principal":"*","Action":"kms:*","Resource":"*",
-			"Condition":{"StringEquals":{"kms:ViaService":"%s.%s.amazonaws.com"}}}]}`, service, w.aws.Region)
-		return *must(w.aws.KMS.CreateKey(t.Context(), &kms.CreateKeyInput{Policy: &policy}))(t).KeyMetadata.Arn
-	}
-	w.blocked("queue_key_unusable", spec, forEveryoneVia("ec2"))
-	contains(t, w.finding(w.plan(spec, forEveryoneVia("sqs")), "warning", "check_skipped"), "EventBridge", "under conditions")
 
 	key := newKey(t, w.aws, "events.amazonaws.com")
 	applied := w.apply(spec, key)

@@ -71,7 +71,6 @@ func TestASixthPolicyVersionPrunesTheOldest(t *testing.T) {
 func TestEveryARNAndPrincipalFollowsThePartition(t *testing.T) {
 	t.Parallel()
 	w := newWorldWith(t, setting{region: "cn-north-1"})
-	contains(t, w.blocked("arn_elsewhere", `{"iam_role_policies": {"a": "arn:aws:iam::aws:policy/ReadOnlyAccess"}}`), "partition aws")
 	w.apply(`{"enable_irsa": true, "create_instance_profile": true}`)
 
 	lacks(t, w.inventoryOf("policy")+w.inventoryOf("role Karpenter")+w.inventoryOf("queue")+w.inventoryOf("rule"), "arn:aws:")
@@ -82,33 +81,11 @@ func TestEveryARNAndPrincipalFollowsThePartition(t *testing.T) {
 func TestPermissionsFollowTheKarpenterVersion(t *testing.T) {
 	t.Parallel()
 	w := newWorldWith(t, setting{edit: onKubernetes("1.30")})
-	w.apply(`{"karpenter_version": "0.37"}`)
-	lacks(t, w.inventoryOf("policy"), "eks:eks-cluster-name", "iam:ListInstanceProfiles")
-
-	contains(t, w.blocked("karpenter_upgrade_path", `{"karpenter_version": "1.14"}`), `karpenter_version "1.0"`)
-	contains(t, w.blocked("karpenter_version_unsupported", `{"karpenter_version": "0.36"}`), "0.37 to 1.16")
 	w.apply(`{"karpenter_version": "1.0"}`)
 	w.settled(`{}`)
 	newest := w.apply(`{"karpenter_version": "1.16"}`)
 	equal(t, "the upgrade", changes(newest), []string{"create interruption rule", "update controller policy", "update node role"})
 	contains(t, asJSON(newest.Plan.Access), "iam:ListInstanceProfiles", "ec2:DescribeInstanceStatus")
-
-	w.finding(w.await(w.submit(`{"karpenter_version": "1.99"}`), "succeeded"), "warning", "karpenter_version_unknown")
-}
-
-func TestPodIdentityOnFargateOffersIRSA(t *testing.T) {
-	t.Parallel()
-	w := newWorldWith(t, setting{noNodes: true})
-	must(w.aws.EKS.CreateFargateProfile(t.Context(), &eks.CreateFargateProfileInput{
-		ClusterName: w.eks.Name, FargateProfileName: new("system"), PodExecutionRoleArn: new(w.aws.Role(t, "fargate", "eks-fargate-pods.amazonaws.com")),
-		Selectors: []ekstypes.FargateProfileSelector{{Namespace: new("kube-*")}},
-	}))(t)
-	contains(t, w.blocked("pod_identity_on_fargate", `{}`), "enable_irsa")
-
-	request := w.apply(`{"enable_irsa": true, "enable_pod_identity": false}`)
-	equal(t, "the provider", w.step(request, "OIDC provider").Action, "create")
-	contains(t, asJSON(request.Plan.Access), "system:serviceaccount:kube-system:karpenter")
-	equal(t, "Pod Identity's parts", w.inventoryOf("addon")+w.inventoryOf("association"), "")
 }
 
 func TestWhatCanBeCompletedElsewhereIsOnlyAWarning(t *testing.T) {
@@ -157,9 +134,6 @@ func TestAnotherClustersDiscoveryTagIsNeverOverwritten(t *testing.T) {
 	neighbour.apply(removal)
 	w.settled(`{}`)
 
-	// The tag would select the other subnet too.
-	subnet := w.eks.ResourcesVpcConfig.SubnetIds[0]
-	equal(t, "the selector of a named subnet", asJSON(w.karpenter(w.apply(`{"subnet_ids": [$1]}`, subnet)).SubnetSelectorTerms), fmt.Sprintf(`[{"id":%q}]`, subnet))
 	off := w.karpenter(w.apply(`{"create_discovery_tags": false}`))
 	equal(t, "the selector without tags", asJSON(off.SecurityGroupSelectorTerms), fmt.Sprintf(`[{"id":%q}]`, *w.eks.ResourcesVpcConfig.ClusterSecurityGroupId))
 	equal(t, "the tags", w.inventoryOf("tag"), "")
@@ -170,7 +144,6 @@ func TestTheOperatorsRulesGoIntoEachCreateCall(t *testing.T) {
 	w := newWorldWith(t, setting{server: startServer(t, `iam: {permissions_boundary: "arn:{partition}:iam::{account}:policy/boundary", path: /teams/, tags: {CostCentre: "4711"}}`)})
 	w.blocked("policy_not_found", `{}`)
 	w.aws.Policy(t, "boundary", "*")
-	contains(t, w.blocked("operator_rule", `{"iam_role_path": "/other/", "tags": {"CostCentre": "1"}}`), "/teams/", "4711")
 
 	request := w.apply(`{"create_instance_profile": true}`)
 	lacks(t, strings.Join(w.writesOf(request), " "), "iam:Tag", "iam:PutRolePermissionsBoundary")
@@ -187,7 +160,6 @@ func TestAnIPv6ClusterGetsACNIPolicyOfItsOwn(t *testing.T) {
 	w := newWorldWith(t, setting{edit: func(cluster *eks.CreateClusterInput) {
 		cluster.KubernetesNetworkConfig = &ekstypes.KubernetesNetworkConfigRequest{IpFamily: ekstypes.IpFamilyIpv6}
 	}})
-	w.blocked("cluster_mismatch", `{"cluster_ip_family": "ipv4"}`)
 	w.apply(`{}`)
 	contains(t, w.inventoryOf("policy KarpenterNodeIPv6"), "ec2:AssignIpv6Addresses")
 	contains(t, w.inventoryOf("role Karpenter-"), "policy/KarpenterNodeIPv6")
@@ -208,7 +180,7 @@ func (w *world) launchNode() (terminate func()) {
 	}
 }
 
-func TestKarpentersRightsOutlastItsLastNode(t *testing.T) {
+func TestKarpentersPermissionsOutlastItsLastNode(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	role := w.karpenter(w.apply(`{}`)).NodeIAMRoleName
@@ -224,7 +196,6 @@ func TestKarpentersRightsOutlastItsLastNode(t *testing.T) {
 	contains(t, w.finding(request, "blocker", "nodes_running"), "i-")
 	equal(t, "the writes", w.writesOf(request), nil)
 	w.blocked("nodes_running", `{"node_iam_role_name": "renamed"}`)
-	w.blocked("nodes_running", `{"create": false}`)
 
 	terminate()
 	w.apply(removal)

@@ -13,72 +13,64 @@ import (
 	"github.com/fitout-eks/fitout/internal/resource/tagset"
 )
 
-func (d *design) tagOn(id string) ec2.Tag {
-	return ec2.Tag{AWS: d.AWS, ResourceID: id, TagKey: launch.DiscoveryTag, Value: d.AWS.Cluster}
+func (b *builder) tagOn(id string) ec2.Tag {
+	return ec2.Tag{AWS: b.AWS, ResourceID: id, TagKey: launch.DiscoveryTag, Value: b.AWS.Cluster}
 }
 
-// discover tags what was chosen, and returns selector terms for it. It selects by the tag only where that matches nothing else.
-func (d *design) discover(s side) (terms []api.SelectorTerm) {
-	others := d.facts.network.TaggedByOthers(s.what)
-	// A tag of this enablement's that is no longer wanted is about to go.
-	staying := lo.Filter(d.facts.tagged, func(id string, _ int) bool {
-		key := d.tagOn(id).Key()
-		isOwn := d.Recorded(key) && !slices.Contains(others, id) && !slices.Contains(d.UsedByOthers, key)
+// addDiscoveryTags tags what was chosen, and returns selector terms for it.
+// It selects by the tag only where that matches nothing else.
+func (b *builder) addDiscoveryTags(s selection) (terms []api.SelectorTerm) {
+	others := b.facts.network.TaggedByOthers(s.what)
+	// A tag of this enablement's that is no longer wanted is about to be deleted.
+	stillTagged := lo.Filter(b.facts.tagged, func(id string, _ int) bool {
+		key := b.tagOn(id).Key()
+		isOwn := b.Recorded(key) && !slices.Contains(others, id) && !slices.Contains(b.UsedByOthers, key)
 		return strings.HasPrefix(id, "subnet-") == (s.what == launch.Subnets) && (!isOwn || slices.Contains(s.chosen.IDs, id))
 	})
-	strays := lo.Without(staying, s.chosen.IDs...)
-	// Another tag would change what others' node classes match.
-	mayTag := len(others) == 0 && !slices.ContainsFunc(strays, d.isInVPC)
-	byTag := d.spec.CreateDiscoveryTags && len(s.given) == 0 && len(strays) == 0
+	notChosen := lo.Without(stillTagged, s.chosen.IDs...)
+	// Another tag would change what other teams' node classes match.
+	mayTag := len(others) == 0 && !slices.ContainsFunc(notChosen, b.isInVPC)
+	byTag := b.spec.CreateDiscoveryTags && len(s.given) == 0 && len(notChosen) == 0
 
-	var untagged []api.SelectorTerm
+	var byID []api.SelectorTerm
 	for _, id := range s.chosen.IDs {
-		tag := d.tagOn(id)
-		value, tagged := d.facts.network.DiscoveryValue(id)
+		tag := b.tagOn(id)
+		value, tagged := b.facts.network.DiscoveryValue(id)
 		switch {
-		case !d.spec.CreateDiscoveryTags || !d.isInVPC(id):
+		case !b.spec.CreateDiscoveryTags || !b.isInVPC(id):
 			tagged = false
-		case tagged && value != d.AWS.Cluster:
+		case tagged && value != b.AWS.Cluster:
 			tagged = false
-			d.Report(plan.Warning("discovery_tag_taken", id, "%s already has %s=%s, which Fitout leaves as it is.", id, launch.DiscoveryTag, value).
+			b.Report(plan.Warning("discovery_tag_taken", id, "%s already has %s=%s, which Fitout leaves as it is.", id, launch.DiscoveryTag, value).
 				WithRemedy("Use the selector terms of the outputs in your EC2NodeClass: they select it by id."))
-		case mayTag, d.Recorded(tag.Key()), tagged && !slices.Contains(others, id):
+		case mayTag, b.Recorded(tag.Key()), tagged && !slices.Contains(others, id):
 			tagged = true
-			d.WantResource(plan.DesiredResource{Resource: tag, Purpose: purposeDiscoveryTag, Sharing: plan.Shared, Lock: d.AWS.ARN("ec2", id)})
+			b.WantResource(plan.DesiredResource{Resource: tag, Purpose: purposeDiscoveryTag, Sharing: plan.Shared, Lock: b.AWS.ARN("ec2", id)})
 		}
 		if tagged && byTag {
-			terms = []api.SelectorTerm{{Tags: tagset.Tags{launch.DiscoveryTag: d.AWS.Cluster}}}
+			terms = []api.SelectorTerm{{Tags: tagset.Tags{launch.DiscoveryTag: b.AWS.Cluster}}}
 		} else {
-			untagged = append(untagged, api.SelectorTerm{ID: &id})
+			byID = append(byID, api.SelectorTerm{ID: &id})
 		}
 	}
 	if len(terms) == 0 {
-		d.SetPin(s.byIDPin(), "true")
+		b.SetPin(s.byIDPin(), "true")
 	}
-	return append(terms, untagged...)
+	return append(terms, byID...)
 }
 
-func (d *design) isInVPC(id string) bool {
-	_, isSubnet := d.facts.network.Subnets[id]
-	_, isGroup := d.facts.network.Groups[id]
+func (b *builder) isInVPC(id string) bool {
+	_, isSubnet := b.facts.network.Subnets[id]
+	_, isGroup := b.facts.network.Groups[id]
 	return isSubnet || isGroup
 }
 
 // unwantedTags are the enablement's discovery tags that this request deletes.
-func (d *design) unwantedTags() (keys []plan.Key) {
-	for _, record := range d.Records {
-		if record.Purpose == purposeDiscoveryTag && !d.Wants(record.Key) {
+func (b *builder) unwantedTags() (keys []plan.Key) {
+	for _, record := range b.Records {
+		if record.Key.Type() == ec2.TagType && !b.Wants(record.Key) {
 			keys = append(keys, record.Key)
 		}
 	}
 	return keys
-}
-
-// selectsByTag tells whether Karpenter follows a change of one discovery tag by itself.
-func (d *design) selectsByTag(tag plan.Key) bool {
-	terms := d.outputs.SecurityGroupSelectorTerms
-	if strings.HasPrefix(tag.Name(), "subnet-") {
-		terms = d.outputs.SubnetSelectorTerms
-	}
-	return len(terms) == 1 && terms[0].ID == nil
 }

@@ -2,79 +2,180 @@ package karpenter
 
 import (
 	"context"
+	"errors"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/fitout-eks/fitout/internal/cloud"
+	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/kind/kit/launch"
+	"github.com/fitout-eks/fitout/internal/kube"
 	"github.com/fitout-eks/fitout/internal/plan"
+	"github.com/fitout-eks/fitout/internal/resource/ec2"
+	"github.com/fitout-eks/fitout/internal/resource/helm"
+	"github.com/fitout-eks/fitout/internal/resource/iam"
 )
 
-// facts are what the design depends on, beyond the cluster's own description.
+// facts is what has been read for a request. A field is zero where the request does not need it, or its read was denied.
 type facts struct {
-	compute     kit.Compute
-	queueKeyARN string
-	network     *launch.Facts
+	// skipped has a finding for each read that was denied.
+	skipped []plan.Finding
+	paths   iamPaths
+
+	// compute is partial unless computeKnown.
+	compute      kit.Compute
+	computeKnown bool
+	network      *launch.Facts
 	// tagged is all that has the cluster's discovery tag. Karpenter looks for it in the whole region.
 	tagged []string
-	// profileFault says why the existing instance profile that the spec names is not used.
-	profileFault string
+
+	nodes nodeFacts
+	keys  keyFacts
+	// firstPolicyExists is read only where the controller's permissions need several policies.
+	firstPolicyExists bool
+	install           installFacts
 }
 
-// gatherFacts makes the design's reads. Each reader sets facts of its own.
-func (d *design) gatherFacts(ctx context.Context) error {
-	d.CheckAgentPermission(d.spec.CreateRole && d.spec.EnablePodIdentity && d.spec.CreateAssociation)
-	var general, ofRole []plan.Finding
+// iamPaths gives each IAM entity its path. That is under the operator's, unless the entity was adopted somewhere else.
+type iamPaths interface {
+	IsExempt(key plan.Key) bool
+	RulesFor(key plan.Key) kind.IAMRules
+	PathBeside(key, other plan.Key, path string) string
+}
+
+// installFacts is read only where Fitout installs the controller.
+type installFacts struct {
+	// running is the version of the controller that is there. The cluster knows it even after a request that stopped half way.
+	running version
+	nodes   []*corev1.Node
+	// chartVersions are the repository's, newest first.
+	chartVersions []string
+}
+
+// factReader fills in facts. Its reads run concurrently, so each sets fields of its own.
+type factReader struct {
+	params
+	facts
+}
+
+func gatherFacts(ctx context.Context, p params) (facts, error) {
+	if !p.enabled() || len(checkLocation(p)) > 0 {
+		return facts{}, nil
+	}
+	r := &factReader{params: p}
+	if err := r.readIAMPaths(ctx); err != nil {
+		return facts{}, err
+	}
+	if err := r.readAccount(ctx); err != nil {
+		return facts{}, err
+	}
+	if err := r.readFirstPolicy(ctx); err != nil {
+		return facts{}, err
+	}
+	err := r.readInstall(ctx)
+	return r.facts, err
+}
+
+// readIAMPaths lets each IAM entity that is adopted stay under the path that the spec gives.
+func (r *factReader) readIAMPaths(ctx context.Context) error {
+	s, paths := r.spec, r.kitBuilder()
+	r.paths = &paths
+	return errors.Join(
+		paths.ExemptIfAdopted(ctx, iam.Role{AWS: r.in.AWS, Name: r.controllerRoleName(), Path: s.RolePath}, s.RolePath),
+		paths.ExemptIfAdopted(ctx, r.controllerPolicy(), s.PolicyPath),
+		paths.ExemptIfAdopted(ctx, iam.Role{AWS: r.in.AWS, Name: r.nodeRoleName(), Path: s.NodeRolePath}, s.NodeRolePath),
+		paths.ExemptIfAdopted(ctx, r.instanceProfile(), s.NodeRolePath))
+}
+
+// readAccount makes its reads at the same time, except for those about the node role, which need the working nodes.
+func (r *factReader) readAccount(ctx context.Context) error {
+	var skipped, skippedForRole []plan.Finding
 	err := cloud.Together(
 		func() (err error) {
-			if err := d.readNetwork(ctx); err != nil {
+			if err := r.readNetwork(ctx); err != nil || r.in.Run.AfterWait() {
 				return err
 			}
-			ofRole, err = kit.RunChecks(ctx,
-				kit.Check{About: "the existing node role", Run: d.checkExistingNodeRole},
-				kit.Check{About: "the node role's access entry", Run: d.checkWayToJoin},
-				kit.Check{About: "the VPC CNI's own role", Run: d.checkCNIRole})
+			skippedForRole, err = kit.RunChecks(ctx,
+				skippable("the existing node role", r.readExistingRole),
+				skippable("the node role's access entry", r.readAccessEntry),
+				skippable("the VPC CNI's own role", r.readCNIRole))
 			return err
 		},
 		func() (err error) {
-			general, err = kit.RunChecks(ctx,
-				kit.Check{About: "where the controller can run", Run: d.checkCompute},
-				kit.Check{About: "the existing instance profile", Run: d.checkExistingProfile},
-				kit.Check{About: "the image of ami_alias", Run: d.checkImage},
-				kit.Check{About: "the queue's key", Run: d.checkQueueKey},
-				kit.Check{About: "the account's default EBS encryption", Run: d.checkDefaultVolumeKey},
-				kit.Check{About: "the keys of kms_key_arns", Run: d.checkVolumeKeys})
+			skipped, err = kit.RunChecks(ctx,
+				skippable("where the controller can run", r.readCompute),
+				skippable("the existing instance profile", r.readExistingProfile),
+				skippable("the image of ami_alias", r.readImages),
+				skippable("the queue's key", r.readQueueKey),
+				skippable("the account's default EBS encryption", r.readDefaultVolumeKey),
+				skippable("the keys of kms_key_arns", r.readVolumeKeys))
 			return err
 		})
-	d.Report(slices.Concat(general, ofRole)...)
+	r.skipped = slices.Concat(skipped, skippedForRole)
 	return err
 }
 
-func (d *design) checkCompute(ctx context.Context) (_ []plan.Finding, err error) {
-	if d.facts.compute, err = kit.ReadCompute(ctx, d.Input); err != nil {
-		return nil, err
-	}
-	switch compute, profile := d.facts.compute, d.controllersFargateProfile(); {
-	case profile != "" && d.spec.CreateRole && d.spec.EnablePodIdentity && (d.spec.CreateAssociation || !d.spec.EnableIRSA):
-		return []plan.Finding{
-			plan.Blocker("pod_identity_on_fargate", profile, "The Fargate profile %s runs the controller in %s, and Pod Identity does not work on Fargate.", profile, d.spec.Namespace).
-				WithRemedy("Use IRSA: set enable_irsa to true and enable_pod_identity to false."),
-		}, nil
-	case profile == "" && len(compute.NodeGroups) == 0 && !compute.AutoMode && !d.installs(): // An install looks at the nodes themselves.
-		return []plan.Finding{
-			plan.Warning("no_nodes", d.AWS.Cluster, "The cluster has no managed node group or Fargate profile for the controller, which cannot run on nodes of its own making.").
-				WithRemedy("Unless the cluster has self-managed nodes, add a small node group before you install Karpenter."),
-		}, nil
-	}
-	return nil, nil
+// skippable is a read whose denial is a skipped check, and not an error.
+func skippable(about string, read func(context.Context) error) kit.Check {
+	return kit.Check{About: about, Run: func(ctx context.Context) ([]plan.Finding, error) { return nil, read(ctx) }}
 }
 
-func (d *design) controllersFargateProfile() string {
-	return d.facts.compute.FargateProfileOf(d.spec.Namespace, map[string]string{"app.kubernetes.io/name": "karpenter", "app.kubernetes.io/instance": releaseName})
+func (r *factReader) readCompute(ctx context.Context) (err error) {
+	r.compute, err = kit.ReadCompute(ctx, r.in)
+	r.computeKnown = err == nil
+	return err
 }
 
-// needsOwnDNS tells that the controller runs on Fargate and CoreDNS does not, so that CoreDNS may be waiting for Karpenter's nodes.
-func (d *design) needsOwnDNS() bool {
-	coreDNS := map[string]string{"k8s-app": "kube-dns", "eks.amazonaws.com/component": "coredns"}
-	return d.controllersFargateProfile() != "" && d.facts.compute.FargateProfileOf("kube-system", coreDNS) == ""
+func (r *factReader) readNetwork(ctx context.Context) error {
+	in := r.in
+	query := launch.Query{
+		Groups:    slices.Concat(r.spec.SecurityGroupIDs, launch.ChoiceIn(in.LastPins, launch.SecurityGroups).IDs, launch.Approved(in, launch.SecurityGroups).IDs),
+		NeedsTags: true, TagsOnly: in.Run.AfterWait() && len(launch.Approved(in, launch.Subnets).IDs) > 0,
+	}
+	return cloud.Together(
+		func() (err error) {
+			r.network, err = launch.Read(ctx, new(r.kitBuilder()), query)
+			return err
+		},
+		func() (err error) {
+			r.tagged, err = ec2.ReadTagged(ctx, in.AWS, launch.DiscoveryTag, in.AWS.Cluster)
+			return err
+		})
+}
+
+func (r *factReader) readFirstPolicy(ctx context.Context) (err error) {
+	if !r.spec.CreateRole || r.spec.InlinePolicy || r.roleNamesClash() {
+		return nil
+	}
+	// Permissions that do not fit give no policies here, and a blocker in build.
+	if policies, _ := controllerPolicies(r.params, r.facts); len(policies) > 1 {
+		r.firstPolicyExists, err = policies[0].IsThere(ctx)
+	}
+	return err
+}
+
+func (r *factReader) readInstall(ctx context.Context) error {
+	if !r.installs() {
+		return nil
+	}
+	controller, err := r.in.Kube.Get(ctx, kube.Ref{Kind: kube.Kind("apps/v1", "Deployment"), Namespace: r.spec.Namespace, Name: helmReleaseName})
+	if err != nil {
+		return err
+	}
+	if controller != nil {
+		r.install.running = version(controller.GetLabels()[versionLabel])
+	}
+	if needsOwnNodes(r.params, r.compute) && !r.spec.Install.valuesSetPlacement() {
+		r.install.nodes, err = kit.ReadNodes(ctx, r.in)
+		if err != nil {
+			return err
+		}
+	}
+	// Public ECR throttles the list of its tags, so that is asked for only when there is a choice to make.
+	if r.knownChartVersion() == "" && !isInstallBlocked(r.params, r.facts) {
+		r.install.chartVersions, err = r.in.Charts.VersionNames(ctx, helm.Karpenter)
+	}
+	return err
 }

@@ -2,11 +2,11 @@ package karpenter
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"maps"
 	"slices"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/fitout-eks/fitout/internal/english"
@@ -17,111 +17,115 @@ import (
 )
 
 const (
-	// The controller's release has this name, which its chart and the chart of its CRDs assume.
-	releaseName     = "karpenter"
+	// helmReleaseName is that of the controller's Helm release, which its chart and the chart of its CRDs assume.
+	helmReleaseName = "karpenter"
 	defaultReplicas = 2
+	versionLabel    = "app.kubernetes.io/version"
 )
 
-// addInstall wants the CRDs after all that is in AWS, then the controller, then what it is to launch.
-// A removal goes the other way, so the controller has its rights for as long as it runs.
-func (d *design) addInstall(ctx context.Context) error {
-	install := *d.spec.Install
-	chartVersion, err := d.chooseChart(ctx)
-	if err != nil {
-		return err
-	}
-	inAWS := d.Wanted()
+// addInstall adds the CRDs after all that is in AWS, then the controller, then its node class and pool.
+// A removal goes the other way, so the controller has its permissions for as long as it runs.
+func (b *builder) addInstall() {
+	install, chartVersion := *b.spec.Install, b.chooseChartVersion()
+	inAWS := b.Wanted()
 	var namespace plan.Key
-	if d.spec.Namespace != "kube-system" {
-		namespace = d.WantNamespace(purposeNamespace, d.spec.Namespace, nil)
+	if b.spec.Namespace != "kube-system" {
+		namespace = b.WantNamespace(purposeNamespace, b.spec.Namespace, nil)
 	}
-	definitions := d.WantHelmRelease(purposeDefinitions, plan.Exclusive, d.definitionsRelease(chartVersion, install), append(inAWS, namespace)...)
+	crds := b.WantHelmRelease(purposeCRDs, plan.Exclusive, b.crdHelmRelease(chartVersion, install), append(inAWS, namespace)...)
 
-	release := d.controllerRelease(chartVersion, install)
-	credentials, hasRole := d.controllerCredentials()
-	if hasRole {
-		release.Wiring["podAnnotations"] = credentials.PodAnnotations()
+	helmRelease, credentials := b.controllerHelmRelease(chartVersion, install), b.controllerCredentials()
+	if b.spec.providesCredentials() {
+		helmRelease.Wiring["podAnnotations"] = credentials.PodAnnotations()
 	}
-	controller := d.WantHelmRelease(purposeController, plan.Exclusive, release, definitions)
-	if hasRole && install.replicas() > 0 {
+	controller := b.WantHelmRelease(purposeController, plan.Exclusive, helmRelease, crds)
+	if b.spec.providesCredentials() && install.replicas() > 0 {
 		credentials.Expected = controllerPod(install.Values)
-		d.WantCredentials(credentials, controller, definitions)
+		b.WantCredentials(credentials, controller, crds)
 	}
 	if install.CreateNodePool {
-		d.addNodePool(install, controller)
+		b.addNodePool(install, controller)
 	}
-	return nil
 }
 
-// handOverInstall puts the same into the outputs. It asks no repository, so an open version is given as a range.
-func (d *design) handOverInstall() {
-	if d.version.Before(oldestInstall) {
+// handOverInstall puts the install into the outputs, for someone else to apply.
+// It asks no repository, so an open version is given as a range.
+func (b *builder) handOverInstall() {
+	if b.version.Before(oldestInstall) {
 		return
 	}
-	install := *cmp.Or(d.spec.Install, readSpec([]byte(`{"install": {}}`)).Install)
-	chartVersion := string(d.version)
-	if installed := version(d.LastPins[kit.ChartPin(helm.Karpenter)]); installed.Minor() == d.version {
-		chartVersion = d.KeepPin(kit.ChartPin(helm.Karpenter))
-	} else if d.version == d.version.Minor() {
+	install := *cmp.Or(b.spec.Install, readSpec([]byte(`{"install": {}}`)).Install)
+	chartVersion := string(b.version)
+	if installed := version(b.LastPins[kit.ChartPin(helm.Karpenter)]); installed.Minor() == b.version {
+		chartVersion = b.KeepPin(kit.ChartPin(helm.Karpenter))
+	} else if b.version == b.version.Minor() {
 		chartVersion += ".x"
 	}
-	d.HandOverHelmRelease(d.definitionsRelease(chartVersion, install))
-	d.HandOverHelmRelease(d.controllerRelease(chartVersion, install))
+	b.HandOverHelmRelease(b.crdHelmRelease(chartVersion, install))
+	b.HandOverHelmRelease(b.controllerHelmRelease(chartVersion, install))
 	if install.CreateNodePool {
-		class, pool := d.nodeClassAndPool(install)
-		d.HandOverObject(class)
-		d.HandOverObject(pool)
+		class, pool := b.nodeClassAndPool(install)
+		b.HandOverObject(class)
+		b.HandOverObject(pool)
 	}
 }
 
-// chooseChart picks the patch where the spec names only a release.
-func (d *design) chooseChart(ctx context.Context) (string, error) {
-	if d.version != d.version.Minor() {
-		return d.Pin(kit.ChartPin(helm.Karpenter), string(d.version)), nil
+// knownChartVersion is the spec's patch, or else the pinned one while it is still right. It is empty where one has to be chosen.
+func (p params) knownChartVersion() version {
+	if p.version != p.version.Minor() {
+		return p.version
 	}
-	known, _ := table().find(d.version)
-	// Public ECR throttles the list of its tags, so that is asked for only when there is a choice to make.
 	pin := kit.ChartPin(helm.Karpenter)
-	if pinned := version(cmp.Or(d.Pins[pin], d.LastPins[pin])); pinned != "" && pinned.Minor() == d.version && pinned != known.Avoid {
-		return d.Pin(pin, string(pinned)), nil
+	pinned := version(cmp.Or(p.in.Pins[pin], p.in.LastPins[pin]))
+	if !isUsablePatch(pinned, p.version) {
+		return ""
 	}
-	all, err := d.Charts.VersionNames(ctx, helm.Karpenter)
-	if err != nil {
-		return "", err
-	}
-	patches := slices.DeleteFunc(slices.Clone(all), func(patch string) bool { return version(patch).Minor() != d.version || version(patch) == known.Avoid })
-	if len(patches) > 0 {
-		return d.Pin(pin, patches[0]), nil
-	}
-	fitting := table().runningOn(version(d.KubernetesVersion()))
-	offered := slices.DeleteFunc(all, func(other string) bool { return !slices.Contains(fitting, version(other).Minor()) })
-	d.Report(plan.Blocker("chart_version_unknown", "karpenter_version", "%s has no chart of Karpenter %s.", d.Charts.Repository(helm.Karpenter), d.version).
-		WithRemedy("Set karpenter_version to one that it has and that runs on this cluster: %s.", english.Some(offered)))
-	return string(d.version) + ".0", nil
+	return pinned
 }
 
-func (d *design) definitionsRelease(chartVersion string, install install) helm.Release {
-	release := helm.Release{Namespace: d.spec.Namespace, Name: helm.KarpenterCRD, Chart: helm.KarpenterCRD, Version: chartVersion}
+func isUsablePatch(patch, minor version) bool {
+	known, _ := table().find(minor)
+	return patch.Minor() == minor && patch != known.Avoid
+}
+
+// chooseChartVersion pins the newest patch, where the spec names only a minor version.
+func (b *builder) chooseChartVersion() string {
+	pin, published := kit.ChartPin(helm.Karpenter), b.facts.install.chartVersions
+	if known := b.knownChartVersion(); known != "" {
+		return b.Pin(pin, string(known))
+	}
+	if newest, found := lo.Find(published, func(patch string) bool { return isUsablePatch(version(patch), b.version) }); found {
+		return b.Pin(pin, newest)
+	}
+	supported := table().runningOn(b.kubernetesVersion())
+	others := lo.Filter(published, func(other string, _ int) bool { return slices.Contains(supported, version(other).Minor()) })
+	b.Report(plan.Blocker("chart_version_unknown", "karpenter_version", "%s has no chart of Karpenter %s.", b.Charts.Repository(helm.Karpenter), b.version).
+		WithRemedy("Set karpenter_version to one that it has and that runs on this cluster: %s.", english.Some(others)))
+	return string(b.version) + ".0"
+}
+
+func (p params) crdHelmRelease(chartVersion string, install install) helm.Release {
+	crds := helm.Release{Namespace: p.spec.Namespace, Name: helm.KarpenterCRD, Chart: helm.KarpenterCRD, Version: chartVersion}
 	// Up to 1.0 the CRDs call the controller to convert, so both charts must agree on its webhook.
 	if webhook, given := install.Values["webhook"]; given {
-		release.Wiring = helm.Values{"webhook": webhook}
+		crds.Wiring = helm.Values{"webhook": webhook}
 	}
-	return release
+	return crds
 }
 
-func (d *design) controllerRelease(chartVersion string, install install) helm.Release {
-	settings := helm.Values{"clusterName": d.AWS.Cluster}
-	if queue := d.outputs.QueueName; queue != nil {
+func (b *builder) controllerHelmRelease(chartVersion string, install install) helm.Release {
+	settings := helm.Values{"clusterName": b.AWS.Cluster}
+	if queue := b.outputs.QueueName; queue != nil {
 		settings["interruptionQueue"] = *queue
 	}
-	account := helm.Values{"name": d.spec.ServiceAccount}
-	if role := d.outputs.IAMRoleARN; role != nil && d.spec.EnableIRSA {
+	account := helm.Values{"name": b.spec.ServiceAccount}
+	if role := b.outputs.IAMRoleARN; role != nil && b.spec.EnableIRSA {
 		account["annotations"] = helm.Values{kit.RoleAnnotation: *role}
 	}
 	// Without its region the controller asks the node's metadata service, which a pod often cannot reach.
-	region := corev1.EnvVar{Name: "AWS_REGION", Value: d.AWS.Region}
+	region := corev1.EnvVar{Name: "AWS_REGION", Value: b.AWS.Region}
 	defaults := install.scheduling().Values()
-	if d.needsOwnDNS() {
+	if mustAvoidCoreDNS(b.params, b.facts.compute) {
 		defaults["dnsPolicy"] = corev1.DNSDefault
 	}
 	defaults["controller"] = helm.Values{
@@ -129,20 +133,19 @@ func (d *design) controllerRelease(chartVersion string, install install) helm.Re
 		"resources": helm.Values{"requests": helm.Values{"cpu": "500m", "memory": "1Gi"}, "limits": helm.Values{"memory": "1Gi"}},
 	}
 	return helm.Release{
-		Namespace: d.spec.Namespace, Name: releaseName, Chart: helm.Karpenter, Version: chartVersion, SkipCRDs: true,
+		Namespace: b.spec.Namespace, Name: helmReleaseName, Chart: helm.Karpenter, Version: chartVersion, SkipCRDs: true,
 		Defaults: defaults, Values: withRegion(install.Values, region), Wiring: helm.Values{"settings": settings, "serviceAccount": account},
 	}
 }
 
-// controllerCredentials returns false where the controller's role, or the way to it, comes from elsewhere.
-func (d *design) controllerCredentials() (kuberesource.PodCredentials, bool) {
-	s := d.spec
-	associated := s.EnablePodIdentity && s.CreateAssociation
-	credentials := kuberesource.PodCredentials{Namespace: s.Namespace, ServiceAccount: s.ServiceAccount, RoleARN: d.controllerRole().ARN(), ByIRSA: !associated}
-	return credentials, s.CreateRole && (associated || s.EnableIRSA)
+func (b *builder) controllerCredentials() kuberesource.PodCredentials {
+	s := b.spec
+	return kuberesource.PodCredentials{
+		Namespace: s.Namespace, ServiceAccount: s.ServiceAccount, RoleARN: b.controllerRole(b.facts.paths).ARN(), ByIRSA: !s.hasAssociation(),
+	}
 }
 
-// controllerPod has what the values give the controller that bears on its credentials, such as a proxy.
+// controllerPod is the part of the controller's pod that the values set and that affects its credentials, such as a proxy.
 func controllerPod(values helm.Values) *corev1.PodTemplateSpec {
 	controller, _ := values["controller"].(helm.Values)
 	text, _ := json.Marshal(helm.Values{"name": "controller", "env": controller["env"], "envFrom": controller["envFrom"]}) // They came from JSON.

@@ -1,105 +1,87 @@
 package karpenter
 
 import (
-	"context"
 	"slices"
 
 	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/kind/kit/launch"
 	"github.com/fitout-eks/fitout/internal/plan"
-	"github.com/fitout-eks/fitout/internal/resource/ec2"
 )
 
-// side is the nodes' subnets, or their security groups.
-type side struct {
+// selection is the choice of the nodes' subnets, or of their security groups.
+type selection struct {
 	what launch.Resource
 	// given and lastGiven are from the spec, and from that of the last request.
 	given, lastGiven []string
-	// before is what Karpenter's selectors match now. It is empty for a first request.
-	before launch.Choice
-	chosen launch.Choice
+	// current is what Karpenter's selectors match now. It is empty for a first request.
+	current launch.Choice
+	chosen  launch.Choice
 }
 
-func (s side) changes() bool {
-	return len(s.before.IDs) > 0 && !slices.Equal(s.before.IDs, s.chosen.IDs)
+func (s selection) changes() bool {
+	return len(s.current.IDs) > 0 && !slices.Equal(s.current.IDs, s.chosen.IDs)
 }
 
-// byIDPin is set where the selectors have no tag, so that Karpenter does not follow what others tag.
-func (s side) byIDPin() string { return string(s.what) + " by id" }
+// byIDPin names a pin that is set where the selectors have no tag, so that Karpenter does not follow what others tag.
+func (s selection) byIDPin() string { return string(s.what) + " by id" }
 
-// kept is the choice that stays while it works. A spec's own does not outlast the spec.
-func (s side) kept() launch.Choice {
+// kept is the choice that stays while it works. One that the last spec gave is not kept once the spec leaves it out.
+func (s selection) kept() launch.Choice {
 	if len(s.lastGiven) > 0 {
 		return launch.Choice{}
 	}
-	return s.before
+	return s.current
 }
 
-func (d *design) readNetwork(ctx context.Context) error {
-	query := launch.Query{
-		Groups:    slices.Concat(d.spec.SecurityGroupIDs, launch.ChoiceIn(d.LastPins, launch.SecurityGroups).IDs, launch.Approved(d.Input, launch.SecurityGroups).IDs),
-		NeedsTags: true, TagsOnly: d.Run.AfterWait() && len(launch.Approved(d.Input, launch.Subnets).IDs) > 0,
-	}
-	return cloud.Together(
-		func() (err error) {
-			d.facts.network, err = launch.Read(ctx, &d.Builder, query)
-			return err
-		},
-		func() (err error) {
-			d.facts.tagged, err = ec2.ReadTagged(ctx, d.AWS, launch.DiscoveryTag, d.AWS.Cluster)
-			return err
-		})
-}
-
-// addNetwork chooses and judges where nodes launch, and gives Karpenter selectors that find just that.
-func (d *design) addNetwork() {
-	facts := d.facts.network
-	d.subnets = side{what: launch.Subnets, given: d.spec.SubnetIDs, lastGiven: d.last.SubnetIDs}
-	d.groups = side{what: launch.SecurityGroups, given: d.spec.SecurityGroupIDs, lastGiven: d.last.SecurityGroupIDs}
-	d.subnets.before, d.groups.before = d.matchedNow(d.subnets), d.matchedNow(d.groups)
+// addNetwork chooses and checks where nodes launch, and gives Karpenter selectors that find just that.
+func (b *builder) addNetwork() {
+	facts := b.facts.network
+	b.subnets = selection{what: launch.Subnets, given: b.spec.SubnetIDs, lastGiven: b.last.SubnetIDs}
+	b.groups = selection{what: launch.SecurityGroups, given: b.spec.SecurityGroupIDs, lastGiven: b.last.SecurityGroupIDs}
+	b.subnets.current, b.groups.current = b.currentChoice(b.subnets), b.currentChoice(b.groups)
 
 	var settings launch.Settings
-	d.subnets.chosen = launch.Settle(&d.Builder, launch.Subnets, facts.ChooseSubnets(settings, d.subnets.given, d.subnets.kept()))
-	settings.Subnets = d.subnets.chosen.IDs
-	d.groups.chosen = launch.Settle(&d.Builder, launch.SecurityGroups, facts.ChooseGroups(settings, d.groups.given, d.groups.kept()))
-	settings.Groups = d.groups.chosen.IDs
+	b.subnets.chosen = launch.Settle(&b.Builder, launch.Subnets, facts.ChooseSubnets(settings, b.subnets.given, b.subnets.kept()))
+	settings.Subnets = b.subnets.chosen.IDs
+	b.groups.chosen = launch.Settle(&b.Builder, launch.SecurityGroups, facts.ChooseGroups(settings, b.groups.given, b.groups.kept()))
+	settings.Groups = b.groups.chosen.IDs
 
-	d.outputs.SubnetSelectorTerms, d.outputs.SecurityGroupSelectorTerms = d.discover(d.subnets), d.discover(d.groups)
-	if d.Run.AfterWait() {
-		return // The run has judged it, and its own nodes and tags are now half way.
+	b.outputs.SubnetSelectorTerms, b.outputs.SecurityGroupSelectorTerms = b.addDiscoveryTags(b.subnets), b.addDiscoveryTags(b.groups)
+	if b.Run.AfterWait() {
+		return // The run has checked it, and its own nodes and tags are now half way.
 	}
-	d.Report(facts.Check(settings)...)
-	d.Report(facts.CheckDefaults(d.subnets.chosen, d.groups.chosen)...)
-	d.reportNetworkChange(settings)
+	b.Report(facts.Check(settings)...)
+	b.Report(facts.CheckDefaults(b.subnets.chosen, b.groups.chosen)...)
+	b.reportNetworkChange(settings)
 }
 
-// matchedNow is the last request's choice, with what others have tagged or untagged since, where Karpenter selects by the tag.
-func (d *design) matchedNow(s side) launch.Choice {
-	if d.LastSpec == nil || !d.last.Create {
+// currentChoice is what Karpenter's selectors match now. That is the last request's choice, with what others have
+// tagged or untagged since, where Karpenter selects by the tag.
+func (b *builder) currentChoice(s selection) launch.Choice {
+	if b.LastSpec == nil || !b.last.Create {
 		return launch.Choice{}
 	}
-	facts, last := d.facts.network, launch.ChoiceIn(d.LastPins, s.what)
+	facts, last := b.facts.network, launch.ChoiceIn(b.LastPins, s.what)
 	if len(last.IDs) == 0 {
-		last = d.unpinnedChoice(s)
+		last = b.unpinnedChoice(s)
 	}
 	others := facts.TaggedByOthers(s.what)
 	switch {
-	case !d.last.CreateDiscoveryTags || len(s.lastGiven) > 0 || len(others) == 0 || d.LastPins[s.byIDPin()] != "":
+	case !b.last.CreateDiscoveryTags || len(s.lastGiven) > 0 || len(others) == 0 || b.LastPins[s.byIDPin()] != "":
 	case last.Source == launch.FromTags:
 		last.IDs = others
-	case slices.ContainsFunc(last.IDs, func(id string) bool { return d.Recorded(d.tagOn(id).Key()) }):
+	case slices.ContainsFunc(last.IDs, func(id string) bool { return b.Recorded(b.tagOn(id).Key()) }):
 		last.IDs = sets.List(sets.New(slices.Concat(last.IDs, others)...))
 	}
 	return last
 }
 
-// unpinnedChoice is what an enablement has whose last plan does not say: the spec's, or else the cluster's own.
-func (d *design) unpinnedChoice(s side) launch.Choice {
-	facts := d.facts.network
+// unpinnedChoice is the choice of an enablement whose last plan pinned none: that spec's, or else the cluster's own.
+func (b *builder) unpinnedChoice(s selection) launch.Choice {
+	facts := b.facts.network
 	switch {
 	case len(s.lastGiven) > 0:
 		return launch.Choice{Source: launch.FromSpec, IDs: sets.List(sets.New(s.lastGiven...))}
@@ -113,30 +95,33 @@ func (d *design) unpinnedChoice(s side) launch.Choice {
 	return launch.Choice{Source: launch.FromCluster, IDs: ids}
 }
 
-// reportNetworkChange says why a choice does not stay, and whether Karpenter will replace nodes for it.
-func (d *design) reportNetworkChange(now launch.Settings) {
-	if !d.subnets.changes() && !d.groups.changes() {
+// reportNetworkChange says why the current choice is dropped, and whether Karpenter will replace nodes for it.
+func (b *builder) reportNetworkChange(now launch.Settings) {
+	if !b.subnets.changes() && !b.groups.changes() {
 		return
 	}
-	facts := d.facts.network
-	if d.subnets.changes() && len(d.subnets.given)+len(d.subnets.lastGiven) == 0 {
-		d.Report(launch.Changed(launch.Subnets, facts.Check(launch.Settings{Subnets: d.subnets.before.IDs, Groups: now.Groups})))
+	facts := b.facts.network
+	if b.subnets.changes() && len(b.subnets.given)+len(b.subnets.lastGiven) == 0 {
+		b.Report(launch.Changed(launch.Subnets, facts.Check(launch.Settings{Subnets: b.subnets.current.IDs, Groups: now.Groups})))
 	}
-	if d.groups.changes() && len(d.groups.given)+len(d.groups.lastGiven) == 0 {
-		d.Report(launch.Changed(launch.SecurityGroups, facts.Check(launch.Settings{Subnets: now.Subnets, Groups: d.groups.before.IDs})))
+	if b.groups.changes() && len(b.groups.given)+len(b.groups.lastGiven) == 0 {
+		b.Report(launch.Changed(launch.SecurityGroups, facts.Check(launch.Settings{Subnets: now.Subnets, Groups: b.groups.current.IDs})))
 	}
 	var drifting []string
 	for _, node := range facts.Karpenter {
-		leavesSubnet := slices.Contains(d.subnets.before.IDs, node.Subnet) && !slices.Contains(now.Subnets, node.Subnet)
-		if leavesSubnet || d.groups.changes() && slices.Equal(node.Groups, d.groups.before.IDs) {
+		leavesSubnet := slices.Contains(b.subnets.current.IDs, node.Subnet) && !slices.Contains(now.Subnets, node.Subnet)
+		if leavesSubnet || b.groups.changes() && slices.Equal(node.Groups, b.groups.current.IDs) {
 			drifting = append(drifting, node.ID)
 		}
 	}
 	switch {
 	case len(drifting) > 0:
-		d.Report(plan.Warning("nodes_replaced", d.AWS.Cluster, "Karpenter will replace the nodes that have the old subnets or security groups, %d in all: %s.", len(drifting), english.AtMost(sets.List(sets.New(drifting...)), nodesNamed)).
-			WithEffects(plan.RestartsNodes).WithRemedy(rollRemedy))
+		b.Report(plan.Warning("nodes_replaced", b.AWS.Cluster,
+			"Karpenter will replace the nodes that have the old subnets or security groups, %d in all: %s.",
+			len(drifting), english.AtMost(sets.List(sets.New(drifting...)), maxNodesNamed)).
+			WithEffects(plan.RestartsNodes).WithRemedy(nodesReplacedRemedy))
 	case !slices.Contains(facts.Unread, launch.PartNodes):
-		d.Report(plan.Info("no_nodes_replaced", d.AWS.Cluster, "Karpenter will replace no node for this, since none runs with the subnets or security groups that go."))
+		b.Report(plan.Info("no_nodes_replaced", b.AWS.Cluster,
+			"Karpenter will replace no node for this, since none runs with the subnets or security groups that go."))
 	}
 }

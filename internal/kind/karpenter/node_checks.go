@@ -1,160 +1,118 @@
 package karpenter
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
-	iamsdk "github.com/aws/aws-sdk-go-v2/service/iam"
-	iamtypes "github.com/aws/aws-sdk-go-v2/service/iam/types"
-	"github.com/aws/aws-sdk-go-v2/service/ssm"
 
-	"github.com/fitout-eks/fitout/internal/cloud"
-	"github.com/fitout-eks/fitout/internal/kind/kit/launch"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
 )
 
-// Each of these checks is left out once a run has begun to wait, since it has made them before its first write.
+// waiveFunc applies the spec's waivers to a blocker.
+type waiveFunc func(plan.Finding) plan.Finding
 
-func (d *design) checkExistingNodeRole(ctx context.Context) ([]plan.Finding, error) {
-	arn := d.spec.NodeRoleARN
-	if d.spec.CreateNodeRole || arn == "" || d.Run.AfterWait() {
-		return nil, nil
-	}
-	role, err := iam.ReadRole(ctx, d.AWS, iam.NameInARN(arn))
-	if err != nil {
-		return nil, err
-	}
-	if aws.ToString(role.Arn) != arn {
-		missing := plan.Blocker("role_not_found", arn, "The node role %s does not exist.", arn).
-			WithRemedy("Correct node_iam_role_arn, or set create_node_iam_role to true.")
-		if role.Exists() {
-			missing = missing.WithRemedy("Give the ARN with its path and spelling: %s.", aws.ToString(role.Arn))
-		}
-		return []plan.Finding{missing}, nil
-	}
-	return d.facts.network.CheckRole(ctx, d.Input, launch.Role{LiveRole: role, Windows: d.spec.isForWindows(), Launches: d.spec.launches()})
+// checkNodes finds what, other than the network, would keep Karpenter's nodes from joining.
+func checkNodes(p params, f facts, waive waiveFunc) []plan.Finding {
+	return slices.Concat(checkExistingRole(p, f), checkAccessEntry(p, f, waive), checkCNIRole(p, f), checkImage(p, f, waive))
 }
 
-// checkWayToJoin judges the type of the entry that the spec asks for, or of the one that it relies on.
-func (d *design) checkWayToJoin(ctx context.Context) ([]plan.Finding, error) {
-	s, role := d.spec, d.spec.NodeRoleARN
-	if s.CreateNodeRole {
-		role = d.AWS.IAMARN("role" + d.RulesFor(d.nodeRoleKey()).PathFor(s.NodeRolePath) + d.nodeRoleName())
+func checkExistingRole(p params, f facts) []plan.Finding {
+	role, arn := f.nodes.role, p.spec.NodeRoleARN
+	if role == nil {
+		return nil
 	}
-	judge := func(entryType string) []plan.Finding {
-		findings := d.facts.network.CheckEntry(role, entryType, s.isForWindows())
+	if aws.ToString(role.Arn) == arn {
+		return f.network.CheckNodeRole(p.in.AWS, *role)
+	}
+	missing := plan.Blocker("role_not_found", arn, "The node role %s does not exist.", arn).
+		WithRemedy("Correct node_iam_role_arn, or set create_node_iam_role to true.")
+	if role.Exists() {
+		missing = missing.WithRemedy("Give the ARN with its path and spelling: %s.", aws.ToString(role.Arn))
+	}
+	return []plan.Finding{missing}
+}
+
+// checkAccessEntry checks the entry that the spec asks for, or else the one that it relies on.
+func checkAccessEntry(p params, f facts, waive waiveFunc) []plan.Finding {
+	s, role := p.spec, p.nodeRoleARN(f.paths)
+	checkType := func(entryType string) []plan.Finding {
+		findings := f.network.CheckEntry(role, entryType, s.isForWindows())
 		if len(findings) > 0 && !s.launches() {
 			findings[0].Severity, findings[0].Remedy = plan.SeverityWarning, "Karpenter's nodes need an entry of the type EC2_LINUX or EC2_WINDOWS."
 		}
 		return findings
 	}
 	switch {
-	case d.Run.AfterWait():
-		return nil, nil
 	case s.CreateAccessEntry:
-		return judge(s.AccessEntryType), nil
+		return checkType(s.AccessEntryType)
+	case f.nodes.accessEntry != nil:
+		return checkType(aws.ToString(f.nodes.accessEntry.Type))
+	case f.nodes.accessEntryKnown && s.launches() && eks.ModeOf(p.in.Cluster) == ekstypes.AuthenticationModeApi:
+		return []plan.Finding{waive(plan.Blocker("node_role_unmapped", role,
+			"No node can join with the role %s, which has no access entry. The cluster does not read aws-auth.", iam.NameInARN(role)).
+			WithRemedy("Set create_access_entry to true, or make the entry first."))}
 	}
-	missing := plan.Warning("no_access_entry", "create_access_entry", "Nodes cannot join until the node role has an access entry or a line in aws-auth.").
-		WithRemedy("Make sure that it has one, or set create_access_entry to true.")
-	entry := eks.AccessEntry{AWS: d.AWS, RoleARN: role}
-	if role == "" || d.Owns(entry.Key()) { // One of the enablement's own is about to go.
-		return []plan.Finding{missing}, nil
-	}
-	switch live, err := entry.Read(ctx); {
-	case live != nil:
-		return judge(aws.ToString(live.Type)), nil
-	case err == nil && s.launches() && eks.ModeOf(d.Cluster) == ekstypes.AuthenticationModeApi:
-		return []plan.Finding{d.Waivable(
-			plan.Blocker("node_role_unmapped", role, "No node can join with the role %s, which has no access entry. The cluster does not read aws-auth.", iam.NameInARN(role)).
-				WithRemedy("Set create_access_entry to true, or make the entry first."))}, nil
-	default:
-		return []plan.Finding{missing}, err
+	return []plan.Finding{
+		plan.Warning("no_access_entry", "create_access_entry", "Nodes cannot join until the node role has an access entry or a line in aws-auth.").
+			WithRemedy("Make sure that it has one, or set create_access_entry to true."),
 	}
 }
 
-func (d *design) checkCNIRole(ctx context.Context) ([]plan.Finding, error) {
-	if !d.spec.CreateNodeRole || d.spec.NodeRoleAttachCNI || d.Run.AfterWait() {
-		return nil, nil
-	}
-	hasOwn, err := launch.CNIHasRole(ctx, d.AWS)
-	if hasOwn {
-		return nil, nil
+func checkCNIRole(p params, f facts) []plan.Finding {
+	if !p.spec.omitsCNIPolicy() || f.nodes.cniHasRole {
+		return nil
 	}
 	return []plan.Finding{
 		plan.Warning("no_cni_policy", "node_iam_role_attach_cni_policy", "Nodes will not become ready unless the VPC CNI gets its permissions elsewhere.").
 			WithRemedy("Make sure that the aws-node service account has a role of its own."),
-	}, err
+	}
 }
 
-// checkExistingProfile finds out whether a profile that the spec only names can be given to Karpenter. A run needs that too.
-func (d *design) checkExistingProfile(ctx context.Context) ([]plan.Finding, error) {
-	s := d.spec
-	if s.InstanceProfileName == "" || s.CreateInstanceProfile {
-		return nil, nil
+// profileProblem says why the existing instance profile that the spec names cannot be given to Karpenter, if it cannot.
+func profileProblem(p params, f facts) string {
+	if f.nodes.profile == nil {
+		return ""
 	}
-	role := iam.NameInARN(s.NodeRoleARN)
-	if s.CreateNodeRole {
-		role = d.nodeRoleName()
+	switch role := iam.NameInARN(p.nodeRoleARN(f.paths)); {
+	case !f.nodes.profile.exists:
+		return "create_instance_profile is false, and there is no other profile of that name"
+	case role != "" && !slices.Contains(f.nodes.profile.roles, role):
+		return "that profile does not hold the node role " + role
 	}
-	answer, err := d.AWS.IAM.GetInstanceProfile(ctx, &iamsdk.GetInstanceProfileInput{InstanceProfileName: &s.InstanceProfileName})
-	switch {
-	case cloud.IsAbsent(err) || d.Owns(d.instanceProfile().Key()):
-		d.facts.profileFault = "create_instance_profile is false, and there is no other profile of that name"
-	case err != nil:
-		return nil, err
-	case role != "" && !slices.ContainsFunc(answer.InstanceProfile.Roles, func(held iamtypes.Role) bool { return aws.ToString(held.RoleName) == role }):
-		d.facts.profileFault = "that profile does not hold the node role " + role
-	}
-	return nil, nil
+	return ""
 }
 
-// checkImage looks the alias up as Karpenter does, in SSM's public parameters.
-func (d *design) checkImage(ctx context.Context) ([]plan.Finding, error) {
-	install := d.spec.Install
-	if install == nil || !install.CreateNodePool || d.Run.AfterWait() {
-		return nil, nil
+func checkImage(p params, f facts, waive waiveFunc) []plan.Finding {
+	install, missing := p.spec.Install, f.nodes.withoutImage
+	if len(missing) == 0 {
+		return nil
 	}
-	var lacking []string
-	for _, architecture := range install.Architectures {
-		name := imageParameter(install.AMIAlias, architecture, d.KubernetesVersion())
-		var err error
-		if name != "" {
-			_, err = d.AWS.SSM.GetParameter(ctx, &ssm.GetParameterInput{Name: &name})
-		}
-		if name == "" || cloud.IsAbsent(err) {
-			lacking = append(lacking, architecture)
-		} else if err != nil {
-			return nil, err
-		}
-	}
-	if len(lacking) == 0 {
-		return nil, nil
-	}
-	finding := plan.Warning("image_not_found", install.AMIAlias, "The ami_alias %s has no image for Kubernetes %s on %s, so Karpenter would launch no such node.",
-		install.AMIAlias, d.KubernetesVersion(), strings.Join(lacking, " or ")).
-		WithRemedy("Set install.ami_alias to al2023@latest, or to a release that AWS has published for that version.")
-	if len(lacking) == len(install.Architectures) && d.spec.launches() {
+	finding := plan.Warning("image_not_found", install.AMIAlias,
+		"The ami_alias %s has no image for Kubernetes %s on %s, so Karpenter would launch no such node.",
+		install.AMIAlias, p.kubernetesVersion(), strings.Join(missing, " or ")).
+		WithRemedy("Set install.ami_alias to al2023@latest, or to an AMI release that AWS has published for that version.")
+	if len(missing) == len(install.Architectures) && p.spec.launches() {
 		finding.Severity = plan.SeverityBlocker
-		finding = d.Waivable(finding)
+		finding = waive(finding)
 	}
-	return []plan.Finding{finding}, nil
+	return []plan.Finding{finding}
 }
 
-// imageParameter is empty for an architecture that the family lacks.
+// imageParameter names the public SSM parameter of an alias, as Karpenter does. It is empty for an architecture that the family lacks.
 func imageParameter(alias, architecture, kubernetes string) string {
-	family, release, _ := strings.Cut(alias, "@")
+	family, amiRelease, _ := strings.Cut(alias, "@")
 	machine, arm := "x86_64", ""
 	if architecture == "arm64" {
 		machine, arm = "arm64", "-arm64"
 	}
 	amazonLinux := func(folder, image string) string {
-		if image += "-" + kubernetes + "-" + release; release == "latest" {
+		image += "-" + kubernetes + "-" + amiRelease
+		if amiRelease == "latest" {
 			image = "recommended"
 		}
 		return fmt.Sprintf("/aws/service/eks/optimized-ami/%s/%s/%s/image_id", kubernetes, folder, image)
@@ -165,9 +123,10 @@ func imageParameter(alias, architecture, kubernetes string) string {
 	case family == "al2":
 		return amazonLinux("amazon-linux-2"+arm, "amazon-eks"+arm+"-node")
 	case family == "bottlerocket":
-		return fmt.Sprintf("/aws/service/bottlerocket/aws-k8s-%s/%s/%s/image_id", kubernetes, machine, strings.TrimPrefix(release, "v"))
+		return fmt.Sprintf("/aws/service/bottlerocket/aws-k8s-%s/%s/%s/image_id", kubernetes, machine, strings.TrimPrefix(amiRelease, "v"))
 	case arm == "":
-		return fmt.Sprintf("/aws/service/ami-windows-latest/Windows_Server-%s-English-Core-EKS_Optimized-%s/image_id", strings.TrimPrefix(family, "windows"), kubernetes)
+		return fmt.Sprintf("/aws/service/ami-windows-latest/Windows_Server-%s-English-Core-EKS_Optimized-%s/image_id",
+			strings.TrimPrefix(family, "windows"), kubernetes)
 	}
 	return ""
 }

@@ -1,53 +1,61 @@
 package karpenter
 
 import (
-	"context"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
 	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kind/kit"
-	"github.com/fitout-eks/fitout/internal/kube"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
 )
 
-// offer is the request that gives the controller's role the permissions of its release.
-func (r *running) offer(ctx context.Context) kind.Offer {
-	offer := r.OfferFor(r.role.Owner(), "default")
-	if given, _ := offer.Spec["karpenter_version"].(string); version(given).Minor() != r.version.Minor() {
-		offer.Set("karpenter_version", r.version.Minor())
+// offerPermissions is the request that gives the controller's role the permissions of its version.
+func offerPermissions(a *kind.Assessment, c controller) kind.Offer {
+	if !c.runsOn(a.Input) {
+		return kind.NoOffer("No request is offered for a version that the cluster does not support.")
+	}
+	offer := a.OfferFor(c.role.Owner(), "default")
+	if given, _ := offer.Spec["karpenter_version"].(string); version(given).Minor() != c.version.Minor() {
+		offer.Set("karpenter_version", c.version.Minor())
 		offer.Set("enable_v1_permissions", nil)
 	}
 	if !offer.Adopt {
-		r.addOthersQueue(offer)
+		allowForeignQueue(a, c, offer)
 		return offer
 	}
-	if !r.keepTrust(offer) {
+	trust, canKeep := c.trustFields(a.Input)
+	if !canKeep {
 		return kind.NoOffer("No request is offered, since the role trusts others than this cluster's pods, or under conditions that a spec cannot keep.")
 	}
-	nodeRole, err := r.findNodeRole(ctx)
-	if !r.Ran(r.name, "which role Karpenter's nodes have", err) || nodeRole == "" {
+	if !a.Ran(c.name, "which role Karpenter's nodes have", c.nodeRoleErr) || c.nodeRoleARN == "" {
 		return kind.NoOffer("No request is offered, since Fitout did not find the role of Karpenter's nodes.")
 	}
+	maps.Copy(offer.Spec, trust)
 	// The request takes the role and adds a policy. The queue, the nodes' role and the networks stay their owner's.
 	maps.Copy(offer.Spec, map[string]any{
-		"namespace": r.namespace, "service_account": r.serviceAccount,
-		"create_node_iam_role": false, "node_iam_role_arn": nodeRole, "create_access_entry": false,
+		"namespace": c.namespace, "service_account": c.serviceAccount,
+		"create_node_iam_role": false, "node_iam_role_arn": c.nodeRoleARN, "create_access_entry": false,
 		"enable_spot_termination": false, "create_spot_service_linked_role": false, "create_discovery_tags": false,
 	})
-	r.keepRole(offer)
+	keepRole(offer, c.role)
+	addStatements(offer, c.queueNeeds(a.Input))
 	return offer
 }
 
-// keepRole says all that the role is and may do, since a role that is adopted loses what its spec leaves out.
-func (r *running) keepRole(offer kind.Offer) {
-	role := r.role
+// offersAdoption tells whether the assessment would offer to adopt the controller's role, given the role of its nodes.
+func offersAdoption(a *kind.Assessment, c controller) bool {
+	_, canKeepTrust := c.trustFields(a.Input)
+	return canKeepTrust && a.OfferFor(c.role.Owner(), "default").Adopt && c.runsOn(a.Input) && len(missingPermissions(c.permissions, c.needs(a.Input))) > 0
+}
+
+// keepRole puts all of a role's settings and policies into the spec, since an adopted role loses what its spec leaves out.
+func keepRole(offer kind.Offer, role iam.LiveRole) {
 	maps.Copy(offer.Spec, map[string]any{
 		"iam_role_name": role.RoleName, "iam_role_use_name_prefix": false, "iam_role_path": role.Path,
 		"iam_role_description": aws.ToString(role.Description), "iam_role_max_session_duration": role.MaxSessionDuration,
@@ -58,20 +66,21 @@ func (r *running) keepRole(offer kind.Offer) {
 	for _, arn := range role.Attached {
 		offer.Section("iam_role_policies")[iam.NameInARN(arn)] = arn
 	}
-	addStatements(offer, slices.Concat(role.InlineStatements(), r.queueNeeds()))
+	addStatements(offer, role.InlineStatements())
 }
 
-// addOthersQueue is for a controller that cannot read its queue, which is not the one that its enablement makes.
-func (r *running) addOthersQueue(offer kind.Offer) {
-	own := &design{Builder: kit.Builder{Input: r.Input}, spec: readSpec(r.Specs[offer.Name])}
-	own.Name = offer.Name
-	if isOwn := own.spec.EnableSpotTermination && own.queueName() == r.queue; !isOwn && len(missingFrom(r.permissions, r.queueNeeds())) > 0 {
-		addStatements(offer, r.queueNeeds())
+// allowForeignQueue adds the permission to read the controller's queue, if that is missing and the enablement does not make the queue.
+func allowForeignQueue(a *kind.Assessment, c controller, offer kind.Offer) {
+	own := params{in: a.Input, spec: readSpec(a.Specs[offer.Name])}
+	own.in.Name = offer.Name
+	isOwn := own.spec.EnableSpotTermination && own.queueName() == c.queue
+	if needs := c.queueNeeds(a.Input); !isOwn && len(missingPermissions(c.permissions, needs)) > 0 {
+		addStatements(offer, needs)
 	}
 }
 
-func (r *running) queueNeeds() []policydoc.Statement {
-	return slices.DeleteFunc(r.needs(), func(need policydoc.Statement) bool { return need.Sid != "ReadQueue" })
+func (c controller) queueNeeds(in kind.Input) []policydoc.Statement {
+	return slices.DeleteFunc(c.needs(in), func(need policydoc.Statement) bool { return need.Sid != readQueueSid })
 }
 
 func addStatements(offer kind.Offer, statements []policydoc.Statement) {
@@ -82,7 +91,7 @@ func addStatements(offer kind.Offer, statements []policydoc.Statement) {
 	}
 }
 
-// statementOf leaves out the sid, which need not be unique across a role's policies.
+// statementOf is a statement as a spec gives it. It leaves out the sid, which need not be unique across a role's policies.
 func statementOf(s policydoc.Statement) kit.Statement {
 	statement := kit.Statement{Effect: s.Effect, Actions: s.Action, NotActions: s.NotAction, Resources: s.Resource, NotResources: s.NotResource}
 	for _, test := range slices.Sorted(maps.Keys(s.Condition)) {
@@ -93,63 +102,48 @@ func statementOf(s policydoc.Statement) kit.Statement {
 	return statement
 }
 
-// keepTrust returns false for a trust policy with a principal or a condition that a spec cannot name.
-func (r *running) keepTrust(offer kind.Offer) bool {
-	provider, pods := kit.OIDCProvider(r.Input), kit.PodIdentityTrust().Principal
-	var byPodIdentity, byIRSA bool
-	var accounts []string
-	for _, statement := range r.role.Trust.Statement {
+// trustFields are the fields of a spec that keep the role's trust policy. There are none for a principal or a condition that a spec cannot name.
+func (c controller) trustFields(in kind.Input) (fields map[string]any, canKeep bool) {
+	provider, pods := kit.OIDCProvider(in), kit.PodIdentityTrust().Principal
+	fields = map[string]any{"enable_pod_identity": !c.byIRSA, "create_pod_identity_association": !c.byIRSA, "enable_irsa": c.byIRSA}
+	accounts := sets.New[string]()
+	for _, statement := range c.role.Trust.Statement {
 		switch {
 		case statement.Effect != policydoc.Allow:
-			return false
+			return nil, false
 		case maps.EqualFunc(statement.Principal, pods, slices.Equal) && len(statement.Condition) == 0:
-			byPodIdentity = true
+			fields["enable_pod_identity"] = true
 		case maps.EqualFunc(statement.Principal, policydoc.Principals{"Federated": {provider.ARN()}}, slices.Equal):
-			byIRSA = true
+			fields["enable_irsa"] = true
 		default:
-			return false
+			return nil, false
 		}
 		for test, variables := range statement.Condition {
 			for _, subject := range variables[provider.Issuer()+":sub"] {
-				accounts = append(accounts, strings.TrimPrefix(subject, "system:serviceaccount:"))
+				accounts.Insert(strings.TrimPrefix(subject, "system:serviceaccount:"))
 				if strings.HasSuffix(test, "Like") {
-					offer.Set("irsa_assume_role_condition_test", "StringLike")
+					fields["irsa_assume_role_condition_test"] = "StringLike"
 				}
 			}
 		}
 	}
-	offer.Set("enable_pod_identity", byPodIdentity || !r.byIRSA)
-	offer.Set("create_pod_identity_association", !r.byIRSA)
-	offer.Set("enable_irsa", byIRSA || r.byIRSA)
-	offer.Set("irsa_namespace_service_accounts", sets.List(sets.New(accounts...)))
-	return true
+	if accounts.Len() > 0 {
+		fields["irsa_namespace_service_accounts"] = sets.List(accounts)
+	}
+	return fields, true
 }
 
-// findNodeRole gives one that the controller may pass by name, or else a node class's. It is empty where there is neither.
-func (r *running) findNodeRole(ctx context.Context) (arn string, err error) {
-	var names []string
-	for _, statement := range r.permissions.Statement {
+// passableRoles names the roles that the controller may pass to EC2 by their exact ARNs.
+func (c controller) passableRoles(target cloud.Target) (names []string) {
+	for _, statement := range c.permissions.Statement {
+		if statement.Effect != policydoc.Allow || !statement.HasAction("iam:PassRole") {
+			continue
+		}
 		for _, resource := range statement.Resource {
-			if statement.Effect == policydoc.Allow && statement.HasAction("iam:PassRole") && strings.HasPrefix(resource, r.AWS.IAMARN("role/")) && !strings.ContainsAny(resource, "*?$") {
+			if strings.HasPrefix(resource, target.IAMARN("role/")) && !strings.ContainsAny(resource, "*?$") {
 				names = append(names, iam.NameInARN(resource))
 			}
 		}
 	}
-	if len(names) == 0 {
-		classes, err := r.Kube.List(ctx, kube.Kind("karpenter.k8s.aws/", "EC2NodeClass"), kube.Query{})
-		if err != nil {
-			return "", err
-		}
-		for _, class := range classes {
-			if name, _, _ := unstructured.NestedString(class.Object, "spec", "role"); name != "" {
-				names = append(names, iam.NameInARN(name))
-			}
-		}
-	}
-	for _, name := range sets.List(sets.New(names...)) {
-		if role, err := iam.ReadRole(ctx, r.AWS, name); err != nil || role.Exists() {
-			return aws.ToString(role.Arn), err
-		}
-	}
-	return "", nil
+	return names
 }

@@ -6,54 +6,76 @@ import (
 	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
 	"github.com/fitout-eks/fitout/internal/input"
 	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
 )
 
-// A policy that does not fit is always cut before this statement, so that a later change moves no other.
-const secondPolicyStart = "PassNodeRole"
+// The Sids of two statements in versions.yaml.
+const (
+	// A policy that does not fit is always cut before secondPolicyStart, so that a later change moves no other statement.
+	secondPolicyStart = "PassNodeRole"
+	readQueueSid      = "ReadQueue"
+)
 
-// checkStatementsFit leaves out the built-in statements, which depend on the cluster. The plan counts those too.
-func (s spec) checkStatementsFit() (faults input.Errors) {
+// validatePolicySize leaves out the built-in statements, which depend on the cluster. The plan counts those too.
+func (s spec) validatePolicySize() (errs input.Errors) {
 	if !s.InlinePolicy {
 		return kit.ValidateSize("iam_policy_statements", s.PolicyStatements)
 	}
 	if size := policydoc.New(kit.Policies(s.PolicyStatements)...).Size(); size > policydoc.MaxInlineSize {
-		faults.Add("/iam_policy_statements", "the statements need %d characters, and a role's inline policies hold %d; give fewer or shorter ones, or set enable_inline_policy to false",
-			size, policydoc.MaxInlineSize)
+		errs.Add("/iam_policy_statements", "the statements need %d characters, and a role's inline policies hold %d; "+
+			"give fewer or shorter ones, or set enable_inline_policy to false", size, policydoc.MaxInlineSize)
 	}
-	return faults
+	return errs
 }
 
-func (d *design) controllerStatements() []policydoc.Statement {
-	return append(d.builtInStatements(), kit.Policies(d.spec.PolicyStatements)...)
+// controllerStatements are the built-in statements of the version, followed by the spec's.
+func controllerStatements(p params, f facts) []policydoc.Statement {
+	scope := policyScope{
+		target: p.in.AWS, clusterARN: aws.ToString(p.in.Cluster.Arn), nodeRoleARN: p.nodeRoleARN(f.paths),
+		queueKeyARN: queueKeyARN(p, f), imageParameterARNs: p.spec.ImageParameterARNs, volumeKeyARNs: p.spec.VolumeKeyARNs,
+	}
+	if p.spec.EnableSpotTermination {
+		scope.queueARN = p.in.AWS.ARN("sqs", p.queueName())
+	}
+	return append(scope.statements(p.version), kit.Policies(p.spec.PolicyStatements)...)
 }
 
-// controllerDocuments is one policy where that fits, as the Terraform module has it, and else as few as will do.
-func (d *design) controllerDocuments() ([]policydoc.Document, error) {
-	statements := d.controllerStatements()
+// splitPolicy gives one document where that fits, as the Terraform module has it, and else as few as will do.
+func splitPolicy(statements []policydoc.Statement) ([]policydoc.Document, error) {
+	const maxSize = iam.MaxAttachments * policydoc.MaxManagedSize
 	whole := policydoc.New(statements...)
-	if size := whole.Size(); size <= policydoc.MaxManagedSize {
+	switch size := whole.Size(); {
+	case size <= policydoc.MaxManagedSize:
 		return []policydoc.Document{whole}, nil
-	} else if room := iam.MaxAttachments * policydoc.MaxManagedSize; size > room {
-		return nil, fmt.Errorf("they need %d characters, and a role's %d policies hold %d", size, iam.MaxAttachments, room)
+	case size > maxSize:
+		return nil, fmt.Errorf("they need %d characters, and a role's %d policies hold %d", size, iam.MaxAttachments, maxSize)
 	}
 	cut := slices.IndexFunc(statements, func(s policydoc.Statement) bool { return s.Sid == secondPolicyStart })
 	rest, err := policydoc.Split(statements[cut:])
 	return append([]policydoc.Document{policydoc.New(statements[:cut]...)}, rest...), err
 }
 
-// builtInStatements adds up the table's rows for the release. A statement that ends up with no resource,
+// policyScope is the resources that the built-in statements name. An ARN is empty where there is no such resource.
+type policyScope struct {
+	target                                         cloud.Target
+	clusterARN, nodeRoleARN, queueARN, queueKeyARN string
+	imageParameterARNs, volumeKeyARNs              []string
+}
+
+// statements adds up the table's rows for a version. A statement that ends up with no resource,
 // such as the queue's where there is none, is left out.
-func (d *design) builtInStatements() []policydoc.Statement {
-	expand := d.expander()
+func (s policyScope) statements(v version) []policydoc.Statement {
+	expand := s.expander()
 	var merged []kit.Statement
 	for _, row := range table().Permissions {
-		if !row.holds(d.version) {
+		if !row.includes(v) {
 			continue
 		}
 		if len(merged) == 0 || merged[len(merged)-1].Sid != row.Sid {
@@ -76,24 +98,25 @@ func (d *design) builtInStatements() []policydoc.Statement {
 	return statements
 }
 
-// expander fills in the table's $names. A list stands for a whole item, and a word for a part of one.
-func (d *design) expander() func(items ...string) []string {
-	target := d.AWS
+// expander returns a function that fills in the table's $names. A list stands for a whole item, and a word for a part of one.
+func (s policyScope) expander() func(items ...string) []string {
+	target := s.target
 	words := map[string]string{
 		"cluster":    target.Cluster,
-		"clusterARN": aws.ToString(d.Cluster.Arn),
+		"clusterARN": s.clusterARN,
 		"region":     target.Region,
 		"ec2":        "arn:" + target.Partition + ":ec2:" + target.Region,
 		"profiles":   target.IAMARN("instance-profile/*"),
-		"nodeRole":   aws.ToString(d.outputs.NodeIAMRoleARN),
+		"nodeRole":   s.nodeRoleARN,
 	}
+	publicParameters := "arn:" + target.Partition + ":ssm:" + target.Region + "::parameter/aws/service/*"
 	lists := map[string][]string{
 		// In China, EC2 passes a role under either name.
-		"$ec2Principals":   sets.List(sets.New([]string{"ec2.amazonaws.com", target.EC2Principal()}...)),
-		"$imageParameters": sets.List(sets.New(append([]string{"arn:" + target.Partition + ":ssm:" + target.Region + "::parameter/aws/service/*"}, d.spec.ImageParameterARNs...)...)),
-		"$queue":           listOf(aws.ToString(d.outputs.QueueARN)),
-		"$queueKey":        listOf(d.facts.queueKeyARN),
-		"$volumeKeys":      sets.List(sets.New(d.spec.VolumeKeyARNs...)),
+		"$ec2Principals":   sets.List(sets.New("ec2.amazonaws.com", target.EC2Principal())),
+		"$imageParameters": sets.List(sets.New(publicParameters).Insert(s.imageParameterARNs...)),
+		"$queue":           lo.Compact([]string{s.queueARN}),
+		"$queueKey":        lo.Compact([]string{s.queueKeyARN}),
+		"$volumeKeys":      sets.List(sets.New(s.volumeKeyARNs...)),
 	}
 	return func(items ...string) []string {
 		var expanded []string
@@ -106,13 +129,6 @@ func (d *design) expander() func(items ...string) []string {
 		}
 		return expanded
 	}
-}
-
-func listOf(item string) []string {
-	if item == "" {
-		return nil
-	}
-	return []string{item}
 }
 
 func builtInSids() map[string]bool {

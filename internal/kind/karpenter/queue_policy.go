@@ -10,7 +10,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/kind/kit"
 )
 
-// The limit in the SQS Developer Guide.
+// maxQueuePolicyBytes is the limit in the SQS Developer Guide.
 const maxQueuePolicyBytes = 8192
 
 // queueStatement is QueueStatement of api/openapi.yaml.
@@ -26,7 +26,7 @@ type principals struct {
 	Identifiers []string `json:"identifiers"`
 }
 
-func usualQueuePolicy(queueARN string) policydoc.Document {
+func defaultQueuePolicy(queueARN string) policydoc.Document {
 	return policydoc.New(
 		policydoc.Statement{
 			Sid: "AcceptEvents", Effect: policydoc.Allow, Principal: policydoc.Principals{"Service": {eventBridge, "sqs.amazonaws.com"}},
@@ -39,8 +39,8 @@ func usualQueuePolicy(queueARN string) policydoc.Document {
 		})
 }
 
-// complete fills in what the statement under a key leaves to the queue.
-func (q queueStatement) complete(key, queueARN string) kit.Statement {
+// withDefaults fills in what a statement leaves out: its key as the Sid, and the queue as the resource.
+func (q queueStatement) withDefaults(key, queueARN string) kit.Statement {
 	statement := q.Statement
 	statement.Sid, statement.Conditions = cmp.Or(q.Sid, key), q.Condition
 	if len(q.Resources)+len(q.NotResources) == 0 {
@@ -52,7 +52,7 @@ func (q queueStatement) complete(key, queueARN string) kit.Statement {
 func (s spec) queueStatements(queueARN string) (statements []policydoc.Statement) {
 	for _, key := range slices.Sorted(maps.Keys(s.QueueStatements)) {
 		given := s.QueueStatements[key]
-		statement := given.complete(key, queueARN).Policy()
+		statement := given.withDefaults(key, queueARN).Policy()
 		statement.Principal, statement.NotPrincipal = principalsOf(given.Principals), principalsOf(given.NotPrincipals)
 		statements = append(statements, statement)
 	}
@@ -73,22 +73,23 @@ func principalsOf(given []principals) policydoc.Principals {
 	return byType
 }
 
-func (s spec) checkQueueStatements() input.Errors {
-	var faults input.Errors
+func (s spec) validateQueueStatements() input.Errors {
+	var errs input.Errors
 	sids := map[string]bool{}
-	for _, usual := range usualQueuePolicy("").Statement {
-		sids[usual.Sid] = true
+	for _, builtIn := range defaultQueuePolicy("").Statement {
+		sids[builtIn.Sid] = true
 	}
 	for _, key := range slices.Sorted(maps.Keys(s.QueueStatements)) {
 		given, at := s.QueueStatements[key], input.Pointer("queue_policy_statements", key)
-		faults.Merge(at, given.complete(key, "*").Validate("condition", sids))
+		errs.Merge(at, given.withDefaults(key, "*").Validate("condition", sids))
 		if (len(given.Principals) == 0) == (len(given.NotPrincipals) == 0) {
-			faults.Add(at+"/principals", "give either principals or not_principals")
+			errs.Add(at+"/principals", "give either principals or not_principals")
 		}
 	}
 	// The queue's ARN is not known yet, and is longer.
-	if size := len(policydoc.New(append(usualQueuePolicy("*").Statement, s.queueStatements("*")...)...).JSON()); size > maxQueuePolicyBytes {
-		faults.Add("/queue_policy_statements", "the queue's policy needs %d bytes or more, and SQS allows %d", size, maxQueuePolicyBytes)
+	policy := policydoc.New(append(defaultQueuePolicy("*").Statement, s.queueStatements("*")...)...)
+	if size := len(policy.JSON()); size > maxQueuePolicyBytes {
+		errs.Add("/queue_policy_statements", "the queue's policy needs %d bytes or more, and SQS allows %d", size, maxQueuePolicyBytes)
 	}
-	return faults
+	return errs
 }

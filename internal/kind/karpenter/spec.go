@@ -2,15 +2,11 @@ package karpenter
 
 import (
 	"encoding/json"
-	"maps"
-	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fitout-eks/fitout/internal/input"
-	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/resource/helm"
 	"github.com/fitout-eks/fitout/internal/resource/tagset"
@@ -108,7 +104,7 @@ type install struct {
 	MemoryLimitGiB     int            `json:"memory_limit_gib"`
 }
 
-// scheduling keeps the chart's own toleration and node affinity, which a list of others would replace.
+// scheduling is the spec's, with the chart's own toleration and node affinity, which the spec's lists would otherwise replace.
 func (i install) scheduling() kit.Scheduling {
 	scheduling := i.Scheduling.Requiring(corev1.NodeSelectorRequirement{Key: nodePoolLabel, Operator: corev1.NodeSelectorOpDoesNotExist})
 	scheduling.Tolerations = append([]corev1.Toleration{{Key: "CriticalAddonsOnly", Operator: corev1.TolerationOpExists}}, scheduling.Tolerations...)
@@ -120,6 +116,11 @@ func (i install) replicas() int {
 		return int(count)
 	}
 	return defaultReplicas
+}
+
+// valuesSetPlacement tells whether the chart's values, and not scheduling alone, say where the controller runs.
+func (i install) valuesSetPlacement() bool {
+	return i.Values["affinity"] != nil || i.Values["nodeSelector"] != nil || i.Values["tolerations"] != nil
 }
 
 func readSpec(raw json.RawMessage) spec {
@@ -137,58 +138,19 @@ func (s spec) launches() bool {
 
 func (s spec) isForWindows() bool { return s.AccessEntryType == "EC2_WINDOWS" }
 
-func (s spec) validate() input.Errors {
-	var faults input.Errors
-	faults.Merge("", kind.ValidateTags("tags", s.Tags, nil))
-	faults.Merge("", kind.ValidateTags("iam_role_tags", s.RoleTags, s.Tags))
-	faults.Merge("", kind.ValidateTags("node_iam_role_tags", s.NodeRoleTags, s.Tags))
-	faults.Merge("", kit.ValidateStatements("iam_policy_statements", s.PolicyStatements, builtInSids()))
-	faults.Merge("", s.checkStatementsFit())
-	faults.Merge("", s.checkTrustDocuments())
-	faults.Merge("", s.checkTrustFits())
-	faults.Merge("", s.checkQueueStatements())
+// hasAssociation tells whether the controller gets its role from a Pod Identity association of Fitout's.
+func (s spec) hasAssociation() bool { return s.EnablePodIdentity && s.CreateAssociation }
 
-	if v := s.version(); v != "" {
-		oldest, newest := table().Releases[0].Version, table().newest().Version
-		if _, known := table().find(v); !known && !newest.Before(v) {
-			faults.Add("/karpenter_version", "must be a release from %s to %s, or from %s on", oldest, lastV0, firstV1)
-		} else if s.EnableV1Permissions != nil && *s.EnableV1Permissions == v.Before(firstV1) {
-			faults.Add("/enable_v1_permissions", "contradicts karpenter_version; leave it out")
-		}
-	}
-	if s.Create && s.CreateRole && !s.EnablePodIdentity && !s.EnableIRSA {
-		faults.Add("/enable_pod_identity", "the controller role must trust something: turn on this or enable_irsa")
-	}
-	if s.Create && !s.CreateNodeRole && s.NodeRoleARN == "" && (s.CreateRole || s.CreateAccessEntry || s.CreateInstanceProfile || s.Install != nil) {
-		faults.Add("/node_iam_role_arn", "is required when create_node_iam_role is false")
-	}
-	for field, path := range map[string]string{"iam_role_path": s.RolePath, "iam_policy_path": s.PolicyPath, "node_iam_role_path": s.NodeRolePath, "node_iam_role_arn": s.NodeRoleARN} {
-		if kind.HasReservedPath(path) {
-			faults.Add("/"+field, "AWS keeps the paths /aws-service-role/ and /aws-reserved/ for its own roles")
-		}
-	}
-	if names := slices.Collect(maps.Values(s.RuleNames)); len(sets.List(sets.New(names...))) < len(names) {
-		faults.Add("/rule_names", "gives two rules one name")
-	}
-	if s.Install != nil {
-		faults.Merge("", s.checkInstall())
-	}
-	return faults
-}
+// providesCredentials is false where the controller's role, or its association, comes from elsewhere.
+func (s spec) providesCredentials() bool { return s.CreateRole && (s.hasAssociation() || s.EnableIRSA) }
 
-func (s spec) checkInstall() input.Errors {
-	var faults input.Errors
-	faults.Merge("/install/scheduling", s.Install.Scheduling.Validate())
-	v := s.version()
-	if v != "" && v.Before(oldestInstall) {
-		faults.Add("/karpenter_version", "must be %s or later for install", oldestInstall)
+// omitsCNIPolicy tells whether Fitout makes a node role without the VPC CNI's permissions.
+func (s spec) omitsCNIPolicy() bool { return s.CreateNodeRole && !s.NodeRoleAttachCNI }
+
+// queueKey is the id of the queue's key. It is empty where there is no queue, or the queue has no key.
+func (s spec) queueKey() string {
+	if !s.EnableSpotTermination {
+		return ""
 	}
-	beforeV1 := v != "" && v.Before(firstV1) || s.EnableV1Permissions != nil && !*s.EnableV1Permissions
-	if beforeV1 && !strings.HasSuffix(s.Install.AMIAlias, "@latest") {
-		faults.Add("/install/ami_alias", "can name a release only from Karpenter %s", firstV1)
-	}
-	if s.Install.CreateNodePool && strings.HasPrefix(s.Install.AMIAlias, "windows") != s.isForWindows() {
-		faults.Add("/install/ami_alias", "must be of Windows if, and only if, access_entry_type is EC2_WINDOWS")
-	}
-	return faults
+	return s.QueueKey
 }

@@ -304,7 +304,7 @@ findings:
   message: Karpenter will replace every node of the pool whenever AWS releases a new
     image.
   object: ami_alias
-  remedy: In production, set install.ami_alias to a release that you have tested.
+  remedy: In production, set install.ami_alias to an AMI release that you have tested.
   severity: info
 - code: public_subnets
   message: The nodes go into public subnets, and get public addresses.

@@ -12,9 +12,9 @@ import (
 	"github.com/fitout-eks/fitout/internal/resource/iam"
 )
 
-// checkPlace finds what the spec says of another cluster, account, region or partition.
-func (d *design) checkPlace() []plan.Finding {
-	s := d.spec
+// checkLocation has a blocker for each field that names another cluster, account, region or partition.
+func checkLocation(p params) []plan.Finding {
+	s, in := p.spec, p.in
 	var findings []plan.Finding
 	mismatch := func(field, given, actual string) {
 		if given != "" && given != actual {
@@ -22,11 +22,11 @@ func (d *design) checkPlace() []plan.Finding {
 				WithRemedy("Leave %s out, or check that the request names the right cluster.", field))
 		}
 	}
-	mismatch("cluster_name", s.ClusterName, d.AWS.Cluster)
-	mismatch("region", s.Region, d.AWS.Region)
-	mismatch("cluster_ip_family", s.ClusterIPFamily, string(d.IPFamily()))
+	mismatch("cluster_name", s.ClusterName, in.AWS.Cluster)
+	mismatch("region", s.Region, in.AWS.Region)
+	mismatch("cluster_ip_family", s.ClusterIPFamily, string(in.IPFamily()))
 	if s.EnableIRSA && s.CreateRole {
-		mismatch("irsa_oidc_provider_arn", s.IRSAProviderARN, kit.OIDCProvider(d.Input).ARN())
+		mismatch("irsa_oidc_provider_arn", s.IRSAProviderARN, kit.OIDCProvider(in).ARN())
 	}
 
 	var statementARNs []string
@@ -46,14 +46,15 @@ func (d *design) checkPlace() []plan.Finding {
 	} {
 		for _, text := range arns {
 			if parsed, err := arn.Parse(text); err == nil { // The others are "*", a key's id, or unset.
-				findings = append(findings, d.checkARN(field, parsed)...)
+				findings = append(findings, checkARN(p, field, parsed)...)
 			}
 		}
 	}
 	return findings
 }
 
-func (d *design) checkARN(field string, given arn.ARN) []plan.Finding {
+func checkARN(p params, field string, given arn.ARN) []plan.Finding {
+	in := p.in
 	elsewhere := func(part, has, needs string) []plan.Finding {
 		return []plan.Finding{kit.ARNElsewhere(field, given, part, has, needs)}
 	}
@@ -61,14 +62,14 @@ func (d *design) checkARN(field string, given arn.ARN) []plan.Finding {
 	used := field != "iam_policy_statements"
 	resourceType, name, _ := strings.Cut(given.Resource, "/")
 	switch {
-	case given.Partition != d.AWS.Partition && (used || given.Partition != "*"):
-		return elsewhere("partition", given.Partition, d.AWS.Partition)
-	case used && given.Service == "iam" && given.AccountID != d.AWS.Account && given.AccountID != "aws":
-		return elsewhere("account", given.AccountID, d.AWS.Account)
-	case used && given.Service == "kms" && given.Region != d.AWS.Region:
-		return elsewhere("region", given.Region, d.AWS.Region)
-	case used && resourceType == "policy" && given.AccountID != "aws" && d.Owns(plan.NewKey(iam.PolicyType, name)),
-		used && resourceType == "role" && !d.spec.CreateNodeRole && d.Owns(plan.NewKey(iam.RoleType, iam.NameInARN(name))):
+	case given.Partition != in.AWS.Partition && (used || given.Partition != "*"):
+		return elsewhere("partition", given.Partition, in.AWS.Partition)
+	case used && given.Service == "iam" && given.AccountID != in.AWS.Account && given.AccountID != "aws":
+		return elsewhere("account", given.AccountID, in.AWS.Account)
+	case used && given.Service == "kms" && given.Region != in.AWS.Region:
+		return elsewhere("region", given.Region, in.AWS.Region)
+	case used && resourceType == "policy" && given.AccountID != "aws" && in.Owns(plan.NewKey(iam.PolicyType, name)),
+		used && resourceType == "role" && !p.spec.CreateNodeRole && in.Owns(plan.NewKey(iam.RoleType, iam.NameInARN(name))):
 		return []plan.Finding{kit.OwnResourceNamed(field, given)}
 	}
 	return nil

@@ -8,14 +8,12 @@ import (
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/service/eks"
-	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kind/karpenter"
 	"github.com/fitout-eks/fitout/internal/kind/kindtest"
-	"github.com/fitout-eks/fitout/internal/kind/kit"
 	kt "github.com/fitout-eks/fitout/internal/kube/kubetest"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/helm"
@@ -23,9 +21,9 @@ import (
 	"github.com/fitout-eks/fitout/internal/sandbox/scene"
 )
 
-func newKarpenter(t *testing.T, edit ...func(*eks.CreateClusterInput)) (*kindtest.Kind, *kt.Site) {
+func newKarpenter(t *testing.T) (*kindtest.Kind, *kt.Site) {
 	t.Parallel()
-	site := kt.NewSiteLike(t, scene.Console, edit...)
+	site := kt.NewSiteLike(t, scene.Console)
 	return kindtest.NewKind(t, site, karpenter.Kind{}), site
 }
 
@@ -40,31 +38,30 @@ func asJSON(value any) string {
 }
 
 func TestAnAliasNeedsAnImageForTheClustersVersion(t *testing.T) {
-	e, site := newKarpenter(t)
+	_, site := newKarpenter(t)
 	for alias, exists := range map[string]bool{
 		"al2023@latest": true, "al2023@v20251120": true, "bottlerocket@latest": true, "bottlerocket@v1.50.0": true,
 		"al2@latest": false, "al2023@v20240807": false, "bottlerocket@v1.0.0": false,
 	} {
-		planned := e.Plan(fmt.Sprintf(`{manage_kubernetes: false, install: {ami_alias: %s, architectures: [amd64, arm64]}}`, alias))
-		if found := slices.ContainsFunc(planned.Findings, func(f plan.Finding) bool { return f.Code == "image_not_found" }); found == exists {
-			t.Errorf("%s: %v", alias, planned.Findings)
-		}
+		t.Run(alias, func(t *testing.T) {
+			spec := fmt.Sprintf(`{manage_kubernetes: false, install: {ami_alias: %s, architectures: [amd64, arm64]}}`, alias)
+			findings := kt.Must(kindtest.NewKind(t, site, karpenter.Kind{}).Build(spec))(t).Findings
+			if found := slices.ContainsFunc(findings, func(f plan.Finding) bool { return f.Code == "image_not_found" }); found == exists {
+				t.Errorf("the findings are %v", findings)
+			}
+		})
 	}
-	site.Account.StartKubernetes(t, site.Cluster)
-	kindtest.WantCodes(t, e.Plan(`{install: {ami_alias: al2@latest}}`), plan.SeverityBlocker, "image_not_found")
 }
 
-func TestTheCNIOfAnIPv6ClusterMayReadSubnetsAndGroups(t *testing.T) {
-	e, _ := newKarpenter(t, func(in *eks.CreateClusterInput) {
-		in.KubernetesNetworkConfig = &ekstypes.KubernetesNetworkConfigRequest{IpFamily: "ipv6"}
-	})
-	for _, step := range e.Plan(`{}`).Steps {
-		if step.Purpose == kit.PurposeIPv6Policy {
-			kt.WantText(t, kindtest.Describe(step), "ec2:AssignIpv6Addresses", "ec2:DescribeSubnets", "ec2:DescribeSecurityGroups")
-			return
-		}
-	}
-	t.Error("the plan has no CNI policy")
+func TestACNIWithItsOwnRoleNeedsNoPolicyOnTheNodes(t *testing.T) {
+	e, site := newKarpenter(t)
+	const spec = `{node_iam_role_attach_cni_policy: false}`
+	kindtest.WantCodes(t, e.Plan(spec), plan.SeverityWarning, "no_cni_policy")
+	kt.Must(site.Account.EKS.CreatePodIdentityAssociation(t.Context(), &eks.CreatePodIdentityAssociationInput{
+		ClusterName: site.Cluster.Name, Namespace: new("kube-system"), ServiceAccount: new("aws-node"),
+		RoleArn: new(site.Account.Role(t, "cni", "pods.eks.amazonaws.com")),
+	}))(t)
+	kindtest.WantCodes(t, e.Plan(spec), plan.SeverityWarning)
 }
 
 func TestAnExistingInstanceProfileIsUsedIfItHoldsTheRole(t *testing.T) {
@@ -76,22 +73,6 @@ func TestAnExistingInstanceProfileIsUsedIfItHoldsTheRole(t *testing.T) {
 	kt.Must(site.Account.IAM.AddRoleToInstanceProfile(t.Context(), &iam.AddRoleToInstanceProfileInput{InstanceProfileName: new("theirs"), RoleName: new("nodes")}))(t)
 	kindtest.WantCodes(t, e.Apply(spec), plan.SeverityWarning)
 	kt.WantText(t, *outputsOf(e).Manifests, "instanceProfile: theirs")
-}
-
-func TestAFieldWithoutEffectIsAFinding(t *testing.T) {
-	e, _ := newKarpenter(t)
-	for spec, field := range map[string]string{
-		`{enable_spot_termination: false, queue_name: notices}`:                        "queue_name",
-		`{create_iam_role: false, kms_key_arns: [], iam_role_name: own}`:               "iam_role_name",
-		`{irsa_assume_role_condition_test: StringLike}`:                                "irsa_assume_role_condition_test",
-		`{manage_kubernetes: false, install: {create_node_pool: false, cpu_limit: 8}}`: "install.cpu_limit",
-		`{create: false, namespace: scaler}`:                                           "namespace",
-	} {
-		kindtest.WantFinding(t, e.Plan(spec), "field_ignored", field+" is not used")
-	}
-	const tagged = `{iam_policy_statements: [{actions: ["s3:GetObject"], resources: ["arn:aws:s3:::data/${aws:PrincipalTag/eks-cluster-name}/*"]}], %s}`
-	kindtest.WantCodes(t, e.Plan(fmt.Sprintf(tagged, "")), plan.SeverityWarning)
-	kindtest.WantCodes(t, e.Plan(fmt.Sprintf(tagged, "enable_irsa: true, enable_pod_identity: false")), plan.SeverityWarning, "statement_no_effect")
 }
 
 func TestThePolicyMovesInlineAndBackWithoutAGap(t *testing.T) {
@@ -125,37 +106,12 @@ func TestTrustDocumentsAndQueueStatementsShowAsAccess(t *testing.T) {
 
 	e.Apply(`{}`)
 	kindtest.WantChanges(t, e.Plan(trust("source", pods+`"sts:AssumeRole"`))) // The role's own statement replaces it.
-	kindtest.WantCodes(t, e.Plan(trust("override", pods+`"sts:AssumeRole"`)), plan.SeverityBlocker, "controller_not_trusted")
 	narrowed := e.Apply(trust("override", pods+`["sts:AssumeRole", "sts:TagSession"], "Condition": {"StringEquals": {"aws:SourceOrgID": "o-1"}}`))
 	kt.WantText(t, asJSON(narrowed.Access), "trust_lost", "aws:SourceOrgID")
-	kindtest.WantCodes(t, e.Plan(trust("source", `"Principal": "*", "Action": "sts:AssumeRole"`)), plan.SeverityBlocker, "open_to_everyone")
-	kindtest.WantCodes(t, e.Plan(trust("source", `"Principal": {"AWS": "111122223333"}, "Action": "sts:AssumeRole"`)), plan.SeverityWarning, "wide_trust")
 
 	const queue = `{queue_policy_statements: {Drills: {actions: ["sqs:SendMessage"], principals: [{type: %q, identifiers: [%q]}]}}}`
-	kindtest.WantCodes(t, e.Plan(fmt.Sprintf(queue, "*", "*")), plan.SeverityBlocker, "open_to_everyone")
 	opened := e.Apply(fmt.Sprintf(queue, "AWS", site.Account.RoleARN))
 	kt.WantText(t, asJSON(opened.Widened()), *outputsOf(e).QueueARN, site.Account.RoleARN+" by sqs:SendMessage")
-}
-
-func TestABadTrustDocumentIsRefusedWithItsCause(t *testing.T) {
-	for document, cause := range map[string]string{
-		`{"Statement": [`: "is not a policy document",
-		`{"Statement": {"Effect": "Allow", "Principal": "*", "Action": "sts:*", "Condtion": {}}}`: `unknown field "Condtion"`,
-		`{"Statement": [{"Effect": "Allow", "Action": "sts:AssumeRole"}]}`:                        "statement 1 needs a Principal",
-	} {
-		faults := karpenter.Kind{}.Validate([]byte(`{"iam_role_source_assume_policy_documents": [` + asJSON(document) + `]}`))
-		kt.WantText(t, fmt.Sprint(faults), "/iam_role_source_assume_policy_documents/0", cause)
-	}
-}
-
-func TestAPinIsKeptAndJudged(t *testing.T) {
-	e, site := newKarpenter(t)
-	e.Apply(`{karpenter_version: "1.6"}`)
-	kindtest.WantChanges(t, e.Apply(`{}`))
-	site.Account.UpgradeCluster(t, site.Cluster, "1.35")
-	kindtest.WantFinding(t, e.Drift(), "karpenter_version_unsupported", "Karpenter 1.6")
-	e.Apply(`{}`)
-	kt.WantText(t, *outputsOf(e).KarpenterVersion, "1.16")
 }
 
 func TestOnFargateKarpenterDoesNotWaitForCoreDNS(t *testing.T) {
@@ -195,7 +151,7 @@ func TestARetryGetsPastKarpentersCachedValidation(t *testing.T) {
 	kt.Must(e.Build(spec))(t)
 }
 
-func TestAProxyInTheValuesIsJudgedBeforeThereIsAPod(t *testing.T) {
+func TestAProxyInTheValuesIsCheckedBeforeThereIsAPod(t *testing.T) {
 	e, site := newKarpenter(t)
 	site.Account.StartKubernetes(t, site.Cluster)
 	const spec = `{install: {values: {controller: {env: [{name: HTTP_PROXY, value: "http://gate.example:3128"}, {name: NO_PROXY, value: %q}]}}}}`

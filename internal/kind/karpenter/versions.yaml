@@ -1,8 +1,8 @@
-# What each Karpenter release needs, from the CloudFormation template and the compatibility matrix of
-# aws/karpenter-provider-aws. `since` is the first release that has a row, and `before` the first that does not.
-# To support a new release, add it to `releases`, and add or end the rows that it changes.
+# What each Karpenter version needs, from the CloudFormation template and the compatibility matrix of
+# aws/karpenter-provider-aws. `since` is the first version that has a row, and `before` the first that does not.
+# To support a new version, add it to `versions`, and add or end the rows that it changes.
 
-releases:
+versions:
   - {version: "0.33", oldest_kubernetes: "1.23", newest_kubernetes: "1.28"}
   - {version: "0.34", oldest_kubernetes: "1.23", newest_kubernetes: "1.29"}
   - {version: "0.35", oldest_kubernetes: "1.23", newest_kubernetes: "1.29"}

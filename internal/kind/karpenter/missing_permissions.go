@@ -5,22 +5,22 @@ import (
 	"strings"
 
 	"github.com/samber/lo"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
 )
 
-// missingFrom names the needed actions that a role's policies surely do not allow, however they are spelled or grouped.
+// missingPermissions names the needed actions that a role's policies surely do not allow, however they are spelled or grouped.
 // An action that is allowed on some of its resources is named with the others.
-func missingFrom(policies policydoc.Document, needs []policydoc.Statement) []string {
+func missingPermissions(policies policydoc.Document, needs []policydoc.Statement) []string {
 	var missing []string
-	all := reachOf(policies.Statement)
+	all := newStatementSet(policies.Statement)
 	for _, need := range needs {
 		applying := all
-		if kept := lo.Filter(policies.Statement, func(s policydoc.Statement, _ int) bool {
-			return s.Effect != policydoc.Allow || !rulesOut(s.Condition, need.Condition)
-		}); len(kept) < len(policies.Statement) {
-			applying = reachOf(kept)
+		kept := lo.Filter(policies.Statement, func(s policydoc.Statement, _ int) bool {
+			return s.Effect != policydoc.Allow || !conditionsFail(s.Condition, need.Condition)
+		})
+		if len(kept) < len(policies.Statement) {
+			applying = newStatementSet(kept)
 		}
 		for _, action := range need.Action {
 			if !all.allowsAnywhere(action) {
@@ -34,30 +34,31 @@ func missingFrom(policies policydoc.Document, needs []policydoc.Statement) []str
 			}
 		}
 	}
-	return sets.List(sets.New(missing...))
+	slices.Sort(missing)
+	return slices.Compact(missing)
 }
 
-// reach is some statements, with the resources on which it is worth asking them about an action.
-type reach struct {
+// statementSet is some statements, with the resources that they name.
+type statementSet struct {
 	*policydoc.Index
 	resources []string
 }
 
-func reachOf(statements []policydoc.Statement) reach {
-	r := reach{policydoc.NewIndex(policydoc.New(statements...)), []string{"*"}}
+func newStatementSet(statements []policydoc.Statement) statementSet {
+	r := statementSet{policydoc.NewIndex(policydoc.New(statements...)), []string{"*"}}
 	for _, s := range statements {
 		r.resources = append(r.resources, s.Resource...)
 	}
 	return r
 }
 
-func (r reach) allowsAnywhere(action string) bool {
+func (r statementSet) allowsAnywhere(action string) bool {
 	return r.AllowsAction(action) && slices.ContainsFunc(r.resources, func(resource string) bool { return r.MayAllow(action, resource) })
 }
 
-// rulesOut tells whether a statement's conditions fail for the calls that the needed ones describe. It judges the tests
+// conditionsFail tells whether a statement's conditions fail for the calls that the needed ones describe. It compares the tests
 // that both have, such as the keys that Karpenter may tag with, which grew in 1.0.
-func rulesOut(conditions, needed policydoc.Conditions) bool {
+func conditionsFail(conditions, needed policydoc.Conditions) bool {
 	for operator, tests := range conditions {
 		for key, allowed := range tests {
 			sent := needed[operator][key]

@@ -7,7 +7,10 @@ import (
 	"strings"
 	"testing"
 
+	"sigs.k8s.io/yaml"
+
 	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
+	kt "github.com/fitout-eks/fitout/internal/kube/kubetest"
 )
 
 func TestWhatAWSCouldNeverHoldIsRefused(t *testing.T) {
@@ -40,11 +43,42 @@ func TestWhatAWSCouldNeverHoldIsRefused(t *testing.T) {
 		"a large queue policy":     {spec: object{"queue_policy_statements": queue(4)}},
 		"too large a queue policy": {object{"queue_policy_statements": queue(5)}, "/queue_policy_statements", "8192"},
 	} {
-		raw, _ := json.Marshal(c.spec)
-		faults := Kind{}.Validate(raw)
-		if c.pointer == "" && len(faults) > 0 || c.pointer != "" && (len(faults) != 1 || faults[0].Pointer != c.pointer || !strings.Contains(faults[0].Detail, c.limit)) {
-			t.Errorf("%s: got %v", name, faults)
-		}
+		t.Run(name, func(t *testing.T) { wantError(t, asJSON(c.spec), c.pointer, c.limit) })
+	}
+}
+
+// wantError wants a spec to have just one error, or none if the pointer is empty.
+func wantError(t *testing.T, spec, pointer, detail string) {
+	t.Helper()
+	errs := Kind{}.Validate(json.RawMessage(spec))
+	if pointer == "" && len(errs) > 0 || pointer != "" && (len(errs) != 1 || errs[0].Pointer != pointer || !strings.Contains(errs[0].Detail, detail)) {
+		t.Errorf("got %v, want %s: %s", errs, pointer, detail)
+	}
+}
+
+func TestValidate(t *testing.T) {
+	const document = "/" + sourceTrustField + "/0"
+	trust := func(text string) string { return sourceTrustField + ": [" + asJSON(text) + "]" }
+	for name, c := range map[string]struct{ spec, pointer, detail string }{
+		"a version that never was": {`karpenter_version: "0.50"`, "/karpenter_version", "from 0.33 to 0.37"},
+		"a contradiction":          {`{karpenter_version: "1.6", enable_v1_permissions: false}`, "/enable_v1_permissions", "contradicts"},
+		"nothing to trust":         {`enable_pod_identity: false`, "/enable_pod_identity", "enable_irsa"},
+		"no node role":             {`create_node_iam_role: false`, "/node_iam_role_arn", "is required"},
+		"a reserved path":          {`iam_role_path: /aws-service-role/`, "/iam_role_path", "AWS keeps"},
+		"one name for two rules":   {`rule_names: {health_event: a, spot_interrupt: a}`, "/rule_names", "one name"},
+		"too old to install":       {`{karpenter_version: "0.36", install: {}}`, "/karpenter_version", "0.37 or later"},
+		"an AMI release before v1": {`{karpenter_version: "0.37", install: {ami_alias: al2@v1}}`, "/install/ami_alias", "only from Karpenter 1.0"},
+		"Windows as Linux":         {`install: {ami_alias: windows2022@latest}`, "/install/ami_alias", "EC2_WINDOWS"},
+		"a queue for nobody":       {`queue_policy_statements: {A: {actions: ["sqs:*"]}}`, "/queue_policy_statements/A/principals", "either"},
+		"trust that is cut off":    {trust(`{"Statement": [`), document, "is not a policy document"},
+		"trust with a typo": {
+			trust(`{"Statement": {"Effect": "Allow", "Principal": "*", "Action": "sts:*", "Condtion": {}}}`), document, `unknown field "Condtion"`,
+		},
+		"trust in nobody": {trust(`{"Statement": [{"Effect": "Allow", "Action": "sts:AssumeRole"}]}`), document, "statement 1 needs a Principal"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			wantError(t, string(kt.Must(yaml.YAMLToJSON([]byte(c.spec)))(t)), c.pointer, c.detail)
+		})
 	}
 }
 

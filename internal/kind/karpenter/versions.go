@@ -13,51 +13,54 @@ import (
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
-//go:embed releases.yaml
-var releasesYAML []byte
+//go:embed versions.yaml
+var versionsYAML []byte
 
-var table = sync.OnceValue(func() (t releaseTable) {
-	if err := yaml.UnmarshalStrict(releasesYAML, &t); err != nil {
-		panic(fmt.Sprintf("reading the embedded table of Karpenter releases: %v", err))
+var table = sync.OnceValue(func() (t versionTable) {
+	if err := yaml.UnmarshalStrict(versionsYAML, &t); err != nil {
+		panic(fmt.Sprintf("reading the embedded table of Karpenter versions: %v", err))
 	}
 	return t
 })
 
-type releaseTable struct {
-	Releases     []release `json:"releases"`
+// versionTable is versions.yaml.
+type versionTable struct {
+	Versions     []minorVersion `json:"versions"`
 	NodePolicies []struct {
-		span
+		versionRange
 		Name string `json:"name"`
 	} `json:"node_policies"`
 	Events []struct {
-		span
+		versionRange
 		Key        string `json:"key"`
 		Name       string `json:"name"`
 		Source     string `json:"source"`
 		DetailType string `json:"detail_type"`
 	} `json:"events"`
 	Permissions []struct {
-		span
+		versionRange
 		kit.Statement
 	} `json:"permissions"`
 }
 
-type release struct {
+// minorVersion is a minor version of Karpenter, and the Kubernetes versions that it runs on.
+type minorVersion struct {
 	Version          version `json:"version"`
 	OldestKubernetes version `json:"oldest_kubernetes"`
 	NewestKubernetes version `json:"newest_kubernetes"`
 	// NewestNeeds is the first patch that runs on NewestKubernetes.
 	NewestNeeds version `json:"newest_needs"`
-	Avoid       version `json:"avoid"`
+	// Avoid is a patch that its maintainers advise against.
+	Avoid version `json:"avoid"`
 }
 
-// span is the releases that a row applies to.
-type span struct {
+// versionRange is the versions that a row applies to.
+type versionRange struct {
 	Since  version `json:"since"`
 	Before version `json:"before"`
 }
 
-func (s span) holds(v version) bool {
+func (s versionRange) includes(v version) bool {
 	return (s.Since == "" || !v.Before(s.Since)) && (s.Before == "" || v.Before(s.Before))
 }
 
@@ -66,26 +69,28 @@ type version = kit.Version
 const (
 	firstV1 version = "1.0"
 	lastV0  version = "0.37"
-	// From this release, a change to a node class's annotations has Karpenter validate it again.
+	// From this version, a change to a node class's annotations has Karpenter validate it again.
 	firstToRevalidate version = "1.7"
-	// Earlier releases say nothing of whether a node class works, so an install could not be verified.
+	// Earlier versions say nothing of whether a node class works, so an install could not be verified.
 	oldestInstall version = "0.37"
 )
 
-func (t releaseTable) newest() release { return t.Releases[len(t.Releases)-1] }
+func (t versionTable) oldest() minorVersion { return t.Versions[0] }
 
-func (t releaseTable) find(v version) (release, bool) {
-	i := slices.IndexFunc(t.Releases, func(r release) bool { return r.Version == v.Minor() })
+func (t versionTable) newest() minorVersion { return t.Versions[len(t.Versions)-1] }
+
+func (t versionTable) find(v version) (minorVersion, bool) {
+	i := slices.IndexFunc(t.Versions, func(r minorVersion) bool { return r.Version == v.Minor() })
 	if i < 0 {
-		return release{}, false
+		return minorVersion{}, false
 	}
-	return t.Releases[i], true
+	return t.Versions[i], true
 }
 
-// runningOn lists the releases that support a Kubernetes version, oldest first.
-func (t releaseTable) runningOn(kubernetes version) []version {
+// runningOn lists the versions that support a Kubernetes version, oldest first.
+func (t versionTable) runningOn(kubernetes version) []version {
 	var versions []version
-	for _, r := range t.Releases {
+	for _, r := range t.Versions {
 		if !kubernetes.Before(r.OldestKubernetes) && !r.NewestKubernetes.Before(kubernetes) {
 			versions = append(versions, r.Version)
 		}
@@ -93,44 +98,46 @@ func (t releaseTable) runningOn(kubernetes version) []version {
 	return versions
 }
 
-// chooseVersion settles which release the permissions are for. A newer one reaches a cluster only when someone asks for it,
+// chooseVersion decides which version the permissions are for. A newer one reaches a cluster only when someone asks for it,
 // or when the last one does not run there any more.
 func chooseVersion(s spec, kubernetes, last version) version {
-	fitting, wantsV1 := table().runningOn(kubernetes), s.EnableV1Permissions
-	_, lastIsUnfit := plan.FirstBlocker(checkVersion(cmp.Or(last, table().newest().Version), kubernetes))
+	supported, wantsV1 := table().runningOn(kubernetes), s.EnableV1Permissions
+	_, lastIsUnsupported := plan.FirstBlocker(checkVersion(cmp.Or(last, table().newest().Version), kubernetes))
 	switch {
 	case s.version() != "":
 		return s.version()
-	case last != "" && !lastIsUnfit && (wantsV1 == nil || *wantsV1 != last.Before(firstV1)):
+	case last != "" && !lastIsUnsupported && (wantsV1 == nil || *wantsV1 != last.Before(firstV1)):
 		return last
 	case wantsV1 != nil && !*wantsV1:
 		return lastV0
-	case wantsV1 != nil && len(fitting) > 0 && fitting[len(fitting)-1].Before(firstV1):
+	case wantsV1 != nil && len(supported) > 0 && supported[len(supported)-1].Before(firstV1):
 		return firstV1
-	case len(fitting) > 0:
-		return fitting[len(fitting)-1]
+	case len(supported) > 0:
+		return supported[len(supported)-1]
 	}
 	return table().newest().Version
 }
 
 func checkVersion(chosen, kubernetes version) []plan.Finding {
 	const object = "karpenter_version"
-	newest, fitting := table().newest(), table().runningOn(kubernetes)
+	newest, supported := table().newest(), table().runningOn(kubernetes)
 	known, isKnown := table().find(chosen)
 	tooEarlyPatch := kubernetes == known.NewestKubernetes && chosen != chosen.Minor() && known.NewestNeeds != "" && chosen.Before(known.NewestNeeds)
 	var finding plan.Finding
 	switch {
 	case !isKnown:
-		finding = plan.Warning("karpenter_version_unknown", object, "Fitout knows Karpenter up to %s, so %s gets that release's permissions.", newest.Version, chosen).
+		finding = plan.Warning("karpenter_version_unknown", object,
+			"Fitout knows Karpenter up to %s, so %s gets that version's permissions.", newest.Version, chosen).
 			WithRemedy("Read Karpenter's upgrade guide, and put any new permissions in iam_policy_statements.")
 	case newest.NewestKubernetes.Before(kubernetes) && known.NewestKubernetes == newest.NewestKubernetes:
 		finding = plan.Warning("kubernetes_version_unknown", object, "Fitout does not know whether Karpenter %s runs on Kubernetes %s.", chosen, kubernetes).
-			WithRemedy("Check Karpenter's compatibility matrix, and set karpenter_version to the release that you run.")
-	case !slices.Contains(fitting, known.Version) || tooEarlyPatch:
+			WithRemedy("Check Karpenter's compatibility matrix, and set karpenter_version to the version that you run.")
+	case !slices.Contains(supported, known.Version) || tooEarlyPatch:
 		finding = plan.Blocker("karpenter_version_unsupported", object, "Karpenter %s does not run on Kubernetes %s.", chosen, kubernetes).
-			WithRemedy("Leave karpenter_version and enable_v1_permissions out, to get the newest release that does.")
-		if len(fitting) > 0 {
-			finding = finding.WithRemedy("Set karpenter_version to the latest patch of a release from %s to %s, and leave enable_v1_permissions out.", fitting[0], fitting[len(fitting)-1])
+			WithRemedy("Leave karpenter_version and enable_v1_permissions out, to get the newest version that does.")
+		if len(supported) > 0 {
+			finding = finding.WithRemedy("Set karpenter_version to the latest patch of a version from %s to %s, and leave enable_v1_permissions out.",
+				supported[0], supported[len(supported)-1])
 		}
 	case chosen == known.Avoid:
 		finding = plan.Warning("karpenter_version_faulty", object, "Karpenter's maintainers advise against %s.", chosen).WithRemedy("Run another patch.")
@@ -140,25 +147,27 @@ func checkVersion(chosen, kubernetes version) []plan.Finding {
 	return []plan.Finding{finding}
 }
 
-// checkUpgrade guards the step to v1, whose permissions and those of 0.x do not serve each other.
-func (d *design) checkUpgrade(running version) []plan.Finding {
+// checkUpgrade checks the move from the running version. The permissions of 0.x and of v1 do not work for each other.
+func checkUpgrade(p params, running version) []plan.Finding {
 	const field = "karpenter_version"
-	chosen := d.version
+	chosen := p.version
 	var finding plan.Finding
 	switch crossing := running.Before(firstV1) != chosen.Before(firstV1); {
 	case running == "":
 		return nil
 	case crossing && running.Before(firstV1) && chosen.Minor() != firstV1:
-		finding = plan.Blocker("karpenter_upgrade_path", field, "Karpenter %s cannot go straight to %s: only 1.0 converts its resources to the v1 API.", running, chosen).
+		finding = plan.Blocker("karpenter_upgrade_path", field,
+			"Karpenter %s cannot go straight to %s: only 1.0 converts its resources to the v1 API.", running, chosen).
 			WithRemedy(`Request karpenter_version "1.0", finish Karpenter's v1 migration, then request %s.`, chosen)
-	case crossing && d.installs() && chosen.Before(firstV1):
+	case crossing && p.installs() && chosen.Before(firstV1):
 		finding = plan.Blocker("karpenter_upgrade_path", field, "Karpenter %s cannot go back to %s, which cannot read its resources.", running, chosen).
 			WithRemedy("Stay on 1.0 or later, or remove the enablement once its nodes are gone.")
-	case crossing && !d.installs():
+	case crossing && !p.installs():
 		finding = plan.Warning("controller_must_follow", field, "A Karpenter %s controller may not launch nodes with the permissions of %s.", running, chosen).
 			WithRemedy("Move the controller to %s as soon as this request has succeeded.", chosen)
-	case d.installs() && chosen.Minor().Before(running.Minor()):
-		finding = plan.Warning("karpenter_downgrade", field, "Karpenter goes back from %s to %s. Until its pods are replaced, the controller may lack a permission.", running, chosen).
+	case p.installs() && chosen.Minor().Before(running.Minor()):
+		finding = plan.Warning("karpenter_downgrade", field,
+			"Karpenter goes back from %s to %s. Until its pods are replaced, the controller may lack a permission.", running, chosen).
 			WithRemedy("Check Karpenter's upgrade guide for fields that %s does not know.", chosen)
 	default:
 		return nil
