@@ -30,7 +30,8 @@ func TestKarpenterIsInstalledAndUpgradedInOrder(t *testing.T) {
 	w.apply(spec, "1.0")
 	upgrade := w.apply(spec, "1.14")
 	equal(t, "the order of an upgrade", w.order(upgrade, "controller policy", "CRDs", "controller"), []string{"controller policy", "CRDs", "controller"})
-	contains(t, w.kubectl("get nodepools,ec2nodeclasses -o yaml"), "karpenter.sh/v1\n", `cpu: "64"`, "- spot", "role: "+*outputs.NodeIAMRoleName, "karpenter.sh/discovery: orders")
+	contains(t, w.kubectl("get nodepools,ec2nodeclasses -o yaml"), "karpenter.sh/v1\n", `cpu: "64"`, "- spot", "role: "+*outputs.NodeIAMRoleName,
+		"karpenter.sh/discovery: orders")
 
 	// The controller once wrote the class as v1beta1, which is gone, and that must not stop a change.
 	terminate := w.launchNode()
@@ -60,7 +61,8 @@ func TestAnInstallLivesWithOtherManagers(t *testing.T) {
 	equal(t, "a forced repair", changes(w.apply(`{"install": {}, "force_conflicts": true}`)), []string{"update node pool"})
 
 	w.kubectl("label nodepool default kustomize.toolkit.fluxcd.io/name=fleet kustomize.toolkit.fluxcd.io/namespace=flux-system")
-	contains(t, w.blocked("gitops_managed", `{"install": {"cpu_limit": 200}, "force_conflicts": true}`), "Flux (Kustomization flux-system/fleet)", "set spec.limits.cpu to 200")
+	contains(t, w.blocked("gitops_managed", `{"install": {"cpu_limit": 200}, "force_conflicts": true}`), "Flux (Kustomization flux-system/fleet)",
+		"set spec.limits.cpu to 200")
 
 	// Handing the cluster's half over leaves it running, and writes nothing.
 	objects := w.objects()
@@ -94,7 +96,8 @@ func TestAConfigMapClusterGetsOneAWSAuthEntry(t *testing.T) {
 	const spec = `{"node_iam_role_path": "/nodes/", "enable_access_entries": $1}`
 	role := w.karpenter(w.apply(spec, false)).NodeIAMRoleName
 	contains(t, mapRoles(), "role/"+*role, "managed-node-role", "platform-access")
-	equal(t, "the mode", must(w.aws.EKS.DescribeCluster(t.Context(), &eks.DescribeClusterInput{Name: w.eks.Name}))(t).Cluster.AccessConfig.AuthenticationMode, "CONFIG_MAP")
+	equal(t, "the mode", must(w.aws.EKS.DescribeCluster(t.Context(),
+		&eks.DescribeClusterInput{Name: w.eks.Name}))(t).Cluster.AccessConfig.AuthenticationMode, "CONFIG_MAP")
 
 	// The nodes keep a way in all through the move.
 	w.launchNode()

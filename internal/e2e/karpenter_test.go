@@ -109,7 +109,9 @@ func TestPrerequisitesThatAreThereAreReferencedAndStay(t *testing.T) {
 	w := newWorld(t)
 	ctx := t.Context()
 	must(w.aws.EKS.CreateAddon(ctx, &eks.CreateAddonInput{ClusterName: w.eks.Name, AddonName: new("eks-pod-identity-agent")}))(t)
-	must(w.aws.IAM.CreateOpenIDConnectProvider(ctx, &iam.CreateOpenIDConnectProviderInput{Url: w.eks.Identity.Oidc.Issuer, ClientIDList: []string{"sts.amazonaws.com"}}))(t)
+	must(w.aws.IAM.CreateOpenIDConnectProvider(ctx, &iam.CreateOpenIDConnectProviderInput{
+		Url: w.eks.Identity.Oidc.Issuer, ClientIDList: []string{"sts.amazonaws.com"},
+	}))(t)
 	must(w.aws.IAM.CreateServiceLinkedRole(ctx, &iam.CreateServiceLinkedRoleInput{AWSServiceName: new("spot.amazonaws.com")}))(t)
 	before := w.inventory()
 
@@ -141,7 +143,8 @@ func TestAnotherClustersDiscoveryTagIsNeverOverwritten(t *testing.T) {
 
 func TestTheOperatorsRulesGoIntoEachCreateCall(t *testing.T) {
 	t.Parallel()
-	w := newWorldWith(t, setting{server: startServer(t, `iam: {permissions_boundary: "arn:{partition}:iam::{account}:policy/boundary", path: /teams/, tags: {CostCentre: "4711"}}`)})
+	w := newWorldWith(t, setting{server: startServer(t,
+		`iam: {permissions_boundary: "arn:{partition}:iam::{account}:policy/boundary", path: /teams/, tags: {CostCentre: "4711"}}`)})
 	w.blocked("policy_not_found", `{}`)
 	w.aws.Policy(t, "boundary", "*")
 
@@ -206,7 +209,9 @@ func TestOutputsThatNameABrokenSubnetAreDrift(t *testing.T) {
 	t.Parallel()
 	w := newWorldWith(t, setting{like: scene.Terraform})
 	id, broken := w.apply(`{}`).EnablementID, w.eks.ResourcesVpcConfig.SubnetIds[0]
-	must(w.aws.EC2.CreateTags(t.Context(), &ec2.CreateTagsInput{Resources: []string{broken}, Tags: []ec2types.Tag{{Key: new("karpenter.sh/discovery"), Value: new("orders")}}}))(t)
+	must(w.aws.EC2.CreateTags(t.Context(), &ec2.CreateTagsInput{
+		Resources: []string{broken}, Tags: []ec2types.Tag{{Key: new("karpenter.sh/discovery"), Value: new("orders")}},
+	}))(t)
 	contains(t, w.requester.command("enablement", "check", id).out, "Drift: drifted", "network_changed", broken)
 
 	repair := w.await(w.submit(`{}`), "succeeded")

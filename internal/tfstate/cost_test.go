@@ -26,7 +26,8 @@ func largeStates(t testing.TB) map[string]func(count int) string {
 			return []string{"orders", "orders" + n, "KarpenterController-", "KarpenterController" + n}
 		}),
 		"groups": repeat(sample(t, "platform"), func(n string) []string {
-			return []string{"orders", "orders" + n, "module.eks.", "module.eks" + n + ".", `module.eks"`, "module.eks" + n + `"`, `"name": "batch"`, `"name": "batch` + n + `"`,
+			return []string{"orders", "orders" + n, "module.eks.", "module.eks" + n + ".", `module.eks"`, "module.eks" + n + `"`, `"name": "batch"`,
+				`"name": "batch` + n + `"`,
 				"nodes", "nodes" + n, "lt-", "lt-" + n + "-", "web-", "web" + n + "-"}
 		}),
 		"unrelated": func(count int) string {

@@ -61,7 +61,8 @@ func Read(data []byte) (Import, error) {
 	}
 	r := &reader{
 		state: s, index: newIndex(s),
-		isLeft: map[string]bool{}, isTaken: map[enablement]bool{}, renamed: map[string]int{}, isGroupModule: map[string]bool{}, versionsOn: map[string][]string{},
+		isLeft: map[string]bool{}, isTaken: map[enablement]bool{}, renamed: map[string]int{},
+		isGroupModule: map[string]bool{}, versionsOn: map[string][]string{},
 	}
 	for _, module := range s.modules() {
 		r.readKarpenter(module)

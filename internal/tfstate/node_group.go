@@ -32,7 +32,8 @@ func (r *reader) readNodeGroup(group *instance) {
 	if isModule {
 		found.From, found.parts = group.module, r.within(group.module).inFileOrder()
 		if len(found.parts.ofType("aws_iam_role"))+len(found.parts.ofType("aws_launch_template")) > 0 {
-			found.note("Terraform also forgets the module's role and launch template. The group goes on using them, and Fitout neither changes nor deletes them")
+			found.note("Terraform also forgets the module's role and launch template. " +
+				"The group goes on using them, and Fitout neither changes nor deletes them")
 		}
 	}
 	if r.add(found) {

@@ -68,7 +68,8 @@ func TestWhatIsFound(t *testing.T) {
 		has, lacks []string
 	}{
 		"a module with count": {sample(t, "v20-irsa"), []string{
-			`"cluster":"arn:aws:eks:eu-west-1:123456789012:cluster/billing"`, `"adopt":true`, `"iam_role_name":"KarpenterController-01"`, `"iam_role_path":"/eks/"`,
+			`"cluster":"arn:aws:eks:eu-west-1:123456789012:cluster/billing"`, `"adopt":true`, `"iam_role_name":"KarpenterController-01"`,
+			`"iam_role_path":"/eks/"`,
 			`"enable_pod_identity":false`, `"namespace":"karpenter"`, `"instance_profile_name":"Karpenter-billing-05"`, `"node_iam_role_tags":{"Tier":"nodes"}`,
 			`"actions":["ec2:DescribeAvailabilityZones"]`, removed("module.karpenter"),
 		}, []string{" moved {", "sqs:ReceiveMessage", "iam:PassRole"}},
@@ -76,33 +77,43 @@ func TestWhatIsFound(t *testing.T) {
 			`"karpenter_version":"1.6.3"`, "AmazonSSMManagedInstanceCore", "left helm_release.karpenter", removed("aws_iam_role_policy_attachment.ssm"),
 			movedAndRemoved(`module.cluster["orders"].module.karpenter`, "module.fitout_cluster_orders_karpenter"),
 		}, nil},
-		"two clusters by for_each": {joined(instanceOf("east"), instanceOf("west")), []string{"cluster/east", "cluster/west", removed("module.karpenter")}, []string{" moved {"}},
+		"two clusters by for_each": {
+			joined(instanceOf("east"), instanceOf("west")), []string{"cluster/east", "cluster/west", removed("module.karpenter")}, []string{" moved {"},
+		},
 		"one instance that a request cannot describe": {joined(instanceOf("east"), edit(instanceOf("west"), "EC2_LINUX", "HYBRID_LINUX")), []string{
-			`left module.karpenter["west"]: a request cannot say what it has: /spec/access_entry_type`, movedAndRemoved(`module.karpenter["east"]`, "module.fitout_karpenter_east"),
+			`left module.karpenter["west"]: a request cannot say what it has: /spec/access_entry_type`,
+			movedAndRemoved(`module.karpenter["east"]`, "module.fitout_karpenter_east"),
 		}, []string{"cluster/west", removed("module.karpenter")}},
 		"two modules for one cluster": {joined(pods, edit(pods, "module.karpenter", "module.second")), []string{`"name":"karpenter-2"`}, nil},
 		"three modules for one cluster": {
-			joined(pods, edit(pods, "module.karpenter", "module.second"), edit(pods, "module.karpenter", "module.third")), []string{`"name":"karpenter-3"`}, nil,
+			joined(pods, edit(pods, "module.karpenter", "module.second"), edit(pods, "module.karpenter", "module.third")),
+			[]string{`"name":"karpenter-3"`}, nil,
 		},
 		"modules whose names start alike": {
 			joined(pods, edit(pods, "module.karpenter", "module.karpenter-2", "orders", "west", "EC2_LINUX", "HYBRID_LINUX", "KarpenterController", "West")),
 			[]string{removed("module.karpenter")}, []string{" moved {"},
 		},
 		"releases that depend on every instance": {
-			largeStates(t)["karpenter"](2), []string{`"iam_role_name":"KarpenterController101"`, `"karpenter_version":"1.6.3"`}, []string{"does not say which Karpenter"},
+			largeStates(t)["karpenter"](2), []string{`"iam_role_name":"KarpenterController101"`, `"karpenter_version":"1.6.3"`},
+			[]string{"does not say which Karpenter"},
 		},
 		"a tag that a request refuses": {edit(pods, `"Tier": "nodes"`, `"Tier": "a,b"`), []string{"node_iam_role_tags is left out"}, []string{"a,b"}},
 		"the policy before v1":         {edit(pods, "InstanceActionsWithTags", "InstanceActions"), []string{`"enable_v1_permissions":false`}, nil},
 		"the module before v20":        {edit(pods, `"name": "controller"`, `"name": "irsa"`), []string{"before v20"}, []string{"found", "removed {"}},
-		"a rule that feeds no queue":   {edit(pods, `"rule": "KarpenterHealthEvent-04"`, `"rule": "other"`), []string{"has no target that is the module's queue"}, []string{"found"}},
+		"a rule that feeds no queue": {
+			edit(pods, `"rule": "KarpenterHealthEvent-04"`, `"rule": "other"`), []string{"has no target that is the module's queue"}, []string{"found"},
+		},
 		"a trust with a condition": {
-			regexp.MustCompile(`\\"Service\\": ?\\"pods.eks.amazonaws.com\\" ?}`).ReplaceAllString(pods, `$0,\"Condition\":{\"StringEquals\":{\"aws:SourceAccount\":\"1\"}}`),
+			regexp.MustCompile(`\\"Service\\": ?\\"pods.eks.amazonaws.com\\" ?}`).ReplaceAllString(pods,
+				`$0,\"Condition\":{\"StringEquals\":{\"aws:SourceAccount\":\"1\"}}`),
 			[]string{"iam_role_override_assume_policy_documents", `\"Sid\":\"PodIdentity\"`, "aws:SourceAccount"}, nil,
 		},
 		"node groups and the add-on": {platform, []string{
-			`"node_group":"web-06"`, `"keep_launch_template":true`, `"taints":[{"effect":"NoSchedule","key":"batch","value":"true"}]`, "marks labels of aws_eks_node_group.batch as sensitive",
+			`"node_group":"web-06"`, `"keep_launch_template":true`, `"taints":[{"effect":"NoSchedule","key":"batch","value":"true"}]`,
+			"marks labels of aws_eks_node_group.batch as sensitive",
 			`"addon_config":{"addon_version":"v0.141.0-eksbuild.1","configuration_values":{"replicaCount":2},"preserve":true}`,
-			"left aws_iam_role.nodes: the node group", "left aws_autoscaling_group_tag.batch: it depends on aws_eks_node_group.batch", removed("aws_eks_node_group.batch"),
+			"left aws_iam_role.nodes: the node group", "left aws_autoscaling_group_tag.batch: it depends on aws_eks_node_group.batch",
+			removed("aws_eks_node_group.batch"),
 			movedAndRemoved(`module.eks.module.eks_managed_node_group["web"]`, "module.fitout_eks_eks_managed_node_group_web"),
 			movedAndRemoved(`module.eks.aws_eks_addon.this["adot"]`, "aws_eks_addon.fitout_eks_aws_eks_addon_this_adot"),
 		}, []string{"coredns", removed("module.eks"), "= aws_iam_role"}},

@@ -21,12 +21,14 @@ import (
 
 func TestControllerOf(t *testing.T) {
 	for image, want := range map[string]version{
-		"mirror.example:5000/karpenter/controller:1.12.1@sha256:00": "1.12.1", "karpenter/controller:latest": "1.6.3", "karpenter/controller@sha256:00": "1.6.3",
+		"mirror.example:5000/karpenter/controller:1.12.1@sha256:00": "1.12.1", "karpenter/controller:latest": "1.6.3",
+		"karpenter/controller@sha256:00": "1.6.3",
 	} {
 		t.Run(image, func(t *testing.T) {
 			deployment := &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{versionLabel: "1.6.3"}}}
 			deployment.Spec.Template.Spec.Containers = []corev1.Container{
-				{Name: "sidecar", Image: "proxy:2.0.0"}, {Name: "controller", Image: image, Env: []corev1.EnvVar{{Name: "INTERRUPTION_QUEUE", Value: "notices"}}},
+				{Name: "sidecar", Image: "proxy:2.0.0"},
+				{Name: "controller", Image: image, Env: []corev1.EnvVar{{Name: "INTERRUPTION_QUEUE", Value: "notices"}}},
 			}
 			c := controllerOf(deployment)
 			wantEqual(t, "the controller", []string{string(c.version), c.queue, c.serviceAccount}, []string{string(want), "notices", "default"})
@@ -92,7 +94,8 @@ func TestAssessment(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			found := controller{
-				name: "Deployment scaler/karpenter", namespace: "scaler", serviceAccount: "karpenter", version: "1.6.3", roleARN: roleARN, nodeRoleARN: nodesARN,
+				name: "Deployment scaler/karpenter", namespace: "scaler", serviceAccount: "karpenter", version: "1.6.3", roleARN: roleARN,
+				nodeRoleARN: nodesARN,
 				role: iam.LiveRole{
 					Role:  iamtypes.Role{Arn: new(roleARN), RoleName: new("scaler"), Path: new("/eks/"), MaxSessionDuration: new(int32(3600))},
 					Trust: policydoc.New(kit.PodIdentityTrust()), Attached: []string{in.AWS.IAMARN("policy/reads")},
@@ -118,7 +121,9 @@ func TestAssessment(t *testing.T) {
 
 func TestOnlyAnExactARNNamesTheNodeRole(t *testing.T) {
 	pass := func(effect, role string) policydoc.Statement {
-		return policydoc.Statement{Effect: effect, Action: policydoc.Values{"iam:PassRole"}, Resource: policydoc.Values{"arn:aws:iam::" + account + ":role/" + role}}
+		return policydoc.Statement{
+			Effect: effect, Action: policydoc.Values{"iam:PassRole"}, Resource: policydoc.Values{"arn:aws:iam::" + account + ":role/" + role},
+		}
 	}
 	c := controller{permissions: policydoc.New(pass(policydoc.Allow, "eks/nodes"), pass(policydoc.Allow, "nodes-*"), pass(policydoc.Deny, "admin"))}
 	wantEqual(t, "the roles", c.passableRoles(testInput().AWS), []string{"nodes"})

@@ -37,7 +37,9 @@ func TestResources(t *testing.T) {
 			scene: scene{spec: `{enable_irsa: true, enable_pod_identity: false}`, facts: onFargate("kube-*")},
 			has:   []string{"iam.oidc-provider/"}, lacks: []string{agent, pods},
 		},
-		"Auto Mode has the agent": {scene: scene{facts: func(f *facts) { f.compute = kit.Compute{AutoMode: true} }}, has: []string{pods}, lacks: []string{agent}},
+		"Auto Mode has the agent": {
+			scene: scene{facts: func(f *facts) { f.compute = kit.Compute{AutoMode: true} }}, has: []string{pods}, lacks: []string{agent},
+		},
 		"no queue":                {scene: scene{spec: `{enable_spot_termination: false}`}, lacks: []string{"sqs.", "events."}},
 		"an inline policy":        {scene: scene{spec: `{enable_inline_policy: true}`}, has: []string{controller}, lacks: []string{"iam.policy/"}},
 		"an instance profile":     {scene: scene{spec: `{create_instance_profile: true}`}, has: []string{"iam.instance-profile/Karpenter-orders-"}},
@@ -85,7 +87,8 @@ func TestResources(t *testing.T) {
 func TestOutputsGetWhatAWSAssigns(t *testing.T) {
 	desired := scene{spec: `{queue_name: notices}`}.build(t)
 	outputs := desired.Outputs(map[plan.Key]plan.Fields{"sqs.queue/notices": {sqs.URL: "https://queue.example"}}).(api.KarpenterOutputs)
-	wantEqual(t, "the queue", []string{*outputs.QueueURL, *outputs.QueueARN}, []string{"https://queue.example", "arn:aws:sqs:us-west-2:" + account + ":notices"})
+	wantEqual(t, "the queue", []string{*outputs.QueueURL, *outputs.QueueARN},
+		[]string{"https://queue.example", "arn:aws:sqs:us-west-2:" + account + ":notices"})
 	wantEqual(t, "the id of a role that was not observed", outputs.IAMRoleUniqueID, nil)
 }
 

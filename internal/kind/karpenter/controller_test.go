@@ -153,5 +153,6 @@ func TestAnAdoptedRoleKeepsItsPath(t *testing.T) {
 	}.build(t)
 	wantFindings(t, desired.Findings, "")
 	wantEqual(t, "the roles' paths", lo.Map(resourcesOf[iam.Role](desired), func(r iam.Role, _ int) string { return r.Path }), []string{"/eks/", "/eks/"})
-	wantEqual(t, "the policies' paths", lo.Map(resourcesOf[iam.Policy](desired), func(p iam.Policy, _ int) string { return p.Path }), []string{"/teams/", "/teams/"})
+	wantEqual(t, "the policies' paths", lo.Map(resourcesOf[iam.Policy](desired), func(p iam.Policy, _ int) string { return p.Path }),
+		[]string{"/teams/", "/teams/"})
 }

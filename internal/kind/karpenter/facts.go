@@ -130,8 +130,9 @@ func (r *factReader) readCompute(ctx context.Context) (err error) {
 
 func (r *factReader) readNetwork(ctx context.Context) error {
 	in := r.in
+	lastGroups, approvedGroups := launch.ChoiceIn(in.LastPins, launch.SecurityGroups), launch.Approved(in, launch.SecurityGroups)
 	query := launch.Query{
-		Groups:    slices.Concat(r.spec.SecurityGroupIDs, launch.ChoiceIn(in.LastPins, launch.SecurityGroups).IDs, launch.Approved(in, launch.SecurityGroups).IDs),
+		Groups:    slices.Concat(r.spec.SecurityGroupIDs, lastGroups.IDs, approvedGroups.IDs),
 		NeedsTags: true, TagsOnly: in.Run.AfterWait() && len(launch.Approved(in, launch.Subnets).IDs) > 0,
 	}
 	return cloud.Together(

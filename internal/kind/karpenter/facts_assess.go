@@ -84,7 +84,8 @@ func readRoleARN(ctx context.Context, in kind.Input, c controller) (arn string, 
 	if association != nil {
 		return cmp.Or(aws.ToString(association.TargetRoleArn), aws.ToString(association.RoleArn)), false, nil
 	}
-	account, err := kube.Get[corev1.ServiceAccount](ctx, in.Kube, kube.Ref{Kind: kube.Kind("v1", "ServiceAccount"), Namespace: c.namespace, Name: c.serviceAccount})
+	ref := kube.Ref{Kind: kube.Kind("v1", "ServiceAccount"), Namespace: c.namespace, Name: c.serviceAccount}
+	account, err := kube.Get[corev1.ServiceAccount](ctx, in.Kube, ref)
 	if account == nil {
 		return "", false, err
 	}

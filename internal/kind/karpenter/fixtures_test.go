@@ -55,7 +55,9 @@ func testFacts(p params) facts {
 		paths: &b, compute: kit.Compute{NodeGroups: []string{"system"}}, computeKnown: true,
 		install: installFacts{nodes: []*corev1.Node{{}, {}}, chartVersions: []string{"1.16.0", "1.14.1", "1.13.0", "1.8.4", "1.8.3", "1.0.12", "0.37.7"}},
 		network: &launch.Facts{
-			Cluster: launch.Cluster{Name: "orders", Subnets: []string{"subnet-dead"}, Group: "sg-eks", ControlPlaneGroups: []string{"sg-eks"}, PrivateAccess: true},
+			Cluster: launch.Cluster{
+				Name: "orders", Subnets: []string{"subnet-dead"}, Group: "sg-eks", ControlPlaneGroups: []string{"sg-eks"}, PrivateAccess: true,
+			},
 			Subnets: map[string]launch.Subnet{
 				"subnet-a": subnet("10.0.0.0/24", "rtb-1", "nat-1"), "subnet-b": subnet("10.0.1.0/24", "rtb-1", "nat-1"),
 				"subnet-c": subnet("10.0.2.0/24", "rtb-2", "nat-1"), "subnet-dead": subnet("10.0.3.0/24", "rtb-3", ""),

@@ -59,12 +59,16 @@ func TestDeletionsWhileNodesRun(t *testing.T) {
 		"no controller role": {
 			scene{spec: `{create_iam_role: false}`, last: `{}`}, []string{"controller role" + blocks, "Pod Identity association" + blocks},
 		},
-		"no association": {scene{spec: `{install: {}, create_pod_identity_association: false}`, last: installed}, []string{"Pod Identity association" + blocks}},
+		"no association": {
+			scene{spec: `{install: {}, create_pod_identity_association: false}`, last: installed}, []string{"Pod Identity association" + blocks},
+		},
 		"IRSA in its place": {
 			scene{spec: `{enable_irsa: true, enable_pod_identity: false}`, last: `{}`}, []string{"Pod Identity association" + warns},
 		},
-		"another policy name":          {scene{spec: `{iam_policy_name: renamed}`, last: `{}`}, nil},
-		"no IPv6 policy":               {scene{spec: `{node_iam_role_attach_cni_policy: false}`, last: `{}`, in: withIPv6}, []string{"IPv6 CNI policy" + blocks}},
+		"another policy name": {scene{spec: `{iam_policy_name: renamed}`, last: `{}`}, nil},
+		"no IPv6 policy": {
+			scene{spec: `{node_iam_role_attach_cni_policy: false}`, last: `{}`, in: withIPv6}, []string{"IPv6 CNI policy" + blocks},
+		},
 		"no instance profile":          {scene{last: `{create_instance_profile: true}`}, []string{"instance profile" + blocks}},
 		"no queue":                     {scene{spec: `{enable_spot_termination: false}`, last: `{}`}, []string{"interruption queue" + warns}},
 		"a tag, with selectors by id":  {scene{spec: `{subnet_ids: [subnet-a]}`, last: `{}`}, []string{"discovery tag" + warns}},

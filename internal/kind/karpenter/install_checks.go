@@ -57,7 +57,8 @@ func checkControllerFits(p params, f facts) []plan.Finding {
 	}
 	if install.valuesSetPlacement() {
 		return []plan.Finding{
-			plan.Skipped("install", "that there are nodes for the controller", "install.values say where it runs").WithRemedy("Use install.scheduling instead."),
+			plan.Skipped("install", "that there are nodes for the controller", "install.values say where it runs").
+				WithRemedy("Use install.scheduling instead."),
 		}
 	}
 	scheduling := install.scheduling()

@@ -72,11 +72,15 @@ func TestChartVersion(t *testing.T) {
 		// known says that no repository has to be asked.
 		known bool
 	}{
-		"the newest patch":        {scene{spec: `{install: {}, karpenter_version: "1.14"}`}, "1.14.1", false},
-		"not a faulty one":        {scene{spec: `{install: {}, karpenter_version: "1.8"}`}, "1.8.3", false},
-		"the spec's patch":        {scene{spec: `{install: {}, karpenter_version: "1.14.0"}`}, "1.14.0", true},
-		"the last patch stays":    {scene{spec: `{install: {}, karpenter_version: "1.14"}`, last: `{install: {}, karpenter_version: "1.14.0"}`}, "1.14.0", true},
-		"but not past an upgrade": {scene{spec: `{install: {}, karpenter_version: "1.16"}`, last: `{install: {}, karpenter_version: "1.14.0"}`}, "1.16.0", false},
+		"the newest patch": {scene{spec: `{install: {}, karpenter_version: "1.14"}`}, "1.14.1", false},
+		"not a faulty one": {scene{spec: `{install: {}, karpenter_version: "1.8"}`}, "1.8.3", false},
+		"the spec's patch": {scene{spec: `{install: {}, karpenter_version: "1.14.0"}`}, "1.14.0", true},
+		"the last patch stays": {
+			scene{spec: `{install: {}, karpenter_version: "1.14"}`, last: `{install: {}, karpenter_version: "1.14.0"}`}, "1.14.0", true,
+		},
+		"but not past an upgrade": {
+			scene{spec: `{install: {}, karpenter_version: "1.16"}`, last: `{install: {}, karpenter_version: "1.14.0"}`}, "1.16.0", false,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p, _ := c.inputs(t)
@@ -102,15 +106,20 @@ func TestHandover(t *testing.T) {
 		has, lacks []string
 	}{
 		"the defaults": {
-			has:   []string{`"version":"1.16.x"`, `"interruptionQueue":"Karpenter-orders-`, "AWS_REGION", "karpenter.sh/v1\n", "role: Karpenter-orders-", "- linux"},
+			has: []string{
+				`"version":"1.16.x"`, `"interruptionQueue":"Karpenter-orders-`, "AWS_REGION", "karpenter.sh/v1\n", "role: Karpenter-orders-", "- linux",
+			},
 			lacks: []string{"dnsPolicy", kit.RoleAnnotation},
 		},
 		"the patch that was installed": {scene: scene{last: `{install: {}}`}, has: []string{`"version":"1.16.0"`}},
 		"IRSA":                         {scene: scene{spec: "{" + irsa + "}"}, has: []string{kit.RoleAnnotation}},
-		"Fargate without CoreDNS":      {scene: scene{spec: "{namespace: scaler, " + irsa + "}", facts: onFargate("scaler")}, has: []string{`"dnsPolicy":"Default"`}},
-		"Fargate with CoreDNS":         {scene: scene{spec: "{" + irsa + "}", facts: onFargate("kube-system")}, lacks: []string{"dnsPolicy"}},
+		"Fargate without CoreDNS": {
+			scene: scene{spec: "{namespace: scaler, " + irsa + "}", facts: onFargate("scaler")}, has: []string{`"dnsPolicy":"Default"`},
+		},
+		"Fargate with CoreDNS": {scene: scene{spec: "{" + irsa + "}", facts: onFargate("kube-system")}, lacks: []string{"dnsPolicy"}},
 		"variables of the spec's": {
-			scene: scene{spec: `{manage_kubernetes: false, install: {values: {controller: {env: [{name: FOO, value: "1"}]}}}}`}, has: []string{"FOO", "AWS_REGION"},
+			scene: scene{spec: `{manage_kubernetes: false, install: {values: {controller: {env: [{name: FOO, value: "1"}]}}}}`},
+			has:   []string{"FOO", "AWS_REGION"},
 		},
 		"an instance profile": {scene: scene{spec: `{create_instance_profile: true, instance_profile_name: own}`}, has: []string{"instanceProfile: own"}},
 		"tags that Karpenter sets": {

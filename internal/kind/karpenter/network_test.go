@@ -118,7 +118,7 @@ func TestNetwork(t *testing.T) {
 					group.Tags = tagset.Merge(group.Tags, tagset.Tags{"kubernetes.io/cluster/orders": "owned"})
 					f.network.Groups[id] = group
 				}
-			}, runs("sg-eks", "sg-ec2"))},
+			}, runs("sg-ec2", "sg-eks"))},
 			terms: "tag; tag", want: "warning network_changed, warning network_changed, warning nodes_replaced",
 			says: []string{"which others have put on them", "i-1"},
 		},

@@ -12,7 +12,11 @@ import (
 )
 
 func TestEveryVersionPassesTheDefaultGuardrail(t *testing.T) {
-	for _, place := range rulestest.Places {
+	places := rulestest.Places
+	if testing.Short() {
+		places = places[:1]
+	}
+	for _, place := range places {
 		t.Run(place.Partition, func(t *testing.T) {
 			scope := policyScope{
 				target: cloud.Target{Place: place, Cluster: "orders"}, clusterARN: place.ARN("eks", "cluster/orders"),
@@ -29,7 +33,10 @@ func TestEveryVersionPassesTheDefaultGuardrail(t *testing.T) {
 func TestPermissionsFollowTheVersion(t *testing.T) {
 	for v, c := range map[string]struct{ has, lacks []string }{
 		"0.37": {[]string{"ContainerRegistryReadOnly"}, []string{"eks:eks-cluster-name", "iam:ListInstanceProfiles", "capacity_reservation"}},
-		"1.16": {[]string{"ContainerRegistryPullOnly", "eks:eks-cluster-name", "iam:ListInstanceProfiles", "ec2:DescribeInstanceStatus", "capacity_reservation"}, nil},
+		"1.16": {
+			[]string{"ContainerRegistryPullOnly", "eks:eks-cluster-name", "iam:ListInstanceProfiles", "ec2:DescribeInstanceStatus",
+				"capacity_reservation"}, nil,
+		},
 	} {
 		t.Run(v, func(t *testing.T) {
 			desired := scene{spec: `{karpenter_version: "` + v + `"}`, in: onKubernetes("1.30")}.build(t)
@@ -48,7 +55,8 @@ func TestStatementsBeyondTheBuiltInOnes(t *testing.T) {
 		return policydoc.Statement{Sid: sid, Effect: effect, Action: actions, Resource: policydoc.Values{"*"}}
 	}
 	present := policydoc.New(
-		statement("Prices", policydoc.Allow, "pricing:GetProducts"), statement("ReadEC2", policydoc.Allow, "s3:GetObject"), statement("No", policydoc.Deny, "ec2:Delete*"))
+		statement("Prices", policydoc.Allow, "pricing:GetProducts"), statement("ReadEC2", policydoc.Allow, "s3:GetObject"),
+		statement("No", policydoc.Deny, "ec2:Delete*"))
 	got := StatementsBeyond(present, json.RawMessage(`{}`), *testInput().Cluster.Arn, nodesARN)
 	wantEqual(t, "the statements", asJSON(got), asJSON([]policydoc.Statement{statement("", policydoc.Allow, "s3:GetObject"), present.Statement[2]}))
 }

@@ -70,7 +70,9 @@ func TestAnExistingInstanceProfileIsUsedIfItHoldsTheRole(t *testing.T) {
 	kindtest.WantFinding(t, e.Plan(spec), "field_ignored", "instance_profile_name", "no other profile of that name")
 	kt.Must(site.Account.IAM.CreateInstanceProfile(t.Context(), &iam.CreateInstanceProfileInput{InstanceProfileName: new("theirs")}))(t)
 	kindtest.WantFinding(t, e.Plan(spec), "field_ignored", "does not hold the node role nodes")
-	kt.Must(site.Account.IAM.AddRoleToInstanceProfile(t.Context(), &iam.AddRoleToInstanceProfileInput{InstanceProfileName: new("theirs"), RoleName: new("nodes")}))(t)
+	kt.Must(site.Account.IAM.AddRoleToInstanceProfile(t.Context(), &iam.AddRoleToInstanceProfileInput{
+		InstanceProfileName: new("theirs"), RoleName: new("nodes"),
+	}))(t)
 	kindtest.WantCodes(t, e.Apply(spec), plan.SeverityWarning)
 	kt.WantText(t, *outputsOf(e).Manifests, "instanceProfile: theirs")
 }
@@ -140,7 +142,9 @@ func TestARetryGetsPastKarpentersCachedValidation(t *testing.T) {
 	approved := e.Plan(spec)
 	kt.WantText(t, fmt.Sprint(e.Execute(approved, spec)), "isn't authorized to call ec2:CreateFleet")
 
-	kt.Must(site.Account.IAM.CreatePolicyVersion(t.Context(), &iam.CreatePolicyVersionInput{PolicyArn: limit, PolicyDocument: document("arn:aws:ec2:*:*:host/*"), SetAsDefault: true}))(t)
+	kt.Must(site.Account.IAM.CreatePolicyVersion(t.Context(), &iam.CreatePolicyVersionInput{
+		PolicyArn: limit, PolicyDocument: document("arn:aws:ec2:*:*:host/*"), SetAsDefault: true,
+	}))(t)
 	spec = strings.Replace(spec, "ready_timeout: 3s, ", "", 1) // Only the failure has to be quick.
 	kt.Check(t, e.Execute(approved, spec))
 

@@ -20,11 +20,17 @@ func TestWhatAWSCouldNeverHoldIsRefused(t *testing.T) {
 		return slices.Repeat([]object{{"actions": []string{"s3:GetObject"}, field: slices.Repeat([]string{long}, resources)}}, count)
 	}
 	trust := func(sid string, count int) []string {
-		statement := policydoc.Statement{Sid: sid, Effect: policydoc.Allow, Principal: policydoc.Principals{"AWS": {long}}, Action: policydoc.Values{"sts:AssumeRole"}}
+		statement := policydoc.Statement{
+			Sid: sid, Effect: policydoc.Allow, Principal: policydoc.Principals{"AWS": {long}}, Action: policydoc.Values{"sts:AssumeRole"},
+		}
 		return slices.Repeat([]string{policydoc.New(statement).JSON()}, count)
 	}
 	queue := func(principals int) object {
-		return object{"A": object{"actions": []string{"sqs:SendMessage"}, "principals": []object{{"type": "AWS", "identifiers": slices.Repeat([]string{long}, principals)}}}}
+		return object{
+			"A": object{
+				"actions": []string{"sqs:SendMessage"}, "principals": []object{{"type": "AWS", "identifiers": slices.Repeat([]string{long}, principals)}},
+			},
+		}
 	}
 	const field, inline = "iam_policy_statements", "enable_inline_policy"
 	for name, c := range map[string]struct {
@@ -39,7 +45,9 @@ func TestWhatAWSCouldNeverHoldIsRefused(t *testing.T) {
 		"a raised trust":           {spec: object{sourceTrustField: trust("", 4)}},
 		"too many sources":         {object{sourceTrustField: trust("", 4), overrideTrustField: trust("", 1)}, "/" + sourceTrustField, "8192"},
 		"too many overrides":       {object{sourceTrustField: trust("", 1), overrideTrustField: trust("", 4)}, "/" + overrideTrustField, "8192"},
-		"trust that is replaced":   {spec: object{sourceTrustField: slices.Concat(trust("A", 9), trust(podIdentitySid, 1), trust("", 3)), overrideTrustField: trust("A", 9)}},
+		"trust that is replaced": {
+			spec: object{sourceTrustField: slices.Concat(trust("A", 9), trust(podIdentitySid, 1), trust("", 3)), overrideTrustField: trust("A", 9)},
+		},
 		"a large queue policy":     {spec: object{"queue_policy_statements": queue(4)}},
 		"too large a queue policy": {object{"queue_policy_statements": queue(5)}, "/queue_policy_statements", "8192"},
 	} {
@@ -87,7 +95,9 @@ func TestTrustIsMergedBySid(t *testing.T) {
 		return policydoc.Statement{Sid: sid, Action: policydoc.Values{action}}
 	}
 	merged := mergeTrust(
-		[]policydoc.Statement{named("A", "replaced"), named("", "1"), named(podIdentitySid, "replaced"), named("A", "2"), named("B", "replaced"), named("", "3")},
+		[]policydoc.Statement{
+			named("A", "replaced"), named("", "1"), named(podIdentitySid, "replaced"), named("A", "2"), named("B", "replaced"), named("", "3"),
+		},
 		map[string]policydoc.Statement{podIdentitySid: named("", "4"), irsaSid: named("", "replaced")},
 		[]policydoc.Statement{named("B", "replaced"), named(irsaSid, "5"), named("B", "6")})
 	var got string

@@ -108,7 +108,8 @@ func TestSecurityGroups(t *testing.T) {
 			groups: "eks node", edit: func(f *Facts) { f.Working[0].Groups = []string{"eks", "node"} }, want: "warning security_groups_ambiguous",
 		},
 		"two, as Karpenter's have": {
-			groups: "eks node", edit: func(f *Facts) { f.Karpenter = []Node{{Groups: []string{"eks", "node"}, Joined: true}} }, want: "blocker security_groups_ambiguous",
+			groups: "eks node", edit: func(f *Facts) { f.Karpenter = []Node{{Groups: []string{"eks", "node"}, Joined: true}} },
+			want: "blocker security_groups_ambiguous",
 		},
 		"none to the control plane":   {groups: "db", want: blocked, says: "TCP 443 from the new nodes to the control plane"},
 		"none from the control plane": {groups: "db", want: blocked, says: "TCP 10250 from the control plane"},

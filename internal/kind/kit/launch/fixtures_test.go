@@ -25,7 +25,9 @@ func layered() *Facts {
 		return Subnet{Range: netip.MustParsePrefix(cidr), Free: 200, Table: table, Routes: Routes{Default: target}}
 	}
 	return &Facts{
-		Cluster: Cluster{Name: "orders", VPC: "vpc-1", Subnets: []string{"intra"}, Group: "eks", ControlPlaneGroups: []string{"eks", "plane"}, PrivateAccess: true},
+		Cluster: Cluster{
+			Name: "orders", VPC: "vpc-1", Subnets: []string{"intra"}, Group: "eks", ControlPlaneGroups: []string{"eks", "plane"}, PrivateAccess: true,
+		},
 		Subnets: map[string]Subnet{
 			"intra": subnet("10.0.0.0/24", "rtb-intra", ""), "public": subnet("10.0.1.0/24", "rtb-public", "igw-1"),
 			"private": subnet("10.0.2.0/24", "rtb-private", "nat-1"), "spare": subnet("10.0.3.0/24", "rtb-spare", "nat-1"),
@@ -34,7 +36,10 @@ func layered() *Facts {
 		Groups: map[string]Group{
 			"eks":   {Tags: clusterTag, Ingress: []Rule{from("eks", "-1", 0, 0)}, Egress: anywhere},
 			"plane": {Ingress: []Rule{from("node", "tcp", 443, 443)}},
-			"node":  {Tags: clusterTag, Egress: anywhere, Ingress: []Rule{from("node", "udp", 53, 53), from("node", "tcp", 1025, 65535), from("plane", "tcp", 10250, 10250)}},
+			"node": {
+				Tags: clusterTag, Egress: anywhere,
+				Ingress: []Rule{from("node", "udp", 53, 53), from("node", "tcp", 1025, 65535), from("plane", "tcp", 10250, 10250)},
+			},
 			"db":    {Egress: anywhere},
 			"cache": {Egress: anywhere},
 		},

@@ -28,8 +28,10 @@ func TestNodeRole(t *testing.T) {
 		untrusted, inUse bool
 		want, says       string
 	}{
-		"complete":                 {role: RoleFacts{Role: launching}},
-		"no registry":              {role: RoleFacts{Role: launching, Missing: registry}, want: blocked, says: "ecr:BatchGetImage, as in " + kind.RegistryPolicy},
+		"complete": {role: RoleFacts{Role: launching}},
+		"no registry": {
+			role: RoleFacts{Role: launching, Missing: registry}, want: blocked, says: "ecr:BatchGetImage, as in " + kind.RegistryPolicy,
+		},
 		"the remedy":               {role: RoleFacts{Role: launching, Missing: registry}, want: blocked, says: "The working nodes use system-role."},
 		"no trust":                 {role: RoleFacts{Role: launching}, untrusted: true, want: blocked, says: "trust in ec2.amazonaws.com"},
 		"no node is launched yet":  {role: RoleFacts{Missing: registry}, want: warned},

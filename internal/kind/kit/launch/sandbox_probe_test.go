@@ -28,7 +28,9 @@ type breakage struct {
 
 func (s shaped) breakages(roleFields string) []breakage {
 	worker := s.Account.Role(s.t, "worker-only", "ec2.amazonaws.com")
-	kt.Must(s.Account.IAM.AttachRolePolicy(s.t.Context(), &iam.AttachRolePolicyInput{RoleName: new("worker-only"), PolicyArn: new("arn:aws:iam::aws:policy/" + kind.WorkerPolicy)}))(s.t)
+	kt.Must(s.Account.IAM.AttachRolePolicy(s.t.Context(), &iam.AttachRolePolicyInput{
+		RoleName: new("worker-only"), PolicyArn: new("arn:aws:iam::aws:policy/" + kind.WorkerPolicy),
+	}))(s.t)
 	const unjoined = "has not joined the cluster"
 	return []breakage{
 		{"no route", "subnet_ids: " + list(s.named("intra-*")...), "no_route_out", unjoined},
@@ -72,7 +74,9 @@ func TestAPoolsProbeComesBeforeAnyPodMoves(t *testing.T) {
 	}
 
 	all := []ec2types.IpPermission{{IpProtocol: new("-1"), UserIdGroupPairs: []ec2types.UserIdGroupPair{{GroupId: new(s.clusterGroup())}}}}
-	kt.Must(s.Account.EC2.AuthorizeSecurityGroupIngress(t.Context(), &ec2.AuthorizeSecurityGroupIngressInput{GroupId: &s.named("node")[0], IpPermissions: all}))(t)
+	kt.Must(s.Account.EC2.AuthorizeSecurityGroupIngress(t.Context(), &ec2.AuthorizeSecurityGroupIngressInput{
+		GroupId: &s.named("node")[0], IpPermissions: all,
+	}))(t)
 	kt.Check(t, pool.Execute(approved, spec))
 	kt.WantText(t, pool.Result, "The probe passed")
 }

@@ -39,13 +39,16 @@ func TestARoleIsCheckedByWhatItAllows(t *testing.T) {
 	kindtest.WantFinding(t, blocked, "node_role_incomplete", kind.RegistryPolicy, "The working nodes use", "orders-eks-node-group")
 
 	bounded := s.Account.NodeRole(t, "bounded")
-	kt.Must(s.Account.IAM.PutRolePermissionsBoundary(ctx, &iam.PutRolePermissionsBoundaryInput{RoleName: new("bounded"), PermissionsBoundary: new(s.Account.Policy(t, "ecr-only", "ecr:*"))}))(t)
+	kt.Must(s.Account.IAM.PutRolePermissionsBoundary(ctx, &iam.PutRolePermissionsBoundaryInput{
+		RoleName: new("bounded"), PermissionsBoundary: new(s.Account.Policy(t, "ecr-only", "ecr:*")),
+	}))(t)
 	want(bounded, "", []string{"node_role_incomplete"})
 
 	noCNI := role("no-cni", `"ec2:Describe*", "ecr:*"`)
 	want(noCNI, "", nil, "node_role_incomplete")
 	kt.Must(s.Account.EKS.CreatePodIdentityAssociation(ctx, &eks.CreatePodIdentityAssociationInput{
-		ClusterName: s.Cluster.Name, Namespace: new("kube-system"), ServiceAccount: new("aws-node"), RoleArn: new(s.Account.Role(t, "cni", "pods.eks.amazonaws.com")),
+		ClusterName: s.Cluster.Name, Namespace: new("kube-system"), ServiceAccount: new("aws-node"),
+		RoleArn: new(s.Account.Role(t, "cni", "pods.eks.amazonaws.com")),
 	}))(t)
 	want(noCNI, "", nil)
 

@@ -23,7 +23,9 @@ const bigPod = `---
 {apiVersion: v1, kind: Pod, metadata: {name: big}, spec: {containers: [{name: main, image: app, resources: {requests: {cpu: "7"}}}]}}`
 
 func TestEachShapeGetsWorkingNodes(t *testing.T) {
-	for shape, source := range map[scene.Shape]string{scene.Terraform: "which others have put on them", scene.Eksctl: "working nodes", scene.Console: "working nodes"} {
+	for shape, source := range map[scene.Shape]string{
+		scene.Terraform: "which others have put on them", scene.Eksctl: "working nodes", scene.Console: "working nodes",
+	} {
 		t.Run(string(shape), func(t *testing.T) {
 			s := newShaped(t, shape)
 			s.Account.StartKubernetes(t, s.Cluster)

@@ -57,7 +57,9 @@ func (s shaped) pool(name string) *kindtest.Kind {
 
 // tagged lists the subnets and security groups that have a tag, sorted.
 func (s shaped) tagged(key, value string) (ids []string) {
-	filters := []ec2types.Filter{ec2resource.Filter("key", key), ec2resource.Filter("value", value), ec2resource.Filter("resource-type", "subnet", "security-group")}
+	filters := []ec2types.Filter{
+		ec2resource.Filter("key", key), ec2resource.Filter("value", value), ec2resource.Filter("resource-type", "subnet", "security-group"),
+	}
 	for _, tag := range kt.Must(s.Account.EC2.DescribeTags(s.t.Context(), &ec2.DescribeTagsInput{Filters: filters}))(s.t).Tags {
 		ids = append(ids, *tag.ResourceId)
 	}

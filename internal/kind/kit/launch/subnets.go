@@ -57,7 +57,8 @@ func (f *Facts) checkSubnet(s Settings, id string) []plan.Finding {
 		if s.Managed {
 			code = "subnet_unusable"
 		}
-		return []plan.Finding{plan.Blocker(code, id, "The cluster's VPC %s has no subnet %s.", f.Cluster.VPC, id).WithRemedy("%s", remedy("Correct subnet_ids."))}
+		return []plan.Finding{plan.Blocker(code, id, "The cluster's VPC %s has no subnet %s.", f.Cluster.VPC, id).
+			WithRemedy("%s", remedy("Correct subnet_ids."))}
 	case f.Subnets == nil || subnet.Table == "" && !f.knows(PartRoutes):
 		return nil // The check is reported as skipped.
 	case s.Managed && subnet.isPublic() && !subnet.AssignsPublic && !s.getsPublicAddress(subnet):
