@@ -96,8 +96,8 @@ func TestAConfigMapClusterGetsOneAWSAuthEntry(t *testing.T) {
 	const spec = `{"node_iam_role_path": "/nodes/", "enable_access_entries": $1}`
 	role := w.karpenter(w.apply(spec, false)).NodeIAMRoleName
 	contains(t, mapRoles(), "role/"+*role, "managed-node-role", "platform-access")
-	equal(t, "the mode", must(w.aws.EKS.DescribeCluster(t.Context(),
-		&eks.DescribeClusterInput{Name: w.eks.Name}))(t).Cluster.AccessConfig.AuthenticationMode, "CONFIG_MAP")
+	cluster := must(w.aws.EKS.DescribeCluster(t.Context(), &eks.DescribeClusterInput{Name: w.eks.Name}))(t).Cluster
+	equal(t, "the mode", cluster.AccessConfig.AuthenticationMode, "CONFIG_MAP")
 
 	// The nodes keep a way in all through the move.
 	w.launchNode()

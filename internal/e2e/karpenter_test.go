@@ -143,8 +143,8 @@ func TestAnotherClustersDiscoveryTagIsNeverOverwritten(t *testing.T) {
 
 func TestTheOperatorsRulesGoIntoEachCreateCall(t *testing.T) {
 	t.Parallel()
-	w := newWorldWith(t, setting{server: startServer(t,
-		`iam: {permissions_boundary: "arn:{partition}:iam::{account}:policy/boundary", path: /teams/, tags: {CostCentre: "4711"}}`)})
+	const config = `iam: {permissions_boundary: "arn:{partition}:iam::{account}:policy/boundary", path: /teams/, tags: {CostCentre: "4711"}}`
+	w := newWorldWith(t, setting{server: startServer(t, config)})
 	w.blocked("policy_not_found", `{}`)
 	w.aws.Policy(t, "boundary", "*")
 
