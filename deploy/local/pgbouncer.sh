@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Links, at the path given, this machine's PgBouncer. One that is missing comes from apt, and without it one test is skipped.
+# Links, at the path given, this machine's PgBouncer. One that is missing comes from apt. The demo does not need it.
 set -euo pipefail
 
 # Debian keeps it in sbin, which is not on everyone's PATH.
@@ -13,7 +13,7 @@ if [ -z "$program" ] && [ "$(id -u)" = 0 ] && command -v apt-get >/dev/null; the
   program=$(find_program)
 fi
 if [ -z "$program" ]; then
-  echo "PgBouncer is not installed (sudo apt-get install pgbouncer), so the test that runs Fitout behind it will be skipped." >&2
+  echo "PgBouncer is not installed (sudo apt-get install pgbouncer), so the test that runs Fitout behind it will fail." >&2
   exit 0
 fi
 ln -s "$program" "$1"
