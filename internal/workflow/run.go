@@ -114,7 +114,8 @@ func (s *Service) loadRun(ctx context.Context, held *lease) (*run, error) {
 
 // pass returns 0 once the request has succeeded.
 func (r *run) pass(ctx context.Context) (snooze time.Duration, err error) {
-	graph, err := r.site.graph(ctx, wantedSpec(r.request))
+	before := cloud.WithReadCache(ctx)
+	graph, err := r.site.graph(before, wantedSpec(r.request))
 	if err != nil {
 		return 0, accountError{err}
 	}
@@ -123,7 +124,7 @@ func (r *run) pass(ctx context.Context) (snooze time.Duration, err error) {
 	}
 	// A run that only wakes from a wait need not look at everything again: each step looks before it writes.
 	if !r.request.Checked {
-		if succeeded, err := r.check(ctx, graph); err != nil || succeeded {
+		if succeeded, err := r.check(before, graph); err != nil || succeeded {
 			return 0, err
 		}
 	}
@@ -137,7 +138,7 @@ func (r *run) pass(ctx context.Context) (snooze time.Duration, err error) {
 	if graph, err = plan.NewGraph(graph.DesiredState, r.site.inventory); err != nil {
 		return 0, accountError{err}
 	}
-	if succeeded, err := r.check(ctx, graph); err != nil || succeeded {
+	if succeeded, err := r.check(cloud.WithReadCache(ctx), graph); err != nil || succeeded {
 		return 0, err
 	}
 	return shortestSnooze, nil

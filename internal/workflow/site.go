@@ -164,6 +164,7 @@ func (s *site) graph(ctx context.Context, spec json.RawMessage) (_ plan.Graph, e
 }
 
 func (s *site) plan(ctx context.Context, spec json.RawMessage) (plan.Plan, plan.LiveState, error) {
+	ctx = cloud.WithReadCache(ctx)
 	graph, err := s.graph(ctx, spec)
 	if err != nil {
 		return plan.Plan{}, plan.LiveState{}, err

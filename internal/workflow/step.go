@@ -75,7 +75,7 @@ func (s *step) converge(ctx context.Context, task plan.Task) (wait time.Duration
 func (s *step) convergeLocked(ctx context.Context, task plan.Task) (time.Duration, error) {
 	for betweenSteps := true; ; betweenSteps = false {
 		s.knewOfStop = s.run.Stopping()
-		decision, err := task.Decide(ctx)
+		decision, err := task.Decide(cloud.WithReadCache(ctx))
 		if err != nil {
 			return s.setBack(ctx, explain(err), 0)
 		}
