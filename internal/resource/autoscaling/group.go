@@ -25,14 +25,7 @@ func ReadGroups(ctx context.Context, target cloud.Target, input *sdk.DescribeAut
 
 // ReadGroup returns nil for an empty name, and for a group that does not exist.
 func ReadGroup(ctx context.Context, target cloud.Target, name string) (*types.AutoScalingGroup, error) {
-	if name == "" {
-		return nil, nil
-	}
-	groups, err := ReadGroups(ctx, target, &sdk.DescribeAutoScalingGroupsInput{AutoScalingGroupNames: []string{name}})
-	if len(groups) == 0 {
-		return nil, err
-	}
-	return &groups[0], nil
+	return eks.ReadAutoScalingGroup(ctx, target, name)
 }
 
 // readGroupOf returns nil for a node group that has none yet, or is on its way out.
@@ -41,7 +34,7 @@ func readGroupOf(ctx context.Context, target cloud.Target, nodeGroup string) (*t
 	if live == nil || eks.IsGoing(live) {
 		return nil, err
 	}
-	return ReadGroup(ctx, target, eks.AutoScalingGroupOf(live))
+	return eks.ReadAutoScalingGroup(ctx, target, eks.AutoScalingGroupOf(live))
 }
 
 // TagsOf takes a nil group to have none.

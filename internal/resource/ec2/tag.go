@@ -4,10 +4,13 @@ package ec2
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/plan"
@@ -24,6 +27,8 @@ type Tag struct {
 	ResourceID string
 	TagKey     string
 	Value      string
+	// ReadWith lists other resources that get the same tag. One call then reads the tag on all of them, which cloud.WithReadCache sends once.
+	ReadWith []string
 }
 
 // Key implements plan.Resource.
@@ -78,9 +83,11 @@ func (t Tag) ObserveRemoval(ctx context.Context, _ plan.Claim) (plan.Observation
 
 // read gives the tag and its mark, where they exist.
 func (t Tag) read(ctx context.Context) (tagset.Tags, error) {
-	input := &sdk.DescribeTagsInput{Filters: []types.Filter{Filter("resource-id", t.ResourceID), Filter("key", t.TagKey, t.markKey())}}
+	ids := sets.List(sets.New(t.ReadWith...).Insert(t.ResourceID))
+	input := &sdk.DescribeTagsInput{Filters: []types.Filter{Filter("resource-id", ids...), Filter("key", t.TagKey, t.markKey())}}
 	found, err := cloud.All(ctx, sdk.NewDescribeTagsPaginator(t.AWS.EC2, input),
 		func(page *sdk.DescribeTagsOutput) []types.TagDescription { return page.Tags })
+	found = slices.DeleteFunc(found, func(tag types.TagDescription) bool { return aws.ToString(tag.ResourceId) != t.ResourceID })
 	return tagset.Of(found, func(tag types.TagDescription) (key, value *string) { return tag.Key, tag.Value }), err
 }
 

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	scalingsdk "github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	sdk "github.com/aws/aws-sdk-go-v2/service/eks"
 	"github.com/aws/aws-sdk-go-v2/service/eks/types"
 
@@ -139,28 +138,6 @@ func (s GroupSettings) fields() plan.Fields {
 func ReadNodeGroup(ctx context.Context, target cloud.Target, name string) (*types.Nodegroup, error) {
 	answer, err := target.EKS.DescribeNodegroup(ctx, &sdk.DescribeNodegroupInput{ClusterName: &target.Cluster, NodegroupName: &name})
 	return unlessAbsent(answer, err, func(a *sdk.DescribeNodegroupOutput) *types.Nodegroup { return a.Nodegroup })
-}
-
-// AutoScalingGroupOf is empty until EKS has made one.
-func AutoScalingGroupOf(live *types.Nodegroup) string {
-	if live == nil || live.Resources == nil || len(live.Resources.AutoScalingGroups) == 0 {
-		return ""
-	}
-	return aws.ToString(live.Resources.AutoScalingGroups[0].Name)
-}
-
-// DesiredSize asks the group's Auto Scaling group, which is what an autoscaler changes. EKS's desiredSize follows only later.
-func DesiredSize(ctx context.Context, target cloud.Target, live *types.Nodegroup) (int32, error) {
-	if name := AutoScalingGroupOf(live); name != "" {
-		answer, err := target.AutoScaling.DescribeAutoScalingGroups(ctx, &scalingsdk.DescribeAutoScalingGroupsInput{AutoScalingGroupNames: []string{name}})
-		if err != nil {
-			return 0, err
-		}
-		if len(answer.AutoScalingGroups) > 0 {
-			return aws.ToInt32(answer.AutoScalingGroups[0].DesiredCapacity), nil
-		}
-	}
-	return aws.ToInt32(live.ScalingConfig.DesiredSize), nil
 }
 
 // Key implements plan.Resource.

@@ -11,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/fitout-eks/fitout/internal/kube"
-	"github.com/fitout-eks/fitout/internal/kube/manifest"
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
@@ -22,6 +21,9 @@ const (
 	revalidateAnnotation = "fitout/revalidate"
 	revalidateInterval   = 15 * time.Second
 )
+
+// pendingReasons are those that Karpenter gives the condition ValidationSucceeded before it has tried.
+var pendingReasons = []string{"AwaitingReconciliation", "DependenciesNotReady"}
 
 // ClassValidation has Karpenter validate an EC2NodeClass again after it was denied a call. Karpenter keeps that result for
 // 30 minutes unless the class changes, so neither IAM's lag nor a retry would otherwise get past it.
@@ -47,13 +49,15 @@ func (v ClassValidation) Observe(ctx context.Context, claim plan.Claim) (plan.Ob
 		Want: plan.Fields{"controller": "is allowed the calls of a launch"}, Wait: plan.Wait{Reason: "the class has yet to be written", Timeout: v.Timeout},
 		Note: "while Karpenter is denied a call, an annotation on the class has it try again",
 	}
-	if class, err := (Object{Kube: v.Kube, Manifest: v.Class}).Observe(ctx, claim); err != nil || len(class.Writes) > 0 {
+	object := Object{Kube: v.Kube, Manifest: v.Class}
+	pair, err := object.read(ctx, claim)
+	if pair.Live == nil {
 		return seen, err
 	}
-	live, err := manifest.Read(ctx, v.Kube, v.Class)
-	if live == nil {
+	if class, err := object.observePair(ctx, pair); err != nil || len(class.Writes) > 0 {
 		return seen, err
 	}
+	live := pair.Live
 	class, err := kube.As[struct {
 		Status struct {
 			Conditions []metav1.Condition `json:"conditions"`
@@ -63,7 +67,7 @@ func (v ClassValidation) Observe(ctx context.Context, claim plan.Claim) (plan.Ob
 		return seen, err
 	}
 	validation := meta.FindStatusCondition(class.Status.Conditions, "ValidationSucceeded")
-	if validation == nil || validation.ObservedGeneration < live.GetGeneration() || slices.Contains([]string{"AwaitingReconciliation", "DependenciesNotReady"}, validation.Reason) {
+	if validation == nil || validation.ObservedGeneration < live.GetGeneration() || slices.Contains(pendingReasons, validation.Reason) {
 		seen.Wait.Reason = "Karpenter has yet to validate the class"
 		return seen, nil
 	}

@@ -67,26 +67,36 @@ func (o Object) Effects(step plan.Step) plan.Effects {
 
 // Observe implements plan.Resource.
 func (o Object) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
-	wanted, err := manifest.From(o.Manifest)
+	pair, err := o.read(ctx, claim)
 	if err != nil {
 		return plan.Observation{}, err
+	}
+	return o.observePair(ctx, pair)
+}
+
+// read pairs the wanted object with the live one.
+func (o Object) read(ctx context.Context, claim plan.Claim) (manifest.Pair, error) {
+	wanted, err := manifest.From(o.Manifest)
+	if err != nil {
+		return manifest.Pair{}, err
 	}
 	manifest.Mark(wanted, claim.Owner)
 	live, err := manifest.Read(ctx, o.Kube, wanted)
-	if err != nil {
-		return plan.Observation{}, err
-	}
+	return manifest.Pair{Wanted: wanted, Live: live, Claim: claim, Force: o.Force}, err
+}
+
+func (o Object) observePair(ctx context.Context, pair manifest.Pair) (seen plan.Observation, err error) {
+	live, claim := pair.Live, pair.Claim
 	if live != nil && live.GetDeletionTimestamp() != nil {
 		// It is as good as gone, and is made again once it is.
-		return plan.Observation{Want: manifest.Fields(wanted, claim.Owner), Wait: plan.Wait{Reason: manifest.Terminating(live), Timeout: removalTimeout}}, nil
+		wait := plan.Wait{Reason: manifest.Terminating(live), Timeout: removalTimeout}
+		return plan.Observation{Want: manifest.Fields(pair.Wanted, claim.Owner), Wait: wait}, nil
 	}
 
 	if o.AnyWillDo && live != nil && manifest.OwnerOf(live) != claim.Owner {
 		return plan.Observation{Exists: true, Owner: manifest.OwnerOf(live)}, nil
 	}
 
-	pair := manifest.Pair{Wanted: wanted, Live: live, Claim: claim, Force: o.Force}
-	var seen plan.Observation
 	if live != nil && (manifest.OwnerOf(live) != claim.Owner && !claim.Adopts(manifest.OwnerOf(live)) || manifest.GitOpsManager(live) != "") {
 		seen = o.observeReadOnly(pair)
 	} else if seen, err = o.observeWritable(ctx, pair); err != nil {
