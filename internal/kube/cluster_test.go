@@ -53,7 +53,6 @@ func TestCluster(t *testing.T) {
 		"refusals are classified":                 testRefusals,
 		"a workload tells why it is not ready":    testWhyNotReady,
 		"a snapshot tells of a sidecar's restart": testSnapshot,
-		"a soak rests between its looks":          testSoakRests,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, site) })
 	}

@@ -59,7 +59,8 @@ func (a RoleAccess) After() policydoc.Document { return policydoc.DocumentOf(a.G
 // settleHeld makes one list of what several resources have seen of the role, some of them before its own change.
 func (a *RoleAccess) settleHeld() {
 	held := policydoc.GrantsOnlyIn([]policydoc.Document{policydoc.DocumentOf(a.Held)}, []policydoc.Document{policydoc.DocumentOf(a.Lost)})
-	if a.Held = nil; a.Exposes() {
+	a.Held = nil
+	if a.Exposes() {
 		a.Held = held
 	} else if len(a.Gained) > 0 {
 		a.Kept = held

@@ -43,12 +43,14 @@ func (t Task) mayAdopt() bool {
 
 func (t Task) nameTaken(seen Observation) Decision {
 	claim, holder := t.inventory.Owner, t.inventory.HeldByOthers[t.Key]
-	whose, remedy := seen.Owner.Describe(claim, t.inventory.Guest), "Give another name in the spec, or have its owner release or delete it. Fitout never takes what another enablement owns."
+	whose := seen.Owner.Describe(claim, t.inventory.Guest)
+	remedy := "Give another name in the spec, or have its owner release or delete it. Fitout never takes what another enablement owns."
 	switch isVacant := seen.Owner.IsAdoptableBy(claim); {
 	case isVacant && holder != "":
 		whose, seen.Foreign.Blocker = "is on record as belonging to "+holder, nil
 	case isVacant && t.recorded():
-		whose, remedy = "has lost the tags that say it is this enablement's", "If it is still the same one, set `adopt: true` on the request, which puts them back."
+		whose = "has lost the tags that say it is this enablement's"
+		remedy = "If it is still the same one, set `adopt: true` on the request, which puts them back."
 	case isVacant:
 		remedy = "Set `adopt: true` on the request to take it over, or give another name in the spec."
 	case seen.Owner.Installation == claim.Installation && seen.Owner.Cluster != claim.Cluster:
@@ -68,7 +70,9 @@ func (t Task) nameTaken(seen Observation) Decision {
 func (s LiveState) warnOfAdopted() []Finding {
 	var names []string
 	for i, decision := range s.Decisions {
-		if step := decision.Step; step.Action == ActionDelete && step.Ownership == Adopted && !s.graph.Tasks[i].replaced {
+		step, deletion := decision.Step, s.graph.Tasks[i].deletion
+		isReplaced := deletion != nil && deletion.Replaced
+		if step.Action == ActionDelete && step.Ownership == Adopted && !isReplaced {
 			names = append(names, "the "+step.Purpose+" "+step.ID.Name())
 		}
 	}

@@ -186,7 +186,7 @@ func (t Task) decideRemoval(ctx context.Context, claim Claim) (Decision, error) 
 	case seen.Keep != "":
 		return release("it stays, since " + seen.Keep)
 	}
-	if t.inventory.Adopt && record.Ownership == Adopted && t.retired == nil {
+	if t.inventory.Adopt && record.Ownership == Adopted && t.deletion == nil {
 		seen.Findings = append(seen.Findings,
 			Blocker("adoption_would_lose", string(t.Key), "The spec leaves out the %s %s, which was adopted and would be deleted.", t.Purpose, t.Key.Name()).
 				WithRemedy("Keep it in the spec. Only a request without `adopt` deletes it."))
@@ -196,8 +196,8 @@ func (t Task) decideRemoval(ctx context.Context, claim Claim) (Decision, error) 
 }
 
 func (t Task) removable() (Removable, error) {
-	if t.retired != nil {
-		return t.retired, nil
+	if t.deletion != nil && t.deletion.Resource != nil {
+		return t.deletion.Resource, nil
 	}
 	return t.inventory.Locate(t.Key)
 }

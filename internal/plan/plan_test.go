@@ -26,7 +26,7 @@ func TestRemovalsComeLastAndInReverse(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if diff := cmp.Diff([]Key{"role/new", "association/a", "role/old", "policy/old"}, keysOf(graph)); diff != "" {
+	if diff := cmp.Diff([]Key{"role/new", "association/a", "role/old", "policy/old"}, keysOf(graph.Tasks)); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -37,16 +37,9 @@ func TestANodeCanComeAfterARemoval(t *testing.T) {
 			{Resource: fixed{key: "check/a"}, Needs: []Key{"pods/a"}}, {Resource: fixed{key: "pods/a"}, After: []Key{"association/a"}}, {Resource: fixed{key: "role/a"}},
 		}},
 		Inventory{Records: []Record{{Key: "association/a"}}})
-	if diff := cmp.Diff([]Key{"role/a", "association/a", "pods/a", "check/a"}, keysOf(graph)); err != nil || diff != "" {
+	if diff := cmp.Diff([]Key{"role/a", "association/a", "pods/a", "check/a"}, keysOf(graph.Tasks)); err != nil || diff != "" {
 		t.Error(err, diff)
 	}
-}
-
-func keysOf(graph Graph) (keys []Key) {
-	for _, task := range graph.Tasks {
-		keys = append(keys, task.Key)
-	}
-	return keys
 }
 
 func TestAPanicInALookIsAnError(t *testing.T) {

@@ -64,12 +64,12 @@ func (s Step) DroppedObjects() (objects []string) {
 
 // Widened are the roles that gain rights, or whose rights come within new reach.
 func (p Plan) Widened() []RoleAccess {
-	return lo.Filter(p.Access, func(item RoleAccess, _ int) bool { return item.widens() })
+	return lo.Filter(p.Access, func(role RoleAccess, _ int) bool { return role.widens() })
 }
 
 // Narrowed are the roles that lose rights or users.
 func (p Plan) Narrowed() []RoleAccess {
-	return lo.Filter(p.Access, func(item RoleAccess, _ int) bool { return item.narrows() })
+	return lo.Filter(p.Access, func(role RoleAccess, _ int) bool { return role.narrows() })
 }
 
 func effectsOn(access []RoleAccess) (effects Effects) {

@@ -57,7 +57,7 @@ func (l *look) drainBatch() action {
 		}
 		return action{}
 	}
-	b.waited = l.enter(fmt.Sprintf("batch %d, %d pods, %d new nodes", l.memo.Batches, len(l.podsOn(nodes)), l.wantedNodes()))
+	b.waited = l.enter(batchStage(l.memo.Batches, len(l.podsOn(nodes)), l.wantedNodes()))
 	var taken []string
 	for _, w := range moving {
 		if pods := w.Where(func(p *workload.Pod) bool { return b.due[p] }); len(pods) > 0 {

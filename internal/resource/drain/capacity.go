@@ -37,7 +37,7 @@ func (l *look) awaitNodes() action {
 		l.memo.Joined = true
 		return action{}
 	}
-	waited := l.enter(fmt.Sprint("join ", l.wantedNodes()))
+	waited := l.enter(joinStage(l.wantedNodes()))
 	if l.canGrow() && (wantsRoom || (l.Back || waited >= min(usualStart, l.ReadyTimeout/3)) && l.lacksZone()) {
 		if growing := l.grow(); growing.isAny() {
 			return growing

@@ -2,7 +2,6 @@ package drain
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,7 +11,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 
-	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/kube"
 	"github.com/fitout-eks/fitout/internal/kube/workload"
 	"github.com/fitout-eks/fitout/internal/plan"
@@ -32,17 +30,6 @@ func (g Guard) Fields() plan.Fields {
 	fields := plan.Fields{"guard": "second replicas and disruption budgets, until the update is over"}
 	fields.SetIfAny("disrupts", strings.Join(g.Disrupts, ", "))
 	return fields
-}
-
-// Observe implements eks.RollGuard.
-func (g Guard) Observe(ctx context.Context, roll eks.RollStage, before plan.Progress) (seen plan.Observation, err error) {
-	found, err := readFacts(ctx, g.Kube, g.Run, g.Settings)
-	if err != nil {
-		return seen, err
-	}
-	next, progress := nextGuard(g.Settings, found, roll, before)
-	seen.Progress, seen.Wait.Timeout = progress, g.timeout()
-	return seen, next.show(ctx, g.Kube, &seen)
 }
 
 // nextGuard is to a guard what nextMove is to a move.
@@ -81,10 +68,10 @@ func (l *look) stopBeforeRoll() action {
 
 // awaitWork waits for the work that was running when the wait began. Later work gets a budget, and the time that EKS gives a node.
 func (l *look) awaitWork() action {
-	if l.stage == "guard" {
+	if l.stage == stageGuard {
 		return action{}
 	}
-	waited := l.enter("work")
+	waited := l.enter(stageWork)
 	for _, w := range l.movingOn(l.from) {
 		for _, pod := range w.ActiveOn(l.from) {
 			if !l.isAwaited(w) || pod.Created.After(l.memo.Since) {
@@ -101,7 +88,7 @@ func (l *look) awaitWork() action {
 
 // raiseGuard has nothing to do once EKS could evict any pod at any time.
 func (l *look) raiseGuard() action {
-	waited := l.enter("guard")
+	waited := l.enter(stageGuard)
 	moving := l.movingOn(l.from)
 	for _, w := range moving {
 		if l.wantsSurge(w) && l.wasScaledBack(w) {
@@ -140,7 +127,7 @@ func whySurgeUnsettled(w *workload.Workload) string {
 
 // keepGuard goes on whatever the run has been asked, since EKS cannot be stopped.
 func (l *look) keepGuard(group workload.NodeSet) action {
-	l.enter("roll")
+	l.enter(stageRoll)
 	// EKS also drains new nodes as it scales the group back, and an evicted pod's successor may have no node yet.
 	guarded := lo.Filter(l.Workloads, func(w *workload.Workload, _ int) bool {
 		_, isTouched := l.memo.Touched[w.String()]
@@ -158,7 +145,7 @@ func (l *look) keepGuard(group workload.NodeSet) action {
 	return action{waiting: waiting, midWay: true}
 }
 
-func (l *look) isRolling() bool { return l.stage == "roll" }
+func (l *look) isRolling() bool { return l.stage == stageRoll }
 
 // During the update a surge that is undone, as by a deployment, is made again. This keeps that from becoming a tug of war.
 const betweenSurges = 30 * time.Second
@@ -215,33 +202,4 @@ func (l *look) whyHeld(w *workload.Workload) string {
 
 func (l *look) whyExposed(w *workload.Workload) string {
 	return cmp.Or(l.whyGap(w), WhyUnguarded(l.Snapshot, w, l.from))
-}
-
-func (l *look) guardProgress(next action, roll eks.RollStage, group workload.NodeSet) *plan.Progress {
-	report, podsByNode := &Report{}, map[string]int{}
-	old := group.Named(l.memo.Old)
-	for _, pod := range l.podsOn(old) {
-		podsByNode[pod.Node]++
-		report.PodsLeft++
-	}
-	l.memo.Pods = max(l.memo.Pods, report.PodsLeft)
-	report.PodsMoved = l.memo.Pods - report.PodsLeft
-	for _, name := range l.memo.Old {
-		shown := NodeReport{Name: name, State: NodeDrained, PodsLeft: podsByNode[name]}
-		if node := old.Named([]string{name}); len(node) > 0 && !node[0].Spec.Unschedulable {
-			shown.State = NodeServing
-		} else if shown.PodsLeft > 0 {
-			shown.State = NodeCordoned
-		}
-		report.Nodes = append(report.Nodes, shown)
-	}
-	leaves := l.leaves(nil, 0)
-	// What this look is about to write counts too.
-	if len(l.guardBudgets) > 0 || len(next.ops) > 0 && roll <= eks.RollUnderway {
-		leaves += fmt.Sprintf(" The disruption budgets with the label %s=%s are left, and may hold up other drains.", workload.GuardLabel, GuardName(l.Pool))
-	}
-	if bare := workload.NodeSet(lo.Filter(old, func(node *corev1.Node, _ int) bool { return HasLabelsAside(node) })); len(bare) > 0 {
-		leaves += fmt.Sprintf(" Left without the labels that the annotation %s has: %s.", labelsSetAside, english.Some(bare.Names()))
-	}
-	return plan.Progress{Stage: l.stage, Uninterruptible: next.midWay, Disruptive: true, Report: report.encode(), Leftovers: strings.TrimSpace(leaves)}.WithMemo(l.memo)
 }

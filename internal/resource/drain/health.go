@@ -40,7 +40,8 @@ func (l *look) ailment() (why string, workloads []string) {
 	}
 	seen := map[string]bool{}
 	for _, w := range l.Workloads {
-		if seen[w.String()] = true; w.Ready() < l.goal(w) {
+		seen[w.String()] = true
+		if w.Ready() < l.goal(w) {
 			ails(w.String(), l.whyUnready(w))
 		}
 	}

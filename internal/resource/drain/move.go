@@ -1,11 +1,11 @@
 // Package drain takes pods off the nodes of managed groups, without a gap in what they serve. A Move evicts them itself, and
 // a Guard holds EKS's rolling update to the same rule, which is in rule.go.
 //
-// Each reads facts, and then decides what is next with no I/O. The decision is a list of ops, which become the engine's writes.
+// What each does next is a function of the facts, which include the time, and of its stored memo: see nextMove and nextGuard.
+// The result is a list of ops. All I/O is in facts*.go, which read, and in writes.go, which turns ops into the executor's writes.
 package drain
 
 import (
-	"context"
 	"strconv"
 	"strings"
 	"time"
@@ -78,61 +78,15 @@ func (s Settings) fields() (have, want plan.Fields) {
 // Effects implements plan.Declarer.
 func (Move) Effects(plan.Step) plan.Effects { return plan.Effects{plan.RestartsNodes} }
 
-// Observe implements plan.Resource. Which pods run where is no part of the plan, so planning does not look.
-func (m Move) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, error) {
-	seen := plan.Observation{Exists: true, Wait: plan.Wait{Reason: "it has not begun", Timeout: m.timeout()}}
-	seen.Have, seen.Want = m.fields()
-	if !m.Run.InProgress() {
-		return seen, nil
-	}
-	if waiting, err := m.resting(ctx); err != nil || waiting != "" {
-		seen.Wait.Reason, seen.Progress = waiting, new(m.Run.Progress(m.Key()))
-		return seen, err
-	}
-	found, err := readFacts(ctx, m.Kube, m.Run, m.Settings)
-	if err != nil {
-		return seen, err
-	}
-	next, progress := nextMove(m.Settings, found, m.Run.Progress(m.Key()))
-	if seen.Progress = progress; !next.isAny() {
-		seen.Have = seen.Want
-	}
-	return seen, next.show(ctx, m.Kube, &seen)
-}
-
-// Objection says why the emptied groups may not be deleted just now, if there is a reason.
-func (m Move) Objection(ctx context.Context) (string, error) {
-	if !plan.ReadMemo[memo](m.Run, m.Key()).Done {
-		return "its pods have not been moved.", nil
-	}
-	l, err := m.look(ctx)
-	if err != nil {
-		return "", err
-	}
+// whyNotDeletable says why the emptied groups may not be deleted just now, if there is a reason.
+func (l *look) whyNotDeletable() string {
 	if why := l.occupant(); why != "" {
-		return why, nil
+		return why
 	}
-	if why, _ := l.ailment(); why != "" && !m.Back { // Nothing that is left on the new nodes could help.
-		return why + ".", nil
+	if why, _ := l.ailment(); why != "" && !l.Back { // In a rollback, nothing that is left on the new nodes could help.
+		return why + "."
 	}
-	return l.alarm, nil
-}
-
-// Occupant tells of a pod that runs on the groups to be left, if one does.
-func (m Move) Occupant(ctx context.Context) (string, error) {
-	l, err := m.look(ctx)
-	if err != nil {
-		return "", err
-	}
-	return l.occupant(), nil
-}
-
-func (m Move) look(ctx context.Context) (*look, error) {
-	found, err := readFacts(ctx, m.Kube, m.Run, m.Settings)
-	if err != nil {
-		return nil, err
-	}
-	return newLook(m.Settings, found, m.Run.Progress(m.Key())), nil
+	return l.alarm
 }
 
 func (l *look) occupant() string {

@@ -93,7 +93,7 @@ func (l *look) awaitPods() action {
 	if why == "" {
 		return action{}
 	}
-	if waited := l.enter("ready"); waited > l.ReadyTimeout {
+	if waited := l.enter(stageReady); waited > l.ReadyTimeout {
 		return l.giveUp(overdue(waited, why), workloads...)
 	}
 	return action{waiting: why}
@@ -113,7 +113,7 @@ func (l *look) startBatch() action {
 	if len(l.memo.Touched) == 0 && !l.Back {
 		size = 1
 	} else if !l.memo.Watched {
-		if watching := l.watch("watch", min(l.Soak, longestWatch), "the pods of the first node"); watching.isAny() {
+		if watching := l.watch(stageWatch, min(l.Soak, longestWatch), "the pods of the first node"); watching.isAny() {
 			return watching
 		}
 		l.memo.Watched = true
@@ -127,10 +127,10 @@ func (l *look) soak() action {
 	if len(l.memo.Touched) == 0 {
 		return action{}
 	}
-	return l.watch("soak", l.Soak, "the moved pods")
+	return l.watch(stageSoak, l.Soak, "the moved pods")
 }
 
-func (l *look) watch(stage string, period time.Duration, what string) action {
+func (l *look) watch(stage stage, period time.Duration, what string) action {
 	if period == 0 {
 		return action{}
 	}
@@ -149,7 +149,7 @@ func (l *look) watch(stage string, period time.Duration, what string) action {
 		return action{}
 	}
 	waiting := fmt.Sprintf("it watches %s until %s", what, l.memo.Since.Add(period).UTC().Format(time.TimeOnly+" MST"))
-	l.memo.Rest = &rest{Until: l.now.Add(min(restAfter(l.Snapshot), period-watched)), Waiting: waiting}
+	l.memo.NextPoll = &nextPoll{At: l.now.Add(min(pollInterval(l.Snapshot), period-watched)), Waiting: waiting}
 	return action{waiting: waiting}
 }
 

@@ -145,3 +145,14 @@ func readVersions(ctx context.Context, target cloud.Target, input *sdk.DescribeL
 	slices.SortFunc(versions, func(a, b TemplateVersion) int { return int(b.Number - a.Number) })
 	return versions, nil
 }
+
+// ReadContent finds a version of a template by the digest of its content. It returns nil where there is none.
+func ReadContent(ctx context.Context, target cloud.Target, name, digest string) (*Content, error) {
+	versions, err := readVersions(ctx, target, &sdk.DescribeLaunchTemplateVersionsInput{LaunchTemplateName: &name})
+	for _, version := range versions {
+		if version.Content.Digest() == digest {
+			return &version.Content, nil
+		}
+	}
+	return nil, err
+}

@@ -4,12 +4,13 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/eks"
 	"github.com/aws/aws-sdk-go-v2/service/eks/types"
+	"github.com/samber/lo"
+	k8stypes "k8s.io/apimachinery/pkg/types"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/plan"
@@ -116,8 +117,8 @@ func (p PodIdentity) checkAdoption(have plan.Fields) []plan.Finding {
 // checkRoleNotShared tells an adoption of the other pods on the cluster that have the role.
 func (p PodIdentity) checkRoleNotShared(ctx context.Context, owner plan.Owner) ([]plan.Finding, error) {
 	role := iam.NameInARN(p.RoleARN)
-	users, err := othersAssociations(ctx, p.AWS, role, owner)
-	users = slices.DeleteFunc(users, func(user string) bool { return user == serviceAccountText(p.Namespace, p.ServiceAccount) })
+	accounts, err := othersAssociations(ctx, p.AWS, role, owner)
+	users := describeServiceAccounts(lo.Without(accounts, k8stypes.NamespacedName{Namespace: p.Namespace, Name: p.ServiceAccount}))
 	if len(users) == 0 {
 		return nil, err
 	}

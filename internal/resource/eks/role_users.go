@@ -9,6 +9,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/eks"
 	"github.com/aws/aws-sdk-go-v2/service/eks/types"
+	"github.com/samber/lo"
+	k8stypes "k8s.io/apimachinery/pkg/types"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/plan"
@@ -21,8 +23,8 @@ type UnusedRole struct{ iam.Role }
 // ObserveRemoval implements plan.Removable.
 func (r UnusedRole) ObserveRemoval(ctx context.Context, claim plan.Claim) (seen plan.Observation, err error) {
 	var (
-		groups []*types.Nodegroup
-		users  []string
+		groups   []*types.Nodegroup
+		accounts []k8stypes.NamespacedName
 	)
 	observeRole := func() (err error) {
 		seen, err = r.Role.ObserveRemoval(ctx, claim)
@@ -34,11 +36,12 @@ func (r UnusedRole) ObserveRemoval(ctx context.Context, claim plan.Claim) (seen 
 			return err
 		},
 		func() (err error) {
-			users, err = othersAssociations(ctx, r.AWS, r.Name, claim.Owner)
+			accounts, err = othersAssociations(ctx, r.AWS, r.Name, claim.Owner)
 			return err
 		}); err != nil {
 		return seen, err
 	}
+	users := describeServiceAccounts(accounts)
 	for _, group := range groups {
 		if plan.OwnerOf(group.Tags) == claim.Owner { // It is deleted first, with the profile that EKS named after it.
 			r.GoingProfiles = append(r.GoingProfiles, "eks-"+path.Base(aws.ToString(group.NodegroupArn)))
@@ -71,25 +74,27 @@ func NodeGroupsWith(ctx context.Context, target cloud.Target, role string) ([]*t
 	})
 }
 
-// othersAssociations describes each, since the list does not give their roles. That is spared for a role that none could assume.
-func othersAssociations(ctx context.Context, target cloud.Target, role string, owner plan.Owner) ([]string, error) {
+// othersAssociations lists the service accounts that have a role by an association of someone else's.
+// It has to describe each association to learn its role, so it skips that for a role that no pod could assume.
+func othersAssociations(ctx context.Context, target cloud.Target, role string, owner plan.Owner) ([]k8stypes.NamespacedName, error) {
 	listed, err := listAssociations(ctx, target, &sdk.ListPodIdentityAssociationsInput{ClusterName: &target.Cluster})
 	if len(listed) > 0 {
 		if live, err := iam.ReadRole(ctx, target, role); err != nil || !live.Trust.Admits("pods.eks.amazonaws.com", "sts:AssumeRole") {
 			return nil, err
 		}
 	}
-	return findUsers(listed, err, func(summary types.PodIdentityAssociationSummary) (string, error) {
-		answer, err := target.EKS.DescribePodIdentityAssociation(ctx, &sdk.DescribePodIdentityAssociationInput{ClusterName: &target.Cluster, AssociationId: summary.AssociationId})
+	return findUsers(listed, err, func(summary types.PodIdentityAssociationSummary) (k8stypes.NamespacedName, error) {
+		input := &sdk.DescribePodIdentityAssociationInput{ClusterName: &target.Cluster, AssociationId: summary.AssociationId}
+		answer, err := target.EKS.DescribePodIdentityAssociation(ctx, input)
 		if err != nil || iam.NameInARN(aws.ToString(answer.Association.RoleArn)) != role || plan.OwnerOf(answer.Association.Tags) == owner {
-			return "", err
+			return k8stypes.NamespacedName{}, err
 		}
-		return serviceAccountText(aws.ToString(summary.Namespace), aws.ToString(summary.ServiceAccount)), nil
+		return k8stypes.NamespacedName{Namespace: aws.ToString(summary.Namespace), Name: aws.ToString(summary.ServiceAccount)}, nil
 	})
 }
 
-func serviceAccountText(namespace, name string) string {
-	return "the service account " + namespace + "/" + name
+func describeServiceAccounts(accounts []k8stypes.NamespacedName) []string {
+	return lo.Map(accounts, func(account k8stypes.NamespacedName, _ int) string { return "the service account " + account.String() })
 }
 
 // findUsers describes the listed items that are users. What has gone meanwhile is none, the cluster itself included.

@@ -6,13 +6,11 @@ import (
 	"slices"
 
 	iamsdk "github.com/aws/aws-sdk-go-v2/service/iam"
-	iamtypes "github.com/aws/aws-sdk-go-v2/service/iam/types"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
-	"github.com/fitout-eks/fitout/internal/resource/tagset"
 )
 
 // OldTrustType is the type in an OldTrust's key.
@@ -48,7 +46,7 @@ func TrustsPrincipalOf(live iam.LiveRole, wanted policydoc.Statement) bool {
 
 // RoleOwner says whose a role is.
 func RoleOwner(live iam.LiveRole) plan.Owner {
-	return plan.OwnerOf(tagset.Of(live.Tags, func(tag iamtypes.Tag) (key, value *string) { return tag.Key, tag.Value }))
+	return live.Owner()
 }
 
 // OldTrust ends a move: once no pod holds the old credentials, it takes their statement out of the role's trust policy.
@@ -69,7 +67,7 @@ func (OldTrust) Effects(plan.Step) plan.Effects { return plan.Effects{plan.Narro
 func (t OldTrust) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
 	role, seen := t.Role, plan.Observation{Exists: true, Wait: plan.Wait{Timeout: t.Credentials.Timeout}}
 	live, err := iam.ReadRole(ctx, role.AWS, role.Name)
-	if err != nil || RoleOwner(live) != claim.Owner || !TrustsPrincipalOf(live, role.Old) {
+	if err != nil || live.Owner() != claim.Owner || !TrustsPrincipalOf(live, role.Old) {
 		return seen, err
 	}
 	old := policydoc.New(role.Old)

@@ -43,11 +43,6 @@ func (p Probe) nodeLabel() (key, value string) {
 	return workload.GroupLabel, p.NodeGroup
 }
 
-func (p Probe) readNodes(ctx context.Context) ([]*corev1.Node, error) {
-	key, value := p.nodeLabel()
-	return kube.List[corev1.Node](ctx, p.Kube, kube.Kind("v1", "Node"), kube.Query{Labels: key + "=" + value})
-}
-
 // start creates the Job: for a group once a node can take pods, and for Karpenter once it knows the network.
 func (l *look) start(ctx context.Context) (action, error) {
 	if lags, err := l.classLags(ctx); lags || err != nil {

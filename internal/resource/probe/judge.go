@@ -2,7 +2,6 @@ package probe
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"path"
 	"slices"
@@ -10,7 +9,6 @@ import (
 	"time"
 
 	"github.com/samber/lo"
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -47,53 +45,6 @@ type nodeClaim struct {
 		NodeName   string             `json:"nodeName"`
 		Conditions []metav1.Condition `json:"conditions"`
 	} `json:"status"`
-}
-
-func (l *look) watch(ctx context.Context) (action, error) {
-	s, err := l.readState(ctx)
-	if err != nil {
-		return action{}, err
-	}
-	return l.conclude(ctx, s.judge())
-}
-
-func (l *look) readState(ctx context.Context) (s state, err error) {
-	s.waited, s.timeout = l.waited(), l.Timeout
-	subject := l.job.GetUID()
-	pods, err := l.readPods(ctx, batchv1.ControllerUidLabel+"="+string(subject))
-	if err != nil {
-		return s, err
-	}
-	if len(pods) > 0 {
-		s.pod = slices.MaxFunc(pods, func(a, b *corev1.Pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
-		subject = s.pod.UID
-		if start := s.pod.Status.StartTime; start != nil {
-			s.onNode = l.now.Sub(start.Time)
-		}
-	}
-	if s.pod != nil && s.pod.Status.Phase == corev1.PodSucceeded {
-		return s, nil
-	}
-	s.events, err = kube.List[corev1.Event](ctx, l.Kube, kube.Kind("v1", "Event"), kube.Query{Namespace: namespace, Fields: "type=Warning,involvedObject.uid=" + string(subject)})
-	switch {
-	case err != nil || s.pod == nil:
-	case s.pod.Spec.NodeName != "":
-		s.dns, err = l.readPods(ctx, "k8s-app=kube-dns")
-	case l.NodePool != "":
-		if s.claims, err = l.readNewClaims(ctx); err == nil {
-			s.nodes, err = l.readNodes(ctx)
-		}
-	}
-	return s, err
-}
-
-func (l *look) readNewClaims(ctx context.Context) ([]*nodeClaim, error) {
-	claims, err := kube.List[nodeClaim](ctx, l.Kube, kube.Kind("karpenter.sh/v1", "NodeClaim"), kube.Query{Labels: poolLabel + "=" + l.NodePool})
-	made := l.job.GetCreationTimestamp()
-	// One that an earlier try launched, and that is still on its way, counts too: Karpenter expects the pod to go there.
-	return lo.Filter(claims, func(claim *nodeClaim, _ int) bool {
-		return !claim.CreationTimestamp.Before(&made) || claim.Status.NodeName == ""
-	}), err
 }
 
 // judge says what the probe has come to. It does no I/O.
@@ -190,7 +141,8 @@ func whyNoNode(nodes []*corev1.Node, overdue bool) finding {
 // judgeChecks is for a pod that has a node, and has not passed.
 func (s state) judgeChecks() finding {
 	node := s.pod.Spec.NodeName
-	for _, container := range slices.Concat(s.pod.Status.InitContainerStatuses, s.pod.Status.ContainerStatuses) {
+	containers := slices.Concat(s.pod.Status.InitContainerStatuses, s.pod.Status.ContainerStatuses)
+	for _, container := range containers {
 		held, last := container.State.Waiting, container.LastTerminationState.Terminated
 		switch {
 		case container.State.Terminated != nil && container.State.Terminated.ExitCode == 0:
@@ -210,11 +162,17 @@ func (s state) judgeChecks() finding {
 	if s.waited <= 2*s.timeout {
 		return waiting("its pod runs on " + node)
 	}
-	if trouble := kube.PodTrouble(s.pod); strings.Contains(trouble, "ContainerError") || strings.Contains(trouble, "ConfigError") {
-		return notRun("its pod "+trouble, "")
+	if slices.ContainsFunc(containers, cannotStart) {
+		return notRun("its pod "+kube.PodTrouble(s.pod), "")
 	}
 	return failed(fmt.Sprintf("on the node %s, its pod has not started: %s. Most likely the subnet has no address left for it, or the CNI cannot assign one.",
 		node, cmp.Or(s.event("FailedCreatePodSandBox"), "it has no network")))
+}
+
+// cannotStart tells whether the kubelet has failed to create or run a container, as with CreateContainerConfigError or RunContainerError.
+func cannotStart(container corev1.ContainerStatus) bool {
+	waiting := container.State.Waiting
+	return waiting != nil && (strings.HasSuffix(waiting.Reason, "ContainerError") || strings.HasSuffix(waiting.Reason, "ConfigError"))
 }
 
 // judgeName blames the node only for a try that began while CoreDNS was ready, since CoreDNS may have been waiting for this very node.
@@ -234,4 +192,18 @@ func (s state) judgeName(last *corev1.ContainerStateTerminated) finding {
 		return failed("no name can be resolved, since the pod " + placed[0].Name + " " + cmp.Or(kube.PodTrouble(placed[0]), "is not ready") + ".")
 	}
 	return waiting("CoreDNS is not ready yet")
+}
+
+// finding is what the probe has come to.
+type finding struct {
+	text              string
+	isOpen, isFailure bool
+}
+
+func waiting(why string) finding { return finding{text: why, isOpen: true} }
+
+func failed(why string) finding { return finding{text: why, isFailure: true} }
+
+func notRun(why, remedy string) finding {
+	return finding{text: strings.TrimSpace("The probe was not run, so no node is proven to work: " + strings.TrimSuffix(why, ".") + ". " + remedy)}
 }

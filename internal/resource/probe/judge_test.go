@@ -51,6 +51,7 @@ func TestJudge(t *testing.T) {
 		"no image":                      {state{pod: held("ImagePullBackOff"), waited: time.Minute, onNode: time.Minute}, skipped, "image_mirrors"},
 		"a slow node leaves it time":    {state{pod: held("ContainerCreating"), waited: late}, open, ""},
 		"no address for the pod":        {state{pod: held("ContainerCreating"), waited: tooLate}, failure, "no address"},
+		"a container that is refused":   {state{pod: held("CreateContainerConfigError"), waited: tooLate}, skipped, "CreateContainerConfigError"},
 		"a first failure to connect":    {state{pod: crashed(apiContainer, 1, 1)}, open, ""},
 		"no way to the API server":      {state{pod: crashed(apiContainer, 3, 1)}, failure, "port 443"},
 		"an image without nc":           {state{pod: crashed(apiContainer, 3, 128)}, skipped, "BusyBox"},
@@ -58,16 +59,18 @@ func TestJudge(t *testing.T) {
 		"CoreDNS has only just started": {state{pod: crashed(nameContainer, 3, 1), dns: coreDNS("node-1", time.Second)}, open, ""},
 		"CoreDNS has nowhere to run":    {state{pod: crashed(nameContainer, 3, 1), dns: coreDNS("", 0)}, passed, "resolved no name"},
 	} {
-		c.timeout = 5 * time.Minute
-		found := c.judge()
-		got := found.text
-		if found.isOpen {
-			got = open
-		} else if found.isFailure {
-			got = failure
-		}
-		if !strings.HasPrefix(got, c.want) || !strings.Contains(found.text, c.says) {
-			t.Errorf("%s: got %+v, want %s with %q", name, found, c.want, c.says)
-		}
+		t.Run(name, func(t *testing.T) {
+			c.timeout = 5 * time.Minute
+			found := c.judge()
+			got := found.text
+			if found.isOpen {
+				got = open
+			} else if found.isFailure {
+				got = failure
+			}
+			if !strings.HasPrefix(got, c.want) || !strings.Contains(found.text, c.says) {
+				t.Errorf("got %+v, want %s with %q", found, c.want, c.says)
+			}
+		})
 	}
 }

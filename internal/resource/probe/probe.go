@@ -4,11 +4,9 @@ package probe
 import (
 	"cmp"
 	"context"
-	"strings"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
@@ -158,6 +156,14 @@ func (l *look) next(ctx context.Context) (next action, err error) {
 	return l.orGiveUp(next, err)
 }
 
+func (l *look) watch(ctx context.Context) (action, error) {
+	s, err := l.readState(ctx)
+	if err != nil {
+		return action{}, err
+	}
+	return l.conclude(ctx, s.judge())
+}
+
 // orGiveUp reports the probe as not run where Fitout cannot get at the cluster, which a new node group otherwise does not need.
 func (l *look) orGiveUp(next action, err error) (action, error) {
 	failure, isClusters := kube.Classify(err)
@@ -195,22 +201,4 @@ func (l *look) clean(ctx context.Context) (action, error) {
 	}
 	l.memo.Done = err == nil
 	return action{}, err
-}
-
-func (l *look) readPods(ctx context.Context, labels string) ([]*corev1.Pod, error) {
-	return kube.List[corev1.Pod](ctx, l.Kube, kube.Kind("v1", "Pod"), kube.Query{Namespace: namespace, Labels: labels})
-}
-
-// finding is what the probe has come to.
-type finding struct {
-	text              string
-	isOpen, isFailure bool
-}
-
-func waiting(why string) finding { return finding{text: why, isOpen: true} }
-
-func failed(why string) finding { return finding{text: why, isFailure: true} }
-
-func notRun(why, remedy string) finding {
-	return finding{text: strings.TrimSpace("The probe was not run, so no node is proven to work: " + strings.TrimSuffix(why, ".") + ". " + remedy)}
 }

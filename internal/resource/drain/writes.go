@@ -22,23 +22,20 @@ import (
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
-// op is one change that a look has decided on.
-type op interface {
-	write(on clients) plan.Write
-}
-
+// clients are what a write needs.
 type clients struct {
 	*kubernetes.Clientset
 	aws cloud.Target
 }
 
-// show puts an action into an observation.
+// show adds an action to an observation, with a write for each of its ops.
 func (a action) show(ctx context.Context, cluster *kube.Cluster, seen *plan.Observation) error {
 	client, err := cluster.Clientset(ctx)
 	for _, op := range a.ops {
 		seen.Writes = append(seen.Writes, op.write(clients{client, cluster.Target()}))
 	}
-	if seen.Wait.Reason, seen.Wait.Halt = a.waiting, a.halt; a.stale != nil {
+	seen.Wait.Reason, seen.Wait.Halt = a.waiting, a.halt
+	if a.stale != nil {
 		seen.Findings = append(seen.Findings, *a.stale)
 	}
 	return err
@@ -53,15 +50,6 @@ func unlessGone(err error) error {
 
 // podTarget tells a StatefulSet's pod from the next of its name.
 func podTarget(pod *workload.Pod) string { return fmt.Sprintf("Pod %s on %s", pod, pod.Node) }
-
-// endPod evicts or deletes a pod. A look is a moment old by then, so the write holds only while the reason for it does.
-type endPod struct {
-	// pod is as it was seen.
-	pod     workload.Pod
-	deletes bool
-	// witness, if set, is another pod of the workload that has to be ready still.
-	witness *workload.Pod
-}
 
 func (e endPod) write(on clients) plan.Write {
 	pods, options := on.CoreV1().Pods(e.pod.Namespace), metav1.DeleteOptions{Preconditions: &metav1.Preconditions{UID: &e.pod.UID}}
@@ -94,12 +82,6 @@ func (e endPod) write(on clients) plan.Write {
 	return write
 }
 
-// scale holds only for the Deployment as it was seen.
-type scale struct {
-	w        *workload.Workload
-	replicas int
-}
-
 func (s scale) write(on clients) plan.Write {
 	w := s.w
 	patch := fmt.Appendf(nil, `{"metadata": {"resourceVersion": %q}, "spec": {"replicas": %d}}`, w.ResourceVersion, s.replicas)
@@ -108,9 +90,6 @@ func (s scale) write(on clients) plan.Write {
 		return unlessGone(err)
 	})
 }
-
-// letGo gives up a Deployment's replicas, which would otherwise be a conflict for whoever next applies another number.
-type letGo struct{ w *workload.Workload }
 
 func (l letGo) write(on clients) plan.Write {
 	w, deployments := l.w, on.AppsV1().Deployments(l.w.Namespace)
@@ -128,9 +107,6 @@ func (l letGo) write(on clients) plan.Write {
 		return err
 	})
 }
-
-// markToGo makes a pod the first that its ReplicaSet would remove, of those that are ready.
-type markToGo struct{ pod *workload.Pod }
 
 func (m markToGo) write(on clients) plan.Write {
 	pod := m.pod
@@ -155,24 +131,10 @@ func (e *nodeEdit) write(on clients) plan.Write {
 	})
 }
 
-// resize gives a node group more nodes.
-type resize struct {
-	group string
-	size  int
-}
-
 func (r resize) write(on clients) plan.Write {
-	input := &ekssdk.UpdateNodegroupConfigInput{
-		ClusterName: &on.aws.Cluster, NodegroupName: &r.group, ScalingConfig: &ekstypes.NodegroupScalingConfig{DesiredSize: new(int32(r.size))}, //nolint:gosec // It is at most the group's maximum.
-	}
+	scaling := &ekstypes.NodegroupScalingConfig{DesiredSize: new(int32(r.size))}
+	input := &ekssdk.UpdateNodegroupConfigInput{ClusterName: &on.aws.Cluster, NodegroupName: &r.group, ScalingConfig: scaling}
 	return cloud.Write("eks:UpdateNodegroupConfig", fmt.Sprintf("%s to %d nodes", r.group, r.size), on.aws.EKS.UpdateNodegroupConfig, input)
-}
-
-// putBudget makes a guard's budget, or changes the one that is there.
-type putBudget struct {
-	budget *policyv1.PodDisruptionBudget
-	// over is the generation of that one, or 0.
-	over int64
 }
 
 func (p putBudget) write(on clients) plan.Write {
@@ -187,9 +149,6 @@ func (p putBudget) write(on clients) plan.Write {
 		return err
 	})
 }
-
-// dropBudget deletes a guard's budget.
-type dropBudget struct{ budget *workload.Budget }
 
 func (d dropBudget) write(on clients) plan.Write {
 	budget := d.budget

@@ -1,0 +1,70 @@
+package drain
+
+import (
+	"context"
+	"time"
+
+	"github.com/fitout-eks/fitout/internal/plan"
+	"github.com/fitout-eks/fitout/internal/resource/cloudwatch"
+	"github.com/fitout-eks/fitout/internal/resource/eks"
+)
+
+// Observe implements plan.Resource. Which pods run where is no part of the plan, so planning reads nothing.
+func (m Move) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, error) {
+	seen := plan.Observation{Exists: true, Wait: plan.Wait{Reason: "it has not begun", Timeout: m.timeout()}}
+	seen.Have, seen.Want = m.fields()
+	if !m.Run.InProgress() {
+		return seen, nil
+	}
+	before := m.Run.Progress(m.Key())
+	if waiting := waitUntilNextPoll(before, m.Run.Stopping(), time.Now()); waiting != "" {
+		// Alarms are cheap to read, and one that fires ends the wait at once.
+		if alarm, err := cloudwatch.FirstRinging(ctx, m.Kube.Target(), m.Alarms); err != nil || alarm == "" {
+			seen.Wait.Reason, seen.Progress = waiting, &before
+			return seen, err
+		}
+	}
+	found, err := readFacts(ctx, m.Kube, m.Run, m.Settings)
+	if err != nil {
+		return seen, err
+	}
+	next, progress := nextMove(m.Settings, found, before)
+	seen.Progress = progress
+	if !next.isAny() {
+		seen.Have = seen.Want
+	}
+	err = next.show(ctx, m.Kube, &seen)
+	return seen, err
+}
+
+// Objection says why the emptied groups may not be deleted just now, if there is a reason.
+func (m Move) Objection(ctx context.Context) (string, error) {
+	if !plan.ReadMemo[memo](m.Run, m.Key()).Done {
+		return "its pods have not been moved.", nil
+	}
+	return m.ask(ctx, (*look).whyNotDeletable)
+}
+
+// Occupant names a pod that still runs on the groups in From, in a sentence. It is empty if none does.
+func (m Move) Occupant(ctx context.Context) (string, error) { return m.ask(ctx, (*look).occupant) }
+
+// ask answers a question from fresh facts, and stores nothing.
+func (m Move) ask(ctx context.Context, question func(*look) string) (string, error) {
+	found, err := readFacts(ctx, m.Kube, m.Run, m.Settings)
+	if err != nil {
+		return "", err
+	}
+	return question(newLook(m.Settings, found, m.Run.Progress(m.Key()))), nil
+}
+
+// Observe implements eks.RollGuard.
+func (g Guard) Observe(ctx context.Context, roll eks.RollStage, before plan.Progress) (seen plan.Observation, err error) {
+	found, err := readFacts(ctx, g.Kube, g.Run, g.Settings)
+	if err != nil {
+		return seen, err
+	}
+	next, progress := nextGuard(g.Settings, found, roll, before)
+	seen.Progress, seen.Wait.Timeout = progress, g.timeout()
+	err = next.show(ctx, g.Kube, &seen)
+	return seen, err
+}

@@ -1,0 +1,82 @@
+package drain
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/fitout-eks/fitout/internal/plan"
+)
+
+// memo holds only what the cluster cannot tell. It is stored, so its field names are a format.
+type memo struct {
+	Joined bool `json:"joined,omitempty"`
+	// Batch names the nodes that are being drained, and Batches counts those that are done.
+	Batch   []string `json:"batch,omitempty"`
+	Batches int      `json:"batches,omitempty"`
+	Watched bool     `json:"watched,omitempty"`
+	Done    bool     `json:"done,omitempty"`
+	// Since is when it came to its present stage.
+	Since time.Time `json:"since,omitzero"`
+	// WatchedSince is when the present watch or soak first began, and Setbacks is how often it has had to begin again.
+	WatchedSince time.Time `json:"watched_since,omitzero"`
+	Setbacks     int       `json:"setbacks,omitempty"`
+	// NextPoll is set only by a decision in a watch or soak.
+	NextPoll *nextPoll `json:"rest,omitempty"`
+	// Halting is why it is about to stop, while it puts Deployments back as they were.
+	Halting string `json:"halting,omitempty"`
+
+	Pods    int                `json:"pods,omitempty"`
+	Touched map[string]touched `json:"touched,omitempty"`
+	// Surged has the generation that a Deployment had just before it was given a second replica.
+	Surged map[string]int64 `json:"surged,omitempty"`
+	// Warned has the workloads for which an abort has paused, and Abandoned those that have then stopped it again.
+	Warned    []string `json:"warned,omitempty"`
+	Abandoned []string `json:"abandoned,omitempty"`
+	// Old names the nodes that a guarded group had when its update began.
+	Old []string `json:"old,omitempty"`
+	// Raised is when a guard last gave a Deployment a second replica.
+	Raised time.Time `json:"raised,omitzero"`
+}
+
+// touched is a workload as it was before any of its pods was moved.
+type touched struct {
+	Ready int `json:"ready"`
+	Size  int `json:"size"`
+	// Newest is when its newest pod was made, by the cluster's clock.
+	Newest time.Time `json:"newest"`
+	// Foreign says that Fitout does not know its controller, and so sees it only while it has pods.
+	Foreign bool `json:"foreign,omitempty"`
+}
+
+// memoIn is empty before the first decision.
+func memoIn(progress plan.Progress) memo {
+	stored := memo{Touched: map[string]touched{}, Surged: map[string]int64{}}
+	_ = json.Unmarshal(progress.Memo, &stored) // Only WithMemo writes it.
+	return stored
+}
+
+// stage names what a move or a guard is waiting for. Its timeout starts again with each. It is stored.
+type stage string
+
+const (
+	// stageNone is that of a new run, and of one that has stopped and been resumed.
+	stageNone stage = ""
+
+	stageReady stage = "ready"
+	stageWatch stage = "watch"
+	stageSoak  stage = "soak"
+
+	// A guard goes through these, in order.
+	stageWork  stage = "work"
+	stageGuard stage = "guard"
+	stageRoll  stage = "roll"
+)
+
+// joinStage starts again when the new groups are given more nodes.
+func joinStage(nodes int) stage { return stage(fmt.Sprint("join ", nodes)) }
+
+// batchStage starts again whenever a pod leaves or a node is added.
+func batchStage(batch, pods, nodes int) stage {
+	return stage(fmt.Sprintf("batch %d, %d pods, %d new nodes", batch, pods, nodes))
+}

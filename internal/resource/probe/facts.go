@@ -1,0 +1,60 @@
+package probe
+
+import (
+	"context"
+	"slices"
+
+	"github.com/samber/lo"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/fitout-eks/fitout/internal/kube"
+)
+
+func (l *look) readState(ctx context.Context) (s state, err error) {
+	s.waited, s.timeout = l.waited(), l.Timeout
+	subject := l.job.GetUID()
+	pods, err := l.readPods(ctx, batchv1.ControllerUidLabel+"="+string(subject))
+	if err != nil {
+		return s, err
+	}
+	if len(pods) > 0 {
+		s.pod = slices.MaxFunc(pods, func(a, b *corev1.Pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
+		subject = s.pod.UID
+		if start := s.pod.Status.StartTime; start != nil {
+			s.onNode = l.now.Sub(start.Time)
+		}
+	}
+	if s.pod != nil && s.pod.Status.Phase == corev1.PodSucceeded {
+		return s, nil
+	}
+	s.events, err = kube.List[corev1.Event](ctx, l.Kube, kube.Kind("v1", "Event"), kube.Query{Namespace: namespace, Fields: "type=Warning,involvedObject.uid=" + string(subject)})
+	switch {
+	case err != nil || s.pod == nil:
+	case s.pod.Spec.NodeName != "":
+		s.dns, err = l.readPods(ctx, "k8s-app=kube-dns")
+	case l.NodePool != "":
+		if s.claims, err = l.readNewClaims(ctx); err == nil {
+			s.nodes, err = l.readNodes(ctx)
+		}
+	}
+	return s, err
+}
+
+func (l *look) readNewClaims(ctx context.Context) ([]*nodeClaim, error) {
+	claims, err := kube.List[nodeClaim](ctx, l.Kube, kube.Kind("karpenter.sh/v1", "NodeClaim"), kube.Query{Labels: poolLabel + "=" + l.NodePool})
+	made := l.job.GetCreationTimestamp()
+	// One that an earlier try launched, and that is still on its way, counts too: Karpenter expects the pod to go there.
+	return lo.Filter(claims, func(claim *nodeClaim, _ int) bool {
+		return !claim.CreationTimestamp.Before(&made) || claim.Status.NodeName == ""
+	}), err
+}
+
+func (l *look) readPods(ctx context.Context, labels string) ([]*corev1.Pod, error) {
+	return kube.List[corev1.Pod](ctx, l.Kube, kube.Kind("v1", "Pod"), kube.Query{Namespace: namespace, Labels: labels})
+}
+
+func (p Probe) readNodes(ctx context.Context) ([]*corev1.Node, error) {
+	key, value := p.nodeLabel()
+	return kube.List[corev1.Node](ctx, p.Kube, kube.Kind("v1", "Node"), kube.Query{Labels: key + "=" + value})
+}
