@@ -30,7 +30,7 @@ type Attempt struct {
 // Outcome is how an attempt ended.
 type Outcome string
 
-// An absent resource is an ordinary answer to a look, so it is not among the errors.
+// The outcomes. "Not found" is an ordinary answer to a read, so it does not count as an error.
 const (
 	Answered   Outcome = "ok"
 	Absent     Outcome = "absent"
@@ -42,9 +42,9 @@ const (
 )
 
 // The answers to credentials that have ended early, as when their role was deleted and made again.
-var voidCredentialCodes = []string{"InvalidClientTokenId", "UnrecognizedClientException", "AuthFailure", "ExpiredToken", "ExpiredTokenException"}
+var invalidCredentialCodes = []string{"InvalidClientTokenId", "UnrecognizedClientException", "AuthFailure", "ExpiredToken", "ExpiredTokenException"}
 
-// gate is what every attempt of a session's clients passes through.
+// gate is the middleware that rate-limits and reports every attempt of a session's clients.
 type gate struct {
 	connector  *Connector
 	account    string
@@ -65,7 +65,7 @@ func (g gate) pass(ctx context.Context, in middleware.FinalizeInput, next middle
 	}
 	quota := g.connector.quotaFor(attempt)
 	if isWrite(ctx) {
-		// A write has a deadline that its lease depends on. The look before it has waited its turn.
+		// A write has a deadline that its lease depends on, so it does not wait. The read before it has waited its turn.
 		quota.bucket(g.background).charge()
 	} else if err := quota.bucket(g.background).wait(ctx); err != nil {
 		return middleware.FinalizeOutput{}, middleware.Metadata{}, err
@@ -78,10 +78,10 @@ func (g gate) pass(ctx context.Context, in middleware.FinalizeInput, next middle
 	if attempt.Outcome == Throttled {
 		quota.throttled(g.background)
 	}
-	if g.assumed != nil && slices.Contains(voidCredentialCodes, attempt.ErrorCode) {
+	if g.assumed != nil && slices.Contains(invalidCredentialCodes, attempt.ErrorCode) {
 		g.assumed.Invalidate()
 	}
-	g.connector.watch(ctx, attempt)
+	g.connector.onAttempt(ctx, attempt)
 	return out, metadata, err
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
-// Write describes an SDK call as a write that the engine may make. The target may be empty
+// Write describes an SDK call as a write that the executor may make. The target may be empty
 // where a resource has only one write of the operation.
 func Write[In, Out, Options any](
 	operation, target string, call func(context.Context, *In, ...func(*Options)) (*Out, error), input *In,

@@ -33,17 +33,17 @@ type Failure struct {
 	// Message names the call and gives AWS's answer.
 	Message string
 	Remedy  string
-	// Denied is set where the caller lacks a right.
+	// Denied is set where the caller lacks a permission.
 	Denied bool
 	// Refused is set where AWS answered that it did nothing. Otherwise a write may have happened.
 	Refused bool
 }
 
-// passingRefusal is an answer that AWS gives while an earlier write spreads. An empty field matches anything.
-type passingRefusal struct{ operation, code, fragment string }
+// transientRefusal is an answer that AWS gives while an earlier write spreads. An empty field matches anything.
+type transientRefusal struct{ operation, code, fragment string }
 
-var passingRefusals = []passingRefusal{
-	// A look that lagged behind a write; the next one will tell whose the resource is.
+var transientRefusals = []transientRefusal{
+	// A read lagged behind a write. The next one will show who owns the resource.
 	{code: "EntityAlreadyExists"},
 	{code: "NoSuchEntity"},
 	{code: "ResourceNotFoundException"},
@@ -77,13 +77,13 @@ var passingRefusals = []passingRefusal{
 	{code: "InvalidParameterException", fragment: "Launch template could not be found"},
 	{operation: "CreateAccessEntry", code: "InvalidRequestException", fragment: "authentication mode"},
 	{operation: "DeleteRule", code: "ValidationException", fragment: "has targets"},
-	// Auto Scaling has no code of its own for a group that has gone since the look.
+	// Auto Scaling has no code of its own for a group that has been deleted since it was read.
 	{operation: "CreateOrUpdateTags", code: "ValidationError", fragment: "not found"},
 	{operation: "DeleteTags", code: "ValidationError", fragment: "not found"},
 }
 
-func isPassing(operation string, answer smithy.APIError) bool {
-	return slices.ContainsFunc(passingRefusals, func(r passingRefusal) bool {
+func isTransient(operation string, answer smithy.APIError) bool {
+	return slices.ContainsFunc(transientRefusals, func(r transientRefusal) bool {
 		return r.code == answer.ErrorCode() && (r.operation == "" || r.operation == operation) && strings.Contains(answer.ErrorMessage(), r.fragment)
 	})
 }
@@ -91,10 +91,10 @@ func isPassing(operation string, answer smithy.APIError) bool {
 var (
 	removingOperation = regexp.MustCompile(`^(Delete|Detach|Remove|Untag)`)
 	notFoundCode      = regexp.MustCompile(`NotFound(Exception)?$`)
-	refusedRelease    = regexp.MustCompile(`release version \S+ is (invalid|not valid)`)
+	refusedAMIRelease = regexp.MustCompile(`release version \S+ is (invalid|not valid)`)
 )
 
-// isAlreadyGone tells that a removal came too late. The refusal goes on record, and the next look ends the step.
+// isAlreadyGone tells that a removal came too late. The refusal goes on record, and the next observation ends the step.
 func isAlreadyGone(operation string, answer smithy.APIError) bool {
 	return removingOperation.MatchString(operation) && (IsAbsent(answer) || notFoundCode.MatchString(answer.ErrorCode()))
 }
@@ -107,7 +107,7 @@ var (
 		"InvalidAMIID.NotFound", "InvalidAMIID.Unavailable",
 	}
 	quotaCodes = []string{"LimitExceeded", "LimitExceededException", "ResourceLimitExceededException", "TagLimitExceeded"}
-	// These tell of a service that failed, though they come with a 4xx or, from EventBridge, inside a 200.
+	// These mean that the service failed, though they come with a 4xx or, from EventBridge, inside a 200.
 	outageCodes = []string{"RequestTimeout", "RequestTimeoutException", "OpenIdIdpCommunicationError", "InternalException"}
 )
 
@@ -127,7 +127,7 @@ func Classify(err error) (Failure, bool) {
 	failure := Failure{Message: fmt.Sprintf("%s answered %s: %s", action, code, answer.ErrorMessage()), Refused: true}
 	var response *smithyhttp.ResponseError
 	switch {
-	case isPassing(call.Operation(), answer), isAlreadyGone(call.Operation(), answer):
+	case isTransient(call.Operation(), answer), isAlreadyGone(call.Operation(), answer):
 		failure.Class, failure.Remedy = Wait, "Check what that answer names."
 	case slices.Contains(quotaCodes, code):
 		failure.Remedy = "Free some of that quota in the account, or have AWS raise it."
@@ -138,11 +138,11 @@ func Classify(err error) (Failure, bool) {
 	case slices.Contains(deniedCodes, code):
 		failure.Denied, failure.Remedy = true, remedyForDenial(action, answer.ErrorMessage())
 	case code == "InvalidRequestException" && strings.Contains(answer.ErrorMessage(), "not authorized to launch instances"):
-		// EKS tries a group's launch template with the caller's rights.
+		// EKS tries a group's launch template with the caller's permissions.
 		failure.Denied, failure.Remedy = true, remedyForDenial("ec2:RunInstances and ec2:CreateTags", answer.ErrorMessage())
-	case code == "InvalidParameterException" && refusedRelease.MatchString(answer.ErrorMessage()):
-		failure.Remedy = "EKS may take a release only some time after SSM names it. Retry later, or name another release in the spec."
-	case slices.Contains(voidCredentialCodes, code):
+	case code == "InvalidParameterException" && refusedAMIRelease.MatchString(answer.ErrorMessage()):
+		failure.Remedy = "EKS may accept an AMI release only some time after SSM names it. Retry later, or name another AMI release in the spec."
+	case slices.Contains(invalidCredentialCodes, code):
 		failure.Remedy = "Check that the AWS credentials of the Fitout server are current, and that the cluster's account has the region enabled. " +
 			"Fitout's own account needs it too, unless the server's AWS_REGION is one that it has."
 	case code == "RegionDisabledException":
@@ -221,7 +221,7 @@ func IsAbsent(err error) bool {
 	return errors.As(err, &noQueue) || errors.As(err, &answer) && slices.Contains(absentCodes, answer.ErrorCode())
 }
 
-// IsDenied tells whether a call failed because the caller lacks a right.
+// IsDenied tells whether a call failed because the caller lacks a permission.
 func IsDenied(err error) bool {
 	failure, _ := Classify(err)
 	return failure.Denied

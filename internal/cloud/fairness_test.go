@@ -80,7 +80,7 @@ var (
 	sweep  = cloud.Route{Region: person.Region, RoleARN: person.RoleARN, Background: true}
 )
 
-func look(ctx context.Context, clients cloud.Clients) error {
+func read(ctx context.Context, clients cloud.Clients) error {
 	_, err := clients.IAM.GetRole(ctx, &iam.GetRoleInput{RoleName: new("app")})
 	return err
 }
@@ -119,11 +119,11 @@ func TestCallsAreLimitedByAccountServiceAndRegion(t *testing.T) {
 		here := connector.Connect(person, "one")
 		elsewhere := connector.Connect(cloud.Route{Region: "eu-west-1", RoleARN: person.RoleARN}, "two")
 		otherAccount := connector.Connect(cloud.Route{Region: person.Region, RoleARN: "arn:aws:iam::222222222222:role/fitout"}, "one")
-		equal(t, "a burst", timed(t, 20, look, here), 0)
-		equal(t, "another account", timed(t, 20, look, otherAccount), 0)
+		equal(t, "a burst", timed(t, 20, read, here), 0)
+		equal(t, "another account", timed(t, 20, read, otherAccount), 0)
 		equal(t, "another service", timed(t, 20, identify, here), 0)
 		equal(t, "that service in another region", timed(t, 20, identify, elsewhere), 0)
-		equal(t, "IAM from another region", timed(t, 30, look, elsewhere), 3*time.Second)
+		equal(t, "IAM from another region", timed(t, 30, read, elsewhere), 3*time.Second)
 	})
 }
 
@@ -132,17 +132,17 @@ func TestNeitherAPersonNorAWriteWaitsBehindASweep(t *testing.T) {
 		var crowd sync.WaitGroup
 		began := time.Now()
 		for range 102 {
-			crowd.Go(func() { equal(t, "a sweep's error", look(t.Context(), connector.Connect(sweep, "sweep")), nil) })
+			crowd.Go(func() { equal(t, "a sweep's error", read(t.Context(), connector.Connect(sweep, "sweep")), nil) })
 		}
 		synctest.Wait()
 		equal(t, "a rollout's writes", timed(t, 5, write, connector.Connect(sweep, "rollout")), 0)
-		equal(t, "a person's reads", timed(t, 20, look, connector.Connect(person, "one")), 0)
+		equal(t, "a person's reads", timed(t, 20, read, connector.Connect(person, "one")), 0)
 		equal(t, "a person's writes", timed(t, 9, write, connector.Connect(person, "one")), 0)
-		equal(t, "the read that pays for them", timed(t, 1, look, connector.Connect(person, "one")), time.Second)
+		equal(t, "the read that pays for them", timed(t, 1, read, connector.Connect(person, "one")), time.Second)
 
 		hurried, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
-		failure, _ := cloud.Classify(look(hurried, connector.Connect(sweep, "sweep")))
+		failure, _ := cloud.Classify(read(hurried, connector.Connect(sweep, "sweep")))
 		equal(t, "the class of a wait that outlasts its caller", failure.Class, cloud.Retry)
 		crowd.Wait()
 		equal(t, "the sweep", time.Since(began).Round(time.Millisecond), 20*time.Second)
@@ -156,7 +156,7 @@ func TestThrottlingSlowsCallsUntilItEnds(t *testing.T) {
 		_ = write(t.Context(), people)
 		service.refuseAll("DeleteRole", "Throttling")
 		_ = write(t.Context(), background)
-		equal(t, "a person's burst, after a full quota and a throttled sweep", timed(t, 19, look, people), 0)
+		equal(t, "a person's burst, after a full quota and a throttled sweep", timed(t, 19, read, people), 0)
 
 		// AWS now allows two calls a second.
 		var second int64
@@ -165,14 +165,15 @@ func TestThrottlingSlowsCallsUntilItEnds(t *testing.T) {
 			if now := time.Now().Unix(); now != second {
 				second, used = now, 0
 			}
-			if used++; used > 2 {
+			used++
+			if used > 2 {
 				return "Throttling"
 			}
 			return ""
 		}
 		for began := time.Now(); time.Since(began) < time.Minute; {
 			_ = write(t.Context(), people) // Unlike a read, it is not retried, so only the limiter holds it back.
-			_ = look(t.Context(), people)
+			_ = read(t.Context(), people)
 		}
 		throttled := service.count("GetRole", cloud.Throttled) + service.count("DeleteRole", cloud.Throttled)
 		answered := service.count("GetRole", cloud.Answered) + service.count("DeleteRole", cloud.Answered) - 19
@@ -181,22 +182,22 @@ func TestThrottlingSlowsCallsUntilItEnds(t *testing.T) {
 		}
 
 		service.refuse = func(string) string { return "" }
-		if took := timed(t, 10, look, people); took < 1500*time.Millisecond {
+		if took := timed(t, 10, read, people); took < 1500*time.Millisecond {
 			t.Errorf("just after throttling, 10 calls took only %s", took)
 		}
-		timed(t, 200, look, people)
-		equal(t, "50 calls once it has recovered", timed(t, 50, look, people), 5*time.Second)
+		timed(t, 200, read, people)
+		equal(t, "50 calls once it has recovered", timed(t, 50, read, people), 5*time.Second)
 	})
 }
 
 func TestCredentialsAreReusedWhileTheyHold(t *testing.T) {
 	onFakeClock(t, func(t *testing.T, service *instantAWS, connector *cloud.Connector) {
 		assumedAfter := func(route cloud.Route, session string) int {
-			timed(t, 3, look, connector.Connect(route, session))
+			timed(t, 3, read, connector.Connect(route, session))
 			return service.count("AssumeRole", cloud.Answered)
 		}
 		service.refuseAll("AssumeRole", "AccessDenied")
-		equal(t, "a role that does not trust Fitout is denied", cloud.IsDenied(look(t.Context(), connector.Connect(person, "one"))), true)
+		equal(t, "a role that does not trust Fitout is denied", cloud.IsDenied(read(t.Context(), connector.Connect(person, "one"))), true)
 		service.refuseAll("", "")
 		equal(t, "once it does", assumedAfter(person, "one"), 1)
 		equal(t, "in the next pass", assumedAfter(person, "one"), 1)
@@ -206,7 +207,7 @@ func TestCredentialsAreReusedWhileTheyHold(t *testing.T) {
 		equal(t, "as they are about to expire", assumedAfter(person, "one"), 4)
 
 		service.refuseAll("GetRole", "InvalidClientTokenId")
-		_ = look(t.Context(), connector.Connect(person, "one"))
+		_ = read(t.Context(), connector.Connect(person, "one"))
 		service.refuseAll("", "")
 		equal(t, "after AWS has voided them", assumedAfter(person, "one"), 5)
 

@@ -6,18 +6,18 @@ import (
 	"k8s.io/utils/lru"
 )
 
-// recent keeps the values that were last asked for, up to a number.
-type recent[Key comparable, Value any] struct {
+// lruCache keeps the values that were last asked for, up to a number. It is safe for concurrent use.
+type lruCache[Key comparable, Value any] struct {
 	mutex  sync.Mutex
 	values *lru.Cache
 }
 
-func newRecent[Key comparable, Value any](size int) *recent[Key, Value] {
-	return &recent[Key, Value]{values: lru.New(size)}
+func newLRUCache[Key comparable, Value any](size int) *lruCache[Key, Value] {
+	return &lruCache[Key, Value]{values: lru.New(size)}
 }
 
 // get builds the value if there is none. Callers that come together get the same one.
-func (r *recent[Key, Value]) get(key Key, build func() Value) Value {
+func (r *lruCache[Key, Value]) get(key Key, build func() Value) Value {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if found, ok := r.values.Get(key); ok {

@@ -44,11 +44,11 @@ var unlistedRate = Rate{20, 400}
 func (r Rate) inBackground() Rate { return Rate{PerSecond: r.PerSecond / 2, Burst: max(1, r.Burst/10)} }
 
 const (
-	// Calls that were under way together are throttled together, and that is one piece of news.
-	throttleEcho = time.Second
+	// Calls that are in flight together are throttled together, so throttling within this time slows the rate only once.
+	throttleWindow = time.Second
 	// Without throttling, a rate that was cut doubles in this time.
 	doublingTime = 5 * time.Second
-	slowestRate  = 1.0
+	minRate      = 1.0
 )
 
 // quota paces the calls to one service in one account and region. Background calls have a bucket of their own,
@@ -96,15 +96,15 @@ func (b *bucket) charge() *rate.Reservation {
 
 // wait returns once a call may go.
 func (b *bucket) wait(ctx context.Context) error {
-	turn := b.charge()
-	if turn.Delay() == 0 {
+	reservation := b.charge()
+	if reservation.Delay() == 0 {
 		return nil
 	}
 	select {
-	case <-time.After(turn.Delay()):
+	case <-time.After(reservation.Delay()):
 		return nil
 	case <-ctx.Done():
-		turn.Cancel()
+		reservation.Cancel()
 		return &smithy.CanceledError{Err: ctx.Err()}
 	}
 }
@@ -112,12 +112,12 @@ func (b *bucket) wait(ctx context.Context) error {
 func (b *bucket) slowDown() {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	if time.Since(b.cutAt) < throttleEcho {
+	if time.Since(b.cutAt) < throttleWindow {
 		return
 	}
 	b.speedUp()
-	b.cutAt, b.cutTo = time.Now(), max(float64(b.tokens.Limit())/2, min(slowestRate, b.full.PerSecond))
-	b.pace(b.cutTo)
+	b.cutAt, b.cutTo = time.Now(), max(float64(b.tokens.Limit())/2, min(minRate, b.full.PerSecond))
+	b.setRate(b.cutTo)
 }
 
 func (b *bucket) speedUp() {
@@ -125,7 +125,7 @@ func (b *bucket) speedUp() {
 		return
 	}
 	if grown := b.cutTo * math.Exp2(float64(time.Since(b.cutAt))/float64(doublingTime)); grown < b.full.PerSecond {
-		b.pace(grown)
+		b.setRate(grown)
 		return
 	}
 	b.cutTo = 0
@@ -133,8 +133,8 @@ func (b *bucket) speedUp() {
 	b.tokens.SetBurst(b.full.Burst)
 }
 
-// pace allows no more than a second's calls at once, since AWS's own bucket is empty.
-func (b *bucket) pace(perSecond float64) {
+// setRate allows no more than a second's calls at once, since AWS's own bucket is empty.
+func (b *bucket) setRate(perSecond float64) {
 	b.tokens.SetLimit(rate.Limit(perSecond))
 	b.tokens.SetBurst(min(b.full.Burst, int(math.Ceil(perSecond))))
 }

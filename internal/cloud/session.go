@@ -1,4 +1,4 @@
-// Package cloud is Fitout's line to AWS: clients for a cluster's account, single audited writes,
+// Package cloud is Fitout's access to AWS: clients for a cluster's account, rate limits, the read cache, single audited writes,
 // partitions, and the one place where AWS's errors are classified.
 package cloud
 
@@ -40,17 +40,17 @@ const (
 	readBackoff     = 2 * time.Second
 	idleConnections = 64
 	// There is room for a sweep of 1,000 clusters with a role each. One that is pushed out costs another AssumeRole.
-	keptSessions = 1500
-	keptQuotas   = 10_000
+	maxSessions = 1500
+	maxQuotas   = 10_000
 )
 
 // Connector opens sessions from Fitout's own credentials, keeps them for reuse, and paces their calls.
 type Connector struct {
-	base     aws.Config
-	rates    Rates
-	watch    func(context.Context, Attempt)
-	sessions *recent[sessionKey, Clients]
-	quotas   *recent[quotaKey, quota]
+	base      aws.Config
+	rates     Rates
+	onAttempt func(context.Context, Attempt)
+	sessions  *lruCache[sessionKey, Clients]
+	quotas    *lruCache[quotaKey, quota]
 	// policyDocuments maps a policyVersionKey to a document.
 	policyDocuments *cache.LRUExpireCache
 }
@@ -86,18 +86,18 @@ func LoadConnector(ctx context.Context) (*Connector, error) {
 // NewConnector uses a configuration that is already loaded.
 func NewConnector(base aws.Config) *Connector {
 	return &Connector{
-		base: base, rates: DefaultRates(), watch: func(context.Context, Attempt) {},
-		sessions: newRecent[sessionKey, Clients](keptSessions), quotas: newRecent[quotaKey, quota](keptQuotas),
+		base: base, rates: DefaultRates(), onAttempt: func(context.Context, Attempt) {},
+		sessions: newLRUCache[sessionKey, Clients](maxSessions), quotas: newLRUCache[quotaKey, quota](maxQuotas),
 		policyDocuments: cache.NewLRUExpireCache(maxPolicyVersions),
 	}
 }
 
 // With is a new connector with the same credentials. It has these rates in place of those services' defaults,
 // and tells watch of every attempt as it ends.
-func (c *Connector) With(rates Rates, watch func(context.Context, Attempt)) *Connector {
+func (c *Connector) With(rates Rates, onAttempt func(context.Context, Attempt)) *Connector {
 	changed := NewConnector(c.base)
 	maps.Copy(changed.rates, rates)
-	changed.watch = watch
+	changed.onAttempt = onAttempt
 	return changed
 }
 
@@ -112,13 +112,13 @@ func (c *Connector) quotaFor(attempt Attempt) quota {
 	return c.quotas.get(key, func() quota { return newQuota(cmp.Or(c.rates[key.service], unlistedRate)) })
 }
 
-// Route is the way into a cluster's account.
+// Route says how to reach a cluster's account.
 type Route struct {
 	Region string
 	// RoleARN is empty where Fitout's own credentials will do.
 	RoleARN    string
 	ExternalID string
-	// Background marks calls that give way to those for which a person waits.
+	// Background marks calls that nobody is waiting for. They have a lower rate limit of their own.
 	Background bool
 }
 
@@ -166,9 +166,9 @@ func (c *Connector) settings(route Route, through gate) aws.Config {
 }
 
 func (c *Connector) roleProvider(route Route, sessionName string) *stscreds.AssumeRoleProvider {
-	own := c.settings(route, gate{connector: c, background: route.Background}) // STS counts the call against the caller's account.
-	own.Retryer = func() aws.Retryer { return newReadRetryer() }
-	return stscreds.NewAssumeRoleProvider(sts.NewFromConfig(own), route.RoleARN, func(options *stscreds.AssumeRoleOptions) {
+	ownConfig := c.settings(route, gate{connector: c, background: route.Background}) // STS counts the call against the caller's account.
+	ownConfig.Retryer = func() aws.Retryer { return newReadRetryer() }
+	return stscreds.NewAssumeRoleProvider(sts.NewFromConfig(ownConfig), route.RoleARN, func(options *stscreds.AssumeRoleOptions) {
 		options.RoleSessionName = sessionName
 		options.ExternalID = lo.EmptyableToPtr(route.ExternalID)
 	})
@@ -224,13 +224,13 @@ func newReadRetryer() *retry.Standard {
 	return retry.NewStandard(func(options *retry.StandardOptions) {
 		options.MaxAttempts = readAttempts
 		options.MaxBackoff = readBackoff
-		options.RateLimiter = ratelimit.None // The engine has its own deadline.
+		options.RateLimiter = ratelimit.None // The executor has its own deadline.
 	})
 }
 
 var errWriteNotRetried = errors.New("a write is not sent twice")
 
-// writeOnceRetryer leaves a failed write to the engine, which looks at the resource before it tries again,
+// writeOnceRetryer leaves a failed write to the executor, which observes the resource before it tries again,
 // and audits every attempt.
 type writeOnceRetryer struct{ *retry.Standard }
 

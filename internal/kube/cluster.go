@@ -1,4 +1,4 @@
-// Package kube is Fitout's line to a cluster's Kubernetes API: a handle that dials on first use, reads,
+// Package kube is Fitout's access to a cluster's Kubernetes API: a client that dials on first use, reads,
 // single audited writes, and the one place where the API's errors are classified.
 package kube
 
@@ -22,10 +22,10 @@ import (
 // FieldManager is the name under which the API server records the fields that Fitout sets.
 const FieldManager = "fitout"
 
-// Cluster is the way to one cluster's API. It is safe for concurrent use, and needs no closing.
-// It remembers which kinds it has found served, so it should not outlive a pass of the engine.
+// Cluster is a client for one cluster's API. It is safe for concurrent use, and needs no closing.
+// It remembers which kinds it has found served, so it should not outlive a pass over a request.
 type Cluster struct {
-	on       cloud.Target
+	target   cloud.Target
 	proxyURL string
 
 	mutex   sync.Mutex
@@ -41,28 +41,28 @@ type clients struct {
 
 // Connect makes no call. Without a proxy URL, the environment's proxy settings apply.
 func Connect(target cloud.Target, proxyURL string) *Cluster {
-	return &Cluster{on: target, proxyURL: proxyURL}
+	return &Cluster{target: target, proxyURL: proxyURL}
 }
 
 // Target is the cluster as AWS knows it.
-func (c *Cluster) Target() cloud.Target { return c.on }
+func (c *Cluster) Target() cloud.Target { return c.target }
 
 // Clientset is for calls that the handle has no method for. It cannot watch, and its writes belong inside Write.
 func (c *Cluster) Clientset(ctx context.Context) (*kubernetes.Clientset, error) {
-	open, err := c.open(ctx)
+	open, err := c.connect(ctx)
 	if err != nil {
 		return nil, err
 	}
 	return open.typed, nil
 }
 
-func (c *Cluster) open(ctx context.Context) (*clients, error) {
+func (c *Cluster) connect(ctx context.Context) (*clients, error) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if c.clients != nil {
 		return c.clients, nil
 	}
-	answer, err := c.on.EKS.DescribeCluster(ctx, &eks.DescribeClusterInput{Name: &c.on.Cluster})
+	answer, err := c.target.EKS.DescribeCluster(ctx, &eks.DescribeClusterInput{Name: &c.target.Cluster})
 	if err != nil {
 		return nil, fmt.Errorf("finding the cluster's endpoint: %w", err)
 	}
@@ -80,15 +80,15 @@ func (c *Cluster) newClients(live *ekstypes.Cluster) (*clients, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the cluster's certificate authority: %w", err)
 	}
-	way := route{authority: string(authority), proxyURL: c.proxyURL}
-	if _, err := poolFor(way); err != nil {
+	via := route{authority: string(authority), proxyURL: c.proxyURL}
+	if _, err := poolFor(via); err != nil {
 		return nil, err
 	}
 	client := &http.Client{Transport: &transport{
-		way: way, on: c.on,
+		via: via, target: c.target,
 		awsAuthOnly: live.AccessConfig == nil || live.AccessConfig.AuthenticationMode == ekstypes.AuthenticationModeConfigMap,
 	}}
-	// The engine bounds how many calls are made at once, so the client's own rate limit is off.
+	// The executor bounds how many calls are made at once, so the client's own rate limit is off.
 	config := &rest.Config{Host: *live.Endpoint, QPS: -1, WarningHandlerWithContext: rest.NoWarnings{}}
 	var made clients
 	if made.typed, err = kubernetes.NewForConfigAndClient(config, client); err != nil {

@@ -15,12 +15,12 @@ import (
 	"github.com/fitout-eks/fitout/internal/english"
 )
 
-// daemonGaps has, by name, the nodes that cannot run a DaemonSet's pod, each with why: it is not ready, or has no room.
+// unavailableNodes has, by name, the nodes that cannot run a DaemonSet's pod, each with why: it is not ready, or has no room.
 // Most large clusters have such a node at any time, and it says nothing about the DaemonSet.
-type daemonGaps map[string]string
+type unavailableNodes map[string]string
 
 // String is for messages.
-func (g daemonGaps) String() string {
+func (g unavailableNodes) String() string {
 	var nodes []string
 	for _, name := range slices.Sorted(maps.Keys(g)) {
 		nodes = append(nodes, fmt.Sprintf("%s (%s)", name, g[name]))
@@ -28,41 +28,41 @@ func (g daemonGaps) String() string {
 	return english.Some(nodes)
 }
 
-func (c *Cluster) gapsOf(ctx context.Context, set *appsv1.DaemonSet, pods []*corev1.Pod) (daemonGaps, error) {
+func (c *Cluster) unavailableNodesOf(ctx context.Context, set *appsv1.DaemonSet, pods []*corev1.Pod) (unavailableNodes, error) {
 	nodes, err := List[corev1.Node](ctx, c, Kind("v1", "Node"), Query{})
-	if err != nil && !apierrors.IsForbidden(err) { // With rights in one namespace alone, every node is taken to be ready.
+	if err != nil && !apierrors.IsForbidden(err) { // With permissions in one namespace alone, every node is taken to be ready.
 		return nil, err
 	}
-	return findGaps(set, pods, nodes), nil
+	return findUnavailableNodes(set, pods, nodes), nil
 }
 
-func findGaps(set *appsv1.DaemonSet, pods []*corev1.Pod, nodes []*corev1.Node) daemonGaps {
+func findUnavailableNodes(set *appsv1.DaemonSet, pods []*corev1.Pod, nodes []*corev1.Node) unavailableNodes {
 	notReady := map[string]bool{}
 	for _, node := range nodes {
 		notReady[node.Name] = !IsNodeReady(node)
 	}
-	gaps := daemonGaps{}
+	unavailable := unavailableNodes{}
 	for _, pod := range pods {
 		scheduled, node := podCondition(pod, corev1.PodScheduled), daemonNode(pod)
 		switch {
 		case !metav1.IsControlledBy(pod, set):
 		case notReady[node]:
-			gaps[node] = "not ready"
+			unavailable[node] = "not ready"
 		case scheduled.Reason == corev1.PodReasonUnschedulable && pod.Status.NominatedNodeName == "": // A nominated node is making room.
 			reason, _, _ := strings.Cut(scheduled.Message, " preemption:")
-			gaps[node] = strings.TrimSuffix(reason, ".")
+			unavailable[node] = strings.TrimSuffix(reason, ".")
 		}
 	}
-	return gaps
+	return unavailable
 }
 
-// runsWhereItCan tells whether a DaemonSet has an up-to-date, ready pod on every node but the gaps.
-// Gaps on most of its nodes are more likely its own fault, such as a request that is too large.
-func runsWhereItCan(set *appsv1.DaemonSet, pods []*corev1.Pod, gaps daemonGaps) bool {
+// runsWhereItCan tells whether a DaemonSet has an up-to-date, ready pod on every node but the unavailable ones.
+// If most of its nodes are unavailable, the cause is more likely its own, such as a request that is too large.
+func runsWhereItCan(set *appsv1.DaemonSet, pods []*corev1.Pod, unavailable unavailableNodes) bool {
 	status, isCurrent := set.Status, currentPods(set, pods)
 	var running int32
 	for _, pod := range pods {
-		if !metav1.IsControlledBy(pod, set) || gaps[daemonNode(pod)] != "" {
+		if !metav1.IsControlledBy(pod, set) || unavailable[daemonNode(pod)] != "" {
 			continue
 		}
 		if pod.DeletionTimestamp != nil || !isCurrent(pod) || podCondition(pod, corev1.PodReady).Status != corev1.ConditionTrue {
@@ -70,11 +70,11 @@ func runsWhereItCan(set *appsv1.DaemonSet, pods []*corev1.Pod, gaps daemonGaps) 
 		}
 		running++
 	}
-	everyNodeHasPod := min(status.CurrentNumberScheduled, running+int32(len(gaps))) >= status.DesiredNumberScheduled
-	return everyNodeHasPod && status.NumberAvailable >= running && int(running) >= max(len(gaps), 1)
+	everyNodeHasPod := min(status.CurrentNumberScheduled, running+int32(len(unavailable))) >= status.DesiredNumberScheduled
+	return everyNodeHasPod && status.NumberAvailable >= running && int(running) >= max(len(unavailable), 1)
 }
 
-// currentPods tells which pods are of a DaemonSet's present template, without a right to read its ControllerRevisions.
+// currentPods tells which pods are of a DaemonSet's present template, without the permission to read its ControllerRevisions.
 func currentPods(set *appsv1.DaemonSet, pods []*corev1.Pod) func(*corev1.Pod) bool {
 	if set.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType || set.Status.UpdatedNumberScheduled >= set.Status.CurrentNumberScheduled {
 		return func(*corev1.Pod) bool { return true }

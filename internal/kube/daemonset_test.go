@@ -31,7 +31,8 @@ func daemonScene(states ...string) (set *appsv1.DaemonSet, pods []*corev1.Pod, n
 			pod.Labels = map[string]string{"pod-template-generation": "2", appsv1.DefaultDaemonSetUniqueLabelKey: "new"}
 			set.Status.UpdatedNumberScheduled++
 		}
-		if pod.Spec.NodeName = node.Name; is("full") {
+		pod.Spec.NodeName = node.Name
+		if is("full") {
 			pod.Spec.NodeName, pod.Spec.Affinity = "", &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{
 				RequiredDuringSchedulingIgnoredDuringExecution: &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{
 					{MatchFields: []corev1.NodeSelectorRequirement{{Key: "metadata.name", Values: []string{node.Name}}}},
@@ -53,9 +54,9 @@ func daemonScene(states ...string) (set *appsv1.DaemonSet, pods []*corev1.Pod, n
 
 func TestRunsWhereItCan(t *testing.T) {
 	for _, c := range []struct {
-		states []string
-		done   bool
-		gaps   string
+		states      []string
+		done        bool
+		unavailable string
 	}{
 		{[]string{"ready", "full"}, true, "n1 (1 Too many pods)"},
 		{[]string{"ready", "down"}, true, "n1 (not ready)"},
@@ -70,9 +71,9 @@ func TestRunsWhereItCan(t *testing.T) {
 		{[]string{"down"}, false, "n0 (not ready)"},
 	} {
 		set, pods, nodes := daemonScene(c.states...)
-		gaps := findGaps(set, pods, nodes)
-		if done := runsWhereItCan(set, pods, gaps); done != c.done || gaps.String() != c.gaps {
-			t.Errorf("%q: done is %t with the gaps %q, want %t and %q", c.states, done, gaps, c.done, c.gaps)
+		unavailable := findUnavailableNodes(set, pods, nodes)
+		if done := runsWhereItCan(set, pods, unavailable); done != c.done || unavailable.String() != c.unavailable {
+			t.Errorf("%q: done is %t with the gaps %q, want %t and %q", c.states, done, unavailable, c.done, c.unavailable)
 		}
 	}
 }

@@ -19,11 +19,11 @@ import (
 
 // Classify explains an error. It returns false for one that did not come from a call to a Kubernetes API.
 func Classify(err error) (cloud.Failure, bool) {
-	if silence, ok := errors.AsType[*unansweredError](err); ok {
-		return silence.failure(), true
+	if unanswered, ok := errors.AsType[*unansweredError](err); ok {
+		return unanswered.failure(), true
 	}
-	if stranger, ok := errors.AsType[*unknownCallerError](err); ok {
-		return stranger.failure(), true
+	if unknown, ok := errors.AsType[*unknownCallerError](err); ok {
+		return unknown.failure(), true
 	}
 	if unserved, ok := errors.AsType[*meta.NoKindMatchError](err); ok {
 		return cloud.Failure{
@@ -43,12 +43,12 @@ func Classify(err error) (cloud.Failure, bool) {
 	return cloud.Failure{}, false
 }
 
-var missingRight = regexp.MustCompile(`cannot (\S+) resource "([^"]+)" in API group "([^"]*)"(?: in the namespace "([^"]+)")?`)
+var missingPermission = regexp.MustCompile(`cannot (\S+) resource "([^"]+)" in API group "([^"]*)"(?: in the namespace "([^"]+)")?`)
 
 func classifyAnswer(answer *apierrors.StatusError) cloud.Failure {
 	status := answer.Status()
 	failure := cloud.Failure{Message: "Kubernetes answered: " + status.Message, Refused: true}
-	switch right := missingRight.FindStringSubmatch(status.Message); {
+	switch permission := missingPermission.FindStringSubmatch(status.Message); {
 	case status.Code == http.StatusTooManyRequests: // It is also how a budget or an admission webhook says "not now".
 		failure.Class, failure.Remedy = cloud.Retry, "Try again later."
 	case apierrors.IsResourceExpired(answer): // A list took too long over its pages, and has to start again.
@@ -57,13 +57,13 @@ func classifyAnswer(answer *apierrors.StatusError) cloud.Failure {
 		failure.Class, failure.Remedy = cloud.Wait, "Check that what that answer names exists, and that its pods run."
 	case IsInvalid(answer):
 		failure.Remedy = "Fix what that answer names, in the spec or in the cluster."
-	case right != nil:
-		failure.Denied, failure.Remedy = true, remedyForDenial(right[1], right[2], right[3], right[4])
+	case permission != nil:
+		failure.Denied, failure.Remedy = true, remedyForDenial(permission[1], permission[2], permission[3], permission[4])
 	case status.Code == http.StatusForbidden:
 		failure.Denied = true
-		failure.Remedy = "Grant the rights that the answer names to the role that Fitout uses, or associate AmazonEKSClusterAdminPolicy with its access entry."
+		failure.Remedy = "Grant the permissions that the answer names to the role that Fitout uses, or associate AmazonEKSClusterAdminPolicy with its access entry."
 	case status.Code == http.StatusConflict:
-		// The next look shows what the other writer did, and whether that is a blocker.
+		// The next observation shows what the other writer did, and whether that is a blocker.
 		failure.Class, failure.Remedy = cloud.Wait, "Check what else keeps changing the object."
 	case status.Code >= http.StatusInternalServerError:
 		failure.Class, failure.Refused, failure.Remedy = cloud.Retry, false, "Try again when the cluster has recovered."
@@ -96,14 +96,14 @@ func IsPremature(err error) bool {
 // IsInvalid tells whether the cluster refuses an object for what it holds, whoever sends it.
 func IsInvalid(err error) bool {
 	forbiddenByAdmission := apierrors.IsForbidden(err) && !IsPremature(err) &&
-		!missingRight.MatchString(err.Error()) && !answerHas(err, "attempting to grant RBAC permissions")
+		!missingPermission.MatchString(err.Error()) && !answerHas(err, "attempting to grant RBAC permissions")
 	return apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || apierrors.IsRequestEntityTooLargeError(err) || forbiddenByAdmission ||
 		answerHas(err, "denied the request") && !apierrors.IsTooManyRequests(err) ||
 		// An unknown field, a wrong type, or a value that does not parse comes as a 500.
 		answerHas(err, "failed to create typed patch object") || answerHas(err, "unable to convert unstructured object")
 }
 
-// RefusedFields lists the paths that an answer finds fault with. Its words may quote their values.
+// RefusedFields lists the paths that the API server has refused. The error's own message may quote their values.
 func RefusedFields(err error) (paths []string) {
 	if answer, ok := errors.AsType[*apierrors.StatusError](err); ok && answer.Status().Details != nil {
 		for _, cause := range answer.Status().Details.Causes {

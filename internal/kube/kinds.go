@@ -34,7 +34,7 @@ func (c *Cluster) Serves(ctx context.Context, kind schema.GroupVersionKind) (boo
 
 // collection ignores the namespace for a kind that has none.
 func (c *Cluster) collection(ctx context.Context, kind schema.GroupVersionKind, namespace string) (dynamic.ResourceInterface, error) {
-	open, err := c.open(ctx)
+	open, err := c.connect(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +97,7 @@ func (c *Cluster) versionsToTry(ctx context.Context, kind schema.GroupVersionKin
 
 // discover leaves the document empty where the path is not served.
 func (c *Cluster) discover(ctx context.Context, at string, into runtime.Object) error {
-	open, err := c.open(ctx)
+	open, err := c.connect(ctx)
 	if err != nil {
 		return err
 	}
@@ -109,7 +109,7 @@ func (c *Cluster) discover(ctx context.Context, at string, into runtime.Object) 
 
 // Version is the API server's, such as "v1.33.4-eks-b707fbb".
 func (c *Cluster) Version(ctx context.Context) (string, error) {
-	open, err := c.open(ctx)
+	open, err := c.connect(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -122,7 +122,7 @@ func (c *Cluster) Version(ctx context.Context) (string, error) {
 
 // BuiltInAPIs lists what the cluster serves without any extension, both as "apps/v1" and as "apps/v1/Deployment".
 func (c *Cluster) BuiltInAPIs(ctx context.Context) ([]string, error) {
-	open, err := c.open(ctx)
+	open, err := c.connect(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -148,7 +148,7 @@ func (c *Cluster) BuiltInAPIs(ctx context.Context) ([]string, error) {
 // NamespacedKinds lists the kinds whose objects go when their namespace does.
 // Its error satisfies discovery.IsGroupDiscoveryFailedError where an extension does not answer.
 func (c *Cluster) NamespacedKinds(ctx context.Context) ([]schema.GroupVersionKind, error) {
-	open, err := c.open(ctx)
+	open, err := c.connect(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -14,7 +14,7 @@ import (
 func MayRunOn(pod corev1.PodSpec, node *corev1.Node) bool {
 	selected, _ := nodeaffinity.NewRequiredNodeAffinity(pod.NodeSelector, pod.Affinity).Match(node)
 	return selected && !slices.ContainsFunc(node.Spec.Taints, func(taint corev1.Taint) bool {
-		// Kubernetes' own taints tell of a state that passes, such as a node that is starting.
+		// Kubernetes' own taints are for transient states, such as a node that is starting.
 		lasting := taint.Effect != corev1.TaintEffectPreferNoSchedule && !strings.HasPrefix(taint.Key, "node.kubernetes.io/")
 		return lasting && !slices.ContainsFunc(pod.Tolerations, func(t corev1.Toleration) bool { return t.ToleratesTaint(logr.Discard(), &taint, false) })
 	})

@@ -23,18 +23,18 @@ const (
 // route is all that a connection depends on. Credentials travel with each request.
 type route struct{ authority, proxyURL string }
 
-// pools maps a route to its *http.Transport. Handles come and go with each pass of the engine,
+// pools maps a route to its *http.Transport. Handles come and go with each pass over a request,
 // and share these connections, which close once they are idle.
 var pools sync.Map
 
 var errBadProxy = errors.New("the cluster's proxy_url is not an http, https or socks5 URL")
 
-func poolFor(way route) (*http.Transport, error) {
-	if pool, found := pools.Load(way); found {
+func poolFor(via route) (*http.Transport, error) {
+	if pool, found := pools.Load(via); found {
 		return pool.(*http.Transport), nil
 	}
 	roots := x509.NewCertPool()
-	if !roots.AppendCertsFromPEM([]byte(way.authority)) {
+	if !roots.AppendCertsFromPEM([]byte(via.authority)) {
 		return nil, errors.New("the cluster's certificate authority holds no certificate")
 	}
 	pool := &http.Transport{
@@ -43,20 +43,20 @@ func poolFor(way route) (*http.Transport, error) {
 		IdleConnTimeout:     idleTimeout,
 		MaxIdleConnsPerHost: idleConnections,
 	}
-	if way.proxyURL != "" {
-		proxy, err := ParseProxyURL(way.proxyURL)
+	if via.proxyURL != "" {
+		proxy, err := ParseProxyURL(via.proxyURL)
 		if err != nil {
 			return nil, err
 		}
 		pool.Proxy = http.ProxyURL(proxy)
 	}
-	shared, _ := pools.LoadOrStore(way, utilnet.SetTransportDefaults(pool))
+	shared, _ := pools.LoadOrStore(via, utilnet.SetTransportDefaults(pool))
 	return shared.(*http.Transport), nil
 }
 
-// retire has later requests on a route make new connections. Those that are in use close once they have been idle.
-func retire(way route, pool *http.Transport) {
-	pools.CompareAndDelete(way, pool)
+// discardPool has later requests on a route make new connections. Those that are in use close once they have been idle.
+func discardPool(via route, pool *http.Transport) {
+	pools.CompareAndDelete(via, pool)
 	pool.CloseIdleConnections()
 }
 

@@ -15,7 +15,7 @@ import (
 
 // WhyNotReady says what a Deployment, DaemonSet, StatefulSet or CustomResourceDefinition waits for, with a pod's
 // own reason where there is one. It is empty for one that is ready, and for any other kind.
-// A DaemonSet does not wait for nodes that cannot run its pod: see daemonGaps.
+// A DaemonSet does not wait for nodes that cannot run its pod: see unavailableNodes.
 func (c *Cluster) WhyNotReady(ctx context.Context, live *unstructured.Unstructured) (string, error) {
 	var read func(*unstructured.Unstructured) (rollout, error)
 	switch live.GroupVersionKind().GroupKind().String() {
@@ -38,9 +38,9 @@ func (c *Cluster) WhyNotReady(ctx context.Context, live *unstructured.Unstructur
 	if err != nil {
 		return "", err
 	}
-	var gaps daemonGaps
+	var unavailable unavailableNodes
 	if state.daemonSet != nil && state.observedGeneration >= live.GetGeneration() {
-		if gaps, err = c.gapsOf(ctx, state.daemonSet, pods); err != nil || runsWhereItCan(state.daemonSet, pods, gaps) {
+		if unavailable, err = c.unavailableNodesOf(ctx, state.daemonSet, pods); err != nil || runsWhereItCan(state.daemonSet, pods, unavailable) {
 			return "", err
 		}
 	}
@@ -50,7 +50,7 @@ func (c *Cluster) WhyNotReady(ctx context.Context, live *unstructured.Unstructur
 	} else if min(state.updated, state.available) >= state.wanted {
 		waiting = fmt.Sprintf("%s has yet to start on its latest change", RefOf(live))
 	}
-	cause, err := c.causeOfDelay(ctx, live, state, pods, gaps)
+	cause, err := c.whyDelayed(ctx, live, state, pods, unavailable)
 	if cause != "" {
 		waiting += ": " + cause
 	}
@@ -152,17 +152,17 @@ func (c *Cluster) podsOf(ctx context.Context, namespace string, selector *metav1
 	return pods, err
 }
 
-func (c *Cluster) causeOfDelay(ctx context.Context, live *unstructured.Unstructured, state rollout, pods []*corev1.Pod, gaps daemonGaps) (string, error) {
+func (c *Cluster) whyDelayed(ctx context.Context, live *unstructured.Unstructured, state rollout, pods []*corev1.Pod, unavailable unavailableNodes) (string, error) {
 	if state.failure != "" {
 		return state.failure, nil
 	}
 	for _, pod := range pods {
-		if trouble := PodTrouble(pod); trouble != "" && pod.DeletionTimestamp == nil && gaps[daemonNode(pod)] == "" {
-			return fmt.Sprintf("the pod %s %s", pod.Name, trouble), nil
+		if problem := PodTrouble(pod); problem != "" && pod.DeletionTimestamp == nil && unavailable[daemonNode(pod)] == "" {
+			return fmt.Sprintf("the pod %s %s", pod.Name, problem), nil
 		}
 	}
-	if len(gaps) > 0 {
-		return "it cannot run on " + gaps.String() + ", and each such node counts against its maxUnavailable", nil
+	if len(unavailable) > 0 {
+		return "it cannot run on " + unavailable.String() + ", and each such node counts against its maxUnavailable", nil
 	}
 	// A DaemonSet or StatefulSet reports pods that it could not make only in events.
 	selector := fields.Set{"involvedObject.uid": string(live.GetUID()), "reason": "FailedCreate"}
@@ -183,14 +183,14 @@ func PodTrouble(pod *corev1.Pod) string {
 	}
 	for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
 		if waiting := container.State.Waiting; waiting != nil && waiting.Reason != "PodInitializing" {
-			trouble := fmt.Sprintf("has its container %s in %s", container.Name, waiting.Reason)
+			problem := fmt.Sprintf("has its container %s in %s", container.Name, waiting.Reason)
 			if last := container.LastTerminationState.Terminated; last != nil {
-				trouble += fmt.Sprintf(" after exit code %d (%s)", last.ExitCode, last.Reason)
+				problem += fmt.Sprintf(" after exit code %d (%s)", last.ExitCode, last.Reason)
 			}
 			if waiting.Message != "" {
-				trouble += ": " + waiting.Message
+				problem += ": " + waiting.Message
 			}
-			return trouble
+			return problem
 		}
 	}
 	for _, condition := range pod.Status.Conditions {

@@ -19,8 +19,8 @@ const callTimeout = 20 * time.Second
 
 // transport signs each request, bounds it, and gives its failures the types that Classify knows.
 type transport struct {
-	way         route
-	on          cloud.Target
+	via         route
+	target      cloud.Target
 	awsAuthOnly bool
 
 	mutex   sync.Mutex
@@ -49,7 +49,7 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	if request.Method != http.MethodGet && !request.URL.Query().Has("dryRun") {
-		// client-go would send the write again. The engine looks at the resource first, and audits every attempt.
+		// client-go would send the write again. The executor observes the resource first, and audits every attempt.
 		response.Header.Del("Retry-After")
 		if answer, isWrite := ctx.Value(receiptKey{}).(*receipt); isWrite {
 			answer.auditID = response.Header.Get("Audit-Id")
@@ -62,7 +62,7 @@ var errUnauthorized = errors.New("the API server answered 401")
 
 // attempt signs and sends a request that it may change. After a 401, the next one has a new token and a new connection.
 func (t *transport) attempt(request *http.Request) (*http.Response, error) {
-	pool, err := poolFor(t.way)
+	pool, err := poolFor(t.via)
 	if err != nil {
 		return nil, err
 	}
@@ -77,11 +77,11 @@ func (t *transport) attempt(request *http.Request) (*http.Response, error) {
 
 	response, err := send(pool, request.WithContext(traced))
 	if err != nil {
-		return nil, &unansweredError{endpoint: request.URL.Host, connected: connected.Load(), proxied: t.way.proxyURL != "", cause: err}
+		return nil, &unansweredError{endpoint: request.URL.Host, connected: connected.Load(), proxied: t.via.proxyURL != "", cause: err}
 	}
 	if response.StatusCode == http.StatusUnauthorized {
 		t.forgetToken()
-		retire(t.way, pool)
+		discardPool(t.via, pool)
 		return nil, errUnauthorized
 	}
 	return response, nil
@@ -106,7 +106,7 @@ func (t *transport) currentToken(ctx context.Context) (string, error) {
 	if time.Now().Before(t.renewAt) {
 		return t.token, nil
 	}
-	token, life, err := t.on.KubernetesToken(ctx)
+	token, life, err := t.target.KubernetesToken(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -122,9 +122,9 @@ func (t *transport) forgetToken() {
 
 // rejected finds out whom the cluster does not know.
 func (t *transport) rejected(ctx context.Context) error {
-	principal, err := t.on.Principal(ctx)
+	principal, err := t.target.Principal(ctx)
 	if err != nil {
 		return err
 	}
-	return &unknownCallerError{principal: principal, cluster: t.on.Cluster, region: t.on.Region, awsAuthOnly: t.awsAuthOnly}
+	return &unknownCallerError{principal: principal, cluster: t.target.Cluster, region: t.target.Region, awsAuthOnly: t.awsAuthOnly}
 }

@@ -22,7 +22,7 @@ type (
 	receiptKey struct{}
 )
 
-// Write describes a call as a write that the engine may make. The call must pass its context on.
+// Write describes a call as a write that the executor may make. The call must pass its context on.
 func Write(operation, target string, call func(context.Context) error) plan.Write {
 	return plan.Write{Operation: operation, Target: target, IDName: "kubernetes_audit_id", Do: func(ctx context.Context) (string, error) {
 		var answer receipt

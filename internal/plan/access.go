@@ -19,19 +19,19 @@ type RoleAccess struct {
 	BoundaryAfter  string `json:"boundary_after,omitempty"`
 	// PassedOrAdopted says that the plan hands the role to something that runs as it, or takes the role over.
 	PassedOrAdopted bool `json:"passed_or_adopted,omitempty"`
-	// Held is what the role has and keeps. It is given where that comes within new reach.
+	// Held is what the role has and keeps. It is given where someone new can use that.
 	Held []policydoc.Grant `json:"held,omitempty"`
-	// Kept is the same for a role that only gains rights. It is for the guardrail, since rights combine, and would
+	// Kept is the same for a role that only gains permissions. It is for the guardrail, since permissions combine, and would
 	// bury the change if people were shown it.
 	Kept []policydoc.Grant `json:"kept,omitempty"`
 }
 
-// ChangesNothing looks past what the role holds and keeps.
+// ChangesNothing ignores Held and Kept.
 func (a RoleAccess) ChangesNothing() bool {
 	return len(a.TrustGained)+len(a.TrustLost)+len(a.Gained)+len(a.Lost) == 0 && a.BoundaryBefore == a.BoundaryAfter && !a.PassedOrAdopted
 }
 
-// Exposes tells whether what the role already has comes within new reach.
+// Exposes tells whether someone new can use what the role already has, or a limit on it is lifted.
 func (a RoleAccess) Exposes() bool {
 	losesDeny := slices.ContainsFunc(a.Lost, func(grant policydoc.Grant) bool { return grant.Effect == policydoc.Deny })
 	return a.PassedOrAdopted || len(a.TrustGained) > 0 || a.BoundaryBefore != "" || losesDeny
@@ -56,8 +56,8 @@ func (a RoleAccess) OnlyNarrows() bool {
 // After is all that the role's policies say after the plan. It is whole only where the role gains or is exposed.
 func (a RoleAccess) After() policydoc.Document { return policydoc.DocumentOf(a.Gained, a.Held, a.Kept) }
 
-// settleHeld makes one list of what several resources have seen of the role, some of them before its own change.
-func (a *RoleAccess) settleHeld() {
+// mergeHeld makes one list of what several resources have seen of the role, some of them before its own change.
+func (a *RoleAccess) mergeHeld() {
 	held := policydoc.GrantsOnlyIn([]policydoc.Document{policydoc.DocumentOf(a.Held)}, []policydoc.Document{policydoc.DocumentOf(a.Lost)})
 	a.Held = nil
 	if a.Exposes() {
@@ -88,7 +88,7 @@ func mergeAccess(parts []RoleAccess) []RoleAccess {
 		role.BoundaryBefore, role.BoundaryAfter = cmp.Or(role.BoundaryBefore, part.BoundaryBefore), cmp.Or(role.BoundaryAfter, part.BoundaryAfter)
 	}
 	for i := range merged {
-		merged[i].settleHeld()
+		merged[i].mergeHeld()
 	}
 	return merged
 }
@@ -96,8 +96,8 @@ func mergeAccess(parts []RoleAccess) []RoleAccess {
 // maxAccessEntries is many times what AWS's largest managed policies come to.
 const maxAccessEntries = 100_000
 
-// checkSize refuses access that nobody could read. Where every action has other resources, its size is their product.
-func checkSize(access []RoleAccess) (blocker Finding, tooLarge bool) {
+// accessSizeBlocker refuses access that nobody could read. Where every action has other resources, its size is their product.
+func accessSizeBlocker(access []RoleAccess) (blocker Finding, tooLarge bool) {
 	var entries int
 	for _, role := range access {
 		for _, grant := range slices.Concat(role.Gained, role.Lost, role.Held, role.Kept) {

@@ -6,14 +6,14 @@ import (
 	"github.com/fitout-eks/fitout/internal/english"
 )
 
-// OwnerField shows in a plan that a resource gains or loses its ownership marks.
+// OwnerField shows in a plan that a resource gains or loses its ownership tags.
 const OwnerField = "owner"
 
-// Adopts tells whether the claim adopts a resource that is marked as the found owner's. Such a resource has to write
-// the claim's marks, and to report whatever its writes would take from those who use it.
+// Adopts tells whether the claim adopts a resource whose tags name the found owner. Such a resource has to write
+// the claim's ownership tags, and to report whatever its writes would take from those who use it.
 func (c Claim) Adopts(found Owner) bool { return c.MayAdopt && found.IsAdoptableBy(c.Owner) }
 
-// IsAdoptableBy tells whether a resource has no marks, or only some of the other owner's.
+// IsAdoptableBy tells whether a resource has no ownership tags, or only some of the other owner's.
 func (o Owner) IsAdoptableBy(other Owner) bool {
 	fits := func(found, wanted string) bool { return found == "" || found == wanted }
 	return o != other && fits(o.Installation, other.Installation) && fits(o.Cluster, other.Cluster) && fits(o.Enablement, other.Enablement)
@@ -35,23 +35,25 @@ func WouldReplace(key Key, why, remedy string) Finding {
 	return Blocker("adoption_would_replace", string(key), "Adopting %s as the spec has it would replace it, since %s.", key.Name(), why).WithRemedy("%s", remedy)
 }
 
-// mayAdopt holds for a kind's own choice, and for all that a request with `adopt` wants for itself.
+// mayAdopt is true where the kind has set Adopt, and for every exclusive resource of a request with `adopt`,
+// unless another enablement has it on record. A guest adopts only what it has on record itself.
 func (t Task) mayAdopt() bool {
 	asked := t.Adopt || t.inventory.Adopt && t.Sharing == Exclusive && !t.Remove
 	return asked && t.inventory.HeldByOthers[t.Key] == "" && (!t.inventory.Guest || t.recorded())
 }
 
+// nameTaken blocks an exclusive resource that exists, and is someone else's.
 func (t Task) nameTaken(seen Observation) Decision {
 	claim, holder := t.inventory.Owner, t.inventory.HeldByOthers[t.Key]
 	whose := seen.Owner.Describe(claim, t.inventory.Guest)
 	remedy := "Give another name in the spec, or have its owner release or delete it. Fitout never takes what another enablement owns."
-	switch isVacant := seen.Owner.IsAdoptableBy(claim); {
-	case isVacant && holder != "":
+	switch isUnowned := seen.Owner.IsAdoptableBy(claim); {
+	case isUnowned && holder != "":
 		whose, seen.Foreign.Blocker = "is on record as belonging to "+holder, nil
-	case isVacant && t.recorded():
+	case isUnowned && t.recorded():
 		whose = "has lost the tags that say it is this enablement's"
 		remedy = "If it is still the same one, set `adopt: true` on the request, which puts them back."
-	case isVacant:
+	case isUnowned:
 		remedy = "Set `adopt: true` on the request to take it over, or give another name in the spec."
 	case seen.Owner.Installation == claim.Installation && seen.Owner.Cluster != claim.Cluster:
 		remedy = "Give another name in the spec. If that cluster is gone, request the removal or the release of its enablement, with its id as the cluster."
@@ -66,8 +68,8 @@ func (t Task) nameTaken(seen Observation) Decision {
 	}
 }
 
-// warnOfAdopted tells of the deletion of what was there before Fitout, unless the plan puts something in its place.
-func (s LiveState) warnOfAdopted() []Finding {
+// adoptedDeletionWarnings warns of the deletion of what was there before Fitout, unless the plan puts something in its place.
+func (s LiveState) adoptedDeletionWarnings() []Finding {
 	var names []string
 	for i, decision := range s.Decisions {
 		step, deletion := decision.Step, s.graph.Tasks[i].deletion

@@ -37,7 +37,7 @@ func (t Task) Decide(ctx context.Context) (_ Decision, err error) {
 	}
 	decision, err := decide(ctx, claim)
 	if err != nil {
-		return Decision{}, fmt.Errorf("looking at %s: %w", t.Key, err)
+		return Decision{}, fmt.Errorf("reading %s: %w", t.Key, err)
 	}
 	if decision.Step.Action == ActionNone && decision.Wait.Reason != "" {
 		decision.Step.Action, decision.Step.Note = ActionAwait, decision.Wait.Reason
@@ -66,7 +66,7 @@ func (t Task) wentWithCluster() bool {
 	return t.inventory.WentWithCluster != nil && t.inventory.WentWithCluster(t.Key)
 }
 
-// ownership is that of a resource which the enablement may write.
+// ownership tells whether a resource that the enablement may write was created or adopted.
 func (t Task) ownership(seen Observation, claim Claim) Ownership {
 	if record, _ := t.inventory.record(t.Key); seen.Exists && (claim.Adopts(seen.Owner) || record.Ownership == Adopted) {
 		return Adopted
@@ -78,8 +78,8 @@ func (t Task) usedByOthers() bool { return slices.Contains(t.inventory.UsedByOth
 
 func (t Task) hasOtherUsers() bool { return t.Sharing == Shared && t.usedByOthers() }
 
-// guarded adds the reasons against deleting the resource to an observation.
-func (t Task) guarded(ctx context.Context, seen *Observation) error {
+// addDeletionBlockers adds the reasons against deleting the resource to an observation.
+func (t Task) addDeletionBlockers(ctx context.Context, seen *Observation) error {
 	if t.usedByOthers() {
 		seen.Findings = append(seen.Findings, Blocker("in_use", string(t.Key), "Another enablement relies on the %s %s.", t.Purpose, t.Key.Name()).
 			WithRemedy("Change or remove that enablement first."))
@@ -121,7 +121,7 @@ func (t Task) decideApply(ctx context.Context, claim Claim) (Decision, error) {
 	case seen.Replace != InPlace:
 		step.Action = ActionReplace
 		if seen.Replace == ReplaceWorking {
-			err = t.guarded(ctx, &seen)
+			err = t.addDeletionBlockers(ctx, &seen)
 		}
 	case len(step.Changes) > 0:
 		step.Action = ActionUpdate
@@ -191,7 +191,7 @@ func (t Task) decideRemoval(ctx context.Context, claim Claim) (Decision, error) 
 			Blocker("adoption_would_lose", string(t.Key), "The spec leaves out the %s %s, which was adopted and would be deleted.", t.Purpose, t.Key.Name()).
 				WithRemedy("Keep it in the spec. Only a request without `adopt` deletes it."))
 	}
-	err = t.guarded(ctx, &seen)
+	err = t.addDeletionBlockers(ctx, &seen)
 	return Decision{Step: Step{Action: ActionDelete, Ownership: t.ownership(seen, claim), Changes: Diff(seen.Have, nil)}, Observation: seen}, err
 }
 

@@ -20,14 +20,14 @@ const (
 // DesiredResource is a resource that a kind wants.
 type DesiredResource struct {
 	Resource Resource
-	// Purpose says in a few words what the resource is for. It is stored, and a Guard may branch on it.
+	// Purpose says in a few words what the resource is for. It is stored, and is only for people to read.
 	Purpose string
 	Sharing Sharing
-	// Needs are written before the node, and deleted after it.
+	// Needs are written before the resource, and deleted after it.
 	Needs []Key
-	// After are written before the node even if they need it or, if they are no longer wanted, are deleted before it.
+	// After are written before the resource even if they need it or, if they are no longer wanted, are deleted before it.
 	After []Key
-	// Lock, if set, is held while the node is written. It is for resources that span clusters.
+	// Lock, if set, is held while the resource is written. It is for resources that span clusters.
 	Lock string
 	// Adopt takes the resource over if it is no enablement's, whether or not the request asks for that.
 	Adopt bool
@@ -47,7 +47,7 @@ type Deletion struct {
 type DeletionGuard func(ctx context.Context, record Record) ([]Finding, error)
 
 // KeepRule says why a resource that is no longer wanted stays all the same, if it does. It completes "it stays, since".
-// It is asked before the resource is looked at, in planning and again in the run.
+// It is asked before the resource is observed, in planning and again in the run.
 type KeepRule func(ctx context.Context, record Record) (why string, err error)
 
 // Pins are choices that a spec leaves open, such as the newest version of a chart, by name.
@@ -57,17 +57,17 @@ type Pins map[string]string
 type DesiredState struct {
 	Resources []DesiredResource
 	Deletions []Deletion
-	// Partial leaves alone what is on record and not among those.
+	// Partial keeps what is on record and not among those, which would otherwise be removed.
 	Partial  bool
 	Rollback *Rollback
 	Findings []Finding
-	// PlanChecks, if set, finds warnings on which nothing depends. Planning runs it beside the survey, and a run leaves it out.
+	// PlanChecks, if set, finds warnings on which nothing depends. Planning runs it while it observes, and a run leaves it out.
 	PlanChecks    func(context.Context) ([]Finding, error)
 	DeletionGuard DeletionGuard
 	KeepRule      KeepRule
 	// Pins go into the plan, so that its run makes the same choices.
 	Pins Pins
-	// Incomplete is set where a blocker stopped the design, so that missing nodes do not mean removals.
+	// Incomplete is set where a blocker stopped the kind's Build, so that missing resources do not mean removals.
 	Incomplete bool
 	// Outputs builds the kind's outputs, for JSON, from the values of its resources.
 	Outputs func(values map[Key]Fields) any

@@ -8,25 +8,25 @@ import (
 	"slices"
 )
 
-// digestOfWrites leaves out wording and order, which may differ between two plans that do the same.
+// digestOfWrites hashes what a plan writes. It leaves out wording and order, which may differ between two plans that do the same.
 func digestOfWrites(owner Owner, p Plan) string {
 	type write struct {
 		Action  Action
 		Changes []Change
 	}
-	writes, wayBack := map[Key]write{}, map[Key]Action{}
+	writes, rollback := map[Key]write{}, map[Key]Action{}
 	for _, step := range p.Changes() {
 		writes[step.ID] = write{step.Action, step.Changes}
 	}
 	if p.Rollback != nil {
 		for _, step := range p.Rollback.Steps {
-			wayBack[step.ID] = step.Action
+			rollback[step.ID] = step.Action
 		}
 	}
-	return hashOf(owner, writes, p.Access, wayBack)
+	return hashOf(owner, writes, p.Access, rollback)
 }
 
-// WithDigest gives a plan that has all of its findings the digest that an approver quotes. That covers its effects and its warnings too.
+// WithDigest sets the digest that an approver quotes, which also covers effects and warnings. Call it once the plan has all its findings.
 func (p Plan) WithDigest() Plan {
 	var warnings []string
 	for _, finding := range p.Findings {
@@ -41,10 +41,10 @@ func (p Plan) WithDigest() Plan {
 // CoversWarnings returns a *StaleError for a warning that the plan's approvers were not given.
 func (p Plan) CoversWarnings(fresh []Finding) error {
 	for _, finding := range fresh {
-		isTold := func(told Finding) bool {
-			return told.Severity == SeverityWarning && told.approvalKey() == finding.approvalKey()
+		isApproved := func(approved Finding) bool {
+			return approved.Severity == SeverityWarning && approved.approvalKey() == finding.approvalKey()
 		}
-		if finding.Severity == SeverityWarning && !finding.Transient && !slices.ContainsFunc(p.Findings, isTold) {
+		if finding.Severity == SeverityWarning && !finding.Transient && !slices.ContainsFunc(p.Findings, isApproved) {
 			return stale("a warning has appeared: %s", finding.Message)
 		}
 	}

@@ -3,12 +3,12 @@ package plan
 import "testing"
 
 func TestAnApprovalCoversEachWarningsCodeAndWorkload(t *testing.T) {
-	told := []Finding{
+	approved := []Finding{
 		Warning("moves_with_gap", "StatefulSet/shop/db", "It has 1 pod, on node a."),
 		Warning("moves_with_gap", "Pod/shop/debug-x7", ""), Warning("static_keys", "Pod shop/debug-x7", ""),
 		Warning("unfinished_work", "Job/shop/backup-29012345", ""),
 	}
-	read := Plan{Digest: "writes"}.With(told...)
+	read := Plan{Digest: "writes"}.With(approved...)
 	for name, c := range map[string]struct {
 		added   Finding
 		covered bool

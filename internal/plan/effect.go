@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Effect is a sort of thing that a step does. Risk, rules, windows and pages read these. They are stored.
+// Effect is a category of what a step does. Risk, rules, windows and pages read these. They are stored.
 type Effect string
 
 // The effects. See docs/rules.md.
@@ -42,10 +42,10 @@ var effectDescriptions = map[Effect]string{
 // Description completes "It".
 func (e Effect) Description() string { return cmp.Or(effectDescriptions[e], string(e)) }
 
-// Effects are the gravest first, with no repeats.
+// Effects have the most severe first, with no repeats.
 type Effects []Effect
 
-// With adds some.
+// With returns the effects with some more, in order.
 func (e Effects) With(more ...Effect) (all Effects) {
 	for _, effect := range bySeverity {
 		if e.Has(effect) || slices.Contains(more, effect) {
@@ -60,12 +60,12 @@ func (e Effects) Has(wanted ...Effect) bool {
 	return slices.ContainsFunc(e, func(effect Effect) bool { return slices.Contains(wanted, effect) })
 }
 
-func (e Effects) areAllOf(allowed ...Effect) bool {
+func (e Effects) areOnly(allowed ...Effect) bool {
 	return !slices.ContainsFunc(e, func(effect Effect) bool { return !slices.Contains(allowed, effect) })
 }
 
 // Disruptive tells whether something that runs could notice.
-func (e Effects) Disruptive() bool { return !e.areAllOf(WidensAccess, Adds, Tests, Metadata) }
+func (e Effects) Disruptive() bool { return !e.areOnly(WidensAccess, Adds, Tests, Metadata) }
 
 // EffectDeclarer is a resource that says what its writes do. Deletions, changes of access and of metadata alone need not be declared.
 type EffectDeclarer interface {
@@ -97,7 +97,7 @@ func (s Step) changesOnlyMetadata() bool {
 	return s.Action != ActionCreate && s.Action != ActionReplace && s.Action != ActionDelete && !slices.ContainsFunc(s.Changes, isOther)
 }
 
-// effectsOf has all but those on access, which take more reads.
+// effectsOf lists a step's effects, but for those on access, which take more reads.
 func (t Task) effectsOf(decision Decision) (effects Effects) {
 	step := decision.Step
 	switch declarer, declares := t.Resource.(EffectDeclarer); {
@@ -125,7 +125,7 @@ func (s Step) AllEffects() Effects {
 	return s.Effects
 }
 
-// Effects are those of its steps, and those that only its findings or its access tell of.
+// Effects are those of its steps, of its findings and of its changes of access.
 func (p Plan) Effects() (effects Effects) {
 	for _, step := range p.Steps {
 		effects = effects.With(step.AllEffects()...)

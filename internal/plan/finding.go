@@ -10,7 +10,7 @@ import (
 // Severity says what a finding means for the request.
 type Severity string
 
-// The severities, gravest first.
+// The severities, the most severe first.
 const (
 	SeverityBlocker Severity = "blocker"
 	SeverityWarning Severity = "warning"
@@ -27,9 +27,9 @@ type Finding struct {
 	Remedy   string   `json:"remedy,omitempty"`
 	// Detail may quote free-form text, which a message never does: that goes into the history and to webhooks.
 	Detail string `json:"detail,omitempty"`
-	// Effects are those of the plan that it tells of.
+	// Effects are those of the plan's effects that it reports.
 	Effects Effects `json:"effects,omitempty"`
-	// Transient marks a warning of what comes and goes on a busy cluster, and which the run minds by itself. A new one does not stop its start.
+	// Transient marks a warning of what comes and goes on a busy cluster, and which the run handles. A new one does not stop its start.
 	Transient bool `json:"-"`
 	// ChangesOutputs marks a finding of a change that may take no step, since only the outputs name what changes.
 	ChangesOutputs bool `json:"-"`
@@ -64,15 +64,15 @@ func (f Finding) WithDetail(detail string) Finding {
 	return f
 }
 
-// WithEffects has the finding tell of some.
+// WithEffects adds effects of the plan that the finding reports.
 func (f Finding) WithEffects(effects ...Effect) Finding {
 	f.Effects = f.Effects.With(effects...)
 	return f
 }
 
-// TransientIf sets Passing.
-func (f Finding) TransientIf(passes bool) Finding {
-	f.Transient = passes
+// TransientIf sets Transient.
+func (f Finding) TransientIf(transient bool) Finding {
+	f.Transient = transient
 	return f
 }
 
@@ -89,7 +89,7 @@ func FirstBlocker(findings []Finding) (Finding, bool) {
 	return Finding{}, false
 }
 
-// sortFindings puts the gravest first, and drops repeats.
+// sortFindings puts the most severe first, and drops repeats.
 func sortFindings(findings []Finding) []Finding {
 	order := []Severity{SeverityBlocker, SeverityWarning, SeverityInfo}
 	slices.SortFunc(findings, func(a, b Finding) int {

@@ -108,17 +108,17 @@ func dependents(key Key, tasks []Task) map[Key]bool {
 }
 
 // predecessors are what a resource needs or comes after. Another's After overrides its Needs.
-func predecessors(node DesiredResource, nodes []DesiredResource, inventory *Inventory) []Key {
-	needs := slices.Clone(node.Needs)
-	for _, other := range nodes {
-		if slices.Contains(other.After, node.Resource.Key()) {
+func predecessors(resource DesiredResource, resources []DesiredResource, inventory *Inventory) []Key {
+	needs := slices.Clone(resource.Needs)
+	for _, other := range resources {
+		if slices.Contains(other.After, resource.Resource.Key()) {
 			needs = slices.DeleteFunc(needs, func(key Key) bool { return key == other.Resource.Key() })
 		}
 	}
-	for _, key := range node.After {
+	for _, key := range resource.After {
 		// A resource that was to be deleted first may be gone by now.
 		_, recorded := inventory.record(key)
-		if recorded || slices.ContainsFunc(nodes, func(other DesiredResource) bool { return other.Resource.Key() == key }) {
+		if recorded || slices.ContainsFunc(resources, func(other DesiredResource) bool { return other.Resource.Key() == key }) {
 			needs = append(needs, key)
 		}
 	}

@@ -23,13 +23,13 @@ type Inventory struct {
 	Adopt bool
 	// Guest says that the team has only a grant on the cluster. It takes nothing over, and is not told whose something is.
 	Guest bool
-	// Release takes the marks off all that is on record, and deletes nothing.
+	// Release takes the ownership tags off all that is on record, and deletes nothing.
 	Release bool
-	// WentWithCluster, if set, tells which resources cannot be looked for, since their cluster is gone.
+	// WentWithCluster, if set, tells which resources cannot be read, since their cluster is gone.
 	WentWithCluster func(Key) bool
 	// Locate finds a resource that is no longer wanted.
 	Locate func(Key) (Removable, error)
-	// LocateTagged finds a resource that is to be released. It gives nil for a type that carries no marks.
+	// LocateTagged finds a resource that is to be released. It gives nil for a type that carries no ownership tags.
 	LocateTagged func(Key) Tagged
 }
 

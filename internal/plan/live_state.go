@@ -11,35 +11,35 @@ import (
 	"github.com/fitout-eks/fitout/internal/panics"
 )
 
-// LiveState is one look at every task of a graph.
+// LiveState is one observation of every task of a graph.
 type LiveState struct {
 	Decisions []Decision
 	Findings  []Finding
 	graph     Graph
 }
 
-// Enough to look at all of an ordinary enablement at once, and few enough not to flood an account.
+// Enough to observe all of an ordinary enablement at once, and few enough not to flood an account.
 const concurrentObservations = 24
 
-// Observe observes every task, concurrently.
+// Observe decides every task, concurrently.
 func (g Graph) Observe(ctx context.Context) (LiveState, error) {
-	survey := LiveState{Decisions: make([]Decision, len(g.Tasks)), Findings: slices.Clone(g.Findings), graph: g}
+	live := LiveState{Decisions: make([]Decision, len(g.Tasks)), Findings: slices.Clone(g.Findings), graph: g}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(concurrentObservations)
 	for i, task := range g.Tasks {
 		group.Go(func() (err error) {
-			survey.Decisions[i], err = task.Decide(ctx)
+			live.Decisions[i], err = task.Decide(ctx)
 			return err
 		})
 	}
 	if err := group.Wait(); err != nil {
 		return LiveState{}, err
 	}
-	for _, decision := range survey.Decisions {
-		survey.Findings = append(survey.Findings, decision.Findings...)
+	for _, decision := range live.Decisions {
+		live.Findings = append(live.Findings, decision.Findings...)
 	}
-	survey.Findings = sortFindings(append(survey.Findings, survey.warnOfAdopted()...))
-	return survey, nil
+	live.Findings = sortFindings(append(live.Findings, live.adoptedDeletionWarnings()...))
+	return live, nil
 }
 
 // Outputs are the kind's outputs as JSON, or nil if it has none.
@@ -58,7 +58,7 @@ func (s LiveState) Outputs() (json.RawMessage, error) {
 	return outputs, nil
 }
 
-// Plan completes the survey with the access that it changes, and the digest of its writes.
+// Plan turns the decisions into a plan, with the access that it changes and the digest of its writes.
 func (s LiveState) Plan(ctx context.Context) (Plan, error) {
 	result := Plan{Findings: s.Findings, Pins: s.graph.Pins, Rollback: s.graph.Rollback}
 	writing := map[Key]bool{}
@@ -92,7 +92,7 @@ func (s LiveState) Plan(ctx context.Context) (Plan, error) {
 		result.declareAccess(decision, effectsOn(access[i]))
 	}
 	result.Access = mergeAccess(slices.Concat(access...))
-	if blocker, tooLarge := checkSize(result.Access); tooLarge {
+	if blocker, tooLarge := accessSizeBlocker(result.Access); tooLarge {
 		result.Access, result.Findings = nil, append(result.Findings, blocker)
 	}
 	result.Digest = digestOfWrites(s.graph.owner, result)

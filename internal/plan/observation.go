@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Observation is what one look at a resource found. The resource need not check who owns it:
+// Observation is a resource as it is, as it is wanted, and the writes in between. The resource need not check who owns it:
 // Decide drops the writes to anything that is someone else's.
 type Observation struct {
 	Exists bool
@@ -54,7 +54,7 @@ type Wait struct {
 	Halt Halt
 }
 
-// Halt is how a resource stops a run that a person has to look at.
+// Halt is how a resource stops a run that needs a person's attention.
 type Halt string
 
 // The ways to halt.

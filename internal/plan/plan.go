@@ -53,7 +53,7 @@ type Plan struct {
 	Access   []RoleAccess `json:"access,omitempty"`
 	Pins     Pins         `json:"pins,omitempty"`
 	Rollback *Rollback    `json:"way_back,omitempty"`
-	// IsRollback marks the plan that Reversed gives.
+	// IsRollback marks the plan that RollbackPlan gives.
 	IsRollback bool `json:"is_way_back,omitempty"`
 }
 
@@ -62,7 +62,7 @@ func Blocked(findings ...Finding) Plan {
 	return Plan{Digest: digestOfWrites(Owner{}, Plan{}), Findings: findings}
 }
 
-// With adds findings. Final then puts them into the digest.
+// With adds findings. WithDigest then puts them into the digest.
 func (p Plan) With(findings ...Finding) Plan {
 	p.Findings = sortFindings(slices.Concat(p.Findings, findings))
 	return p

@@ -56,8 +56,8 @@ func TestAnUnfinishedBlueprintRemovesNothing(t *testing.T) {
 }
 
 func TestACycleIsAnError(t *testing.T) {
-	nodes := []DesiredResource{{Resource: fixed{key: "role/a"}, Needs: []Key{"role/b"}}, {Resource: fixed{key: "role/b"}, Needs: []Key{"role/a"}}}
-	if _, err := NewGraph(DesiredState{Resources: nodes}, Inventory{}); err == nil {
+	resources := []DesiredResource{{Resource: fixed{key: "role/a"}, Needs: []Key{"role/b"}}, {Resource: fixed{key: "role/b"}, Needs: []Key{"role/a"}}}
+	if _, err := NewGraph(DesiredState{Resources: resources}, Inventory{}); err == nil {
 		t.Error("got no error")
 	}
 }
@@ -68,8 +68,8 @@ func TestTheDigestCoversWhatIsWrittenAndNothingElse(t *testing.T) {
 			return []RoleAccess{{Role: "a", TrustGained: []string{trustee}}}, nil
 		}}}}
 		graph, _ := NewGraph(DesiredState{Resources: []DesiredResource{{Resource: role, Purpose: purpose}}, Findings: findings}, Inventory{Owner: Owner{Cluster: cluster}})
-		survey, _ := graph.Observe(t.Context())
-		result, _ := survey.Plan(t.Context())
+		live, _ := graph.Observe(t.Context())
+		result, _ := live.Plan(t.Context())
 		return result.Digest
 	}
 	base := digestOf("c", "role", "1", "ec2")

@@ -2,7 +2,7 @@ package plan
 
 import "encoding/json"
 
-// Progress is what a step of many writes keeps from one look to the next. It is stored as JSON, before the writes of its look.
+// Progress is what a step of many writes keeps from one observation to the next. It is stored as JSON, before the observation's writes.
 type Progress struct {
 	// Stage names what the step is at. Its timeout starts again with each. A run that stops forgets it.
 	Stage string `json:"stage,omitempty"`
@@ -26,7 +26,7 @@ type Run interface {
 	InProgress() bool
 	// AfterWait tells that the run has checked its whole plan, and only goes on after a wait.
 	AfterWait() bool
-	// Stopping tells that a person has asked it to pause or cancel, or that a write has failed for good in a step that is MidWay.
+	// Stopping tells that a person has asked it to pause or cancel, or that a write has failed for good in an Uninterruptible step.
 	Stopping() bool
 	// Aborting tells that it is rolling back.
 	Aborting() bool
@@ -35,7 +35,7 @@ type Run interface {
 	Progress(Key) Progress
 }
 
-// NoRun stands in where there is none.
+// NoRun is the Run of a plan or a drift check.
 type NoRun struct{}
 
 // InProgress implements Run.
@@ -56,10 +56,10 @@ func (NoRun) Begun(Key) bool { return false }
 // Progress implements Run.
 func (NoRun) Progress(Key) Progress { return Progress{} }
 
-// ReadMemo reads a step's memo. It is the zero Memo before the step's first look.
+// ReadMemo reads a step's memo. It is the zero Memo before the step's first observation.
 func ReadMemo[Memo any](run Run, key Key) Memo {
 	var memo Memo
-	_ = json.Unmarshal(run.Progress(key).Memo, &memo) // Only Remembering writes it.
+	_ = json.Unmarshal(run.Progress(key).Memo, &memo) // Only WithMemo writes it.
 	return memo
 }
 

@@ -5,9 +5,9 @@ import (
 	"context"
 )
 
-// Tagged is a resource that carries ownership marks.
+// Tagged is a resource that carries ownership tags.
 type Tagged interface {
-	// ObserveOwnerTags relies on nothing but the key. A resource that is gone has no marks.
+	// ObserveOwnerTags relies on nothing but the key. A resource that is gone has none.
 	ObserveOwnerTags(ctx context.Context, claim Claim) (OwnerTags, error)
 }
 
@@ -20,7 +20,7 @@ type OwnerTags struct {
 	ImportHint string
 }
 
-// decideRelease lets go of a resource, and leaves it as if Fitout had never owned it.
+// decideRelease stops managing a resource, and leaves it as if Fitout had never owned it.
 func (t Task) decideRelease(ctx context.Context, claim Claim) (Decision, error) {
 	record, _ := t.inventory.record(t.Key)
 	decision := Decision{Step: Step{Action: ActionRelease, Ownership: cmp.Or(record.Ownership, Referenced)}}
@@ -31,11 +31,11 @@ func (t Task) decideRelease(ctx context.Context, claim Claim) (Decision, error) 
 	} else if resource == nil {
 		return decision, nil
 	}
-	marks, err := resource.ObserveOwnerTags(ctx, claim)
+	tags, err := resource.ObserveOwnerTags(ctx, claim)
 	if err != nil {
 		return Decision{}, err
 	}
-	switch isOurs := marks.Owner == claim.Owner || marks.Owner != (Owner{}) && marks.Owner.IsAdoptableBy(claim.Owner); {
+	switch isOurs := tags.Owner == claim.Owner || tags.Owner != (Owner{}) && tags.Owner.IsAdoptableBy(claim.Owner); {
 	case isOurs && t.Sharing != Exclusive && t.usedByOthers():
 		decision.Step.Note = "it stays Fitout's, for another enablement"
 		if t.Sharing == Shared {
@@ -45,14 +45,14 @@ func (t Task) decideRelease(ctx context.Context, claim Claim) (Decision, error) 
 		}
 		return decision, nil
 	case isOurs:
-		decision.Have, decision.Writes = Fields{OwnerField: claim.Owner.Enablement}, marks.Removal
+		decision.Have, decision.Writes = Fields{OwnerField: claim.Owner.Enablement}, tags.Removal
 		decision.Step.Changes = Diff(decision.Have, nil)
-	case marks.Owner != (Owner{}):
-		decision.Step.Note = "it " + marks.Owner.Describe(t.inventory.Owner, t.inventory.Guest)
+	case tags.Owner != (Owner{}):
+		decision.Step.Note = "it " + tags.Owner.Describe(t.inventory.Owner, t.inventory.Guest)
 		return decision, nil
 	}
-	if marks.ImportHint != "" && (len(decision.Writes) > 0 || record.Ownership != Referenced) {
-		decision.Step.Note = marks.ImportHint
+	if tags.ImportHint != "" && (len(decision.Writes) > 0 || record.Ownership != Referenced) {
+		decision.Step.Note = tags.ImportHint
 	}
 	return decision, nil
 }

@@ -15,7 +15,7 @@ type Key string
 // NewKey joins a resource's type and name.
 func NewKey(resourceType, name string) Key { return Key(resourceType + "/" + name) }
 
-// Type is the sort of resource, such as "iam.role".
+// Type is the type of resource, such as "iam.role".
 func (k Key) Type() string {
 	resourceType, _, _ := strings.Cut(string(k), "/")
 	return resourceType
@@ -48,7 +48,7 @@ type Claim struct {
 	// Written lists the fields that the enablement has set, or begun to remove. It tells a tag that is no longer wanted
 	// from a tag that someone else added.
 	Written []string
-	// MayAdopt lets it take a resource that is no other enablement's. See Takes.
+	// MayAdopt lets it take a resource that is no other enablement's. See Adopts.
 	MayAdopt bool
 }
 

@@ -7,7 +7,7 @@ import (
 	"github.com/samber/lo"
 )
 
-// Risk is how much harm a plan could do.
+// Risk is how much damage a plan could do.
 type Risk string
 
 // The levels of risk.
@@ -22,7 +22,7 @@ func (e Effects) Risk() Risk {
 	switch {
 	case e.Has(Irreversible, RestartsNodes, Deletes):
 		return RiskHigh
-	case e.areAllOf(Adds, Tests, Metadata):
+	case e.areOnly(Adds, Tests, Metadata):
 		return RiskLow
 	}
 	return RiskMedium
@@ -33,12 +33,12 @@ func (p Plan) StepsWith(effects ...Effect) []Step {
 	return lo.Filter(p.Steps, func(step Step, _ int) bool { return step.AllEffects().Has(effects...) })
 }
 
-// FindingsWith lists the findings that tell of an effect.
+// FindingsWith lists the findings that report an effect.
 func (p Plan) FindingsWith(effect Effect) []Finding {
 	return lo.Filter(p.Findings, func(finding Finding, _ int) bool { return finding.Effects.Has(effect) })
 }
 
-// Deletions include replacements, and the objects that leave a release.
+// Deletions include replacements, and the objects that leave a Helm release.
 func (p Plan) Deletions() (deletions []Step) {
 	for _, step := range p.Steps {
 		if step.Action == ActionDelete || step.Action == ActionReplace {
@@ -52,7 +52,7 @@ func (p Plan) Deletions() (deletions []Step) {
 	return deletions
 }
 
-// DroppedObjects names the objects that leave a release.
+// DroppedObjects names the objects that leave a Helm release.
 func (s Step) DroppedObjects() (objects []string) {
 	for _, change := range s.Changes {
 		if object, isName := strings.CutSuffix(change.Field, ": metadata.name"); isName && change.After == nil {
@@ -62,12 +62,12 @@ func (s Step) DroppedObjects() (objects []string) {
 	return objects
 }
 
-// Widened are the roles that gain rights, or whose rights come within new reach.
+// Widened are the roles that gain permissions, or whose permissions someone new can use.
 func (p Plan) Widened() []RoleAccess {
 	return lo.Filter(p.Access, func(role RoleAccess, _ int) bool { return role.widens() })
 }
 
-// Narrowed are the roles that lose rights or users.
+// Narrowed are the roles that lose permissions or users.
 func (p Plan) Narrowed() []RoleAccess {
 	return lo.Filter(p.Access, func(role RoleAccess, _ int) bool { return role.narrows() })
 }

@@ -50,7 +50,7 @@ func TestEveryEffectHasWords(t *testing.T) {
 func TestAccessThatNobodyCouldReadIsRefused(t *testing.T) {
 	for resources, want := range map[int]bool{maxAccessEntries - 1: false, maxAccessEntries: true} {
 		grant := policydoc.Grant{Actions: []string{"s3:GetObject"}, Resources: make([]string, resources)}
-		if _, tooLarge := checkSize([]RoleAccess{{Gained: []policydoc.Grant{grant}}}); tooLarge != want {
+		if _, tooLarge := accessSizeBlocker([]RoleAccess{{Gained: []policydoc.Grant{grant}}}); tooLarge != want {
 			t.Errorf("%d resources are too many: %v", resources, tooLarge)
 		}
 	}

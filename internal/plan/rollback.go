@@ -15,21 +15,21 @@ type Rollback struct {
 	Spec json.RawMessage `json:"spec,omitempty"`
 }
 
-// NewRollback describes a blueprint that undoes another.
+// NewRollback lists the steps of a desired state that undoes another.
 func NewRollback(desired DesiredState, until []Key) *Rollback {
-	back := &Rollback{Until: until}
-	for _, node := range desired.Resources {
-		back.Steps = append(back.Steps, Step{ID: node.Resource.Key(), Purpose: node.Purpose, Action: ActionUpdate, Ownership: Created, DependsOn: node.Needs})
+	rollback := &Rollback{Until: until}
+	for _, resource := range desired.Resources {
+		rollback.Steps = append(rollback.Steps, Step{ID: resource.Resource.Key(), Purpose: resource.Purpose, Action: ActionUpdate, Ownership: Created, DependsOn: resource.Needs})
 	}
-	for _, retired := range desired.Deletions {
-		step := Step{ID: retired.Key, Purpose: retired.Purpose, Action: ActionDelete, Ownership: Created, DependsOn: retired.After}
-		if len(retired.After) == 0 { // Others may wait for it, and people read the steps in order.
-			back.Steps = slices.Insert(back.Steps, 0, step)
+	for _, deletion := range desired.Deletions {
+		step := Step{ID: deletion.Key, Purpose: deletion.Purpose, Action: ActionDelete, Ownership: Created, DependsOn: deletion.After}
+		if len(deletion.After) == 0 { // Others may wait for it, and people read the steps in order.
+			rollback.Steps = slices.Insert(rollback.Steps, 0, step)
 		} else {
-			back.Steps = append(back.Steps, step)
+			rollback.Steps = append(rollback.Steps, step)
 		}
 	}
-	return back
+	return rollback
 }
 
 // RollbackPlan is the plan that an abort runs.

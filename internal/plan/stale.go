@@ -22,7 +22,7 @@ func (p Plan) Step(key Key) Step {
 
 // CoversGraph returns a *StaleError unless the graph still wants what the plan was made for.
 func (p Plan) CoversGraph(graph Graph) error {
-	if err := stillUnblocked(graph.Findings); err != nil {
+	if err := staleIfBlocked(graph.Findings); err != nil {
 		return err
 	}
 	for _, step := range p.Changes() {
@@ -37,7 +37,7 @@ func (p Plan) CoversGraph(graph Graph) error {
 // Covers returns a *StaleError unless the plan approves every write that a fresh decision calls for.
 // A step that this run has begun may be found half done. Doing less than was approved is never stale.
 func (p Plan) Covers(fresh Decision, begun bool) error {
-	if err := stillUnblocked(fresh.Findings); err != nil {
+	if err := staleIfBlocked(fresh.Findings); err != nil {
 		return err
 	}
 	step := fresh.Step
@@ -49,19 +49,19 @@ func (p Plan) Covers(fresh Decision, begun bool) error {
 	if p.IsRollback && step.Action == approved.Action {
 		return nil
 	}
-	making := approved.Action == ActionCreate || approved.Action == ActionReplace
-	halfMade := begun && making && step.Action != ActionDelete
-	halfAdopted := approved.Action == ActionAdopt && step.Action == ActionUpdate // It has its marks by now.
-	if step.Action != approved.Action && !halfMade && !halfAdopted {
+	creates := approved.Action == ActionCreate || approved.Action == ActionReplace
+	halfCreated := begun && creates && step.Action != ActionDelete
+	halfAdopted := approved.Action == ActionAdopt && step.Action == ActionUpdate // It has its ownership tags by now.
+	if step.Action != approved.Action && !halfCreated && !halfAdopted {
 		return stale("%s now needs %q, and the plan has %q", step.ID, step.Action, approved.Action)
 	}
-	if halfMade && approved.Action == ActionReplace && step.Action == ActionCreate {
+	if halfCreated && approved.Action == ActionReplace && step.Action == ActionCreate {
 		// The old one is deleted, so the fields that the replacement keeps now show as new too.
 		step.Changes = slices.DeleteFunc(slices.Clone(step.Changes), func(c Change) bool { return approved.change(c.Field) == nil })
 	}
 	for _, change := range step.Changes {
 		planned := approved.change(change.Field)
-		sameStart := planned != nil && (sameValue(planned.Before, change.Before) || halfMade && change.Before == nil)
+		sameStart := planned != nil && (sameValue(planned.Before, change.Before) || halfCreated && change.Before == nil)
 		if !sameStart || !sameValue(planned.After, change.After) {
 			return stale("%s of %s has changed since the plan was made", change.Field, step.ID)
 		}
@@ -76,7 +76,7 @@ func (s Step) change(field string) *Change {
 	return nil
 }
 
-func stillUnblocked(findings []Finding) error {
+func staleIfBlocked(findings []Finding) error {
 	if blocker, found := FirstBlocker(findings); found {
 		return stale("a blocker has appeared: %s", blocker.Message)
 	}

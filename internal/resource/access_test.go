@@ -17,15 +17,15 @@ import (
 // judge plans some resources, and tells whether the default guardrail finds an administrator.
 func (e *enablement) judge(what string, denied bool, wanted ...plan.Resource) plan.Plan {
 	e.t.Helper()
-	var blueprint plan.DesiredState
+	var desired plan.DesiredState
 	for _, resource := range wanted {
-		blueprint.Resources = append(blueprint.Resources, plan.DesiredResource{Resource: resource, Sharing: e.Sharing, Adopt: true})
+		desired.Resources = append(desired.Resources, plan.DesiredResource{Resource: resource, Sharing: e.Sharing, Adopt: true})
 	}
-	graph, err := plan.NewGraph(blueprint, plan.Inventory{Owner: e.Owner, Records: e.Records, Locate: e.locate})
+	graph, err := plan.NewGraph(desired, plan.Inventory{Owner: e.Owner, Records: e.Records, Locate: e.locate})
 	check(e.t, err)
-	survey, err := graph.Observe(e.ctx)
+	live, err := graph.Observe(e.ctx)
 	check(e.t, err)
-	planned, err := survey.Plan(e.ctx)
+	planned, err := live.Plan(e.ctx)
 	check(e.t, err)
 	if blocker, found := plan.FirstBlocker(planned.Findings); found {
 		e.t.Errorf("%s: %s", what, blocker.Message)

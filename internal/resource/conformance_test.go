@@ -27,7 +27,7 @@ type specimen struct {
 	// and says with which action it starts, unless that is a create.
 	first, second plan.Resource
 	start         plan.Action
-	// again is the action of a fleeting step that leaves no trace, and so acts in every run that wants it.
+	// again is the action of a one-shot step that leaves no trace, and so acts in every run that wants it.
 	again plan.Action
 	// edit changes the resource from outside, in a way that Fitout should undo, and erase deletes it.
 	// Every type that an enablement holds has both, or an excuse.
@@ -179,7 +179,7 @@ func (e *enablement) converge(what string, want plan.Resource, actions ...plan.A
 	}
 }
 
-// decide also demands that the look writes nothing as the site, whose clients the specimens have.
+// decide also demands that observing writes nothing as the site, whose clients the specimens have.
 func (e *enablement) decide(wanted ...plan.Resource) plan.Decision {
 	e.t.Helper()
 	before := len(e.aws.Writes())

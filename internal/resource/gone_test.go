@@ -22,7 +22,7 @@ import (
 	kuberesource "github.com/fitout-eks/fitout/internal/resource/kube"
 )
 
-// Every write of a removal or a release is sent once more when the resource has gone, as if it went just after the look.
+// Every write of a removal or a release is sent once more when the resource has gone, as if it went just after it was observed.
 func TestRemovingWhatIsGoneSucceeds(t *testing.T) {
 	for name, prepare := range specimens {
 		t.Run(name, func(t *testing.T) {
@@ -114,15 +114,15 @@ func TestTheHoldOfAGroupThatHasGoneIsLookedAtAgain(t *testing.T) {
 // release gives the writes that would release the resource on record, and makes none.
 func (e *enablement) release() []plan.Write {
 	e.t.Helper()
-	marked := resource.LocateTagged(e.on, e.kube, e.Records[0].Key)
-	if marked == nil {
+	tagged := resource.LocateTagged(e.on, e.kube, e.Records[0].Key)
+	if tagged == nil {
 		return nil
 	}
-	marks := kt.Must(marked.ObserveOwnerTags(e.ctx, plan.Claim{Owner: e.Owner}))(e.t)
-	if marks.Owner == (plan.Owner{}) {
+	tags := kt.Must(tagged.ObserveOwnerTags(e.ctx, plan.Claim{Owner: e.Owner}))(e.t)
+	if tags.Owner == (plan.Owner{}) {
 		return nil
 	}
-	return marks.Removal
+	return tags.Removal
 }
 
 // remove deletes the resource, keeps it on record, and returns the writes that it made.
@@ -152,7 +152,7 @@ func (e *enablement) findsItGone(late []plan.Write) {
 	}
 }
 
-// sendLate demands that each write succeeds, or leads to another look.
+// sendLate demands that each write succeeds, or leads to another observation.
 func (e *enablement) sendLate(writes []plan.Write) {
 	e.t.Helper()
 	for _, write := range writes {

@@ -28,19 +28,19 @@ func GoesByClusterName(key plan.Key) bool {
 	return IsPartOfCluster(key) || strings.HasPrefix(key.Type(), "autoscaling.") || key.Type() == ec2.TagType
 }
 
-// IsInKubernetes tells whether it takes the Kubernetes API to look at a resource.
+// IsInKubernetes tells whether it takes the Kubernetes API to observe a resource.
 func IsInKubernetes(key plan.Key) bool {
 	return strings.HasPrefix(key.Type(), "kube.") || key.Type() == helm.ReleaseType
 }
 
-// LocateTagged gives the resource that a key names, ready to be released, or nil for a type that carries no ownership marks.
+// LocateTagged gives the resource that a key names, ready to be released, or nil for a type that carries no ownership tags.
 func LocateTagged(target cloud.Target, cluster *kube.Cluster, key plan.Key) plan.Tagged {
 	if key.Type() == iam.OIDCProviderType { // It is never deleted, so Locate does not know it.
 		return iam.OIDCProvider{AWS: target, IssuerURL: key.Name()}
 	}
 	located, _ := Locate(target, cluster, key)
-	marked, _ := located.(plan.Tagged)
-	return marked
+	tagged, _ := located.(plan.Tagged)
+	return tagged
 }
 
 // Locate gives the resource that a key names, ready to be removed. Keys are stored, so their form cannot change.

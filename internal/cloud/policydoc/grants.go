@@ -52,7 +52,7 @@ func grantsOf(these, others []Document, inOthers bool) (grants []Grant) {
 	known, byText := byScope(others), map[string]Grant{}
 	for scope, statements := range byScope(these) {
 		grant := Grant{Effect: scope.effect}
-		_ = json.Unmarshal([]byte(scope.fineprint), &grant.Fineprint) // It was encoded from one.
+		_ = json.Unmarshal([]byte(scope.clauses), &grant.Fineprint) // It was encoded from one.
 		grant.Conditions = grant.Tests.sentences()
 		for _, group := range regroup(statements, known[scope], inOthers) {
 			grant.Actions, grant.Resources = group.actions, group.resources
@@ -66,7 +66,7 @@ func grantsOf(these, others []Document, inOthers bool) (grants []Grant) {
 }
 
 // scope is what statements must share for their actions and resources to be compared.
-type scope struct{ effect, fineprint string }
+type scope struct{ effect, clauses string }
 
 func byScope(documents []Document) map[scope][]pairs {
 	all := map[scope][]pairs{}

@@ -75,8 +75,8 @@ func (s Statement) tests() Values {
 	return texts
 }
 
-// about gives the statements for which HasAction holds.
-func (x *Index) about(action string) set {
+// statementsFor gives the statements for which HasAction holds.
+func (x *Index) statementsFor(action string) set {
 	named := x.actions(action)
 	if len(x.exceptActions) == 0 {
 		return named
@@ -85,21 +85,23 @@ func (x *Index) about(action string) set {
 }
 
 // AllowsAction tells whether any Allow statement is about an action, whatever its resources and any Deny.
-func (x *Index) AllowsAction(action string) bool { return x.about(action).meets(x.byEffect[Allow]) }
+func (x *Index) AllowsAction(action string) bool {
+	return x.statementsFor(action).intersects(x.byEffect[Allow])
+}
 
 // MayAllow tells whether an identity policy could allow an action on one ARN. In doubt an Allow applies and a Deny does not.
 func (x *Index) MayAllow(action, arn string) bool {
-	allows := x.about(action).without(x.byEffect[Deny])
+	allows := x.statementsFor(action).without(x.byEffect[Deny])
 	if allows.isEmpty() || x.Denies(action, arn) || x.DeniesAsNoException(action, arn) {
 		return false
 	}
-	return allows.meets(x.mayResources(arn)) || allows.meets(x.exceptResources.without(x.sureNotResources(arn)))
+	return allows.intersects(x.mayResources(arn)) || allows.intersects(x.exceptResources.without(x.sureNotResources(arn)))
 }
 
 // Denies tells whether the Resource of a Deny with no conditions surely keeps an action from all that a pattern matches.
 func (x *Index) Denies(action, pattern string) bool {
 	denies := x.denying(action)
-	return !denies.isEmpty() && denies.meets(x.sureResources(pattern))
+	return !denies.isEmpty() && denies.intersects(x.sureResources(pattern))
 }
 
 // DeniesAsNoException looks for a Deny with no conditions of all but some resources, none of which has the shape.
@@ -109,7 +111,7 @@ func (x *Index) DeniesAsNoException(action, shape string) bool {
 }
 
 func (x *Index) denying(action string) set {
-	return x.byEffect[Deny].and(x.unconditional).and(x.about(action))
+	return x.byEffect[Deny].and(x.unconditional).and(x.statementsFor(action))
 }
 
 // AllowsAllOf tells whether the Allow statements surely allow all that those of a document do.
@@ -137,7 +139,7 @@ func (x *Index) Gaps(s Statement) iter.Seq[Statement] {
 			if isWildcard(action) { // It may match what a NotAction leaves out.
 				return x.actions(action).without(x.exceptActions).or(exceptFewerActions).and(applying)
 			}
-			return x.about(action).and(applying)
+			return x.statementsFor(action).and(applying)
 		}) {
 			gap, missed := s, valuesOutside(actions.set, resources)
 			if len(s.Action) > 0 {
@@ -156,7 +158,7 @@ func (x *Index) Gaps(s Statement) iter.Seq[Statement] {
 // valuesOutside gives the values of the classes that have none of some statements.
 func valuesOutside(statements set, classes []class) (values Values) {
 	for _, c := range classes {
-		if !c.set.meets(statements) {
+		if !c.set.intersects(statements) {
 			values = append(values, c.values...)
 		}
 	}
@@ -184,12 +186,12 @@ func (d Document) ActionsCutBy(boundary *Index) (cut []string) {
 }
 
 func (x *Index) neverAllows(action string) bool {
-	denies, allows := x.denying(action), x.about(action)
+	denies, allows := x.denying(action), x.statementsFor(action)
 	if isWildcard(action) {
 		denies, allows = denies.without(x.exceptActions), x.mayActions(action).or(x.exceptActions)
 	}
 	if action == "*" {
 		allows = x.byEffect[Allow]
 	}
-	return denies.meets(x.everywhere) || !allows.meets(x.byEffect[Allow])
+	return denies.intersects(x.everywhere) || !allows.intersects(x.byEffect[Allow])
 }

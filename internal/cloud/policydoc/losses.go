@@ -42,10 +42,10 @@ func (d Document) LimitsLostTo(other Document) []string {
 	admitting, lost := present.allowsByPrincipal(), present.byEffect[Deny]
 	for _, wanted := range other.Statement {
 		kept := present.where(func(s Statement) bool { return wanted.Condition.testKeysOf(s.Condition) })
-		actionClasses := classify(wanted.Action, present.about)
+		actionClasses := classify(wanted.Action, present.statementsFor)
 		for _, principals := range classify(wanted.Principal.all(), admitting) {
 			for _, actions := range actionClasses {
-				if both := principals.set.and(actions.set); !both.meets(kept) {
+				if both := principals.set.and(actions.set); !both.intersects(kept) {
 					lost = lost.or(both)
 				}
 			}
@@ -74,7 +74,7 @@ func (d Document) DenialsLostTo(other Document) (lost []string) {
 	for _, s := range d.withEffect(Deny) {
 		repeating := denyingEveryone.and(wide.where(func(w Statement) bool { return s.Condition.testKeysOf(w.Condition) }))
 		for _, action := range s.Action {
-			repeating = repeating.and(wide.about(action))
+			repeating = repeating.and(wide.statementsFor(action))
 		}
 		if repeating.isEmpty() {
 			lost = append(lost, s.JSON())
@@ -102,7 +102,7 @@ func (d Document) TrusteesBeyond(other Document) []string {
 	for _, s := range d.withEffect(Allow) {
 		applying := wide.where(func(w Statement) bool { return w.Condition.passWhen(s.Condition) })
 		principals := classify(orEverything(s.Principal.all()), admitting)
-		for _, actions := range classify(orEverything(s.Action), wide.about) {
+		for _, actions := range classify(orEverything(s.Action), wide.statementsFor) {
 			missed := Principals{"": valuesOutside(actions.set.and(applying), principals)}
 			for _, action := range actions.values {
 				beyond = append(beyond, Statement{Effect: Allow, Principal: missed, Action: Values{action}, Condition: s.Condition})

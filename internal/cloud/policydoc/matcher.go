@@ -13,7 +13,7 @@ type Matcher func(text string) []int
 
 // MayMatcher is MayMatch for many patterns.
 func MayMatcher(patterns []string) Matcher {
-	t := newTrie(patterns, func(pattern string) string { return strings.ToLower(widest(pattern)) })
+	t := newTrie(patterns, func(pattern string) string { return strings.ToLower(withoutVariables(pattern)) })
 	return func(shape string) []int { return t.walk(strings.ToLower(shape), true) }
 }
 
@@ -28,7 +28,7 @@ func sureMatcher(patterns []string) Matcher {
 	t := newTrie(patterns, func(pattern string) string { return pattern })
 	return func(other string) []int {
 		found := t.walk(other, false)
-		if wide := widest(other); wide != other {
+		if wide := withoutVariables(other); wide != other {
 			found = sets.List(sets.New(append(found, t.walk(wide, false)...)...))
 		}
 		return slices.DeleteFunc(found, func(i int) bool { return !SurelyMatches(patterns[i], other) })
@@ -52,11 +52,11 @@ type node struct {
 	step           int
 }
 
-func newTrie(patterns []string, spell func(string) string) *trie {
+func newTrie(patterns []string, normalize func(string) string) *trie {
 	t := &trie{nodes: make([]node, 1), ends: map[int32][]int{}}
 	for i, pattern := range patterns {
 		var at int32
-		for _, letter := range []byte(spell(pattern)) {
+		for _, letter := range []byte(normalize(pattern)) {
 			next := t.childOf(at, letter)
 			if next == 0 {
 				next = int32(len(t.nodes))
@@ -132,7 +132,8 @@ func (t *trie) enter(at int32) {
 	for t.nodes[at].step != t.step {
 		t.nodes[at].step = t.step
 		t.active = append(t.active, at)
-		if at = t.childOf(at, '*'); at == 0 {
+		at = t.childOf(at, '*')
+		if at == 0 {
 			return
 		}
 	}

@@ -43,8 +43,8 @@ func (s Statement) actionPatterns() Values {
 
 var variable = regexp.MustCompile(`\$\{[^}]*\}`)
 
-// widest lets a policy variable be anything.
-func widest(pattern string) string {
+// withoutVariables lets a policy variable be anything.
+func withoutVariables(pattern string) string {
 	if !strings.Contains(pattern, "${") {
 		return pattern
 	}
@@ -54,7 +54,7 @@ func widest(pattern string) string {
 // MayMatch tells whether a policy's pattern could match something of a shape, whose own * stands for anything
 // but a colon. In doubt it says yes: it disregards letter case, and lets the pattern's wildcards span colons.
 func MayMatch(pattern, shape string) bool {
-	pattern, shape = strings.ToLower(widest(pattern)), strings.ToLower(shape)
+	pattern, shape = strings.ToLower(withoutVariables(pattern)), strings.ToLower(shape)
 	// Most differ before either has a wildcard, which is much quicker to see.
 	for pattern != "" && shape != "" && pattern[0] != '*' && shape[0] != '*' {
 		if pattern[0] != shape[0] && pattern[0] != '?' {
@@ -94,11 +94,11 @@ const AnyName = "~*"
 const arnParts = 6
 
 // SurelyMatches tells whether a policy's pattern matches every ARN that another does. In doubt it says no:
-// it minds letter case, keeps a wildcard within its part of the ARN, and makes nothing of a variable.
+// it is case-sensitive, keeps a wildcard within its part of the ARN, and makes nothing of a variable.
 func SurelyMatches(pattern, other string) bool {
 	if pattern == "*" || pattern == other {
 		return true
 	}
-	parts, otherParts := strings.SplitN(pattern, ":", arnParts), strings.SplitN(widest(other), ":", arnParts)
+	parts, otherParts := strings.SplitN(pattern, ":", arnParts), strings.SplitN(withoutVariables(other), ":", arnParts)
 	return len(parts) == arnParts && slices.EqualFunc(parts, otherParts, Matches)
 }

@@ -12,7 +12,7 @@ import (
 // This file says plainly what the answers are, by trying every action on every resource against every statement.
 
 // permission is one action on one resource.
-type permission struct{ effect, action, resource, fineprint string }
+type permission struct{ effect, action, resource, clauses string }
 
 func (d Document) plainMayAllow(action, arn string) (allowed bool) {
 	may := func(pattern string) bool { return MayMatch(pattern, arn) }
@@ -84,20 +84,20 @@ func plainGrantsOf(these, others []Document, inOthers bool) []Grant {
 	}
 	resourcesOf := map[permission]Values{}
 	for _, p := range permissions(these) {
-		if known[permission{p.effect, strings.ToLower(p.action), p.resource, p.fineprint}] == inOthers {
-			action := permission{effect: p.effect, action: p.action, fineprint: p.fineprint}
+		if known[permission{p.effect, strings.ToLower(p.action), p.resource, p.clauses}] == inOthers {
+			action := permission{effect: p.effect, action: p.action, clauses: p.clauses}
 			resourcesOf[action] = append(resourcesOf[action], p.resource)
 		}
 	}
 	actionsOf := map[permission]Values{}
 	for p, resources := range resourcesOf {
-		scope := permission{effect: p.effect, resource: strings.Join(resources.canonical(), separator), fineprint: p.fineprint}
+		scope := permission{effect: p.effect, resource: strings.Join(resources.canonical(), separator), clauses: p.clauses}
 		actionsOf[scope] = append(actionsOf[scope], p.action)
 	}
 	var grants []Grant
 	for scope, actions := range actionsOf {
 		grant := Grant{Effect: scope.effect, Actions: actions.canonical(), Resources: items(scope.resource)}
-		_ = json.Unmarshal([]byte(scope.fineprint), &grant.Fineprint) // It was encoded from one.
+		_ = json.Unmarshal([]byte(scope.clauses), &grant.Fineprint) // It was encoded from one.
 		grant.Conditions = grant.Tests.sentences()
 		grants = append(grants, grant)
 	}
@@ -116,10 +116,10 @@ func permissions(documents []Document) []permission {
 	var all []permission
 	for _, document := range documents {
 		for _, s := range document.Statement {
-			fineprint := compact(Fineprint{s.NotAction.lower().canonical(), s.NotResource.canonical(), s.canonical().Condition})
+			clauses := compact(Fineprint{s.NotAction.lower().canonical(), s.NotResource.canonical(), s.canonical().Condition})
 			for _, action := range orExcept(s.Action, s.NotAction) {
 				for _, resource := range orExcept(s.Resource, s.NotResource) {
-					all = append(all, permission{s.Effect, action, resource, fineprint})
+					all = append(all, permission{s.Effect, action, resource, clauses})
 				}
 			}
 		}

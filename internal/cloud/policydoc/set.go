@@ -48,7 +48,7 @@ func (s set) without(other set) set {
 	return rest
 }
 
-func (s set) meets(other set) bool {
+func (s set) intersects(other set) bool {
 	for i := range min(len(s), len(other)) {
 		if s[i]&other[i] != 0 {
 			return true
@@ -57,7 +57,7 @@ func (s set) meets(other set) bool {
 	return false
 }
 
-func (s set) isEmpty() bool { return !s.meets(s) }
+func (s set) isEmpty() bool { return !s.intersects(s) }
 
 // members yields the indexes in order.
 func (s set) members(yield func(int) bool) {

@@ -18,7 +18,7 @@ const (
 	MaxRaisedAttachments = 25
 )
 
-// IndivisibleError tells of a statement that no managed policy holds, even with one action and one resource.
+// IndivisibleError is for a statement that no managed policy holds, even with one action and one resource.
 type IndivisibleError struct {
 	// Index is the statement's among those given.
 	Index, Size int

@@ -19,7 +19,7 @@ import (
 
 // Pair is an object as it is wanted and as it is.
 type Pair struct {
-	// Wanted has its ownership marks. Live is nil for a missing object.
+	// Wanted has its ownership annotations. Live is nil for a missing object.
 	Wanted, Live *unstructured.Unstructured
 	Claim        plan.Claim
 	Force        bool
@@ -65,7 +65,8 @@ func Read(ctx context.Context, cluster *kube.Cluster, wanted *unstructured.Unstr
 func (p Pair) Compare(ctx context.Context, cluster *kube.Cluster) (Comparison, error) {
 	result := p.CompareLocally()
 	applied, err := cluster.Apply(ctx, p.Wanted, kube.ApplyOptions{Over: p.Live, DryRun: true})
-	if result.Conflicts = kube.Conflicts(err); len(result.Conflicts) > 0 {
+	result.Conflicts = kube.Conflicts(err)
+	if len(result.Conflicts) > 0 {
 		slices.Sort(result.Conflicts)
 		applied, err = cluster.Apply(ctx, p.Wanted, kube.ApplyOptions{Over: p.Live, DryRun: true, Force: true})
 	}
@@ -75,7 +76,8 @@ func (p Pair) Compare(ctx context.Context, cluster *kube.Cluster) (Comparison, e
 	case kube.IsPremature(err):
 		result.Untried = reason(err)
 	case kube.IsInvalid(err):
-		if result.Refusal = reason(err); KindOf(p.Wanted) == Secret {
+		result.Refusal = reason(err)
+		if KindOf(p.Wanted) == Secret {
 			result.Refusal, _, _ = strings.Cut(result.Refusal, ", got ") // What follows is the value.
 		}
 	case err != nil:
@@ -179,7 +181,7 @@ func NotReady(key plan.Key, waiting string) plan.Finding {
 		WithRemedy("Fix that. What depends on it will not work until then.")
 }
 
-// Writes are the next on the way to the wanted form.
+// Writes are the next calls that bring the object to its wanted form.
 func (p Pair) Writes(cluster *kube.Cluster, result Comparison) []plan.Write {
 	patch := func(call func(context.Context, *unstructured.Unstructured) error) plan.Write {
 		return kube.Write("kubernetes:Patch", target(p.Live), func(ctx context.Context) error { return call(ctx, p.Live) })
@@ -192,7 +194,7 @@ func (p Pair) Writes(cluster *kube.Cluster, result Comparison) []plan.Write {
 	case p.adopts(), p.hasLostManagers():
 		return []plan.Write{patch(cluster.DismissManagers), apply}
 	case result.hasRetiredManagers:
-		return []plan.Write{patch(cluster.RenewManagers)} // The next look can try the apply, and so see any conflict.
+		return []plan.Write{patch(cluster.RenewManagers)} // The next observation can try the apply, and so see any conflict.
 	}
 	return []plan.Write{apply}
 }

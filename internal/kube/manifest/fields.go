@@ -16,8 +16,8 @@ import (
 // NameField is the one field that every object has.
 const NameField = "metadata.name"
 
-// unshown are paths that the key gives, or that the API server keeps.
-var unshown = []string{
+// hiddenPaths are paths that the key gives, or that the API server keeps.
+var hiddenPaths = []string{
 	"apiVersion", "kind", "status", "metadata.namespace", "metadata.uid", "metadata.resourceVersion", "metadata.generation",
 	"metadata.creationTimestamp", "metadata.managedFields",
 }
@@ -43,7 +43,7 @@ type flattener struct {
 }
 
 func (f flattener) add(path string, value any) {
-	if slices.Contains(unshown, path) || isMark(path) {
+	if slices.Contains(hiddenPaths, path) || isOwnerAnnotation(path) {
 		return
 	}
 	if f.isCRD && strings.HasSuffix(path, "].schema") {
@@ -119,7 +119,7 @@ func join(path, name string) string {
 	return path + "." + name
 }
 
-func isMark(path string) bool {
+func isOwnerAnnotation(path string) bool {
 	name, isAnnotation := strings.CutPrefix(path, `metadata.annotations["`)
 	return isAnnotation && (strings.HasPrefix(name, MarkPrefix) || strings.HasPrefix(name, "meta.helm.sh/"))
 }

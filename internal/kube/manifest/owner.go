@@ -20,8 +20,8 @@ import (
 // MarkPrefix is plan.TagPrefix as Kubernetes allows it in the name of an annotation or a label.
 const MarkPrefix = "fitout/"
 
-// marks are an owner's tags under the names that they have in a cluster.
-func marks(owner plan.Owner) map[string]string {
+// ownerAnnotations are an owner's tags under the names that they have in a cluster.
+func ownerAnnotations(owner plan.Owner) map[string]string {
 	named := map[string]string{}
 	for tag, value := range owner.Tags() {
 		named[MarkPrefix+strings.TrimPrefix(tag, plan.TagPrefix)] = value
@@ -32,34 +32,34 @@ func marks(owner plan.Owner) map[string]string {
 func ownerIn(named map[string]string) plan.Owner {
 	tags := map[string]string{}
 	for name, value := range named {
-		if tag, isMark := strings.CutPrefix(name, MarkPrefix); isMark {
+		if tag, isOwnerAnnotation := strings.CutPrefix(name, MarkPrefix); isOwnerAnnotation {
 			tags[plan.TagPrefix+tag] = value
 		}
 	}
 	return plan.OwnerOf(tags)
 }
 
-// Mark makes an object the owner's. The marks are annotations, since a label cannot hold an enablement's name.
+// Mark gives an object the ownership tags, as annotations, since a label cannot hold an enablement's name.
 func Mark(object *unstructured.Unstructured, owner plan.Owner) {
-	for name, value := range marks(owner) {
+	for name, value := range ownerAnnotations(owner) {
 		Annotate(object, name, value)
 	}
 }
 
-// Unmark takes them off again.
+// Unmark is the write that takes the ownership annotations off an object.
 func Unmark(cluster *kube.Cluster, live *unstructured.Unstructured) plan.Write {
 	return kube.Write("kubernetes:Patch", target(live), func(ctx context.Context) error {
-		return cluster.RemoveAnnotations(ctx, live, slices.Collect(maps.Keys(marks(plan.Owner{}))))
+		return cluster.RemoveAnnotations(ctx, live, slices.Collect(maps.Keys(ownerAnnotations(plan.Owner{}))))
 	})
 }
 
-// OwnerOf reads the marks.
+// OwnerOf reads the ownership annotations.
 func OwnerOf(object metav1.Object) plan.Owner { return ownerIn(object.GetAnnotations()) }
 
-// Labels are the marks for a Helm release, which has no annotations. A value that no label can hold is hashed.
+// Labels are the ownership tags of a Helm release, which has no annotations. A value that no label can hold is hashed.
 func Labels(owner plan.Owner) map[string]string {
 	owner.Enablement = strings.Replace(owner.Enablement, "/", ".", 1)
-	labels := marks(owner)
+	labels := ownerAnnotations(owner)
 	for name, value := range labels {
 		if len(validation.IsValidLabelValue(value)) > 0 {
 			labels[name] = fmt.Sprintf("%.16x", sha256.Sum256([]byte(value)))

@@ -39,8 +39,8 @@ func PlanRemoval(ctx context.Context, cluster *kube.Cluster, live *unstructured.
 	var leaving, staying []string
 	for _, object := range contents {
 		switch {
-		case isFurniture(&object):
-		case isLeaving(&object, owner):
+		case isBuiltIn(&object):
+		case isBeingRemoved(&object, owner):
 			leaving = append(leaving, target(&object))
 		default:
 			staying = append(staying, target(&object))
@@ -74,7 +74,7 @@ func DefinedKind(crd *unstructured.Unstructured) schema.GroupKind {
 	return schema.GroupKind{Group: group, Kind: kind}
 }
 
-// IsKept tells whether a chart asks that an object outlive its release.
+// IsKept tells whether a chart asks that an object outlive its Helm release.
 func IsKept(object *unstructured.Unstructured) bool {
 	return strings.EqualFold(strings.TrimSpace(Annotation(object, "helm.sh/resource-policy")), "keep")
 }
@@ -92,8 +92,10 @@ func contentsOf(ctx context.Context, cluster *kube.Cluster, live *unstructured.U
 		return nil, err
 	}
 	// These are only traces of what has run there.
-	traces := []string{"Event", "Event.events.k8s.io", "Lease.coordination.k8s.io", "Endpoints"}
-	kinds = slices.DeleteFunc(kinds, func(kind schema.GroupVersionKind) bool { return slices.Contains(traces, kind.GroupKind().String()) })
+	ephemeralKinds := []string{"Event", "Event.events.k8s.io", "Lease.coordination.k8s.io", "Endpoints"}
+	kinds = slices.DeleteFunc(kinds, func(kind schema.GroupVersionKind) bool {
+		return slices.Contains(ephemeralKinds, kind.GroupKind().String())
+	})
 	lists := make([][]unstructured.Unstructured, len(kinds))
 	err = cloud.Each(kinds, func(i int, kind schema.GroupVersionKind) (err error) {
 		lists[i], err = cluster.List(ctx, kind, kube.Query{Namespace: live.GetName()})
@@ -102,17 +104,17 @@ func contentsOf(ctx context.Context, cluster *kube.Cluster, live *unstructured.U
 	return slices.Concat(lists...), err
 }
 
-// isFurniture spots what Kubernetes puts in every namespace.
-func isFurniture(object *unstructured.Unstructured) bool {
+// isBuiltIn spots what Kubernetes puts in every namespace.
+func isBuiltIn(object *unstructured.Unstructured) bool {
 	return KindOf(object) == ConfigMap && object.GetName() == "kube-root-ca.crt" ||
 		KindOf(object) == schema.GroupKind{Kind: "ServiceAccount"} && object.GetName() == "default"
 }
 
-// isLeaving spots an object that an earlier step should take away. A plan is made while those are still there,
+// isBeingRemoved spots an object that an earlier step should take away. A plan is made while those are still there,
 // so they are waited for, and are no reason to keep what holds them.
-func isLeaving(object *unstructured.Unstructured, owner plan.Owner) bool {
+func isBeingRemoved(object *unstructured.Unstructured, owner plan.Owner) bool {
 	marked := OwnerOf(object)
-	if isReleaseRecord(object) {
+	if isHelmReleaseRecord(object) {
 		marked = OwnerOfLabels(object.GetLabels(), owner)
 	}
 	isOurs := marked == owner || marked.Within(owner) && (marked == owner.Shared() || owner == owner.Shared())
@@ -120,6 +122,6 @@ func isLeaving(object *unstructured.Unstructured, owner plan.Owner) bool {
 	return isOurs && !IsKept(object) || isOfAddon || object.GetDeletionTimestamp() != nil || len(object.GetOwnerReferences()) > 0
 }
 
-func isReleaseRecord(object *unstructured.Unstructured) bool {
+func isHelmReleaseRecord(object *unstructured.Unstructured) bool {
 	return KindOf(object) == Secret && object.Object["type"] == "helm.sh/release.v1"
 }

@@ -78,7 +78,7 @@ func wholeLines(kind Kind, text string) (lines []Line) {
 	return lines
 }
 
-// Group is the changes to one object of a release. The first has those to the resource itself, and no object.
+// Group is the changes to one object of a Helm release. The first has those to the resource itself, and no object.
 type Group struct {
 	Object  string
 	Changes []plan.Change

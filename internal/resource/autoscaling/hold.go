@@ -18,7 +18,7 @@ const HoldType = "autoscaling.hold"
 const AutoscalerTagPrefix = "k8s.io/cluster-autoscaler/"
 
 // Hold hides a node group from the cluster autoscaler, which would add nodes to it for the very pods that have left it.
-// The tags by which it finds the group are kept under other keys meanwhile. It is plan.Fleeting.
+// The tags by which it finds the group are kept under other keys meanwhile. It is plan.OneShot.
 type Hold struct {
 	AWS       cloud.Target
 	NodeGroup string
@@ -42,7 +42,7 @@ func IsHeld(group *types.AutoScalingGroup) bool {
 // Key implements plan.Resource.
 func (h Hold) Key() plan.Key { return plan.NewKey(HoldType, h.NodeGroup) }
 
-// Effects implements plan.Declarer.
+// Effects implements plan.EffectDeclarer.
 func (Hold) Effects(plan.Step) plan.Effects { return plan.Effects{plan.ReconfiguresController} }
 
 // Observe implements plan.Resource.

@@ -12,7 +12,7 @@ import (
 )
 
 // EKS puts these on each of its groups.
-var hooksOfEKS = []string{"Launch-LC-Hook", "Terminate-LC-Hook"}
+var eksHooks = []string{"Launch-LC-Hook", "Terminate-LC-Hook"}
 
 // ReadRules names the scaling policies, schedules and life cycle hooks that people have added to a group.
 func ReadRules(ctx context.Context, target cloud.Target, group *types.AutoScalingGroup) ([]string, error) {
@@ -45,7 +45,7 @@ func ReadRules(ctx context.Context, target cloud.Target, group *types.AutoScalin
 				return err
 			}
 			for _, hook := range answer.LifecycleHooks {
-				if !slices.Contains(hooksOfEKS, aws.ToString(hook.LifecycleHookName)) {
+				if !slices.Contains(eksHooks, aws.ToString(hook.LifecycleHookName)) {
 					hooks = append(hooks, "the life cycle hook "+aws.ToString(hook.LifecycleHookName))
 				}
 			}

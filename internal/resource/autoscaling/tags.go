@@ -13,7 +13,7 @@ import (
 // TagsType is the type in the key of Tags.
 const TagsType = "autoscaling.tags"
 
-// Tags is plan.Fleeting, since they go with their node group.
+// Tags is plan.OneShot, since they go with their node group.
 type Tags struct {
 	AWS       cloud.Target
 	NodeGroup string

@@ -1,4 +1,4 @@
-// Package chartvalues judges the values of a Helm chart or an EKS add-on.
+// Package chartvalues checks the values of a Helm chart or an EKS add-on.
 package chartvalues
 
 import (
@@ -33,13 +33,13 @@ func CheckRoles(object string, values any) []plan.Finding {
 		return nil
 	}
 	return []plan.Finding{
-		plan.Blocker("values_pass_role", object, "The values give a service account an IAM role, whose rights the plan could not show.").
-			WithRemedy("Drop the annotation. Have the spec make or name the role, or request a workload-identity for the service account."),
+		plan.Blocker("values_pass_role", object, "The values give a service account an IAM role, whose permissions the plan could not show.").
+			WithRemedy("Drop the annotation. Have the spec make or name the role, or request a workload identity for the service account."),
 	}
 }
 
 // Invalid reports a value that the schema of a chart or an add-on refuses. The subject names that, with its version.
-func Invalid(key plan.Key, subject, pointer, fault string) plan.Finding {
+func Invalid(key plan.Key, subject, pointer, detail string) plan.Finding {
 	return plan.Blocker("values_invalid", string(key), "For %s, the value %s is refused.", subject, cmp.Or(pointer, "/")).
-		WithDetail(fault).WithRemedy("Fix or drop that value. It may have been written for another version.")
+		WithDetail(detail).WithRemedy("Fix or drop that value. It may have been written for another version.")
 }

@@ -26,11 +26,11 @@ func ReadAlarms(ctx context.Context, target cloud.Target, names []string) ([]Ala
 		alarms[i].Name = name
 	}
 	// Log alarms are new, and a region that lacks them may refuse the type. So they are asked for only when a name is left.
-	for _, sorts := range [][]types.AlarmType{{types.AlarmTypeMetricAlarm, types.AlarmTypeCompositeAlarm}, {types.AlarmTypeLogAlarm}} {
+	for _, alarmTypes := range [][]types.AlarmType{{types.AlarmTypeMetricAlarm, types.AlarmTypeCompositeAlarm}, {types.AlarmTypeLogAlarm}} {
 		if !slices.ContainsFunc(alarms, func(alarm Alarm) bool { return alarm.State == "" }) {
 			break
 		}
-		found, err := describe(ctx, target, names, sorts)
+		found, err := describe(ctx, target, names, alarmTypes)
 		if err != nil {
 			return nil, err
 		}
@@ -44,8 +44,8 @@ func ReadAlarms(ctx context.Context, target cloud.Target, names []string) ([]Ala
 }
 
 // describe leaves out, even by name, an alarm of another type.
-func describe(ctx context.Context, target cloud.Target, names []string, sorts []types.AlarmType) ([]Alarm, error) {
-	input := &sdk.DescribeAlarmsInput{AlarmNames: names, AlarmTypes: sorts}
+func describe(ctx context.Context, target cloud.Target, names []string, alarmTypes []types.AlarmType) ([]Alarm, error) {
+	input := &sdk.DescribeAlarmsInput{AlarmNames: names, AlarmTypes: alarmTypes}
 	return cloud.All(ctx, sdk.NewDescribeAlarmsPaginator(target.CloudWatch, input), func(page *sdk.DescribeAlarmsOutput) (alarms []Alarm) {
 		for _, alarm := range page.MetricAlarms {
 			alarms = append(alarms, Alarm{aws.ToString(alarm.AlarmName), aws.ToString(alarm.StateReason), alarm.StateValue})
@@ -60,7 +60,7 @@ func describe(ctx context.Context, target cloud.Target, names []string, sorts []
 	})
 }
 
-// FirstRinging tells of an alarm that is in ALARM or has been deleted. One that lacks data is quiet.
+// FirstRinging describes the first alarm that is in ALARM or has been deleted. One that lacks data does not count.
 func FirstRinging(ctx context.Context, target cloud.Target, names []string) (string, error) {
 	alarms, err := ReadAlarms(ctx, target, names)
 	if err != nil {

@@ -7,40 +7,40 @@ import (
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
-// action is what a look leads to. The zero action says that nothing is left to do.
+// action is the result of a decision. The zero action says that nothing is left to do.
 type action struct {
 	ops     []op
 	waiting string
 	halt    plan.Halt
 	// stale is a blocker, for which the request is planned and approved again.
-	stale  *plan.Finding
-	midWay bool
+	stale           *plan.Finding
+	uninterruptible bool
 }
 
-func (a action) isAny() bool { return len(a.ops) > 0 || a.waiting != "" }
+func (a action) isPending() bool { return len(a.ops) > 0 || a.waiting != "" }
 
-// firstOf takes the first phase that has something to do.
+// firstOf runs the phases in order, and returns the action of the first that has something to do.
 func firstOf(phases ...func() action) action {
 	for _, phase := range phases {
-		if next := phase(); next.isAny() {
+		if next := phase(); next.isPending() {
 			return next
 		}
 	}
 	return action{}
 }
 
-// op is one change that a look has decided on.
+// op is one change that an action makes.
 type op interface {
 	write(on clients) plan.Write
 }
 
-// endPod evicts or deletes a pod. A look is a moment old by then, so the write holds only while the reason for it does.
+// endPod evicts or deletes a pod. The snapshot is a moment old by then, so the write has preconditions.
 type endPod struct {
 	// pod is as it was seen.
 	pod     workload.Pod
 	deletes bool
-	// witness, if set, is another pod of the workload that has to be ready still.
-	witness *workload.Pod
+	// survivor, if set, is another pod of the workload that has to be ready still.
+	survivor *workload.Pod
 }
 
 // scale holds only for the Deployment as it was seen.
@@ -49,11 +49,11 @@ type scale struct {
 	replicas int
 }
 
-// letGo gives up a Deployment's replicas, which would otherwise be a conflict for whoever next applies another number.
-type letGo struct{ w *workload.Workload }
+// dropFieldManager gives up a Deployment's replicas, which would otherwise be a conflict for whoever next applies another number.
+type dropFieldManager struct{ w *workload.Workload }
 
-// markToGo makes a pod the first that its ReplicaSet would remove, of those that are ready.
-type markToGo struct{ pod *workload.Pod }
+// lowerDeletionCost makes a pod the first that its ReplicaSet would remove, of those that are ready.
+type lowerDeletionCost struct{ pod *workload.Pod }
 
 // resize gives a node group more nodes.
 type resize struct {

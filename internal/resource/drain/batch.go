@@ -17,70 +17,70 @@ import (
 const timeoutWhileStopping = time.Minute
 
 // A pod that is ending gets this long however short the DrainTimeout. Its grace period is 30 s unless it says otherwise.
-const usualEnd = time.Minute
+const minTerminationWait = time.Minute
 
 // batch gathers what each workload on the nodes that are being drained needs next.
 type batch struct {
-	*look
+	*decider
 	// due are the pods on those nodes whose turn has come.
 	due map[*workload.Pod]bool
 	// waited is how long ago a pod last left.
 	waited time.Duration
 
 	ops []op
-	// held has the first case of each reason. ending and fault also tell of their first.
-	held          map[reason]string
-	ending, fault string
-	// faulty names the workload of the fault.
-	faulty string
+	// held has the first case of each reason. ending and problem also describe their first.
+	held            map[holdReason]string
+	ending, problem string
+	// problemWorkload names the workload that has the problem.
+	problemWorkload string
 }
 
-func (l *look) drainBatch() action {
-	nodes := l.from.Named(l.memo.Batch)
-	b := &batch{look: l, due: map[*workload.Pod]bool{}, held: map[reason]string{}}
+func (d *decider) drainBatch() action {
+	nodes := d.from.Named(d.memo.Batch)
+	b := &batch{decider: d, due: map[*workload.Pod]bool{}, held: map[holdReason]string{}}
 	if len(nodes) > 0 {
-		for _, pod := range lo.Filter(l.turn(), func(pod *workload.Pod, _ int) bool { return nodes.Runs(pod) }) {
+		for _, pod := range lo.Filter(d.nextPods(), func(pod *workload.Pod, _ int) bool { return nodes.Runs(pod) }) {
 			b.due[pod] = true
 		}
 	}
-	moving := l.movingOn(l.from)
+	moving := d.movingOn(d.from)
 	// A surge is over once it is no longer Fitout's alone, or has nothing left to move.
-	b.ops = l.undoSurges(func(w *workload.Workload) bool {
-		return !w.Surged || len(w.ActiveOn(l.from)) == 0 || !slices.Contains(moving, w)
+	b.ops = d.undoSurges(func(w *workload.Workload) bool {
+		return !w.Surged || len(w.ActiveOn(d.from)) == 0 || !slices.Contains(moving, w)
 	})
 	if len(b.ops) > 0 {
-		return action{ops: b.ops, midWay: true}
+		return action{ops: b.ops, uninterruptible: true}
 	}
 	if len(b.due) == 0 {
-		if len(l.memo.Batch) > 0 {
-			l.memo.Batch, l.memo.Batches = nil, l.memo.Batches+1
+		if len(d.memo.Batch) > 0 {
+			d.memo.Batch, d.memo.Batches = nil, d.memo.Batches+1
 		}
 		return action{}
 	}
-	b.waited = l.enter(batchStage(l.memo.Batches, len(l.podsOn(nodes)), l.wantedNodes()))
+	b.waited = d.enterStage(batchStage(d.memo.Batches, len(d.podsOn(nodes)), d.wantedNodes()))
 	var taken []string
 	for _, w := range moving {
 		if pods := w.Where(func(p *workload.Pod) bool { return b.due[p] }); len(pods) > 0 {
-			b.take(w, pods)
+			b.movePods(w, pods)
 			taken = append(taken, w.String())
 		}
 	}
 	return b.action(taken)
 }
 
-// turn lists the pods that are next. Those that have to wait do not hold up the others, and those that ask not to be evicted go last.
-func (l *look) turn() []*workload.Pod {
+// nextPods lists the pods that are next. Those that have to wait do not hold up the others, and those that ask not to be evicted go last.
+func (d *decider) nextPods() []*workload.Pod {
 	var ordinary, waiting, protected, following []*workload.Pod
-	for _, w := range l.movingOn(l.from) {
+	for _, w := range d.movingOn(d.from) {
 		affinity, _ := workload.RequiredTerms(w.Sample)
-		for _, pod := range w.Where(l.from.Runs) {
-			lack := l.lackOfNode(w, pod).reason
-			switch isStuck := lack == forNode || lack == forRoom && !l.canGrow(); {
+		for _, pod := range w.Where(d.from.Runs) {
+			unmet := d.holdForNode(w, pod).reason
+			switch isStuck := unmet == forNode || unmet == forRoom && !d.canAddNodes(); {
 			case pod.Terminating || w.Surged:
 				ordinary = append(ordinary, pod)
 			case isStuck && len(affinity) > 0: // What it wants to be near may be among the protected.
 				following = append(following, pod)
-			case isStuck || l.isAwaited(w):
+			case isStuck || d.mustFinish(w):
 				waiting = append(waiting, pod)
 			case pod.Protection != "":
 				protected = append(protected, pod)
@@ -97,18 +97,18 @@ func (l *look) turn() []*workload.Pod {
 	return following
 }
 
-func (b *batch) take(w *workload.Workload, due []*workload.Pod) {
-	before, isTouched := b.memo.Touched[w.String()]
+func (b *batch) movePods(w *workload.Workload, due []*workload.Pod) {
+	before, hasBaseline := b.memo.Baselines[w.String()]
 	pods := lo.Filter(due, func(p *workload.Pod, _ int) bool { return !p.Terminating })
 	returned := w.Where(func(p *workload.Pod) bool { return b.from.Runs(p) && p.Created.After(before.Newest) })
 	if w.Size() != 1 {
 		delete(b.memo.Surged, w.String()) // Its owner has scaled it.
 	}
 	switch {
-	case isTouched && len(returned) > 0 && w.IgnoresCordon():
+	case hasBaseline && len(returned) > 0 && w.IgnoresCordon():
 		b.fail(w, fmt.Sprintf("the pod %s was put on an old node, since %s tolerates the taint %s.", returned[0], w, corev1.TaintNodeUnschedulable))
 		before.Newest = w.Sample.CreationTimestamp.Time // A resumed run tries once more.
-		b.memo.Touched[w.String()] = before
+		b.memo.Baselines[w.String()] = before
 	case len(pods) == 0:
 		b.ending = cmp.Or(b.ending, fmt.Sprintf("the pod %s has yet to end", due[0]))
 	case w.Surged || w.CanSurge() && pods[0].Ready && !b.mayHaveGap(w):
@@ -136,19 +136,19 @@ func (b *batch) evict(w *workload.Workload, pods []*workload.Pod) {
 }
 
 // try ends a pod, or notes why it may not.
-func (b *batch) try(w *workload.Workload, pod *workload.Pod, by way) reason {
+func (b *batch) try(w *workload.Workload, pod *workload.Pod, by endMethod) holdReason {
 	if b.Back && !pod.Ready && by == byEviction {
 		by = byDeletion // A budget that has run out would keep it, though it serves nothing.
 	}
-	ops, held := b.end(w, pod, by)
+	ops, held := b.tryEnd(w, pod, by)
 	if held.reason == forBudget && b.Force && b.waited > b.DrainTimeout {
-		ops, held = b.end(w, pod, byDeletion)
+		ops, held = b.tryEnd(w, pod, byDeletion)
 	}
 	b.ops = append(b.ops, ops...)
 	if held.reason != noHold {
 		b.hold(held)
 	}
-	if held.reason == forBudget && w.Ready() < b.goal(w) {
+	if held.reason == forBudget && w.Ready() < b.wantedReady(w) {
 		b.hold(hold{forPods, b.whyUnready(w)})
 	}
 	return held.reason
@@ -157,8 +157,8 @@ func (b *batch) try(w *workload.Workload, pod *workload.Pod, by way) reason {
 func (b *batch) hold(held hold) { b.held[held.reason] = cmp.Or(b.held[held.reason], held.why) }
 
 func (b *batch) fail(w *workload.Workload, why string) {
-	if b.fault == "" {
-		b.fault, b.faulty = why, w.String()
+	if b.problem == "" {
+		b.problem, b.problemWorkload = why, w.String()
 	}
 }
 
@@ -166,24 +166,24 @@ func (b *batch) fail(w *workload.Workload, why string) {
 func (b *batch) action(workloads []string) action {
 	waiting, timeout := b.longestWait()
 	switch {
-	case b.fault != "":
-		return b.giveUp(b.fault, b.faulty)
+	case b.problem != "":
+		return b.giveUp(b.problem, b.problemWorkload)
 	case len(b.ops) > 0 && b.waited <= max(b.DrainTimeout, b.ReadyTimeout)+timeoutWhileStopping && !b.stopsNow():
-		return action{ops: b.ops, midWay: true}
+		return action{ops: b.ops, uninterruptible: true}
 	case len(b.ops) > 0: // They have been sent again and again.
 		waiting, timeout = cmp.Or(waiting, "the cluster refuses to move "+english.Some(workloads)), 0
 	case b.stopsNow() || b.stopping && b.held[forPods] == "" && b.ending == "":
 		timeout = 0
-	case b.held[forRoom] != "" && b.waited >= min(usualStart, b.DrainTimeout/3) && b.canGrow():
-		if growing := b.grow(); growing.isAny() {
-			return growing
+	case b.held[forRoom] != "" && b.waited >= min(waitBeforeAddingNodes, b.DrainTimeout/3) && b.canAddNodes():
+		if adding := b.addNodes(); adding.isPending() {
+			return adding
 		}
 		timeout = max(timeout, b.ReadyTimeout)
 	}
 	if b.waited >= timeout {
 		return b.giveUp(overdue(b.waited, waiting), workloads...)
 	}
-	return action{waiting: waiting, midWay: true}
+	return action{waiting: waiting, uninterruptible: true}
 }
 
 func (b *batch) longestWait() (why string, timeout time.Duration) {
@@ -192,7 +192,7 @@ func (b *batch) longestWait() (why string, timeout time.Duration) {
 	}
 	why = cmp.Or(b.held[forBudget], b.held[forNode], b.held[forRoom], b.held[forWork], b.ending)
 	if b.ending != "" {
-		return why, max(b.DrainTimeout, usualEnd)
+		return why, max(b.DrainTimeout, minTerminationWait)
 	}
 	return why, b.DrainTimeout
 }

@@ -17,46 +17,46 @@ import (
 )
 
 // A lack of room may pass within this time, as a pod ends or an agent offers a node's devices. Only then is a node added.
-const usualStart = 30 * time.Second
+const waitBeforeAddingNodes = 30 * time.Second
 
 // awaitNodes keeps anything from being cordoned until the pods have somewhere to go.
-func (l *look) awaitNodes() action {
-	if l.memo.Joined {
+func (d *decider) awaitNodes() action {
+	if d.memo.Joined {
 		return action{}
 	}
-	lack, workloads := l.whyNotJoined(), []string(nil)
-	var wantsRoom bool
-	if lack == "" && l.Back {
-		misfits := l.placement().Fit().Misfits
-		wantsRoom = slices.ContainsFunc(misfits, func(m placement.Misfit) bool { return m.Cause == placement.Crowded })
-		lack, workloads = whyNoWayBack(misfits)
-	} else if lack == "" {
-		lack = cmp.Or(l.ailingDaemon(), l.whyUnsuited())
+	unmet, workloads := d.whyNotJoined(), []string(nil)
+	var needsRoom bool
+	if unmet == "" && d.Back {
+		misfits := d.placement().Fit().Misfits
+		needsRoom = slices.ContainsFunc(misfits, func(m placement.Misfit) bool { return m.Cause == placement.Crowded })
+		unmet, workloads = whyCannotRollBack(misfits)
+	} else if unmet == "" {
+		unmet = cmp.Or(d.whyDaemonSetUnhealthy(), d.whyNodesUnsuitable())
 	}
-	if lack == "" {
-		l.memo.Joined = true
+	if unmet == "" {
+		d.memo.Joined = true
 		return action{}
 	}
-	waited := l.enter(joinStage(l.wantedNodes()))
-	if l.canGrow() && (wantsRoom || (l.Back || waited >= min(usualStart, l.ReadyTimeout/3)) && l.lacksZone()) {
-		if growing := l.grow(); growing.isAny() {
-			return growing
+	waited := d.enterStage(joinStage(d.wantedNodes()))
+	if d.canAddNodes() && (needsRoom || (d.Back || waited >= min(waitBeforeAddingNodes, d.ReadyTimeout/3)) && d.lacksZone()) {
+		if adding := d.addNodes(); adding.isPending() {
+			return adding
 		}
 	}
 	switch {
-	case waited <= l.ReadyTimeout:
-		return action{waiting: lack}
-	case !l.Back:
-		return action{waiting: overdue(waited, lack) + " The old nodes go on serving. Fix that.", halt: plan.Fail}
+	case waited <= d.ReadyTimeout:
+		return action{waiting: unmet}
+	case !d.Back:
+		return action{waiting: overdue(waited, unmet) + " The old nodes go on serving. Fix that.", halt: plan.Fail}
 	}
-	l.memo.Joined = true
+	d.memo.Joined = true
 	if len(workloads) > 0 {
-		return l.giveUp(overdue(waited, lack), workloads...)
+		return d.giveUp(overdue(waited, unmet), workloads...)
 	}
-	return l.windDown(overdue(waited, lack))
+	return d.undoAndPause(overdue(waited, unmet))
 }
 
-func whyNoWayBack(misfits []placement.Misfit) (why string, workloads []string) {
+func whyCannotRollBack(misfits []placement.Misfit) (why string, workloads []string) {
 	for _, misfit := range misfits {
 		why = cmp.Or(why, fmt.Sprintf("the old nodes cannot take back %s of %s, since %s", english.Count(misfit.Pods, "pod"), misfit.Workload, misfit.Why))
 		workloads = append(workloads, misfit.Workload.String())
@@ -64,10 +64,10 @@ func whyNoWayBack(misfits []placement.Misfit) (why string, workloads []string) {
 	return why, workloads
 }
 
-// whyNotJoined tells of a group that lacks some of its nodes.
-func (l *look) whyNotJoined() string {
-	for _, g := range l.groups {
-		nodes := l.NodesOf(g.name)
+// whyNotJoined describes the first group that lacks some of its nodes.
+func (d *decider) whyNotJoined() string {
+	for _, g := range d.groups {
+		nodes := d.NodesOf(g.name)
 		if !g.exists {
 			return "the node group " + g.name + " does not exist"
 		}
@@ -92,10 +92,10 @@ func whyNotStarted(nodes workload.NodeSet) string {
 	return ""
 }
 
-// whyUnsuited waits for what agents do to a new node: lift a taint, offer its GPUs, or label it for volumes.
-func (l *look) whyUnsuited() string {
-	for _, w := range l.movingOn(l.from) {
-		if obstacle := l.placement().CheckNodes(w); obstacle.Cause == placement.Unsuited && l.needsNode(w) {
+// whyNodesUnsuitable waits for what agents do to a new node: lift a taint, offer its GPUs, or label it for volumes.
+func (d *decider) whyNodesUnsuitable() string {
+	for _, w := range d.movingOn(d.from) {
+		if obstacle := d.placement().CheckNodes(w); obstacle.Cause == placement.Unsuited && d.needsNode(w) {
 			return holdFor(obstacle, w.String()).why
 		}
 	}
@@ -103,37 +103,37 @@ func (l *look) whyUnsuited() string {
 }
 
 // lacksZone tells that a pod which no node suits is in a zone where a small group has none yet, as may matter for its volume.
-func (l *look) lacksZone() bool {
-	if !slices.ContainsFunc(l.groups, func(g group) bool { return g.size < g.subnets }) {
+func (d *decider) lacksZone() bool {
+	if !slices.ContainsFunc(d.groups, func(g group) bool { return g.size < g.subnets }) {
 		return false
 	}
-	inOtherZones := workload.NodeSet(lo.Filter(l.from, func(node *corev1.Node, _ int) bool {
+	inOtherZones := workload.NodeSet(lo.Filter(d.from, func(node *corev1.Node, _ int) bool {
 		zone := Reopened(node).Labels[corev1.LabelTopologyZone]
-		return !slices.ContainsFunc(l.to, func(other *corev1.Node) bool { return other.Labels[corev1.LabelTopologyZone] == zone })
+		return !slices.ContainsFunc(d.to, func(other *corev1.Node) bool { return other.Labels[corev1.LabelTopologyZone] == zone })
 	}))
-	return slices.ContainsFunc(l.movingOn(inOtherZones), func(w *workload.Workload) bool {
-		return l.needsNode(w) && l.placement().CheckNodes(w).Cause == placement.Unsuited
+	return slices.ContainsFunc(d.movingOn(inOtherZones), func(w *workload.Workload) bool {
+		return d.needsNode(w) && d.placement().CheckNodes(w).Cause == placement.Unsuited
 	})
 }
 
-func (l *look) wantedNodes() (count int) {
-	for _, g := range l.groups {
+func (d *decider) wantedNodes() (count int) {
+	for _, g := range d.groups {
 		count += g.size
 	}
 	return count
 }
 
-// canGrow is also true while nodes that have been asked for are on their way.
-func (l *look) canGrow() bool {
-	return (l.Grows || l.Back) && (l.whyNotJoined() != "" || slices.ContainsFunc(l.groups, func(g group) bool { return g.size < g.maxSize }))
+// canAddNodes is also true while nodes that have been asked for are on their way.
+func (d *decider) canAddNodes() bool {
+	return (d.Grows || d.Back) && (d.whyNotJoined() != "" || slices.ContainsFunc(d.groups, func(g group) bool { return g.size < g.maxSize }))
 }
 
-// grow adds a tenth to a group, once its last nodes have joined. No autoscaler would, since no pod is made to wait for a node.
-func (l *look) grow() action {
-	i := slices.IndexFunc(l.groups, func(g group) bool { return g.active && g.size < g.maxSize })
-	if i < 0 || l.stopping || l.whyNotJoined() != "" {
+// addNodes adds a tenth to a group, once its last nodes have joined. No autoscaler would, since no pod is made to wait for a node.
+func (d *decider) addNodes() action {
+	i := slices.IndexFunc(d.groups, func(g group) bool { return g.active && g.size < g.maxSize })
+	if i < 0 || d.stopping || d.whyNotJoined() != "" {
 		return action{}
 	}
-	g := l.groups[i]
-	return action{ops: []op{resize{g.name, min(g.size+max(1, g.size/10), g.maxSize)}}, midWay: len(l.memo.Batch) > 0}
+	g := d.groups[i]
+	return action{ops: []op{resize{g.name, min(g.size+max(1, g.size/10), g.maxSize)}}, uninterruptible: len(d.memo.Batch) > 0}
 }

@@ -11,9 +11,9 @@ import (
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
-// look makes one decision, from the facts and the memo. It changes its memo, which is stored before the writes that it leads to.
+// decider makes one decision, from the facts and the memo. It changes its memo, which is stored before the writes that it leads to.
 // It also uses up its snapshot, in which a pod that it has decided to end counts as ending.
-type look struct {
+type decider struct {
 	Settings
 	facts
 	memo     memo
@@ -21,52 +21,52 @@ type look struct {
 	from, to workload.NodeSet
 	// guardBudgets are those that a Guard of the pool has made.
 	guardBudgets []*workload.Budget
-	// guards is set in a Guard's look.
-	guards bool
-	// cordoning is set where the look leads to cordons.
+	// isGuard is set when it decides for a Guard.
+	isGuard bool
+	// cordoning is set where it has decided to cordon nodes.
 	cordoning bool
 	// placed is made on first use.
 	placed *placement.Cluster
 }
 
-func newLook(s Settings, found facts, before plan.Progress) *look {
-	l := &look{Settings: s, facts: found, stage: stage(before.Stage), memo: memoIn(before)}
-	l.memo.NextPoll = nil
-	if l.stage == stageNone {
-		l.endWatch()
+func newDecider(s Settings, found facts, before plan.Progress) *decider {
+	d := &decider{Settings: s, facts: found, stage: stage(before.Stage), memo: memoIn(before)}
+	d.memo.NextPoll = nil
+	if d.stage == stageNone {
+		d.endWatch()
 	}
-	l.from, l.to, l.guardBudgets = l.NodesOf(s.From...), l.NodesOf(s.To...), l.TakeGuardBudgets(GuardName(s.Pool))
-	return l
+	d.from, d.to, d.guardBudgets = d.NodesOf(s.From...), d.NodesOf(s.To...), d.TakeGuardBudgets(GuardName(s.Pool))
+	return d
 }
 
 // placement has the old nodes closed, and the room of pending pods taken.
-func (l *look) placement() *placement.Cluster {
-	if l.placed == nil {
-		l.placed = placement.New(l.Snapshot, l.from, nil)
-		l.placed.PlacePending()
+func (d *decider) placement() *placement.Cluster {
+	if d.placed == nil {
+		d.placed = placement.New(d.Snapshot, d.from, nil)
+		d.placed.PlacePending()
 	}
-	return l.placed
+	return d.placed
 }
 
 // movingOn lists the workloads that have yet to leave some nodes.
-func (l *look) movingOn(nodes workload.NodeSet) []*workload.Workload {
-	return lo.Filter(l.Workloads, func(w *workload.Workload, _ int) bool {
-		return w.Moves() && slices.ContainsFunc(w.Pods, nodes.Runs) && !slices.Contains(l.memo.Abandoned, w.String())
+func (d *decider) movingOn(nodes workload.NodeSet) []*workload.Workload {
+	return lo.Filter(d.Workloads, func(w *workload.Workload, _ int) bool {
+		return w.Moves() && slices.ContainsFunc(w.Pods, nodes.Runs) && !slices.Contains(d.memo.Abandoned, w.String())
 	})
 }
 
 // podsOn lists their pods there.
-func (l *look) podsOn(nodes workload.NodeSet) (pods []*workload.Pod) {
-	for _, w := range l.movingOn(nodes) {
+func (d *decider) podsOn(nodes workload.NodeSet) (pods []*workload.Pod) {
+	for _, w := range d.movingOn(nodes) {
 		pods = append(pods, w.Where(nodes.Runs)...)
 	}
 	return pods
 }
 
-// enter sets the stage, and returns how long the move has been at it.
-func (l *look) enter(next stage) time.Duration {
-	if l.stage != next {
-		l.stage, l.memo.Since = next, l.now
+// enterStage sets the stage, and returns how long the move has been at it.
+func (d *decider) enterStage(next stage) time.Duration {
+	if d.stage != next {
+		d.stage, d.memo.Since = next, d.now
 	}
-	return l.now.Sub(l.memo.Since)
+	return d.now.Sub(d.memo.Since)
 }

@@ -19,7 +19,7 @@ type facts struct {
 	*workload.Snapshot
 	// groups are those of To.
 	groups []group
-	// alarm tells of one that rings.
+	// alarm describes one that is in ALARM, if there is one.
 	alarm string
 	// stopping says that the run has been asked to stop.
 	stopping bool

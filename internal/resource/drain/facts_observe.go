@@ -30,10 +30,10 @@ func (m Move) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, erro
 	}
 	next, progress := nextMove(m.Settings, found, before)
 	seen.Progress = progress
-	if !next.isAny() {
+	if !next.isPending() {
 		seen.Have = seen.Want
 	}
-	err = next.show(ctx, m.Kube, &seen)
+	err = next.addTo(ctx, m.Kube, &seen)
 	return seen, err
 }
 
@@ -42,19 +42,21 @@ func (m Move) Objection(ctx context.Context) (string, error) {
 	if !plan.ReadMemo[memo](m.Run, m.Key()).Done {
 		return "its pods have not been moved.", nil
 	}
-	return m.ask(ctx, (*look).whyNotDeletable)
+	return m.ask(ctx, (*decider).whyNotDeletable)
 }
 
 // Occupant names a pod that still runs on the groups in From, in a sentence. It is empty if none does.
-func (m Move) Occupant(ctx context.Context) (string, error) { return m.ask(ctx, (*look).occupant) }
+func (m Move) Occupant(ctx context.Context) (string, error) {
+	return m.ask(ctx, (*decider).whyOccupied)
+}
 
 // ask answers a question from fresh facts, and stores nothing.
-func (m Move) ask(ctx context.Context, question func(*look) string) (string, error) {
+func (m Move) ask(ctx context.Context, question func(*decider) string) (string, error) {
 	found, err := readFacts(ctx, m.Kube, m.Run, m.Settings)
 	if err != nil {
 		return "", err
 	}
-	return question(newLook(m.Settings, found, m.Run.Progress(m.Key()))), nil
+	return question(newDecider(m.Settings, found, m.Run.Progress(m.Key()))), nil
 }
 
 // Observe implements eks.RollGuard.
@@ -65,6 +67,6 @@ func (g Guard) Observe(ctx context.Context, roll eks.RollStage, before plan.Prog
 	}
 	next, progress := nextGuard(g.Settings, found, roll, before)
 	seen.Progress, seen.Wait.Timeout = progress, g.timeout()
-	err = next.show(ctx, g.Kube, &seen)
+	err = next.addTo(ctx, g.Kube, &seen)
 	return seen, err
 }

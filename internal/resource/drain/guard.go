@@ -17,7 +17,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/resource/eks"
 )
 
-// Guard implements eks.RollGuard for the one group of From. EKS chooses which node to drain, and heeds nothing but budgets.
+// Guard implements eks.RollGuard for the one group of From. EKS chooses which node to drain, and respects nothing but budgets.
 // So a single Deployment has two replicas throughout, and a workload with no budget gets one that says what the rule allows.
 type Guard struct {
 	Kube *kube.Cluster
@@ -34,75 +34,75 @@ func (g Guard) Fields() plan.Fields {
 
 // nextGuard is to a guard what nextMove is to a move.
 func nextGuard(s Settings, found facts, roll eks.RollStage, before plan.Progress) (action, *plan.Progress) {
-	l := newLook(s, found, before)
-	l.guards = true
-	group := l.from
+	d := newDecider(s, found, before)
+	d.isGuard = true
+	group := d.from
 	var next action
 	switch roll {
 	case eks.RollDue:
-		l.memo.Old = group.Names()
-		next = firstOf(l.goOnHalting, l.stopBeforeRoll, func() action { return l.refuseNewGap(l.whyExposed) }, l.awaitWork, l.raiseGuard)
-		if !next.isAny() { // EKS is about to be told to begin.
-			next.midWay = true
+		d.memo.Old = group.Names()
+		next = firstOf(d.finishPausing, d.stopBeforeRoll, func() action { return d.refuseNewGap(d.whyExposed) }, d.awaitWork, d.setUpGuard)
+		if !next.isPending() { // EKS is about to be told to begin.
+			next.uninterruptible = true
 		}
 	case eks.RollUnderway:
-		if len(l.memo.Old) == 0 { // An earlier request began the update.
-			l.memo.Old = lo.Filter(group, func(node *corev1.Node, _ int) bool { return node.Spec.Unschedulable }).Names()
+		if len(d.memo.Old) == 0 { // An earlier request began the update.
+			d.memo.Old = lo.Filter(group, func(node *corev1.Node, _ int) bool { return node.Spec.Unschedulable }).Names()
 		}
-		l.from, l.to = group.Named(l.memo.Old), group
-		next = l.keepGuard(group)
+		d.from, d.to = group.Named(d.memo.Old), group
+		next = d.maintainGuard(group)
 	case eks.RollStopped:
-		next = l.putBack()
+		next = d.undoChanges()
 	case eks.RollDone:
-		next = firstOf(l.putBack, l.awaitPods)
+		next = firstOf(d.undoChanges, d.awaitPods)
 	}
-	return next, l.guardProgress(next, roll, group)
+	return next, d.guardProgress(next, roll, group)
 }
 
-func (l *look) stopBeforeRoll() action {
-	if !l.stopping {
+func (d *decider) stopBeforeRoll() action {
+	if !d.stopping {
 		return action{}
 	}
-	return l.windDown("it stops before the update")
+	return d.undoAndPause("it stops before the update")
 }
 
 // awaitWork waits for the work that was running when the wait began. Later work gets a budget, and the time that EKS gives a node.
-func (l *look) awaitWork() action {
-	if l.stage == stageGuard {
+func (d *decider) awaitWork() action {
+	if d.stage == stageGuard {
 		return action{}
 	}
-	waited := l.enter(stageWork)
-	for _, w := range l.movingOn(l.from) {
-		for _, pod := range w.ActiveOn(l.from) {
-			if !l.isAwaited(w) || pod.Created.After(l.memo.Since) {
+	waited := d.enterStage(stageWork)
+	for _, w := range d.movingOn(d.from) {
+		for _, pod := range w.ActiveOn(d.from) {
+			if !d.mustFinish(w) || pod.Created.After(d.memo.Since) {
 				continue
 			}
-			if waited >= l.DrainTimeout {
-				return l.giveUp(overdue(waited, whyAwaited(w, pod)))
+			if waited >= d.DrainTimeout {
+				return d.giveUp(overdue(waited, whyMustFinish(w, pod)))
 			}
-			return action{waiting: whyAwaited(w, pod)}
+			return action{waiting: whyMustFinish(w, pod)}
 		}
 	}
 	return action{}
 }
 
-// raiseGuard has nothing to do once EKS could evict any pod at any time.
-func (l *look) raiseGuard() action {
-	waited := l.enter(stageGuard)
-	moving := l.movingOn(l.from)
+// setUpGuard has nothing to do once EKS could evict any pod at any time.
+func (d *decider) setUpGuard() action {
+	waited := d.enterStage(stageGuard)
+	moving := d.movingOn(d.from)
 	for _, w := range moving {
-		if l.wantsSurge(w) && l.wasScaledBack(w) {
-			return l.giveUp(whyScaledBack(w))
+		if d.wantsSurge(w) && d.wasScaledBack(w) {
+			return d.giveUp(whyScaledBack(w))
 		}
 	}
-	if ops, _ := l.guardOps(moving); len(ops) > 0 {
-		return action{ops: ops, midWay: true}
+	if ops, _ := d.guardOps(moving); len(ops) > 0 {
+		return action{ops: ops, uninterruptible: true}
 	}
 	for _, w := range moving {
-		if why := whySurgeUnsettled(w); why != "" && waited > l.ReadyTimeout {
-			return l.giveUp(overdue(waited, why))
+		if why := whySurgeUnsettled(w); why != "" && waited > d.ReadyTimeout {
+			return d.giveUp(overdue(waited, why))
 		} else if why != "" {
-			return action{waiting: why, midWay: true}
+			return action{waiting: why, uninterruptible: true}
 		}
 	}
 	return action{}
@@ -115,7 +115,7 @@ func whySurgeUnsettled(w *workload.Workload) string {
 	}
 	active := w.Active()
 	if len(active) < 2 || slices.ContainsFunc(active, func(p *workload.Pod) bool { return !p.Ready && p.Node != "" }) {
-		return w.String() + " has yet to get a second pod ready" + troubleOf(w)
+		return w.String() + " has yet to get a second pod ready" + unreadyDetail(w)
 	}
 	for _, budget := range active[0].Budgets {
 		if budget.Expected < 2 {
@@ -125,81 +125,81 @@ func whySurgeUnsettled(w *workload.Workload) string {
 	return ""
 }
 
-// keepGuard goes on whatever the run has been asked, since EKS cannot be stopped.
-func (l *look) keepGuard(group workload.NodeSet) action {
-	l.enter(stageRoll)
+// maintainGuard goes on whatever the run has been asked, since EKS cannot be stopped.
+func (d *decider) maintainGuard(group workload.NodeSet) action {
+	d.enterStage(stageRoll)
 	// EKS also drains new nodes as it scales the group back, and an evicted pod's successor may have no node yet.
-	guarded := lo.Filter(l.Workloads, func(w *workload.Workload, _ int) bool {
-		_, isTouched := l.memo.Touched[w.String()]
-		return w.Moves() && len(w.Active()) > 0 && (isTouched || len(w.ActiveOn(group)) > 0)
+	guarded := lo.Filter(d.Workloads, func(w *workload.Workload, _ int) bool {
+		_, hasBaseline := d.memo.Baselines[w.String()]
+		return w.Moves() && len(w.Active()) > 0 && (hasBaseline || len(w.ActiveOn(group)) > 0)
 	})
-	ops, held := l.guardOps(guarded)
-	ops = append(ops, l.setLabelsAside()...)
+	ops, held := d.guardOps(guarded)
+	ops = append(ops, d.setLabelsAside()...)
 	if len(ops) > 0 {
-		return action{ops: ops, midWay: true}
+		return action{ops: ops, uninterruptible: true}
 	}
 	waiting := "EKS is updating it"
 	if held != "" {
 		waiting += ", and " + held
 	}
-	return action{waiting: waiting, midWay: true}
+	return action{waiting: waiting, uninterruptible: true}
 }
 
-func (l *look) isRolling() bool { return l.stage == stageRoll }
+func (d *decider) isRolling() bool { return d.stage == stageRoll }
 
 // During the update a surge that is undone, as by a deployment, is made again. This keeps that from becoming a tug of war.
-const betweenSurges = 30 * time.Second
+const minSurgeInterval = 30 * time.Second
 
-// guardOps also tells of the first workload whose pods may not be evicted for now.
-func (l *look) guardOps(workloads []*workload.Workload) (ops []op, held string) {
-	surgesAgain := l.now.Sub(l.memo.Raised) > betweenSurges
+// guardOps lists the surges and budgets that are missing. It also describes the first workload whose pods may not be evicted for now.
+func (d *decider) guardOps(workloads []*workload.Workload) (ops []op, held string) {
+	surgesAgain := d.now.Sub(d.memo.LastSurge) > minSurgeInterval
 	var wanted []*policyv1.PodDisruptionBudget
 	for _, w := range workloads {
-		l.touch(w)
+		d.recordBaseline(w)
 		if w.Size() != 1 {
-			delete(l.memo.Surged, w.String()) // Its owner has scaled it.
+			delete(d.memo.Surged, w.String()) // Its owner has scaled it.
 		}
 		switch {
-		case l.wantsSurge(w) && l.wasScaledBack(w) && !surgesAgain:
+		case d.wantsSurge(w) && d.wasScaledBack(w) && !surgesAgain:
 			held = cmp.Or(held, w.String()+" has been scaled back to one replica")
-		case l.wantsSurge(w):
-			ops, l.memo.Raised = append(ops, l.raise(w)), l.now
-		case l.whyGap(w) != "" && !l.isNamed(w) && len(w.ActiveOn(l.from)) > 0:
+		case d.wantsSurge(w):
+			ops, d.memo.LastSurge = append(ops, d.scaleUp(w)), d.now
+		case d.whyGap(w) != "" && !d.isDisruptionApproved(w) && len(w.ActiveOn(d.from)) > 0:
 			held = cmp.Or(held, w.String()+" would have a gap that the plan does not name")
 		}
-		if hasBudget(w) || !w.Serves() && !l.isAwaited(w) {
+		if hasBudget(w) || !w.Serves() && !d.mustFinish(w) {
 			continue
 		}
-		minAvailable := l.keeps(w)
+		minAvailable := d.minReady(w)
 		// Until there are new nodes, no pod has anywhere to go. A surged one needs nowhere.
-		if why := l.whyHeld(w); !w.Surged && !l.wantsSurge(w) && (why != "" || !l.isRolling()) {
+		if why := d.whyHeld(w); !w.Surged && !d.wantsSurge(w) && (why != "" || !d.isRolling()) {
 			minAvailable, held = max(len(w.Active()), w.Size())+1, cmp.Or(held, why)
 		}
-		if selector := selectorFor(l.Snapshot, w); selector != nil {
-			wanted = append(wanted, l.guardBudget(w, selector, minAvailable))
+		if selector := selectorFor(d.Snapshot, w); selector != nil {
+			wanted = append(wanted, d.guardBudget(w, selector, minAvailable))
 		}
 	}
-	return append(l.budgetOps(wanted), ops...), held
+	return append(d.budgetOps(wanted), ops...), held
 }
 
-func (l *look) wantsSurge(w *workload.Workload) bool {
+func (d *decider) wantsSurge(w *workload.Workload) bool {
 	// Only the new nodes show whether a gap that the plan names can be avoided after all.
-	return w.CanSurge() && !w.Surged && w.Ready() > 0 && !l.mayHaveGap(w) && (l.isRolling() || !l.isNamed(w))
+	return w.CanSurge() && !w.Surged && w.Ready() > 0 && !d.mayHaveGap(w) && (d.isRolling() || !d.isDisruptionApproved(w))
 }
 
 // whyHeld applies the parts of the rule that a budget cannot say.
-func (l *look) whyHeld(w *workload.Workload) string {
-	if l.isAwaited(w) {
-		return whyAwaited(w, w.Active()[0])
+func (d *decider) whyHeld(w *workload.Workload) string {
+	if d.mustFinish(w) {
+		return whyMustFinish(w, w.Active()[0])
 	}
-	for _, pod := range w.ActiveOn(l.from) {
-		if held := l.lackOfNode(w, pod); held.reason != noHold {
+	for _, pod := range w.ActiveOn(d.from) {
+		if held := d.holdForNode(w, pod); held.reason != noHold {
 			return held.why
 		}
 	}
 	return ""
 }
 
-func (l *look) whyExposed(w *workload.Workload) string {
-	return cmp.Or(l.whyGap(w), WhyUnguarded(l.Snapshot, w, l.from))
+func (d *decider) whyExposed(w *workload.Workload) string {
+	return cmp.Or(d.whyGap(w), WhyUnguarded(d.Snapshot, w, d.from))
 }

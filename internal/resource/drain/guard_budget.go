@@ -41,8 +41,8 @@ func WhyUnguarded(s *workload.Snapshot, w *workload.Workload, nodes workload.Nod
 			covered[budget]++
 		}
 	}
-	undoer := cmp.Or(w.Autoscaler, w.GitOps)
-	if w.CanSurge() && undoer == "" {
+	reverter := cmp.Or(w.Autoscaler, w.GitOps)
+	if w.CanSurge() && reverter == "" {
 		second = 1
 	}
 	var names []string
@@ -52,8 +52,8 @@ func WhyUnguarded(s *workload.Snapshot, w *workload.Workload, nodes workload.Nod
 		}
 		names = append(names, budget.String())
 	}
-	if w.CanSurge() && undoer != "" {
-		return fmt.Sprintf("%s lets its only pod be evicted whenever %s takes the second replica away", slices.Min(names), undoer)
+	if w.CanSurge() && reverter != "" {
+		return fmt.Sprintf("%s lets its only pod be evicted whenever %s takes the second replica away", slices.Min(names), reverter)
 	}
 	return slices.Min(names) + " lets all its pods be evicted at once, and a pod cannot have a second budget"
 }
@@ -92,13 +92,13 @@ func selectorFor(s *workload.Snapshot, w *workload.Workload) *metav1.LabelSelect
 	return nil
 }
 
-func (l *look) guardBudget(w *workload.Workload, selector *metav1.LabelSelector, minAvailable int) *policyv1.PodDisruptionBudget {
+func (d *decider) guardBudget(w *workload.Workload, selector *metav1.LabelSelector, minAvailable int) *policyv1.PodDisruptionBudget {
 	budget := &policyv1.PodDisruptionBudget{
 		TypeMeta: metav1.TypeMeta{APIVersion: "policy/v1", Kind: "PodDisruptionBudget"},
 		ObjectMeta: metav1.ObjectMeta{
-			Namespace: w.Namespace, Name: fmt.Sprintf("fitout-guard-%.6x", sha256.Sum256([]byte(l.Pool+" "+w.String()))),
-			Labels:      map[string]string{workload.GuardLabel: GuardName(l.Pool), "app.kubernetes.io/managed-by": "fitout"},
-			Annotations: map[string]string{"kubernetes.io/description": fmt.Sprintf("Guards %s while EKS updates the node pool %s.", w, l.Pool)},
+			Namespace: w.Namespace, Name: fmt.Sprintf("fitout-guard-%.6x", sha256.Sum256([]byte(d.Pool+" "+w.String()))),
+			Labels:      map[string]string{workload.GuardLabel: GuardName(d.Pool), "app.kubernetes.io/managed-by": "fitout"},
+			Annotations: map[string]string{"kubernetes.io/description": fmt.Sprintf("Guards %s while EKS updates the node pool %s.", w, d.Pool)},
 		},
 		Spec: policyv1.PodDisruptionBudgetSpec{Selector: selector, MinAvailable: new(intstr.FromInt(minAvailable))},
 	}
@@ -109,9 +109,9 @@ func (l *look) guardBudget(w *workload.Workload, selector *metav1.LabelSelector,
 }
 
 // budgetOps deletes before it writes, so that no pod has two budgets in between.
-func (l *look) budgetOps(wanted []*policyv1.PodDisruptionBudget) []op {
+func (d *decider) budgetOps(wanted []*policyv1.PodDisruptionBudget) []op {
 	unwanted := map[string]*workload.Budget{}
-	for _, budget := range l.guardBudgets {
+	for _, budget := range d.guardBudgets {
 		unwanted[budget.Namespace+"/"+budget.Name] = budget
 	}
 	var drops, puts []op
@@ -131,4 +131,4 @@ func (l *look) budgetOps(wanted []*policyv1.PodDisruptionBudget) []op {
 }
 
 // dropGuardBudgets is also a move's first phase, since a guard that was cut short would hold it up.
-func (l *look) dropGuardBudgets() action { return action{ops: l.budgetOps(nil)} }
+func (d *decider) dropGuardBudgets() action { return action{ops: d.budgetOps(nil)} }

@@ -75,7 +75,7 @@ func TestNextGuard(t *testing.T) {
 				items = append(items, wt.Node("pool-3", "a", c.node))
 			}
 			settings := Settings{Pool: "pool", From: []string{"pool"}, Disrupts: c.disrupts, ReadyTimeout: time.Minute, DrainTimeout: time.Minute}
-			before := plan.Progress{}.WithMemo(memo{Old: []string{"pool-1", "pool-2"}, Touched: map[string]touched{"Rollout/shop/shrunk": {Ready: 8, Size: 8}}})
+			before := plan.Progress{}.WithMemo(memo{Old: []string{"pool-1", "pool-2"}, Baselines: map[string]baseline{"Rollout/shop/shrunk": {Ready: 8, Size: 8}}})
 			next, _ := nextGuard(settings, facts{Snapshot: wt.Snapshot(items...), stopping: c.stopping, now: wt.Now}, c.roll, *before)
 			if got := describe(next); !matches(got, c.want) {
 				t.Errorf("got  %s\nwant %s", got, c.want)

@@ -10,76 +10,76 @@ import (
 	"github.com/fitout-eks/fitout/internal/kube/workload"
 )
 
-// touch notes how a workload was, the first time that one of its pods is to move.
-func (l *look) touch(w *workload.Workload) {
-	if _, known := l.memo.Touched[w.String()]; !known {
-		l.memo.Touched[w.String()] = touched{
-			Ready: min(w.Ready(), w.Size()), Size: w.Size(), Newest: w.Sample.CreationTimestamp.Time, Foreign: w.Serves() && w.Replicas == nil,
+// recordBaseline notes how a workload was, the first time that one of its pods is to move.
+func (d *decider) recordBaseline(w *workload.Workload) {
+	if _, known := d.memo.Baselines[w.String()]; !known {
+		d.memo.Baselines[w.String()] = baseline{
+			Ready: min(w.Ready(), w.Size()), Size: w.Size(), Newest: w.Sample.CreationTimestamp.Time, UnknownController: w.Serves() && w.Replicas == nil,
 		}
 	}
 }
 
-// goal is how many ready pods a workload has to get back. One that was ailing, or has since been scaled down, needs fewer.
-func (l *look) goal(w *workload.Workload) int {
-	goal := l.memo.Touched[w.String()].Ready
+// wantedReady is how many ready pods a workload has to get back. One that was unhealthy, or has since been scaled down, needs fewer.
+func (d *decider) wantedReady(w *workload.Workload) int {
+	wantedReady := d.memo.Baselines[w.String()].Ready
 	switch {
 	case !w.Serves():
 		return 0
 	case w.Replicas != nil:
-		return min(goal, w.Size())
+		return min(wantedReady, w.Size())
 	}
-	return goal
+	return wantedReady
 }
 
-// ailment names the workloads that are worse off than before the move, and tells of the first.
-func (l *look) ailment() (why string, workloads []string) {
-	ails := func(name, how string) {
-		if !slices.Contains(l.memo.Abandoned, name) {
+// firstUnhealthy describes the first workload that is worse off than before the move, and names them all.
+func (d *decider) firstUnhealthy() (why string, workloads []string) {
+	addUnhealthy := func(name, how string) {
+		if !slices.Contains(d.memo.Abandoned, name) {
 			why, workloads = cmp.Or(why, how), append(workloads, name)
 		}
 	}
 	seen := map[string]bool{}
-	for _, w := range l.Workloads {
+	for _, w := range d.Workloads {
 		seen[w.String()] = true
-		if w.Ready() < l.goal(w) {
-			ails(w.String(), l.whyUnready(w))
+		if w.Ready() < d.wantedReady(w) {
+			addUnhealthy(w.String(), d.whyUnready(w))
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(l.memo.Touched)) {
-		if before := l.memo.Touched[name]; before.Foreign && before.Ready > 0 && !seen[name] {
-			ails(name, name+" has no pod left")
+	for _, name := range slices.Sorted(maps.Keys(d.memo.Baselines)) {
+		if before := d.memo.Baselines[name]; before.UnknownController && before.Ready > 0 && !seen[name] {
+			addUnhealthy(name, name+" has no pod left")
 		}
 	}
-	return cmp.Or(why, l.ailingDaemon()), workloads
+	return cmp.Or(why, d.whyDaemonSetUnhealthy()), workloads
 }
 
-// ailingDaemon finds a DaemonSet that works on the old nodes and on none of the new.
-func (l *look) ailingDaemon() string {
-	for _, w := range l.Workloads {
+// whyDaemonSetUnhealthy finds a DaemonSet that works on the old nodes and on none of the new.
+func (d *decider) whyDaemonSetUnhealthy() string {
+	for _, w := range d.Workloads {
 		worksOn := func(nodes workload.NodeSet) bool {
 			return slices.ContainsFunc(w.Pods, func(p *workload.Pod) bool { return p.Ready && nodes.Runs(p) })
 		}
-		if !l.Back && w.Kind == workload.DaemonSet && worksOn(l.from) && !worksOn(l.to) && slices.ContainsFunc(w.Active(), l.to.Runs) {
-			return fmt.Sprintf("%s has no ready pod on the new nodes%s", w, troubleOf(w))
+		if !d.Back && w.Kind == workload.DaemonSet && worksOn(d.from) && !worksOn(d.to) && slices.ContainsFunc(w.Active(), d.to.Runs) {
+			return fmt.Sprintf("%s has no ready pod on the new nodes%s", w, unreadyDetail(w))
 		}
 	}
 	return ""
 }
 
-// excuseForeigners has a resumed run take it that other controllers no longer want the pods that they lack. Fitout cannot tell.
-func (l *look) excuseForeigners() {
+// forgetMissingPods has a resumed run take it that other controllers no longer want the pods that they lack. Fitout cannot tell.
+func (d *decider) forgetMissingPods() {
 	ready := map[string]int{}
-	for _, w := range l.Workloads {
+	for _, w := range d.Workloads {
 		ready[w.String()] = w.Ready()
 	}
-	maps.DeleteFunc(l.memo.Touched, func(name string, before touched) bool { return before.Foreign && ready[name] < before.Ready })
+	maps.DeleteFunc(d.memo.Baselines, func(name string, before baseline) bool { return before.UnknownController && ready[name] < before.Ready })
 }
 
-func (l *look) whyUnready(w *workload.Workload) string {
-	return fmt.Sprintf("%s has %d of %d pods ready%s", w, w.Ready(), l.goal(w), troubleOf(w))
+func (d *decider) whyUnready(w *workload.Workload) string {
+	return fmt.Sprintf("%s has %d of %d pods ready%s", w, w.Ready(), d.wantedReady(w), unreadyDetail(w))
 }
 
-func troubleOf(w *workload.Workload) string {
+func unreadyDetail(w *workload.Workload) string {
 	for _, pod := range w.Active() {
 		if !pod.Ready && pod.Trouble != "" {
 			return fmt.Sprintf(": the pod %s %s", pod.Name, pod.Trouble)
@@ -88,16 +88,16 @@ func troubleOf(w *workload.Workload) string {
 	return ""
 }
 
-// restartedSince finds a moved pod that has died and come back, which readiness alone can miss between two looks.
-func (l *look) restartedSince(since time.Time) *workload.Pod {
+// restartedSince finds a moved pod that has died and come back, which readiness alone can miss between two snapshots.
+func (d *decider) restartedSince(since time.Time) *workload.Pod {
 	since = since.Truncate(time.Second) // As Kubernetes keeps times.
-	for _, w := range l.Workloads {
-		before, moved := l.memo.Touched[w.String()]
+	for _, w := range d.Workloads {
+		before, moved := d.memo.Baselines[w.String()]
 		if !moved || !w.Serves() || before.Ready < before.Size {
 			continue
 		}
 		for _, pod := range w.Active() {
-			if pod.LastExit != nil && !pod.LastExit.FinishedAt.Time.Before(since) && !pod.Created.Before(before.Newest) && !l.from.Runs(pod) {
+			if pod.LastExit != nil && !pod.LastExit.FinishedAt.Time.Before(since) && !pod.Created.Before(before.Newest) && !d.from.Runs(pod) {
 				return pod
 			}
 		}

@@ -18,16 +18,16 @@ type memo struct {
 	Done    bool     `json:"done,omitempty"`
 	// Since is when it came to its present stage.
 	Since time.Time `json:"since,omitzero"`
-	// WatchedSince is when the present watch or soak first began, and Setbacks is how often it has had to begin again.
-	WatchedSince time.Time `json:"watched_since,omitzero"`
-	Setbacks     int       `json:"setbacks,omitempty"`
+	// WatchedSince is when the present watch or soak first began, and WatchRestarts is how often it has had to begin again.
+	WatchedSince  time.Time `json:"watched_since,omitzero"`
+	WatchRestarts int       `json:"setbacks,omitempty"`
 	// NextPoll is set only by a decision in a watch or soak.
 	NextPoll *nextPoll `json:"rest,omitempty"`
-	// Halting is why it is about to stop, while it puts Deployments back as they were.
-	Halting string `json:"halting,omitempty"`
+	// Pausing is why it is about to stop, while it puts Deployments back as they were.
+	Pausing string `json:"halting,omitempty"`
 
-	Pods    int                `json:"pods,omitempty"`
-	Touched map[string]touched `json:"touched,omitempty"`
+	Pods      int                 `json:"pods,omitempty"`
+	Baselines map[string]baseline `json:"touched,omitempty"`
 	// Surged has the generation that a Deployment had just before it was given a second replica.
 	Surged map[string]int64 `json:"surged,omitempty"`
 	// Warned has the workloads for which an abort has paused, and Abandoned those that have then stopped it again.
@@ -35,23 +35,23 @@ type memo struct {
 	Abandoned []string `json:"abandoned,omitempty"`
 	// Old names the nodes that a guarded group had when its update began.
 	Old []string `json:"old,omitempty"`
-	// Raised is when a guard last gave a Deployment a second replica.
-	Raised time.Time `json:"raised,omitzero"`
+	// LastSurge is when a guard last gave a Deployment a second replica.
+	LastSurge time.Time `json:"raised,omitzero"`
 }
 
-// touched is a workload as it was before any of its pods was moved.
-type touched struct {
+// baseline is a workload as it was before any of its pods was moved.
+type baseline struct {
 	Ready int `json:"ready"`
 	Size  int `json:"size"`
 	// Newest is when its newest pod was made, by the cluster's clock.
 	Newest time.Time `json:"newest"`
-	// Foreign says that Fitout does not know its controller, and so sees it only while it has pods.
-	Foreign bool `json:"foreign,omitempty"`
+	// UnknownController says that Fitout does not know its controller, and so sees it only while it has pods.
+	UnknownController bool `json:"foreign,omitempty"`
 }
 
 // memoIn is empty before the first decision.
 func memoIn(progress plan.Progress) memo {
-	stored := memo{Touched: map[string]touched{}, Surged: map[string]int64{}}
+	stored := memo{Baselines: map[string]baseline{}, Surged: map[string]int64{}}
 	_ = json.Unmarshal(progress.Memo, &stored) // Only WithMemo writes it.
 	return stored
 }

@@ -23,16 +23,16 @@ type trial struct {
 	*cluster
 	Settings
 	progress plan.Progress
-	// calmAt is when the workloads stop doing that, after which the drain has to end.
-	calmAt time.Time
+	// quietAt is when the workloads stop doing that, after which the drain has to end.
+	quietAt time.Time
 	// budgetRules are those that a workload may have.
 	budgetRules []string
 	ended       int
 }
 
 const (
-	maxNodes  = 12
-	mostTicks = 3000
+	maxNodes = 12
+	maxTicks = 3000
 )
 
 func inTrials(t *testing.T, seeds uint64, budgetRules []string, run func(*trial)) {
@@ -53,9 +53,9 @@ func inTrials(t *testing.T, seeds uint64, budgetRules []string, run func(*trial)
 			for range 30 {
 				c.advance()
 			}
-			r.calmAt = c.within(80)
+			r.quietAt = c.within(80)
 			run(r)
-			r.demandNothingLeft()
+			r.wantNothingLeft()
 			ended += r.ended
 		})
 	}
@@ -83,7 +83,7 @@ func (r *trial) addApp(kind string) {
 }
 
 func (r *trial) disturb() {
-	if !r.now.Before(r.calmAt) {
+	if !r.now.Before(r.quietAt) {
 		return
 	}
 	a, ready := r.apps[r.random.IntN(len(r.apps))], r.where((*pod).isReady)
@@ -113,8 +113,8 @@ func (r *trial) facts() facts {
 	return found
 }
 
-// carryOut does what the engine and a person would: writes until one is refused, a resume after a pause, a new approval for a stale plan.
-func (r *trial) carryOut(next action, progress *plan.Progress) {
+// execute does what the executor and a person would: writes until one is refused, a resume after a pause, a new approval for a stale plan.
+func (r *trial) execute(next action, progress *plan.Progress) {
 	r.progress = *progress
 	for _, op := range next.ops {
 		if r.disturb(); !r.apply(op) {
@@ -126,13 +126,13 @@ func (r *trial) carryOut(next action, progress *plan.Progress) {
 	}
 	if next.halt != "" {
 		r.progress.Stage = ""
-		r.demandNothingLeft()
+		r.wantNothingLeft()
 	}
 	if len(next.ops) == 0 || r.random.IntN(2) == 0 {
 		r.disturb()
 		r.advance()
 	}
-	if r.now.Sub(wt.Now) > mostTicks*tick {
+	if r.now.Sub(wt.Now) > maxTicks*tick {
 		r.Fatalf("it does not end: %s", describe(next))
 	}
 }
@@ -145,8 +145,8 @@ func (r *trial) apply(op op) bool {
 		if p == nil || !p.isActive() {
 			return true
 		}
-		isWitnessed := op.witness == nil || r.find(op.witness.Name) != nil && r.find(op.witness.Name).isReady()
-		if !isWitnessed || !op.pod.Ready && p.ResourceVersion != op.pod.ResourceVersion || !op.deletes && !r.admitsEviction(p) {
+		survives := op.survivor == nil || r.find(op.survivor.Name) != nil && r.find(op.survivor.Name).isReady()
+		if !survives || !op.pod.Ready && p.ResourceVersion != op.pod.ResourceVersion || !op.deletes && !r.admitsEviction(p) {
 			return false
 		}
 		r.end(p)
@@ -160,9 +160,9 @@ func (r *trial) apply(op op) bool {
 		if r.reconcile(a); before > 0 && r.ready(a) == 0 {
 			r.Fatalf("scaling %s to %d took its last ready pod", a.Name, op.replicas)
 		}
-	case letGo:
+	case dropFieldManager:
 		r.appOf(op.w).heldBySurge = false
-	case markToGo:
+	case lowerDeletionCost:
 		if p := r.find(op.pod.Name); p != nil {
 			p.Annotations = map[string]string{corev1.PodDeletionCost: workload.LowestCost}
 		}
@@ -218,7 +218,7 @@ func (r *trial) end(p *pod) {
 	r.reconcile(a)
 }
 
-func (r *trial) demandNothingLeft() {
+func (r *trial) wantNothingLeft() {
 	for _, a := range r.apps {
 		if a.heldBySurge || a.replicas != a.wanted {
 			r.Fatalf("%s is left with %d replicas, and its owner wants %d", a.Name, a.replicas, a.wanted)
@@ -235,7 +235,7 @@ func (r *trial) demandNothingLeft() {
 func (r *trial) move(until time.Time) {
 	for until.IsZero() || r.now.Before(until) {
 		next, progress := nextMove(r.Settings, r.facts(), r.progress)
-		if !next.isAny() {
+		if !next.isPending() {
 			if left := r.where(func(p *pod) bool {
 				return len(workload.NodeSet(r.nodesOf(r.From[0])).Named([]string{p.Spec.NodeName})) > 0
 			}); len(left) > 0 {
@@ -243,7 +243,7 @@ func (r *trial) move(until time.Time) {
 			}
 			return
 		}
-		r.carryOut(next, progress)
+		r.execute(next, progress)
 	}
 }
 
@@ -267,7 +267,7 @@ func TestAnAbortKeepsTheRuleAndEnds(t *testing.T) {
 	inTrials(t, 150, anyBudget, func(r *trial) {
 		r.launch()
 		r.move(r.within(40))
-		r.From, r.To, r.Back, r.progress, r.calmAt = r.To, r.From, true, plan.Progress{}, r.within(40)
+		r.From, r.To, r.Back, r.progress, r.quietAt = r.To, r.From, true, plan.Progress{}, r.within(40)
 		r.move(time.Time{})
 	})
 }
@@ -275,17 +275,17 @@ func TestAnAbortKeepsTheRuleAndEnds(t *testing.T) {
 // A workload's own budget is all that holds EKS, so here it is one that keeps a pod at any size.
 func TestAGuardHoldsEKSToTheRule(t *testing.T) {
 	inTrials(t, 150, []string{"", "", "minAvailable: 1"}, func(r *trial) {
-		look := func(roll eks.RollStage) action {
+		decider := func(roll eks.RollStage) action {
 			next, progress := nextGuard(r.Settings, r.facts(), roll, r.progress)
-			r.carryOut(next, progress)
+			r.execute(next, progress)
 			return next
 		}
 		settle := func(roll eks.RollStage) {
-			for next := look(roll); next.isAny(); {
-				next = look(roll)
+			for next := decider(roll); next.isPending(); {
+				next = decider(roll)
 			}
 		}
-		r.calmAt = r.now // A pod that starts between the guard's last look and EKS's cordons has minutes in which to be found.
+		r.quietAt = r.now // A pod that starts between the guard's last look and EKS's cordons has minutes in which to be found.
 		settle(eks.RollDue)
 		old := slices.Clone(r.nodes)
 		for _, node := range old {
@@ -293,17 +293,17 @@ func TestAGuardHoldsEKSToTheRule(t *testing.T) {
 			r.addNode("old")
 			r.addNode("old")
 		}
-		r.calmAt = r.within(80)
+		r.quietAt = r.within(80)
 		r.random.Shuffle(len(old), func(i, j int) { old[i], old[j] = old[j], old[i] })
 		for _, node := range old {
-			r.drainAsEKS(node, func() { look(eks.RollUnderway) })
+			r.drainAsEKS(node, func() { decider(eks.RollUnderway) })
 		}
 		settle(eks.RollDone)
 	})
 }
 
 // drainAsEKS evicts whatever the budgets allow. A workload that has been scaled to one with no way to surge stops it, as it should.
-func (r *trial) drainAsEKS(node *corev1.Node, look func()) {
+func (r *trial) drainAsEKS(node *corev1.Node, decider func()) {
 	for {
 		pods := r.where(func(p *pod) bool { return p.Spec.NodeName == node.Name })
 		if len(pods) == 0 {
@@ -317,10 +317,10 @@ func (r *trial) drainAsEKS(node *corev1.Node, look func()) {
 			if p.isActive() && r.admitsEviction(p) {
 				r.end(p)
 			}
-			if a := p.app; a.Kind == workload.StatefulSet && a.replicas == 1 && r.now.After(r.calmAt.Add(time.Minute)) {
+			if a := p.app; a.Kind == workload.StatefulSet && a.replicas == 1 && r.now.After(r.quietAt.Add(time.Minute)) {
 				r.Disrupts = append(r.Disrupts, "StatefulSet/shop/"+a.Name) // The request has been planned and approved again.
 			}
 		}
-		look()
+		decider()
 	}
 }

@@ -40,7 +40,7 @@ type Settings struct {
 	Unplaced []string
 }
 
-// Move is plan.Fleeting. Each look works out from the cluster what is next, so it can be stopped anywhere.
+// Move drains the nodes of some groups. It is plan.OneShot. Each observation works out from the cluster what is next, so it can be stopped anywhere.
 type Move struct {
 	Kube *kube.Cluster
 	Run  plan.Run
@@ -50,7 +50,7 @@ type Move struct {
 // Key implements plan.Resource.
 func (m Move) Key() plan.Key { return plan.NewKey(MoveType, m.Pool) }
 
-// The move keeps its own deadlines. This one is for the engine's, which ends a write that keeps failing.
+// timeout is for the executor, which ends a write that keeps failing. The move keeps its own, shorter deadlines.
 func (s Settings) timeout() time.Duration {
 	return max(s.Soak, s.ReadyTimeout, s.DrainTimeout) + 2*time.Minute
 }
@@ -75,22 +75,22 @@ func (s Settings) fields() (have, want plan.Fields) {
 	return have, want
 }
 
-// Effects implements plan.Declarer.
+// Effects implements plan.EffectDeclarer.
 func (Move) Effects(plan.Step) plan.Effects { return plan.Effects{plan.RestartsNodes} }
 
 // whyNotDeletable says why the emptied groups may not be deleted just now, if there is a reason.
-func (l *look) whyNotDeletable() string {
-	if why := l.occupant(); why != "" {
+func (d *decider) whyNotDeletable() string {
+	if why := d.whyOccupied(); why != "" {
 		return why
 	}
-	if why, _ := l.ailment(); why != "" && !l.Back { // In a rollback, nothing that is left on the new nodes could help.
+	if why, _ := d.firstUnhealthy(); why != "" && !d.Back { // In a rollback, nothing that is left on the new nodes could help.
 		return why + "."
 	}
-	return l.alarm
+	return d.alarm
 }
 
-func (l *look) occupant() string {
-	if pods := l.podsOn(l.from); len(pods) > 0 {
+func (d *decider) whyOccupied() string {
+	if pods := d.podsOn(d.from); len(pods) > 0 {
 		return "the pod " + pods[0].String() + " runs on it."
 	}
 	return ""

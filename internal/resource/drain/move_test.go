@@ -55,9 +55,9 @@ func describe(next action) string {
 			parts = append(parts, map[bool]string{false: "evict ", true: "delete "}[op.deletes]+op.pod.Name)
 		case scale:
 			parts = append(parts, fmt.Sprintf("scale %s to %d", op.w.Name, op.replicas))
-		case letGo:
+		case dropFieldManager:
 			parts = append(parts, "let go of "+op.w.Name)
-		case markToGo:
+		case lowerDeletionCost:
 			parts = append(parts, "mark "+op.pod.Name)
 		case *nodeEdit:
 			parts = append(parts, op.node.Name+" "+strings.Join(op.done, " and "))
@@ -87,7 +87,7 @@ func matches(got, want string) bool {
 	return got == want || part != "" && strings.HasPrefix(got, start) && strings.Contains(got, part)
 }
 
-// The pods leave old-1 and old-2, which are cordoned, for new-1. Each case has a first look, and a second when it has waited.
+// The pods leave old-1 and old-2, which are cordoned, for new-1. Each case has a first observation, and a second when it has waited.
 func TestNextMove(t *testing.T) {
 	const large = "resources: {requests: {cpu: 3}}"
 	for name, c := range map[string]struct {
@@ -104,7 +104,7 @@ func TestNextMove(t *testing.T) {
 		},
 		"the last ready pod stays": {items: []any{wt.App{Name: "web", On: on("old-1 new-1!")}}, want: "wait: Deployment/shop/web cannot spare a pod, with 1 of 2 ready"},
 		"also of a single replica that has since been scaled up": {
-			items: []any{wt.App{Name: "web", On: on("old-1 new-1! new-1!")}}, memo: memo{Touched: map[string]touched{"Deployment/shop/web": {Ready: 1, Size: 1}}},
+			items: []any{wt.App{Name: "web", On: on("old-1 new-1! new-1!")}}, memo: memo{Baselines: map[string]baseline{"Deployment/shop/web": {Ready: 1, Size: 1}}},
 			want: "wait: Deployment/shop/web cannot spare a pod, with 1 of 3 ready",
 		},
 		"also where the plan named the gap of a single replica": {
@@ -178,15 +178,15 @@ func TestNextMove(t *testing.T) {
 			if c.edit != nil {
 				c.edit(&settings)
 			}
-			look := func(after time.Duration, before plan.Progress) (action, *plan.Progress) {
+			decider := func(after time.Duration, before plan.Progress) (action, *plan.Progress) {
 				target := wt.Parse(*wt.Node("new-1", "a", kept), c.node)
 				s := wt.Snapshot(append(c.items, wt.Node("old-1", "a", cordoned), wt.Node("old-2", "a", cordoned), target)...)
 				return nextMove(settings, facts{Snapshot: s, groups: []group{{"new", true, true, 1, 3, 1}}, now: wt.Now.Add(after)}, before)
 			}
 			c.memo.Joined, c.memo.Watched = true, true
-			next, progress := look(0, *plan.Progress{}.WithMemo(c.memo))
+			next, progress := decider(0, *plan.Progress{}.WithMemo(c.memo))
 			if c.waited > 0 {
-				next, _ = look(c.waited, *progress)
+				next, _ = decider(c.waited, *progress)
 			}
 			if got := describe(next); !matches(got, c.want) {
 				t.Errorf("got  %s\nwant %s", got, c.want)

@@ -12,7 +12,7 @@ import (
 
 const (
 	// The autoscaler would remove new nodes that are still empty, and old ones that an abort needs.
-	keepAnnotation = "cluster-autoscaler.kubernetes.io/scale-down-disabled"
+	scaleDownDisabled = "cluster-autoscaler.kubernetes.io/scale-down-disabled"
 	// These say that Fitout did it, so that it never undoes what someone else has done to a node.
 	keptByFitout     = "fitout/kept"
 	cordonedByFitout = "fitout/cordoned"
@@ -20,62 +20,65 @@ const (
 	labelsSetAside = "fitout/labels-set-aside"
 )
 
-func has(node *corev1.Node, annotation string) bool { return node.Annotations[annotation] == "true" }
+func isAnnotated(node *corev1.Node, annotation string) bool {
+	return node.Annotations[annotation] == "true"
+}
 
-// openNodes comes before any wait, in which the autoscaler could take the empty nodes that the pods are to go to.
-func (l *look) openNodes() action {
-	occupied := len(l.podsOn(l.from)) > 0
+// prepareNewNodes uncordons the new nodes and disables their scale-down. It comes before any wait,
+// in which the autoscaler could take the empty nodes that the pods are to go to.
+func (d *decider) prepareNewNodes() action {
+	occupied := len(d.podsOn(d.from)) > 0
 	var ops []op
-	for _, node := range l.to {
+	for _, node := range d.to {
 		edit := editOf(node)
 		edit.uncordon()
 		edit.restoreLabels()
 		if occupied {
-			edit.keep()
+			edit.disableScaleDown()
 		}
 		ops = edit.appendTo(ops)
 	}
-	return action{ops: ops, midWay: len(l.memo.Batch) > 0}
+	return action{ops: ops, uninterruptible: len(d.memo.Batch) > 0}
 }
 
-func (l *look) cordonNodes() action {
-	if l.stopping && len(l.memo.Batch) == 0 {
+func (d *decider) cordonNodes() action {
+	if d.stopping && len(d.memo.Batch) == 0 {
 		return action{}
 	}
 	var ops []op
-	aside := placement.LabelsToSetAside(l.Snapshot, l.from, nil)
-	for _, node := range l.from {
+	aside := placement.LabelsToSetAside(d.Snapshot, d.from, nil)
+	for _, node := range d.from {
 		edit := editOf(node)
-		if has(node, cordonedByFitout) && !node.Spec.Unschedulable {
-			// Without the mark, a resumed run cordons it again.
+		if isAnnotated(node, cordonedByFitout) && !node.Spec.Unschedulable {
+			// Without the annotation, a resumed run cordons it again.
 			edit.uncordon()
 			edit.restoreLabels()
-			l.memo.Halting = "someone has uncordoned the node " + node.Name + "."
-			return action{ops: []op{edit}, midWay: true}
+			d.memo.Pausing = "someone has uncordoned the node " + node.Name + "."
+			return action{ops: []op{edit}, uninterruptible: true}
 		}
 		edit.cordon()
-		edit.keep()
+		edit.disableScaleDown()
 		edit.setAside(aside[node.Name])
 		ops = edit.appendTo(ops)
 	}
-	l.cordoning = len(ops) > 0
-	return action{ops: ops, midWay: len(l.memo.Batch) > 0}
+	d.cordoning = len(ops) > 0
+	return action{ops: ops, uninterruptible: len(d.memo.Batch) > 0}
 }
 
-func (l *look) releaseNodes() action {
+func (d *decider) allowScaleDown() action {
 	var ops []op
-	for _, node := range l.to {
+	for _, node := range d.to {
 		edit := editOf(node)
-		edit.release()
+		edit.allowScaleDown()
 		ops = edit.appendTo(ops)
 	}
 	return action{ops: ops}
 }
 
 // setLabelsAside is for the old nodes that EKS has cordoned.
-func (l *look) setLabelsAside() (ops []op) {
-	aside := placement.LabelsToSetAside(l.Snapshot, l.from, nil)
-	for _, node := range lo.Filter(l.from, func(node *corev1.Node, _ int) bool { return node.Spec.Unschedulable }) {
+func (d *decider) setLabelsAside() (ops []op) {
+	aside := placement.LabelsToSetAside(d.Snapshot, d.from, nil)
+	for _, node := range lo.Filter(d.from, func(node *corev1.Node, _ int) bool { return node.Spec.Unschedulable }) {
 		edit := editOf(node)
 		edit.setAside(aside[node.Name])
 		ops = edit.appendTo(ops)
@@ -83,8 +86,8 @@ func (l *look) setLabelsAside() (ops []op) {
 	return ops
 }
 
-func (l *look) restoreLabels() (ops []op) {
-	for _, node := range l.from {
+func (d *decider) restoreLabels() (ops []op) {
+	for _, node := range d.from {
 		edit := editOf(node)
 		edit.restoreLabels()
 		ops = edit.appendTo(ops)
@@ -99,7 +102,7 @@ func HasLabelsAside(node *corev1.Node) bool { return node.Annotations[labelsSetA
 func Reopened(node *corev1.Node) *corev1.Node {
 	open := *node
 	open.Labels = labels.Merge(node.Labels, editOf(node).labelsAside())
-	if has(node, cordonedByFitout) {
+	if isAnnotated(node, cordonedByFitout) {
 		open.Spec.Unschedulable = false
 		open.Spec.Taints = lo.Filter(node.Spec.Taints, func(taint corev1.Taint, _ int) bool { return taint.Key != corev1.TaintNodeUnschedulable })
 	}
@@ -141,21 +144,21 @@ func (e *nodeEdit) cordon() {
 }
 
 func (e *nodeEdit) uncordon() {
-	if has(e.node, cordonedByFitout) {
+	if isAnnotated(e.node, cordonedByFitout) {
 		e.Spec.Unschedulable = new(false)
 		e.set("uncordoned", nil, cordonedByFitout)
 	}
 }
 
-func (e *nodeEdit) keep() {
-	if _, decided := e.node.Annotations[keepAnnotation]; !decided {
-		e.set("kept from the autoscaler", new("true"), keepAnnotation, keptByFitout)
+func (e *nodeEdit) disableScaleDown() {
+	if _, decided := e.node.Annotations[scaleDownDisabled]; !decided {
+		e.set("kept from the autoscaler", new("true"), scaleDownDisabled, keptByFitout)
 	}
 }
 
-func (e *nodeEdit) release() {
-	if has(e.node, keptByFitout) {
-		e.set("left to the autoscaler", nil, keepAnnotation, keptByFitout)
+func (e *nodeEdit) allowScaleDown() {
+	if isAnnotated(e.node, keptByFitout) {
+		e.set("left to the autoscaler", nil, scaleDownDisabled, keptByFitout)
 	}
 }
 

@@ -13,51 +13,51 @@ import (
 )
 
 // The pods of the first node are watched for this long, or for the soak if that is shorter.
-const longestWatch = time.Minute
+const maxWatch = time.Minute
 
-// Pods that come and go would otherwise start the soak again without end.
-const mostSetbacks = 3
+// A watch or a soak may start again this often. Pods that come and go would otherwise restart it without end.
+const maxWatchRestarts = 3
 
-// nextMove decides what a move does next, from one look at the world and what it has stored. It does no I/O.
+// nextMove decides what a move does next, from the facts and what it has stored. It does no I/O.
 func nextMove(s Settings, found facts, before plan.Progress) (action, *plan.Progress) {
-	l := newLook(s, found, before)
-	left := len(l.podsOn(l.from))
-	l.memo.Done, l.memo.Pods = l.memo.Done && left == 0, max(l.memo.Pods, left)
+	d := newDecider(s, found, before)
+	left := len(d.podsOn(d.from))
+	d.memo.Done, d.memo.Pods = d.memo.Done && left == 0, max(d.memo.Pods, left)
 	var next action
-	if !l.memo.Done {
+	if !d.memo.Done {
 		next = firstOf(
-			l.goOnHalting, l.dropGuardBudgets, func() action { return l.refuseNewGap(l.whyGapInMove) }, l.openNodes, l.awaitNodes, l.heedAlarm,
-			l.cordonNodes, l.drainBatch, l.awaitPods, l.startBatch, l.soak, l.releaseNodes)
-		l.memo.Done = !next.isAny()
+			d.finishPausing, d.dropGuardBudgets, func() action { return d.refuseNewGap(d.whyGapInMove) }, d.prepareNewNodes, d.awaitNodes, d.pauseOnAlarm,
+			d.cordonNodes, d.drainBatch, d.awaitPods, d.startBatch, d.soak, d.allowScaleDown)
+		d.memo.Done = !next.isPending()
 	}
-	return next, l.progress(next, ReportIn(before))
+	return next, d.progress(next, ReportIn(before))
 }
 
-func (l *look) goOnHalting() action {
-	if l.memo.Halting == "" {
+func (d *decider) finishPausing() action {
+	if d.memo.Pausing == "" {
 		return action{}
 	}
-	return l.windDown(l.memo.Halting)
+	return d.undoAndPause(d.memo.Pausing)
 }
 
-func (l *look) heedAlarm() action {
-	if l.alarm == "" {
+func (d *decider) pauseOnAlarm() action {
+	if d.alarm == "" {
 		return action{}
 	}
-	return l.windDown(l.alarm)
+	return d.undoAndPause(d.alarm)
 }
 
-// windDown puts workloads back as they were, and then pauses. A resumed run surges afresh.
-func (l *look) windDown(why string) action {
-	if undoing := l.putBack(); undoing.isAny() {
-		l.memo.Halting = why
+// undoAndPause puts workloads back as they were, and then pauses. A resumed run surges afresh.
+func (d *decider) undoAndPause(why string) action {
+	if undoing := d.undoChanges(); undoing.isPending() {
+		d.memo.Pausing = why
 		return undoing
 	}
-	l.memo.Halting = ""
+	d.memo.Pausing = ""
 	switch {
-	case l.stopping:
+	case d.stopping:
 		return action{waiting: why}
-	case l.Back || l.guards:
+	case d.Back || d.isGuard:
 		return action{waiting: why + " Fix that and resume.", halt: plan.Pause}
 	}
 	return action{waiting: why + " Fix that and resume, or abort to go back.", halt: plan.Pause}
@@ -68,89 +68,89 @@ func overdue(waited time.Duration, why string) string {
 }
 
 // giveUp pauses for some workloads. An abort has to end, so it does that once for each, and the next time goes on without them.
-func (l *look) giveUp(why string, workloads ...string) action {
-	if l.stopping {
-		return l.windDown(why)
+func (d *decider) giveUp(why string, workloads ...string) action {
+	if d.stopping {
+		return d.undoAndPause(why)
 	}
-	l.excuseForeigners()
-	if !l.Back {
-		return l.windDown(why)
+	d.forgetMissingPods()
+	if !d.Back {
+		return d.undoAndPause(why)
 	}
-	if unwarned := lo.Without(workloads, l.memo.Warned...); len(unwarned) > 0 {
-		l.memo.Warned = append(l.memo.Warned, unwarned...)
-		return l.windDown(fmt.Sprintf("%s If that outlasts a resume too, the abort goes on, and any pods of %s end with the new nodes.", why, english.Some(workloads)))
+	if unwarned := lo.Without(workloads, d.memo.Warned...); len(unwarned) > 0 {
+		d.memo.Warned = append(d.memo.Warned, unwarned...)
+		return d.undoAndPause(fmt.Sprintf("%s If that outlasts a resume too, the abort goes on, and any pods of %s end with the new nodes.", why, english.Some(workloads)))
 	}
-	l.memo.Abandoned = append(l.memo.Abandoned, workloads...)
-	return action{waiting: "it no longer waits for " + english.Some(workloads), midWay: true}
+	d.memo.Abandoned = append(d.memo.Abandoned, workloads...)
+	return action{waiting: "it no longer waits for " + english.Some(workloads), uninterruptible: true}
 }
 
 // awaitPods comes between batches, and goes on through the watch and the soak, whose time then starts again.
-func (l *look) awaitPods() action {
-	if l.stopping {
+func (d *decider) awaitPods() action {
+	if d.stopping {
 		return action{waiting: "it stops between nodes"}
 	}
-	why, workloads := l.ailment()
+	why, workloads := d.firstUnhealthy()
 	if why == "" {
 		return action{}
 	}
-	if waited := l.enter(stageReady); waited > l.ReadyTimeout {
-		return l.giveUp(overdue(waited, why), workloads...)
+	if waited := d.enterStage(stageReady); waited > d.ReadyTimeout {
+		return d.giveUp(overdue(waited, why), workloads...)
 	}
 	return action{waiting: why}
 }
 
 // startBatch takes one node first, and watches its pods before it takes the rest.
-func (l *look) startBatch() action {
+func (d *decider) startBatch() action {
 	occupied := map[string]bool{}
-	for _, pod := range l.turn() {
+	for _, pod := range d.nextPods() {
 		occupied[pod.Node] = true
 	}
-	nodes := slices.DeleteFunc(l.from.Names(), func(name string) bool { return !occupied[name] })
+	nodes := slices.DeleteFunc(d.from.Names(), func(name string) bool { return !occupied[name] })
 	if len(nodes) == 0 {
 		return action{}
 	}
-	size := cmp.Or(l.BatchSize, max(1, len(l.from)/10))
-	if len(l.memo.Touched) == 0 && !l.Back {
+	size := cmp.Or(d.BatchSize, max(1, len(d.from)/10))
+	if len(d.memo.Baselines) == 0 && !d.Back {
 		size = 1
-	} else if !l.memo.Watched {
-		if watching := l.watch(stageWatch, min(l.Soak, longestWatch), "the pods of the first node"); watching.isAny() {
+	} else if !d.memo.Watched {
+		if watching := d.watch(stageWatch, min(d.Soak, maxWatch), "the pods of the first node"); watching.isPending() {
 			return watching
 		}
-		l.memo.Watched = true
+		d.memo.Watched = true
 	}
-	l.endWatch()
-	l.memo.Batch = nodes[:min(size, len(nodes))]
-	return l.drainBatch()
+	d.endWatch()
+	d.memo.Batch = nodes[:min(size, len(nodes))]
+	return d.drainBatch()
 }
 
-func (l *look) soak() action {
-	if len(l.memo.Touched) == 0 {
+func (d *decider) soak() action {
+	if len(d.memo.Baselines) == 0 {
 		return action{}
 	}
-	return l.watch(stageSoak, l.Soak, "the moved pods")
+	return d.watch(stageSoak, d.Soak, "the moved pods")
 }
 
-func (l *look) watch(stage stage, period time.Duration, what string) action {
+func (d *decider) watch(stage stage, period time.Duration, what string) action {
 	if period == 0 {
 		return action{}
 	}
-	if l.memo.WatchedSince.IsZero() {
-		l.memo.WatchedSince = l.now
-	} else if l.stage != stage {
-		l.memo.Setbacks++
+	if d.memo.WatchedSince.IsZero() {
+		d.memo.WatchedSince = d.now
+	} else if d.stage != stage {
+		d.memo.WatchRestarts++
 	}
-	watched := l.enter(stage)
-	switch pod := l.restartedSince(l.memo.WatchedSince); {
+	watched := d.enterStage(stage)
+	switch pod := d.restartedSince(d.memo.WatchedSince); {
 	case pod != nil:
-		return l.windDown(fmt.Sprintf("the moved pod %s was restarted after exit code %d (%s).", pod, pod.LastExit.ExitCode, cmp.Or(pod.LastExit.Reason, "no reason given")))
-	case l.memo.Setbacks >= mostSetbacks:
-		return l.windDown(fmt.Sprintf("%s have stopped being ready %d times.", what, l.memo.Setbacks))
+		return d.undoAndPause(fmt.Sprintf("the moved pod %s was restarted after exit code %d (%s).", pod, pod.LastExit.ExitCode, cmp.Or(pod.LastExit.Reason, "no reason given")))
+	case d.memo.WatchRestarts >= maxWatchRestarts:
+		return d.undoAndPause(fmt.Sprintf("%s have stopped being ready %d times.", what, d.memo.WatchRestarts))
 	case watched >= period:
 		return action{}
 	}
-	waiting := fmt.Sprintf("it watches %s until %s", what, l.memo.Since.Add(period).UTC().Format(time.TimeOnly+" MST"))
-	l.memo.NextPoll = &nextPoll{At: l.now.Add(min(pollInterval(l.Snapshot), period-watched)), Waiting: waiting}
+	waiting := fmt.Sprintf("it watches %s until %s", what, d.memo.Since.Add(period).UTC().Format(time.TimeOnly+" MST"))
+	d.memo.NextPoll = &nextPoll{At: d.now.Add(min(pollInterval(d.Snapshot), period-watched)), Waiting: waiting}
 	return action{waiting: waiting}
 }
 
-func (l *look) endWatch() { l.memo.WatchedSince, l.memo.Setbacks = time.Time{}, 0 }
+func (d *decider) endWatch() { d.memo.WatchedSince, d.memo.WatchRestarts = time.Time{}, 0 }

@@ -14,22 +14,22 @@ import (
 	"github.com/fitout-eks/fitout/internal/resource/eks"
 )
 
-// progress takes the last picture, since the nodes go with their group, and that of a finished move stays.
-func (l *look) progress(next action, earlier *Report) *plan.Progress {
-	left, podsByNode := l.podsOn(l.from), map[string]int{}
+// progress is what a move stores and shows. A finished move keeps its earlier report, since the nodes go with their group.
+func (d *decider) progress(next action, earlier *Report) *plan.Progress {
+	left, podsByNode := d.podsOn(d.from), map[string]int{}
 	for _, pod := range left {
 		podsByNode[pod.Node]++
 	}
-	report := &Report{PodsLeft: len(left), PodsMoved: max(l.memo.Pods-len(left), 0)}
+	report := &Report{PodsLeft: len(left), PodsMoved: max(d.memo.Pods-len(left), 0)}
 	var cordoned []string
-	for _, node := range l.from {
+	for _, node := range d.from {
 		shown := NodeReport{Name: node.Name, State: NodeServing, PodsLeft: podsByNode[node.Name]}
-		if node.Spec.Unschedulable || l.cordoning {
+		if node.Spec.Unschedulable || d.cordoning {
 			cordoned = append(cordoned, node.Name)
 			switch {
 			case shown.PodsLeft == 0:
 				shown.State = NodeDrained
-			case slices.Contains(l.memo.Batch, node.Name):
+			case slices.Contains(d.memo.Batch, node.Name):
 				shown.State = NodeDraining
 			default:
 				shown.State = NodeCordoned
@@ -37,27 +37,27 @@ func (l *look) progress(next action, earlier *Report) *plan.Progress {
 		}
 		report.Nodes = append(report.Nodes, shown)
 	}
-	if l.memo.Done && earlier != nil && len(earlier.Nodes) > len(report.Nodes) {
+	if d.memo.Done && earlier != nil && len(earlier.Nodes) > len(report.Nodes) {
 		report = earlier
 	}
-	progress := l.progressWith(next, report, l.leaves(cordoned, len(left)))
-	if len(l.memo.Abandoned) > 0 {
-		progress.Result = "It stopped waiting for " + english.Some(l.memo.Abandoned) + ", whose pods on the new nodes ended with those."
+	progress := d.progressWith(next, report, d.leftovers(cordoned, len(left)))
+	if len(d.memo.Abandoned) > 0 {
+		progress.Result = "It stopped waiting for " + english.Some(d.memo.Abandoned) + ", whose pods on the new nodes ended with those."
 	}
 	return progress
 }
 
 // guardProgress is progress for a guard, whose old nodes EKS cordons and deletes.
-func (l *look) guardProgress(next action, roll eks.RollStage, group workload.NodeSet) *plan.Progress {
+func (d *decider) guardProgress(next action, roll eks.RollStage, group workload.NodeSet) *plan.Progress {
 	report, podsByNode := &Report{}, map[string]int{}
-	old := group.Named(l.memo.Old)
-	for _, pod := range l.podsOn(old) {
+	old := group.Named(d.memo.Old)
+	for _, pod := range d.podsOn(old) {
 		podsByNode[pod.Node]++
 		report.PodsLeft++
 	}
-	l.memo.Pods = max(l.memo.Pods, report.PodsLeft)
-	report.PodsMoved = l.memo.Pods - report.PodsLeft
-	for _, name := range l.memo.Old {
+	d.memo.Pods = max(d.memo.Pods, report.PodsLeft)
+	report.PodsMoved = d.memo.Pods - report.PodsLeft
+	for _, name := range d.memo.Old {
 		shown := NodeReport{Name: name, State: NodeDrained, PodsLeft: podsByNode[name]}
 		if node := old.Named([]string{name}); len(node) > 0 && !node[0].Spec.Unschedulable {
 			shown.State = NodeServing
@@ -66,30 +66,30 @@ func (l *look) guardProgress(next action, roll eks.RollStage, group workload.Nod
 		}
 		report.Nodes = append(report.Nodes, shown)
 	}
-	leaves := l.leaves(nil, 0)
-	// What this look is about to write counts too.
-	if len(l.guardBudgets) > 0 || len(next.ops) > 0 && roll <= eks.RollUnderway {
-		leaves += fmt.Sprintf(" The disruption budgets with the label %s=%s are left, and may hold up other drains.", workload.GuardLabel, GuardName(l.Pool))
+	leftovers := d.leftovers(nil, 0)
+	// What this action is about to write counts too.
+	if len(d.guardBudgets) > 0 || len(next.ops) > 0 && roll <= eks.RollUnderway {
+		leftovers += fmt.Sprintf(" The disruption budgets with the label %s=%s are left, and may hold up other drains.", workload.GuardLabel, GuardName(d.Pool))
 	}
 	if bare := workload.NodeSet(lo.Filter(old, func(node *corev1.Node, _ int) bool { return HasLabelsAside(node) })); len(bare) > 0 {
-		leaves += fmt.Sprintf(" Left without the labels that the annotation %s has: %s.", labelsSetAside, english.Some(bare.Names()))
+		leftovers += fmt.Sprintf(" Left without the labels that the annotation %s has: %s.", labelsSetAside, english.Some(bare.Names()))
 	}
-	return l.progressWith(next, report, strings.TrimSpace(leaves))
+	return d.progressWith(next, report, strings.TrimSpace(leftovers))
 }
 
-func (l *look) progressWith(next action, report *Report, leftovers string) *plan.Progress {
-	progress := plan.Progress{Stage: string(l.stage), Uninterruptible: next.midWay, Disruptive: true, Report: report.encode(), Leftovers: leftovers}
-	return progress.WithMemo(l.memo)
+func (d *decider) progressWith(next action, report *Report, leftovers string) *plan.Progress {
+	progress := plan.Progress{Stage: string(d.stage), Uninterruptible: next.uninterruptible, Disruptive: true, Report: report.encode(), Leftovers: leftovers}
+	return progress.WithMemo(d.memo)
 }
 
-// leaves says what stays changed if the run stops now.
-func (l *look) leaves(cordoned []string, pods int) string {
+// leftovers says what stays changed if the run stops now.
+func (d *decider) leftovers(cordoned []string, pods int) string {
 	var sentences []string
 	if len(cordoned) > 0 {
 		sentences = append(sentences, fmt.Sprintf("Left cordoned, with %s yet to move: %s.", english.Count(pods, "pod"), english.Some(cordoned)))
 	}
-	for _, w := range l.Workloads {
-		if l.hasSurged(w) && w.Surged {
+	for _, w := range d.Workloads {
+		if d.hasSurged(w) && w.Surged {
 			sentences = append(sentences, w.String()+" is left with a second replica.")
 		}
 	}

@@ -11,17 +11,17 @@ import (
 
 // hold is why a pod may not be ended just now. The zero hold lets it go.
 type hold struct {
-	reason reason
+	reason holdReason
 	why    string
 }
 
-type reason int
+type holdReason int
 
 const (
-	noHold reason = iota
+	noHold holdReason = iota
 	// forWork is for a pod that nothing would make again.
 	forWork
-	// forRoom takes more nodes, and forNode another sort.
+	// forRoom needs more nodes, and forNode needs different ones.
 	forRoom
 	forNode
 	// forPods is for a workload that cannot spare a ready pod.
@@ -29,44 +29,44 @@ const (
 	forBudget
 )
 
-// way is how a pod is ended.
-type way int
+// endMethod is how a pod is ended.
+type endMethod int
 
 const (
-	byEviction way = iota
+	byEviction endMethod = iota
 	// byDeletion goes past budgets.
 	byDeletion
 	// byScaleDown ends a surge, so the pod's successor is already there.
 	byScaleDown
 )
 
-// end is the one place that ends a pod. It goes by the pods as they are now:
+// tryEnd is the one place that ends a pod. It goes by the pods as they are now:
 //
 //   - work that would be lost is waited for, unless the plan names its loss;
 //   - a node can take the pod's successor;
 //   - a workload that serves keeps a ready pod, unless the plan names its gap;
 //   - the pod's budgets allow it.
-func (l *look) end(w *workload.Workload, pod *workload.Pod, by way) ([]op, hold) {
-	if l.isAwaited(w) {
-		return nil, hold{forWork, whyAwaited(w, pod)}
+func (d *decider) tryEnd(w *workload.Workload, pod *workload.Pod, by endMethod) ([]op, hold) {
+	if d.mustFinish(w) {
+		return nil, hold{forWork, whyMustFinish(w, pod)}
 	}
-	if held := l.lackOfNode(w, pod); held.reason != noHold && by != byScaleDown {
+	if held := d.holdForNode(w, pod); held.reason != noHold && by != byScaleDown {
 		return nil, held
 	}
-	l.touch(w)
-	if pod.Ready && w.Ready() <= l.keeps(w) {
-		return nil, hold{forPods, fmt.Sprintf("%s cannot spare a pod, with %d of %d ready%s", w, w.Ready(), w.Size(), troubleOf(w))}
+	d.recordBaseline(w)
+	if pod.Ready && w.Ready() <= d.minReady(w) {
+		return nil, hold{forPods, fmt.Sprintf("%s cannot spare a pod, with %d of %d ready%s", w, w.Ready(), w.Size(), unreadyDetail(w))}
 	}
 	if why := whyBudgetsRefuse(w, pod, by); why != "" {
 		return nil, hold{forBudget, why}
 	}
 
 	ending := endPod{pod: *pod, deletes: by == byDeletion}
-	if pod.Ready && l.keeps(w) > 0 {
-		ending.witness = l.witness(w, pod)
+	if pod.Ready && d.minReady(w) > 0 {
+		ending.survivor = d.survivor(w, pod)
 	}
 	if by != byScaleDown && w.HasSuccessors() {
-		l.placement().Move(pod)
+		d.placement().Move(pod)
 	}
 	if pod.Ready {
 		for _, budget := range pod.Budgets {
@@ -80,25 +80,25 @@ func (l *look) end(w *workload.Workload, pod *workload.Pod, by way) ([]op, hold)
 	return []op{ending}, hold{}
 }
 
-// keeps is how many ready pods a workload has to be left with. It spares a quarter of those that it had, or one, and never its last.
-func (l *look) keeps(w *workload.Workload) int {
-	if !w.Serves() || l.mayHaveGap(w) {
+// minReady is how many ready pods a workload has to be left with. It spares a quarter of those that it had, or one, and never its last.
+func (d *decider) minReady(w *workload.Workload) int {
+	if !w.Serves() || d.mayHaveGap(w) {
 		return 0
 	}
-	goal := l.goal(w)
-	if l.guards && w.Replicas == nil { // Its controller may have scaled it down, and EKS cannot be paused to ask.
-		goal = min(goal, len(w.Pods))
+	wantedReady := d.wantedReady(w)
+	if d.isGuard && w.Replicas == nil { // Its controller may have scaled it down, and EKS cannot be paused to ask.
+		wantedReady = min(wantedReady, len(w.Pods))
 	}
-	return max(1, goal-max(1, goal/4))
+	return max(1, wantedReady-max(1, wantedReady/4))
 }
 
-// witness is a ready pod that stays. One that has already moved is the likeliest to.
-func (l *look) witness(w *workload.Workload, going *workload.Pod) *workload.Pod {
+// survivor is a ready pod that stays. One that has already moved is the likeliest to.
+func (d *decider) survivor(w *workload.Workload, going *workload.Pod) *workload.Pod {
 	ready := w.Where(func(p *workload.Pod) bool { return p.Ready && p != going })
-	return ready[max(0, slices.IndexFunc(ready, func(p *workload.Pod) bool { return !l.from.Runs(p) }))]
+	return ready[max(0, slices.IndexFunc(ready, func(p *workload.Pod) bool { return !d.from.Runs(p) }))]
 }
 
-func whyBudgetsRefuse(w *workload.Workload, pod *workload.Pod, by way) string {
+func whyBudgetsRefuse(w *workload.Workload, pod *workload.Pod, by endMethod) string {
 	if by == byDeletion {
 		return ""
 	}
@@ -108,21 +108,21 @@ func whyBudgetsRefuse(w *workload.Workload, pod *workload.Pod, by way) string {
 	for _, budget := range pod.Budgets {
 		// The API server checks an eviction against the budget's status, and nothing checks a scale-down.
 		if by == byEviction && !budget.Admits(pod) || pod.Ready && budget.Ready <= budget.Desired {
-			return fmt.Sprintf("%s allows no eviction of the pod %s, with %d healthy and %d demanded%s", budget, pod, budget.Ready, budget.Desired, troubleOf(w))
+			return fmt.Sprintf("%s allows no eviction of the pod %s, with %d healthy and %d demanded%s", budget, pod, budget.Ready, budget.Desired, unreadyDetail(w))
 		}
 	}
 	return ""
 }
 
-func (l *look) needsNode(w *workload.Workload) bool {
-	return w.HasSuccessors() && !slices.Contains(l.Unplaced, w.String())
+func (d *decider) needsNode(w *workload.Workload) bool {
+	return w.HasSuccessors() && !slices.Contains(d.Unplaced, w.String())
 }
 
-func (l *look) lackOfNode(w *workload.Workload, pod *workload.Pod) hold {
-	if !l.needsNode(w) {
+func (d *decider) holdForNode(w *workload.Workload, pod *workload.Pod) hold {
+	if !d.needsNode(w) {
 		return hold{}
 	}
-	return holdFor(l.placement().CheckMove(pod), "the successor of the pod "+pod.String())
+	return holdFor(d.placement().CheckMove(pod), "the successor of the pod "+pod.String())
 }
 
 func holdFor(obstacle placement.Obstacle, whom string) hold {
@@ -136,11 +136,15 @@ func holdFor(obstacle placement.Obstacle, whom string) hold {
 	return held
 }
 
-func (l *look) isNamed(w *workload.Workload) bool { return slices.Contains(l.Disrupts, w.String()) }
+func (d *decider) isDisruptionApproved(w *workload.Workload) bool {
+	return slices.Contains(d.Disrupts, w.String())
+}
 
-func (l *look) isAwaited(w *workload.Workload) bool { return !w.HasSuccessors() && !l.isNamed(w) }
+func (d *decider) mustFinish(w *workload.Workload) bool {
+	return !w.HasSuccessors() && !d.isDisruptionApproved(w)
+}
 
-func whyAwaited(w *workload.Workload, pod *workload.Pod) string {
+func whyMustFinish(w *workload.Workload, pod *workload.Pod) string {
 	return fmt.Sprintf("the pod %s has yet to end, and is not evicted since %s", pod, WhyLost(w))
 }
 
@@ -181,35 +185,35 @@ func WhyNoSecondPod(placed *placement.Cluster, w *workload.Workload) string {
 	return "it has one pod, and no node would take a second beside it, since " + placed.CheckAdd(w).Why
 }
 
-// whyGap minds that another controller's workload looks smaller while a pod is being made again.
-func (l *look) whyGap(w *workload.Workload) string {
-	if w.Replicas == nil && l.memo.Touched[w.String()].Size > 1 {
+// whyGap allows for another controller's workload, which seems smaller while a pod is being made again.
+func (d *decider) whyGap(w *workload.Workload) string {
+	if w.Replicas == nil && d.memo.Baselines[w.String()].Size > 1 {
 		return ""
 	}
 	return WhyGap(w)
 }
 
 // whyGapInMove can also tell, once the new nodes are there, whether they would take a second pod.
-func (l *look) whyGapInMove(w *workload.Workload) string {
-	if l.memo.Joined && l.needsNode(w) && ForbidsSecondPod(l.placement(), w) {
-		return WhyNoSecondPod(l.placement(), w)
+func (d *decider) whyGapInMove(w *workload.Workload) string {
+	if d.memo.Joined && d.needsNode(w) && ForbidsSecondPod(d.placement(), w) {
+		return WhyNoSecondPod(d.placement(), w)
 	}
-	return l.whyGap(w)
+	return d.whyGap(w)
 }
 
 // mayHaveGap is true in an abort for any workload that cannot go back without one.
-func (l *look) mayHaveGap(w *workload.Workload) bool {
-	return (l.Back || l.isNamed(w)) && (l.whyGap(w) != "" || ForbidsSecondPod(l.placement(), w))
+func (d *decider) mayHaveGap(w *workload.Workload) bool {
+	return (d.Back || d.isDisruptionApproved(w)) && (d.whyGap(w) != "" || ForbidsSecondPod(d.placement(), w))
 }
 
 // refuseNewGap makes the plan stale for a workload that would have a gap of which the approver was not told.
-func (l *look) refuseNewGap(whyGap func(*workload.Workload) string) action {
-	for _, w := range l.movingOn(l.from) {
-		why, serves := whyGap(w), slices.ContainsFunc(w.ActiveOn(l.from), func(p *workload.Pod) bool { return p.Ready })
-		if why == "" || !serves || l.Back || l.isNamed(w) {
+func (d *decider) refuseNewGap(whyGap func(*workload.Workload) string) action {
+	for _, w := range d.movingOn(d.from) {
+		why, serves := whyGap(w), slices.ContainsFunc(w.ActiveOn(d.from), func(p *workload.Pod) bool { return p.Ready })
+		if why == "" || !serves || d.Back || d.isDisruptionApproved(w) {
 			continue
 		}
-		if undoing := l.putBack(); undoing.isAny() {
+		if undoing := d.undoChanges(); undoing.isPending() {
 			return undoing
 		}
 		finding := plan.Blocker("moves_with_gap", w.String(), "%s cannot move without a gap, which the plan does not name: %s.", w, why)

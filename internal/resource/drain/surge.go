@@ -15,16 +15,16 @@ func (b *batch) surge(w *workload.Workload, old *workload.Pod) {
 	isReplaced := slices.ContainsFunc(w.Pods, func(p *workload.Pod) bool { return p.Ready && !b.from.Runs(p) })
 	switch {
 	case w.RollingOut:
-		b.hold(hold{forPods, w.String() + " is rolling out" + troubleOf(w)})
+		b.hold(hold{forPods, w.String() + " is rolling out" + unreadyDetail(w)})
 	case w.Surged && isReplaced:
 		b.try(w, old, byScaleDown)
 	case w.Surged && len(w.ActiveOn(b.from)) > 1: // The second pod came before the cordons.
 		delete(b.memo.Surged, w.String())
 		b.ops = append(b.ops, scale{w, 1})
 	case w.Surged:
-		b.hold(hold{forPods, w.String() + " has yet to get a second pod ready" + troubleOf(w)})
+		b.hold(hold{forPods, w.String() + " has yet to get a second pod ready" + unreadyDetail(w)})
 	case len(w.Active()) > 1:
-		b.hold(hold{forPods, w.String() + " has yet to settle on one pod" + troubleOf(w)})
+		b.hold(hold{forPods, w.String() + " has yet to settle on one pod" + unreadyDetail(w)})
 	case b.wasScaledBack(w):
 		b.fail(w, whyScaledBack(w))
 	default:
@@ -32,19 +32,19 @@ func (b *batch) surge(w *workload.Workload, old *workload.Pod) {
 			b.hold(held)
 			return
 		}
-		b.ops = append(b.ops, b.raise(w))
+		b.ops = append(b.ops, b.scaleUp(w))
 	}
 }
 
-func (l *look) raise(w *workload.Workload) op {
-	l.touch(w)
-	l.memo.Surged[w.String()] = w.Generation
+func (d *decider) scaleUp(w *workload.Workload) op {
+	d.recordBaseline(w)
+	d.memo.Surged[w.String()] = w.Generation
 	return scale{w, 2}
 }
 
-func (l *look) wasScaledBack(w *workload.Workload) bool {
-	generation, raised := l.memo.Surged[w.String()]
-	return raised && !w.Surged && w.Generation > generation
+func (d *decider) wasScaledBack(w *workload.Workload) bool {
+	generation, scaledUp := d.memo.Surged[w.String()]
+	return scaledUp && !w.Surged && w.Generation > generation
 }
 
 func whyScaledBack(w *workload.Workload) string {
@@ -56,41 +56,41 @@ func scaleDown(w *workload.Workload, old *workload.Pod) []op {
 	if old.Marked {
 		return []op{scale{w, 1}}
 	}
-	return []op{markToGo{old}, scale{w, 1}}
+	return []op{lowerDeletionCost{old}, scale{w, 1}}
 }
 
 // undoSurges takes the chosen Deployments a step nearer to how they were found.
-func (l *look) undoSurges(chosen func(*workload.Workload) bool) (ops []op) {
-	for _, w := range l.Workloads {
+func (d *decider) undoSurges(chosen func(*workload.Workload) bool) (ops []op) {
+	for _, w := range d.Workloads {
 		switch {
-		case !l.hasSurged(w) || !chosen(w):
+		case !d.hasSurged(w) || !chosen(w):
 		case w.Surged:
 			ops = append(ops, scale{w, 1})
 		default:
-			ops = append(ops, letGo{w})
+			ops = append(ops, dropFieldManager{w})
 		}
 	}
 	return ops
 }
 
 // hasSurged includes what an earlier run for the pool has left, and not what another installation is doing to another pool.
-func (l *look) hasSurged(w *workload.Workload) bool {
+func (d *decider) hasSurged(w *workload.Workload) bool {
 	if !w.HeldBySurge {
 		return false
 	}
-	_, touched := l.memo.Touched[w.String()]
-	return touched || slices.ContainsFunc(w.Pods, l.from.Runs) || slices.ContainsFunc(w.Pods, l.to.Runs)
+	_, touched := d.memo.Baselines[w.String()]
+	return touched || slices.ContainsFunc(w.Pods, d.from.Runs) || slices.ContainsFunc(w.Pods, d.to.Runs)
 }
 
-// putBack undoes all that was done to workloads for the time of a move or a guard.
-func (l *look) putBack() action {
-	ops := append(l.undoSurges(func(*workload.Workload) bool { return true }), l.dropGuardBudgets().ops...)
-	if l.guards { // A move's nodes stay as they are until an abort.
-		ops = append(ops, l.restoreLabels()...)
+// undoChanges undoes all that was done to workloads for the time of a move or a guard.
+func (d *decider) undoChanges() action {
+	ops := append(d.undoSurges(func(*workload.Workload) bool { return true }), d.dropGuardBudgets().ops...)
+	if d.isGuard { // A move's nodes stay as they are until an abort.
+		ops = append(ops, d.restoreLabels()...)
 	}
 	if len(ops) == 0 {
-		clear(l.memo.Surged)
+		clear(d.memo.Surged)
 		return action{}
 	}
-	return action{ops: ops, midWay: true}
+	return action{ops: ops, uninterruptible: true}
 }

@@ -28,8 +28,8 @@ type clients struct {
 	aws cloud.Target
 }
 
-// show adds an action to an observation, with a write for each of its ops.
-func (a action) show(ctx context.Context, cluster *kube.Cluster, seen *plan.Observation) error {
+// addTo adds an action to an observation, with a write for each of its ops.
+func (a action) addTo(ctx context.Context, cluster *kube.Cluster, seen *plan.Observation) error {
 	client, err := cluster.Clientset(ctx)
 	for _, op := range a.ops {
 		seen.Writes = append(seen.Writes, op.write(clients{client, cluster.Target()}))
@@ -41,7 +41,7 @@ func (a action) show(ctx context.Context, cluster *kube.Cluster, seen *plan.Obse
 	return err
 }
 
-func unlessGone(err error) error {
+func ignoreNotFound(err error) error {
 	if apierrors.IsNotFound(err) {
 		return nil
 	}
@@ -61,22 +61,22 @@ func (e endPod) write(on clients) plan.Write {
 		operation = "kubernetes:Delete"
 	}
 	write := kube.Write(operation, podTarget(&e.pod), func(ctx context.Context) error {
-		if e.witness != nil {
-			if live, err := pods.Get(ctx, e.witness.Name, metav1.GetOptions{}); unlessGone(err) != nil {
+		if e.survivor != nil {
+			if live, err := pods.Get(ctx, e.survivor.Name, metav1.GetOptions{}); ignoreNotFound(err) != nil {
 				return err
 			} else if err != nil || !workload.IsServing(live) {
-				return apierrors.NewTooManyRequests(fmt.Sprintf("the pod %s, which was to go on serving, is no longer ready", e.witness), 0)
+				return apierrors.NewTooManyRequests(fmt.Sprintf("the pod %s, which was to go on serving, is no longer ready", e.survivor), 0)
 			}
 		}
 		if e.deletes {
-			return unlessGone(pods.Delete(ctx, e.pod.Name, options))
+			return ignoreNotFound(pods.Delete(ctx, e.pod.Name, options))
 		}
 		err := pods.EvictV1(ctx, &policyv1.Eviction{ObjectMeta: metav1.ObjectMeta{Namespace: e.pod.Namespace, Name: e.pod.Name}, DeleteOptions: &options})
 		if kube.IsInvalid(err) {
 			// Operators such as Strimzi deny an eviction, with any code, and then move the pod themselves. That is waited for like a budget.
 			return apierrors.NewTooManyRequests(err.Error(), 0)
 		}
-		return unlessGone(err)
+		return ignoreNotFound(err)
 	})
 	write.Independent = true // One pod that is denied must not hold up the others.
 	return write
@@ -87,16 +87,16 @@ func (s scale) write(on clients) plan.Write {
 	patch := fmt.Appendf(nil, `{"metadata": {"resourceVersion": %q}, "spec": {"replicas": %d}}`, w.ResourceVersion, s.replicas)
 	return kube.Write("kubernetes:Scale", fmt.Sprintf("%s to %d, from generation %d", w, s.replicas, w.Generation), func(ctx context.Context) error {
 		_, err := on.AppsV1().Deployments(w.Namespace).Patch(ctx, w.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: workload.SurgeManager})
-		return unlessGone(err)
+		return ignoreNotFound(err)
 	})
 }
 
-func (l letGo) write(on clients) plan.Write {
-	w, deployments := l.w, on.AppsV1().Deployments(l.w.Namespace)
+func (d dropFieldManager) write(on clients) plan.Write {
+	w, deployments := d.w, on.AppsV1().Deployments(d.w.Namespace)
 	return kube.Write("kubernetes:Patch", fmt.Sprintf("field managers of %s, at generation %d", w, w.Generation), func(ctx context.Context) error {
 		live, err := deployments.Get(ctx, w.Name, metav1.GetOptions{})
 		if err != nil {
-			return unlessGone(err)
+			return ignoreNotFound(err)
 		}
 		others := slices.DeleteFunc(live.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == workload.SurgeManager })
 		patch, err := json.Marshal(map[string]metav1.ObjectMeta{"metadata": {ResourceVersion: live.ResourceVersion, ManagedFields: others}})
@@ -108,12 +108,12 @@ func (l letGo) write(on clients) plan.Write {
 	})
 }
 
-func (m markToGo) write(on clients) plan.Write {
+func (m lowerDeletionCost) write(on clients) plan.Write {
 	pod := m.pod
 	patch := fmt.Appendf(nil, `{"metadata": {"uid": %q, "annotations": {%q: %q}}}`, pod.UID, corev1.PodDeletionCost, workload.LowestCost)
 	return kube.Write("kubernetes:Patch", "deletion cost of "+podTarget(pod), func(ctx context.Context) error {
 		_, err := on.CoreV1().Pods(pod.Namespace).Patch(ctx, pod.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: kube.FieldManager})
-		return unlessGone(err)
+		return ignoreNotFound(err)
 	})
 }
 
@@ -127,7 +127,7 @@ func (e *nodeEdit) write(on clients) plan.Write {
 		if err == nil {
 			_, err = on.CoreV1().Nodes().Patch(ctx, e.node.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: kube.FieldManager})
 		}
-		return unlessGone(err)
+		return ignoreNotFound(err)
 	})
 }
 
@@ -153,6 +153,6 @@ func (p putBudget) write(on clients) plan.Write {
 func (d dropBudget) write(on clients) plan.Write {
 	budget := d.budget
 	return kube.Write("kubernetes:Delete", fmt.Sprintf("PodDisruptionBudget %s/%s %s", budget.Namespace, budget.Name, budget.UID), func(ctx context.Context) error {
-		return unlessGone(on.PolicyV1().PodDisruptionBudgets(budget.Namespace).Delete(ctx, budget.Name, metav1.DeleteOptions{}))
+		return ignoreNotFound(on.PolicyV1().PodDisruptionBudgets(budget.Namespace).Delete(ctx, budget.Name, metav1.DeleteOptions{}))
 	})
 }

@@ -48,7 +48,7 @@ func (t LaunchTemplate) read(ctx context.Context) (*types.LaunchTemplate, error)
 	return &answer.LaunchTemplates[0], nil
 }
 
-// Effects implements plan.Declarer.
+// Effects implements plan.EffectDeclarer.
 func (t LaunchTemplate) Effects(step plan.Step) plan.Effects {
 	if t.OwnUserData && step.Touches(UserDataField) {
 		return plan.Effects{plan.RunsOwnCode}

@@ -22,7 +22,7 @@ func untagging(target cloud.Target, id string) func(keys []string) plan.Write {
 	}
 }
 
-// ObserveOwnerTags implements plan.Marked.
+// ObserveOwnerTags implements plan.Tagged.
 func (t LaunchTemplate) ObserveOwnerTags(ctx context.Context, _ plan.Claim) (plan.OwnerTags, error) {
 	live, err := t.read(ctx)
 	if live == nil {
@@ -32,13 +32,13 @@ func (t LaunchTemplate) ObserveOwnerTags(ctx context.Context, _ plan.Claim) (pla
 	return tagset.OwnerTags(TagsOf(live.Tags), untagging(t.AWS, id), "aws_launch_template", id), nil
 }
 
-// ObserveOwnerTags implements plan.Marked.
+// ObserveOwnerTags implements plan.Tagged.
 func (t Tag) ObserveOwnerTags(ctx context.Context, _ plan.Claim) (plan.OwnerTags, error) {
 	tags, err := t.readUnlessGone(ctx)
 	if len(tags) == 0 {
 		return plan.OwnerTags{}, err
 	}
-	owner, _ := readMark(tags[t.markKey()])
-	removal := untagging(t.AWS, t.ResourceID)([]string{t.markKey()})
+	owner, _ := parseOwnerTag(tags[t.ownerKey()])
+	removal := untagging(t.AWS, t.ResourceID)([]string{t.ownerKey()})
 	return plan.OwnerTags{Owner: owner, Removal: []plan.Write{removal}, ImportHint: tagset.TerraformImport("aws_ec2_tag", t.ResourceID+","+t.TagKey)}, nil
 }

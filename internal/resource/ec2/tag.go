@@ -21,7 +21,7 @@ import (
 const TagType = "ec2.tag"
 
 // Tag is one tag on a subnet or security group that is not Fitout's. A tag has no tags, so a second tag beside it,
-// the mark, holds its owner and the value that the owner wrote. Once the value is changed, it is someone else's.
+// the owner tag, holds its owner and the value that the owner wrote. Once the value is changed, it is someone else's.
 type Tag struct {
 	AWS        cloud.Target
 	ResourceID string
@@ -34,7 +34,7 @@ type Tag struct {
 // Key implements plan.Resource.
 func (t Tag) Key() plan.Key { return plan.NewKey(TagType, t.ResourceID+"/"+t.TagKey) }
 
-// Effects implements plan.Declarer.
+// Effects implements plan.EffectDeclarer.
 func (Tag) Effects(step plan.Step) plan.Effects { return step.AddsIfNew() }
 
 // Observe implements plan.Resource.
@@ -47,7 +47,7 @@ func (t Tag) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, e
 	seen := plan.Observation{Exists: exists, Want: plan.Fields{"value": t.Value}}
 	if exists {
 		seen.Have = plan.Fields{"value": value}
-		if owner, written := readMark(tags[t.markKey()]); written == value {
+		if owner, written := parseOwnerTag(tags[t.ownerKey()]); written == value {
 			seen.Owner = owner
 		}
 		if value == t.Value {
@@ -57,7 +57,7 @@ func (t Tag) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, e
 	}
 	seen.Writes = append(seen.Writes, cloud.Write("ec2:CreateTags", "", t.AWS.EC2.CreateTags, &sdk.CreateTagsInput{
 		Resources: []string{t.ResourceID},
-		Tags:      TagList(tagset.Tags{t.TagKey: t.Value, t.markKey(): writeMark(claim.Owner, t.Value)}),
+		Tags:      TagList(tagset.Tags{t.TagKey: t.Value, t.ownerKey(): formatOwnerTag(claim.Owner, t.Value)}),
 	}))
 	return seen, nil
 }
@@ -68,23 +68,23 @@ func (t Tag) ObserveRemoval(ctx context.Context, _ plan.Claim) (plan.Observation
 	if err != nil || len(tags) == 0 {
 		return plan.Observation{}, err
 	}
-	mark := tags[t.markKey()]
-	owner, written := readMark(mark)
-	seen := plan.Observation{Exists: true, Owner: owner, Have: plan.Fields{"ownership_mark": mark}}
-	doomed := tagset.Tags{t.markKey(): mark}
+	ownerTag := tags[t.ownerKey()]
+	owner, written := parseOwnerTag(ownerTag)
+	seen := plan.Observation{Exists: true, Owner: owner, Have: plan.Fields{"ownership_mark": ownerTag}}
+	toDelete := tagset.Tags{t.ownerKey(): ownerTag}
 	if tags[t.TagKey] == written {
-		seen.Have, doomed[t.TagKey] = plan.Fields{"value": written}, written
+		seen.Have, toDelete[t.TagKey] = plan.Fields{"value": written}, written
 	}
 	// Given a value, EC2 deletes a tag only while it has that value.
 	seen.Writes = append(seen.Writes, cloud.Write("ec2:DeleteTags", "", t.AWS.EC2.DeleteTags,
-		&sdk.DeleteTagsInput{Resources: []string{t.ResourceID}, Tags: TagList(doomed)}))
+		&sdk.DeleteTagsInput{Resources: []string{t.ResourceID}, Tags: TagList(toDelete)}))
 	return seen, nil
 }
 
-// read gives the tag and its mark, where they exist.
+// read gives the tag and its owner tag, where they exist.
 func (t Tag) read(ctx context.Context) (tagset.Tags, error) {
 	ids := sets.List(sets.New(t.ReadWith...).Insert(t.ResourceID))
-	input := &sdk.DescribeTagsInput{Filters: []types.Filter{Filter("resource-id", ids...), Filter("key", t.TagKey, t.markKey())}}
+	input := &sdk.DescribeTagsInput{Filters: []types.Filter{Filter("resource-id", ids...), Filter("key", t.TagKey, t.ownerKey())}}
 	found, err := cloud.All(ctx, sdk.NewDescribeTagsPaginator(t.AWS.EC2, input),
 		func(page *sdk.DescribeTagsOutput) []types.TagDescription { return page.Tags })
 	found = slices.DeleteFunc(found, func(tag types.TagDescription) bool { return aws.ToString(tag.ResourceId) != t.ResourceID })
@@ -112,11 +112,11 @@ func (t Tag) resourceExists(ctx context.Context) (bool, error) {
 	return err == nil && len(answer.SecurityGroups) > 0, err
 }
 
-func (t Tag) markKey() string { return plan.TagPrefix + "owner:" + t.TagKey }
+func (t Tag) ownerKey() string { return plan.TagPrefix + "owner:" + t.TagKey }
 
 // IsMarked tells whether a Fitout wrote one of a resource's tags, and nobody has changed it since.
 func IsMarked(tags tagset.Tags, key string) bool {
-	owner, written := readMark(tags[Tag{TagKey: key}.markKey()])
+	owner, written := parseOwnerTag(tags[Tag{TagKey: key}.ownerKey()])
 	return owner != plan.Owner{} && written == tags[key]
 }
 
@@ -131,12 +131,12 @@ func ReadTagged(ctx context.Context, target cloud.Target, key, value string) ([]
 	})
 }
 
-func writeMark(owner plan.Owner, value string) string {
+func formatOwnerTag(owner plan.Owner, value string) string {
 	return strings.Join([]string{owner.Installation, owner.Cluster, owner.Enablement, value}, " ")
 }
 
-func readMark(mark string) (owner plan.Owner, value string) {
-	parts := strings.SplitN(mark, " ", 4)
+func parseOwnerTag(ownerTag string) (owner plan.Owner, value string) {
+	parts := strings.SplitN(ownerTag, " ", 4)
 	if len(parts) < 4 {
 		return plan.Owner{}, ""
 	}

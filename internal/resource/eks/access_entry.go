@@ -37,7 +37,7 @@ func (a AccessEntry) Key() plan.Key {
 	return plan.NewKey(AccessEntryType, role)
 }
 
-// Effects implements plan.Declarer.
+// Effects implements plan.EffectDeclarer.
 func (AccessEntry) Effects(step plan.Step) plan.Effects { return step.AddsIfNew() }
 
 // Observe implements plan.Resource.
@@ -58,7 +58,7 @@ func (a AccessEntry) Observe(ctx context.Context, claim plan.Claim) (plan.Observ
 	seen.Exists, seen.Values = true, plan.Fields{ARN: aws.ToString(live.AccessEntryArn)}
 	seen.Have = plan.Fields{"role": a.RoleARN, "type": aws.ToString(live.Type)}
 	compareTags(&seen, a.AWS.EKS, live.AccessEntryArn, live.Tags, a.Tags, claim)
-	orphaned, err := a.outlivedItsRole(ctx, live)
+	orphaned, err := a.predatesRole(ctx, live)
 	if err != nil {
 		return plan.Observation{}, err
 	}
@@ -82,7 +82,7 @@ func (a AccessEntry) Observe(ctx context.Context, claim plan.Claim) (plan.Observ
 	return seen, err
 }
 
-// Joining is the access that a way into the cluster gives a role.
+// Joining is the access that an access entry or an aws-auth mapping gives a node role.
 func Joining(target cloud.Target, roleARN string) func(context.Context) ([]plan.RoleAccess, error) {
 	return func(context.Context) ([]plan.RoleAccess, error) {
 		grant := policydoc.Grant{Effect: policydoc.Allow, Actions: []string{"join as a node"}, Resources: []string{target.ARN("eks", "cluster/"+target.Cluster)}}
@@ -90,8 +90,8 @@ func Joining(target cloud.Target, roleARN string) func(context.Context) ([]plan.
 	}
 }
 
-// outlivedItsRole spots an entry that looks right and does nothing: EKS ties it to the role's unique id.
-func (a AccessEntry) outlivedItsRole(ctx context.Context, live *types.AccessEntry) (bool, error) {
+// predatesRole spots an entry that looks right and does nothing: EKS ties it to the role's unique id.
+func (a AccessEntry) predatesRole(ctx context.Context, live *types.AccessEntry) (bool, error) {
 	answer, err := a.AWS.IAM.GetRole(ctx, &iamsdk.GetRoleInput{RoleName: new(iam.NameInARN(a.RoleARN))})
 	if cloud.IsAbsent(err) {
 		return true, nil

@@ -35,7 +35,7 @@ type Addon struct {
 // Key implements plan.Resource.
 func (a Addon) Key() plan.Key { return plan.NewKey(AddonType, a.Name) }
 
-// Effects implements plan.Declarer.
+// Effects implements plan.EffectDeclarer.
 func (Addon) Effects(plan.Step) plan.Effects { return plan.Effects{plan.ReconfiguresController} }
 
 // Observe implements plan.Resource.
@@ -53,11 +53,11 @@ func (a Addon) Observe(ctx context.Context, claim plan.Claim) (plan.Observation,
 	case live.Status == types.AddonStatusActive:
 	case isBusy(live):
 		seen.Wait.Reason = state
-	case isRemains(live) && owner != claim.Owner:
+	case needsReinstall(live) && owner != claim.Owner:
 		seen.Foreign.Unfit = state
-	case isRemains(live):
+	case needsReinstall(live):
 		seen, err = a.installation(ctx, claim)
-		clearRemains(&seen, a.AWS, live)
+		deleteFirst(&seen, a.AWS, live)
 	default:
 		if a.WaitForHealth && owner == claim.Owner {
 			seen.Wait.Reason = state
@@ -94,13 +94,13 @@ func (a Addon) installation(ctx context.Context, claim plan.Claim) (plan.Observa
 	return seen, nil
 }
 
-// isRemains tells whether an add-on is as good as not there, but must go before it can be installed again.
-func isRemains(live *types.Addon) bool {
+// needsReinstall tells whether an add-on is as good as not there, but must go before it can be installed again.
+func needsReinstall(live *types.Addon) bool {
 	return live.Status == types.AddonStatusCreateFailed || live.Status == types.AddonStatusDeleting || live.Status == types.AddonStatusDeleteFailed
 }
 
-// clearRemains makes an installation start with the deletion of what an earlier one left.
-func clearRemains(seen *plan.Observation, target cloud.Target, live *types.Addon) {
+// deleteFirst makes an installation start with the deletion of what an earlier one left.
+func deleteFirst(seen *plan.Observation, target cloud.Target, live *types.Addon) {
 	seen.Note = describeState(live)
 	if live.Status == types.AddonStatusDeleting {
 		seen.Wait.Reason, seen.Writes = seen.Note, nil

@@ -103,7 +103,7 @@ func (e Entries) Compare(seen *plan.Observation, prefix string, have map[string]
 	return differing
 }
 
-func (e Entries) isAny() bool { return len(e.Set)+len(e.Drop) > 0 }
+func (e Entries) isNonEmpty() bool { return len(e.Set)+len(e.Drop) > 0 }
 
 // SettingsOf reads a group as it is, without the tags of AWS and of Fitout.
 func SettingsOf(live *types.Nodegroup) GroupSettings {
@@ -152,7 +152,7 @@ type groupMemo struct {
 	Guard json.RawMessage `json:"guard,omitempty"`
 }
 
-// Effects implements plan.Declarer. Sizes, labels and taints decide where pods run.
+// Effects implements plan.EffectDeclarer. Sizes, labels and taints decide where pods run.
 func (NodeGroup) Effects(step plan.Step) plan.Effects {
 	switch {
 	case step.Action == plan.ActionCreate || step.Action == plan.ActionReplace:
@@ -176,7 +176,7 @@ func (g NodeGroup) Observe(ctx context.Context, claim plan.Claim) (plan.Observat
 	if live != nil {
 		seen.Exists, seen.Owner = true, plan.OwnerOf(live.Tags)
 		if !IsGoing(live) && live.Status != types.NodegroupStatusCreateFailed {
-			err := g.observeUpkeep(ctx, &seen, live, claim)
+			err := g.observeExisting(ctx, &seen, live, claim)
 			if seen.Owner == claim.Owner && seen.Have["launch_template"] == seen.Want["launch_template"] {
 				seen.Access.Read = nil // The group is not taken over, and nothing new comes to run as its role.
 			}
@@ -189,7 +189,7 @@ func (g NodeGroup) Observe(ctx context.Context, claim plan.Claim) (plan.Observat
 	if live == nil {
 		return seen, g.observeCreation(ctx, &seen, claim)
 	}
-	return seen, g.observeFailedStart(ctx, &seen, live)
+	return seen, g.observeFailedCreate(ctx, &seen, live)
 }
 
 // IsGoing tells whether a group's deletion has begun.
@@ -197,7 +197,7 @@ func IsGoing(live *types.Nodegroup) bool {
 	return live.Status == types.NodegroupStatusDeleting || live.Status == types.NodegroupStatusDeleteFailed
 }
 
-func healthOf(live *types.Nodegroup) string {
+func describeHealth(live *types.Nodegroup) string {
 	if live.Health == nil || len(live.Health.Issues) == 0 {
 		return "EKS gives no reason"
 	}

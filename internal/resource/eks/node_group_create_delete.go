@@ -16,7 +16,7 @@ import (
 )
 
 func (g NodeGroup) observeCreation(ctx context.Context, seen *plan.Observation, claim plan.Claim) error {
-	clearing, err := g.clearDeadEntry(ctx, seen)
+	deleting, err := g.deleteStaleEntry(ctx, seen)
 	if err != nil {
 		return err
 	}
@@ -34,19 +34,19 @@ func (g NodeGroup) observeCreation(ctx context.Context, seen *plan.Observation, 
 	if g.AMIType != types.AMITypesCustom {
 		input.AmiType = g.AMIType
 	}
-	seen.Writes = slices.Concat(clearing, []plan.Write{cloud.Write("eks:CreateNodegroup", "", g.AWS.EKS.CreateNodegroup, input)})
+	seen.Writes = slices.Concat(deleting, []plan.Write{cloud.Write("eks:CreateNodegroup", "", g.AWS.EKS.CreateNodegroup, input)})
 	return nil
 }
 
-// clearDeadEntry deals with the access entry that EKS made for an earlier role of the same name, and left behind with its group.
+// deleteStaleEntry deals with the access entry that EKS made for an earlier role of the same name, and left behind with its group.
 // EKS makes no other while that is there, and no node joins through it.
-func (g NodeGroup) clearDeadEntry(ctx context.Context, seen *plan.Observation) ([]plan.Write, error) {
+func (g NodeGroup) deleteStaleEntry(ctx context.Context, seen *plan.Observation) ([]plan.Write, error) {
 	entry := AccessEntry{AWS: g.AWS, RoleARN: g.RoleARN}
 	live, err := entry.Read(ctx)
 	if live == nil {
 		return nil, err
 	}
-	if dead, err := entry.outlivedItsRole(ctx, live); err != nil || !dead {
+	if stale, err := entry.predatesRole(ctx, live); err != nil || !stale {
 		return nil, err
 	}
 	if !g.OwnsRole {
@@ -69,9 +69,9 @@ func (g NodeGroup) wantedTemplate(ctx context.Context, seen *plan.Observation) (
 	return &types.LaunchTemplateSpecification{Id: &version.TemplateID, Version: new(strconv.FormatInt(version.Number, 10))}, nil
 }
 
-// observeFailedStart fails the run for a group whose nodes did not join. A retry deletes the group and makes it again.
-func (g NodeGroup) observeFailedStart(ctx context.Context, seen *plan.Observation, live *types.Nodegroup) error {
-	seen.Replace, seen.Note = plan.ReplaceBroken, "it is "+string(live.Status)+": "+healthOf(live)
+// observeFailedCreate fails the run for a group whose nodes did not join. A retry deletes the group and makes it again.
+func (g NodeGroup) observeFailedCreate(ctx context.Context, seen *plan.Observation, live *types.Nodegroup) error {
+	seen.Replace, seen.Note = plan.ReplaceBroken, "it is "+string(live.Status)+": "+describeHealth(live)
 	memo, arn := plan.ReadMemo[groupMemo](g.Run, g.Key()), aws.ToString(live.NodegroupArn)
 	switch {
 	case live.Status == types.NodegroupStatusDeleting:
@@ -80,7 +80,7 @@ func (g NodeGroup) observeFailedStart(ctx context.Context, seen *plan.Observatio
 	case g.Run.Begun(g.Key()) && memo.FailedGroup != arn+string(live.Status):
 		seen.Wait.Reason, seen.Wait.Halt = seen.Note+". The old nodes, if any, go on serving. Fix that.", plan.Fail
 	default:
-		if objected, err := g.objects(ctx, seen, g.BeforeDeletion); objected || err != nil {
+		if paused, err := g.pausesFor(ctx, seen, g.BeforeDeletion); paused || err != nil {
 			return err
 		}
 		seen.Writes = []plan.Write{g.deletion(arn)}
@@ -93,18 +93,18 @@ func (g NodeGroup) deletion(arn string) plan.Write {
 	return cloud.Write("eks:DeleteNodegroup", arn, g.AWS.EKS.DeleteNodegroup, &sdk.DeleteNodegroupInput{ClusterName: &g.AWS.Cluster, NodegroupName: &g.Name})
 }
 
-func (g NodeGroup) objects(ctx context.Context, seen *plan.Observation, objection Objection) (bool, error) {
-	if objection == nil || !g.Run.InProgress() {
+func (g NodeGroup) pausesFor(ctx context.Context, seen *plan.Observation, precondition Objection) (bool, error) {
+	if precondition == nil || !g.Run.InProgress() {
 		return false, nil
 	}
-	why, err := objection(ctx)
+	why, err := precondition(ctx)
 	if why != "" {
 		seen.Wait.Reason, seen.Wait.Halt = "it has left the node group "+g.Name+" as it is, since "+why+" Fix that and resume.", plan.Pause
 	}
 	return why != "", err
 }
 
-// ObserveRemoval implements plan.Removable. EKS heeds no disruption budget in a deletion, so a kind gives an Objection.
+// ObserveRemoval implements plan.Removable. EKS ignores disruption budgets in a deletion, so a kind sets BeforeDeletion.
 func (g NodeGroup) ObserveRemoval(ctx context.Context, _ plan.Claim) (plan.Observation, error) {
 	live, err := ReadNodeGroup(ctx, g.AWS, g.Name)
 	if live == nil {
@@ -121,9 +121,9 @@ func (g NodeGroup) ObserveRemoval(ctx context.Context, _ plan.Claim) (plan.Obser
 		seen.Wait.Reason = "EKS is updating it"
 		return seen, nil
 	case types.NodegroupStatusDeleteFailed:
-		seen.Failure.Reason = "EKS could not delete it: " + healthOf(live)
+		seen.Failure.Reason = "EKS could not delete it: " + describeHealth(live)
 	default:
-		if objected, err := g.objects(ctx, &seen, g.BeforeDeletion); objected || err != nil {
+		if paused, err := g.pausesFor(ctx, &seen, g.BeforeDeletion); paused || err != nil {
 			return seen, err
 		}
 	}

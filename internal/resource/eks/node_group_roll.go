@@ -59,10 +59,10 @@ func (g NodeGroup) observeRoll(ctx context.Context, seen *plan.Observation, live
 			}
 		}
 	}
-	if objected, err := g.objects(ctx, seen, g.BeforeRoll); objected || err != nil {
+	if paused, err := g.pausesFor(ctx, seen, g.BeforeRoll); paused || err != nil {
 		return err
 	}
-	// Without a version and a release, EKS would pick the newest.
+	// Without a version and an AMI release, EKS would pick the newest.
 	input := &sdk.UpdateNodegroupVersionInput{
 		ClusterName: &g.AWS.Cluster, NodegroupName: &g.Name, Version: lo.EmptyableToPtr(g.Version), ReleaseVersion: lo.EmptyableToPtr(g.Release), Force: g.Force,
 	}

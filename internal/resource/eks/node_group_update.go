@@ -18,8 +18,8 @@ import (
 	"github.com/fitout-eks/fitout/internal/resource/tagset"
 )
 
-// observeUpkeep leads to one update at a time, which is all that EKS takes.
-func (g NodeGroup) observeUpkeep(ctx context.Context, seen *plan.Observation, live *types.Nodegroup, claim plan.Claim) error {
+// observeExisting leads to one update at a time, which is all that EKS takes.
+func (g NodeGroup) observeExisting(ctx context.Context, seen *plan.Observation, live *types.Nodegroup, claim plan.Claim) error {
 	have := SettingsOf(live)
 	seen.Have, seen.Values = have.fields(), plan.Fields{ARN: aws.ToString(live.NodegroupArn), AutoScalingGroup: AutoScalingGroupOf(live)}
 	if err := g.showTemplate(ctx, seen, live); err != nil {
@@ -49,7 +49,7 @@ func (g NodeGroup) observeUpkeep(ctx context.Context, seen *plan.Observation, li
 			return err
 		}
 	case live.Status == types.NodegroupStatusDegraded:
-		seen.Findings = append(seen.Findings, plan.Warning("node_group_degraded", g.Name, "The node group is DEGRADED: %s.", healthOf(live)).WithRemedy("Fix that."))
+		seen.Findings = append(seen.Findings, plan.Warning("node_group_degraded", g.Name, "The node group is DEGRADED: %s.", describeHealth(live)).WithRemedy("Fix that."))
 	}
 	return g.observeGuard(ctx, seen, r)
 }
@@ -85,10 +85,10 @@ func (g NodeGroup) observeTags(seen *plan.Observation, live *types.Nodegroup, cl
 // configUpdate is nil where sizes, labels and taints are as wanted.
 func (g NodeGroup) configUpdate(ctx context.Context, seen *plan.Observation, live *types.Nodegroup, have GroupSettings) (*sdk.UpdateNodegroupConfigInput, error) {
 	input := &sdk.UpdateNodegroupConfigInput{ClusterName: &g.AWS.Cluster, NodegroupName: &g.Name}
-	if labels := g.Labels.Compare(seen, "labels.", have.Labels.Set); labels.isAny() {
+	if labels := g.Labels.Compare(seen, "labels.", have.Labels.Set); labels.isNonEmpty() {
 		input.Labels = &types.UpdateLabelsPayload{AddOrUpdateLabels: labels.Set, RemoveLabels: labels.Drop}
 	}
-	if taints := g.Taints.Compare(seen, "taints.", have.Taints.Set); taints.isAny() {
+	if taints := g.Taints.Compare(seen, "taints.", have.Taints.Set); taints.isNonEmpty() {
 		dropped := maps.Clone(have.Taints.Set)
 		maps.DeleteFunc(dropped, func(key, _ string) bool { return !slices.Contains(taints.Drop, key) })
 		input.Taints = &types.UpdateTaintsPayload{AddOrUpdateTaints: taintList(taints.Set), RemoveTaints: taintList(dropped)}

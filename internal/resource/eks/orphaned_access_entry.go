@@ -11,9 +11,9 @@ import (
 	"github.com/fitout-eks/fitout/internal/resource/iam"
 )
 
-// clearLeftEntry has a pool's role take with it the access entry that EKS made for its groups, and leaves behind.
+// deleteOrphanedEntry deletes, with a pool's role, the access entry that EKS made for its groups and leaves behind.
 // The entry of another kind's role is a resource of its own, or someone else's.
-func (r UnusedRole) clearLeftEntry(ctx context.Context, seen *plan.Observation, owner plan.Owner) error {
+func (r UnusedRole) deleteOrphanedEntry(ctx context.Context, seen *plan.Observation, owner plan.Owner) error {
 	if seen.Owner != owner || !strings.HasPrefix(owner.Enablement, "node-pool/") {
 		return nil
 	}

@@ -46,7 +46,7 @@ func (a OwnAddon) Key() plan.Key { return plan.NewKey(AddonType, a.Name) }
 // IsPreserved tells whether an add-on's software will outlive it.
 func IsPreserved(live *types.Addon) bool { return live.Tags[preserveTag] == "true" }
 
-// Effects implements plan.Declarer.
+// Effects implements plan.EffectDeclarer.
 func (OwnAddon) Effects(plan.Step) plan.Effects { return plan.Effects{plan.ReconfiguresController} }
 
 // Observe implements plan.Resource.
@@ -57,7 +57,7 @@ func (a OwnAddon) Observe(ctx context.Context, claim plan.Claim) (plan.Observati
 	}
 	adopts := live != nil && claim.Adopts(plan.OwnerOf(live.Tags))
 	if live != nil && plan.OwnerOf(live.Tags) != claim.Owner && !adopts {
-		return plan.Observation{Exists: true, Owner: plan.OwnerOf(live.Tags), Foreign: plan.Foreign{Blocker: new(a.taken(live, claim))}}, nil
+		return plan.Observation{Exists: true, Owner: plan.OwnerOf(live.Tags), Foreign: plan.Foreign{Blocker: new(a.nameTaken(live, claim))}}, nil
 	}
 	if err := a.correctStaleFailure(ctx, live); err != nil {
 		return plan.Observation{}, err
@@ -67,27 +67,27 @@ func (a OwnAddon) Observe(ctx context.Context, claim plan.Claim) (plan.Observati
 	tags := tagset.Merge(a.Tags, tagset.Tags{preserveTag: strconv.FormatBool(a.Preserve)})
 	pods := "pods of the add-on " + a.Name + " on " + a.AWS.Cluster
 
-	if live == nil || isRemains(live) {
-		seen.Access.Read = handOver(a.AWS, pods, "", a.RoleARN)
+	if live == nil || needsReinstall(live) {
+		seen.Access.Read = roleChangeAccess(a.AWS, pods, "", a.RoleARN)
 		seen.Writes = []plan.Write{cloud.Write("eks:CreateAddon", "", a.AWS.EKS.CreateAddon, &sdk.CreateAddonInput{
 			ClusterName: &a.AWS.Cluster, AddonName: &a.Name, AddonVersion: &a.Version, ConfigurationValues: lo.EmptyableToPtr(values),
 			ServiceAccountRoleArn: lo.EmptyableToPtr(a.RoleARN), ResolveConflicts: types.ResolveConflicts(a.ResolveConflicts), Tags: tagset.ForCreate(&seen, tags, claim),
 		})}
 		if live != nil {
-			clearRemains(&seen, a.AWS, live)
+			deleteFirst(&seen, a.AWS, live)
 		}
 		return seen, a.prepareToSend(ctx, &seen)
 	}
 
 	seen.Exists, seen.Have, seen.Values = true, liveAddonFields(live), plan.Fields{ARN: aws.ToString(live.AddonArn)}
 	if live.Status == types.AddonStatusUpdateFailed || len(plan.Diff(seen.Have, seen.Want)) > 0 {
-		seen.Writes, seen.Access.Read = []plan.Write{a.update(seen.Have, values)}, handOver(a.AWS, pods, seen.Have[roleField], a.RoleARN)
+		seen.Writes, seen.Access.Read = []plan.Write{a.update(seen.Have, values)}, roleChangeAccess(a.AWS, pods, seen.Have[roleField], a.RoleARN)
 		if err := a.prepareToSend(ctx, &seen); err != nil {
 			return plan.Observation{}, err
 		}
 	}
 	if adopts {
-		seen.Findings, seen.Access.Read = append(seen.Findings, a.checkAdoption(live)...), handOver(a.AWS, pods, seen.Have[roleField], a.RoleARN)
+		seen.Findings, seen.Access.Read = append(seen.Findings, a.checkAdoption(live)...), roleChangeAccess(a.AWS, pods, seen.Have[roleField], a.RoleARN)
 	}
 	compareTags(&seen, a.AWS.EKS, live.AddonArn, live.Tags, tags, claim)
 	switch {
@@ -101,7 +101,7 @@ func (a OwnAddon) Observe(ctx context.Context, claim plan.Claim) (plan.Observati
 	return seen, nil
 }
 
-// correctStaleFailure goes by the add-on's newest update, since DescribeAddon can still tell of the failure before it.
+// correctStaleFailure goes by the add-on's newest update, since DescribeAddon can still report the failure before it.
 func (a OwnAddon) correctStaleFailure(ctx context.Context, live *types.Addon) error {
 	if live == nil || live.Status != types.AddonStatusUpdateFailed {
 		return nil
@@ -130,7 +130,7 @@ func (a OwnAddon) correctStaleFailure(ctx context.Context, live *types.Addon) er
 	return nil
 }
 
-func (a OwnAddon) taken(live *types.Addon, claim plan.Claim) plan.Finding {
+func (a OwnAddon) nameTaken(live *types.Addon, claim plan.Claim) plan.Finding {
 	remedy := "Leave the add-on out of the spec to use it as it is, or have its owner release or delete it."
 	if plan.OwnerOf(live.Tags).IsAdoptableBy(claim.Owner) {
 		remedy = "Set `adopt: true` on the request to take it over, or leave the add-on out of the spec to use it as it is."
@@ -172,13 +172,13 @@ func (a OwnAddon) prepareToSend(ctx context.Context, seen *plan.Observation) err
 	if err != nil {
 		return err
 	}
-	faults, err := input.CheckAgainst([]byte(aws.ToString(answer.ConfigurationSchema)), a.Values)
+	problems, err := input.CheckAgainst([]byte(aws.ToString(answer.ConfigurationSchema)), a.Values)
 	if err != nil {
 		seen.Findings = append(seen.Findings, plan.Skipped(string(a.Key()), "the values against the add-on's schema", err.Error()).
 			WithRemedy("Check them against the add-on's documentation."))
 	}
-	for _, fault := range faults {
-		seen.Findings = append(seen.Findings, chartvalues.Invalid(a.Key(), a.Name+" "+a.Version, fault.Pointer, fault.Detail))
+	for _, problem := range problems {
+		seen.Findings = append(seen.Findings, chartvalues.Invalid(a.Key(), a.Name+" "+a.Version, problem.Pointer, problem.Detail))
 	}
 	return nil
 }

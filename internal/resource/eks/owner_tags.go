@@ -23,7 +23,7 @@ func untagging(client *sdk.Client, arn *string) func(keys []string) plan.Write {
 	}
 }
 
-// ObserveOwnerTags implements plan.Marked.
+// ObserveOwnerTags implements plan.Tagged.
 func (a AccessEntry) ObserveOwnerTags(ctx context.Context, _ plan.Claim) (plan.OwnerTags, error) {
 	live, err := a.Read(ctx)
 	if live == nil {
@@ -32,7 +32,7 @@ func (a AccessEntry) ObserveOwnerTags(ctx context.Context, _ plan.Claim) (plan.O
 	return tagset.OwnerTags(live.Tags, untagging(a.AWS.EKS, live.AccessEntryArn), "aws_eks_access_entry", a.AWS.Cluster+":"+a.RoleARN), nil
 }
 
-// ObserveOwnerTags implements plan.Marked.
+// ObserveOwnerTags implements plan.Tagged.
 func (p PodIdentity) ObserveOwnerTags(ctx context.Context, _ plan.Claim) (plan.OwnerTags, error) {
 	live, err := p.Read(ctx)
 	if live == nil {
@@ -41,7 +41,7 @@ func (p PodIdentity) ObserveOwnerTags(ctx context.Context, _ plan.Claim) (plan.O
 	return tagset.OwnerTags(live.Tags, untagging(p.AWS.EKS, live.AssociationArn), "aws_eks_pod_identity_association", p.AWS.Cluster+","+aws.ToString(live.AssociationId)), nil
 }
 
-// ObserveOwnerTags implements plan.Marked, for an Addon too.
+// ObserveOwnerTags implements plan.Tagged, for an Addon too.
 func (a OwnAddon) ObserveOwnerTags(ctx context.Context, _ plan.Claim) (plan.OwnerTags, error) {
 	live, err := ReadAddon(ctx, a.AWS, a.Name)
 	if live == nil {
@@ -50,7 +50,7 @@ func (a OwnAddon) ObserveOwnerTags(ctx context.Context, _ plan.Claim) (plan.Owne
 	return tagset.OwnerTags(live.Tags, untagging(a.AWS.EKS, live.AddonArn), "aws_eks_addon", a.AWS.Cluster+":"+a.Name), nil
 }
 
-// ObserveOwnerTags implements plan.Marked.
+// ObserveOwnerTags implements plan.Tagged.
 func (g NodeGroup) ObserveOwnerTags(ctx context.Context, _ plan.Claim) (plan.OwnerTags, error) {
 	live, err := ReadNodeGroup(ctx, g.AWS, g.Name)
 	if live == nil {

@@ -35,7 +35,7 @@ func (p PodIdentity) Key() plan.Key {
 	return plan.NewKey(PodIdentityType, p.Namespace+"/"+p.ServiceAccount)
 }
 
-// Effects implements plan.Declarer.
+// Effects implements plan.EffectDeclarer.
 func (PodIdentity) Effects(step plan.Step) plan.Effects { return step.AddsIfNew() }
 
 // Observe implements plan.Resource.
@@ -47,11 +47,11 @@ func (p PodIdentity) Observe(ctx context.Context, claim plan.Claim) (plan.Observ
 	}
 	seen := plan.Observation{Exists: live != nil, Have: associationFields(live), Want: plan.Fields{"role": p.RoleARN}}
 	if AddonOf(live) != "" && (plan.OwnerOf(live.Tags) != claim.Owner || len(plan.Diff(seen.Have, seen.Want)) > 0) {
-		taken := p.takenByAddon(AddonOf(live))
-		return plan.Observation{Exists: true, Owner: plan.OwnerOf(live.Tags), Foreign: plan.Foreign{Blocker: &taken}, Findings: []plan.Finding{taken}}, nil
+		nameTaken := p.takenByAddon(AddonOf(live))
+		return plan.Observation{Exists: true, Owner: plan.OwnerOf(live.Tags), Foreign: plan.Foreign{Blocker: &nameTaken}, Findings: []plan.Finding{nameTaken}}, nil
 	}
 	if len(plan.Diff(seen.Have, seen.Want)) > 0 {
-		seen.Access.Read = handOver(p.AWS, p.pods(), seen.Have["role"], p.RoleARN)
+		seen.Access.Read = roleChangeAccess(p.AWS, p.pods(), seen.Have["role"], p.RoleARN)
 	}
 	if claim.MayAdopt {
 		if seen.Findings, err = p.checkRoleNotShared(ctx, claim.Owner); err != nil {
@@ -81,7 +81,7 @@ func (p PodIdentity) Observe(ctx context.Context, claim plan.Claim) (plan.Observ
 		seen.Writes = append(seen.Writes, cloud.Write("eks:UpdatePodIdentityAssociation", "", client.UpdatePodIdentityAssociation, input))
 	}
 	if claim.Adopts(plan.OwnerOf(live.Tags)) {
-		seen.Findings, seen.Access.Read = append(seen.Findings, p.checkAdoption(seen.Have)...), handOver(p.AWS, p.pods(), seen.Have["role"], p.RoleARN)
+		seen.Findings, seen.Access.Read = append(seen.Findings, p.checkAdoption(seen.Have)...), roleChangeAccess(p.AWS, p.pods(), seen.Have["role"], p.RoleARN)
 	}
 	compareTags(&seen, client, live.AssociationArn, live.Tags, p.Tags, claim)
 	return seen, nil
@@ -144,7 +144,7 @@ func (p PodIdentity) ObserveRemoval(ctx context.Context, _ plan.Claim) (plan.Obs
 		Owner:  plan.OwnerOf(live.Tags),
 		Have:   associationFields(live),
 		Writes: []plan.Write{deletion},
-		Access: plan.AccessChange{Read: handOver(p.AWS, p.pods(), aws.ToString(live.RoleArn), "")},
+		Access: plan.AccessChange{Read: roleChangeAccess(p.AWS, p.pods(), aws.ToString(live.RoleArn), "")},
 	}, nil
 }
 
@@ -153,8 +153,8 @@ func (p PodIdentity) pods() string {
 	return fmt.Sprintf("pods of the service account %s/%s on %s, by Pod Identity", p.Namespace, p.ServiceAccount, p.AWS.Cluster)
 }
 
-// handOver is the access of a step that changes how some pods run, and perhaps as which role. Either role may be empty.
-func handOver(target cloud.Target, pods, roleBefore, roleAfter string) func(context.Context) ([]plan.RoleAccess, error) {
+// roleChangeAccess is the access of a step that changes how some pods run, and perhaps as which role. Either role may be empty.
+func roleChangeAccess(target cloud.Target, pods, roleBefore, roleAfter string) func(context.Context) ([]plan.RoleAccess, error) {
 	return func(ctx context.Context) ([]plan.RoleAccess, error) {
 		var access []plan.RoleAccess
 		if roleBefore != roleAfter && roleBefore != "" {

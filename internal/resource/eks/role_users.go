@@ -53,7 +53,7 @@ func (r UnusedRole) ObserveRemoval(ctx context.Context, claim plan.Claim) (seen 
 		err = observeRole()
 	}
 	if err == nil {
-		err = r.clearLeftEntry(ctx, &seen, claim.Owner)
+		err = r.deleteOrphanedEntry(ctx, &seen, claim.Owner)
 	}
 	if len(users) > 0 {
 		seen.Findings = append(seen.Findings, plan.Blocker("in_use", string(r.Key()), "The role %s is also used by %s.", r.Name, strings.Join(users, ", ")).

@@ -23,7 +23,7 @@ const RuleType = "events.rule"
 
 const maxTargets = 5
 
-// Rule is a rule on the default bus that sends one sort of event, unchanged, to one target.
+// Rule is a rule on the default bus that sends one type of event, unchanged, to one target.
 type Rule struct {
 	AWS         cloud.Target
 	Name        string
@@ -47,7 +47,7 @@ func (r Rule) Pattern() string {
 	return string(pattern)
 }
 
-// Effects implements plan.Declarer.
+// Effects implements plan.EffectDeclarer.
 func (Rule) Effects(step plan.Step) plan.Effects { return step.AddsIfNew() }
 
 // Observe implements plan.Resource.
@@ -64,7 +64,7 @@ func (r Rule) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, 
 	}
 	seen.Have = live.fields
 
-	// PutRule overwrites any rule of the name, so the engine's look just before it is all that protects someone else's.
+	// PutRule overwrites any rule of the name, so the executor's read just before it is all that protects someone else's.
 	if len(plan.Diff(seen.Have, seen.Want)) > 0 {
 		input := &sdk.PutRuleInput{Name: &r.Name, Description: lo.EmptyableToPtr(r.Description), EventPattern: new(r.Pattern()), State: types.RuleStateEnabled}
 		if !seen.Exists {
@@ -72,17 +72,17 @@ func (r Rule) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, 
 		}
 		seen.Writes = append(seen.Writes, cloud.Write("events:PutRule", "", client.PutRule, input))
 	}
-	strays := live.showTargets(seen.Have)
-	strays = slices.DeleteFunc(strays, func(id string) bool { return id == r.TargetID })
+	otherTargets := live.showTargets(seen.Have)
+	otherTargets = slices.DeleteFunc(otherTargets, func(id string) bool { return id == r.TargetID })
 	var targeting []plan.Write
 	if seen.Want[targetField+r.TargetID] = r.TargetARN; seen.Have[targetField+r.TargetID] != r.TargetARN {
 		targeting = append(targeting, r.putTarget())
 	}
-	if len(strays) > 0 {
-		targeting = append(targeting, r.removeTargets(strays))
+	if len(otherTargets) > 0 {
+		targeting = append(targeting, r.removeTargets(otherTargets))
 	}
 	// The new target comes before the old ones go, so that no event is missed, unless there is no room for it.
-	if len(strays) >= maxTargets {
+	if len(otherTargets) >= maxTargets {
 		slices.Reverse(targeting)
 	}
 	seen.Writes = append(seen.Writes, targeting...)
@@ -116,7 +116,7 @@ func (r Rule) checkAdoption(live liveRule) []plan.Finding {
 	return plan.WouldLose(r.Key(), others, "If that is Karpenter's queue, give it in queue_name. Otherwise leave the rule out of rule_names, and Fitout makes one of its own.")
 }
 
-// ObserveOwnerTags implements plan.Marked.
+// ObserveOwnerTags implements plan.Tagged.
 func (r Rule) ObserveOwnerTags(ctx context.Context, _ plan.Claim) (plan.OwnerTags, error) {
 	live, err := r.read(ctx)
 	if err != nil {

@@ -21,7 +21,7 @@ type classicRepository struct {
 }
 
 func (r classicRepository) entries(ctx context.Context) (repo.ChartVersions, error) {
-	return cached(r.Sources, "index "+r.chart, indexLife, func() (repo.ChartVersions, error) {
+	return cached(r.Sources, "index "+r.chart, indexTTL, func() (repo.ChartVersions, error) {
 		text, err := r.get(ctx, r.address+"/index.yaml", http.Header{})
 		if err != nil {
 			return nil, err
@@ -74,7 +74,7 @@ func (r classicRepository) pull(ctx context.Context, version string) (archive, e
 	if listed := strings.TrimPrefix(entries[i].Digest, "sha256:"); listed != "" {
 		return r.archiveWith(digest.NewDigestFromEncoded(digest.SHA256, listed), func() ([]byte, error) { return r.download(ctx, address) })
 	}
-	return cached(r.Sources, "download "+address, indexLife, func() (archive, error) {
+	return cached(r.Sources, "download "+address, indexTTL, func() (archive, error) {
 		data, err := r.download(ctx, address)
 		return archive{data, digest.FromBytes(data)}, err
 	})

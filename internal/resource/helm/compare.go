@@ -44,7 +44,7 @@ func (u upgrade) compareObjects(ctx context.Context) (objectChanges, error) {
 	}
 	for i, o := range u.wanted.objects {
 		all = append(all, compared{object: o, Pair: manifest.Pair{
-			Wanted: u.marked(o, u.claim.Owner), Live: changes.live[i], Claim: claimOn(o, u.claim), Force: u.Force,
+			Wanted: u.withOwnership(o, u.claim.Owner), Live: changes.live[i], Claim: claimOn(o, u.claim), Force: u.Force,
 		}})
 	}
 	underGitOps := gitOpsManagerOf(changes.live) != ""
@@ -66,7 +66,7 @@ func (u upgrade) compareObjects(ctx context.Context) (objectChanges, error) {
 				changingKinds = append(changingKinds, manifest.DefinedKind(c.Wanted))
 			}
 			if c.Refusal != "" && slices.Contains(changingKinds, manifest.KindOf(c.Wanted)) {
-				c.Untried, c.Refusal = "the release changes the definition of "+c.GetKind()+" first", ""
+				c.Untried, c.Refusal = "the Helm release changes the definition of "+c.GetKind()+" first", ""
 			}
 			if untried == "" {
 				untried = c.Untried
@@ -93,7 +93,7 @@ func (u upgrade) missingFirstCRDs(ctx context.Context) ([]compared, error) {
 	for i, crd := range u.wanted.firstCRDs {
 		if live[i] == nil {
 			manifest.Mark(crd.Unstructured, u.claim.Owner)
-			missing = append(missing, compared{object: crd, Pair: manifest.Pair{Wanted: u.placed(crd), Claim: claimOn(crd, u.claim)}})
+			missing = append(missing, compared{object: crd, Pair: manifest.Pair{Wanted: u.inNamespace(crd), Claim: claimOn(crd, u.claim)}})
 		}
 	}
 	return missing, nil
@@ -129,10 +129,10 @@ func (u upgrade) compare(ctx context.Context, c *compared, underGitOps bool) (er
 // mayWrite accepts, without a release, only what an earlier one of this name has left behind on purpose.
 // An adoption also takes what is no release's, such as the CRDs of a chart's crds folder.
 func (u upgrade) mayWrite(live *unstructured.Unstructured) bool {
-	if u.claim.Adopts(manifest.OwnerOf(live)) && (u.hasMarks(live) || manifest.Annotation(live, releaseAnnotation) == "") {
+	if u.claim.Adopts(manifest.OwnerOf(live)) && (u.isInRelease(live) || manifest.Annotation(live, releaseAnnotation) == "") {
 		return true
 	}
-	return u.hasMarks(live) && (len(u.revisions) > 0 || manifest.KindOf(live) == manifest.CRD || manifest.OwnerOf(live) == u.claim.Owner)
+	return u.isInRelease(live) && (len(u.revisions) > 0 || manifest.KindOf(live) == manifest.CRD || manifest.OwnerOf(live) == u.claim.Owner)
 }
 
 // show hides what the chart generates, which differs between the plan and the run, and is often a secret.
@@ -156,9 +156,9 @@ func (u upgrade) show(c compared) {
 }
 
 func (u upgrade) objectTaken(live *unstructured.Unstructured) plan.Finding {
-	whose, remedy := "is not part of this release", "Have its owner delete it, or do without this release."
-	if name := manifest.Annotation(live, releaseAnnotation); name != "" && !u.hasMarks(live) {
-		whose = fmt.Sprintf("belongs to the release %s/%s", manifest.Annotation(live, namespaceAnnotation), name)
+	whose, remedy := "is not part of this Helm release", "Have its owner delete it, or do without this Helm release."
+	if name := manifest.Annotation(live, releaseAnnotation); name != "" && !u.isInRelease(live) {
+		whose = fmt.Sprintf("belongs to the Helm release %s/%s", manifest.Annotation(live, namespaceAnnotation), name)
 	} else if manifest.OwnerOf(live).IsAdoptableBy(u.claim.Owner) {
 		remedy = "Set `adopt: true` on the request to take it over, or have its owner delete it."
 	}

@@ -55,7 +55,7 @@ func statusOf(err error) int {
 func Classify(err error) (cloud.Failure, bool) {
 	if errors.Is(err, driver.ErrReleaseExists) || errors.Is(err, driver.ErrReleaseNotFound) {
 		return cloud.Failure{
-			Class: cloud.Wait, Refused: true, Message: "the release's history changed while Fitout was writing it", Remedy: "Check who else runs Helm on it.",
+			Class: cloud.Wait, Refused: true, Message: "the Helm release's history changed while Fitout was writing it", Remedy: "Check who else runs Helm on it.",
 		}, true
 	}
 	source, ok := errors.AsType[*sourceError](err)

@@ -34,13 +34,13 @@ func (r Release) readHistory(ctx context.Context) (history, error) {
 	}
 	records, err := store.History(r.Name)
 	if err != nil && !errors.Is(err, driver.ErrReleaseNotFound) {
-		return nil, fmt.Errorf("reading the release's history: %w", err)
+		return nil, fmt.Errorf("reading the Helm release's history: %w", err)
 	}
 	var revisions history
 	for _, record := range records {
 		revision, ok := record.(*release.Release)
 		if !ok || revision.Info == nil || revision.Chart == nil || revision.Chart.Metadata == nil {
-			return nil, errors.New("the release's history holds a record that Helm cannot use")
+			return nil, errors.New("the Helm release's history holds a record that Helm cannot use")
 		}
 		revisions = append(revisions, revision)
 	}

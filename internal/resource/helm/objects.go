@@ -17,7 +17,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
-// The marks by which Helm knows a release's objects.
+// The label and the annotations by which Helm knows a release's objects.
 const (
 	managedByLabel      = "app.kubernetes.io/managed-by"
 	releaseAnnotation   = "meta.helm.sh/release-name"
@@ -92,8 +92,8 @@ func joinObjects(objects []object) (string, error) {
 	return text.String(), nil
 }
 
-// placed is a copy of an object in the namespace that it goes to. A kind without namespaces drops that again.
-func (r Release) placed(o object) *unstructured.Unstructured {
+// inNamespace is a copy of an object in the namespace that it goes to. A kind without namespaces drops that again.
+func (r Release) inNamespace(o object) *unstructured.Unstructured {
 	placed := o.DeepCopy()
 	if placed.GetNamespace() == "" {
 		placed.SetNamespace(r.Namespace)
@@ -101,9 +101,9 @@ func (r Release) placed(o object) *unstructured.Unstructured {
 	return placed
 }
 
-// marked is an object as it is applied.
-func (r Release) marked(o object, owner plan.Owner) *unstructured.Unstructured {
-	marked := r.placed(o)
+// withOwnership is an object as it is applied.
+func (r Release) withOwnership(o object, owner plan.Owner) *unstructured.Unstructured {
+	marked := r.inNamespace(o)
 	manifest.Mark(marked, owner)
 	manifest.Label(marked, managedByLabel, "Helm")
 	manifest.Annotate(marked, releaseAnnotation, r.Name)
@@ -111,8 +111,8 @@ func (r Release) marked(o object, owner plan.Owner) *unstructured.Unstructured {
 	return marked
 }
 
-// hasMarks tells whether Helm takes a live object for this release's.
-func (r Release) hasMarks(live *unstructured.Unstructured) bool {
+// isInRelease tells whether Helm takes a live object for this release's.
+func (r Release) isInRelease(live *unstructured.Unstructured) bool {
 	return manifest.Annotation(live, releaseAnnotation) == r.Name && manifest.Annotation(live, namespaceAnnotation) == r.Namespace
 }
 

@@ -35,7 +35,7 @@ func (u upgrade) checkAdoption(surplus deletion) []plan.Finding {
 		plan.WouldLose(u.Key(), objects, "Give the spec the values that make them."))
 }
 
-// ObserveOwnerTags implements plan.Marked. The last revision says whose the release is, so its marks go last.
+// ObserveOwnerTags implements plan.Tagged. The last revision says whose the release is, so its labels go last.
 func (r Release) ObserveOwnerTags(ctx context.Context, claim plan.Claim) (plan.OwnerTags, error) {
 	revisions, err := r.readHistory(ctx)
 	if len(revisions) == 0 {
@@ -57,19 +57,19 @@ func (r Release) ObserveOwnerTags(ctx context.Context, claim plan.Claim) (plan.O
 		return plan.OwnerTags{}, err
 	}
 
-	marks := plan.OwnerTags{Owner: revisions.owner(claim.Owner), ImportHint: tagset.TerraformImport("helm_release", r.Namespace+"/"+r.Name)}
+	tags := plan.OwnerTags{Owner: revisions.owner(claim.Owner), ImportHint: tagset.TerraformImport("helm_release", r.Namespace+"/"+r.Name)}
 	for _, found := range live {
 		if found != nil && manifest.OwnerOf(found) == claim.Owner {
-			marks.Removal = append(marks.Removal, manifest.Unmark(r.Kube, found))
+			tags.Removal = append(tags.Removal, manifest.Unmark(r.Kube, found))
 		}
 	}
 	for _, revision := range revisions {
-		unmarked := *revision
-		unmarked.Labels = maps.Clone(revision.Labels)
-		maps.DeleteFunc(unmarked.Labels, func(name, _ string) bool { return strings.HasPrefix(name, manifest.MarkPrefix) })
-		if len(unmarked.Labels) < len(revision.Labels) {
-			marks.Removal = append(marks.Removal, r.writeRevision("helm:UpdateRevision", &unmarked, func(store *storage.Storage) error { return store.Update(&unmarked) }))
+		unlabelled := *revision
+		unlabelled.Labels = maps.Clone(revision.Labels)
+		maps.DeleteFunc(unlabelled.Labels, func(name, _ string) bool { return strings.HasPrefix(name, manifest.MarkPrefix) })
+		if len(unlabelled.Labels) < len(revision.Labels) {
+			tags.Removal = append(tags.Removal, r.writeRevision("helm:UpdateRevision", &unlabelled, func(store *storage.Storage) error { return store.Update(&unlabelled) }))
 		}
 	}
-	return marks, nil
+	return tags, nil
 }

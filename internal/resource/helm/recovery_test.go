@@ -31,12 +31,12 @@ func (s scene) write(wanted helm.Release, count int) {
 
 // Every write lands and loses its answer, so the run starts over from each state that a crash could leave.
 func testCrashAfterEveryWrite(s scene) {
-	fault := s.Fault(sandbox.Fault{Effect: sandbox.LoseResponse, WritesOnly: true})
+	problem := s.Fault(sandbox.Fault{Effect: sandbox.LoseResponse, WritesOnly: true})
 	s.Apply(s.release)
 	s.token()
 	s.wantContents("keys, leaflet, server, settings, v1 deployed")
-	if fault.Hits() != 6 {
-		s.Errorf("four objects and one revision took %d writes", fault.Hits())
+	if problem.Hits() != 6 {
+		s.Errorf("four objects and one revision took %d writes", problem.Hits())
 	}
 
 	s.release.Version = "1.1.0"
@@ -59,10 +59,10 @@ func testFailureOfEveryRead(s scene) {
 	} {
 		want := kt.Must(observe())(s)
 		for skip, hit := 0, true; hit; skip++ {
-			fault := s.Fault(sandbox.Fault{Effect: sandbox.ServerError, Skip: skip, Times: 1})
+			problem := s.Fault(sandbox.Fault{Effect: sandbox.ServerError, Skip: skip, Times: 1})
 			got, err := observe()
-			fault.Remove()
-			hit = fault.Hits() > 0
+			problem.Remove()
+			hit = problem.Hits() > 0
 			if _, known := kube.Classify(err); !known && (err != nil || len(got.Writes) != len(want.Writes) || len(plan.Diff(got.Have, want.Have)) > 0) {
 				s.Errorf("a failure of call %d gave %v and %+v", skip, err, got)
 			}

@@ -23,7 +23,7 @@ import (
 )
 
 // Each version that is listed costs two calls, and public registries throttle.
-const listedTags = 30
+const maxListedTags = 30
 
 // registry is a chart in an OCI registry. Helm's own client takes no context, reads the user's Docker and Helm
 // settings, and does not list tags that start with v.
@@ -33,14 +33,14 @@ type registry struct {
 }
 
 func (r registry) open() (*remote.Repository, error) {
-	return cached(r.Sources, "registry "+r.reference, indexLife, func() (*remote.Repository, error) {
+	return cached(r.Sources, "registry "+r.reference, indexTTL, func() (*remote.Repository, error) {
 		remoteChart, err := remote.NewRepository(r.reference)
 		if err != nil {
 			return nil, err
 		}
-		patient := *r.client
-		patient.Transport = retry.NewTransport(patient.Transport) // As in Helm, since public registries throttle.
-		client := &auth.Client{Client: &patient, Cache: auth.NewCache()}
+		retrying := *r.client
+		retrying.Transport = retry.NewTransport(retrying.Transport) // As in Helm, since public registries throttle.
+		client := &auth.Client{Client: &retrying, Cache: auth.NewCache()}
 		if r.settings.RegistryConfig != "" {
 			store, err := credentials.NewStore(r.settings.RegistryConfig, credentials.StoreOptions{})
 			if err != nil {
@@ -54,7 +54,7 @@ func (r registry) open() (*remote.Repository, error) {
 }
 
 func (r registry) names(ctx context.Context) ([]string, error) {
-	return cached(r.Sources, "tags "+r.reference, indexLife, func() ([]string, error) {
+	return cached(r.Sources, "tags "+r.reference, indexTTL, func() ([]string, error) {
 		remoteChart, err := r.open()
 		if err != nil {
 			return nil, err
@@ -64,13 +64,13 @@ func (r registry) names(ctx context.Context) ([]string, error) {
 }
 
 func (r registry) versions(ctx context.Context) ([]Version, error) {
-	return cached(r.Sources, "versions "+r.reference, indexLife, func() ([]Version, error) {
+	return cached(r.Sources, "versions "+r.reference, indexTTL, func() ([]Version, error) {
 		tags, err := r.names(ctx)
 		if err != nil {
 			return nil, err
 		}
 		tags = newestFirst(tags, func(tag string) string { return strings.ReplaceAll(tag, "_", "+") })
-		versions := make([]Version, min(len(tags), listedTags))
+		versions := make([]Version, min(len(tags), maxListedTags))
 		return versions, cloud.Each(tags[:len(versions)], func(i int, tag string) (err error) {
 			versions[i], err = r.describe(ctx, tag)
 			return err
@@ -80,7 +80,7 @@ func (r registry) versions(ctx context.Context) ([]Version, error) {
 
 // describe is remembered for long, so that a listing that was throttled gets further each time. Nothing is pinned by it.
 func (r registry) describe(ctx context.Context, tag string) (Version, error) {
-	return cached(r.Sources, "version "+r.reference+":"+tag, archiveLife, func() (Version, error) {
+	return cached(r.Sources, "version "+r.reference+":"+tag, archiveTTL, func() (Version, error) {
 		contents, err := r.contents(ctx, tag)
 		if err != nil {
 			return Version{}, err
@@ -116,7 +116,7 @@ func (r registry) pull(ctx context.Context, version string) (archive, error) {
 }
 
 func (r registry) contents(ctx context.Context, tag string) (ocispec.Manifest, error) {
-	return cached(r.Sources, "manifest "+r.reference+":"+tag, indexLife, func() (contents ocispec.Manifest, err error) {
+	return cached(r.Sources, "manifest "+r.reference+":"+tag, indexTTL, func() (contents ocispec.Manifest, err error) {
 		remoteChart, err := r.open()
 		if err != nil {
 			return contents, err

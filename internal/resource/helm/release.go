@@ -57,7 +57,7 @@ func (r Release) Key() plan.Key { return plan.NewKey(ReleaseType, r.Namespace+"/
 // AllValues are the values that the chart is given.
 func (r Release) AllValues() (Values, error) { return Merge(r.Defaults, r.Values, r.Wiring) }
 
-// Effects implements plan.Declarer.
+// Effects implements plan.EffectDeclarer.
 func (Release) Effects(step plan.Step) plan.Effects {
 	if len(step.DroppedObjects()) > 0 {
 		return plan.Effects{plan.Deletes, plan.ReconfiguresController}
@@ -75,7 +75,7 @@ func (r Release) Observe(ctx context.Context, claim plan.Claim) (plan.Observatio
 	if seen.Exists {
 		seen.Owner, seen.Foreign.Unfit = revisions.owner(claim.Owner), r.unfit(revisions.last())
 		if seen.Owner != claim.Owner && !claim.Adopts(seen.Owner) {
-			return r.observeSomeoneElses(ctx, seen, revisions.last())
+			return r.observeForeign(ctx, seen, revisions.last())
 		}
 	}
 	wanted, findings, err := r.target(ctx, claim.Owner)
@@ -87,8 +87,8 @@ func (r Release) Observe(ctx context.Context, claim plan.Claim) (plan.Observatio
 	return seen, err
 }
 
-// observeSomeoneElses says whether the release can be relied on. It needs no chart.
-func (r Release) observeSomeoneElses(ctx context.Context, seen plan.Observation, last *release.Release) (plan.Observation, error) {
+// observeForeign says whether the release can be relied on. It needs no chart.
+func (r Release) observeForeign(ctx context.Context, seen plan.Observation, last *release.Release) (plan.Observation, error) {
 	objects, err := r.parseRevision(last)
 	if err != nil {
 		return plan.Observation{}, err
@@ -122,7 +122,7 @@ func (r Release) unfit(last *release.Release) string {
 func (r Release) readLive(ctx context.Context, objects []object) ([]*unstructured.Unstructured, error) {
 	live := make([]*unstructured.Unstructured, len(objects))
 	return live, cloud.Each(objects, func(i int, o object) (err error) {
-		live[i], err = manifest.Read(ctx, r.Kube, r.placed(o))
+		live[i], err = manifest.Read(ctx, r.Kube, r.inNamespace(o))
 		return err
 	})
 }
@@ -138,7 +138,7 @@ func (r Release) observeReadiness(ctx context.Context, seen *plan.Observation, l
 		seen.Wait.Reason, err = r.Ready(ctx)
 	}
 	if err != nil {
-		return fmt.Errorf("checking that the release is ready: %w", err)
+		return fmt.Errorf("checking that the Helm release is ready: %w", err)
 	}
 	if seen.Wait.Reason != "" {
 		seen.Findings = append(seen.Findings, manifest.NotReady(r.Key(), seen.Wait.Reason))
@@ -168,7 +168,7 @@ func (r Release) gitOpsBlocker(manager string) plan.Finding {
 	if len(r.Values) > 0 {
 		change += ", and add the request's own values"
 	}
-	return manifest.GitOpsBlocker(r.Key(), manager, r.describe(), change+"; and leave the release out of the spec")
+	return manifest.GitOpsBlocker(r.Key(), manager, r.describe(), change+"; and leave the Helm release out of the spec")
 }
 
-func (r Release) describe() string { return fmt.Sprintf("the release %s/%s", r.Namespace, r.Name) }
+func (r Release) describe() string { return fmt.Sprintf("the Helm release %s/%s", r.Namespace, r.Name) }

@@ -135,8 +135,8 @@ func testBadVersions(s scene) {
 func testBadValues(s scene) {
 	s.release.Wiring = helm.Values{"size": "small", "nodeSelector": map[string]string{"os": "linux"}}
 	blocked := s.Plan(s.with(helm.Values{"replicas": "two", "imag": "a", "password": "Hunter 2", "size": "large", "nodeSelector": helm.Values{"zone": "a"}}))
-	for pointer, fault := range map[string]string{"/replicas": "must be of type integer", "/imag": `did you mean "image"?`, "/password": "must match", "/size": "Fitout sets it"} {
-		kindtest.WantFinding(s, blocked, "values_invalid", pointer, fault)
+	for pointer, problem := range map[string]string{"/replicas": "must be of type integer", "/imag": `did you mean "image"?`, "/password": "must match", "/size": "Fitout sets it"} {
+		kindtest.WantFinding(s, blocked, "values_invalid", pointer, problem)
 	}
 	if text := fmt.Sprint(blocked.Findings); len(blocked.Findings) != 4 || strings.Contains(text, "Hunter") {
 		s.Errorf("the findings are %s", text)
@@ -281,7 +281,7 @@ func testKeptDefinitions(s scene) {
 		s.Errorf("the definition is made again:\n%s", again)
 	}
 	kept.Namespace = s.site.Namespace(s)
-	kindtest.WantFinding(s, s.Plan(kept), "name_taken", "belongs to the release "+s.release.Namespace+"/shop")
+	kindtest.WantFinding(s, s.Plan(kept), "name_taken", "belongs to the Helm release "+s.release.Namespace+"/shop")
 }
 
 func testReadiness(s scene) {

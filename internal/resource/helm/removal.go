@@ -26,24 +26,24 @@ func (r Release) ObserveRemoval(ctx context.Context, claim plan.Claim) (plan.Obs
 	if err != nil {
 		return plan.Observation{}, err
 	}
-	doomed, err := r.planDeletion(ctx, objects, claim.Owner)
+	removal, err := r.planDeletion(ctx, objects, claim.Owner)
 	if err != nil {
 		return plan.Observation{}, err
 	}
 	last := revisions.last()
-	seen.Have, seen.Findings, seen.Wait.Reason = doomed.have, doomed.findings, doomed.waiting
+	seen.Have, seen.Findings, seen.Wait.Reason = removal.have, removal.findings, removal.waiting
 	seen.Have["chart"] = summaryOf(last, claim.Owner)["chart"]
 
 	switch {
 	case len(seen.Findings) > 0:
-	case len(doomed.writes) == 0 && doomed.waiting == "":
+	case len(removal.writes) == 0 && removal.waiting == "":
 		for _, revision := range revisions {
 			seen.Writes = append(seen.Writes, r.deleteRevision(revision))
 		}
 	case last.Info.Status != status.StatusUninstalling:
-		seen.Writes = append([]plan.Write{r.setStatus(last, status.StatusUninstalling, "Being removed by Fitout")}, doomed.writes...)
+		seen.Writes = append([]plan.Write{r.setStatus(last, status.StatusUninstalling, "Being removed by Fitout")}, removal.writes...)
 	default:
-		seen.Writes = doomed.writes
+		seen.Writes = removal.writes
 	}
 	return seen, nil
 }
@@ -65,7 +65,7 @@ func (r Release) planDeletion(ctx context.Context, objects []object, owner plan.
 	}
 	result := deletion{have: plan.Fields{}}
 	for i, found := range slices.Backward(live) {
-		if found == nil || !r.hasMarks(found) || manifest.IsKept(found) {
+		if found == nil || !r.isInRelease(found) || manifest.IsKept(found) {
 			continue
 		}
 		result.have[objects[i].field(manifest.NameField)] = found.GetName()
@@ -89,6 +89,6 @@ func (r Release) planDeletion(ctx context.Context, objects []object, owner plan.
 }
 
 func (r Release) inUse(live *unstructured.Unstructured, why string) plan.Finding {
-	return plan.Blocker("object_in_use", string(r.Key()), "%s would go with the release, but %s.", kube.RefOf(live), why).
+	return plan.Blocker("object_in_use", string(r.Key()), "%s would go with the Helm release, but %s.", kube.RefOf(live), why).
 		WithRemedy("Have their owners delete those first, or annotate it helm.sh/resource-policy=keep so that it stays.")
 }

@@ -43,23 +43,23 @@ func (s Settings) repositoryOf(chart string) string {
 	return strings.TrimSuffix(cmp.Or(s.Repositories[chart], s.Repository, upstreams[chart]), "/")
 }
 
-func (s Settings) check() error {
-	var faults []error
+func (s Settings) validate() error {
+	var problems []error
 	for chart, repository := range s.Repositories {
-		faults = append(faults, checkRepository("the repository of "+chart, repository))
+		problems = append(problems, validateRepository("the repository of "+chart, repository))
 	}
 	if s.Repository != "" {
-		faults = append(faults, checkRepository("the chart repository", s.Repository))
+		problems = append(problems, validateRepository("the chart repository", s.Repository))
 	}
 	for prefix, mirror := range s.Mirrors {
 		if prefix == "" || mirror == "" || strings.Contains(prefix+mirror, "://") {
-			faults = append(faults, fmt.Errorf("the image mirror for %q must map one registry prefix to another, with no scheme", prefix))
+			problems = append(problems, fmt.Errorf("the image mirror for %q must map one registry prefix to another, with no scheme", prefix))
 		}
 	}
-	return errors.Join(faults...)
+	return errors.Join(problems...)
 }
 
-func checkRepository(what, repository string) error {
+func validateRepository(what, repository string) error {
 	parsed, err := url.Parse(repository)
 	switch {
 	case err != nil || parsed.Host == "" || !slices.Contains([]string{"https", "http", "oci"}, parsed.Scheme):

@@ -22,11 +22,11 @@ import (
 
 const (
 	downloadTimeout = 30 * time.Second
-	largestDownload = 64 << 20
+	maxDownloadSize = 64 << 20
 	// What a name or a version stands for may change. What a digest stands for cannot.
-	indexLife   = time.Minute
-	archiveLife = 24 * time.Hour
-	cacheSize   = 256
+	indexTTL   = time.Minute
+	archiveTTL = 24 * time.Hour
+	cacheSize  = 256
 )
 
 // Sources fetches charts, and keeps them in memory. One serves the whole process.
@@ -38,7 +38,7 @@ type Sources struct {
 
 // NewSources checks the settings, and makes no call.
 func NewSources(settings Settings) (*Sources, error) {
-	if err := settings.check(); err != nil {
+	if err := settings.validate(); err != nil {
 		return nil, err
 	}
 	transport := http.DefaultTransport.(*http.Transport).Clone()
@@ -105,7 +105,7 @@ type archive struct {
 	digest digest.Digest
 }
 
-// repository is one chart's place, of either sort.
+// repository is where one chart comes from: a classic repository, or an OCI registry.
 type repository interface {
 	versions(ctx context.Context) ([]Version, error)
 	names(ctx context.Context) ([]string, error)
@@ -136,20 +136,20 @@ func ask[Answer any](s *Sources, chartName string, question func(repository) (An
 }
 
 // cached does not remember a failure.
-func cached[Value any](s *Sources, key string, life time.Duration, load func() (Value, error)) (Value, error) {
+func cached[Value any](s *Sources, key string, ttl time.Duration, load func() (Value, error)) (Value, error) {
 	if known, found := s.cache.Get(key); found {
 		return known.(Value), nil
 	}
 	value, err := load()
 	if err == nil {
-		s.cache.Add(key, value, life)
+		s.cache.Add(key, value, ttl)
 	}
 	return value, err
 }
 
 // archiveWith downloads what a digest names, unless it is in memory, and checks that it is what it should be.
 func (s *Sources) archiveWith(expected digest.Digest, download func() ([]byte, error)) (archive, error) {
-	return cached(s, "archive "+expected.String(), archiveLife, func() (archive, error) {
+	return cached(s, "archive "+expected.String(), archiveTTL, func() (archive, error) {
 		data, err := download()
 		if err != nil {
 			return archive{}, err
@@ -162,9 +162,9 @@ func (s *Sources) archiveWith(expected digest.Digest, download func() ([]byte, e
 }
 
 func readBounded(body io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(body, largestDownload+1))
-	if len(data) > largestDownload {
-		return nil, fmt.Errorf("the download is larger than %d MiB", largestDownload>>20)
+	data, err := io.ReadAll(io.LimitReader(body, maxDownloadSize+1))
+	if len(data) > maxDownloadSize {
+		return nil, fmt.Errorf("the download is larger than %d MiB", maxDownloadSize>>20)
 	}
 	return data, err
 }

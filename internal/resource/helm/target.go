@@ -78,10 +78,10 @@ func (r renderer) target(ctx context.Context, owner plan.Owner) (*target, []plan
 		}
 		wanted.generated[change.Field] = true
 	}
-	return wanted, slices.Concat(findings, r.warnOfHooks(first), r.warnOfValues(ctx, first)), nil
+	return wanted, slices.Concat(findings, r.hookWarnings(first), r.valueWarnings(ctx, first)), nil
 }
 
-// check holds the chart against the cluster, and the values against the chart.
+// check finds a chart that does not suit the cluster, and values that the chart refuses.
 func (r renderer) check(ctx context.Context, values Values) ([]plan.Finding, error) {
 	key := string(r.Key())
 	loaded, scope, err := r.load(values)
@@ -93,21 +93,21 @@ func (r renderer) check(ctx context.Context, values Values) ([]plan.Finding, err
 			"The chart %s %s needs Kubernetes %s, and the cluster runs %s.", r.Chart, r.Version, loaded.Metadata.KubeVersion, running))
 	}
 
-	wiring, wiringErr := Merge(r.Wiring)
+	fixedValues, fixedErr := Merge(r.Wiring)
 	requested, requestedErr := Merge(r.Values)
-	if err := errors.Join(wiringErr, requestedErr); err != nil {
+	if err := errors.Join(fixedErr, requestedErr); err != nil {
 		return nil, err
 	}
-	var faults input.Errors
-	checkWiring(&faults, "", wiring, requested)
+	var problems input.Errors
+	validateFixedValues(&problems, "", fixedValues, requested)
 	var findings []plan.Finding
 	complete, _ := scope["Values"].(common.Values)
-	if err := checkSchemas(&faults, "", loaded, complete); err != nil {
+	if err := validateSchemas(&problems, "", loaded, complete); err != nil {
 		findings = append(findings, plan.Skipped(key, "the values against the chart's schema", err.Error()).
 			WithRemedy("Check them against the chart's documentation."))
 	}
-	for _, fault := range faults {
-		findings = append(findings, chartvalues.Invalid(r.Key(), r.Chart+" "+r.Version, fault.Pointer, fault.Detail))
+	for _, problem := range problems {
+		findings = append(findings, chartvalues.Invalid(r.Key(), r.Chart+" "+r.Version, problem.Pointer, problem.Detail))
 	}
 	return findings, nil
 }

@@ -16,12 +16,12 @@ import (
 )
 
 // As many as the helm command keeps.
-const keptRevisions = 10
+const maxHistory = 10
 
-// upgrade is one look at a release that is Fitout's, is being adopted, or does not exist yet.
+// upgrade is one observation of a release that is Fitout's, is being adopted, or does not exist yet.
 //
 // Its writes open a pending revision, apply and prune objects, tidy the history, and last of all mark the revision
-// deployed. Wherever they stop, the next look finds that revision, and asks for the rest of the same writes.
+// deployed. Wherever they stop, the next observation finds that revision, and asks for the rest of the same writes.
 type upgrade struct {
 	Release
 	claim     plan.Claim
@@ -38,7 +38,7 @@ func (u upgrade) observe(ctx context.Context) error {
 		seen.Have["revision"] = strconv.Itoa(u.revisions[i].Version)
 		seen.Want["revision"] = seen.Have["revision"]
 	}
-	isRecorded, err := u.takeUpLastRevision()
+	isRecorded, err := u.reuseLastRevision()
 	if err != nil {
 		return err
 	}
@@ -57,7 +57,7 @@ func (u upgrade) observe(ctx context.Context) error {
 	maps.Copy(seen.Have, surplus.have)
 	seen.Findings = append(seen.Findings, surplus.findings...)
 	if u.adopts() {
-		// Only a revision of Fitout's own carries its marks.
+		// Only a revision of Fitout's own carries its ownership labels.
 		seen.Findings, isRecorded = append(seen.Findings, u.checkAdoption(surplus)...), false
 	}
 
@@ -73,7 +73,7 @@ func (u upgrade) observe(ctx context.Context) error {
 		return nil
 	}
 
-	revision, earlier, err := u.open(isRecorded)
+	revision, earlier, err := u.openRevision(isRecorded)
 	if err != nil {
 		return err
 	}
@@ -81,14 +81,14 @@ func (u upgrade) observe(ctx context.Context) error {
 	seen.Want["revision"] = strconv.Itoa(revision.Version)
 	seen.Writes = slices.Concat(seen.Writes, objects.writes, surplus.writes)
 	if seen.Wait.Reason = cmp.Or(objects.waiting, surplus.waiting); seen.Wait.Reason == "" {
-		seen.Writes = append(seen.Writes, u.close(revision, earlier)...)
+		seen.Writes = append(seen.Writes, u.closeRevision(revision, earlier)...)
 	}
 	return nil
 }
 
-// takeUpLastRevision tells whether the last revision records the target. If so, its objects stand for the fresh ones,
+// reuseLastRevision tells whether the last revision records the target. If so, its objects stand for the fresh ones,
 // so that what the chart generated for one object goes on matching the others.
-func (u upgrade) takeUpLastRevision() (bool, error) {
+func (u upgrade) reuseLastRevision() (bool, error) {
 	if len(u.revisions) == 0 || !maps.Equal(summaryOf(u.revisions.last(), u.claim.Owner), u.wanted.summary(u.claim.Owner)) {
 		return false, nil
 	}
@@ -100,8 +100,8 @@ func (u upgrade) takeUpLastRevision() (bool, error) {
 	return true, nil
 }
 
-// open resumes an unfinished revision of the target, or else asks for a new one.
-func (u upgrade) open(isRecorded bool) (revision *release.Release, earlier history, err error) {
+// openRevision resumes an unfinished revision of the target, or else asks for a new one.
+func (u upgrade) openRevision(isRecorded bool) (revision *release.Release, earlier history, err error) {
 	if isRecorded {
 		if last := u.revisions.last(); last.Info.Status.IsPending() || last.Info.Status == status.StatusFailed {
 			return last, u.revisions[:len(u.revisions)-1], nil
@@ -129,9 +129,9 @@ func (u upgrade) open(isRecorded bool) (revision *release.Release, earlier histo
 	return revision, u.revisions, nil
 }
 
-func (u upgrade) close(revision *release.Release, earlier history) []plan.Write {
+func (u upgrade) closeRevision(revision *release.Release, earlier history) []plan.Write {
 	var writes []plan.Write
-	surplus := len(earlier) + 1 - keptRevisions
+	surplus := len(earlier) + 1 - maxHistory
 	for i, old := range earlier {
 		switch state := old.Info.Status; {
 		case surplus > 0 && i != earlier.lastComplete():

@@ -41,26 +41,26 @@ func overlay(base, top Values) {
 	}
 }
 
-// checkWiring reports the values that contradict those that Fitout must set. Both are plain JSON data.
-func checkWiring(faults *input.Errors, pointer string, wiring, values Values) {
-	for key, fixed := range wiring {
+// validateFixedValues reports the values that contradict those that Fitout must set. Both are plain JSON data.
+func validateFixedValues(problems *input.Errors, pointer string, fixedValues, values Values) {
+	for key, fixed := range fixedValues {
 		value, isSet := values[key]
 		fixedTable, fixedIsTable := fixed.(Values)
 		table, isTable := value.(Values)
 		switch {
 		case fixedIsTable && isTable:
-			checkWiring(faults, pointer+input.Pointer(key), fixedTable, table)
+			validateFixedValues(problems, pointer+input.Pointer(key), fixedTable, table)
 		case isSet && !reflect.DeepEqual(value, fixed):
-			faults.Add(pointer+input.Pointer(key), "Fitout sets it from the rest of the spec")
+			problems.Add(pointer+input.Pointer(key), "Fitout sets it from the rest of the spec")
 		}
 	}
 }
 
-// checkSchemas reports each bad field, where Helm would give one text for all. Its error is a schema that cannot be used.
-func checkSchemas(faults *input.Errors, pointer string, of *chart.Chart, values Values) error {
+// validateSchemas reports each bad field, where Helm would give one text for all. Its error is a schema that cannot be used.
+func validateSchemas(problems *input.Errors, pointer string, of *chart.Chart, values Values) error {
 	for _, subchart := range of.Dependencies() {
 		if part, found := values[subchart.Name()].(Values); found {
-			if err := checkSchemas(faults, pointer+input.Pointer(subchart.Name()), subchart, part); err != nil {
+			if err := validateSchemas(problems, pointer+input.Pointer(subchart.Name()), subchart, part); err != nil {
 				return err
 			}
 		}
@@ -69,6 +69,6 @@ func checkSchemas(faults *input.Errors, pointer string, of *chart.Chart, values 
 		return nil
 	}
 	found, err := input.CheckAgainst(of.Schema, values)
-	faults.Merge(pointer, found)
+	problems.Merge(pointer, found)
 	return err
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/resource/chartvalues"
 )
 
-func (r renderer) warnOfHooks(result rendering) []plan.Finding {
+func (r renderer) hookWarnings(result rendering) []plan.Finding {
 	if len(result.skippedHooks) == 0 {
 		return nil
 	}
@@ -20,8 +20,8 @@ func (r renderer) warnOfHooks(result rendering) []plan.Finding {
 	}
 }
 
-// warnOfValues tells an approver where the requester's values go beyond settings.
-func (r renderer) warnOfValues(ctx context.Context, with rendering) []plan.Finding {
+// valueWarnings tells an approver where the requester's values go beyond settings.
+func (r renderer) valueWarnings(ctx context.Context, with rendering) []plan.Finding {
 	if len(r.Values) == 0 {
 		return nil
 	}
@@ -46,7 +46,7 @@ func (r renderer) warnOfValues(ctx context.Context, with rendering) []plan.Findi
 	if others := slices.DeleteFunc(imagesOf(with.objects), func(image string) bool { return slices.Contains(usual, image) }); len(others) > 0 {
 		findings = append(findings, plan.Warning("values_change_image", key, "The request's values run images that the chart otherwise would not.").
 			WithDetail(english.Some(others)).WithEffects(plan.RunsOwnCode).
-			WithRemedy("Approve only if you trust them with the rights of the release's service accounts."))
+			WithRemedy("Approve only if you trust them with the permissions of the Helm release's service accounts."))
 	}
 	var added []string
 	for _, o := range with.objects {
@@ -55,8 +55,8 @@ func (r renderer) warnOfValues(ctx context.Context, with rendering) []plan.Findi
 		}
 	}
 	if len(added) > 0 {
-		findings = append(findings, plan.Warning("values_add_objects", key, "The request's values add objects to the release: %s.", english.Some(added)).
-			WithEffects(plan.RunsOwnCode).WithRemedy("Read them in the plan. They are made with Fitout's rights, not the requester's."))
+		findings = append(findings, plan.Warning("values_add_objects", key, "The request's values add objects to the Helm release: %s.", english.Some(added)).
+			WithEffects(plan.RunsOwnCode).WithRemedy("Read them in the plan. They are made with Fitout's permissions, not the requester's."))
 	}
 	return findings
 }

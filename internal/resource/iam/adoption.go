@@ -38,9 +38,9 @@ func (r Role) checkAdoption(ctx context.Context, live LiveRole, known policyRead
 		lose("the inline policy "+inline.name, inline.document)
 	}
 	if len(policies)+len(statements) == 0 {
-		meanwhile := policydoc.NewIndex(r.documentsMeanwhile(live, known)...)
+		interim := policydoc.NewIndex(r.interimDocuments(live, known)...)
 		for _, had := range known.documentsOf(live) {
-			for _, statement := range had.LostTo(meanwhile) {
+			for _, statement := range had.LostTo(interim) {
 				statements = append(statements, statement.JSON()+" for a moment, as it moves between policies")
 			}
 		}
@@ -71,8 +71,8 @@ func (r Role) checkAdoption(ctx context.Context, live LiveRole, known policyRead
 	return findings, nil
 }
 
-// documentsMeanwhile are what the role has between its own step and those of its policies, whichever comes first.
-func (r Role) documentsMeanwhile(live LiveRole, known policyReader) []policydoc.Document {
+// interimDocuments are what the role has between its own step and those of its policies, whichever comes first.
+func (r Role) interimDocuments(live LiveRole, known policyReader) []policydoc.Document {
 	isRoleFirst := slices.ContainsFunc(r.Policies, func(policy Attachment) bool { return policy.followsRole })
 	then := policyReader{documents: maps.Clone(known.documents)}
 	if isRoleFirst {

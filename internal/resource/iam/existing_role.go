@@ -32,15 +32,15 @@ func (r ExistingRole) access(ctx context.Context) ([]plan.RoleAccess, error) {
 }
 
 // Passing is the access of a step that hands a role, given by its name or ARN, to something that runs as it.
-// A role that is yet to be made tells of its own.
+// A role that is yet to be made reports its own.
 func Passing(target cloud.Target, role string) func(context.Context) ([]plan.RoleAccess, error) {
 	return func(ctx context.Context) ([]plan.RoleAccess, error) {
 		known := newPolicyReader(target)
-		access, exists, err := known.passed(ctx, NameInARN(role))
+		access, exists, err := known.passedRoleAccess(ctx, NameInARN(role))
 		if err != nil || !exists {
 			return nil, err
 		}
-		return known.withRolesInReach(ctx, access)
+		return known.withReachableRoles(ctx, access)
 	}
 }
 

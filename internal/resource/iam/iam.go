@@ -24,8 +24,8 @@ func tagsOf(list []types.Tag) tagset.Tags {
 	return tagset.Of(list, func(tag types.Tag) (key, value *string) { return tag.Key, tag.Value })
 }
 
-// cannotMove reports an entity that IAM found by its name, under another path or letter case.
-func cannotMove(key plan.Key, have, want string) []plan.Finding {
+// immutableNameBlockers reports an entity that IAM found by its name, under another path or letter case.
+func immutableNameBlockers(key plan.Key, have, want string) []plan.Finding {
 	if have == want {
 		return nil
 	}

@@ -30,7 +30,7 @@ func (p InstanceProfile) Key() plan.Key { return plan.NewKey(InstanceProfileType
 // ARN is known before the profile exists.
 func (p InstanceProfile) ARN() string { return p.AWS.IAMARN("instance-profile" + p.Path + p.Name) }
 
-// Effects implements plan.Declarer.
+// Effects implements plan.EffectDeclarer.
 func (InstanceProfile) Effects(step plan.Step) plan.Effects { return step.AddsIfNew() }
 
 // Observe implements plan.Resource.
@@ -55,7 +55,7 @@ func (p InstanceProfile) Observe(ctx context.Context, claim plan.Claim) (plan.Ob
 	}
 
 	seen.Values = plan.Fields{UniqueID: aws.ToString(live.InstanceProfileId)}
-	seen.Findings = cannotMove(p.Key(), aws.ToString(live.Path)+aws.ToString(live.InstanceProfileName), p.Path+p.Name)
+	seen.Findings = immutableNameBlockers(p.Key(), aws.ToString(live.Path)+aws.ToString(live.InstanceProfileName), p.Path+p.Name)
 	if seen.Have[roleField+p.RoleName] == "" {
 		seen.Writes = append(p.removeRoles(live), addRole)
 		if len(live.Roles) > 0 && claim.Adopts(plan.OwnerOf(tagsOf(live.Tags))) {

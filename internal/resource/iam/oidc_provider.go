@@ -35,7 +35,7 @@ func (o OIDCProvider) Key() plan.Key { return plan.NewKey(OIDCProviderType, o.Is
 // ARN is known before the provider exists.
 func (o OIDCProvider) ARN() string { return o.AWS.IAMARN("oidc-provider/" + o.Issuer()) }
 
-// Effects implements plan.Declarer.
+// Effects implements plan.EffectDeclarer.
 func (OIDCProvider) Effects(step plan.Step) plan.Effects { return step.AddsIfNew() }
 
 // Observe implements plan.Resource.

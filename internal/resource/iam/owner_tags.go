@@ -10,7 +10,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/resource/tagset"
 )
 
-// ObserveOwnerTags implements plan.Marked.
+// ObserveOwnerTags implements plan.Tagged.
 func (r Role) ObserveOwnerTags(ctx context.Context, _ plan.Claim) (plan.OwnerTags, error) {
 	answer, err := r.AWS.IAM.GetRole(ctx, &sdk.GetRoleInput{RoleName: &r.Name})
 	if err != nil {
@@ -24,7 +24,7 @@ func (r Role) untag(keys []string) plan.Write {
 	return cloud.Write("iam:UntagRole", "", r.AWS.IAM.UntagRole, &sdk.UntagRoleInput{RoleName: &r.Name, TagKeys: keys})
 }
 
-// ObserveOwnerTags implements plan.Marked.
+// ObserveOwnerTags implements plan.Tagged.
 func (p Policy) ObserveOwnerTags(ctx context.Context, _ plan.Claim) (plan.OwnerTags, error) {
 	answer, err := p.AWS.IAM.GetPolicy(ctx, &sdk.GetPolicyInput{PolicyArn: new(p.ARN())})
 	if err != nil {
@@ -37,7 +37,7 @@ func (p Policy) untag(keys []string) plan.Write {
 	return cloud.Write("iam:UntagPolicy", "", p.AWS.IAM.UntagPolicy, &sdk.UntagPolicyInput{PolicyArn: new(p.ARN()), TagKeys: keys})
 }
 
-// ObserveOwnerTags implements plan.Marked.
+// ObserveOwnerTags implements plan.Tagged.
 func (p InstanceProfile) ObserveOwnerTags(ctx context.Context, _ plan.Claim) (plan.OwnerTags, error) {
 	live, err := p.read(ctx)
 	if live == nil {
@@ -51,7 +51,7 @@ func (p InstanceProfile) untag(keys []string) plan.Write {
 	return cloud.Write("iam:UntagInstanceProfile", "", p.AWS.IAM.UntagInstanceProfile, &sdk.UntagInstanceProfileInput{InstanceProfileName: &p.Name, TagKeys: keys})
 }
 
-// ObserveOwnerTags implements plan.Marked.
+// ObserveOwnerTags implements plan.Tagged.
 func (o OIDCProvider) ObserveOwnerTags(ctx context.Context, _ plan.Claim) (plan.OwnerTags, error) {
 	client, arn := o.AWS.IAM, o.ARN()
 	live, err := client.GetOpenIDConnectProvider(ctx, &sdk.GetOpenIDConnectProviderInput{OpenIDConnectProviderArn: &arn})

@@ -46,7 +46,7 @@ func (p Policy) Attachment() Attachment {
 	return Attachment{ARN: p.ARN(), Document: &p.Document, followsRole: p.FollowsRole}
 }
 
-// Effects implements plan.Declarer.
+// Effects implements plan.EffectDeclarer.
 func (Policy) Effects(step plan.Step) plan.Effects { return step.AddsIfNew() }
 
 // Observe implements plan.Resource.
@@ -66,12 +66,12 @@ func (p Policy) Observe(ctx context.Context, claim plan.Claim) (plan.Observation
 			PolicyDocument: new(p.Document.JSON()),
 			Tags:           tagList(tagset.ForCreate(&seen, p.Tags, claim)),
 		}))
-		seen.Findings, err = p.namesakes(ctx)
+		seen.Findings, err = p.checkNameConflict(ctx)
 		return seen, err
 	}
 
 	seen.Exists, seen.Have["document"] = true, live.document.Canonical()
-	seen.Findings = cannotMove(p.Key(), aws.ToString(live.Path)+aws.ToString(live.PolicyName), p.Path+p.Name)
+	seen.Findings = immutableNameBlockers(p.Key(), aws.ToString(live.Path)+aws.ToString(live.PolicyName), p.Path+p.Name)
 	if description := aws.ToString(live.Description); description != p.Description {
 		seen.Findings = append(seen.Findings, plan.Info("description_unchanged", string(p.Key()),
 			"IAM cannot change a policy's description, so that of %s stays %q.", p.Name, description))
@@ -84,12 +84,12 @@ func (p Policy) Observe(ctx context.Context, claim plan.Claim) (plan.Observation
 			}
 			seen.Findings = append(seen.Findings, findings...)
 		}
-		spares, err := p.deleteSpareVersions(ctx)
+		deletions, err := p.deleteOldVersions(ctx)
 		if err != nil {
 			return plan.Observation{}, err
 		}
-		if len(spares)+1 >= maxPolicyVersions {
-			seen.Writes = append(seen.Writes, spares[0])
+		if len(deletions)+1 >= maxPolicyVersions {
+			seen.Writes = append(seen.Writes, deletions[0])
 		}
 		seen.Writes = append(seen.Writes, cloud.Write("iam:CreatePolicyVersion", "", client.CreatePolicyVersion,
 			&sdk.CreatePolicyVersionInput{PolicyArn: &arn, PolicyDocument: new(p.Document.JSON()), SetAsDefault: true}))
@@ -101,8 +101,8 @@ func (p Policy) Observe(ctx context.Context, claim plan.Claim) (plan.Observation
 	return seen, nil
 }
 
-// namesakes finds a policy that holds the name under another path or letter case, which GetPolicy does not.
-func (p Policy) namesakes(ctx context.Context) ([]plan.Finding, error) {
+// checkNameConflict finds a policy that holds the name under another path or letter case, which GetPolicy does not.
+func (p Policy) checkNameConflict(ctx context.Context) ([]plan.Finding, error) {
 	input := &sdk.ListPoliciesInput{Scope: types.PolicyScopeTypeLocal, MaxItems: aws.Int32(1000)}
 	policies, err := cloud.All(ctx, sdk.NewListPoliciesPaginator(p.AWS.IAM, input),
 		func(page *sdk.ListPoliciesOutput) []types.Policy { return page.Policies })
@@ -117,8 +117,8 @@ func (p Policy) namesakes(ctx context.Context) ([]plan.Finding, error) {
 	return nil, err
 }
 
-// deleteSpareVersions gives a write for each version but the default one, oldest first.
-func (p Policy) deleteSpareVersions(ctx context.Context) ([]plan.Write, error) {
+// deleteOldVersions gives a write for each version but the default one, oldest first.
+func (p Policy) deleteOldVersions(ctx context.Context) ([]plan.Write, error) {
 	client, arn := p.AWS.IAM, p.ARN()
 	versions, err := cloud.All(ctx, sdk.NewListPolicyVersionsPaginator(client, &sdk.ListPolicyVersionsInput{PolicyArn: &arn}),
 		func(page *sdk.ListPolicyVersionsOutput) []types.PolicyVersion { return page.Versions })
@@ -149,12 +149,12 @@ func (p Policy) ObserveRemoval(ctx context.Context, claim plan.Claim) (plan.Obse
 			plan.Blocker("in_use", string(p.Key()), "The policy %s is also used by %s.", p.Name, strings.Join(users, ", ")).
 				WithRemedy("Give those a policy of their own, and detach this one."))
 	}
-	seen.Writes, err = p.deleteSpareVersions(ctx)
+	seen.Writes, err = p.deleteOldVersions(ctx)
 	seen.Writes = append(seen.Writes, cloud.Write("iam:DeletePolicy", "", p.AWS.IAM.DeletePolicy, &sdk.DeletePolicyInput{PolicyArn: new(p.ARN())}))
 	return seen, err
 }
 
-// outsideUsers leaves out the enablement's own roles, which let go of the policy in earlier steps.
+// outsideUsers leaves out the enablement's own roles, which detach the policy in earlier steps.
 func (p Policy) outsideUsers(ctx context.Context, claim plan.Claim) ([]string, error) {
 	return PolicyHolders(ctx, p.AWS.IAM, p.ARN(), func(role *types.Role) bool {
 		return plan.OwnerOf(tagsOf(role.Tags)) != claim.Owner && aws.ToString(role.RoleName) != p.Role

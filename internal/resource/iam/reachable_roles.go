@@ -16,13 +16,13 @@ import (
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
-// withRolesInReach adds the account's roles that a role newly lets its users assume or pass, and those that they reach in turn.
-// Their rights are as good as its own.
-func (p policyReader) withRolesInReach(ctx context.Context, first plan.RoleAccess) ([]plan.RoleAccess, error) {
+// withReachableRoles adds the account's roles that a role newly lets its users assume or pass, and those that they reach in turn.
+// Their permissions are as good as its own.
+func (p policyReader) withReachableRoles(ctx context.Context, first plan.RoleAccess) ([]plan.RoleAccess, error) {
 	all := []plan.RoleAccess{first}
 	seen := map[string]bool{strings.ToLower(NameInARN(first.Role)): true}
 	for i := 0; i < len(all); i++ {
-		names, err := p.namesMatching(ctx, reachOf(all[i], p.on))
+		names, err := p.namesMatching(ctx, reachableRolePatterns(all[i], p.target))
 		if err != nil {
 			return nil, err
 		}
@@ -32,7 +32,7 @@ func (p policyReader) withRolesInReach(ctx context.Context, first plan.RoleAcces
 				continue
 			}
 			seen[strings.ToLower(name)] = true
-			reached, exists, err := p.passed(ctx, name)
+			reached, exists, err := p.passedRoleAccess(ctx, name)
 			if err != nil {
 				return nil, fmt.Errorf("reading the role %s, which %s may use: %w", name, NameInARN(all[i].Role), err)
 			}
@@ -44,15 +44,15 @@ func (p policyReader) withRolesInReach(ctx context.Context, first plan.RoleAcces
 	return all, nil
 }
 
-var waysToUseARole = []string{"sts:AssumeRole", "iam:PassRole"}
+var roleUseActions = []string{"sts:AssumeRole", "iam:PassRole"}
 
 func mayUse(policies *policydoc.Index, roleARN string) bool {
-	return slices.ContainsFunc(waysToUseARole, func(action string) bool { return policies.MayAllow(action, roleARN) })
+	return slices.ContainsFunc(roleUseActions, func(action string) bool { return policies.MayAllow(action, roleARN) })
 }
 
-// reachOf lists the patterns by which a role's policies single out roles of the account. One that fits any name is left
+// reachableRolePatterns lists the patterns by which a role's policies single out roles of the account. One that fits any name is left
 // to the guardrail, which needs no list of roles to judge it.
-func reachOf(access plan.RoleAccess, target cloud.Target) (patterns []string) {
+func reachableRolePatterns(access plan.RoleAccess, target cloud.Target) (patterns []string) {
 	if access.OnlyNarrows() {
 		return nil
 	}
@@ -61,13 +61,13 @@ func reachOf(access plan.RoleAccess, target cloud.Target) (patterns []string) {
 		grants = slices.Concat(grants, access.Held)
 	}
 	for _, statement := range policydoc.DocumentOf(grants).Statement {
-		if statement.Effect != policydoc.Deny && slices.ContainsFunc(waysToUseARole, statement.HasAction) {
+		if statement.Effect != policydoc.Deny && slices.ContainsFunc(roleUseActions, statement.HasAction) {
 			patterns = append(patterns, statement.Resource...)
 		}
 	}
 	// An Allow of every role beside a Deny of all but some singles those out too.
 	for _, statement := range access.After().Statement {
-		if statement.Effect == policydoc.Deny && slices.ContainsFunc(waysToUseARole, statement.HasAction) {
+		if statement.Effect == policydoc.Deny && slices.ContainsFunc(roleUseActions, statement.HasAction) {
 			patterns = append(patterns, statement.NotResource...)
 		}
 	}
@@ -85,7 +85,7 @@ func (p policyReader) namesMatching(ctx context.Context, patterns []string) ([]s
 		}
 		return names, nil
 	}
-	roles, err := cloud.All(ctx, sdk.NewListRolesPaginator(p.on.IAM, &sdk.ListRolesInput{MaxItems: aws.Int32(1000)}),
+	roles, err := cloud.All(ctx, sdk.NewListRolesPaginator(p.target.IAM, &sdk.ListRolesInput{MaxItems: aws.Int32(1000)}),
 		func(page *sdk.ListRolesOutput) []types.Role { return page.Roles })
 	matching := policydoc.MayMatcher(patterns)
 	for _, role := range roles {
@@ -98,9 +98,9 @@ func (p policyReader) namesMatching(ctx context.Context, patterns []string) ([]s
 
 var namesOneRole = regexp.MustCompile(`:role/([^*?$]*/)?[\w+=,.@-]{1,64}$`)
 
-// passed is the access of a role that comes within new reach as it is.
-func (p policyReader) passed(ctx context.Context, name string) (_ plan.RoleAccess, exists bool, err error) {
-	live, err := ReadRole(ctx, p.on, name)
+// passedRoleAccess is the access of a role that someone new can use, and that does not change itself.
+func (p policyReader) passedRoleAccess(ctx context.Context, name string) (_ plan.RoleAccess, exists bool, err error) {
+	live, err := ReadRole(ctx, p.target, name)
 	if err != nil || !live.Exists() {
 		return plan.RoleAccess{}, false, err
 	}

@@ -57,7 +57,7 @@ func (r Role) Key() plan.Key { return plan.NewKey(RoleType, r.Name) }
 // ARN is known before the role exists.
 func (r Role) ARN() string { return r.AWS.IAMARN("role" + r.Path + r.Name) }
 
-// Effects implements plan.Declarer.
+// Effects implements plan.EffectDeclarer.
 func (Role) Effects(step plan.Step) plan.Effects { return step.AddsIfNew() }
 
 // Observe implements plan.Resource.
@@ -72,7 +72,7 @@ func (r Role) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, 
 		Want:   roleFields(r.Path, r.Description, r.MaxSession, r.Boundary, r.Trust),
 	}
 	if live.Exists() {
-		r.fix(&seen, live, claim)
+		r.compareSettings(&seen, live, claim)
 	} else {
 		seen.Writes = append(seen.Writes, cloud.Write("iam:CreateRole", "", r.AWS.IAM.CreateRole, &sdk.CreateRoleInput{
 			RoleName:                 &r.Name,
@@ -88,7 +88,7 @@ func (r Role) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, 
 	if err != nil {
 		return plan.Observation{}, err
 	}
-	r.mendPolicies(&seen, live, quota)
+	r.comparePolicies(&seen, live, quota)
 
 	known := newPolicyReader(r.AWS)
 	if err := r.pinNewPolicies(ctx, &seen, live, known); err != nil {
@@ -113,12 +113,12 @@ func (r Role) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, 
 	return seen, nil
 }
 
-func (r Role) fix(seen *plan.Observation, live LiveRole, claim plan.Claim) {
+func (r Role) compareSettings(seen *plan.Observation, live LiveRole, claim plan.Claim) {
 	client := r.AWS.IAM
 	differs := func(field string) bool { return seen.Have[field] != seen.Want[field] }
 	write := func(w plan.Write) { seen.Writes = append(seen.Writes, w) }
 	seen.Values = plan.Fields{UniqueID: aws.ToString(live.RoleId)}
-	seen.Findings = cannotMove(r.Key(), aws.ToString(live.Path)+aws.ToString(live.RoleName), r.Path+r.Name)
+	seen.Findings = immutableNameBlockers(r.Key(), aws.ToString(live.Path)+aws.ToString(live.RoleName), r.Path+r.Name)
 
 	// The boundary goes first, since it may be what makes the rest safe.
 	if differs("permissions_boundary") && r.Boundary == "" {
@@ -141,14 +141,14 @@ func (r Role) fix(seen *plan.Observation, live LiveRole, claim plan.Claim) {
 		write(cloud.Write("iam:UpdateRole", "", client.UpdateRole,
 			&sdk.UpdateRoleInput{RoleName: &r.Name, Description: &r.Description, MaxSessionDuration: &r.MaxSession}))
 	}
-	tagset.Compare(seen, r.respell(live.Tags, claim), r.Tags, claim, r.untag,
+	tagset.Compare(seen, r.matchTagCase(live.Tags, claim), r.Tags, claim, r.untag,
 		func(tags tagset.Tags) plan.Write {
 			return cloud.Write("iam:TagRole", "", client.TagRole, &sdk.TagRoleInput{RoleName: &r.Name, Tags: tagList(tags)})
 		})
 }
 
-// respell gives live tags the spelling that is wanted, or was, since a role's tag keys ignore letter case.
-func (r Role) respell(live []types.Tag, claim plan.Claim) tagset.Tags {
+// matchTagCase gives live tags the spelling that is wanted, or was, since a role's tag keys ignore letter case.
+func (r Role) matchTagCase(live []types.Tag, claim plan.Claim) tagset.Tags {
 	spellings := append(slices.Collect(maps.Keys(r.Tags)), tagset.WrittenKeys(claim)...)
 	return tagset.Of(live, func(tag types.Tag) (key, value *string) {
 		for _, wanted := range spellings {
@@ -160,7 +160,7 @@ func (r Role) respell(live []types.Tag, claim plan.Claim) tagset.Tags {
 	})
 }
 
-func (r Role) mendPolicies(seen *plan.Observation, live LiveRole, quota int) {
+func (r Role) comparePolicies(seen *plan.Observation, live LiveRole, quota int) {
 	var attach []plan.Write
 	for _, policy := range r.Policies {
 		seen.Want[policyField(policy.ARN)] = attached
@@ -176,7 +176,7 @@ func (r Role) mendPolicies(seen *plan.Observation, live LiveRole, quota int) {
 				&sdk.PutRolePolicyInput{RoleName: &r.Name, PolicyName: &name, PolicyDocument: new(r.Inline[name].JSON())}))
 		}
 	}
-	// New rights come before old ones go, as far as the quota has room for both.
+	// New permissions come before old ones go, as far as the quota has room for both.
 	room := min(len(attach), max(0, quota-len(live.Attached)))
 	seen.Writes = slices.Concat(seen.Writes, attach[:room], r.dropUnwantedPolicies(live), attach[room:])
 }
@@ -209,7 +209,7 @@ func (r Role) ObserveRemoval(ctx context.Context, claim plan.Claim) (plan.Observ
 		return plan.Observation{}, err
 	}
 	seen := plan.Observation{Exists: true, Owner: plan.OwnerOf(tagsOf(live.Tags)), Have: live.fields()}
-	if err := r.clearProfiles(ctx, &seen, claim); err != nil {
+	if err := r.observeProfileRemoval(ctx, &seen, claim); err != nil {
 		return plan.Observation{}, err
 	}
 	gone := Role{AWS: r.AWS, Name: r.Name}

@@ -19,13 +19,13 @@ import (
 
 // policyReader reads each managed policy at most once for one observation.
 type policyReader struct {
-	on cloud.Target
+	target cloud.Target
 	// A missing policy is nil.
 	documents map[string]*policydoc.Document
 }
 
 func newPolicyReader(target cloud.Target) policyReader {
-	return policyReader{on: target, documents: map[string]*policydoc.Document{}}
+	return policyReader{target: target, documents: map[string]*policydoc.Document{}}
 }
 
 func (p policyReader) load(ctx context.Context, arns []string) error {
@@ -35,7 +35,7 @@ func (p policyReader) load(ctx context.Context, arns []string) error {
 	})
 	read := make([]*livePolicy, len(arns))
 	if err := cloud.Each(arns, func(i int, arn string) (err error) {
-		read[i], err = readPolicy(ctx, p.on, arn)
+		read[i], err = readPolicy(ctx, p.target, arn)
 		return err
 	}); err != nil {
 		return err
@@ -138,7 +138,7 @@ func (r Role) access(ctx context.Context, arn string, live LiveRole, known polic
 	if live.Boundary() != r.Boundary {
 		access.BoundaryBefore, access.BoundaryAfter = live.Boundary(), r.Boundary
 	}
-	return known.withRolesInReach(ctx, access)
+	return known.withReachableRoles(ctx, access)
 }
 
 // checkPrincipalTags finds the changed tags that the role's policies or its boundary go by. Those move its access, though no policy changes.

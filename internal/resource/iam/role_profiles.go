@@ -21,9 +21,9 @@ func ProfilesOf(ctx context.Context, target cloud.Target, roleName string) ([]ty
 		})
 }
 
-// clearProfiles deals with the instance profiles that would stop a role's deletion. Those that Karpenter made
+// observeProfileRemoval deals with the instance profiles that would stop a role's deletion. Those that Karpenter made
 // on this cluster go with the role. Anyone else's means that something still launches instances with it.
-func (r Role) clearProfiles(ctx context.Context, seen *plan.Observation, claim plan.Claim) error {
+func (r Role) observeProfileRemoval(ctx context.Context, seen *plan.Observation, claim plan.Claim) error {
 	listed, err := ProfilesOf(ctx, r.AWS, r.Name)
 	if err != nil {
 		return err

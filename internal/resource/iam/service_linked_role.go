@@ -24,7 +24,7 @@ type ServiceLinkedRole struct {
 // Key implements plan.Resource.
 func (s ServiceLinkedRole) Key() plan.Key { return plan.NewKey(ServiceLinkedRoleType, s.Name) }
 
-// Effects implements plan.Declarer.
+// Effects implements plan.EffectDeclarer.
 func (ServiceLinkedRole) Effects(step plan.Step) plan.Effects { return step.AddsIfNew() }
 
 // Observe implements plan.Resource.

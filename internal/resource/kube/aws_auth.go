@@ -54,7 +54,7 @@ func (a awsAuth) owners() map[string]map[string]string {
 func (a awsAuth) ownerOf(roleARN string) plan.Owner { return plan.OwnerOf(a.owners()[roleARN]) }
 
 // write sets mapRoles and a role's owner together, unless the ConfigMap has changed since it was read.
-// The zero owner takes the mark away.
+// The zero owner takes the role out of the annotation.
 func (a awsAuth) write(cluster *kube.Cluster, roles, roleARN string, owner plan.Owner) plan.Write {
 	edited := a.configMap.DeepCopy()
 	if edited.Data == nil {

@@ -28,7 +28,7 @@ var pendingReasons = []string{"AwaitingReconciliation", "DependenciesNotReady"}
 // ClassValidation has Karpenter validate an EC2NodeClass again after it was denied a call. Karpenter keeps that result for
 // 30 minutes unless the class changes, so neither IAM's lag nor a retry would otherwise get past it.
 //
-// It is plan.Fleeting, and runs beside the class's own step, which waits for the class to be ready.
+// It is plan.OneShot, and runs beside the class's own step, which waits for the class to be ready.
 type ClassValidation struct {
 	Kube *kube.Cluster
 	Run  plan.Run
@@ -40,7 +40,7 @@ type ClassValidation struct {
 // Key implements plan.Resource.
 func (v ClassValidation) Key() plan.Key { return plan.NewKey(ClassValidationType, v.Class.GetName()) }
 
-// Effects implements plan.Declarer.
+// Effects implements plan.EffectDeclarer.
 func (ClassValidation) Effects(plan.Step) plan.Effects { return plan.Effects{plan.Tests} }
 
 // Observe implements plan.Resource. The validation exists once Karpenter has made it, and was denied nothing.

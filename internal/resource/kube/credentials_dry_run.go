@@ -16,7 +16,7 @@ import (
 // CredentialsTrialType is the type in a CredentialsTrial's key.
 const CredentialsTrialType = "kube.credentials-trial"
 
-// CredentialsTrial waits until a dry run shows that a new pod would get its credentials. It is plan.Fleeting, and never writes.
+// CredentialsTrial waits until a dry run shows that a new pod would get its credentials. It is plan.OneShot, and never writes.
 type CredentialsTrial struct{ Credentials PodCredentials }
 
 // Key implements plan.Resource.
@@ -24,16 +24,16 @@ func (t CredentialsTrial) Key() plan.Key {
 	return plan.NewKey(CredentialsTrialType, t.Credentials.Key().Name())
 }
 
-// Effects implements plan.Declarer.
+// Effects implements plan.EffectDeclarer.
 func (CredentialsTrial) Effects(plan.Step) plan.Effects { return plan.Effects{plan.Tests} }
 
 // Observe implements plan.Resource.
 func (t CredentialsTrial) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, error) {
 	seen := plan.Observation{Exists: true, Wait: plan.Wait{Timeout: t.Credentials.Timeout}}
-	held, err := t.try(ctx)
+	held, err := t.dryRun(ctx)
 	switch failure, known := kube.Classify(err); {
 	case known && failure.Class != cloud.Retry:
-		// An admission rule or a missing right says nothing about the workload's own pods.
+		// An admission rule or a missing permission says nothing about the workload's own pods.
 		seen.Findings = []plan.Finding{
 			plan.Skipped(string(t.Key()), "that a new pod gets the role", failure.Message).
 				WithRemedy("Run `aws sts get-caller-identity` in a new pod, or let Fitout create pods in the namespace, which it only does as a dry run."),
@@ -46,7 +46,7 @@ func (t CredentialsTrial) Observe(ctx context.Context, _ plan.Claim) (plan.Obser
 	return seen, nil
 }
 
-func (t CredentialsTrial) try(ctx context.Context) (held bool, err error) {
+func (t CredentialsTrial) dryRun(ctx context.Context) (held bool, err error) {
 	if account, err := t.Credentials.ReadAccount(ctx); account == nil {
 		return false, err
 	}

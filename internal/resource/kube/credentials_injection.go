@@ -7,7 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-// What EKS's pod identity webhook heeds, and what it sets.
+// What EKS's pod identity webhook reads, and what it sets.
 const (
 	skipPodLabel             = "eks.amazonaws.com/skip-pod-identity-webhook"
 	skipContainersAnnotation = "eks.amazonaws.com/skip-containers"

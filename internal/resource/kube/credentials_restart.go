@@ -23,7 +23,7 @@ const CredentialsRestartType = "kube.credentials-restart"
 const RestartAnnotation = "fitout/restarted-at"
 
 // CredentialsRestart rolls someone else's workload, at its own pace, until its pods have their credentials and are ready.
-// It is plan.Fleeting.
+// It is plan.OneShot.
 type CredentialsRestart struct {
 	Credentials PodCredentials
 	// Workload is a Roller.
@@ -35,7 +35,7 @@ func (r CredentialsRestart) Key() plan.Key {
 	return plan.NewKey(CredentialsRestartType, path.Join(r.Workload.Kind.Kind, r.Workload.Namespace, r.Workload.Name))
 }
 
-// Effects implements plan.Declarer.
+// Effects implements plan.EffectDeclarer.
 func (CredentialsRestart) Effects(plan.Step) plan.Effects { return plan.Effects{plan.MovesPods} }
 
 // Observe implements plan.Resource.

@@ -58,7 +58,7 @@ func (m NodeRoleMapping) fields(entry *roleEntry) plan.Fields {
 	return fields
 }
 
-// Effects implements plan.Declarer.
+// Effects implements plan.EffectDeclarer.
 func (NodeRoleMapping) Effects(step plan.Step) plan.Effects { return step.AddsIfNew() }
 
 // Observe implements plan.Resource.
@@ -79,7 +79,7 @@ func (m NodeRoleMapping) Observe(ctx context.Context, claim plan.Claim) (plan.Ob
 
 	found := auth.roles.find(m.role())
 	if found != nil {
-		seen.Exists, seen.Owner, seen.Have, seen.Foreign.Unfit = true, auth.ownerOf(m.role()), m.fields(found), shortcoming(*found, wanted)
+		seen.Exists, seen.Owner, seen.Have, seen.Foreign.Unfit = true, auth.ownerOf(m.role()), m.fields(found), whyUnfit(*found, wanted)
 		// Someone else's entry may grant more than nodes need. Fitout's own may not.
 		if seen.Foreign.Unfit == "" && (seen.Owner != claim.Owner || len(plan.Diff(seen.Have, seen.Want)) == 0) {
 			return seen, nil
@@ -99,7 +99,7 @@ func (m NodeRoleMapping) Observe(ctx context.Context, claim plan.Claim) (plan.Ob
 	return seen, nil
 }
 
-func shortcoming(found, wanted roleEntry) string {
+func whyUnfit(found, wanted roleEntry) string {
 	if found.Username != wanted.Username {
 		return fmt.Sprintf("its username is %q, not %q", found.Username, wanted.Username)
 	}
@@ -123,7 +123,7 @@ func (m NodeRoleMapping) ObserveRemoval(ctx context.Context, claim plan.Claim) (
 		return plan.Observation{}, err
 	}
 	seen := plan.Observation{Owner: auth.ownerOf(m.role()), Have: m.fields(nil)}
-	// A mark that has outlived its entry goes too, or it would claim the next entry for that role.
+	// An owner that has outlived its entry goes too, or it would claim the next entry for that role.
 	seen.Exists = seen.Owner != plan.Owner{}
 	if auth.unreadable != nil {
 		seen.Findings = []plan.Finding{m.unreadable(auth)}

@@ -36,7 +36,7 @@ type Object struct {
 	SchemaPending bool
 	// Review, if set, judges the changes to an object that exists.
 	Review func(ctx context.Context, changes []plan.Change) ([]plan.Finding, error)
-	// Ready, if set, says what the object waits for once it is written. On.WhyNotReady suits a workload.
+	// Ready, if set, says what the object waits for once it is written. Kube.WhyNotReady suits a workload.
 	Ready   func(ctx context.Context, live *unstructured.Unstructured) (waiting string, err error)
 	Timeout time.Duration
 }
@@ -57,7 +57,7 @@ func ObjectNamed(cluster *kube.Cluster, keyName string) Object {
 	return Object{Kube: cluster, Manifest: object}
 }
 
-// Effects implements plan.Declarer. Some controller acts on any object but a namespace.
+// Effects implements plan.EffectDeclarer. Some controller acts on any object but a namespace.
 func (o Object) Effects(step plan.Step) plan.Effects {
 	if o.Manifest.GetKind() == "Namespace" {
 		return step.AddsIfNew()

@@ -50,7 +50,7 @@ func RoleOwner(live iam.LiveRole) plan.Owner {
 }
 
 // OldTrust ends a move: once no pod holds the old credentials, it takes their statement out of the role's trust policy.
-// It is plan.Fleeting.
+// It is plan.OneShot.
 type OldTrust struct {
 	Role MovingRole
 	// Credentials are the old ones.
@@ -60,7 +60,7 @@ type OldTrust struct {
 // Key implements plan.Resource.
 func (t OldTrust) Key() plan.Key { return plan.NewKey(OldTrustType, t.Role.Name) }
 
-// Effects implements plan.Declarer.
+// Effects implements plan.EffectDeclarer.
 func (OldTrust) Effects(plan.Step) plan.Effects { return plan.Effects{plan.NarrowsAccess} }
 
 // Observe implements plan.Resource.

@@ -53,7 +53,7 @@ func (c PodCredentials) describe() string {
 	return c.RoleARN + " by Pod Identity"
 }
 
-// Effects implements plan.Declarer.
+// Effects implements plan.EffectDeclarer.
 func (PodCredentials) Effects(plan.Step) plan.Effects { return plan.Effects{plan.Tests} }
 
 // Observe implements plan.Resource. The credentials exist once every pod has them.
@@ -76,7 +76,7 @@ func (c PodCredentials) Observe(ctx context.Context, claim plan.Claim) (plan.Obs
 			return plan.Observation{}, err
 		}
 		if current++; !slices.ContainsFunc(pod.Spec.Containers, c.isInjected) {
-			// The writes share a target, so that the engine leaves time between rounds for the association to spread.
+			// The writes share a target, so that the executor leaves time between rounds for the association to spread.
 			seen.Writes = append(seen.Writes, kube.Write("kubernetes:Delete", "pods of "+c.Key().Name(), func(ctx context.Context) error { return c.Kube.Delete(ctx, &live) }))
 			seen.Failure.Reason, seen.Failure.Retries = fmt.Sprintf("after %d restarts, the pod %s still lacks %s", maxRestarts, pod.Name, c.describe()), maxRestarts-1
 		}

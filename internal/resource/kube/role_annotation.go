@@ -20,23 +20,23 @@ const RoleAnnotationType = "kube.role-annotation"
 // IRSAAnnotation names a service account's role.
 const IRSAAnnotation = "eks.amazonaws.com/role-arn"
 
-// The usual marks would claim the whole service account, so the annotation has one of its own beside it.
-const roleMarkAnnotation = manifest.MarkPrefix + "role-arn-owner"
+// The usual ownership annotations would claim the whole service account, so the role's annotation has its own beside it.
+const roleOwnerAnnotation = manifest.MarkPrefix + "role-arn-owner"
 
-// roleMark says who set the annotation, and to what, which tells a later edit by someone else.
-type roleMark struct {
+// roleOwnerRecord says who set the annotation, and to what, which tells a later edit by someone else.
+type roleOwnerRecord struct {
 	Owner   map[string]string `json:"owner"`
 	RoleARN string            `json:"role_arn"`
 }
 
-func roleMarkOf(account *corev1.ServiceAccount) (mark roleMark) {
-	_ = json.Unmarshal([]byte(account.Annotations[roleMarkAnnotation]), &mark) // One that does not parse is nobody's.
-	return mark
+func roleOwnerRecordOf(account *corev1.ServiceAccount) (record roleOwnerRecord) {
+	_ = json.Unmarshal([]byte(account.Annotations[roleOwnerAnnotation]), &record) // One that does not parse is nobody's.
+	return record
 }
 
 // RoleAnnotationOwner says whose a service account's IRSAAnnotation is.
 func RoleAnnotationOwner(account *corev1.ServiceAccount) plan.Owner {
-	return plan.OwnerOf(roleMarkOf(account).Owner)
+	return plan.OwnerOf(roleOwnerRecordOf(account).Owner)
 }
 
 // RoleAnnotation is the one annotation that gives a role to a service account by IRSA. The rest of the object is someone else's.
@@ -58,7 +58,7 @@ func (a RoleAnnotation) ref() kube.Ref {
 	return kube.Ref{Kind: kube.Kind("v1", "ServiceAccount"), Namespace: a.Namespace, Name: a.ServiceAccount}
 }
 
-// Effects implements plan.Declarer.
+// Effects implements plan.EffectDeclarer.
 func (RoleAnnotation) Effects(plan.Step) plan.Effects { return plan.Effects{plan.WidensAccess} }
 
 // Observe implements plan.Resource.
@@ -67,8 +67,8 @@ func (a RoleAnnotation) Observe(ctx context.Context, claim plan.Claim) (plan.Obs
 	if err != nil {
 		return plan.Observation{}, err
 	}
-	mark, _ := json.Marshal(roleMark{Owner: claim.Owner.Tags(), RoleARN: a.RoleARN}) // Strings always encode.
-	annotations := map[string]string{IRSAAnnotation: a.RoleARN, roleMarkAnnotation: string(mark)}
+	record, _ := json.Marshal(roleOwnerRecord{Owner: claim.Owner.Tags(), RoleARN: a.RoleARN}) // Strings always encode.
+	annotations := map[string]string{IRSAAnnotation: a.RoleARN, roleOwnerAnnotation: string(record)}
 	seen := plan.Observation{Have: plan.Fields{}, Want: plan.Fields{IRSAAnnotation: a.RoleARN}}
 	if live == nil {
 		seen.Want["service_account"], seen.Writes = a.ServiceAccount, []plan.Write{a.create(annotations)}
@@ -84,9 +84,9 @@ func (a RoleAnnotation) Observe(ctx context.Context, claim plan.Claim) (plan.Obs
 	case role == a.RoleARN && !adopts:
 		return seen, nil
 	case manager != "":
-		seen.Findings = []plan.Finding{a.inGit(manager)}
+		seen.Findings = []plan.Finding{a.gitOpsBlocker(manager)}
 		return seen, nil
-	case role != "" && role != roleMarkOf(live).RoleARN && !a.Force && !adopts:
+	case role != "" && role != roleOwnerRecordOf(live).RoleARN && !a.Force && !adopts:
 		seen.Findings = []plan.Finding{
 			plan.Blocker("field_conflict", string(a.Key()), "Someone has changed the role of %s to %s.", a.ref(), role).
 				WithRemedy("Undo that change, or set force_conflicts so that Fitout takes the annotation back."),
@@ -99,13 +99,13 @@ func (a RoleAnnotation) Observe(ctx context.Context, claim plan.Claim) (plan.Obs
 func (a RoleAnnotation) taken(live *corev1.ServiceAccount) plan.Finding {
 	finding := plan.Blocker("identity_taken", string(a.Key()), "%s already has the role %s by IRSA, which is not this enablement's.", a.ref(), live.Annotations[IRSAAnnotation])
 	if manager := manifest.GitOpsManager(live); manager != "" {
-		return finding.WithRemedy("%s manages it. %s", manager, a.inGit(manager).Remedy)
+		return finding.WithRemedy("%s manages it. %s", manager, a.gitOpsBlocker(manager).Remedy)
 	}
 	return finding.WithRemedy("Have its owner take the annotation %s off, which leaves running pods their role, then replan. "+
 		"Or set mode to pod_identity, which new pods get in its place. To take that role over, give its role_name, and set `adopt: true` on the request.", IRSAAnnotation)
 }
 
-func (a RoleAnnotation) inGit(manager string) plan.Finding {
+func (a RoleAnnotation) gitOpsBlocker(manager string) plan.Finding {
 	finding := manifest.GitOpsBlocker(a.Key(), manager, a.ref().String(), fmt.Sprintf("give it the annotation `%s: %s`", IRSAAnnotation, a.RoleARN))
 	return finding.WithRemedy("%s A pod that starts with the annotation before the role exists has no credentials: "+
 		"to make the role first, request it with mode irsa and manage_kubernetes false.", finding.Remedy)
@@ -117,16 +117,16 @@ func (a RoleAnnotation) ObserveRemoval(ctx context.Context, _ plan.Claim) (plan.
 	if live == nil {
 		return plan.Observation{}, err
 	}
-	role, mark := live.Annotations[IRSAAnnotation], roleMarkOf(live)
-	seen := plan.Observation{Exists: role != "" || mark.RoleARN != "", Owner: plan.OwnerOf(mark.Owner), Have: plan.Fields{roleMarkAnnotation: "set"}}
-	gone := map[string]any{roleMarkAnnotation: nil}
-	if role == mark.RoleARN { // A role that someone else has put there since is theirs.
+	role, record := live.Annotations[IRSAAnnotation], roleOwnerRecordOf(live)
+	seen := plan.Observation{Exists: role != "" || record.RoleARN != "", Owner: plan.OwnerOf(record.Owner), Have: plan.Fields{roleOwnerAnnotation: "set"}}
+	gone := map[string]any{roleOwnerAnnotation: nil}
+	if role == record.RoleARN { // A role that someone else has put there since is theirs.
 		seen.Have[IRSAAnnotation], gone[IRSAAnnotation] = role, nil
 	}
 	switch manager := manifest.GitOpsManager(live); {
 	case manager == "":
 		seen.Writes = []plan.Write{a.patch(live, gone)}
-	case role == mark.RoleARN:
+	case role == record.RoleARN:
 		seen.Findings = []plan.Finding{manifest.GitOpsBlocker(a.Key(), manager, a.ref().String(), "take the annotation "+IRSAAnnotation+" off")}
 	default:
 		seen.Keep = manager + " manages the service account"

@@ -11,10 +11,10 @@ import (
 	"github.com/fitout-eks/fitout/internal/kube"
 )
 
-func (l *look) readState(ctx context.Context) (s state, err error) {
-	s.waited, s.timeout = l.waited(), l.Timeout
-	subject := l.job.GetUID()
-	pods, err := l.readPods(ctx, batchv1.ControllerUidLabel+"="+string(subject))
+func (o *observer) readState(ctx context.Context) (s state, err error) {
+	s.waited, s.timeout = o.waited(), o.Timeout
+	subject := o.job.GetUID()
+	pods, err := o.readPods(ctx, batchv1.ControllerUidLabel+"="+string(subject))
 	if err != nil {
 		return s, err
 	}
@@ -22,36 +22,36 @@ func (l *look) readState(ctx context.Context) (s state, err error) {
 		s.pod = slices.MaxFunc(pods, func(a, b *corev1.Pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
 		subject = s.pod.UID
 		if start := s.pod.Status.StartTime; start != nil {
-			s.onNode = l.now.Sub(start.Time)
+			s.onNode = o.now.Sub(start.Time)
 		}
 	}
 	if s.pod != nil && s.pod.Status.Phase == corev1.PodSucceeded {
 		return s, nil
 	}
-	s.events, err = kube.List[corev1.Event](ctx, l.Kube, kube.Kind("v1", "Event"), kube.Query{Namespace: namespace, Fields: "type=Warning,involvedObject.uid=" + string(subject)})
+	s.events, err = kube.List[corev1.Event](ctx, o.Kube, kube.Kind("v1", "Event"), kube.Query{Namespace: namespace, Fields: "type=Warning,involvedObject.uid=" + string(subject)})
 	switch {
 	case err != nil || s.pod == nil:
 	case s.pod.Spec.NodeName != "":
-		s.dns, err = l.readPods(ctx, "k8s-app=kube-dns")
-	case l.NodePool != "":
-		if s.claims, err = l.readNewClaims(ctx); err == nil {
-			s.nodes, err = l.readNodes(ctx)
+		s.dns, err = o.readPods(ctx, "k8s-app=kube-dns")
+	case o.NodePool != "":
+		if s.claims, err = o.readNewClaims(ctx); err == nil {
+			s.nodes, err = o.readNodes(ctx)
 		}
 	}
 	return s, err
 }
 
-func (l *look) readNewClaims(ctx context.Context) ([]*nodeClaim, error) {
-	claims, err := kube.List[nodeClaim](ctx, l.Kube, kube.Kind("karpenter.sh/v1", "NodeClaim"), kube.Query{Labels: poolLabel + "=" + l.NodePool})
-	made := l.job.GetCreationTimestamp()
+func (o *observer) readNewClaims(ctx context.Context) ([]*nodeClaim, error) {
+	claims, err := kube.List[nodeClaim](ctx, o.Kube, kube.Kind("karpenter.sh/v1", "NodeClaim"), kube.Query{Labels: poolLabel + "=" + o.NodePool})
+	made := o.job.GetCreationTimestamp()
 	// One that an earlier try launched, and that is still on its way, counts too: Karpenter expects the pod to go there.
 	return lo.Filter(claims, func(claim *nodeClaim, _ int) bool {
 		return !claim.CreationTimestamp.Before(&made) || claim.Status.NodeName == ""
 	}), err
 }
 
-func (l *look) readPods(ctx context.Context, labels string) ([]*corev1.Pod, error) {
-	return kube.List[corev1.Pod](ctx, l.Kube, kube.Kind("v1", "Pod"), kube.Query{Namespace: namespace, Labels: labels})
+func (o *observer) readPods(ctx context.Context, labels string) ([]*corev1.Pod, error) {
+	return kube.List[corev1.Pod](ctx, o.Kube, kube.Kind("v1", "Pod"), kube.Query{Namespace: namespace, Labels: labels})
 }
 
 func (p Probe) readNodes(ctx context.Context) ([]*corev1.Node, error) {

@@ -24,12 +24,12 @@ const (
 
 	poolLabel = "karpenter.sh/nodepool"
 
-	apiContainer  = "reach-api"
-	nameContainer = "resolve-name"
-	probedName    = "kubernetes.default.svc"
+	apiContainer = "reach-api"
+	dnsContainer = "resolve-name"
+	probedName   = "kubernetes.default.svc"
 
 	// A Job that Fitout has not deleted lasts this much longer than the probe could, and is removed as long after its end.
-	afterlife = 5 * time.Minute
+	jobTTL = 5 * time.Minute
 )
 
 func (p Probe) jobRef() kube.Ref {
@@ -44,40 +44,40 @@ func (p Probe) nodeLabel() (key, value string) {
 }
 
 // start creates the Job: for a group once a node can take pods, and for Karpenter once it knows the network.
-func (l *look) start(ctx context.Context) (action, error) {
-	if lags, err := l.classLags(ctx); lags || err != nil {
+func (o *observer) start(ctx context.Context) (action, error) {
+	if stale, err := o.classIsStale(ctx); stale || err != nil {
 		return action{waiting: "Karpenter has yet to find the nodes' subnets and security groups"}, err
 	}
-	nodes, err := l.readNodes(ctx)
+	nodes, err := o.readNodes(ctx)
 	if err != nil {
 		return action{}, err
 	}
-	service, err := l.Kube.Get(ctx, kube.Ref{Kind: kube.Kind("v1", "Service"), Namespace: namespace, Name: "kube-dns"})
+	service, err := o.Kube.Get(ctx, kube.Ref{Kind: kube.Kind("v1", "Service"), Namespace: namespace, Name: "kube-dns"})
 	if err != nil {
 		return action{}, err
 	}
-	job := l.newJob(service != nil)
-	if pod := &job.Spec.Template.Spec; l.NodePool != "" {
+	job := o.newJob(service != nil)
+	if pod := &job.Spec.Template.Spec; o.NodePool != "" {
 		pod.Affinity = avoidingTypesOf(nodes)
 	} else if started := lo.Filter(nodes, func(node *corev1.Node, _ int) bool { return kube.HasStarted(node) }); len(started) > 0 {
 		pod.Tolerations = tolerationsFor(started[0])
 	} else {
-		return l.conclude(ctx, whyNoNode(nodes, l.waited() > l.Timeout))
+		return o.conclude(ctx, whyNoNode(nodes, o.waited() > o.Timeout))
 	}
 
 	object, err := manifest.From(job)
 	if err != nil {
 		return action{}, err
 	}
-	if _, err := l.Kube.DryRunCreate(ctx, object); kube.IsInvalid(err) {
+	if _, err := o.Kube.DryRunCreate(ctx, object); kube.IsInvalid(err) {
 		failure, _ := kube.Classify(err)
-		return l.conclude(ctx, notRun(failure.Message, admissionRemedy))
+		return o.conclude(ctx, notRun(failure.Message, admissionRemedy))
 	} else if err != nil {
 		return action{}, err
 	}
-	l.enter(stageRunning)
-	return action{writes: []plan.Write{kube.Write("kubernetes:Apply", l.jobRef().String(), func(ctx context.Context) error {
-		_, err := l.Kube.Apply(ctx, object, kube.ApplyOptions{})
+	o.enterStage(stageRunning)
+	return action{writes: []plan.Write{kube.Write("kubernetes:Apply", o.jobRef().String(), func(ctx context.Context) error {
+		_, err := o.Kube.Apply(ctx, object, kube.ApplyOptions{})
 		return err
 	})}}, nil
 }
@@ -85,9 +85,9 @@ func (l *look) start(ctx context.Context) (action, error) {
 // Karpenter looks for what its selectors match once a minute, and keeps EC2's answer for as long.
 const selectorLag = 3 * time.Minute
 
-// classLags tells whether Karpenter would still launch into what its selectors matched before the tags changed.
-func (l *look) classLags(ctx context.Context) (bool, error) {
-	if l.NodePool == "" || l.waited() > selectorLag {
+// classIsStale tells whether Karpenter would still launch into what its selectors matched before the tags changed.
+func (o *observer) classIsStale(ctx context.Context) (bool, error) {
+	if o.NodePool == "" || o.waited() > selectorLag {
 		return false, nil
 	}
 	type match struct {
@@ -98,7 +98,7 @@ func (l *look) classLags(ctx context.Context) (bool, error) {
 			Subnets        []match `json:"subnets"`
 			SecurityGroups []match `json:"securityGroups"`
 		} `json:"status"`
-	}](ctx, l.Kube, kube.Ref{Kind: kube.Kind("karpenter.k8s.aws/v1", "EC2NodeClass"), Name: l.NodePool}.AnyVersion())
+	}](ctx, o.Kube, kube.Ref{Kind: kube.Kind("karpenter.k8s.aws/v1", "EC2NodeClass"), Name: o.NodePool}.AnyVersion())
 	if class == nil {
 		return false, err
 	}
@@ -106,7 +106,7 @@ func (l *look) classLags(ctx context.Context) (bool, error) {
 	for _, found := range slices.Concat(class.Status.Subnets, class.Status.SecurityGroups) {
 		ids = append(ids, found.ID)
 	}
-	return !slices.Equal(sets.List(sets.New(ids...)), sets.List(sets.New(l.Network...))), nil
+	return !slices.Equal(sets.List(sets.New(ids...)), sets.List(sets.New(o.Network...))), nil
 }
 
 const admissionRemedy = "Have the cluster's admission rules allow it, or set probe to false."
@@ -123,14 +123,14 @@ func (p Probe) newJob(hasDNS bool) *batchv1.Job {
 		},
 	}
 	if hasDNS {
-		pod.InitContainers, pod.Containers = pod.Containers, []corev1.Container{p.connection(nameContainer, probedName, "443")}
+		pod.InitContainers, pod.Containers = pod.Containers, []corev1.Container{p.connection(dnsContainer, probedName, "443")}
 	}
 	labels := map[string]string{"app.kubernetes.io/name": "fitout-probe", "app.kubernetes.io/managed-by": "fitout"}
 	return &batchv1.Job{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "batch/v1", Kind: "Job"},
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: p.Name, Labels: labels},
 		Spec: batchv1.JobSpec{
-			BackoffLimit: new(int32(1000)), ActiveDeadlineSeconds: new(int64((2*p.Timeout + afterlife).Seconds())), TTLSecondsAfterFinished: new(int32(afterlife.Seconds())),
+			BackoffLimit: new(int32(1000)), ActiveDeadlineSeconds: new(int64((2*p.Timeout + jobTTL).Seconds())), TTLSecondsAfterFinished: new(int32(jobTTL.Seconds())),
 			Template: corev1.PodTemplateSpec{
 				ObjectMeta: metav1.ObjectMeta{Labels: labels, Annotations: map[string]string{
 					"eks.amazonaws.com/compute-type": "ec2", // A Fargate profile may select the namespace.

@@ -18,7 +18,7 @@ import (
 
 const (
 	// A check has failed after so many restarts, which take a kubelet about a minute.
-	mostRestarts = 3
+	maxRestarts = 3
 	// grace is how long an image or a pod may be refused before that is taken to last.
 	grace = 30 * time.Second
 )
@@ -48,7 +48,7 @@ type nodeClaim struct {
 }
 
 // judge says what the probe has come to. It does no I/O.
-func (s state) judge() finding {
+func (s state) judge() verdict {
 	refusal := s.event("FailedCreate")
 	switch {
 	case s.pod == nil && refusal != "" && !strings.Contains(refusal, "failed calling webhook"):
@@ -58,19 +58,19 @@ func (s state) judge() finding {
 	case s.pod == nil:
 		return waiting("its Job has yet to make a pod")
 	case s.pod.Status.Phase == corev1.PodSucceeded && len(s.pod.Spec.InitContainers) == 0:
-		return s.passedWithoutName("the cluster has no DNS")
+		return s.passedWithoutDNS("the cluster has no DNS")
 	case s.pod.Status.Phase == corev1.PodSucceeded:
-		return finding{text: fmt.Sprintf("The probe passed: on the node %s, a pod reached the API server and resolved %s.", s.pod.Spec.NodeName, probedName)}
+		return verdict{text: fmt.Sprintf("The probe passed: on the node %s, a pod reached the API server and resolved %s.", s.pod.Spec.NodeName, probedName)}
 	case s.pod.Spec.NodeName == "":
-		return s.judgeUnplaced()
+		return s.judgeUnscheduled()
 	}
 	return s.judgeChecks()
 }
 
 func (s state) isOverdue() bool { return s.waited > s.timeout }
 
-func (s state) passedWithoutName(why string) finding {
-	return finding{text: fmt.Sprintf("The probe passed: on the node %s, a pod reached the API server. It resolved no name, since %s.", s.pod.Spec.NodeName, why)}
+func (s state) passedWithoutDNS(why string) verdict {
+	return verdict{text: fmt.Sprintf("The probe passed: on the node %s, a pod reached the API server. It resolved no name, since %s.", s.pod.Spec.NodeName, why)}
 }
 
 // event is the message of a warning, if there is one for that reason.
@@ -83,8 +83,8 @@ func (s state) event(reason string, fragments ...string) string {
 	return ""
 }
 
-// judgeUnplaced is for a pod that has no node.
-func (s state) judgeUnplaced() finding {
+// judgeUnscheduled is for a pod that has no node.
+func (s state) judgeUnscheduled() verdict {
 	if len(s.claims) == 0 {
 		switch atLimit := s.event("FailedScheduling", "exceed limits"); {
 		case atLimit != "":
@@ -125,7 +125,7 @@ func (s state) judgeUnplaced() finding {
 const joinCauses = "Most likely its subnet has no way out, its security groups do not reach the control plane on port 443, or its role lacks the worker policy or an access entry."
 
 // whyNoNode is for nodes of which none has started.
-func whyNoNode(nodes []*corev1.Node, overdue bool) finding {
+func whyNoNode(nodes []*corev1.Node, overdue bool) verdict {
 	why, cause := "no node has joined the cluster", joinCauses
 	if ready := lo.Filter(nodes, func(node *corev1.Node, _ int) bool { return kube.IsNodeReady(node) }); len(ready) > 0 {
 		why, cause = fmt.Sprintf("the node %s still has the startup taint %s", ready[0].Name, kube.StartupTaintOf(ready[0])), "Most likely the agent that takes it off does not run there."
@@ -139,23 +139,23 @@ func whyNoNode(nodes []*corev1.Node, overdue bool) finding {
 }
 
 // judgeChecks is for a pod that has a node, and has not passed.
-func (s state) judgeChecks() finding {
+func (s state) judgeChecks() verdict {
 	node := s.pod.Spec.NodeName
 	containers := slices.Concat(s.pod.Status.InitContainerStatuses, s.pod.Status.ContainerStatuses)
 	for _, container := range containers {
-		held, last := container.State.Waiting, container.LastTerminationState.Terminated
+		waitingState, last := container.State.Waiting, container.LastTerminationState.Terminated
 		switch {
 		case container.State.Terminated != nil && container.State.Terminated.ExitCode == 0:
-		case held != nil && strings.Contains(held.Reason, "Image") && (s.onNode > grace || s.isOverdue()):
-			return notRun(fmt.Sprintf("the node %s cannot pull %s (%s)", node, container.Image, held.Reason), "An operator can mirror it with charts.image_mirrors.")
-		case last == nil || container.RestartCount < mostRestarts:
+		case waitingState != nil && strings.Contains(waitingState.Reason, "Image") && (s.onNode > grace || s.isOverdue()):
+			return notRun(fmt.Sprintf("the node %s cannot pull %s (%s)", node, container.Image, waitingState.Reason), "An operator can mirror it with charts.image_mirrors.")
+		case last == nil || container.RestartCount < maxRestarts:
 		case last.ExitCode != 1: // nc has no other.
 			return notRun(fmt.Sprintf("its container %s ended with exit code %d (%s)", container.Name, last.ExitCode, last.Reason), "Check that the image is BusyBox.")
 		case container.Name == apiContainer:
 			return failed("on the node " + node + ", a pod cannot reach the API server. " +
 				"Most likely the control plane's security groups do not admit the node's on port 443, or kube-proxy does not run there.")
 		default:
-			return s.judgeName(last)
+			return s.judgeDNS(last)
 		}
 	}
 	// A node that took most of the time to start leaves its pod as much again.
@@ -175,8 +175,8 @@ func cannotStart(container corev1.ContainerStatus) bool {
 	return waiting != nil && (strings.HasSuffix(waiting.Reason, "ContainerError") || strings.HasSuffix(waiting.Reason, "ConfigError"))
 }
 
-// judgeName blames the node only for a try that began while CoreDNS was ready, since CoreDNS may have been waiting for this very node.
-func (s state) judgeName(last *corev1.ContainerStateTerminated) finding {
+// judgeDNS blames the node only for a try that began while CoreDNS was ready, since CoreDNS may have been waiting for this very node.
+func (s state) judgeDNS(last *corev1.ContainerStateTerminated) verdict {
 	wasReady := func(pod *corev1.Pod) bool {
 		return slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
 			return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue && c.LastTransitionTime.Before(&last.StartedAt)
@@ -184,7 +184,7 @@ func (s state) judgeName(last *corev1.ContainerStateTerminated) finding {
 	}
 	switch placed := lo.Filter(s.dns, func(pod *corev1.Pod, _ int) bool { return pod.Spec.NodeName != "" }); {
 	case len(placed) == 0:
-		return s.passedWithoutName("no CoreDNS pod has a node")
+		return s.passedWithoutDNS("no CoreDNS pod has a node")
 	case slices.ContainsFunc(placed, wasReady):
 		return failed("on the node " + s.pod.Spec.NodeName + ", a pod cannot resolve " + probedName + ". " +
 			"Most likely the security groups of the nodes that run CoreDNS do not admit this node's on port 53.")
@@ -194,16 +194,16 @@ func (s state) judgeName(last *corev1.ContainerStateTerminated) finding {
 	return waiting("CoreDNS is not ready yet")
 }
 
-// finding is what the probe has come to.
-type finding struct {
-	text              string
-	isOpen, isFailure bool
+// verdict is the probe's result or, if it is pending, what it waits for.
+type verdict struct {
+	text                 string
+	isPending, isFailure bool
 }
 
-func waiting(why string) finding { return finding{text: why, isOpen: true} }
+func waiting(why string) verdict { return verdict{text: why, isPending: true} }
 
-func failed(why string) finding { return finding{text: why, isFailure: true} }
+func failed(why string) verdict { return verdict{text: why, isFailure: true} }
 
-func notRun(why, remedy string) finding {
-	return finding{text: strings.TrimSpace("The probe was not run, so no node is proven to work: " + strings.TrimSuffix(why, ".") + ". " + remedy)}
+func notRun(why, remedy string) verdict {
+	return verdict{text: strings.TrimSpace("The probe was not run, so no node is proven to work: " + strings.TrimSuffix(why, ".") + ". " + remedy)}
 }

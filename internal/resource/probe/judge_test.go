@@ -17,7 +17,7 @@ func TestJudge(t *testing.T) {
 	placed := func(container corev1.ContainerStatus) *corev1.Pod {
 		return &corev1.Pod{Spec: corev1.PodSpec{NodeName: "node-1"}, Status: corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{container}}}
 	}
-	held := func(reason string) *corev1.Pod {
+	waitingState := func(reason string) *corev1.Pod {
 		return placed(corev1.ContainerStatus{State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: reason}}})
 	}
 	crashed := func(name string, restarts, code int32) *corev1.Pod {
@@ -47,23 +47,23 @@ func TestJudge(t *testing.T) {
 		"a launch that EC2 refuses":     {state{pod: unplaced, claims: []*nodeClaim{refused}, waited: late}, failure, "VcpuLimitExceeded"},
 		"an instance that boots":        {state{pod: unplaced, claims: []*nodeClaim{launched}, waited: soon}, open, "i-1"},
 		"and never joins":               {state{pod: unplaced, claims: []*nodeClaim{launched}, waited: late}, failure, "no way out"},
-		"a first failure to pull":       {state{pod: held("ErrImagePull"), waited: 2 * time.Minute, onNode: soon}, open, ""},
-		"no image":                      {state{pod: held("ImagePullBackOff"), waited: time.Minute, onNode: time.Minute}, skipped, "image_mirrors"},
-		"a slow node leaves it time":    {state{pod: held("ContainerCreating"), waited: late}, open, ""},
-		"no address for the pod":        {state{pod: held("ContainerCreating"), waited: tooLate}, failure, "no address"},
-		"a container that is refused":   {state{pod: held("CreateContainerConfigError"), waited: tooLate}, skipped, "CreateContainerConfigError"},
+		"a first failure to pull":       {state{pod: waitingState("ErrImagePull"), waited: 2 * time.Minute, onNode: soon}, open, ""},
+		"no image":                      {state{pod: waitingState("ImagePullBackOff"), waited: time.Minute, onNode: time.Minute}, skipped, "image_mirrors"},
+		"a slow node leaves it time":    {state{pod: waitingState("ContainerCreating"), waited: late}, open, ""},
+		"no address for the pod":        {state{pod: waitingState("ContainerCreating"), waited: tooLate}, failure, "no address"},
+		"a container that is refused":   {state{pod: waitingState("CreateContainerConfigError"), waited: tooLate}, skipped, "CreateContainerConfigError"},
 		"a first failure to connect":    {state{pod: crashed(apiContainer, 1, 1)}, open, ""},
 		"no way to the API server":      {state{pod: crashed(apiContainer, 3, 1)}, failure, "port 443"},
 		"an image without nc":           {state{pod: crashed(apiContainer, 3, 128)}, skipped, "BusyBox"},
-		"no way to CoreDNS":             {state{pod: crashed(nameContainer, 3, 1), dns: coreDNS("node-2", -time.Hour)}, failure, "port 53"},
-		"CoreDNS has only just started": {state{pod: crashed(nameContainer, 3, 1), dns: coreDNS("node-1", time.Second)}, open, ""},
-		"CoreDNS has nowhere to run":    {state{pod: crashed(nameContainer, 3, 1), dns: coreDNS("", 0)}, passed, "resolved no name"},
+		"no way to CoreDNS":             {state{pod: crashed(dnsContainer, 3, 1), dns: coreDNS("node-2", -time.Hour)}, failure, "port 53"},
+		"CoreDNS has only just started": {state{pod: crashed(dnsContainer, 3, 1), dns: coreDNS("node-1", time.Second)}, open, ""},
+		"CoreDNS has nowhere to run":    {state{pod: crashed(dnsContainer, 3, 1), dns: coreDNS("", 0)}, passed, "resolved no name"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c.timeout = 5 * time.Minute
 			found := c.judge()
 			got := found.text
-			if found.isOpen {
+			if found.isPending {
 				got = open
 			} else if found.isFailure {
 				got = failure

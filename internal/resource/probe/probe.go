@@ -20,7 +20,7 @@ const JobType = "kube.probe"
 // Image needs only nc, and has every architecture that EKS runs.
 const Image = "public.ecr.aws/docker/library/busybox:1.37.0"
 
-// Probe is plan.Fleeting. It runs a Job, and deletes it whatever comes of it.
+// Probe is plan.OneShot. It runs a Job, and deletes it whatever comes of it.
 // If Fitout never comes back, the Job's own deadline and time to live remove it.
 type Probe struct {
 	Kube *kube.Cluster
@@ -66,28 +66,28 @@ func (p Probe) fields() plan.Fields {
 	return plan.Fields{"runs_on": node, "image": p.Image, "checks": "reaches the API server, and resolves a name where the cluster has DNS"}
 }
 
-// Effects implements plan.Declarer.
+// Effects implements plan.EffectDeclarer.
 func (Probe) Effects(plan.Step) plan.Effects { return plan.Effects{plan.Tests} }
 
-// Observe implements plan.Resource. Planning does not look, since the node is yet to come.
+// Observe implements plan.Resource. Planning reads nothing, since the node is yet to come.
 func (p Probe) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, error) {
 	seen := plan.Observation{Want: p.fields(), Note: "its Job in " + namespace + " is deleted afterwards", Wait: plan.Wait{Reason: "it has not begun", Timeout: 2*p.Timeout + selectorLag + time.Minute}}
 	if !p.Run.InProgress() {
 		return seen, nil
 	}
-	l := &look{Probe: p, memo: plan.ReadMemo[memo](p.Run, p.Key()), stage: p.Run.Progress(p.Key()).Stage, now: time.Now()}
-	next, err := l.next(ctx)
+	o := &observer{Probe: p, memo: plan.ReadMemo[memo](p.Run, p.Key()), stage: p.Run.Progress(p.Key()).Stage, now: time.Now()}
+	next, err := o.next(ctx)
 	if err != nil {
 		return seen, err
 	}
 	seen.Writes, seen.Wait.Reason = next.writes, next.waiting
 	// A pause waits until the Job is gone.
-	seen.Progress = plan.Progress{Stage: l.stage, Uninterruptible: l.job != nil || len(next.writes) > 0}.WithMemo(l.memo)
+	seen.Progress = plan.Progress{Stage: o.stage, Uninterruptible: o.job != nil || len(next.writes) > 0}.WithMemo(o.memo)
 	switch {
-	case l.memo.Done && l.memo.Failed:
-		seen.Wait.Reason, seen.Wait.Halt, seen.Progress = l.memo.Result+" Fix that.", plan.Fail, &plan.Progress{}
-	case l.memo.Done:
-		seen.Exists, seen.Have, seen.Note, seen.Progress.Result = true, seen.Want, l.memo.Result, l.memo.Result
+	case o.memo.Done && o.memo.Failed:
+		seen.Wait.Reason, seen.Wait.Halt, seen.Progress = o.memo.Result+" Fix that.", plan.Fail, &plan.Progress{}
+	case o.memo.Done:
+		seen.Exists, seen.Have, seen.Note, seen.Progress.Result = true, seen.Want, o.memo.Result, o.memo.Result
 	}
 	return seen, nil
 }
@@ -107,8 +107,8 @@ func (p Probe) deletion(job *unstructured.Unstructured) plan.Write {
 	return kube.Write("kubernetes:Delete", p.jobRef().String()+" "+string(job.GetUID()), func(ctx context.Context) error { return p.Kube.Delete(ctx, job) })
 }
 
-// look is one look at the cluster. It changes its stage and its memo, which are stored before the writes that it leads to.
-type look struct {
+// observer makes one observation of a probe. It changes its stage and its memo, which are stored before the writes that it leads to.
+type observer struct {
 	Probe
 	memo  memo
 	stage string
@@ -116,89 +116,89 @@ type look struct {
 	job   *unstructured.Unstructured
 }
 
-// action is what a look leads to.
+// action is what an observation leads to.
 type action struct {
 	writes  []plan.Write
 	waiting string
 }
 
-func (l *look) enter(stage string) {
-	if l.stage != stage {
-		l.stage, l.memo.Since = stage, l.now
+func (o *observer) enterStage(stage string) {
+	if o.stage != stage {
+		o.stage, o.memo.Since = stage, o.now
 	}
 }
 
-func (l *look) waited() time.Duration { return l.now.Sub(l.memo.Since) }
+func (o *observer) waited() time.Duration { return o.now.Sub(o.memo.Since) }
 
-func (l *look) next(ctx context.Context) (next action, err error) {
-	if l.memo.Done {
+func (o *observer) next(ctx context.Context) (next action, err error) {
+	if o.memo.Done {
 		return action{}, nil
 	}
-	if l.stage == "" {
-		l.enter(stagePreparing)
-		l.memo.FailingSince = time.Time{}
+	if o.stage == "" {
+		o.enterStage(stagePreparing)
+		o.memo.FailingSince = time.Time{}
 	}
-	l.job, err = l.Kube.Get(ctx, l.jobRef())
+	o.job, err = o.Kube.Get(ctx, o.jobRef())
 	switch {
 	case err != nil:
-	case l.memo.Result != "":
-		next, err = l.clean(ctx)
-	case l.job != nil && (l.stage == stagePreparing || l.Run.Stopping()): // What an earlier try found says nothing of this one.
-		l.enter(stagePreparing)
-		next = action{writes: []plan.Write{l.deletion(l.job)}}
-	case l.Run.Stopping():
+	case o.memo.Result != "":
+		next, err = o.clean(ctx)
+	case o.job != nil && (o.stage == stagePreparing || o.Run.Stopping()): // What an earlier try found says nothing of this one.
+		o.enterStage(stagePreparing)
+		next = action{writes: []plan.Write{o.deletion(o.job)}}
+	case o.Run.Stopping():
 		next = action{waiting: "it stops before the probe"}
-	case l.job == nil:
-		next, err = l.start(ctx)
+	case o.job == nil:
+		next, err = o.start(ctx)
 	default:
-		next, err = l.watch(ctx)
+		next, err = o.watch(ctx)
 	}
-	return l.orGiveUp(next, err)
+	return o.orGiveUp(next, err)
 }
 
-func (l *look) watch(ctx context.Context) (action, error) {
-	s, err := l.readState(ctx)
+func (o *observer) watch(ctx context.Context) (action, error) {
+	s, err := o.readState(ctx)
 	if err != nil {
 		return action{}, err
 	}
-	return l.conclude(ctx, s.judge())
+	return o.conclude(ctx, s.judge())
 }
 
 // orGiveUp reports the probe as not run where Fitout cannot get at the cluster, which a new node group otherwise does not need.
-func (l *look) orGiveUp(next action, err error) (action, error) {
-	failure, isClusters := kube.Classify(err)
-	if l.memo.FailingSince = cmp.Or(l.memo.FailingSince, l.now); err == nil {
-		l.memo.FailingSince = time.Time{}
+func (o *observer) orGiveUp(next action, err error) (action, error) {
+	failure, isFromCluster := kube.Classify(err)
+	if o.memo.FailingSince = cmp.Or(o.memo.FailingSince, o.now); err == nil {
+		o.memo.FailingSince = time.Time{}
 	}
 	switch mayPass := failure.Class != cloud.Final; {
-	case !isClusters || mayPass && l.stage != stagePreparing:
+	case !isFromCluster || mayPass && o.stage != stagePreparing:
 		return next, err
-	case mayPass && l.now.Sub(l.memo.FailingSince) < min(l.Timeout, time.Minute):
+	case mayPass && o.now.Sub(o.memo.FailingSince) < min(o.Timeout, time.Minute):
 		return action{waiting: failure.Message}, nil
 	}
-	l.memo.Result, l.memo.Done = cmp.Or(l.memo.Result, notRun(failure.Message, failure.Remedy).text), true
+	o.memo.Result, o.memo.Done = cmp.Or(o.memo.Result, notRun(failure.Message, failure.Remedy).text), true
 	return action{}, nil
 }
 
-// conclude has the Job deleted, unless the finding is only of something to wait for.
-func (l *look) conclude(ctx context.Context, found finding) (action, error) {
-	if found.isOpen {
+// conclude has the Job deleted, unless the verdict is pending.
+func (o *observer) conclude(ctx context.Context, found verdict) (action, error) {
+	if found.isPending {
 		return action{waiting: found.text}, nil
 	}
-	l.memo.Result, l.memo.Failed = found.text, found.isFailure
-	return l.clean(ctx)
+	o.memo.Result, o.memo.Failed = found.text, found.isFailure
+	return o.clean(ctx)
 }
 
-func (l *look) clean(ctx context.Context) (action, error) {
-	l.enter(stageCleaning)
-	if l.job != nil {
-		return action{writes: []plan.Write{l.deletion(l.job)}}, nil
+func (o *observer) clean(ctx context.Context) (action, error) {
+	o.enterStage(stageCleaning)
+	if o.job != nil {
+		return action{writes: []plan.Write{o.deletion(o.job)}}, nil
 	}
-	pods, err := l.readPods(ctx, batchv1.JobNameLabel+"="+l.Name)
+	pods, err := o.readPods(ctx, batchv1.JobNameLabel+"="+o.Name)
 	// A pod on a node that is cut off goes only with that node.
-	if len(pods) > 0 && l.waited() < min(l.Timeout, time.Minute) {
+	if len(pods) > 0 && o.waited() < min(o.Timeout, time.Minute) {
 		return action{waiting: "its pod is being deleted"}, nil
 	}
-	l.memo.Done = err == nil
+	o.memo.Done = err == nil
 	return action{}, err
 }

@@ -53,7 +53,7 @@ func (q Queue) Key() plan.Key { return plan.NewKey(QueueType, q.Name) }
 // ARN is known before the queue exists.
 func (q Queue) ARN() string { return q.AWS.ARN("sqs", q.Name) }
 
-// Effects implements plan.Declarer.
+// Effects implements plan.EffectDeclarer.
 func (Queue) Effects(step plan.Step) plan.Effects { return step.AddsIfNew() }
 
 // Observe implements plan.Resource.
@@ -123,7 +123,7 @@ func (q Queue) checkAdoption(live liveQueue) []plan.Finding {
 	return findings
 }
 
-// ObserveOwnerTags implements plan.Marked.
+// ObserveOwnerTags implements plan.Tagged.
 func (q Queue) ObserveOwnerTags(ctx context.Context, _ plan.Claim) (plan.OwnerTags, error) {
 	live, err := q.read(ctx)
 	if err != nil {

@@ -125,7 +125,7 @@ func Ordinary(tags Tags) Tags {
 	return ordinary
 }
 
-// TerraformImport gives what an import block needs, for a resource that Fitout lets go of.
+// TerraformImport gives what an import block needs, for a resource that is being released.
 func TerraformImport(resourceType, id string) string {
 	return "in Terraform, import it as " + resourceType + " with the id " + id
 }
