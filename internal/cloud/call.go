@@ -38,14 +38,17 @@ func receiptIn(ctx context.Context) *receipt {
 func isWrite(ctx context.Context) bool { return receiptIn(ctx) != nil }
 
 func addReceiptMiddleware(stack *middleware.Stack) error {
-	return stack.Deserialize.Add(middleware.DeserializeMiddlewareFunc("FitoutReceipt",
-		func(ctx context.Context, in middleware.DeserializeInput, next middleware.DeserializeHandler) (middleware.DeserializeOutput, middleware.Metadata, error) {
-			out, metadata, err := next.HandleDeserialize(ctx, in)
-			if answer := receiptIn(ctx); answer != nil {
-				answer.requestID, _ = awsmiddleware.GetRequestIDMetadata(metadata)
-			}
-			return out, metadata, err
-		}), middleware.Before)
+	return stack.Deserialize.Add(middleware.DeserializeMiddlewareFunc("FitoutReceipt", fillReceipt), middleware.Before)
+}
+
+func fillReceipt(
+	ctx context.Context, in middleware.DeserializeInput, next middleware.DeserializeHandler,
+) (middleware.DeserializeOutput, middleware.Metadata, error) {
+	out, metadata, err := next.HandleDeserialize(ctx, in)
+	if answer := receiptIn(ctx); answer != nil {
+		answer.requestID, _ = awsmiddleware.GetRequestIDMetadata(metadata)
+	}
+	return out, metadata, err
 }
 
 // Paginator is any of the SDK's paginators.

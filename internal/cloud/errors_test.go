@@ -26,8 +26,14 @@ func TestAnswersThatTheirStatusDoesNotExplain(t *testing.T) {
 		{"CreateAddon", "InvalidParameterException", "The role arn:aws:iam::1:role/new does not exist.", cloud.Wait, true, "Check"},
 		{"CreateAddon", "InvalidParameterException", "Addon is in CREATE_FAILED state", cloud.Wait, true, "Check"},
 		{"CreateAddon", "InvalidParameterException", "Addon version specified is not supported", cloud.Final, true, "in the spec"},
-		{"CreateNodegroup", "InvalidRequestException", "You are not authorized to launch instances with this launch template.", cloud.Final, true, "Allow ec2:RunInstances"},
-		{"CreateNodegroup", "InvalidParameterException", "Requested release version 1.34.0-1 is not valid for kubernetes version 1.34.", cloud.Final, true, "Retry later"},
+		{
+			"CreateNodegroup", "InvalidRequestException",
+			"You are not authorized to launch instances with this launch template.", cloud.Final, true, "Allow ec2:RunInstances",
+		},
+		{
+			"CreateNodegroup", "InvalidParameterException",
+			"Requested release version 1.34.0-1 is not valid for kubernetes version 1.34.", cloud.Final, true, "Retry later",
+		},
 		{"UpdateNodegroupVersion", "InvalidParameterException", "Requested Nodegroup release version 1.34.0-1 is invalid.", cloud.Final, true, "Retry later"},
 		{"DeleteTags", "InvalidGroup.NotFound", "", cloud.Wait, true, "Check"},
 		{"DeleteTags", "InvalidSubnetID.NotFound", "", cloud.Wait, true, "Check"},
@@ -38,7 +44,9 @@ func TestAnswersThatTheirStatusDoesNotExplain(t *testing.T) {
 		{"AssumeRole", "InvalidClientTokenId", "", cloud.Final, true, "Fitout's own account"},
 		{"AssumeRole", "RegionDisabledException", "", cloud.Final, true, "Activate STS"},
 	} {
-		failure, _ := cloud.Classify(&smithy.OperationError{OperationName: test.operation, Err: &smithy.GenericAPIError{Code: test.code, Message: test.message}})
+		failure, _ := cloud.Classify(&smithy.OperationError{
+			OperationName: test.operation, Err: &smithy.GenericAPIError{Code: test.code, Message: test.message},
+		})
 		if failure.Class != test.class || failure.Refused != test.refused || !strings.Contains(failure.Remedy, test.remedy) {
 			t.Errorf("%s from %s is classified as %+v", test.code, test.operation, failure)
 		}

@@ -66,7 +66,10 @@ func (a *instantAWS) refuseAll(action, code string) {
 func onFakeClock(t *testing.T, test func(*testing.T, *instantAWS, *cloud.Connector)) {
 	synctest.Test(t, func(t *testing.T) {
 		service, limit := &instantAWS{refuse: func(string) string { return "" }}, cloud.Rate{PerSecond: 10, Burst: 20}
-		base := aws.Config{Region: "us-east-1", HTTPClient: service, BaseEndpoint: new("http://127.0.0.1"), Credentials: credentials.NewStaticCredentialsProvider("own", "own", "")}
+		base := aws.Config{
+			Region: "us-east-1", HTTPClient: service, BaseEndpoint: new("http://127.0.0.1"),
+			Credentials: credentials.NewStaticCredentialsProvider("own", "own", ""),
+		}
 		test(t, service, cloud.NewConnector(base).With(cloud.Rates{"iam": limit, "sts": limit}, func(_ context.Context, attempt cloud.Attempt) {
 			service.mutex.Lock()
 			defer service.mutex.Unlock()

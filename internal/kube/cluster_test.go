@@ -124,7 +124,8 @@ func testReads(t *testing.T, site *kt.Site) {
 	ctx, handle := t.Context(), site.Connect(kt.Name())
 	for _, missing := range []kube.Ref{{Kind: kube.Kind("example.com/v1", "Widget"), Name: "a"}, {Kind: kube.Kind("apps/v1", "Widget"), Name: "a"}} {
 		for _, ref := range []kube.Ref{missing, missing.AnyVersion()} {
-			if kt.Must(handle.Serves(ctx, ref.Kind))(t) || kt.Must(handle.Get(ctx, ref))(t) != nil || kt.Must(handle.List(ctx, ref.Kind, kube.Query{}))(t) != nil {
+			if kt.Must(handle.Serves(ctx, ref.Kind))(t) || kt.Must(handle.Get(ctx, ref))(t) != nil ||
+				kt.Must(handle.List(ctx, ref.Kind, kube.Query{}))(t) != nil {
 				t.Errorf("%v is not reported as absent", ref.Kind)
 			}
 		}

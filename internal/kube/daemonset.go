@@ -92,7 +92,8 @@ func currentPods(set *appsv1.DaemonSet, pods []*corev1.Pod) func(*corev1.Pod) bo
 // daemonNode names the node that a DaemonSet's pod is on or, by its affinity, is for.
 func daemonNode(pod *corev1.Pod) string {
 	affinity := pod.Spec.Affinity
-	if pod.Spec.NodeName != "" || affinity == nil || affinity.NodeAffinity == nil || affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution == nil {
+	if pod.Spec.NodeName != "" || affinity == nil || affinity.NodeAffinity == nil ||
+		affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution == nil {
 		return pod.Spec.NodeName
 	}
 	for _, term := range affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms {

@@ -38,7 +38,9 @@ func daemonScene(states ...string) (set *appsv1.DaemonSet, pods []*corev1.Pod, n
 					{MatchFields: []corev1.NodeSelectorRequirement{{Key: "metadata.name", Values: []string{node.Name}}}},
 				}},
 			}}
-			pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodScheduled, Reason: "Unschedulable", Message: "1 Too many pods. preemption: no victims."}}
+			pod.Status.Conditions = []corev1.PodCondition{
+				{Type: corev1.PodScheduled, Reason: "Unschedulable", Message: "1 Too many pods. preemption: no victims."},
+			}
 		}
 		if is("preempting") {
 			pod.Status.NominatedNodeName = node.Name

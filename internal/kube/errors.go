@@ -61,7 +61,8 @@ func classifyAnswer(answer *apierrors.StatusError) cloud.Failure {
 		failure.Denied, failure.Remedy = true, remedyForDenial(permission[1], permission[2], permission[3], permission[4])
 	case status.Code == http.StatusForbidden:
 		failure.Denied = true
-		failure.Remedy = "Grant the permissions that the answer names to the role that Fitout uses, or associate AmazonEKSClusterAdminPolicy with its access entry."
+		failure.Remedy = "Grant the permissions that the answer names to the role that Fitout uses, " +
+			"or associate AmazonEKSClusterAdminPolicy with its access entry."
 	case status.Code == http.StatusConflict:
 		// The next observation shows what the other writer did, and whether that is a blocker.
 		failure.Class, failure.Remedy = cloud.Wait, "Check what else keeps changing the object."

@@ -72,7 +72,8 @@ func (c *Cluster) List(ctx context.Context, kind schema.GroupVersionKind, query 
 			break
 		}
 		all = append(all, page.Items...)
-		if options.Continue = page.GetContinue(); options.Continue == "" {
+		options.Continue = page.GetContinue()
+		if options.Continue == "" {
 			return all, nil
 		}
 	}
@@ -127,7 +128,8 @@ func EachPage[Page interface{ GetContinue() string }](
 			return fmt.Errorf("listing the %s: %w", what, err)
 		}
 		take(page)
-		if options.Continue = page.GetContinue(); options.Continue == "" {
+		options.Continue = page.GetContinue()
+		if options.Continue == "" {
 			return nil
 		}
 	}

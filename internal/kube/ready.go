@@ -104,7 +104,8 @@ func deploymentRollout(live *unstructured.Unstructured) (rollout, error) {
 	status := deployment.Status
 	state := rollout{
 		observedGeneration: status.ObservedGeneration, selector: deployment.Spec.Selector,
-		wanted: *cmp.Or(deployment.Spec.Replicas, new(int32(1))), running: status.Replicas, updated: status.UpdatedReplicas, available: status.AvailableReplicas,
+		wanted: *cmp.Or(deployment.Spec.Replicas, new(int32(1))), running: status.Replicas, updated: status.UpdatedReplicas,
+		available: status.AvailableReplicas,
 	}
 	for _, condition := range status.Conditions {
 		if condition.Type == appsv1.DeploymentReplicaFailure && condition.Status == corev1.ConditionTrue {
@@ -152,7 +153,9 @@ func (c *Cluster) podsOf(ctx context.Context, namespace string, selector *metav1
 	return pods, err
 }
 
-func (c *Cluster) whyDelayed(ctx context.Context, live *unstructured.Unstructured, state rollout, pods []*corev1.Pod, unavailable unavailableNodes) (string, error) {
+func (c *Cluster) whyDelayed(
+	ctx context.Context, live *unstructured.Unstructured, state rollout, pods []*corev1.Pod, unavailable unavailableNodes,
+) (string, error) {
 	if state.failure != "" {
 		return state.failure, nil
 	}

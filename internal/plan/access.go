@@ -104,6 +104,7 @@ func accessSizeBlocker(access []RoleAccess) (blocker Finding, tooLarge bool) {
 			entries += len(grant.Actions) + len(grant.Resources) + len(grant.Conditions)
 		}
 	}
-	return Blocker("access_too_large", "", "The change of access comes to %d actions, resources and conditions, and a plan can show %d.", entries, maxAccessEntries).
+	return Blocker("access_too_large", "",
+		"The change of access comes to %d actions, resources and conditions, and a plan can show %d.", entries, maxAccessEntries).
 		WithRemedy("Have more actions share their resources, or use wildcards."), entries > maxAccessEntries
 }

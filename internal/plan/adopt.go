@@ -32,7 +32,8 @@ func WouldLose(key Key, lost []string, remedy string) []Finding {
 
 // WouldReplace refuses an adoption that would make something anew. The reason completes "since".
 func WouldReplace(key Key, why, remedy string) Finding {
-	return Blocker("adoption_would_replace", string(key), "Adopting %s as the spec has it would replace it, since %s.", key.Name(), why).WithRemedy("%s", remedy)
+	return Blocker("adoption_would_replace", string(key), "Adopting %s as the spec has it would replace it, since %s.", key.Name(), why).
+		WithRemedy("%s", remedy)
 }
 
 // mayAdopt is true where the kind has set Adopt, and for every exclusive resource of a request with `adopt`,

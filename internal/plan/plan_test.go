@@ -34,7 +34,8 @@ func TestRemovalsComeLastAndInReverse(t *testing.T) {
 func TestANodeCanComeAfterARemoval(t *testing.T) {
 	graph, err := NewGraph(
 		DesiredState{Resources: []DesiredResource{
-			{Resource: fixed{key: "check/a"}, Needs: []Key{"pods/a"}}, {Resource: fixed{key: "pods/a"}, After: []Key{"association/a"}}, {Resource: fixed{key: "role/a"}},
+			{Resource: fixed{key: "check/a"}, Needs: []Key{"pods/a"}}, {Resource: fixed{key: "pods/a"}, After: []Key{"association/a"}},
+			{Resource: fixed{key: "role/a"}},
 		}},
 		Inventory{Records: []Record{{Key: "association/a"}}})
 	if diff := cmp.Diff([]Key{"role/a", "association/a", "pods/a", "check/a"}, keysOf(graph.Tasks)); err != nil || diff != "" {
@@ -67,7 +68,8 @@ func TestTheDigestCoversWhatIsWrittenAndNothingElse(t *testing.T) {
 		role := fixed{"role/a", Observation{Want: Fields{"size": size}, Access: AccessChange{Read: func(context.Context) ([]RoleAccess, error) {
 			return []RoleAccess{{Role: "a", TrustGained: []string{trustee}}}, nil
 		}}}}
-		graph, _ := NewGraph(DesiredState{Resources: []DesiredResource{{Resource: role, Purpose: purpose}}, Findings: findings}, Inventory{Owner: Owner{Cluster: cluster}})
+		graph, _ := NewGraph(DesiredState{Resources: []DesiredResource{{Resource: role, Purpose: purpose}}, Findings: findings},
+			Inventory{Owner: Owner{Cluster: cluster}})
 		live, _ := graph.Observe(t.Context())
 		result, _ := live.Plan(t.Context())
 		return result.Digest

@@ -40,7 +40,8 @@ func (t Task) decideRelease(ctx context.Context, claim Claim) (Decision, error) 
 		decision.Step.Note = "it stays Fitout's, for another enablement"
 		if t.Sharing == Shared {
 			decision.Findings = append(decision.Findings,
-				Warning("still_shared", string(t.Key), "Another enablement also uses the %s %s, which stays Fitout's, and goes if that one is removed.", t.Purpose, t.Key.Name()).
+				Warning("still_shared", string(t.Key),
+					"Another enablement also uses the %s %s, which stays Fitout's, and goes if that one is removed.", t.Purpose, t.Key.Name()).
 					WithRemedy("If what you release needs it, release that enablement too, and do not remove it."))
 		}
 		return decision, nil

@@ -19,7 +19,8 @@ type Rollback struct {
 func NewRollback(desired DesiredState, until []Key) *Rollback {
 	rollback := &Rollback{Until: until}
 	for _, resource := range desired.Resources {
-		rollback.Steps = append(rollback.Steps, Step{ID: resource.Resource.Key(), Purpose: resource.Purpose, Action: ActionUpdate, Ownership: Created, DependsOn: resource.Needs})
+		rollback.Steps = append(rollback.Steps,
+			Step{ID: resource.Resource.Key(), Purpose: resource.Purpose, Action: ActionUpdate, Ownership: Created, DependsOn: resource.Needs})
 	}
 	for _, deletion := range desired.Deletions {
 		step := Step{ID: deletion.Key, Purpose: deletion.Purpose, Action: ActionDelete, Ownership: Created, DependsOn: deletion.After}

@@ -106,10 +106,12 @@ func TestARoleIsAsPowerfulAsThoseThatItMayUse(t *testing.T) {
 		return policydoc.Statement{Effect: effect, Action: policydoc.Values{action}, Resource: resources}
 	}
 	for name, grant := range map[string]policydoc.Statement{
-		"ops-admin": statement("Allow", "*", "*"), "ops-reader": statement("Allow", "s3:Get*", "*"), "deploy": statement("Allow", "sts:AssumeRole", roles+"ops-admin", roles+"deploy"),
+		"ops-admin": statement("Allow", "*", "*"), "ops-reader": statement("Allow", "s3:Get*", "*"),
+		"deploy": statement("Allow", "sts:AssumeRole", roles+"ops-admin", roles+"deploy"),
 	} {
 		e.aws.Role(t, name, "ec2.amazonaws.com")
-		_, err := e.aws.IAM.PutRolePolicy(e.ctx, &iamsdk.PutRolePolicyInput{RoleName: &name, PolicyName: &name, PolicyDocument: new(policydoc.New(grant).JSON())})
+		_, err := e.aws.IAM.PutRolePolicy(e.ctx,
+			&iamsdk.PutRolePolicyInput{RoleName: &name, PolicyName: &name, PolicyDocument: new(policydoc.New(grant).JSON())})
 		check(t, err)
 	}
 	allButAdmin := policydoc.Statement{Effect: "Deny", Action: policydoc.Values{"*"}, NotResource: policydoc.Values{roles + "ops-admin"}}

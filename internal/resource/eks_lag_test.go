@@ -49,7 +49,10 @@ func TestARetryOfAnAddonsUpdateSeesPastTheOldFailure(t *testing.T) {
 	s := newSite(t)
 	s.aws.NodeGroup(t, s.cluster, "system")
 	s.kubernetes()
-	addon := eks.OwnAddon{AWS: s.on, Name: "coredns", Version: kt.Must(eks.OfferOf(s.ctx, s.on, "coredns", *s.cluster.Version))(t).Default, ResolveConflicts: "OVERWRITE", Grace: time.Minute}
+	addon := eks.OwnAddon{
+		AWS: s.on, Name: "coredns", Version: kt.Must(eks.OfferOf(s.ctx, s.on, "coredns", *s.cluster.Version))(t).Default, ResolveConflicts: "OVERWRITE",
+		Grace: time.Minute,
+	}
 	ours := s.enablement(plan.Exclusive, ourOwner)
 	ours.Apply(addon)
 	check(t, s.running("kubectl", "set", "image", "--namespace=kube-system", "deployment/coredns", "*=edited")())

@@ -58,8 +58,10 @@ var orphans = map[string]func(*site) (plan.Resource, func() error){
 		return ec2.Tag{AWS: s.on, ResourceID: *s.cluster.ResourcesVpcConfig.ClusterSecurityGroupId, TagKey: "team/discovery", Value: "a"}, s.deleteCluster
 	},
 	"the tag of a subnet": func(s *site) (plan.Resource, func() error) {
-		subnet := kt.Must(s.aws.EC2.CreateSubnet(s.ctx, &ec2sdk.CreateSubnetInput{VpcId: s.cluster.ResourcesVpcConfig.VpcId, CidrBlock: new("172.31.240.0/24")}))(s.t).Subnet.SubnetId
-		return ec2.Tag{AWS: s.on, ResourceID: *subnet, TagKey: "team/discovery", Value: "a"}, calling(s, s.aws.EC2.DeleteSubnet, &ec2sdk.DeleteSubnetInput{SubnetId: subnet})
+		subnet := kt.Must(s.aws.EC2.CreateSubnet(s.ctx,
+			&ec2sdk.CreateSubnetInput{VpcId: s.cluster.ResourcesVpcConfig.VpcId, CidrBlock: new("172.31.240.0/24")}))(s.t).Subnet.SubnetId
+		return ec2.Tag{AWS: s.on, ResourceID: *subnet, TagKey: "team/discovery", Value: "a"},
+			calling(s, s.aws.EC2.DeleteSubnet, &ec2sdk.DeleteSubnetInput{SubnetId: subnet})
 	},
 	"an object of a custom kind": func(s *site) (plan.Resource, func() error) {
 		_, err := s.aws.Run(s.t, s.cluster, `{"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": {"name": "widgets.example.com"},
@@ -133,7 +135,8 @@ func (e *enablement) remove() (made []plan.Write) {
 		for _, write := range decision.Writes {
 			kt.Must(write.Do(e.ctx))(e.t)
 		}
-		if made = append(made, decision.Writes...); decision.Converged() {
+		made = append(made, decision.Writes...)
+		if decision.Converged() {
 			return ""
 		}
 		return "it is still there: " + decision.Wait.Reason

@@ -42,9 +42,11 @@ func (s *site) classDeniedUntilAnnotated() {
 	s.Kubectl(s.t, "", "wait --for condition=Established customresourcedefinition/ec2nodeclasses.karpenter.k8s.aws")
 	s.Kubectl(s.t, `{apiVersion: karpenter.k8s.aws/v1, kind: EC2NodeClass, metadata: {name: default}}`, "create --filename -")
 
-	classes := dynamic.NewForConfigOrDie(s.aws.Kube(s.t, s.cluster)).Resource(schema.GroupVersionResource{Group: "karpenter.k8s.aws", Version: "v1", Resource: "ec2nodeclasses"})
+	classes := dynamic.NewForConfigOrDie(s.aws.Kube(s.t, s.cluster)).Resource(schema.GroupVersionResource{Group: "karpenter.k8s.aws", Version: "v1",
+		Resource: "ec2nodeclasses"})
 	validate := func(status, reason string) error {
-		patch := fmt.Sprintf(`{"status": {"conditions": [{"type": "ValidationSucceeded", "status": %q, "reason": %q, "observedGeneration": 1}]}}`, status, reason)
+		patch := fmt.Sprintf(`{"status": {"conditions": [{"type": "ValidationSucceeded", "status": %q, "reason": %q, "observedGeneration": 1}]}}`, status,
+			reason)
 		_, err := classes.Patch(s.ctx, "default", types.MergePatchType, []byte(patch), metav1.PatchOptions{}, "status")
 		return err
 	}
@@ -69,11 +71,15 @@ func init() {
 					listed, err := s.aws.EC2.DescribeLaunchTemplates(s.ctx, &ec2sdk.DescribeLaunchTemplatesInput{})
 					check(s.t, err)
 					return calling(s, s.aws.EC2.CreateTags,
-						&ec2sdk.CreateTagsInput{Resources: []string{*listed.LaunchTemplates[0].LaunchTemplateId}, Tags: ec2.TagList(tagset.Tags{"Kept": "edited"})})()
+						&ec2sdk.CreateTagsInput{
+							Resources: []string{*listed.LaunchTemplates[0].LaunchTemplateId}, Tags: ec2.TagList(tagset.Tags{"Kept": "edited"}),
+						})()
 				},
 				erase: calling(s, s.aws.EC2.DeleteLaunchTemplate, &ec2sdk.DeleteLaunchTemplateInput{LaunchTemplateName: new("nodes")}),
 				theirs: calling(s, s.aws.EC2.CreateLaunchTemplate,
-					&ec2sdk.CreateLaunchTemplateInput{LaunchTemplateName: new("nodes"), LaunchTemplateData: &ec2types.RequestLaunchTemplateData{EbsOptimized: aws.Bool(true)}}),
+					&ec2sdk.CreateLaunchTemplateInput{
+						LaunchTemplateName: new("nodes"), LaunchTemplateData: &ec2types.RequestLaunchTemplateData{EbsOptimized: aws.Bool(true)},
+					}),
 			}
 		},
 		eks.NodeGroupType: func(s *site) specimen {
@@ -84,7 +90,8 @@ func init() {
 			group := func(hopLimit, most int32, entries eks.Entries, taints eks.Entries) eks.NodeGroup {
 				return eks.NodeGroup{AWS: s.on, Run: &s.run, Name: "nodes", Template: new(s.template(hopLimit, nil)), GroupSettings: eks.GroupSettings{
 					RoleARN: role, Subnets: s.cluster.ResourcesVpcConfig.SubnetIds[:1], InstanceTypes: []string{"m5.large"}, AMIType: "AL2023_x86_64_STANDARD",
-					CapacityType: "ON_DEMAND", Version: "1.34", Release: "1.34.0-20250915", Min: most - 1, Max: most, Labels: entries, Tags: entries, Taints: taints,
+					CapacityType: "ON_DEMAND", Version: "1.34", Release: "1.34.0-20250915", Min: most - 1, Max: most, Labels: entries, Tags: entries,
+					Taints: taints,
 				}}
 			}
 			return specimen{
@@ -92,7 +99,8 @@ func init() {
 				first:   group(2, 2, eks.Entries{Set: oldTags}, eks.Entries{Set: map[string]string{"gpu:NoSchedule": "yes"}}),
 				second:  group(1, 3, eks.Entries{Set: newTags, Drop: []string{"Dropped"}}, eks.Entries{Drop: []string{"gpu:NoSchedule"}}),
 				edit: calling(s, s.aws.EKS.UpdateNodegroupConfig, &ekssdk.UpdateNodegroupConfigInput{
-					ClusterName: s.cluster.Name, NodegroupName: new("nodes"), Labels: &ekstypes.UpdateLabelsPayload{AddOrUpdateLabels: map[string]string{"Kept": "edited"}},
+					ClusterName: s.cluster.Name, NodegroupName: new("nodes"),
+					Labels: &ekstypes.UpdateLabelsPayload{AddOrUpdateLabels: map[string]string{"Kept": "edited"}},
 				}),
 				erase: calling(s, s.aws.EKS.DeleteNodegroup, &ekssdk.DeleteNodegroupInput{ClusterName: s.cluster.Name, NodegroupName: new("nodes")}),
 				theirs: func() error {
@@ -121,12 +129,15 @@ func init() {
 			on := s.kubernetes()
 			s.classDeniedUntilAnnotated()
 			class := kubetest.Parse(s.t, `{apiVersion: karpenter.k8s.aws/v1, kind: EC2NodeClass, metadata: {name: default}}`)
-			return specimen{sharing: plan.OneShot, start: plan.ActionCreate, first: kuberesource.ClassValidation{Kube: on, Run: &s.run, Class: class, Timeout: time.Minute}}
+			return specimen{
+				sharing: plan.OneShot, start: plan.ActionCreate, first: kuberesource.ClassValidation{Kube: on, Run: &s.run, Class: class, Timeout: time.Minute},
+			}
 		},
 		drain.MoveType: func(s *site) specimen {
 			s.aws.NodeGroup(s.t, s.cluster, "nodes")
 			return specimen{sharing: plan.OneShot, start: plan.ActionUpdate, first: drain.Move{
-				Kube: s.kubernetes(), Run: &s.run, Settings: drain.Settings{Pool: "nodes", From: []string{"nodes"}, ReadyTimeout: time.Minute, DrainTimeout: time.Minute},
+				Kube: s.kubernetes(), Run: &s.run,
+				Settings: drain.Settings{Pool: "nodes", From: []string{"nodes"}, ReadyTimeout: time.Minute, DrainTimeout: time.Minute},
 			}}
 		},
 	})

@@ -117,13 +117,14 @@ func (s *site) podWithoutCredentials() kuberesource.PodCredentials {
 		&corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: "app", Annotations: map[string]string{"eks.amazonaws.com/role-arn": s.aws.RoleARN}}})())
 	missed := s.aws.Fault(s.t, sandbox.Fault{Effect: sandbox.MissCredentials, Times: 1})
 	labels := map[string]string{"app": "app"}
-	check(s.t, creating(s, admin.AppsV1().Deployments("default").Create, &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Name: "app"}, Spec: appsv1.DeploymentSpec{
-		Selector: &metav1.LabelSelector{MatchLabels: labels},
-		Template: corev1.PodTemplateSpec{
-			ObjectMeta: metav1.ObjectMeta{Labels: labels, Annotations: credentials.PodAnnotations()},
-			Spec:       corev1.PodSpec{ServiceAccountName: "app", Containers: []corev1.Container{{Name: "app", Image: "app"}}},
-		},
-	}})())
+	check(s.t, creating(s, admin.AppsV1().Deployments("default").Create,
+		&appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Name: "app"}, Spec: appsv1.DeploymentSpec{
+			Selector: &metav1.LabelSelector{MatchLabels: labels},
+			Template: corev1.PodTemplateSpec{
+				ObjectMeta: metav1.ObjectMeta{Labels: labels, Annotations: credentials.PodAnnotations()},
+				Spec:       corev1.PodSpec{ServiceAccountName: "app", Containers: []corev1.Container{{Name: "app", Image: "app"}}},
+			},
+		}})())
 	kubetest.Eventually(s.t, func() string {
 		if pods, err := admin.CoreV1().Pods("default").List(s.ctx, metav1.ListOptions{}); err != nil || len(pods.Items) == 0 || missed.Hits() == 0 {
 			return "no pod has missed its credentials"
@@ -146,9 +147,11 @@ var specimens = map[string]func(*site) specimen{
 				AWS: s.on, Name: "app", Path: "/team/", MaxSession: 7200, Tags: newTags, Description: "A + b", Boundary: a,
 				Trust: admit("lambda.amazonaws.com", "sts:AssumeRole"), Policies: []iam.Attachment{{ARN: b}, {ARN: c}},
 			},
-			edit:   calling(s, s.aws.IAM.PutRolePolicy, &iamsdk.PutRolePolicyInput{RoleName: new("app"), PolicyName: new("hotfix"), PolicyDocument: new(allow("*").JSON())}),
-			erase:  s.deletingRole("app", b, c),
-			theirs: calling(s, s.aws.IAM.CreateRole, &iamsdk.CreateRoleInput{RoleName: new("APP"), AssumeRolePolicyDocument: new(admit("ec2.amazonaws.com", "sts:AssumeRole").JSON())}),
+			edit: calling(s, s.aws.IAM.PutRolePolicy,
+				&iamsdk.PutRolePolicyInput{RoleName: new("app"), PolicyName: new("hotfix"), PolicyDocument: new(allow("*").JSON())}),
+			erase: s.deletingRole("app", b, c),
+			theirs: calling(s, s.aws.IAM.CreateRole,
+				&iamsdk.CreateRoleInput{RoleName: new("APP"), AssumeRolePolicyDocument: new(admit("ec2.amazonaws.com", "sts:AssumeRole").JSON())}),
 		}
 	},
 	iam.PolicyType: func(s *site) specimen {
@@ -156,9 +159,11 @@ var specimens = map[string]func(*site) specimen{
 		return specimen{
 			sharing: plan.Exclusive, first: first,
 			second: iam.Policy{AWS: s.on, Name: "app", Path: "/team/", Document: allow("s3:PutObject"), Tags: newTags},
-			edit:   calling(s, s.aws.IAM.CreatePolicyVersion, &iamsdk.CreatePolicyVersionInput{PolicyArn: new(first.ARN()), PolicyDocument: new(allow("*").JSON()), SetAsDefault: true}),
-			erase:  s.deletingPolicy(first.ARN()),
-			theirs: calling(s, s.aws.IAM.CreatePolicy, &iamsdk.CreatePolicyInput{PolicyName: new("app"), Path: new("/team/"), PolicyDocument: new(allow("*").JSON())}),
+			edit: calling(s, s.aws.IAM.CreatePolicyVersion,
+				&iamsdk.CreatePolicyVersionInput{PolicyArn: new(first.ARN()), PolicyDocument: new(allow("*").JSON()), SetAsDefault: true}),
+			erase: s.deletingPolicy(first.ARN()),
+			theirs: calling(s, s.aws.IAM.CreatePolicy,
+				&iamsdk.CreatePolicyInput{PolicyName: new("app"), Path: new("/team/"), PolicyDocument: new(allow("*").JSON())}),
 		}
 	},
 	iam.InstanceProfileType: func(s *site) specimen {
@@ -168,9 +173,11 @@ var specimens = map[string]func(*site) specimen{
 			sharing: plan.Exclusive,
 			first:   iam.InstanceProfile{AWS: s.on, Name: "nodes", Path: "/", RoleName: "a", Tags: oldTags},
 			second:  iam.InstanceProfile{AWS: s.on, Name: "nodes", Path: "/", RoleName: "b", Tags: newTags},
-			edit:    calling(s, s.aws.IAM.RemoveRoleFromInstanceProfile, &iamsdk.RemoveRoleFromInstanceProfileInput{InstanceProfileName: new("nodes"), RoleName: new("b")}),
+			edit: calling(s, s.aws.IAM.RemoveRoleFromInstanceProfile,
+				&iamsdk.RemoveRoleFromInstanceProfileInput{InstanceProfileName: new("nodes"), RoleName: new("b")}),
 			erase: inTurn(
-				calling(s, s.aws.IAM.RemoveRoleFromInstanceProfile, &iamsdk.RemoveRoleFromInstanceProfileInput{InstanceProfileName: new("nodes"), RoleName: new("b")}),
+				calling(s, s.aws.IAM.RemoveRoleFromInstanceProfile,
+					&iamsdk.RemoveRoleFromInstanceProfileInput{InstanceProfileName: new("nodes"), RoleName: new("b")}),
 				calling(s, s.aws.IAM.DeleteInstanceProfile, &iamsdk.DeleteInstanceProfileInput{InstanceProfileName: new("nodes")})),
 			theirs: calling(s, s.aws.IAM.CreateInstanceProfile, &iamsdk.CreateInstanceProfileInput{InstanceProfileName: new("nodes")}),
 		}
@@ -208,7 +215,8 @@ var specimens = map[string]func(*site) specimen{
 				AWS: s.on, Name: "vpc-cni", Version: "v1.20.4-eksbuild.1", ResolveConflicts: "OVERWRITE", Tags: newTags,
 				RoleARN: role, Preserve: true, Values: helm.Values{"tolerations": []any{}},
 			},
-			edit:   calling(s, s.aws.EKS.UpdateAddon, &ekssdk.UpdateAddonInput{ClusterName: s.cluster.Name, AddonName: new("vpc-cni"), ConfigurationValues: new("{}")}),
+			edit: calling(s, s.aws.EKS.UpdateAddon,
+				&ekssdk.UpdateAddonInput{ClusterName: s.cluster.Name, AddonName: new("vpc-cni"), ConfigurationValues: new("{}")}),
 			erase:  calling(s, s.aws.EKS.DeleteAddon, &ekssdk.DeleteAddonInput{ClusterName: s.cluster.Name, AddonName: new("vpc-cni")}),
 			theirs: calling(s, s.aws.EKS.CreateAddon, &ekssdk.CreateAddonInput{ClusterName: s.cluster.Name, AddonName: new("vpc-cni")}),
 		}
@@ -220,12 +228,16 @@ var specimens = map[string]func(*site) specimen{
 	},
 	iam.RoleType + " that a spec names": func(s *site) specimen {
 		theirs := excuse("it is never Fitout's to write, and its kind reports what it lacks")
-		return specimen{sharing: plan.Permanent, first: iam.ExistingRole{AWS: s.on, ARN: s.aws.RoleARN}, start: plan.ActionReference, edit: theirs, erase: theirs}
+		return specimen{
+			sharing: plan.Permanent, first: iam.ExistingRole{AWS: s.on, ARN: s.aws.RoleARN}, start: plan.ActionReference, edit: theirs, erase: theirs,
+		}
 	},
 	kuberesource.PrerequisiteType: func(*site) specimen {
 		ready := func(context.Context) (string, error) { return "", nil }
 		theirs := excuse("it is never Fitout's to write, and its kind looks for it each time")
-		return specimen{sharing: plan.Permanent, first: kuberesource.Prerequisite{Name: "found", Ready: ready}, start: plan.ActionReference, edit: theirs, erase: theirs}
+		return specimen{
+			sharing: plan.Permanent, first: kuberesource.Prerequisite{Name: "found", Ready: ready}, start: plan.ActionReference, edit: theirs, erase: theirs,
+		}
 	},
 	kuberesource.ObjectType: func(s *site) specimen {
 		settings := func(data map[string]string) kuberesource.Object {
@@ -255,11 +267,16 @@ var specimens = map[string]func(*site) specimen{
 	},
 	kuberesource.PodCredentialsType: func(s *site) specimen {
 		credentials := s.podWithoutCredentials()
-		return specimen{sharing: plan.Exclusive, first: credentials, edit: excuse("a pod's environment cannot change"), erase: s.losingCredentials(credentials.PodAnnotations())}
+		return specimen{
+			sharing: plan.Exclusive, first: credentials, edit: excuse("a pod's environment cannot change"),
+			erase: s.losingCredentials(credentials.PodAnnotations()),
+		}
 	},
 	kuberesource.CredentialsRestartType: func(s *site) specimen {
 		workload := kube.Ref{Kind: kube.Kind("apps/v1", "Deployment"), Namespace: "default", Name: "app"}
-		return specimen{sharing: plan.OneShot, first: kuberesource.CredentialsRestart{Credentials: s.podWithoutCredentials(), Workload: workload}, start: plan.ActionUpdate}
+		return specimen{
+			sharing: plan.OneShot, first: kuberesource.CredentialsRestart{Credentials: s.podWithoutCredentials(), Workload: workload}, start: plan.ActionUpdate,
+		}
 	},
 	kuberesource.CredentialsTrialType: func(s *site) specimen {
 		credentials := kuberesource.PodCredentials{Kube: s.kubernetes(), Namespace: "default", ServiceAccount: "app", RoleARN: s.aws.RoleARN, ByIRSA: true}
@@ -283,9 +300,12 @@ var specimens = map[string]func(*site) specimen{
 	},
 	kuberesource.RoleAnnotationType: func(s *site) specimen {
 		annotation := func(role string) kuberesource.RoleAnnotation {
-			return kuberesource.RoleAnnotation{Kube: s.kubernetes(), Namespace: "default", ServiceAccount: "app", RoleARN: s.on.IAMARN("role/" + role), Force: true}
+			return kuberesource.RoleAnnotation{
+				Kube: s.kubernetes(), Namespace: "default", ServiceAccount: "app", RoleARN: s.on.IAMARN("role/" + role), Force: true,
+			}
 		}
-		edit := patching(s, s.admin().CoreV1().ServiceAccounts("default").Patch, "app", fmt.Sprintf(`{"metadata": {"annotations": {%q: "other"}}}`, kuberesource.IRSAAnnotation))
+		edit := patching(s, s.admin().CoreV1().ServiceAccounts("default").Patch, "app",
+			fmt.Sprintf(`{"metadata": {"annotations": {%q: "other"}}}`, kuberesource.IRSAAnnotation))
 		erase := func() error {
 			return s.admin().CoreV1().ServiceAccounts("default").Delete(s.ctx, "app", metav1.DeleteOptions{})
 		}
@@ -296,7 +316,8 @@ var specimens = map[string]func(*site) specimen{
 		check(s.t, err)
 		release := func(version, queue string) helm.Release {
 			return helm.Release{
-				Kube: s.kubernetes(), Charts: charts, Namespace: "default", Name: "karpenter", Chart: helm.Karpenter, Version: version, SkipCRDs: true, Force: true,
+				Kube: s.kubernetes(), Charts: charts, Namespace: "default", Name: "karpenter", Chart: helm.Karpenter, Version: version, SkipCRDs: true,
+				Force:  true,
 				Values: helm.Values{"replicas": 0, "settings": helm.Values{"clusterName": "orders", "interruptionQueue": queue}},
 			}
 		}
@@ -305,7 +326,8 @@ var specimens = map[string]func(*site) specimen{
 			edit:  patching(s, s.admin().AppsV1().Deployments("default").Patch, "karpenter", `{"spec": {"replicas": 3}}`),
 			erase: s.running("helm", "uninstall", "karpenter"),
 			theirs: func() error {
-				_, err := s.aws.Run(s.t, s.cluster, "", "helm", "install", "karpenter", "karpenter", "--repo", s.aws.Sandbox.ChartRepository(), "--set", "settings.clusterName=orders")
+				_, err := s.aws.Run(s.t, s.cluster, "", "helm", "install", "karpenter", "karpenter", "--repo", s.aws.Sandbox.ChartRepository(), "--set",
+					"settings.clusterName=orders")
 				return err
 			},
 		}
@@ -318,7 +340,8 @@ var specimens = map[string]func(*site) specimen{
 			second:  eks.AccessEntry{AWS: s.on, RoleARN: role, Type: "EC2_WINDOWS", Tags: newTags},
 			edit:    s.untaggingAccessEntry(role, "Kept"),
 			erase:   calling(s, s.aws.EKS.DeleteAccessEntry, &ekssdk.DeleteAccessEntryInput{ClusterName: s.cluster.Name, PrincipalArn: &role}),
-			theirs:  calling(s, s.aws.EKS.CreateAccessEntry, &ekssdk.CreateAccessEntryInput{ClusterName: s.cluster.Name, PrincipalArn: &role, Type: new("EC2_WINDOWS")}),
+			theirs: calling(s, s.aws.EKS.CreateAccessEntry,
+				&ekssdk.CreateAccessEntryInput{ClusterName: s.cluster.Name, PrincipalArn: &role, Type: new("EC2_WINDOWS")}),
 		}
 	},
 	eks.PodIdentityType: func(s *site) specimen {
@@ -331,7 +354,9 @@ var specimens = map[string]func(*site) specimen{
 				listed, err := s.aws.EKS.ListPodIdentityAssociations(s.ctx, &ekssdk.ListPodIdentityAssociationsInput{ClusterName: s.cluster.Name})
 				check(s.t, err)
 				return calling(s, s.aws.EKS.UpdatePodIdentityAssociation,
-					&ekssdk.UpdatePodIdentityAssociationInput{ClusterName: s.cluster.Name, AssociationId: listed.Associations[0].AssociationId, DisableSessionTags: new(true)})()
+					&ekssdk.UpdatePodIdentityAssociationInput{
+						ClusterName: s.cluster.Name, AssociationId: listed.Associations[0].AssociationId, DisableSessionTags: new(true),
+					})()
 			},
 			erase: s.deletingAssociation,
 			theirs: calling(s, s.aws.EKS.CreatePodIdentityAssociation,
@@ -339,8 +364,13 @@ var specimens = map[string]func(*site) specimen{
 		}
 	},
 	sqs.QueueType: func(s *site) specimen {
-		first := sqs.Queue{AWS: s.on, Name: "notices", RetentionSeconds: 300, ManagedSSE: true, Policy: admit("events.amazonaws.com", "sqs:SendMessage"), Tags: oldTags}
-		second := sqs.Queue{AWS: s.on, Name: "notices", RetentionSeconds: 600, KMSKey: "alias/notices", KeyReuseSeconds: 60, Policy: admit("sns.amazonaws.com", "sqs:SendMessage"), Tags: newTags}
+		first := sqs.Queue{
+			AWS: s.on, Name: "notices", RetentionSeconds: 300, ManagedSSE: true, Policy: admit("events.amazonaws.com", "sqs:SendMessage"), Tags: oldTags,
+		}
+		second := sqs.Queue{
+			AWS: s.on, Name: "notices", RetentionSeconds: 600, KMSKey: "alias/notices", KeyReuseSeconds: 60,
+			Policy: admit("sns.amazonaws.com", "sqs:SendMessage"), Tags: newTags,
+		}
 		queueURL := s.aws.Sandbox.URL() + "/" + s.aws.ID + "/notices"
 		// SQS holds a deleted queue's name for a minute, so theirs has another.
 		theirs := second
@@ -354,7 +384,9 @@ var specimens = map[string]func(*site) specimen{
 	},
 	events.RuleType: func(s *site) specimen {
 		rule := func(source, queue string, tags tagset.Tags) events.Rule {
-			return events.Rule{AWS: s.on, Name: "notices", Source: source, DetailType: "Notice", TargetID: "queue", TargetARN: s.on.ARN("sqs", queue), Tags: tags}
+			return events.Rule{
+				AWS: s.on, Name: "notices", Source: source, DetailType: "Notice", TargetID: "queue", TargetARN: s.on.ARN("sqs", queue), Tags: tags,
+			}
 		}
 		return specimen{
 			sharing: plan.Exclusive, first: rule("aws.ec2", "a", oldTags), second: rule("aws.health", "b", newTags),
@@ -372,7 +404,8 @@ var specimens = map[string]func(*site) specimen{
 			second:  ec2.Tag{AWS: s.on, ResourceID: subnet[0], TagKey: "team/discovery", Value: "b"},
 			edit:    excuse("another value makes it another cluster's tag, which its kind reports and goes around"),
 			erase:   calling(s, s.aws.EC2.DeleteTags, &ec2sdk.DeleteTagsInput{Resources: subnet, Tags: []ec2types.Tag{{Key: new("team/discovery")}}}),
-			theirs:  calling(s, s.aws.EC2.CreateTags, &ec2sdk.CreateTagsInput{Resources: subnet, Tags: []ec2types.Tag{{Key: new("team/discovery"), Value: new("c")}}}),
+			theirs: calling(s, s.aws.EC2.CreateTags,
+				&ec2sdk.CreateTagsInput{Resources: subnet, Tags: []ec2types.Tag{{Key: new("team/discovery"), Value: new("c")}}}),
 		}
 	},
 }

@@ -34,7 +34,8 @@ func TestCanonicalIgnoresOnlyWhatAWSRewrites(t *testing.T) {
 	if got := parse(t, rewritten).Canonical(); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
-	for old, changed := range map[string]string{`"Deny"`: `"Allow"`, `"true"`: `"false"`, `"Action":"c:C"`: `"NotAction":"c:C"`, "123456789012": "210987654321"} {
+	for old, changed := range map[string]string{`"Deny"`: `"Allow"`, `"true"`: `"false"`, `"Action":"c:C"`: `"NotAction":"c:C"`,
+		"123456789012": "210987654321"} {
 		if parse(t, strings.Replace(ours, old, changed, 1)).Canonical() == want {
 			t.Errorf("%s in place of %s makes no difference", changed, old)
 		}
@@ -134,7 +135,10 @@ func TestGrantsOnlyInSeesPastGroupingAndCase(t *testing.T) {
 
 func TestAdmits(t *testing.T) {
 	policy := parse(t, `{"Statement":[{"Effect":"Allow","Principal":{"Service":["a","b"]},"Action":"kms:Generate*"},{"Effect":"Deny","Principal":{"Service":"b"},"Action":"*"}]}`)
-	got := []bool{policy.Admits("a", "kms:GenerateDataKey"), policy.Admits("a", "kms:Decrypt"), policy.Admits("b", "kms:GenerateDataKey"), policy.Admits("c", "kms:GenerateDataKey")}
+	got := []bool{
+		policy.Admits("a", "kms:GenerateDataKey"), policy.Admits("a", "kms:Decrypt"), policy.Admits("b", "kms:GenerateDataKey"),
+		policy.Admits("c", "kms:GenerateDataKey"),
+	}
 	if diff := cmp.Diff([]bool{true, false, false, false}, got); diff != "" {
 		t.Error(diff)
 	}
@@ -192,7 +196,9 @@ func TestABoundaryCutsOnlyWhatItAllowsNowhere(t *testing.T) {
 		Statement{Effect: Deny, Action: Values{"s3:GetObject"}, Resource: Values{"arn:aws:s3:::state/*"}},
 	)
 	policy := New(
-		Statement{Effect: Allow, Action: Values{"*", "s3:*", "S3:getobject", "s3:Put*", "sqs:*", "sqs:DeleteQueue", "kms:De*", "ses:SendEmail"}, Resource: everywhere},
+		Statement{
+			Effect: Allow, Action: Values{"*", "s3:*", "S3:getobject", "s3:Put*", "sqs:*", "sqs:DeleteQueue", "kms:De*", "ses:SendEmail"}, Resource: everywhere,
+		},
 		Statement{Effect: Deny, Action: Values{"iam:*"}, Resource: everywhere},
 	)
 	if cut, want := policy.ActionsCutBy(NewIndex(boundary)), []string{"kms:De*", "s3:Put*", "ses:SendEmail", "sqs:DeleteQueue"}; !slices.Equal(cut, want) {

@@ -212,7 +212,8 @@ func (d Document) plainTrusteesBeyond(other Document) []string {
 	for _, s := range d.Statement {
 		for _, principal := range orEverything(s.Principal.all()) {
 			for _, action := range orEverything(s.Action) {
-				if s.Effect == Allow && !slices.ContainsFunc(other.Statement, func(wide Statement) bool { return wide.admits(principal, action, s.Condition) }) {
+				if s.Effect == Allow && !slices.ContainsFunc(other.Statement,
+					func(wide Statement) bool { return wide.admits(principal, action, s.Condition) }) {
 					beyond = append(beyond, Statement{Effect: Allow, Principal: Principals{"": {principal}}, Action: Values{action}, Condition: s.Condition})
 				}
 			}

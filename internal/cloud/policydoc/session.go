@@ -38,7 +38,8 @@ func (s Session) Verdicts(conditions Conditions) (verdicts []Verdict) {
 func (s Session) judge(operator, key string, values Values) (verdict Verdict, settled bool) {
 	verdict = Verdict{Operator: operator, Key: key}
 	negated := strings.Contains(operator, "Not")
-	passesAbsent := strings.HasSuffix(operator, "IfExists") || strings.HasPrefix(operator, "ForAllValues:") || negated && !strings.HasPrefix(operator, "ForAnyValue:")
+	passesAbsent := strings.HasSuffix(operator, "IfExists") || strings.HasPrefix(operator, "ForAllValues:") ||
+		negated && !strings.HasPrefix(operator, "ForAnyValue:")
 	value, isKnown := s.Values[strings.ToLower(key)]
 	switch {
 	case s.Lacks(strings.ToLower(key)) && operator == "Null":

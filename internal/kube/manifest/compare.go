@@ -159,7 +159,8 @@ func (p Pair) Blockers(key plan.Key, result Comparison) []plan.Finding {
 	ref := kube.RefOf(cmp.Or(p.Live, p.Wanted))
 	if len(result.Conflicts) > 0 && !p.Force {
 		findings = append(findings,
-			plan.Blocker("field_conflict", string(key), "Another manager holds fields of %s that Fitout would change: %s.", ref, english.Some(result.Conflicts)).
+			plan.Blocker("field_conflict", string(key),
+				"Another manager holds fields of %s that Fitout would change: %s.", ref, english.Some(result.Conflicts)).
 				WithRemedy("Undo that change, put the same values in the spec, or set force_conflicts so that Fitout takes the fields back."))
 	}
 	if result.Refusal != "" {

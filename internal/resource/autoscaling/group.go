@@ -47,7 +47,10 @@ func TagsOf(group *types.AutoScalingGroup) tagset.Tags {
 
 func tagList(group *types.AutoScalingGroup, tags tagset.Tags, propagates func(key string) bool) []types.Tag {
 	return tagset.List(tags, func(key, value *string) types.Tag {
-		return types.Tag{ResourceType: aws.String("auto-scaling-group"), ResourceId: group.AutoScalingGroupName, Key: key, Value: value, PropagateAtLaunch: new(propagates(*key))}
+		return types.Tag{
+			ResourceType: aws.String("auto-scaling-group"), ResourceId: group.AutoScalingGroupName, Key: key, Value: value,
+			PropagateAtLaunch: new(propagates(*key)),
+		}
 	})
 }
 
@@ -57,7 +60,8 @@ const tagsPerCall = 25
 // retag leads to no write for an empty set of tags. A write goes by its first key, which stays the same once those before it are done.
 func retag(target cloud.Target, group *types.AutoScalingGroup, set, drop tagset.Tags, propagates func(key string) bool) (setting, dropping []plan.Write) {
 	for tags := range slices.Chunk(tagList(group, set, propagates), tagsPerCall) {
-		setting = append(setting, cloud.Write("autoscaling:CreateOrUpdateTags", *tags[0].Key, target.AutoScaling.CreateOrUpdateTags, &sdk.CreateOrUpdateTagsInput{Tags: tags}))
+		setting = append(setting, cloud.Write("autoscaling:CreateOrUpdateTags", *tags[0].Key, target.AutoScaling.CreateOrUpdateTags,
+			&sdk.CreateOrUpdateTagsInput{Tags: tags}))
 	}
 	for tags := range slices.Chunk(tagList(group, drop, propagates), tagsPerCall) {
 		dropping = append(dropping, cloud.Write("autoscaling:DeleteTags", *tags[0].Key, target.AutoScaling.DeleteTags, &sdk.DeleteTagsInput{Tags: tags}))

@@ -30,7 +30,8 @@ func ReadRules(ctx context.Context, target cloud.Target, group *types.AutoScalin
 			return err
 		},
 		func() (err error) {
-			schedules, err = cloud.All(ctx, sdk.NewDescribeScheduledActionsPaginator(target.AutoScaling, &sdk.DescribeScheduledActionsInput{AutoScalingGroupName: name}),
+			schedules, err = cloud.All(ctx,
+				sdk.NewDescribeScheduledActionsPaginator(target.AutoScaling, &sdk.DescribeScheduledActionsInput{AutoScalingGroupName: name}),
 				func(page *sdk.DescribeScheduledActionsOutput) (names []string) {
 					for _, schedule := range page.ScheduledUpdateGroupActions {
 						names = append(names, "the schedule "+aws.ToString(schedule.ScheduledActionName))

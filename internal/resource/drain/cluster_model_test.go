@@ -71,7 +71,8 @@ func (c *cluster) within(ticks int) time.Time {
 }
 
 func (c *cluster) addNode(group string) {
-	node := wt.Node(group+"-"+c.next(), "a", fmt.Sprintf("status: {allocatable: {pods: %d}}, spec: {taints: [{key: agent-not-ready, effect: NoSchedule}]}", podsPerNode))
+	node := wt.Node(group+"-"+c.next(), "a",
+		fmt.Sprintf("status: {allocatable: {pods: %d}}, spec: {taints: [{key: agent-not-ready, effect: NoSchedule}]}", podsPerNode))
 	c.nodes, c.startsAt[node.Name] = append(c.nodes, node), c.within(6)
 }
 
@@ -218,7 +219,10 @@ func (c *cluster) snapshot() *workload.Snapshot {
 		switch replicas := new(int32(a.replicas)); a.Kind {
 		case workload.Deployment:
 			outdated := len(c.where(func(p *pod) bool { return p.app == a && p.isActive() && !p.isCurrent() }))
-			items = append(items, &appsv1.Deployment{ObjectMeta: meta, Spec: appsv1.DeploymentSpec{Replicas: replicas, Template: a.Template()}, Status: appsv1.DeploymentStatus{Replicas: int32(outdated)}})
+			items = append(items, &appsv1.Deployment{
+				ObjectMeta: meta, Spec: appsv1.DeploymentSpec{Replicas: replicas, Template: a.Template()},
+				Status: appsv1.DeploymentStatus{Replicas: int32(outdated)},
+			})
 		case workload.StatefulSet:
 			items = append(items, &appsv1.StatefulSet{ObjectMeta: meta, Spec: appsv1.StatefulSetSpec{Replicas: replicas, Template: a.Template()}})
 		}

@@ -86,7 +86,8 @@ func selectorFor(s *workload.Snapshot, w *workload.Workload) *metav1.LabelSelect
 		return selector
 	}
 	// As in a rollout, whose pods have one of two hashes.
-	if selector.MatchExpressions = differing; isolates(selector) {
+	selector.MatchExpressions = differing
+	if isolates(selector) {
 		return selector
 	}
 	return nil

@@ -37,10 +37,15 @@ const (
 
 func inTrials(t *testing.T, seeds uint64, budgetRules []string, run func(*trial)) {
 	t.Parallel()
+	if testing.Short() {
+		seeds /= 50
+	}
 	var ended int
 	for seed := range seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			c := &cluster{random: rand.New(rand.NewPCG(seed, 7)), now: wt.Now, budgets: map[string]*policyv1.PodDisruptionBudget{}, startsAt: map[string]time.Time{}}
+			c := &cluster{
+				random: rand.New(rand.NewPCG(seed, 7)), now: wt.Now, budgets: map[string]*policyv1.PodDisruptionBudget{}, startsAt: map[string]time.Time{},
+			}
 			r := &trial{T: t, cluster: c, budgetRules: budgetRules, Settings: Settings{
 				Pool: "pool", From: []string{"old"}, BatchSize: 1 + c.random.IntN(2), Soak: 2 * tick, ReadyTimeout: 40 * tick, DrainTimeout: 40 * tick,
 			}}
@@ -75,7 +80,8 @@ func (r *trial) addApp(kind string) {
 		a.Meta = stayPut
 	}
 	if rule := r.budgetRules[r.random.IntN(len(r.budgetRules))]; rule != "" && (kind == workload.Deployment || rule != "minAvailable: 1") {
-		r.budgets[a.Name] = wt.Parse(policyv1.PodDisruptionBudget{}, fmt.Sprintf("metadata: {namespace: shop, name: %s}, spec: {%s, selector: {matchLabels: {app: %[1]s}}}", a.Name, rule))
+		r.budgets[a.Name] = wt.Parse(policyv1.PodDisruptionBudget{},
+			fmt.Sprintf("metadata: {namespace: shop, name: %s}, spec: {%s, selector: {matchLabels: {app: %[1]s}}}", a.Name, rule))
 	}
 	if kind == workload.StatefulSet && a.wanted == 1 {
 		r.Disrupts = append(r.Disrupts, "StatefulSet/shop/"+a.Name)
@@ -193,7 +199,8 @@ func (r *trial) edit(e *nodeEdit) {
 		node.Annotations = map[string]string{}
 	}
 	for key, value := range e.Metadata.Annotations {
-		if delete(node.Annotations, key); value != nil {
+		delete(node.Annotations, key)
+		if value != nil {
 			node.Annotations[key] = *value
 		}
 	}
@@ -210,7 +217,8 @@ func (r *trial) end(p *pod) {
 		r.Fatalf("%s was the last ready pod of its %d", p.Name, a.replicas)
 	case p.isReady() && !r.admitsEviction(p):
 		r.Fatalf("%s was ended past its budget", p.Name)
-	case len(r.To) > 0 && !slices.ContainsFunc(r.nodesOf(r.To[0]), func(node *corev1.Node) bool { return len(node.Spec.Taints) == 0 && !node.Spec.Unschedulable }):
+	case len(r.To) > 0 && !slices.ContainsFunc(r.nodesOf(r.To[0]),
+		func(node *corev1.Node) bool { return len(node.Spec.Taints) == 0 && !node.Spec.Unschedulable }):
 		r.Fatalf("%s was ended before any new node had started", p.Name)
 	}
 	r.ended++

@@ -102,13 +102,18 @@ func TestNextMove(t *testing.T) {
 		"a budget takes fewer": {
 			items: []any{wt.App{Name: "web", On: on(strings.Repeat("old-1 ", 8)), Budget: "maxUnavailable: 1"}}, want: "evict web-0",
 		},
-		"the last ready pod stays": {items: []any{wt.App{Name: "web", On: on("old-1 new-1!")}}, want: "wait: Deployment/shop/web cannot spare a pod, with 1 of 2 ready"},
+		"the last ready pod stays": {
+			items: []any{wt.App{Name: "web", On: on("old-1 new-1!")}}, want: "wait: Deployment/shop/web cannot spare a pod, with 1 of 2 ready",
+		},
 		"also of a single replica that has since been scaled up": {
-			items: []any{wt.App{Name: "web", On: on("old-1 new-1! new-1!")}}, memo: memo{Baselines: map[string]baseline{"Deployment/shop/web": {Ready: 1, Size: 1}}},
-			want: "wait: Deployment/shop/web cannot spare a pod, with 1 of 3 ready",
+			items: []any{wt.App{Name: "web", On: on("old-1 new-1! new-1!")}},
+			memo:  memo{Baselines: map[string]baseline{"Deployment/shop/web": {Ready: 1, Size: 1}}},
+			want:  "wait: Deployment/shop/web cannot spare a pod, with 1 of 3 ready",
 		},
 		"also where the plan named the gap of a single replica": {
-			items: []any{wt.App{Kind: workload.StatefulSet, Name: "db", On: on("old-1 new-1!")}}, edit: func(s *Settings) { s.Disrupts = []string{"StatefulSet/shop/db"} },
+			items: []any{wt.App{Kind: workload.StatefulSet, Name: "db", On: on("old-1 new-1!")}}, edit: func(s *Settings) {
+				s.Disrupts = []string{"StatefulSet/shop/db"}
+			},
 			want: "wait: ... cannot spare a pod",
 		},
 		"a broken pod goes before its turn": {items: []any{wt.App{Name: "web", On: on("old-1 old-2!")}}, want: "evict web-1"},
@@ -116,34 +121,62 @@ func TestNextMove(t *testing.T) {
 		"and waits for the second":          {items: surged(wt.App{Name: "web", On: on("old-1 new-1!")}), want: "wait: ... has yet to get a second pod ready"},
 		"and then scales back":              {items: surged(wt.App{Name: "web", On: on("old-1 new-1")}), want: "mark web-0, scale web to 1"},
 		"under two budgets too": {
-			items: append(surged(wt.App{Name: "web", On: on("old-1 new-1"), Budget: "minAvailable: 1"}), secondBudget("web")), want: "mark web-0, scale web to 1",
+			items: append(surged(wt.App{Name: "web", On: on("old-1 new-1"), Budget: "minAvailable: 1"}), secondBudget("web")),
+			want:  "mark web-0, scale web to 1",
 		},
-		"but not past a budget":                     {items: surged(wt.App{Name: "web", On: on("old-1 new-1"), Budget: "minAvailable: 2"}), want: "wait: ... allows no eviction"},
+		"but not past a budget": {
+			items: surged(wt.App{Name: "web", On: on("old-1 new-1"), Budget: "minAvailable: 2"}), want: "wait: ... allows no eviction",
+		},
 		"a second pod on an old node is taken back": {items: surged(wt.App{Name: "web", On: on("old-1 old-2")}), want: "scale web to 1"},
 		"a gap that the plan names": {
-			items: []any{wt.App{Kind: workload.StatefulSet, Name: "db", On: on("old-1")}}, edit: func(s *Settings) { s.Disrupts = []string{"StatefulSet/shop/db"} }, want: "evict db-0",
+			items: []any{wt.App{Kind: workload.StatefulSet, Name: "db", On: on("old-1")}}, edit: func(s *Settings) {
+				s.Disrupts = []string{"StatefulSet/shop/db"}
+			}, want: "evict db-0",
 		},
-		"a gap that it does not": {items: []any{wt.App{Name: "db", On: on("old-2"), Spec: "strategy: {type: Recreate}"}}, want: "stale: Deployment/shop/db ... Recreate"},
+		"a gap that it does not": {
+			items: []any{wt.App{Name: "db", On: on("old-2"), Spec: "strategy: {type: Recreate}"}}, want: "stale: Deployment/shop/db ... Recreate",
+		},
 		"nor that of a pod which repels its own successor": {
-			items: []any{wt.App{Name: "db", On: on("old-1"), Pod: "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: " + corev1.LabelTopologyZone + ", labelSelector: {matchLabels: {app: db}}}]}}"}},
-			want:  "stale: Deployment/shop/db ... no node would take a second beside it",
+			items: []any{
+				wt.App{
+					Name: "db", On: on("old-1"),
+					Pod: "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: " + corev1.LabelTopologyZone + ", labelSelector: {matchLabels: {app: db}}}]}}",
+				},
+			},
+			want: "stale: Deployment/shop/db ... no node would take a second beside it",
 		},
-		"a bare pod is waited for": {items: []any{wt.App{Kind: workload.BarePod, Name: "debug", On: on("old-1")}}, want: "wait: the pod shop/debug ... no controller"},
-		"until the run pauses":     {items: []any{wt.App{Kind: workload.BarePod, Name: "debug", On: on("old-1")}}, waited: time.Hour, want: "pause: after 1h0m0s, the pod shop/debug ... abort"},
+		"a bare pod is waited for": {
+			items: []any{wt.App{Kind: workload.BarePod, Name: "debug", On: on("old-1")}}, want: "wait: the pod shop/debug ... no controller",
+		},
+		"until the run pauses": {
+			items: []any{wt.App{Kind: workload.BarePod, Name: "debug", On: on("old-1")}}, waited: time.Hour,
+			want: "pause: after 1h0m0s, the pod shop/debug ... abort",
+		},
 		"whatever force_evictions says": {
-			items: []any{wt.App{Kind: workload.BarePod, Name: "debug", On: on("old-1")}}, edit: func(s *Settings) { s.Force = true }, waited: 16 * time.Minute, want: "pause: ... shop/debug",
+			items: []any{wt.App{Kind: workload.BarePod, Name: "debug", On: on("old-1")}}, edit: func(s *Settings) {
+				s.Force = true
+			}, waited: 16 * time.Minute, want: "pause: ... shop/debug",
 		},
 		"unless the plan names its loss": {
-			items: []any{wt.App{Kind: workload.BarePod, Name: "debug", On: on("old-1")}}, edit: func(s *Settings) { s.Disrupts = []string{"Pod/shop/debug"} }, want: "evict debug",
+			items: []any{wt.App{Kind: workload.BarePod, Name: "debug", On: on("old-1")}}, edit: func(s *Settings) {
+				s.Disrupts = []string{"Pod/shop/debug"}
+			}, want: "evict debug",
 		},
-		"a Job with a retry is evicted": {items: []any{wt.App{Kind: workload.Job, Name: "report", On: on("old-1"), Spec: "backoffLimit: 6"}}, want: "evict report-0"},
+		"a Job with a retry is evicted": {
+			items: []any{wt.App{Kind: workload.Job, Name: "report", On: on("old-1"), Spec: "backoffLimit: 6"}}, want: "evict report-0",
+		},
 		"one without holds up nothing else": {
-			items: []any{wt.App{Kind: workload.Job, Name: "migrate", On: on("old-1"), Spec: "backoffLimit: 0"}, wt.App{Name: "web", On: on("old-2 new-1")}}, want: "evict web-0",
+			items: []any{
+				wt.App{Kind: workload.Job, Name: "migrate", On: on("old-1"), Spec: "backoffLimit: 0"}, wt.App{Name: "web", On: on("old-2 new-1")},
+			}, want: "evict web-0",
 		},
-		"a protected pod goes after the others": {items: []any{wt.App{Name: "game", On: on("old-1 new-1"), Meta: stayPut}, wt.App{Name: "web", On: on("old-2 new-1")}}, want: "evict web-0"},
-		"and then goes":                         {items: []any{wt.App{Name: "game", On: on("old-1 new-1"), Meta: stayPut}}, want: "evict game-0"},
+		"a protected pod goes after the others": {
+			items: []any{wt.App{Name: "game", On: on("old-1 new-1"), Meta: stayPut}, wt.App{Name: "web", On: on("old-2 new-1")}}, want: "evict web-0",
+		},
+		"and then goes": {items: []any{wt.App{Name: "game", On: on("old-1 new-1"), Meta: stayPut}}, want: "evict game-0"},
 		"no pod goes to a tainted node": {
-			items: []any{wt.App{Name: "web", On: on("old-1 old-2")}}, node: "spec: {taints: [{key: mesh, effect: NoExecute}]}", want: "wait: ... does not tolerate the taint mesh",
+			items: []any{wt.App{Name: "web", On: on("old-1 old-2")}}, node: "spec: {taints: [{key: mesh, effect: NoExecute}]}",
+			want: "wait: ... does not tolerate the taint mesh",
 		},
 		"nor to one that has a startup taint which it tolerates": {
 			items: []any{wt.App{Name: "web", On: on("old-1 old-2"), Pod: "tolerations: [{key: node.cilium.io/agent-not-ready, operator: Exists}]"}},
@@ -154,15 +187,27 @@ func TestNextMove(t *testing.T) {
 			edit: func(s *Settings) { s.Unplaced = []string{"Deployment/shop/web"} }, want: "evict web-0",
 		},
 		"two pods do not count on the same room": {
-			items: []any{wt.App{Name: "api", On: on("old-1 old-2"), Container: large}, wt.App{Name: "web", On: on("old-1 old-2"), Container: large}}, want: "evict api-0",
+			items: []any{
+				wt.App{Name: "api", On: on("old-1 old-2"), Container: large}, wt.App{Name: "web", On: on("old-1 old-2"), Container: large},
+			}, want: "evict api-0",
 		},
-		"nor on that of a pending one": {items: []any{wt.App{Name: "api", On: []string{""}, Container: large}, wt.App{Name: "web", On: on("old-1 old-2"), Container: large}}, want: "wait: ... no node has room"},
+		"nor on that of a pending one": {
+			items: []any{
+				wt.App{Name: "api", On: []string{""}, Container: large}, wt.App{Name: "web", On: on("old-1 old-2"), Container: large},
+			}, want: "wait: ... no node has room",
+		},
 		"a lack of room adds a node": {
-			items: []any{wt.App{Name: "web", On: on("old-1 new-1"), Container: large}}, edit: func(s *Settings) { s.Grows = true }, waited: time.Minute, want: "resize new to 2",
+			items: []any{wt.App{Name: "web", On: on("old-1 new-1"), Container: large}}, edit: func(s *Settings) {
+				s.Grows = true
+			}, waited: time.Minute, want: "resize new to 2",
 		},
-		"only if the plan says so": {items: []any{wt.App{Name: "web", On: on("old-1 new-1"), Container: large}}, waited: time.Hour, want: "pause: ... no node has room"},
+		"only if the plan says so": {
+			items: []any{wt.App{Name: "web", On: on("old-1 new-1"), Container: large}}, waited: time.Hour, want: "pause: ... no node has room",
+		},
 		"force passes a budget": {
-			items: []any{wt.App{Name: "web", On: on("old-1 old-1"), Budget: "minAvailable: 2"}}, edit: func(s *Settings) { s.Force = true }, waited: 15*time.Minute + time.Second, want: "delete web-0",
+			items: []any{wt.App{Name: "web", On: on("old-1 old-1"), Budget: "minAvailable: 2"}}, edit: func(s *Settings) {
+				s.Force = true
+			}, waited: 15*time.Minute + time.Second, want: "delete web-0",
 		},
 		"an abort warns of what it will give up": {
 			items: []any{wt.App{Name: "web", On: on("old-1 old-1"), Budget: "minAvailable: 2"}}, edit: func(s *Settings) { s.Back = true }, waited: time.Hour,
@@ -210,7 +255,8 @@ func TestNothingIsCordonedUntilTheNewNodesAreOfUse(t *testing.T) {
 		c.app.Name, c.app.On = "web", on("old-1 old-1")
 		s := wt.Snapshot(c.app, wt.Node("old-1", "a", ""), wt.Parse(*wt.Node("new-1", "a", kept), c.node))
 		settings := Settings{From: []string{"old"}, To: []string{"new"}, ReadyTimeout: time.Minute}
-		if next, _ := nextMove(settings, facts{Snapshot: s, groups: []group{{"new", true, true, 1, 1, 1}}, now: wt.Now}, plan.Progress{}); !matches(describe(next), c.want) {
+		if next, _ := nextMove(settings, facts{Snapshot: s, groups: []group{{"new", true, true, 1, 1, 1}}, now: wt.Now},
+			plan.Progress{}); !matches(describe(next), c.want) {
 			t.Errorf("got  %s\nwant %s", describe(next), c.want)
 		}
 	}

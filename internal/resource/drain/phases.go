@@ -78,7 +78,8 @@ func (d *decider) giveUp(why string, workloads ...string) action {
 	}
 	if unwarned := lo.Without(workloads, d.memo.Warned...); len(unwarned) > 0 {
 		d.memo.Warned = append(d.memo.Warned, unwarned...)
-		return d.undoAndPause(fmt.Sprintf("%s If that outlasts a resume too, the abort goes on, and any pods of %s end with the new nodes.", why, english.Some(workloads)))
+		return d.undoAndPause(fmt.Sprintf("%s If that outlasts a resume too, the abort goes on, and any pods of %s end with the new nodes.", why,
+			english.Some(workloads)))
 	}
 	d.memo.Abandoned = append(d.memo.Abandoned, workloads...)
 	return action{waiting: "it no longer waits for " + english.Some(workloads), uninterruptible: true}
@@ -142,7 +143,8 @@ func (d *decider) watch(stage stage, period time.Duration, what string) action {
 	watched := d.enterStage(stage)
 	switch pod := d.restartedSince(d.memo.WatchedSince); {
 	case pod != nil:
-		return d.undoAndPause(fmt.Sprintf("the moved pod %s was restarted after exit code %d (%s).", pod, pod.LastExit.ExitCode, cmp.Or(pod.LastExit.Reason, "no reason given")))
+		return d.undoAndPause(fmt.Sprintf("the moved pod %s was restarted after exit code %d (%s).", pod, pod.LastExit.ExitCode,
+			cmp.Or(pod.LastExit.Reason, "no reason given")))
 	case d.memo.WatchRestarts >= maxWatchRestarts:
 		return d.undoAndPause(fmt.Sprintf("%s have stopped being ready %d times.", what, d.memo.WatchRestarts))
 	case watched >= period:

@@ -108,7 +108,8 @@ func whyBudgetsRefuse(w *workload.Workload, pod *workload.Pod, by endMethod) str
 	for _, budget := range pod.Budgets {
 		// The API server checks an eviction against the budget's status, and nothing checks a scale-down.
 		if by == byEviction && !budget.Admits(pod) || pod.Ready && budget.Ready <= budget.Desired {
-			return fmt.Sprintf("%s allows no eviction of the pod %s, with %d healthy and %d demanded%s", budget, pod, budget.Ready, budget.Desired, unreadyDetail(w))
+			return fmt.Sprintf("%s allows no eviction of the pod %s, with %d healthy and %d demanded%s", budget, pod, budget.Ready, budget.Desired,
+				unreadyDetail(w))
 		}
 	}
 	return ""

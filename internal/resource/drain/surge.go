@@ -49,7 +49,8 @@ func (d *decider) wasScaledBack(w *workload.Workload) bool {
 
 func whyScaledBack(w *workload.Workload) string {
 	return fmt.Sprintf("%s was scaled back to one replica before its pod had moved, perhaps by %s. "+
-		"Evicting the pod would leave it with none. Give it two replicas, or suspend what undoes the change.", w, cmp.Or(w.GitOps, "an autoscaler or an operator"))
+		"Evicting the pod would leave it with none. Give it two replicas, or suspend what undoes the change.",
+		w, cmp.Or(w.GitOps, "an autoscaler or an operator"))
 }
 
 func scaleDown(w *workload.Workload, old *workload.Pod) []op {

@@ -152,7 +152,8 @@ func (p putBudget) write(on clients) plan.Write {
 
 func (d dropBudget) write(on clients) plan.Write {
 	budget := d.budget
-	return kube.Write("kubernetes:Delete", fmt.Sprintf("PodDisruptionBudget %s/%s %s", budget.Namespace, budget.Name, budget.UID), func(ctx context.Context) error {
-		return ignoreNotFound(on.PolicyV1().PodDisruptionBudgets(budget.Namespace).Delete(ctx, budget.Name, metav1.DeleteOptions{}))
-	})
+	return kube.Write("kubernetes:Delete", fmt.Sprintf("PodDisruptionBudget %s/%s %s", budget.Namespace, budget.Name, budget.UID),
+		func(ctx context.Context) error {
+			return ignoreNotFound(on.PolicyV1().PodDisruptionBudgets(budget.Namespace).Delete(ctx, budget.Name, metav1.DeleteOptions{}))
+		})
 }

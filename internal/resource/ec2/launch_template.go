@@ -100,7 +100,10 @@ func (t LaunchTemplate) ObserveRemoval(ctx context.Context, _ plan.Claim) (plan.
 	}
 	return plan.Observation{
 		Exists: true, Owner: plan.OwnerOf(TagsOf(live.Tags)), Have: plan.Fields{"id": aws.ToString(live.LaunchTemplateId)},
-		Writes: []plan.Write{cloud.Write("ec2:DeleteLaunchTemplate", "", t.AWS.EC2.DeleteLaunchTemplate, &sdk.DeleteLaunchTemplateInput{LaunchTemplateId: live.LaunchTemplateId})},
+		Writes: []plan.Write{
+			cloud.Write("ec2:DeleteLaunchTemplate", "", t.AWS.EC2.DeleteLaunchTemplate,
+				&sdk.DeleteLaunchTemplateInput{LaunchTemplateId: live.LaunchTemplateId}),
+		},
 	}, nil
 }
 

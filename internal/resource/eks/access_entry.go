@@ -69,7 +69,8 @@ func (a AccessEntry) Observe(ctx context.Context, claim plan.Claim) (plan.Observ
 		seen.Foreign.Unfit = fmt.Sprintf("its type is %s, not %s, and EKS cannot change a type", seen.Have["type"], a.Type)
 	}
 	if seen.Foreign.Unfit != "" {
-		seen.Replace, seen.Note, seen.Writes = lo.Ternary(orphaned, plan.ReplaceBroken, plan.ReplaceWorking), seen.Foreign.Unfit, []plan.Write{a.deletion(), create}
+		seen.Replace = lo.Ternary(orphaned, plan.ReplaceBroken, plan.ReplaceWorking)
+		seen.Note, seen.Writes = seen.Foreign.Unfit, []plan.Write{a.deletion(), create}
 	}
 	if seen.Replace == plan.InPlace || orphaned {
 		return seen, nil
@@ -85,7 +86,9 @@ func (a AccessEntry) Observe(ctx context.Context, claim plan.Claim) (plan.Observ
 // Joining is the access that an access entry or an aws-auth mapping gives a node role.
 func Joining(target cloud.Target, roleARN string) func(context.Context) ([]plan.RoleAccess, error) {
 	return func(context.Context) ([]plan.RoleAccess, error) {
-		grant := policydoc.Grant{Effect: policydoc.Allow, Actions: []string{"join as a node"}, Resources: []string{target.ARN("eks", "cluster/"+target.Cluster)}}
+		grant := policydoc.Grant{
+			Effect: policydoc.Allow, Actions: []string{"join as a node"}, Resources: []string{target.ARN("eks", "cluster/"+target.Cluster)},
+		}
 		return []plan.RoleAccess{{Role: roleARN, Gained: []policydoc.Grant{grant}}}, nil
 	}
 }
@@ -127,7 +130,8 @@ func (a AccessEntry) deletion() plan.Write {
 func (a AccessEntry) Read(ctx context.Context) (*types.AccessEntry, error) {
 	answer, err := a.AWS.EKS.DescribeAccessEntry(ctx, &sdk.DescribeAccessEntryInput{ClusterName: &a.AWS.Cluster, PrincipalArn: &a.RoleARN})
 	// A cluster in CONFIG_MAP mode has no entries, and refuses to say so. An earlier step changes the mode.
-	if _, inConfigMapMode := errors.AsType[*types.InvalidRequestException](err); cloud.IsAbsent(err) || inConfigMapMode && strings.Contains(err.Error(), "authentication mode") {
+	_, isInvalid := errors.AsType[*types.InvalidRequestException](err)
+	if cloud.IsAbsent(err) || isInvalid && strings.Contains(err.Error(), "authentication mode") {
 		return nil, nil
 	} else if err != nil {
 		return nil, err

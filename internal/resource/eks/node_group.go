@@ -121,7 +121,9 @@ func SettingsOf(live *types.Nodegroup) GroupSettings {
 
 // Fixed are the settings that only a new group can have otherwise.
 func (s GroupSettings) Fixed() plan.Fields {
-	fields := plan.Fields{"node_role": s.RoleARN, "subnets": strings.Join(s.Subnets, ", "), "ami_type": string(s.AMIType), "capacity_type": string(s.CapacityType)}
+	fields := plan.Fields{
+		"node_role": s.RoleARN, "subnets": strings.Join(s.Subnets, ", "), "ami_type": string(s.AMIType), "capacity_type": string(s.CapacityType),
+	}
 	fields.SetIfAny("instance_types", strings.Join(s.InstanceTypes, ", "))
 	return fields
 }
@@ -169,7 +171,9 @@ func (g NodeGroup) Observe(ctx context.Context, claim plan.Claim) (plan.Observat
 	if err != nil {
 		return plan.Observation{}, err
 	}
-	seen := plan.Observation{Have: plan.Fields{}, Want: g.fields(), Wait: plan.Wait{Timeout: groupTimeout}, Access: plan.AccessChange{Read: iam.Passing(g.AWS, g.RoleARN)}}
+	seen := plan.Observation{
+		Have: plan.Fields{}, Want: g.fields(), Wait: plan.Wait{Timeout: groupTimeout}, Access: plan.AccessChange{Read: iam.Passing(g.AWS, g.RoleARN)},
+	}
 	if g.Template != nil {
 		seen.Want["launch_template"] = g.Template.Name + ", content " + g.Template.Content.Digest()
 	}

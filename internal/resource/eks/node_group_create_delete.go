@@ -51,8 +51,10 @@ func (g NodeGroup) deleteStaleEntry(ctx context.Context, seen *plan.Observation)
 	}
 	if !g.OwnsRole {
 		seen.Findings = append(seen.Findings,
-			plan.Blocker("prerequisite_unfit", string(entry.Key()), "The access entry of %s was made for an earlier role of that name, and lets no node join.", g.RoleARN).
-				WithRemedy("Run `aws eks delete-access-entry --region %s --cluster-name %s --principal-arn %s`. EKS makes another with the group.", g.AWS.Region, g.AWS.Cluster, g.RoleARN))
+			plan.Blocker("prerequisite_unfit", string(entry.Key()),
+				"The access entry of %s was made for an earlier role of that name, and lets no node join.", g.RoleARN).
+				WithRemedy("Run `aws eks delete-access-entry --region %s --cluster-name %s --principal-arn %s`. EKS makes another with the group.",
+					g.AWS.Region, g.AWS.Cluster, g.RoleARN))
 		return nil, nil
 	}
 	seen.Want["access_entry"] = "made again, since it is of an earlier role of that name"

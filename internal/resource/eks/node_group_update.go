@@ -49,7 +49,8 @@ func (g NodeGroup) observeExisting(ctx context.Context, seen *plan.Observation, 
 			return err
 		}
 	case live.Status == types.NodegroupStatusDegraded:
-		seen.Findings = append(seen.Findings, plan.Warning("node_group_degraded", g.Name, "The node group is DEGRADED: %s.", describeHealth(live)).WithRemedy("Fix that."))
+		seen.Findings = append(seen.Findings, plan.Warning("node_group_degraded", g.Name, "The node group is DEGRADED: %s.", describeHealth(live)).
+			WithRemedy("Fix that."))
 	}
 	return g.observeGuard(ctx, seen, r)
 }
@@ -83,7 +84,9 @@ func (g NodeGroup) observeTags(seen *plan.Observation, live *types.Nodegroup, cl
 }
 
 // configUpdate is nil where sizes, labels and taints are as wanted.
-func (g NodeGroup) configUpdate(ctx context.Context, seen *plan.Observation, live *types.Nodegroup, have GroupSettings) (*sdk.UpdateNodegroupConfigInput, error) {
+func (g NodeGroup) configUpdate(
+	ctx context.Context, seen *plan.Observation, live *types.Nodegroup, have GroupSettings,
+) (*sdk.UpdateNodegroupConfigInput, error) {
 	input := &sdk.UpdateNodegroupConfigInput{ClusterName: &g.AWS.Cluster, NodegroupName: &g.Name}
 	if labels := g.Labels.Compare(seen, "labels.", have.Labels.Set); labels.isNonEmpty() {
 		input.Labels = &types.UpdateLabelsPayload{AddOrUpdateLabels: labels.Set, RemoveLabels: labels.Drop}
@@ -105,7 +108,8 @@ func (g NodeGroup) configUpdate(ctx context.Context, seen *plan.Observation, liv
 		}
 		if size > g.Max && live.Status != types.NodegroupStatusUpdating {
 			seen.Findings = append(seen.Findings,
-				plan.Blocker("would_terminate_nodes", g.Name, "The group has %d nodes, and with a max_size of %d EKS would terminate some, whatever the disruption budgets say.", size, g.Max).
+				plan.Blocker("would_terminate_nodes", g.Name,
+					"The group has %d nodes, and with a max_size of %d EKS would terminate some, whatever the disruption budgets say.", size, g.Max).
 					WithRemedy("Wait until it has shrunk, or set strategy to replace, which drains the nodes first."))
 		}
 	}

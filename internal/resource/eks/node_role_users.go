@@ -44,7 +44,8 @@ func NodeProfiles(ctx context.Context, target cloud.Target, role string) ([]Node
 		return groupProfile.MatchString(aws.ToString(profile.InstanceProfileName))
 	})
 	return findUsers(listed, err, func(profile iamtypes.InstanceProfile) (NodeProfile, error) {
-		live, err := target.IAM.GetInstanceProfile(ctx, &iamsdk.GetInstanceProfileInput{InstanceProfileName: profile.InstanceProfileName}) // The list has no tags.
+		live, err := target.IAM.GetInstanceProfile(ctx,
+			&iamsdk.GetInstanceProfileInput{InstanceProfileName: profile.InstanceProfileName}) // The list has no tags.
 		if err != nil {
 			return NodeProfile{}, err
 		}

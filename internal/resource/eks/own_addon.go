@@ -71,7 +71,8 @@ func (a OwnAddon) Observe(ctx context.Context, claim plan.Claim) (plan.Observati
 		seen.Access.Read = roleChangeAccess(a.AWS, pods, "", a.RoleARN)
 		seen.Writes = []plan.Write{cloud.Write("eks:CreateAddon", "", a.AWS.EKS.CreateAddon, &sdk.CreateAddonInput{
 			ClusterName: &a.AWS.Cluster, AddonName: &a.Name, AddonVersion: &a.Version, ConfigurationValues: lo.EmptyableToPtr(values),
-			ServiceAccountRoleArn: lo.EmptyableToPtr(a.RoleARN), ResolveConflicts: types.ResolveConflicts(a.ResolveConflicts), Tags: tagset.ForCreate(&seen, tags, claim),
+			ServiceAccountRoleArn: lo.EmptyableToPtr(a.RoleARN), ResolveConflicts: types.ResolveConflicts(a.ResolveConflicts),
+			Tags: tagset.ForCreate(&seen, tags, claim),
 		})}
 		if live != nil {
 			deleteFirst(&seen, a.AWS, live)
@@ -135,7 +136,8 @@ func (a OwnAddon) nameTaken(live *types.Addon, claim plan.Claim) plan.Finding {
 	if plan.OwnerOf(live.Tags).IsAdoptableBy(claim.Owner) {
 		remedy = "Set `adopt: true` on the request to take it over, or leave the add-on out of the spec to use it as it is."
 	}
-	return plan.Blocker("name_taken", string(a.Key()), "The add-on %s is already installed, in %s, and is not this enablement's.", a.Name, aws.ToString(live.AddonVersion)).
+	return plan.Blocker("name_taken", string(a.Key()),
+		"The add-on %s is already installed, in %s, and is not this enablement's.", a.Name, aws.ToString(live.AddonVersion)).
 		WithRemedy("%s", remedy)
 }
 

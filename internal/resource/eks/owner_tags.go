@@ -38,7 +38,8 @@ func (p PodIdentity) ObserveOwnerTags(ctx context.Context, _ plan.Claim) (plan.O
 	if live == nil {
 		return plan.OwnerTags{}, err
 	}
-	return tagset.OwnerTags(live.Tags, untagging(p.AWS.EKS, live.AssociationArn), "aws_eks_pod_identity_association", p.AWS.Cluster+","+aws.ToString(live.AssociationId)), nil
+	return tagset.OwnerTags(live.Tags, untagging(p.AWS.EKS, live.AssociationArn), "aws_eks_pod_identity_association",
+		p.AWS.Cluster+","+aws.ToString(live.AssociationId)), nil
 }
 
 // ObserveOwnerTags implements plan.Tagged, for an Addon too.

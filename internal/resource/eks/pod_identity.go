@@ -48,7 +48,9 @@ func (p PodIdentity) Observe(ctx context.Context, claim plan.Claim) (plan.Observ
 	seen := plan.Observation{Exists: live != nil, Have: associationFields(live), Want: plan.Fields{"role": p.RoleARN}}
 	if AddonOf(live) != "" && (plan.OwnerOf(live.Tags) != claim.Owner || len(plan.Diff(seen.Have, seen.Want)) > 0) {
 		nameTaken := p.takenByAddon(AddonOf(live))
-		return plan.Observation{Exists: true, Owner: plan.OwnerOf(live.Tags), Foreign: plan.Foreign{Blocker: &nameTaken}, Findings: []plan.Finding{nameTaken}}, nil
+		return plan.Observation{
+			Exists: true, Owner: plan.OwnerOf(live.Tags), Foreign: plan.Foreign{Blocker: &nameTaken}, Findings: []plan.Finding{nameTaken},
+		}, nil
 	}
 	if len(plan.Diff(seen.Have, seen.Want)) > 0 {
 		seen.Access.Read = roleChangeAccess(p.AWS, p.pods(), seen.Have["role"], p.RoleARN)
@@ -104,7 +106,8 @@ func (p PodIdentity) takenByAddon(addon string) plan.Finding {
 func (p PodIdentity) checkAdoption(have plan.Fields) []plan.Finding {
 	switch {
 	case have["target_role"] != "":
-		return plan.WouldLose(p.Key(), []string{"its target role " + have["target_role"]}, "Fitout keeps no association with a target role, so leave this one where it is.")
+		return plan.WouldLose(p.Key(), []string{"its target role " + have["target_role"]},
+			"Fitout keeps no association with a target role, so leave this one where it is.")
 	case have["session_policy"] != "":
 		return plan.WouldLose(p.Key(), []string{"its session policy " + have["session_policy"]},
 			"Fitout keeps no association with a session policy. Narrow the role's own policies, and take it off first.")

@@ -75,7 +75,8 @@ func (r Rule) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, 
 	otherTargets := live.showTargets(seen.Have)
 	otherTargets = slices.DeleteFunc(otherTargets, func(id string) bool { return id == r.TargetID })
 	var targeting []plan.Write
-	if seen.Want[targetField+r.TargetID] = r.TargetARN; seen.Have[targetField+r.TargetID] != r.TargetARN {
+	seen.Want[targetField+r.TargetID] = r.TargetARN
+	if seen.Have[targetField+r.TargetID] != r.TargetARN {
 		targeting = append(targeting, r.putTarget())
 	}
 	if len(otherTargets) > 0 {
@@ -113,7 +114,8 @@ func (r Rule) checkAdoption(live liveRule) []plan.Finding {
 			others = append(others, "its target "+arn)
 		}
 	}
-	return plan.WouldLose(r.Key(), others, "If that is Karpenter's queue, give it in queue_name. Otherwise leave the rule out of rule_names, and Fitout makes one of its own.")
+	return plan.WouldLose(r.Key(), others,
+		"If that is Karpenter's queue, give it in queue_name. Otherwise leave the rule out of rule_names, and Fitout makes one of its own.")
 }
 
 // ObserveOwnerTags implements plan.Tagged.

@@ -67,7 +67,8 @@ func (r Rule) read(ctx context.Context) (liveRule, error) {
 					return err
 				}
 				live.targets = append(live.targets, page.Targets...)
-				if input.NextToken = page.NextToken; aws.ToString(page.NextToken) == "" {
+				input.NextToken = page.NextToken
+				if aws.ToString(page.NextToken) == "" {
 					return nil
 				}
 			}

@@ -120,7 +120,8 @@ func (u upgrade) compare(ctx context.Context, c *compared, underGitOps bool) (er
 		c.Comparison, err = c.Compare(ctx, u.Kube)
 		return err
 	}
-	if c.Comparison = c.CompareLocally(); c.taken {
+	c.Comparison = c.CompareLocally()
+	if c.taken {
 		c.Have = nil
 	}
 	return nil

@@ -55,7 +55,8 @@ func statusOf(err error) int {
 func Classify(err error) (cloud.Failure, bool) {
 	if errors.Is(err, driver.ErrReleaseExists) || errors.Is(err, driver.ErrReleaseNotFound) {
 		return cloud.Failure{
-			Class: cloud.Wait, Refused: true, Message: "the Helm release's history changed while Fitout was writing it", Remedy: "Check who else runs Helm on it.",
+			Class: cloud.Wait, Refused: true, Message: "the Helm release's history changed while Fitout was writing it",
+			Remedy: "Check who else runs Helm on it.",
 		}, true
 	}
 	source, ok := errors.AsType[*sourceError](err)
@@ -70,7 +71,8 @@ func Classify(err error) (cloud.Failure, bool) {
 	case status == http.StatusTooManyRequests || status >= http.StatusInternalServerError:
 		failure.Class, failure.Remedy = cloud.Retry, "Try again later, or have the operator set a mirror of the chart in Fitout's config."
 	case unanswered || errors.Is(err, io.ErrUnexpectedEOF):
-		failure.Class, failure.Remedy = cloud.Retry, "Open the network from Fitout to the repository, or have the operator set a mirror of the chart in Fitout's config."
+		failure.Class = cloud.Retry
+		failure.Remedy = "Open the network from Fitout to the repository, or have the operator set a mirror of the chart in Fitout's config."
 	default:
 		failure.Remedy = "Have the operator check the chart's repository in Fitout's config."
 	}

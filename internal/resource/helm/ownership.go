@@ -23,7 +23,8 @@ func (u upgrade) adopts() bool {
 func (u upgrade) checkAdoption(surplus deletion) []plan.Finding {
 	last := u.revisions.last()
 	if running := last.Chart.Metadata; running.Name != u.Chart || !SameVersion(running.Version, u.Version) {
-		return []plan.Finding{plan.WouldReplace(u.Key(), "it is of the chart "+running.Name+" "+running.Version+", and the spec asks for "+u.Chart+" "+u.Version,
+		return []plan.Finding{plan.WouldReplace(u.Key(),
+			"it is of the chart "+running.Name+" "+running.Version+", and the spec asks for "+u.Chart+" "+u.Version,
 			"Give the version that runs in the spec, and upgrade in a later request.")}
 	}
 	var objects []string
@@ -68,7 +69,9 @@ func (r Release) ObserveOwnerTags(ctx context.Context, claim plan.Claim) (plan.O
 		unlabelled.Labels = maps.Clone(revision.Labels)
 		maps.DeleteFunc(unlabelled.Labels, func(name, _ string) bool { return strings.HasPrefix(name, manifest.MarkPrefix) })
 		if len(unlabelled.Labels) < len(revision.Labels) {
-			tags.Removal = append(tags.Removal, r.writeRevision("helm:UpdateRevision", &unlabelled, func(store *storage.Storage) error { return store.Update(&unlabelled) }))
+			tags.Removal = append(tags.Removal, r.writeRevision("helm:UpdateRevision", &unlabelled, func(store *storage.Storage) error {
+				return store.Update(&unlabelled)
+			}))
 		}
 	}
 	return tags, nil

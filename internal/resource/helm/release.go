@@ -79,7 +79,8 @@ func (r Release) Observe(ctx context.Context, claim plan.Claim) (plan.Observatio
 		}
 	}
 	wanted, findings, err := r.target(ctx, claim.Owner)
-	if seen.Findings = findings; wanted == nil {
+	seen.Findings = findings
+	if wanted == nil {
 		return seen, err
 	}
 	change := upgrade{Release: r, claim: claim, wanted: wanted, revisions: revisions, seen: &seen}

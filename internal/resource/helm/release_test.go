@@ -52,7 +52,8 @@ func TestRelease(t *testing.T) {
 			t.Parallel()
 			e := kindtest.New(t, site)
 			test(scene{T: t, Enablement: e, site: site, release: helm.Release{
-				Kube: e.Kube, Charts: sources, Namespace: site.Namespace(t), Name: "shop", Chart: "shop", Version: "1.0.0", Defaults: helm.Values{"replicas": 0},
+				Kube: e.Kube, Charts: sources, Namespace: site.Namespace(t), Name: "shop", Chart: "shop", Version: "1.0.0",
+				Defaults: helm.Values{"replicas": 0},
 			}})
 		})
 	}
@@ -135,7 +136,8 @@ func testBadVersions(s scene) {
 func testBadValues(s scene) {
 	s.release.Wiring = helm.Values{"size": "small", "nodeSelector": map[string]string{"os": "linux"}}
 	blocked := s.Plan(s.with(helm.Values{"replicas": "two", "imag": "a", "password": "Hunter 2", "size": "large", "nodeSelector": helm.Values{"zone": "a"}}))
-	for pointer, problem := range map[string]string{"/replicas": "must be of type integer", "/imag": `did you mean "image"?`, "/password": "must match", "/size": "Fitout sets it"} {
+	for pointer, problem := range map[string]string{"/replicas": "must be of type integer", "/imag": `did you mean "image"?`, "/password": "must match",
+		"/size": "Fitout sets it"} {
 		kindtest.WantFinding(s, blocked, "values_invalid", pointer, problem)
 	}
 	if text := fmt.Sprint(blocked.Findings); len(blocked.Findings) != 4 || strings.Contains(text, "Hunter") {
@@ -168,9 +170,12 @@ func testChangedChart(s scene) {
 }
 
 func testMirrors(s scene) {
-	s.release.Charts = kt.Must(helm.NewSources(helm.Settings{Repository: s.release.Charts.Repository("shop"), Mirrors: helm.Mirrors{"quay.io": "mirror.example"}}))(s)
+	s.release.Charts = kt.Must(helm.NewSources(helm.Settings{
+		Repository: s.release.Charts.Repository("shop"), Mirrors: helm.Mirrors{"quay.io": "mirror.example"},
+	}))(s)
 	s.Apply(s.release)
-	server := kt.Must(s.site.Admin.AppsV1().Deployments(s.release.Namespace).Get(s.Context(), "server", metav1.GetOptions{}))(s).Spec.Template.Spec.Containers[0]
+	server := kt.Must(s.site.Admin.AppsV1().Deployments(s.release.Namespace).Get(s.Context(), "server",
+		metav1.GetOptions{}))(s).Spec.Template.Spec.Containers[0]
 	kt.WantText(s, server.Image+" "+server.Args[0], "mirror.example/shop/server:7 --helper-image=mirror.example/shop/helper:7")
 }
 

@@ -70,7 +70,8 @@ func (r Release) planDeletion(ctx context.Context, objects []object, owner plan.
 		}
 		result.have[objects[i].field(manifest.NameField)] = found.GetName()
 		if manager := manifest.GitOpsManager(found); manager != "" {
-			result.findings = append(result.findings, manifest.GitOpsBlocker(r.Key(), manager, "objects of "+r.describe(), "delete those that are no longer wanted"))
+			result.findings = append(result.findings,
+				manifest.GitOpsBlocker(r.Key(), manager, "objects of "+r.describe(), "delete those that are no longer wanted"))
 			continue
 		}
 		removal, err := manifest.PlanRemoval(ctx, r.Kube, found, owner)

@@ -170,8 +170,12 @@ func TestRegistry(t *testing.T) {
 }
 
 func TestSettings(t *testing.T) {
-	sources := kt.Must(helm.NewSources(helm.Settings{Repository: "https://all.example/", Repositories: map[string]string{helm.Karpenter: "oci://one.example"}}))(t)
-	got := []string{sources.Repository(helm.Karpenter), sources.Repository(helm.CertManager), kt.Must(helm.NewSources(helm.Settings{}))(t).Repository(helm.KarpenterCRD)}
+	sources := kt.Must(helm.NewSources(helm.Settings{
+		Repository: "https://all.example/", Repositories: map[string]string{helm.Karpenter: "oci://one.example"},
+	}))(t)
+	got := []string{
+		sources.Repository(helm.Karpenter), sources.Repository(helm.CertManager), kt.Must(helm.NewSources(helm.Settings{}))(t).Repository(helm.KarpenterCRD),
+	}
 	if diff := cmp.Diff([]string{"oci://one.example", "https://all.example", "oci://public.ecr.aws/karpenter"}, got); diff != "" {
 		t.Error(diff)
 	}

@@ -33,7 +33,8 @@ const muchLater = (400*24+1)*time.Hour + 61*time.Second
 func (r Release) target(ctx context.Context, owner plan.Owner) (*target, []plan.Finding, error) {
 	packed, err := r.Charts.pull(ctx, r.Chart, r.Version)
 	if errors.Is(err, errNoSuchVersion) {
-		blocker := plan.Blocker("chart_version_unknown", string(r.Key()), "%s has no version %s of the chart %s.", r.Charts.Repository(r.Chart), r.Version, r.Chart)
+		blocker := plan.Blocker("chart_version_unknown", string(r.Key()),
+			"%s has no version %s of the chart %s.", r.Charts.Repository(r.Chart), r.Version, r.Chart)
 		findings, err := r.offerVersions(ctx, blocker)
 		return nil, findings, err
 	} else if err != nil {
@@ -73,7 +74,8 @@ func (r renderer) target(ctx context.Context, owner plan.Owner) (*target, []plan
 	for _, change := range plan.Diff(fieldsOf(first.objects, owner), fieldsOf(second.objects, owner)) {
 		if change.Before == nil || change.After == nil {
 			return nil, append(findings,
-				plan.Blocker("chart_unstable", string(r.Key()), "The chart makes up names, as in %s, so a run would not write what was approved.", change.Field).
+				plan.Blocker("chart_unstable", string(r.Key()),
+					"The chart makes up names, as in %s, so a run would not write what was approved.", change.Field).
 					WithRemedy("Set the value that fixes that name.")), nil
 		}
 		wanted.generated[change.Field] = true
@@ -129,7 +131,9 @@ func (r Release) offerVersions(ctx context.Context, blocker plan.Finding) ([]pla
 		}
 	}
 	if len(fitting) == 0 {
-		return []plan.Finding{blocker.WithRemedy("The repository has no version that runs on this cluster. Upgrade the cluster, or have the operator add one.")}, nil
+		return []plan.Finding{
+			blocker.WithRemedy("The repository has no version that runs on this cluster. Upgrade the cluster, or have the operator add one."),
+		}, nil
 	}
 	return []plan.Finding{blocker.WithRemedy("Choose a version that runs on this cluster: %s.", english.Some(fitting))}, nil
 }

@@ -80,7 +80,8 @@ func (u upgrade) observe(ctx context.Context) error {
 	// The revision shows as a change until the last write is made, even once every object is as wanted.
 	seen.Want["revision"] = strconv.Itoa(revision.Version)
 	seen.Writes = slices.Concat(seen.Writes, objects.writes, surplus.writes)
-	if seen.Wait.Reason = cmp.Or(objects.waiting, surplus.waiting); seen.Wait.Reason == "" {
+	seen.Wait.Reason = cmp.Or(objects.waiting, surplus.waiting)
+	if seen.Wait.Reason == "" {
 		seen.Writes = append(seen.Writes, u.closeRevision(revision, earlier)...)
 	}
 	return nil

@@ -47,12 +47,14 @@ func (r Role) checkAdoption(ctx context.Context, live LiveRole, known policyRead
 	}
 	findings := slices.Concat(
 		plan.WouldLose(r.Key(), policies, "Add each to the role's policies in the spec."),
-		plan.WouldLose(r.Key(), statements, "Add each to the role's statements in the spec, or first attach a managed policy that has them, and name that in the spec."),
+		plan.WouldLose(r.Key(), statements,
+			"Add each to the role's statements in the spec, or first attach a managed policy that has them, and name that in the spec."),
 		plan.WouldLose(r.Key(), prefixed("its trust in ", live.Trust.TrusteesBeyond(r.Trust)),
 			"Have the spec trust the same: see enable_pod_identity, enable_irsa and irsa_namespace_service_accounts for Karpenter, "+
 				"and mode and trust_any_association for a workload. Take what nothing uses out of the trust policy first."),
 		plan.WouldLose(r.Key(), prefixed("the limit in its trust, ", live.Trust.LimitsLostTo(r.Trust)),
-			"For Karpenter, give the statement in iam_role_override_assume_policy_documents. Otherwise, if the role can do without the limit, take that out of its trust policy first."))
+			"For Karpenter, give the statement in iam_role_override_assume_policy_documents. "+
+				"Otherwise, if the role can do without the limit, take that out of its trust policy first."))
 
 	if old := live.Boundary(); old != "" && old != r.Boundary {
 		findings = append(findings, plan.WouldLose(r.Key(), []string{"its permissions boundary " + old},
@@ -103,5 +105,6 @@ func (p Policy) checkAdoption(ctx context.Context, claim plan.Claim) ([]plan.Fin
 		return nil, err
 	}
 	return plan.WouldLose(p.Key(), []string{fmt.Sprintf("its present document from %s", strings.Join(users, ", "))},
-		"If that is the role to adopt, give its name in the spec. Otherwise give the policy another name, and attach this one as one of the role's further policies."), nil
+		"If that is the role to adopt, give its name in the spec. "+
+			"Otherwise give the policy another name, and attach this one as one of the role's further policies."), nil
 }

@@ -31,7 +31,8 @@ func (r Role) checkBoundary(ctx context.Context, live LiveRole, known policyRead
 		return nil, nil
 	}
 	return []plan.Finding{
-		plan.Warning("beyond_boundary", string(r.Key()), "The boundary %s keeps the role %s from %s.", r.Boundary, r.Name, english.Some(sets.List(sets.New(cut...)))).
+		plan.Warning("beyond_boundary", string(r.Key()),
+			"The boundary %s keeps the role %s from %s.", r.Boundary, r.Name, english.Some(sets.List(sets.New(cut...)))).
 			WithRemedy("If the workload needs that, have the boundary's owner allow it."),
 	}, nil
 }

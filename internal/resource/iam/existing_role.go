@@ -49,7 +49,9 @@ func GrantsBeyond(ctx context.Context, target cloud.Target, live LiveRole, expec
 	live.Attached = slices.DeleteFunc(slices.Clone(live.Attached), expected)
 	known := newPolicyReader(target)
 	err := known.load(ctx, live.Attached)
-	return slices.DeleteFunc(policydoc.GrantsOnlyIn(known.documentsOf(live), nil), func(grant policydoc.Grant) bool { return grant.Effect != policydoc.Allow }), err
+	return slices.DeleteFunc(policydoc.GrantsOnlyIn(known.documentsOf(live), nil), func(grant policydoc.Grant) bool {
+		return grant.Effect != policydoc.Allow
+	}), err
 }
 
 // MayAllow tells whether both a role's policies and its boundary could allow an action on one ARN.

@@ -48,7 +48,8 @@ func (p InstanceProfile) ObserveOwnerTags(ctx context.Context, _ plan.Claim) (pl
 
 //go:noinline // See TestNoClosureIsInlinedIntoAMethodValue.
 func (p InstanceProfile) untag(keys []string) plan.Write {
-	return cloud.Write("iam:UntagInstanceProfile", "", p.AWS.IAM.UntagInstanceProfile, &sdk.UntagInstanceProfileInput{InstanceProfileName: &p.Name, TagKeys: keys})
+	return cloud.Write("iam:UntagInstanceProfile", "", p.AWS.IAM.UntagInstanceProfile,
+		&sdk.UntagInstanceProfileInput{InstanceProfileName: &p.Name, TagKeys: keys})
 }
 
 // ObserveOwnerTags implements plan.Tagged.

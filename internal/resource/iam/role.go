@@ -130,7 +130,8 @@ func (r Role) compareSettings(seen *plan.Observation, live LiveRole, claim plan.
 	}
 	if old := live.Boundary(); old != "" && old != r.Boundary {
 		seen.Findings = append(seen.Findings,
-			plan.Warning("boundary_changed", string(r.Key()), "The role %s leaves its permissions boundary %s, so all that its policies allow may take effect.", r.Name, old).
+			plan.Warning("boundary_changed", string(r.Key()),
+				"The role %s leaves its permissions boundary %s, so all that its policies allow may take effect.", r.Name, old).
 				WithRemedy("Read what the role already has, under its access in the plan."))
 	}
 	if differs("trust_policy") {
@@ -171,7 +172,8 @@ func (r Role) comparePolicies(seen *plan.Observation, live LiveRole, quota int) 
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.Inline)) {
 		field := inlineField(name)
-		if seen.Want[field] = r.Inline[name].Canonical(); seen.Have[field] != seen.Want[field] {
+		seen.Want[field] = r.Inline[name].Canonical()
+		if seen.Have[field] != seen.Want[field] {
 			seen.Writes = append(seen.Writes, cloud.Write("iam:PutRolePolicy", name, r.AWS.IAM.PutRolePolicy,
 				&sdk.PutRolePolicyInput{RoleName: &r.Name, PolicyName: &name, PolicyDocument: new(r.Inline[name].JSON())}))
 		}

@@ -164,7 +164,8 @@ func (r Role) checkPrincipalTags(live LiveRole, known policyReader, changes []pl
 		return nil
 	}
 	return []plan.Finding{
-		plan.Info("access_follows_tags", string(r.Key()), "What the role %s may do changes with its tags, since its policies go by %s.", r.Name, english.Some(keys)).
+		plan.Info("access_follows_tags", string(r.Key()),
+			"What the role %s may do changes with its tags, since its policies go by %s.", r.Name, english.Some(keys)).
 			WithEffects(plan.WidensAccess, plan.NarrowsAccess),
 	}
 }

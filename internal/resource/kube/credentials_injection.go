@@ -52,7 +52,8 @@ func (c PodCredentials) WhyNotInjected(pod corev1.PodTemplateSpec, container cor
 // WhyNoneInjected is WhyNotInjected for a pod of which no container would get them.
 func (c PodCredentials) WhyNoneInjected(pod corev1.PodTemplateSpec) (why string) {
 	for _, container := range slices.Backward(pod.Spec.Containers) {
-		if why = c.WhyNotInjected(pod, container); why == "" {
+		why = c.WhyNotInjected(pod, container)
+		if why == "" {
 			break
 		}
 	}
@@ -70,7 +71,9 @@ func BeforeInjection(pod *corev1.Pod, template *corev1.PodTemplateSpec) corev1.P
 				file := variableOf(*container, token)
 				isEKS := file != nil && variableOf(*container, source) != nil && strings.Contains(file.Value, "eks.amazonaws.com")
 				if isEKS && !templateSets(template, container.Name, token) {
-					container.Env = slices.DeleteFunc(container.Env, func(variable corev1.EnvVar) bool { return variable.Name == source || variable.Name == token })
+					container.Env = slices.DeleteFunc(container.Env, func(variable corev1.EnvVar) bool {
+						return variable.Name == source || variable.Name == token
+					})
 				}
 			}
 		}

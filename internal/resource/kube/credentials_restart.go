@@ -65,11 +65,12 @@ func (r CredentialsRestart) Observe(ctx context.Context, _ plan.Claim) (plan.Obs
 	if i := slices.IndexFunc(lacking, func(pod *corev1.Pod) bool { return pod.Annotations[RestartAnnotation] == stamp }); i >= 0 {
 		seen.Writes = []plan.Write{r.write(workload.UID)}
 		if stamp != "" {
-			seen.Failure.Reason, seen.Failure.Retries = fmt.Sprintf("after %d restarts, the pod %s still lacks %s", maxRestarts, lacking[i].Name, credentials.describe()), maxRestarts-1
+			seen.Failure = credentials.stillLacking(lacking[i].Name)
 		}
 		return seen, nil
 	}
-	if seen.Wait.Reason, err = credentials.Kube.WhyNotReady(ctx, live); seen.Wait.Reason == "" && len(lacking) > 0 {
+	seen.Wait.Reason, err = credentials.Kube.WhyNotReady(ctx, live)
+	if seen.Wait.Reason == "" && len(lacking) > 0 {
 		seen.Wait.Reason = fmt.Sprintf("%s has yet to replace the pod %s", r.Workload, lacking[0].Name)
 	}
 	return seen, err
@@ -87,8 +88,9 @@ func (r CredentialsRestart) write(uid types.UID) plan.Write {
 			"metadata": map[string]any{"uid": uid},
 			"spec":     map[string]any{"template": map[string]any{"metadata": map[string]any{"annotations": stamp}}},
 		})
-		if err := client.AppsV1().RESTClient().Patch(types.MergePatchType).Param("fieldManager", kube.FieldManager).
-			Namespace(r.Workload.Namespace).Resource(strings.ToLower(r.Workload.Kind.Kind) + "s").Name(r.Workload.Name).Body(patch).Do(ctx).Error(); err != nil {
+		request := client.AppsV1().RESTClient().Patch(types.MergePatchType).Param("fieldManager", kube.FieldManager).
+			Namespace(r.Workload.Namespace).Resource(strings.ToLower(r.Workload.Kind.Kind) + "s").Name(r.Workload.Name)
+		if err := request.Body(patch).Do(ctx).Error(); err != nil {
 			return fmt.Errorf("restarting %s: %w", r.Workload, err)
 		}
 		return nil

@@ -93,7 +93,8 @@ func (m NodeRoleMapping) Observe(ctx context.Context, claim plan.Claim) (plan.Ob
 	if err != nil {
 		return plan.Observation{}, fmt.Errorf("editing mapRoles: %w", err)
 	}
-	if seen.Writes = []plan.Write{auth.write(m.Kube, text, m.role(), claim.Owner)}; found == nil {
+	seen.Writes = []plan.Write{auth.write(m.Kube, text, m.role(), claim.Owner)}
+	if found == nil {
 		seen.Access.Read = eks.Joining(m.Kube.Target(), m.RoleARN)
 	}
 	return seen, nil
@@ -112,7 +113,8 @@ func whyUnfit(found, wanted roleEntry) string {
 }
 
 func (m NodeRoleMapping) unreadable(auth awsAuth) plan.Finding {
-	return plan.Blocker("aws_auth_invalid", string(m.Key()), "The mapRoles of aws-auth cannot be read: %s.", strings.Join(strings.Fields(auth.unreadable.Error()), " ")).
+	return plan.Blocker("aws_auth_invalid", string(m.Key()),
+		"The mapRoles of aws-auth cannot be read: %s.", strings.Join(strings.Fields(auth.unreadable.Error()), " ")).
 		WithRemedy("Fix it with `kubectl edit configmap aws-auth --namespace kube-system`. Fitout does not rewrite what it cannot read.")
 }
 

@@ -108,7 +108,8 @@ func (o Object) observePair(ctx context.Context, pair manifest.Pair) (seen plan.
 	}
 	seen.Exists, seen.Owner = true, manifest.OwnerOf(live)
 	if len(seen.Writes) == 0 {
-		if seen.Wait.Reason, err = o.waiting(ctx, live); seen.Wait.Reason != "" {
+		seen.Wait.Reason, err = o.waiting(ctx, live)
+		if seen.Wait.Reason != "" {
 			seen.Findings = append(seen.Findings, manifest.NotReady(o.Key(), seen.Wait.Reason))
 		}
 	}
@@ -151,7 +152,8 @@ func (o Object) observeReadOnly(pair manifest.Pair) plan.Observation {
 		seen.Foreign.Blocker = new(manifest.GitOpsBlocker(o.Key(), manager, what, manifest.DescribeChanges(result.Have, result.Want)))
 		seen.Findings = []plan.Finding{*seen.Foreign.Blocker}
 	case manager != "":
-		seen.Foreign.Blocker = new(manifest.GitOpsBlocker(o.Key(), manager, what, "it is already as wanted: leave it out of the spec, or delete it there for Fitout to make it"))
+		seen.Foreign.Blocker = new(manifest.GitOpsBlocker(o.Key(), manager, what,
+			"it is already as wanted: leave it out of the spec, or delete it there for Fitout to make it"))
 		if pair.Claim.Adopts(manifest.OwnerOf(pair.Live)) {
 			seen.Findings = []plan.Finding{*seen.Foreign.Blocker}
 		}
@@ -191,7 +193,9 @@ func (o Object) ObserveRemoval(ctx context.Context, claim plan.Claim) (plan.Obse
 	if live == nil {
 		return plan.Observation{}, err
 	}
-	seen := plan.Observation{Exists: true, Owner: manifest.OwnerOf(live), Have: plan.Fields{manifest.NameField: ref.Name}, Wait: plan.Wait{Timeout: removalTimeout}}
+	seen := plan.Observation{
+		Exists: true, Owner: manifest.OwnerOf(live), Have: plan.Fields{manifest.NameField: ref.Name}, Wait: plan.Wait{Timeout: removalTimeout},
+	}
 	if seen.Owner != claim.Owner {
 		return seen, nil
 	}

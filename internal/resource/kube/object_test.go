@@ -44,7 +44,8 @@ func (s scene) key(kind string) string { return "kube.object/" + kind + "/" + s.
 
 func (s scene) patchConfigMap(patch string) {
 	s.Helper()
-	kt.Must(s.site.Admin.CoreV1().ConfigMaps(s.namespace).Patch(s.Context(), "a", types.MergePatchType, []byte(patch), metav1.PatchOptions{FieldManager: "kubectl-edit"}))(s)
+	kt.Must(s.site.Admin.CoreV1().ConfigMaps(s.namespace).Patch(s.Context(), "a", types.MergePatchType, []byte(patch),
+		metav1.PatchOptions{FieldManager: "kubectl-edit"}))(s)
 }
 
 func (s scene) createConfigMap(meta metav1.ObjectMeta, manager string) {
@@ -364,8 +365,10 @@ func testNamespaceInUse(s scene) {
 
 func testDefinitionInUse(s scene) {
 	s.Apply(s.object(widgetDefinition))
-	widgets := s.site.Dynamic.Resource(schema.GroupVersionResource{Group: s.namespace + ".example.com", Version: "v1", Resource: "widgets"}).Namespace(s.namespace)
-	kt.Must(widgets.Create(s.Context(), s.object("{apiVersion: NS.example.com/v1, kind: Widget, metadata: {name: theirs}}").Manifest, metav1.CreateOptions{}))(s)
+	widgets := s.site.Dynamic.Resource(schema.GroupVersionResource{Group: s.namespace + ".example.com", Version: "v1",
+		Resource: "widgets"}).Namespace(s.namespace)
+	kt.Must(widgets.Create(s.Context(), s.object("{apiVersion: NS.example.com/v1, kind: Widget, metadata: {name: theirs}}").Manifest,
+		metav1.CreateOptions{}))(s)
 	kt.WantText(s, s.Apply().Steps[0].Note, "Widget "+s.namespace+"/theirs")
 	kt.Must(widgets.Get(s.Context(), "theirs", metav1.GetOptions{}))(s)
 }

@@ -34,5 +34,7 @@ func (m NodeRoleMapping) ObserveOwnerTags(ctx context.Context, _ plan.Claim) (pl
 	if err != nil {
 		return plan.OwnerTags{}, err
 	}
-	return plan.OwnerTags{Owner: auth.ownerOf(m.role()), Removal: []plan.Write{auth.write(m.Kube, auth.configMap.Data[mapRolesKey], m.role(), plan.Owner{})}}, nil
+	return plan.OwnerTags{
+		Owner: auth.ownerOf(m.role()), Removal: []plan.Write{auth.write(m.Kube, auth.configMap.Data[mapRolesKey], m.role(), plan.Owner{})},
+	}, nil
 }

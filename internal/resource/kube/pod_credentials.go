@@ -75,10 +75,13 @@ func (c PodCredentials) Observe(ctx context.Context, claim plan.Claim) (plan.Obs
 		if err != nil {
 			return plan.Observation{}, err
 		}
-		if current++; !slices.ContainsFunc(pod.Spec.Containers, c.isInjected) {
+		current++
+		if !slices.ContainsFunc(pod.Spec.Containers, c.isInjected) {
 			// The writes share a target, so that the executor leaves time between rounds for the association to spread.
-			seen.Writes = append(seen.Writes, kube.Write("kubernetes:Delete", "pods of "+c.Key().Name(), func(ctx context.Context) error { return c.Kube.Delete(ctx, &live) }))
-			seen.Failure.Reason, seen.Failure.Retries = fmt.Sprintf("after %d restarts, the pod %s still lacks %s", maxRestarts, pod.Name, c.describe()), maxRestarts-1
+			seen.Writes = append(seen.Writes, kube.Write("kubernetes:Delete", "pods of "+c.Key().Name(), func(ctx context.Context) error {
+				return c.Kube.Delete(ctx, &live)
+			}))
+			seen.Failure = c.stillLacking(pod.Name)
 		}
 	}
 	switch {
@@ -88,6 +91,11 @@ func (c PodCredentials) Observe(ctx context.Context, claim plan.Claim) (plan.Obs
 		seen.Exists, seen.Owner, seen.Have, seen.Note = true, claim.Owner, seen.Want, ""
 	}
 	return seen, nil
+}
+
+// stillLacking fails the step once it has restarted pods maxRestarts times.
+func (c PodCredentials) stillLacking(pod string) plan.Failure {
+	return plan.Failure{Reason: fmt.Sprintf("after %d restarts, the pod %s still lacks %s", maxRestarts, pod, c.describe()), Retries: maxRestarts - 1}
 }
 
 func (c PodCredentials) isInjected(container corev1.Container) bool {

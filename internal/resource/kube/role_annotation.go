@@ -97,12 +97,14 @@ func (a RoleAnnotation) Observe(ctx context.Context, claim plan.Claim) (plan.Obs
 }
 
 func (a RoleAnnotation) taken(live *corev1.ServiceAccount) plan.Finding {
-	finding := plan.Blocker("identity_taken", string(a.Key()), "%s already has the role %s by IRSA, which is not this enablement's.", a.ref(), live.Annotations[IRSAAnnotation])
+	finding := plan.Blocker("identity_taken", string(a.Key()),
+		"%s already has the role %s by IRSA, which is not this enablement's.", a.ref(), live.Annotations[IRSAAnnotation])
 	if manager := manifest.GitOpsManager(live); manager != "" {
 		return finding.WithRemedy("%s manages it. %s", manager, a.gitOpsBlocker(manager).Remedy)
 	}
 	return finding.WithRemedy("Have its owner take the annotation %s off, which leaves running pods their role, then replan. "+
-		"Or set mode to pod_identity, which new pods get in its place. To take that role over, give its role_name, and set `adopt: true` on the request.", IRSAAnnotation)
+		"Or set mode to pod_identity, which new pods get in its place. "+
+		"To take that role over, give its role_name, and set `adopt: true` on the request.", IRSAAnnotation)
 }
 
 func (a RoleAnnotation) gitOpsBlocker(manager string) plan.Finding {
@@ -151,7 +153,9 @@ func (a RoleAnnotation) create(annotations map[string]string) plan.Write {
 
 // patch fails if the service account has changed since it was observed.
 func (a RoleAnnotation) patch(live *corev1.ServiceAccount, annotations any) plan.Write {
-	patch, _ := json.Marshal(map[string]any{"metadata": map[string]any{"resourceVersion": live.ResourceVersion, "annotations": annotations}}) // Strings always encode.
+	patch, _ := json.Marshal(map[string]any{
+		"metadata": map[string]any{"resourceVersion": live.ResourceVersion, "annotations": annotations},
+	}) // Strings always encode.
 	return kube.Write("kubernetes:Patch", a.ref().String(), func(ctx context.Context) error {
 		client, err := a.Kube.Clientset(ctx)
 		if err != nil {

@@ -28,7 +28,8 @@ func (o *observer) readState(ctx context.Context) (s state, err error) {
 	if s.pod != nil && s.pod.Status.Phase == corev1.PodSucceeded {
 		return s, nil
 	}
-	s.events, err = kube.List[corev1.Event](ctx, o.Kube, kube.Kind("v1", "Event"), kube.Query{Namespace: namespace, Fields: "type=Warning,involvedObject.uid=" + string(subject)})
+	s.events, err = kube.List[corev1.Event](ctx, o.Kube, kube.Kind("v1", "Event"),
+		kube.Query{Namespace: namespace, Fields: "type=Warning,involvedObject.uid=" + string(subject)})
 	switch {
 	case err != nil || s.pod == nil:
 	case s.pod.Spec.NodeName != "":

@@ -130,7 +130,8 @@ func (p Probe) newJob(hasDNS bool) *batchv1.Job {
 		TypeMeta:   metav1.TypeMeta{APIVersion: "batch/v1", Kind: "Job"},
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: p.Name, Labels: labels},
 		Spec: batchv1.JobSpec{
-			BackoffLimit: new(int32(1000)), ActiveDeadlineSeconds: new(int64((2*p.Timeout + jobTTL).Seconds())), TTLSecondsAfterFinished: new(int32(jobTTL.Seconds())),
+			BackoffLimit: new(int32(1000)), ActiveDeadlineSeconds: new(int64((2*p.Timeout + jobTTL).Seconds())),
+			TTLSecondsAfterFinished: new(int32(jobTTL.Seconds())),
 			Template: corev1.PodTemplateSpec{
 				ObjectMeta: metav1.ObjectMeta{Labels: labels, Annotations: map[string]string{
 					"eks.amazonaws.com/compute-type": "ec2", // A Fargate profile may select the namespace.
@@ -159,7 +160,8 @@ func avoidingTypesOf(nodes []*corev1.Node) *corev1.Affinity {
 	for _, node := range nodes {
 		types = append(types, node.Labels[corev1.LabelInstanceTypeStable])
 	}
-	if types = slices.DeleteFunc(sets.List(sets.New(types...)), func(name string) bool { return name == "" }); len(types) == 0 {
+	types = slices.DeleteFunc(sets.List(sets.New(types...)), func(name string) bool { return name == "" })
+	if len(types) == 0 {
 		return nil
 	}
 	other := corev1.NodeSelectorRequirement{Key: corev1.LabelInstanceTypeStable, Operator: corev1.NodeSelectorOpNotIn, Values: types}

@@ -70,7 +70,9 @@ func (s state) judge() verdict {
 func (s state) isOverdue() bool { return s.waited > s.timeout }
 
 func (s state) passedWithoutDNS(why string) verdict {
-	return verdict{text: fmt.Sprintf("The probe passed: on the node %s, a pod reached the API server. It resolved no name, since %s.", s.pod.Spec.NodeName, why)}
+	return verdict{
+		text: fmt.Sprintf("The probe passed: on the node %s, a pod reached the API server. It resolved no name, since %s.", s.pod.Spec.NodeName, why),
+	}
 }
 
 // event is the message of a warning, if there is one for that reason.
@@ -96,7 +98,8 @@ func (s state) judgeUnscheduled() verdict {
 		case s.pod.Spec.NodeSelector[poolLabel] == "":
 			return notRun("its pod "+cmp.Or(kube.PodTrouble(s.pod), "found no room"), "")
 		}
-		return failed(fmt.Sprintf("Karpenter has launched no node for it: %s. The controller's log says why.", cmp.Or(s.event("FailedScheduling", "nodepool"), "there is no NodeClaim")))
+		return failed(fmt.Sprintf("Karpenter has launched no node for it: %s. The controller's log says why.",
+			cmp.Or(s.event("FailedScheduling", "nodepool"), "there is no NodeClaim")))
 	}
 
 	claim := s.claims[len(s.claims)-1]
@@ -122,15 +125,18 @@ func (s state) judgeUnscheduled() verdict {
 	return failed(why + ". " + cause)
 }
 
-const joinCauses = "Most likely its subnet has no way out, its security groups do not reach the control plane on port 443, or its role lacks the worker policy or an access entry."
+const joinCauses = "Most likely its subnet has no way out, its security groups do not reach the control plane on port 443, " +
+	"or its role lacks the worker policy or an access entry."
 
 // whyNoNode is for nodes of which none has started.
 func whyNoNode(nodes []*corev1.Node, overdue bool) verdict {
 	why, cause := "no node has joined the cluster", joinCauses
 	if ready := lo.Filter(nodes, func(node *corev1.Node, _ int) bool { return kube.IsNodeReady(node) }); len(ready) > 0 {
-		why, cause = fmt.Sprintf("the node %s still has the startup taint %s", ready[0].Name, kube.StartupTaintOf(ready[0])), "Most likely the agent that takes it off does not run there."
+		why = fmt.Sprintf("the node %s still has the startup taint %s", ready[0].Name, kube.StartupTaintOf(ready[0]))
+		cause = "Most likely the agent that takes it off does not run there."
 	} else if len(nodes) > 0 {
-		why, cause = "the node "+nodes[0].Name+" is not ready", "Most likely the CNI does not start there: the node cannot reach ECR or S3, or its role lacks the registry's or the CNI's policy."
+		why = "the node " + nodes[0].Name + " is not ready"
+		cause = "Most likely the CNI does not start there: the node cannot reach ECR or S3, or its role lacks the registry's or the CNI's policy."
 	}
 	if !overdue {
 		return waiting(why)
@@ -147,10 +153,12 @@ func (s state) judgeChecks() verdict {
 		switch {
 		case container.State.Terminated != nil && container.State.Terminated.ExitCode == 0:
 		case waitingState != nil && strings.Contains(waitingState.Reason, "Image") && (s.onNode > grace || s.isOverdue()):
-			return notRun(fmt.Sprintf("the node %s cannot pull %s (%s)", node, container.Image, waitingState.Reason), "An operator can mirror it with charts.image_mirrors.")
+			return notRun(fmt.Sprintf("the node %s cannot pull %s (%s)", node, container.Image, waitingState.Reason),
+				"An operator can mirror it with charts.image_mirrors.")
 		case last == nil || container.RestartCount < maxRestarts:
 		case last.ExitCode != 1: // nc has no other.
-			return notRun(fmt.Sprintf("its container %s ended with exit code %d (%s)", container.Name, last.ExitCode, last.Reason), "Check that the image is BusyBox.")
+			return notRun(fmt.Sprintf("its container %s ended with exit code %d (%s)", container.Name, last.ExitCode, last.Reason),
+				"Check that the image is BusyBox.")
 		case container.Name == apiContainer:
 			return failed("on the node " + node + ", a pod cannot reach the API server. " +
 				"Most likely the control plane's security groups do not admit the node's on port 443, or kube-proxy does not run there.")

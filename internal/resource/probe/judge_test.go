@@ -38,11 +38,13 @@ func TestJudge(t *testing.T) {
 		state
 		want, says string
 	}{
-		"no pod yet":                    {state{waited: soon}, open, ""},
-		"an admission rule":             {state{events: event("FailedCreate", "denied the request")}, skipped, "denied the request"},
-		"a webhook that is down":        {state{events: event("FailedCreate", "failed calling webhook")}, open, ""},
-		"and stays down":                {state{events: event("FailedCreate", "failed calling webhook"), waited: late}, skipped, "webhook"},
-		"a pool at its limits":          {state{pod: unplaced, events: event("FailedScheduling", "all available instance types exceed limits")}, skipped, "limits"},
+		"no pod yet":             {state{waited: soon}, open, ""},
+		"an admission rule":      {state{events: event("FailedCreate", "denied the request")}, skipped, "denied the request"},
+		"a webhook that is down": {state{events: event("FailedCreate", "failed calling webhook")}, open, ""},
+		"and stays down":         {state{events: event("FailedCreate", "failed calling webhook"), waited: late}, skipped, "webhook"},
+		"a pool at its limits": {
+			state{pod: unplaced, events: event("FailedScheduling", "all available instance types exceed limits")}, skipped, "limits",
+		},
 		"no NodeClaim":                  {state{pod: unplaced, waited: late}, failure, "launched no node"},
 		"a launch that EC2 refuses":     {state{pod: unplaced, claims: []*nodeClaim{refused}, waited: late}, failure, "VcpuLimitExceeded"},
 		"an instance that boots":        {state{pod: unplaced, claims: []*nodeClaim{launched}, waited: soon}, open, "i-1"},

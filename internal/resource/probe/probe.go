@@ -71,7 +71,10 @@ func (Probe) Effects(plan.Step) plan.Effects { return plan.Effects{plan.Tests} }
 
 // Observe implements plan.Resource. Planning reads nothing, since the node is yet to come.
 func (p Probe) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, error) {
-	seen := plan.Observation{Want: p.fields(), Note: "its Job in " + namespace + " is deleted afterwards", Wait: plan.Wait{Reason: "it has not begun", Timeout: 2*p.Timeout + selectorLag + time.Minute}}
+	seen := plan.Observation{
+		Want: p.fields(), Note: "its Job in " + namespace + " is deleted afterwards",
+		Wait: plan.Wait{Reason: "it has not begun", Timeout: 2*p.Timeout + selectorLag + time.Minute},
+	}
 	if !p.Run.InProgress() {
 		return seen, nil
 	}
@@ -167,7 +170,8 @@ func (o *observer) watch(ctx context.Context) (action, error) {
 // orGiveUp reports the probe as not run where Fitout cannot get at the cluster, which a new node group otherwise does not need.
 func (o *observer) orGiveUp(next action, err error) (action, error) {
 	failure, isFromCluster := kube.Classify(err)
-	if o.memo.FailingSince = cmp.Or(o.memo.FailingSince, o.now); err == nil {
+	o.memo.FailingSince = cmp.Or(o.memo.FailingSince, o.now)
+	if err == nil {
 		o.memo.FailingSince = time.Time{}
 	}
 	switch mayPass := failure.Class != cloud.Final; {

@@ -73,7 +73,8 @@ func Adopt(seen *plan.Observation, have, others Tags, claim plan.Claim, tag func
 	seen.Writes = slices.Insert(seen.Writes, 0, tag(added))
 	if count := len(Merge(Ordinary(have), added)); count > maxTags {
 		seen.Findings = append(seen.Findings,
-			plan.Blocker("too_many_tags", "tags", "With Fitout's own, a resource that is to be adopted would have %d tags, and there is room for %d.", count, maxTags).
+			plan.Blocker("too_many_tags", "tags",
+				"With Fitout's own, a resource that is to be adopted would have %d tags, and there is room for %d.", count, maxTags).
 				WithRemedy("Take some of its tags off, or give fewer in the spec."))
 	}
 }
