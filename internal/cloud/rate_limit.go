@@ -20,7 +20,7 @@ type Rate struct {
 // Rates are by the service's prefix in IAM, such as "iam" or "events".
 type Rates map[string]Rate
 
-// DefaultRates slow no single request: a Karpenter run makes some 150 calls to IAM. AWS counts most operations apart,
+// DefaultRates slow no single request: a Karpenter run makes some 60 calls to IAM. AWS counts most operations apart,
 // shares each quota with everything else in the account, and publishes none for IAM or EKS.
 // So these are ceilings, and throttling finds the true rate.
 func DefaultRates() Rates {

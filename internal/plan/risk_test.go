@@ -1,17 +1,11 @@
 package plan
 
-import (
-	"testing"
-
-	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
-)
+import "testing"
 
 func TestRiskIsLowOnlyForWhatIsDeclaredHarmless(t *testing.T) {
 	update := func(effects ...Effect) Plan {
 		return Plan{Steps: []Step{{ID: "sqs.queue/q", Action: ActionUpdate, Effects: effects}}}
 	}
-	reading := []policydoc.Grant{{Effect: policydoc.Allow, Actions: []string{"s3:GetObject"}, Resources: []string{"*"}}}
-	denial := []policydoc.Grant{{Effect: policydoc.Deny, Actions: []string{"s3:*"}, Resources: []string{"*"}}}
 	dropped := Step{ID: "helm.release/shop", Action: ActionUpdate, Changes: []Change{{Field: "Service/shop: metadata.name", Before: new("shop")}}}
 	for name, c := range map[string]struct {
 		plan     Plan
@@ -27,15 +21,40 @@ func TestRiskIsLowOnlyForWhatIsDeclaredHarmless(t *testing.T) {
 		"less access":              {update(NarrowsAccess), RiskMedium, NarrowsAccess, true},
 		"a roll":                   {update(RestartsNodes), RiskHigh, RestartsNodes, true},
 		"a passed role":            {Plan{Access: []RoleAccess{{PassedOrAdopted: true}}}, RiskMedium, WidensAccess, false},
-		"a lost right":             {Plan{Access: []RoleAccess{{Lost: reading}}}, RiskMedium, NarrowsAccess, false},
+		"a lost permission":        {Plan{Access: []RoleAccess{{Lost: reading}}}, RiskMedium, NarrowsAccess, false},
 		"a new Deny":               {Plan{Access: []RoleAccess{{Gained: denial}}}, RiskMedium, NarrowsAccess, false},
 		"an object that goes":      {Plan{Steps: []Step{dropped}}, RiskHigh, Deletes, false},
 		"a roll that no step owns": {update(Adds).With(Warning("nodes_replaced", "", "").WithEffects(RestartsNodes)), RiskHigh, RestartsNodes, true},
 	} {
-		effects := c.plan.Effects()
-		if effects.Risk() != c.want || !effects.Has(c.has) || c.plan.IsDisruptive("sqs.queue/q") != c.disturbs {
-			t.Errorf("%s has %v, is of %s risk, and disturbs: %v", name, effects, effects.Risk(), c.plan.IsDisruptive("sqs.queue/q"))
-		}
+		t.Run(name, func(t *testing.T) {
+			effects := c.plan.Effects()
+			equal(t, "the risk", effects.Risk(), c.want)
+			equal(t, "whether it has "+string(c.has), effects.Has(c.has), true)
+			equal(t, "whether it is disruptive", c.plan.IsDisruptive("sqs.queue/q"), c.disturbs)
+		})
+	}
+}
+
+func TestTheEffectsOfAStep(t *testing.T) {
+	restarts := Observation{Findings: []Finding{Warning("restarts", "", "").WithEffects(RestartsNodes)}}
+	for name, c := range map[string]struct {
+		resource fake
+		want     Effects
+	}{
+		"no write":                {fake{have: large, want: large, effects: Effects{MovesPods}}, nil},
+		"none declared":           {fake{have: small, want: large}, Effects{Undeclared}},
+		"the most severe first":   {fake{have: small, want: large, effects: Effects{Adds, MovesPods, Adds}}, Effects{MovesPods, Adds}},
+		"only tags":               {fake{have: Fields{}, want: Fields{TagField + "team": "shop"}, effects: Effects{MovesPods}}, Effects{Metadata}},
+		"a create with only tags": {fake{want: Fields{TagField + "team": "shop"}, effects: Effects{Adds}}, Effects{Adds}},
+		"a replacement":           {fake{have: small, want: large, extra: Observation{Replace: ReplaceBroken}}, Effects{Deletes}},
+		"those of its findings":   {fake{have: small, want: large, extra: restarts}, Effects{RestartsNodes}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c.resource.owner = us
+			planned := planOf(t, wanting(exclusive(c.resource)), Inventory{})
+			equal(t, "the effects", planned.Step(testKey).AllEffects(), c.want)
+			equal(t, "the steps that have them", len(planned.StepsWith(c.want...)), min(1, len(c.want)))
+		})
 	}
 }
 
@@ -43,15 +62,6 @@ func TestEveryEffectHasWords(t *testing.T) {
 	for _, effect := range bySeverity {
 		if effectDescriptions[effect] == "" {
 			t.Errorf("%s has none", effect)
-		}
-	}
-}
-
-func TestAccessThatNobodyCouldReadIsRefused(t *testing.T) {
-	for resources, want := range map[int]bool{maxAccessEntries - 1: false, maxAccessEntries: true} {
-		grant := policydoc.Grant{Actions: []string{"s3:GetObject"}, Resources: make([]string, resources)}
-		if _, tooLarge := accessSizeBlocker([]RoleAccess{{Gained: []policydoc.Grant{grant}}}); tooLarge != want {
-			t.Errorf("%d resources are too many: %v", resources, tooLarge)
 		}
 	}
 }

@@ -52,9 +52,17 @@ func (d dice) document() (document Document) {
 	return document
 }
 
+// rounds is how often a seeded test repeats.
+func rounds(full int) int {
+	if testing.Short() {
+		return full / 25
+	}
+	return full
+}
+
 func TestTheAnswersAreThoseOfTryingEveryPair(t *testing.T) {
 	d := dice{rand.New(rand.NewPCG(1, 1))}
-	for range 1500 {
+	for range rounds(1500) {
 		this, other := d.document(), d.document()
 		these, others, index := []Document{this}, []Document{other}, NewIndex(other)
 		action, resource := d.one(someActions), d.one(someResources)
@@ -79,7 +87,7 @@ func TestTheAnswersAreThoseOfTryingEveryPair(t *testing.T) {
 
 func TestGapsAreJustThePairsThatAreNotCovered(t *testing.T) {
 	d := dice{rand.New(rand.NewPCG(2, 2))}
-	for range 500 {
+	for range rounds(500) {
 		this, other := d.document(), d.document()
 		index := NewIndex(other)
 		var got, want Document
@@ -108,7 +116,7 @@ func TestAMatcherAgreesWithTryingEachPattern(t *testing.T) {
 		}
 		return text
 	}
-	for range 200 {
+	for range rounds(200) {
 		var patterns []string
 		for range 30 {
 			patterns = append(patterns, text())

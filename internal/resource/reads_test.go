@@ -12,6 +12,7 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/plan"
+	"github.com/fitout-eks/fitout/internal/resource/ec2"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
 	"github.com/fitout-eks/fitout/internal/sandbox"
@@ -57,5 +58,25 @@ func TestARoleHasItsARNBeforeIAMTellsIt(t *testing.T) {
 	}
 	if *live.Arn != "arn:aws:iam::111111111111:role/team/app" {
 		t.Errorf("its ARN is %s", *live.Arn)
+	}
+}
+
+func TestTagsThatAreReadTogetherTakeOneCall(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	ids := []string{s.cluster.ResourcesVpcConfig.SubnetIds[0], s.cluster.ResourcesVpcConfig.SubnetIds[1], *s.cluster.ResourcesVpcConfig.ClusterSecurityGroupId}
+	tagOn := func(id string) ec2.Tag {
+		return ec2.Tag{AWS: s.on, ResourceID: id, TagKey: "team/discovery", Value: "a", ReadWith: ids}
+	}
+	s.enablement(plan.Shared, ourOwner).Apply(tagOn(ids[1]))
+	s.aws.ForgetCalls()
+	ctx := cloud.WithReadCache(s.ctx)
+	for _, id := range ids {
+		if seen, err := tagOn(id).Observe(ctx, plan.Claim{}); err != nil || seen.Exists != (id == ids[1]) {
+			t.Errorf("the tag on %s exists: %t, with the error %v", id, seen.Exists, err)
+		}
+	}
+	if calls := s.aws.Calls(); len(calls) != 1 {
+		t.Errorf("the calls are %+v", calls)
 	}
 }
