@@ -32,7 +32,7 @@ type decider struct {
 func newDecider(s Settings, found facts, before plan.Progress) *decider {
 	d := &decider{Settings: s, facts: found, stage: stage(before.Stage), memo: memoIn(before)}
 	d.memo.NextPoll = nil
-	if d.stage == stageNone {
+	if d.stage == stageNone { // A resumed run starts its watch or soak again.
 		d.endWatch()
 	}
 	d.from, d.to, d.guardBudgets = d.NodesOf(s.From...), d.NodesOf(s.To...), d.TakeGuardBudgets(GuardName(s.Pool))

@@ -8,14 +8,16 @@ import (
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
-// memo holds only what the cluster cannot tell. It is stored, so its field names are a format.
+// memo holds only what the cluster cannot tell. It is stored, so its JSON names cannot change.
 type memo struct {
+	// Joined is set once the new nodes can take pods.
 	Joined bool `json:"joined,omitempty"`
 	// Batch names the nodes that are being drained, and Batches counts those that are done.
 	Batch   []string `json:"batch,omitempty"`
 	Batches int      `json:"batches,omitempty"`
-	Watched bool     `json:"watched,omitempty"`
-	Done    bool     `json:"done,omitempty"`
+	// Watched is set once the pods of the first node have been watched.
+	Watched bool `json:"watched,omitempty"`
+	Done    bool `json:"done,omitempty"`
 	// Since is when it came to its present stage.
 	Since time.Time `json:"since,omitzero"`
 	// WatchedSince is when the present watch or soak first began, and WatchRestarts is how often it has had to begin again.
@@ -26,7 +28,9 @@ type memo struct {
 	// Pausing is why it is about to stop, while it puts Deployments back as they were.
 	Pausing string `json:"halting,omitempty"`
 
-	Pods      int                 `json:"pods,omitempty"`
+	// Pods is the most that have been seen on the old nodes.
+	Pods int `json:"pods,omitempty"`
+	// Baselines has each workload of which a pod has been moved, or is about to be.
 	Baselines map[string]baseline `json:"touched,omitempty"`
 	// Surged has the generation that a Deployment had just before it was given a second replica.
 	Surged map[string]int64 `json:"surged,omitempty"`

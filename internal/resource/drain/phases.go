@@ -26,8 +26,19 @@ func nextMove(s Settings, found facts, before plan.Progress) (action, *plan.Prog
 	var next action
 	if !d.memo.Done {
 		next = firstOf(
-			d.finishPausing, d.dropGuardBudgets, func() action { return d.refuseNewGap(d.whyGapInMove) }, d.prepareNewNodes, d.awaitNodes, d.pauseOnAlarm,
-			d.cordonNodes, d.drainBatch, d.awaitPods, d.startBatch, d.soak, d.allowScaleDown)
+			d.finishPausing,
+			d.dropGuardBudgets,
+			func() action { return d.refuseNewGap(d.whyGapInMove) },
+			d.prepareNewNodes,
+			d.awaitNodes,
+			d.pauseOnAlarm,
+			d.cordonNodes,
+			d.drainBatch,
+			d.awaitPods,
+			d.startBatch,
+			d.soak,
+			d.allowScaleDown,
+		)
 		d.memo.Done = !next.isPending()
 	}
 	return next, d.progress(next, ReportIn(before))
