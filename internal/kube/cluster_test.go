@@ -53,7 +53,6 @@ func TestCluster(t *testing.T) {
 		"refusals are classified":                 testRefusals,
 		"a workload tells why it is not ready":    testWhyNotReady,
 		"a snapshot tells of a sidecar's restart": testSnapshot,
-		"a soak rests between its looks":          testSoakRests,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, site) })
 	}
@@ -125,7 +124,8 @@ func testReads(t *testing.T, site *kt.Site) {
 	ctx, handle := t.Context(), site.Connect(kt.Name())
 	for _, missing := range []kube.Ref{{Kind: kube.Kind("example.com/v1", "Widget"), Name: "a"}, {Kind: kube.Kind("apps/v1", "Widget"), Name: "a"}} {
 		for _, ref := range []kube.Ref{missing, missing.AnyVersion()} {
-			if kt.Must(handle.Serves(ctx, ref.Kind))(t) || kt.Must(handle.Get(ctx, ref))(t) != nil || kt.Must(handle.List(ctx, ref.Kind, kube.Query{}))(t) != nil {
+			if kt.Must(handle.Serves(ctx, ref.Kind))(t) || kt.Must(handle.Get(ctx, ref))(t) != nil ||
+				kt.Must(handle.List(ctx, ref.Kind, kube.Query{}))(t) != nil {
 				t.Errorf("%v is not reported as absent", ref.Kind)
 			}
 		}

@@ -22,7 +22,7 @@ import (
 	kuberesource "github.com/fitout-eks/fitout/internal/resource/kube"
 )
 
-// Every write of a removal or a release is sent once more when the resource has gone, as if it went just after the look.
+// Every write of a removal or a release is sent once more when the resource has gone, as if it went just after it was observed.
 func TestRemovingWhatIsGoneSucceeds(t *testing.T) {
 	for name, prepare := range specimens {
 		t.Run(name, func(t *testing.T) {
@@ -58,8 +58,10 @@ var orphans = map[string]func(*site) (plan.Resource, func() error){
 		return ec2.Tag{AWS: s.on, ResourceID: *s.cluster.ResourcesVpcConfig.ClusterSecurityGroupId, TagKey: "team/discovery", Value: "a"}, s.deleteCluster
 	},
 	"the tag of a subnet": func(s *site) (plan.Resource, func() error) {
-		subnet := kt.Must(s.aws.EC2.CreateSubnet(s.ctx, &ec2sdk.CreateSubnetInput{VpcId: s.cluster.ResourcesVpcConfig.VpcId, CidrBlock: new("172.31.240.0/24")}))(s.t).Subnet.SubnetId
-		return ec2.Tag{AWS: s.on, ResourceID: *subnet, TagKey: "team/discovery", Value: "a"}, calling(s, s.aws.EC2.DeleteSubnet, &ec2sdk.DeleteSubnetInput{SubnetId: subnet})
+		subnet := kt.Must(s.aws.EC2.CreateSubnet(s.ctx,
+			&ec2sdk.CreateSubnetInput{VpcId: s.cluster.ResourcesVpcConfig.VpcId, CidrBlock: new("172.31.240.0/24")}))(s.t).Subnet.SubnetId
+		return ec2.Tag{AWS: s.on, ResourceID: *subnet, TagKey: "team/discovery", Value: "a"},
+			calling(s, s.aws.EC2.DeleteSubnet, &ec2sdk.DeleteSubnetInput{SubnetId: subnet})
 	},
 	"an object of a custom kind": func(s *site) (plan.Resource, func() error) {
 		_, err := s.aws.Run(s.t, s.cluster, `{"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": {"name": "widgets.example.com"},
@@ -114,15 +116,15 @@ func TestTheHoldOfAGroupThatHasGoneIsLookedAtAgain(t *testing.T) {
 // release gives the writes that would release the resource on record, and makes none.
 func (e *enablement) release() []plan.Write {
 	e.t.Helper()
-	marked := resource.LocateTagged(e.on, e.kube, e.Records[0].Key)
-	if marked == nil {
+	tagged := resource.LocateTagged(e.on, e.kube, e.Records[0].Key)
+	if tagged == nil {
 		return nil
 	}
-	marks := kt.Must(marked.ObserveOwnerTags(e.ctx, plan.Claim{Owner: e.Owner}))(e.t)
-	if marks.Owner == (plan.Owner{}) {
+	tags := kt.Must(tagged.ObserveOwnerTags(e.ctx, plan.Claim{Owner: e.Owner}))(e.t)
+	if tags.Owner == (plan.Owner{}) {
 		return nil
 	}
-	return marks.Removal
+	return tags.Removal
 }
 
 // remove deletes the resource, keeps it on record, and returns the writes that it made.
@@ -133,7 +135,8 @@ func (e *enablement) remove() (made []plan.Write) {
 		for _, write := range decision.Writes {
 			kt.Must(write.Do(e.ctx))(e.t)
 		}
-		if made = append(made, decision.Writes...); decision.Converged() {
+		made = append(made, decision.Writes...)
+		if decision.Converged() {
 			return ""
 		}
 		return "it is still there: " + decision.Wait.Reason
@@ -152,7 +155,7 @@ func (e *enablement) findsItGone(late []plan.Write) {
 	}
 }
 
-// sendLate demands that each write succeeds, or leads to another look.
+// sendLate demands that each write succeeds, or leads to another observation.
 func (e *enablement) sendLate(writes []plan.Write) {
 	e.t.Helper()
 	for _, write := range writes {

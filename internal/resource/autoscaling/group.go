@@ -25,14 +25,7 @@ func ReadGroups(ctx context.Context, target cloud.Target, input *sdk.DescribeAut
 
 // ReadGroup returns nil for an empty name, and for a group that does not exist.
 func ReadGroup(ctx context.Context, target cloud.Target, name string) (*types.AutoScalingGroup, error) {
-	if name == "" {
-		return nil, nil
-	}
-	groups, err := ReadGroups(ctx, target, &sdk.DescribeAutoScalingGroupsInput{AutoScalingGroupNames: []string{name}})
-	if len(groups) == 0 {
-		return nil, err
-	}
-	return &groups[0], nil
+	return eks.ReadAutoScalingGroup(ctx, target, name)
 }
 
 // readGroupOf returns nil for a node group that has none yet, or is on its way out.
@@ -41,7 +34,7 @@ func readGroupOf(ctx context.Context, target cloud.Target, nodeGroup string) (*t
 	if live == nil || eks.IsGoing(live) {
 		return nil, err
 	}
-	return ReadGroup(ctx, target, eks.AutoScalingGroupOf(live))
+	return eks.ReadAutoScalingGroup(ctx, target, eks.AutoScalingGroupOf(live))
 }
 
 // TagsOf takes a nil group to have none.
@@ -54,7 +47,10 @@ func TagsOf(group *types.AutoScalingGroup) tagset.Tags {
 
 func tagList(group *types.AutoScalingGroup, tags tagset.Tags, propagates func(key string) bool) []types.Tag {
 	return tagset.List(tags, func(key, value *string) types.Tag {
-		return types.Tag{ResourceType: aws.String("auto-scaling-group"), ResourceId: group.AutoScalingGroupName, Key: key, Value: value, PropagateAtLaunch: new(propagates(*key))}
+		return types.Tag{
+			ResourceType: aws.String("auto-scaling-group"), ResourceId: group.AutoScalingGroupName, Key: key, Value: value,
+			PropagateAtLaunch: new(propagates(*key)),
+		}
 	})
 }
 
@@ -64,7 +60,8 @@ const tagsPerCall = 25
 // retag leads to no write for an empty set of tags. A write goes by its first key, which stays the same once those before it are done.
 func retag(target cloud.Target, group *types.AutoScalingGroup, set, drop tagset.Tags, propagates func(key string) bool) (setting, dropping []plan.Write) {
 	for tags := range slices.Chunk(tagList(group, set, propagates), tagsPerCall) {
-		setting = append(setting, cloud.Write("autoscaling:CreateOrUpdateTags", *tags[0].Key, target.AutoScaling.CreateOrUpdateTags, &sdk.CreateOrUpdateTagsInput{Tags: tags}))
+		setting = append(setting, cloud.Write("autoscaling:CreateOrUpdateTags", *tags[0].Key, target.AutoScaling.CreateOrUpdateTags,
+			&sdk.CreateOrUpdateTagsInput{Tags: tags}))
 	}
 	for tags := range slices.Chunk(tagList(group, drop, propagates), tagsPerCall) {
 		dropping = append(dropping, cloud.Write("autoscaling:DeleteTags", *tags[0].Key, target.AutoScaling.DeleteTags, &sdk.DeleteTagsInput{Tags: tags}))

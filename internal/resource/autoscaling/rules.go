@@ -12,7 +12,7 @@ import (
 )
 
 // EKS puts these on each of its groups.
-var hooksOfEKS = []string{"Launch-LC-Hook", "Terminate-LC-Hook"}
+var eksHooks = []string{"Launch-LC-Hook", "Terminate-LC-Hook"}
 
 // ReadRules names the scaling policies, schedules and life cycle hooks that people have added to a group.
 func ReadRules(ctx context.Context, target cloud.Target, group *types.AutoScalingGroup) ([]string, error) {
@@ -30,7 +30,8 @@ func ReadRules(ctx context.Context, target cloud.Target, group *types.AutoScalin
 			return err
 		},
 		func() (err error) {
-			schedules, err = cloud.All(ctx, sdk.NewDescribeScheduledActionsPaginator(target.AutoScaling, &sdk.DescribeScheduledActionsInput{AutoScalingGroupName: name}),
+			schedules, err = cloud.All(ctx,
+				sdk.NewDescribeScheduledActionsPaginator(target.AutoScaling, &sdk.DescribeScheduledActionsInput{AutoScalingGroupName: name}),
 				func(page *sdk.DescribeScheduledActionsOutput) (names []string) {
 					for _, schedule := range page.ScheduledUpdateGroupActions {
 						names = append(names, "the schedule "+aws.ToString(schedule.ScheduledActionName))
@@ -45,7 +46,7 @@ func ReadRules(ctx context.Context, target cloud.Target, group *types.AutoScalin
 				return err
 			}
 			for _, hook := range answer.LifecycleHooks {
-				if !slices.Contains(hooksOfEKS, aws.ToString(hook.LifecycleHookName)) {
+				if !slices.Contains(eksHooks, aws.ToString(hook.LifecycleHookName)) {
 					hooks = append(hooks, "the life cycle hook "+aws.ToString(hook.LifecycleHookName))
 				}
 			}

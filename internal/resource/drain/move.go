@@ -1,11 +1,11 @@
 // Package drain takes pods off the nodes of managed groups, without a gap in what they serve. A Move evicts them itself, and
 // a Guard holds EKS's rolling update to the same rule, which is in rule.go.
 //
-// Each reads facts, and then decides what is next with no I/O. The decision is a list of ops, which become the engine's writes.
+// What each does next is a function of the facts, which include the time, and of its stored memo: see nextMove and nextGuard.
+// The result is a list of ops. All I/O is in facts*.go, which read, and in writes.go, which turns ops into the executor's writes.
 package drain
 
 import (
-	"context"
 	"strconv"
 	"strings"
 	"time"
@@ -40,7 +40,7 @@ type Settings struct {
 	Unplaced []string
 }
 
-// Move is plan.Fleeting. Each look works out from the cluster what is next, so it can be stopped anywhere.
+// Move drains the nodes of some groups. It is plan.OneShot. Each observation works out from the cluster what is next, so it can be stopped anywhere.
 type Move struct {
 	Kube *kube.Cluster
 	Run  plan.Run
@@ -50,7 +50,7 @@ type Move struct {
 // Key implements plan.Resource.
 func (m Move) Key() plan.Key { return plan.NewKey(MoveType, m.Pool) }
 
-// The move keeps its own deadlines. This one is for the engine's, which ends a write that keeps failing.
+// timeout is for the executor, which ends a write that keeps failing. The move keeps its own, shorter deadlines.
 func (s Settings) timeout() time.Duration {
 	return max(s.Soak, s.ReadyTimeout, s.DrainTimeout) + 2*time.Minute
 }
@@ -75,68 +75,22 @@ func (s Settings) fields() (have, want plan.Fields) {
 	return have, want
 }
 
-// Effects implements plan.Declarer.
+// Effects implements plan.EffectDeclarer.
 func (Move) Effects(plan.Step) plan.Effects { return plan.Effects{plan.RestartsNodes} }
 
-// Observe implements plan.Resource. Which pods run where is no part of the plan, so planning does not look.
-func (m Move) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, error) {
-	seen := plan.Observation{Exists: true, Wait: plan.Wait{Reason: "it has not begun", Timeout: m.timeout()}}
-	seen.Have, seen.Want = m.fields()
-	if !m.Run.InProgress() {
-		return seen, nil
+// whyNotDeletable says why the emptied groups may not be deleted just now, if there is a reason.
+func (d *decider) whyNotDeletable() string {
+	if why := d.whyOccupied(); why != "" {
+		return why
 	}
-	if waiting, err := m.resting(ctx); err != nil || waiting != "" {
-		seen.Wait.Reason, seen.Progress = waiting, new(m.Run.Progress(m.Key()))
-		return seen, err
+	if why, _ := d.firstUnhealthy(); why != "" && !d.Back { // In a rollback, nothing that is left on the new nodes could help.
+		return why + "."
 	}
-	found, err := readFacts(ctx, m.Kube, m.Run, m.Settings)
-	if err != nil {
-		return seen, err
-	}
-	next, progress := nextMove(m.Settings, found, m.Run.Progress(m.Key()))
-	if seen.Progress = progress; !next.isAny() {
-		seen.Have = seen.Want
-	}
-	return seen, next.show(ctx, m.Kube, &seen)
+	return d.alarm
 }
 
-// Objection says why the emptied groups may not be deleted just now, if there is a reason.
-func (m Move) Objection(ctx context.Context) (string, error) {
-	if !plan.ReadMemo[memo](m.Run, m.Key()).Done {
-		return "its pods have not been moved.", nil
-	}
-	l, err := m.look(ctx)
-	if err != nil {
-		return "", err
-	}
-	if why := l.occupant(); why != "" {
-		return why, nil
-	}
-	if why, _ := l.ailment(); why != "" && !m.Back { // Nothing that is left on the new nodes could help.
-		return why + ".", nil
-	}
-	return l.alarm, nil
-}
-
-// Occupant tells of a pod that runs on the groups to be left, if one does.
-func (m Move) Occupant(ctx context.Context) (string, error) {
-	l, err := m.look(ctx)
-	if err != nil {
-		return "", err
-	}
-	return l.occupant(), nil
-}
-
-func (m Move) look(ctx context.Context) (*look, error) {
-	found, err := readFacts(ctx, m.Kube, m.Run, m.Settings)
-	if err != nil {
-		return nil, err
-	}
-	return newLook(m.Settings, found, m.Run.Progress(m.Key())), nil
-}
-
-func (l *look) occupant() string {
-	if pods := l.podsOn(l.from); len(pods) > 0 {
+func (d *decider) whyOccupied() string {
+	if pods := d.podsOn(d.from); len(pods) > 0 {
 		return "the pod " + pods[0].String() + " runs on it."
 	}
 	return ""

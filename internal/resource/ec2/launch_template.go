@@ -48,7 +48,7 @@ func (t LaunchTemplate) read(ctx context.Context) (*types.LaunchTemplate, error)
 	return &answer.LaunchTemplates[0], nil
 }
 
-// Effects implements plan.Declarer.
+// Effects implements plan.EffectDeclarer.
 func (t LaunchTemplate) Effects(step plan.Step) plan.Effects {
 	if t.OwnUserData && step.Touches(UserDataField) {
 		return plan.Effects{plan.RunsOwnCode}
@@ -100,7 +100,10 @@ func (t LaunchTemplate) ObserveRemoval(ctx context.Context, _ plan.Claim) (plan.
 	}
 	return plan.Observation{
 		Exists: true, Owner: plan.OwnerOf(TagsOf(live.Tags)), Have: plan.Fields{"id": aws.ToString(live.LaunchTemplateId)},
-		Writes: []plan.Write{cloud.Write("ec2:DeleteLaunchTemplate", "", t.AWS.EC2.DeleteLaunchTemplate, &sdk.DeleteLaunchTemplateInput{LaunchTemplateId: live.LaunchTemplateId})},
+		Writes: []plan.Write{
+			cloud.Write("ec2:DeleteLaunchTemplate", "", t.AWS.EC2.DeleteLaunchTemplate,
+				&sdk.DeleteLaunchTemplateInput{LaunchTemplateId: live.LaunchTemplateId}),
+		},
 	}, nil
 }
 
@@ -144,4 +147,15 @@ func readVersions(ctx context.Context, target cloud.Target, input *sdk.DescribeL
 	}
 	slices.SortFunc(versions, func(a, b TemplateVersion) int { return int(b.Number - a.Number) })
 	return versions, nil
+}
+
+// ReadContent finds a version of a template by the digest of its content. It returns nil where there is none.
+func ReadContent(ctx context.Context, target cloud.Target, name, digest string) (*Content, error) {
+	versions, err := readVersions(ctx, target, &sdk.DescribeLaunchTemplateVersionsInput{LaunchTemplateName: &name})
+	for _, version := range versions {
+		if version.Content.Digest() == digest {
+			return &version.Content, nil
+		}
+	}
+	return nil, err
 }

@@ -37,7 +37,7 @@ func (a AccessEntry) Key() plan.Key {
 	return plan.NewKey(AccessEntryType, role)
 }
 
-// Effects implements plan.Declarer.
+// Effects implements plan.EffectDeclarer.
 func (AccessEntry) Effects(step plan.Step) plan.Effects { return step.AddsIfNew() }
 
 // Observe implements plan.Resource.
@@ -58,7 +58,7 @@ func (a AccessEntry) Observe(ctx context.Context, claim plan.Claim) (plan.Observ
 	seen.Exists, seen.Values = true, plan.Fields{ARN: aws.ToString(live.AccessEntryArn)}
 	seen.Have = plan.Fields{"role": a.RoleARN, "type": aws.ToString(live.Type)}
 	compareTags(&seen, a.AWS.EKS, live.AccessEntryArn, live.Tags, a.Tags, claim)
-	orphaned, err := a.outlivedItsRole(ctx, live)
+	orphaned, err := a.predatesRole(ctx, live)
 	if err != nil {
 		return plan.Observation{}, err
 	}
@@ -69,7 +69,8 @@ func (a AccessEntry) Observe(ctx context.Context, claim plan.Claim) (plan.Observ
 		seen.Foreign.Unfit = fmt.Sprintf("its type is %s, not %s, and EKS cannot change a type", seen.Have["type"], a.Type)
 	}
 	if seen.Foreign.Unfit != "" {
-		seen.Replace, seen.Note, seen.Writes = lo.Ternary(orphaned, plan.ReplaceBroken, plan.ReplaceWorking), seen.Foreign.Unfit, []plan.Write{a.deletion(), create}
+		seen.Replace = lo.Ternary(orphaned, plan.ReplaceBroken, plan.ReplaceWorking)
+		seen.Note, seen.Writes = seen.Foreign.Unfit, []plan.Write{a.deletion(), create}
 	}
 	if seen.Replace == plan.InPlace || orphaned {
 		return seen, nil
@@ -82,16 +83,18 @@ func (a AccessEntry) Observe(ctx context.Context, claim plan.Claim) (plan.Observ
 	return seen, err
 }
 
-// Joining is the access that a way into the cluster gives a role.
+// Joining is the access that an access entry or an aws-auth mapping gives a node role.
 func Joining(target cloud.Target, roleARN string) func(context.Context) ([]plan.RoleAccess, error) {
 	return func(context.Context) ([]plan.RoleAccess, error) {
-		grant := policydoc.Grant{Effect: policydoc.Allow, Actions: []string{"join as a node"}, Resources: []string{target.ARN("eks", "cluster/"+target.Cluster)}}
+		grant := policydoc.Grant{
+			Effect: policydoc.Allow, Actions: []string{"join as a node"}, Resources: []string{target.ARN("eks", "cluster/"+target.Cluster)},
+		}
 		return []plan.RoleAccess{{Role: roleARN, Gained: []policydoc.Grant{grant}}}, nil
 	}
 }
 
-// outlivedItsRole spots an entry that looks right and does nothing: EKS ties it to the role's unique id.
-func (a AccessEntry) outlivedItsRole(ctx context.Context, live *types.AccessEntry) (bool, error) {
+// predatesRole spots an entry that looks right and does nothing: EKS ties it to the role's unique id.
+func (a AccessEntry) predatesRole(ctx context.Context, live *types.AccessEntry) (bool, error) {
 	answer, err := a.AWS.IAM.GetRole(ctx, &iamsdk.GetRoleInput{RoleName: new(iam.NameInARN(a.RoleARN))})
 	if cloud.IsAbsent(err) {
 		return true, nil
@@ -127,7 +130,8 @@ func (a AccessEntry) deletion() plan.Write {
 func (a AccessEntry) Read(ctx context.Context) (*types.AccessEntry, error) {
 	answer, err := a.AWS.EKS.DescribeAccessEntry(ctx, &sdk.DescribeAccessEntryInput{ClusterName: &a.AWS.Cluster, PrincipalArn: &a.RoleARN})
 	// A cluster in CONFIG_MAP mode has no entries, and refuses to say so. An earlier step changes the mode.
-	if _, inConfigMapMode := errors.AsType[*types.InvalidRequestException](err); cloud.IsAbsent(err) || inConfigMapMode && strings.Contains(err.Error(), "authentication mode") {
+	_, isInvalid := errors.AsType[*types.InvalidRequestException](err)
+	if cloud.IsAbsent(err) || isInvalid && strings.Contains(err.Error(), "authentication mode") {
 		return nil, nil
 	} else if err != nil {
 		return nil, err

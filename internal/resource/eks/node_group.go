@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	scalingsdk "github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	sdk "github.com/aws/aws-sdk-go-v2/service/eks"
 	"github.com/aws/aws-sdk-go-v2/service/eks/types"
 
@@ -104,7 +103,7 @@ func (e Entries) Compare(seen *plan.Observation, prefix string, have map[string]
 	return differing
 }
 
-func (e Entries) isAny() bool { return len(e.Set)+len(e.Drop) > 0 }
+func (e Entries) isNonEmpty() bool { return len(e.Set)+len(e.Drop) > 0 }
 
 // SettingsOf reads a group as it is, without the tags of AWS and of Fitout.
 func SettingsOf(live *types.Nodegroup) GroupSettings {
@@ -122,7 +121,9 @@ func SettingsOf(live *types.Nodegroup) GroupSettings {
 
 // Fixed are the settings that only a new group can have otherwise.
 func (s GroupSettings) Fixed() plan.Fields {
-	fields := plan.Fields{"node_role": s.RoleARN, "subnets": strings.Join(s.Subnets, ", "), "ami_type": string(s.AMIType), "capacity_type": string(s.CapacityType)}
+	fields := plan.Fields{
+		"node_role": s.RoleARN, "subnets": strings.Join(s.Subnets, ", "), "ami_type": string(s.AMIType), "capacity_type": string(s.CapacityType),
+	}
 	fields.SetIfAny("instance_types", strings.Join(s.InstanceTypes, ", "))
 	return fields
 }
@@ -141,28 +142,6 @@ func ReadNodeGroup(ctx context.Context, target cloud.Target, name string) (*type
 	return unlessAbsent(answer, err, func(a *sdk.DescribeNodegroupOutput) *types.Nodegroup { return a.Nodegroup })
 }
 
-// AutoScalingGroupOf is empty until EKS has made one.
-func AutoScalingGroupOf(live *types.Nodegroup) string {
-	if live == nil || live.Resources == nil || len(live.Resources.AutoScalingGroups) == 0 {
-		return ""
-	}
-	return aws.ToString(live.Resources.AutoScalingGroups[0].Name)
-}
-
-// DesiredSize asks the group's Auto Scaling group, which is what an autoscaler changes. EKS's desiredSize follows only later.
-func DesiredSize(ctx context.Context, target cloud.Target, live *types.Nodegroup) (int32, error) {
-	if name := AutoScalingGroupOf(live); name != "" {
-		answer, err := target.AutoScaling.DescribeAutoScalingGroups(ctx, &scalingsdk.DescribeAutoScalingGroupsInput{AutoScalingGroupNames: []string{name}})
-		if err != nil {
-			return 0, err
-		}
-		if len(answer.AutoScalingGroups) > 0 {
-			return aws.ToInt32(answer.AutoScalingGroups[0].DesiredCapacity), nil
-		}
-	}
-	return aws.ToInt32(live.ScalingConfig.DesiredSize), nil
-}
-
 // Key implements plan.Resource.
 func (g NodeGroup) Key() plan.Key { return plan.NewKey(NodeGroupType, g.Name) }
 
@@ -175,7 +154,7 @@ type groupMemo struct {
 	Guard json.RawMessage `json:"guard,omitempty"`
 }
 
-// Effects implements plan.Declarer. Sizes, labels and taints decide where pods run.
+// Effects implements plan.EffectDeclarer. Sizes, labels and taints decide where pods run.
 func (NodeGroup) Effects(step plan.Step) plan.Effects {
 	switch {
 	case step.Action == plan.ActionCreate || step.Action == plan.ActionReplace:
@@ -192,14 +171,16 @@ func (g NodeGroup) Observe(ctx context.Context, claim plan.Claim) (plan.Observat
 	if err != nil {
 		return plan.Observation{}, err
 	}
-	seen := plan.Observation{Have: plan.Fields{}, Want: g.fields(), Wait: plan.Wait{Timeout: groupTimeout}, Access: plan.AccessChange{Read: iam.Passing(g.AWS, g.RoleARN)}}
+	seen := plan.Observation{
+		Have: plan.Fields{}, Want: g.fields(), Wait: plan.Wait{Timeout: groupTimeout}, Access: plan.AccessChange{Read: iam.Passing(g.AWS, g.RoleARN)},
+	}
 	if g.Template != nil {
 		seen.Want["launch_template"] = g.Template.Name + ", content " + g.Template.Content.Digest()
 	}
 	if live != nil {
 		seen.Exists, seen.Owner = true, plan.OwnerOf(live.Tags)
 		if !IsGoing(live) && live.Status != types.NodegroupStatusCreateFailed {
-			err := g.observeUpkeep(ctx, &seen, live, claim)
+			err := g.observeExisting(ctx, &seen, live, claim)
 			if seen.Owner == claim.Owner && seen.Have["launch_template"] == seen.Want["launch_template"] {
 				seen.Access.Read = nil // The group is not taken over, and nothing new comes to run as its role.
 			}
@@ -212,7 +193,7 @@ func (g NodeGroup) Observe(ctx context.Context, claim plan.Claim) (plan.Observat
 	if live == nil {
 		return seen, g.observeCreation(ctx, &seen, claim)
 	}
-	return seen, g.observeFailedStart(ctx, &seen, live)
+	return seen, g.observeFailedCreate(ctx, &seen, live)
 }
 
 // IsGoing tells whether a group's deletion has begun.
@@ -220,7 +201,7 @@ func IsGoing(live *types.Nodegroup) bool {
 	return live.Status == types.NodegroupStatusDeleting || live.Status == types.NodegroupStatusDeleteFailed
 }
 
-func healthOf(live *types.Nodegroup) string {
+func describeHealth(live *types.Nodegroup) string {
 	if live.Health == nil || len(live.Health.Issues) == 0 {
 		return "EKS gives no reason"
 	}

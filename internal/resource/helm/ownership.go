@@ -23,7 +23,8 @@ func (u upgrade) adopts() bool {
 func (u upgrade) checkAdoption(surplus deletion) []plan.Finding {
 	last := u.revisions.last()
 	if running := last.Chart.Metadata; running.Name != u.Chart || !SameVersion(running.Version, u.Version) {
-		return []plan.Finding{plan.WouldReplace(u.Key(), "it is of the chart "+running.Name+" "+running.Version+", and the spec asks for "+u.Chart+" "+u.Version,
+		return []plan.Finding{plan.WouldReplace(u.Key(),
+			"it is of the chart "+running.Name+" "+running.Version+", and the spec asks for "+u.Chart+" "+u.Version,
 			"Give the version that runs in the spec, and upgrade in a later request.")}
 	}
 	var objects []string
@@ -35,7 +36,7 @@ func (u upgrade) checkAdoption(surplus deletion) []plan.Finding {
 		plan.WouldLose(u.Key(), objects, "Give the spec the values that make them."))
 }
 
-// ObserveOwnerTags implements plan.Marked. The last revision says whose the release is, so its marks go last.
+// ObserveOwnerTags implements plan.Tagged. The last revision says whose the release is, so its labels go last.
 func (r Release) ObserveOwnerTags(ctx context.Context, claim plan.Claim) (plan.OwnerTags, error) {
 	revisions, err := r.readHistory(ctx)
 	if len(revisions) == 0 {
@@ -57,19 +58,21 @@ func (r Release) ObserveOwnerTags(ctx context.Context, claim plan.Claim) (plan.O
 		return plan.OwnerTags{}, err
 	}
 
-	marks := plan.OwnerTags{Owner: revisions.owner(claim.Owner), ImportHint: tagset.TerraformImport("helm_release", r.Namespace+"/"+r.Name)}
+	tags := plan.OwnerTags{Owner: revisions.owner(claim.Owner), ImportHint: tagset.TerraformImport("helm_release", r.Namespace+"/"+r.Name)}
 	for _, found := range live {
 		if found != nil && manifest.OwnerOf(found) == claim.Owner {
-			marks.Removal = append(marks.Removal, manifest.Unmark(r.Kube, found))
+			tags.Removal = append(tags.Removal, manifest.Unmark(r.Kube, found))
 		}
 	}
 	for _, revision := range revisions {
-		unmarked := *revision
-		unmarked.Labels = maps.Clone(revision.Labels)
-		maps.DeleteFunc(unmarked.Labels, func(name, _ string) bool { return strings.HasPrefix(name, manifest.MarkPrefix) })
-		if len(unmarked.Labels) < len(revision.Labels) {
-			marks.Removal = append(marks.Removal, r.writeRevision("helm:UpdateRevision", &unmarked, func(store *storage.Storage) error { return store.Update(&unmarked) }))
+		unlabelled := *revision
+		unlabelled.Labels = maps.Clone(revision.Labels)
+		maps.DeleteFunc(unlabelled.Labels, func(name, _ string) bool { return strings.HasPrefix(name, manifest.MarkPrefix) })
+		if len(unlabelled.Labels) < len(revision.Labels) {
+			tags.Removal = append(tags.Removal, r.writeRevision("helm:UpdateRevision", &unlabelled, func(store *storage.Storage) error {
+				return store.Update(&unlabelled)
+			}))
 		}
 	}
-	return marks, nil
+	return tags, nil
 }

@@ -33,7 +33,8 @@ const muchLater = (400*24+1)*time.Hour + 61*time.Second
 func (r Release) target(ctx context.Context, owner plan.Owner) (*target, []plan.Finding, error) {
 	packed, err := r.Charts.pull(ctx, r.Chart, r.Version)
 	if errors.Is(err, errNoSuchVersion) {
-		blocker := plan.Blocker("chart_version_unknown", string(r.Key()), "%s has no version %s of the chart %s.", r.Charts.Repository(r.Chart), r.Version, r.Chart)
+		blocker := plan.Blocker("chart_version_unknown", string(r.Key()),
+			"%s has no version %s of the chart %s.", r.Charts.Repository(r.Chart), r.Version, r.Chart)
 		findings, err := r.offerVersions(ctx, blocker)
 		return nil, findings, err
 	} else if err != nil {
@@ -73,15 +74,16 @@ func (r renderer) target(ctx context.Context, owner plan.Owner) (*target, []plan
 	for _, change := range plan.Diff(fieldsOf(first.objects, owner), fieldsOf(second.objects, owner)) {
 		if change.Before == nil || change.After == nil {
 			return nil, append(findings,
-				plan.Blocker("chart_unstable", string(r.Key()), "The chart makes up names, as in %s, so a run would not write what was approved.", change.Field).
+				plan.Blocker("chart_unstable", string(r.Key()),
+					"The chart makes up names, as in %s, so a run would not write what was approved.", change.Field).
 					WithRemedy("Set the value that fixes that name.")), nil
 		}
 		wanted.generated[change.Field] = true
 	}
-	return wanted, slices.Concat(findings, r.warnOfHooks(first), r.warnOfValues(ctx, first)), nil
+	return wanted, slices.Concat(findings, r.hookWarnings(first), r.valueWarnings(ctx, first)), nil
 }
 
-// check holds the chart against the cluster, and the values against the chart.
+// check finds a chart that does not suit the cluster, and values that the chart refuses.
 func (r renderer) check(ctx context.Context, values Values) ([]plan.Finding, error) {
 	key := string(r.Key())
 	loaded, scope, err := r.load(values)
@@ -93,21 +95,21 @@ func (r renderer) check(ctx context.Context, values Values) ([]plan.Finding, err
 			"The chart %s %s needs Kubernetes %s, and the cluster runs %s.", r.Chart, r.Version, loaded.Metadata.KubeVersion, running))
 	}
 
-	wiring, wiringErr := Merge(r.Wiring)
+	fixedValues, fixedErr := Merge(r.Wiring)
 	requested, requestedErr := Merge(r.Values)
-	if err := errors.Join(wiringErr, requestedErr); err != nil {
+	if err := errors.Join(fixedErr, requestedErr); err != nil {
 		return nil, err
 	}
-	var faults input.Errors
-	checkWiring(&faults, "", wiring, requested)
+	var problems input.Errors
+	validateFixedValues(&problems, "", fixedValues, requested)
 	var findings []plan.Finding
 	complete, _ := scope["Values"].(common.Values)
-	if err := checkSchemas(&faults, "", loaded, complete); err != nil {
+	if err := validateSchemas(&problems, "", loaded, complete); err != nil {
 		findings = append(findings, plan.Skipped(key, "the values against the chart's schema", err.Error()).
 			WithRemedy("Check them against the chart's documentation."))
 	}
-	for _, fault := range faults {
-		findings = append(findings, chartvalues.Invalid(r.Key(), r.Chart+" "+r.Version, fault.Pointer, fault.Detail))
+	for _, problem := range problems {
+		findings = append(findings, chartvalues.Invalid(r.Key(), r.Chart+" "+r.Version, problem.Pointer, problem.Detail))
 	}
 	return findings, nil
 }
@@ -129,7 +131,9 @@ func (r Release) offerVersions(ctx context.Context, blocker plan.Finding) ([]pla
 		}
 	}
 	if len(fitting) == 0 {
-		return []plan.Finding{blocker.WithRemedy("The repository has no version that runs on this cluster. Upgrade the cluster, or have the operator add one.")}, nil
+		return []plan.Finding{
+			blocker.WithRemedy("The repository has no version that runs on this cluster. Upgrade the cluster, or have the operator add one."),
+		}, nil
 	}
 	return []plan.Finding{blocker.WithRemedy("Choose a version that runs on this cluster: %s.", english.Some(fitting))}, nil
 }

@@ -38,21 +38,23 @@ func (r Role) checkAdoption(ctx context.Context, live LiveRole, known policyRead
 		lose("the inline policy "+inline.name, inline.document)
 	}
 	if len(policies)+len(statements) == 0 {
-		meanwhile := policydoc.NewIndex(r.documentsMeanwhile(live, known)...)
+		interim := policydoc.NewIndex(r.interimDocuments(live, known)...)
 		for _, had := range known.documentsOf(live) {
-			for _, statement := range had.LostTo(meanwhile) {
+			for _, statement := range had.LostTo(interim) {
 				statements = append(statements, statement.JSON()+" for a moment, as it moves between policies")
 			}
 		}
 	}
 	findings := slices.Concat(
 		plan.WouldLose(r.Key(), policies, "Add each to the role's policies in the spec."),
-		plan.WouldLose(r.Key(), statements, "Add each to the role's statements in the spec, or first attach a managed policy that has them, and name that in the spec."),
+		plan.WouldLose(r.Key(), statements,
+			"Add each to the role's statements in the spec, or first attach a managed policy that has them, and name that in the spec."),
 		plan.WouldLose(r.Key(), prefixed("its trust in ", live.Trust.TrusteesBeyond(r.Trust)),
 			"Have the spec trust the same: see enable_pod_identity, enable_irsa and irsa_namespace_service_accounts for Karpenter, "+
 				"and mode and trust_any_association for a workload. Take what nothing uses out of the trust policy first."),
 		plan.WouldLose(r.Key(), prefixed("the limit in its trust, ", live.Trust.LimitsLostTo(r.Trust)),
-			"For Karpenter, give the statement in iam_role_override_assume_policy_documents. Otherwise, if the role can do without the limit, take that out of its trust policy first."))
+			"For Karpenter, give the statement in iam_role_override_assume_policy_documents. "+
+				"Otherwise, if the role can do without the limit, take that out of its trust policy first."))
 
 	if old := live.Boundary(); old != "" && old != r.Boundary {
 		findings = append(findings, plan.WouldLose(r.Key(), []string{"its permissions boundary " + old},
@@ -71,8 +73,8 @@ func (r Role) checkAdoption(ctx context.Context, live LiveRole, known policyRead
 	return findings, nil
 }
 
-// documentsMeanwhile are what the role has between its own step and those of its policies, whichever comes first.
-func (r Role) documentsMeanwhile(live LiveRole, known policyReader) []policydoc.Document {
+// interimDocuments are what the role has between its own step and those of its policies, whichever comes first.
+func (r Role) interimDocuments(live LiveRole, known policyReader) []policydoc.Document {
 	isRoleFirst := slices.ContainsFunc(r.Policies, func(policy Attachment) bool { return policy.followsRole })
 	then := policyReader{documents: maps.Clone(known.documents)}
 	if isRoleFirst {
@@ -103,5 +105,6 @@ func (p Policy) checkAdoption(ctx context.Context, claim plan.Claim) ([]plan.Fin
 		return nil, err
 	}
 	return plan.WouldLose(p.Key(), []string{fmt.Sprintf("its present document from %s", strings.Join(users, ", "))},
-		"If that is the role to adopt, give its name in the spec. Otherwise give the policy another name, and attach this one as one of the role's further policies."), nil
+		"If that is the role to adopt, give its name in the spec. "+
+			"Otherwise give the policy another name, and attach this one as one of the role's further policies."), nil
 }

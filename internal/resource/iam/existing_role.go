@@ -32,15 +32,15 @@ func (r ExistingRole) access(ctx context.Context) ([]plan.RoleAccess, error) {
 }
 
 // Passing is the access of a step that hands a role, given by its name or ARN, to something that runs as it.
-// A role that is yet to be made tells of its own.
+// A role that is yet to be made reports its own.
 func Passing(target cloud.Target, role string) func(context.Context) ([]plan.RoleAccess, error) {
 	return func(ctx context.Context) ([]plan.RoleAccess, error) {
 		known := newPolicyReader(target)
-		access, exists, err := known.passed(ctx, NameInARN(role))
+		access, exists, err := known.passedRoleAccess(ctx, NameInARN(role))
 		if err != nil || !exists {
 			return nil, err
 		}
-		return known.withRolesInReach(ctx, access)
+		return known.withReachableRoles(ctx, access)
 	}
 }
 
@@ -49,7 +49,9 @@ func GrantsBeyond(ctx context.Context, target cloud.Target, live LiveRole, expec
 	live.Attached = slices.DeleteFunc(slices.Clone(live.Attached), expected)
 	known := newPolicyReader(target)
 	err := known.load(ctx, live.Attached)
-	return slices.DeleteFunc(policydoc.GrantsOnlyIn(known.documentsOf(live), nil), func(grant policydoc.Grant) bool { return grant.Effect != policydoc.Allow }), err
+	return slices.DeleteFunc(policydoc.GrantsOnlyIn(known.documentsOf(live), nil), func(grant policydoc.Grant) bool {
+		return grant.Effect != policydoc.Allow
+	}), err
 }
 
 // MayAllow tells whether both a role's policies and its boundary could allow an action on one ARN.

@@ -36,7 +36,7 @@ type Object struct {
 	SchemaPending bool
 	// Review, if set, judges the changes to an object that exists.
 	Review func(ctx context.Context, changes []plan.Change) ([]plan.Finding, error)
-	// Ready, if set, says what the object waits for once it is written. On.WhyNotReady suits a workload.
+	// Ready, if set, says what the object waits for once it is written. Kube.WhyNotReady suits a workload.
 	Ready   func(ctx context.Context, live *unstructured.Unstructured) (waiting string, err error)
 	Timeout time.Duration
 }
@@ -57,7 +57,7 @@ func ObjectNamed(cluster *kube.Cluster, keyName string) Object {
 	return Object{Kube: cluster, Manifest: object}
 }
 
-// Effects implements plan.Declarer. Some controller acts on any object but a namespace.
+// Effects implements plan.EffectDeclarer. Some controller acts on any object but a namespace.
 func (o Object) Effects(step plan.Step) plan.Effects {
 	if o.Manifest.GetKind() == "Namespace" {
 		return step.AddsIfNew()
@@ -67,26 +67,36 @@ func (o Object) Effects(step plan.Step) plan.Effects {
 
 // Observe implements plan.Resource.
 func (o Object) Observe(ctx context.Context, claim plan.Claim) (plan.Observation, error) {
-	wanted, err := manifest.From(o.Manifest)
+	pair, err := o.read(ctx, claim)
 	if err != nil {
 		return plan.Observation{}, err
+	}
+	return o.observePair(ctx, pair)
+}
+
+// read pairs the wanted object with the live one.
+func (o Object) read(ctx context.Context, claim plan.Claim) (manifest.Pair, error) {
+	wanted, err := manifest.From(o.Manifest)
+	if err != nil {
+		return manifest.Pair{}, err
 	}
 	manifest.Mark(wanted, claim.Owner)
 	live, err := manifest.Read(ctx, o.Kube, wanted)
-	if err != nil {
-		return plan.Observation{}, err
-	}
+	return manifest.Pair{Wanted: wanted, Live: live, Claim: claim, Force: o.Force}, err
+}
+
+func (o Object) observePair(ctx context.Context, pair manifest.Pair) (seen plan.Observation, err error) {
+	live, claim := pair.Live, pair.Claim
 	if live != nil && live.GetDeletionTimestamp() != nil {
 		// It is as good as gone, and is made again once it is.
-		return plan.Observation{Want: manifest.Fields(wanted, claim.Owner), Wait: plan.Wait{Reason: manifest.Terminating(live), Timeout: removalTimeout}}, nil
+		wait := plan.Wait{Reason: manifest.Terminating(live), Timeout: removalTimeout}
+		return plan.Observation{Want: manifest.Fields(pair.Wanted, claim.Owner), Wait: wait}, nil
 	}
 
 	if o.AnyWillDo && live != nil && manifest.OwnerOf(live) != claim.Owner {
 		return plan.Observation{Exists: true, Owner: manifest.OwnerOf(live)}, nil
 	}
 
-	pair := manifest.Pair{Wanted: wanted, Live: live, Claim: claim, Force: o.Force}
-	var seen plan.Observation
 	if live != nil && (manifest.OwnerOf(live) != claim.Owner && !claim.Adopts(manifest.OwnerOf(live)) || manifest.GitOpsManager(live) != "") {
 		seen = o.observeReadOnly(pair)
 	} else if seen, err = o.observeWritable(ctx, pair); err != nil {
@@ -98,7 +108,8 @@ func (o Object) Observe(ctx context.Context, claim plan.Claim) (plan.Observation
 	}
 	seen.Exists, seen.Owner = true, manifest.OwnerOf(live)
 	if len(seen.Writes) == 0 {
-		if seen.Wait.Reason, err = o.waiting(ctx, live); seen.Wait.Reason != "" {
+		seen.Wait.Reason, err = o.waiting(ctx, live)
+		if seen.Wait.Reason != "" {
 			seen.Findings = append(seen.Findings, manifest.NotReady(o.Key(), seen.Wait.Reason))
 		}
 	}
@@ -141,7 +152,8 @@ func (o Object) observeReadOnly(pair manifest.Pair) plan.Observation {
 		seen.Foreign.Blocker = new(manifest.GitOpsBlocker(o.Key(), manager, what, manifest.DescribeChanges(result.Have, result.Want)))
 		seen.Findings = []plan.Finding{*seen.Foreign.Blocker}
 	case manager != "":
-		seen.Foreign.Blocker = new(manifest.GitOpsBlocker(o.Key(), manager, what, "it is already as wanted: leave it out of the spec, or delete it there for Fitout to make it"))
+		seen.Foreign.Blocker = new(manifest.GitOpsBlocker(o.Key(), manager, what,
+			"it is already as wanted: leave it out of the spec, or delete it there for Fitout to make it"))
 		if pair.Claim.Adopts(manifest.OwnerOf(pair.Live)) {
 			seen.Findings = []plan.Finding{*seen.Foreign.Blocker}
 		}
@@ -181,7 +193,9 @@ func (o Object) ObserveRemoval(ctx context.Context, claim plan.Claim) (plan.Obse
 	if live == nil {
 		return plan.Observation{}, err
 	}
-	seen := plan.Observation{Exists: true, Owner: manifest.OwnerOf(live), Have: plan.Fields{manifest.NameField: ref.Name}, Wait: plan.Wait{Timeout: removalTimeout}}
+	seen := plan.Observation{
+		Exists: true, Owner: manifest.OwnerOf(live), Have: plan.Fields{manifest.NameField: ref.Name}, Wait: plan.Wait{Timeout: removalTimeout},
+	}
 	if seen.Owner != claim.Owner {
 		return seen, nil
 	}

@@ -2,7 +2,6 @@ package probe
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"path"
 	"slices"
@@ -10,7 +9,6 @@ import (
 	"time"
 
 	"github.com/samber/lo"
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -20,7 +18,7 @@ import (
 
 const (
 	// A check has failed after so many restarts, which take a kubelet about a minute.
-	mostRestarts = 3
+	maxRestarts = 3
 	// grace is how long an image or a pod may be refused before that is taken to last.
 	grace = 30 * time.Second
 )
@@ -49,55 +47,8 @@ type nodeClaim struct {
 	} `json:"status"`
 }
 
-func (l *look) watch(ctx context.Context) (action, error) {
-	s, err := l.readState(ctx)
-	if err != nil {
-		return action{}, err
-	}
-	return l.conclude(ctx, s.judge())
-}
-
-func (l *look) readState(ctx context.Context) (s state, err error) {
-	s.waited, s.timeout = l.waited(), l.Timeout
-	subject := l.job.GetUID()
-	pods, err := l.readPods(ctx, batchv1.ControllerUidLabel+"="+string(subject))
-	if err != nil {
-		return s, err
-	}
-	if len(pods) > 0 {
-		s.pod = slices.MaxFunc(pods, func(a, b *corev1.Pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
-		subject = s.pod.UID
-		if start := s.pod.Status.StartTime; start != nil {
-			s.onNode = l.now.Sub(start.Time)
-		}
-	}
-	if s.pod != nil && s.pod.Status.Phase == corev1.PodSucceeded {
-		return s, nil
-	}
-	s.events, err = kube.List[corev1.Event](ctx, l.Kube, kube.Kind("v1", "Event"), kube.Query{Namespace: namespace, Fields: "type=Warning,involvedObject.uid=" + string(subject)})
-	switch {
-	case err != nil || s.pod == nil:
-	case s.pod.Spec.NodeName != "":
-		s.dns, err = l.readPods(ctx, "k8s-app=kube-dns")
-	case l.NodePool != "":
-		if s.claims, err = l.readNewClaims(ctx); err == nil {
-			s.nodes, err = l.readNodes(ctx)
-		}
-	}
-	return s, err
-}
-
-func (l *look) readNewClaims(ctx context.Context) ([]*nodeClaim, error) {
-	claims, err := kube.List[nodeClaim](ctx, l.Kube, kube.Kind("karpenter.sh/v1", "NodeClaim"), kube.Query{Labels: poolLabel + "=" + l.NodePool})
-	made := l.job.GetCreationTimestamp()
-	// One that an earlier try launched, and that is still on its way, counts too: Karpenter expects the pod to go there.
-	return lo.Filter(claims, func(claim *nodeClaim, _ int) bool {
-		return !claim.CreationTimestamp.Before(&made) || claim.Status.NodeName == ""
-	}), err
-}
-
 // judge says what the probe has come to. It does no I/O.
-func (s state) judge() finding {
+func (s state) judge() verdict {
 	refusal := s.event("FailedCreate")
 	switch {
 	case s.pod == nil && refusal != "" && !strings.Contains(refusal, "failed calling webhook"):
@@ -107,19 +58,21 @@ func (s state) judge() finding {
 	case s.pod == nil:
 		return waiting("its Job has yet to make a pod")
 	case s.pod.Status.Phase == corev1.PodSucceeded && len(s.pod.Spec.InitContainers) == 0:
-		return s.passedWithoutName("the cluster has no DNS")
+		return s.passedWithoutDNS("the cluster has no DNS")
 	case s.pod.Status.Phase == corev1.PodSucceeded:
-		return finding{text: fmt.Sprintf("The probe passed: on the node %s, a pod reached the API server and resolved %s.", s.pod.Spec.NodeName, probedName)}
+		return verdict{text: fmt.Sprintf("The probe passed: on the node %s, a pod reached the API server and resolved %s.", s.pod.Spec.NodeName, probedName)}
 	case s.pod.Spec.NodeName == "":
-		return s.judgeUnplaced()
+		return s.judgeUnscheduled()
 	}
 	return s.judgeChecks()
 }
 
 func (s state) isOverdue() bool { return s.waited > s.timeout }
 
-func (s state) passedWithoutName(why string) finding {
-	return finding{text: fmt.Sprintf("The probe passed: on the node %s, a pod reached the API server. It resolved no name, since %s.", s.pod.Spec.NodeName, why)}
+func (s state) passedWithoutDNS(why string) verdict {
+	return verdict{
+		text: fmt.Sprintf("The probe passed: on the node %s, a pod reached the API server. It resolved no name, since %s.", s.pod.Spec.NodeName, why),
+	}
 }
 
 // event is the message of a warning, if there is one for that reason.
@@ -132,8 +85,8 @@ func (s state) event(reason string, fragments ...string) string {
 	return ""
 }
 
-// judgeUnplaced is for a pod that has no node.
-func (s state) judgeUnplaced() finding {
+// judgeUnscheduled is for a pod that has no node.
+func (s state) judgeUnscheduled() verdict {
 	if len(s.claims) == 0 {
 		switch atLimit := s.event("FailedScheduling", "exceed limits"); {
 		case atLimit != "":
@@ -145,7 +98,8 @@ func (s state) judgeUnplaced() finding {
 		case s.pod.Spec.NodeSelector[poolLabel] == "":
 			return notRun("its pod "+cmp.Or(kube.PodTrouble(s.pod), "found no room"), "")
 		}
-		return failed(fmt.Sprintf("Karpenter has launched no node for it: %s. The controller's log says why.", cmp.Or(s.event("FailedScheduling", "nodepool"), "there is no NodeClaim")))
+		return failed(fmt.Sprintf("Karpenter has launched no node for it: %s. The controller's log says why.",
+			cmp.Or(s.event("FailedScheduling", "nodepool"), "there is no NodeClaim")))
 	}
 
 	claim := s.claims[len(s.claims)-1]
@@ -171,15 +125,18 @@ func (s state) judgeUnplaced() finding {
 	return failed(why + ". " + cause)
 }
 
-const joinCauses = "Most likely its subnet has no way out, its security groups do not reach the control plane on port 443, or its role lacks the worker policy or an access entry."
+const joinCauses = "Most likely its subnet has no way out, its security groups do not reach the control plane on port 443, " +
+	"or its role lacks the worker policy or an access entry."
 
 // whyNoNode is for nodes of which none has started.
-func whyNoNode(nodes []*corev1.Node, overdue bool) finding {
+func whyNoNode(nodes []*corev1.Node, overdue bool) verdict {
 	why, cause := "no node has joined the cluster", joinCauses
 	if ready := lo.Filter(nodes, func(node *corev1.Node, _ int) bool { return kube.IsNodeReady(node) }); len(ready) > 0 {
-		why, cause = fmt.Sprintf("the node %s still has the startup taint %s", ready[0].Name, kube.StartupTaintOf(ready[0])), "Most likely the agent that takes it off does not run there."
+		why = fmt.Sprintf("the node %s still has the startup taint %s", ready[0].Name, kube.StartupTaintOf(ready[0]))
+		cause = "Most likely the agent that takes it off does not run there."
 	} else if len(nodes) > 0 {
-		why, cause = "the node "+nodes[0].Name+" is not ready", "Most likely the CNI does not start there: the node cannot reach ECR or S3, or its role lacks the registry's or the CNI's policy."
+		why = "the node " + nodes[0].Name + " is not ready"
+		cause = "Most likely the CNI does not start there: the node cannot reach ECR or S3, or its role lacks the registry's or the CNI's policy."
 	}
 	if !overdue {
 		return waiting(why)
@@ -188,37 +145,46 @@ func whyNoNode(nodes []*corev1.Node, overdue bool) finding {
 }
 
 // judgeChecks is for a pod that has a node, and has not passed.
-func (s state) judgeChecks() finding {
+func (s state) judgeChecks() verdict {
 	node := s.pod.Spec.NodeName
-	for _, container := range slices.Concat(s.pod.Status.InitContainerStatuses, s.pod.Status.ContainerStatuses) {
-		held, last := container.State.Waiting, container.LastTerminationState.Terminated
+	containers := slices.Concat(s.pod.Status.InitContainerStatuses, s.pod.Status.ContainerStatuses)
+	for _, container := range containers {
+		waitingState, last := container.State.Waiting, container.LastTerminationState.Terminated
 		switch {
 		case container.State.Terminated != nil && container.State.Terminated.ExitCode == 0:
-		case held != nil && strings.Contains(held.Reason, "Image") && (s.onNode > grace || s.isOverdue()):
-			return notRun(fmt.Sprintf("the node %s cannot pull %s (%s)", node, container.Image, held.Reason), "An operator can mirror it with charts.image_mirrors.")
-		case last == nil || container.RestartCount < mostRestarts:
+		case waitingState != nil && strings.Contains(waitingState.Reason, "Image") && (s.onNode > grace || s.isOverdue()):
+			return notRun(fmt.Sprintf("the node %s cannot pull %s (%s)", node, container.Image, waitingState.Reason),
+				"An operator can mirror it with charts.image_mirrors.")
+		case last == nil || container.RestartCount < maxRestarts:
 		case last.ExitCode != 1: // nc has no other.
-			return notRun(fmt.Sprintf("its container %s ended with exit code %d (%s)", container.Name, last.ExitCode, last.Reason), "Check that the image is BusyBox.")
+			return notRun(fmt.Sprintf("its container %s ended with exit code %d (%s)", container.Name, last.ExitCode, last.Reason),
+				"Check that the image is BusyBox.")
 		case container.Name == apiContainer:
 			return failed("on the node " + node + ", a pod cannot reach the API server. " +
 				"Most likely the control plane's security groups do not admit the node's on port 443, or kube-proxy does not run there.")
 		default:
-			return s.judgeName(last)
+			return s.judgeDNS(last)
 		}
 	}
 	// A node that took most of the time to start leaves its pod as much again.
 	if s.waited <= 2*s.timeout {
 		return waiting("its pod runs on " + node)
 	}
-	if trouble := kube.PodTrouble(s.pod); strings.Contains(trouble, "ContainerError") || strings.Contains(trouble, "ConfigError") {
-		return notRun("its pod "+trouble, "")
+	if slices.ContainsFunc(containers, cannotStart) {
+		return notRun("its pod "+kube.PodTrouble(s.pod), "")
 	}
 	return failed(fmt.Sprintf("on the node %s, its pod has not started: %s. Most likely the subnet has no address left for it, or the CNI cannot assign one.",
 		node, cmp.Or(s.event("FailedCreatePodSandBox"), "it has no network")))
 }
 
-// judgeName blames the node only for a try that began while CoreDNS was ready, since CoreDNS may have been waiting for this very node.
-func (s state) judgeName(last *corev1.ContainerStateTerminated) finding {
+// cannotStart tells whether the kubelet has failed to create or run a container, as with CreateContainerConfigError or RunContainerError.
+func cannotStart(container corev1.ContainerStatus) bool {
+	waiting := container.State.Waiting
+	return waiting != nil && (strings.HasSuffix(waiting.Reason, "ContainerError") || strings.HasSuffix(waiting.Reason, "ConfigError"))
+}
+
+// judgeDNS blames the node only for a try that began while CoreDNS was ready, since CoreDNS may have been waiting for this very node.
+func (s state) judgeDNS(last *corev1.ContainerStateTerminated) verdict {
 	wasReady := func(pod *corev1.Pod) bool {
 		return slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
 			return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue && c.LastTransitionTime.Before(&last.StartedAt)
@@ -226,7 +192,7 @@ func (s state) judgeName(last *corev1.ContainerStateTerminated) finding {
 	}
 	switch placed := lo.Filter(s.dns, func(pod *corev1.Pod, _ int) bool { return pod.Spec.NodeName != "" }); {
 	case len(placed) == 0:
-		return s.passedWithoutName("no CoreDNS pod has a node")
+		return s.passedWithoutDNS("no CoreDNS pod has a node")
 	case slices.ContainsFunc(placed, wasReady):
 		return failed("on the node " + s.pod.Spec.NodeName + ", a pod cannot resolve " + probedName + ". " +
 			"Most likely the security groups of the nodes that run CoreDNS do not admit this node's on port 53.")
@@ -234,4 +200,18 @@ func (s state) judgeName(last *corev1.ContainerStateTerminated) finding {
 		return failed("no name can be resolved, since the pod " + placed[0].Name + " " + cmp.Or(kube.PodTrouble(placed[0]), "is not ready") + ".")
 	}
 	return waiting("CoreDNS is not ready yet")
+}
+
+// verdict is the probe's result or, if it is pending, what it waits for.
+type verdict struct {
+	text                 string
+	isPending, isFailure bool
+}
+
+func waiting(why string) verdict { return verdict{text: why, isPending: true} }
+
+func failed(why string) verdict { return verdict{text: why, isFailure: true} }
+
+func notRun(why, remedy string) verdict {
+	return verdict{text: strings.TrimSpace("The probe was not run, so no node is proven to work: " + strings.TrimSuffix(why, ".") + ". " + remedy)}
 }
