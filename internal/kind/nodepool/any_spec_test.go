@@ -30,7 +30,8 @@ func TestNoSpecPanics(t *testing.T) { planAnySpec(t, 12) }
 func planAnySpec(t *testing.T, specsPerGroup int) {
 	t.Parallel()
 	site := kt.NewSite(t, func(in *eks.CreateClusterInput) { in.Version = new("1.32") })
-	image := *kt.Must(site.Account.EC2.RegisterImage(t.Context(), &ec2.RegisterImageInput{Name: new("own-al2023"), Architecture: ec2types.ArchitectureValuesX8664}))(t).ImageId
+	register := &ec2.RegisterImageInput{Name: new("own-al2023"), Architecture: ec2types.ArchitectureValuesX8664}
+	image := *kt.Must(site.Account.EC2.RegisterImage(t.Context(), register))(t).ImageId
 	values, pools := valuesOfEveryField(t, site, image), everySortOfGroup(t, site, image)
 	site.Account.UpgradeCluster(t, site.Cluster, "1.33")
 	site.Account.NodeGroup(t, site.Cluster, "current")
@@ -42,7 +43,8 @@ func planAnySpec(t *testing.T, specsPerGroup int) {
 		random, pool := rand.New(rand.NewPCG(uint64(seed), 5)), pools[group]
 		pool.Name = group
 		// Each group gets the monthly patch, with its template kept or not.
-		specs := []string{kindtest.Removal, fmt.Sprintf(`{node_group: %s, release_version: latest}`, group), fmt.Sprintf(`{node_group: %s, release_version: latest, keep_launch_template: true}`, group)}
+		specs := []string{kindtest.Removal, fmt.Sprintf(`{node_group: %s, release_version: latest}`, group),
+			fmt.Sprintf(`{node_group: %s, release_version: latest, keep_launch_template: true}`, group)}
 		for len(specs) < specsPerGroup {
 			if spec := anySpec(random, group, values); len(nodepool.Kind{}.Validate(spec)) == 0 {
 				specs = append(specs, string(spec))
@@ -81,7 +83,10 @@ func valuesOfEveryField(t *testing.T, site *kt.Site, image string) map[string][]
 		"release_version":    {"latest", "1.32.0-20250915", "1.50.0-80378023"},
 		"image_id":           {image, "", "ami-0123456789abcdef0"},
 		"kubernetes_version": {"1.31", "1.32", "1.33"},
-		"disk":               {object{}, object{"size_gib": 8}, object{"size_gib": 100, "iops": 6000, "throughput": 500}, object{"kms_key_arn": "arn:aws:kms:us-east-1:" + site.Account.ID + ":key/0a1b2c3d-0000-4000-8000-000000000000"}},
+		"disk": {
+			object{}, object{"size_gib": 8}, object{"size_gib": 100, "iops": 6000, "throughput": 500},
+			object{"kms_key_arn": "arn:aws:kms:us-east-1:" + site.Account.ID + ":key/0a1b2c3d-0000-4000-8000-000000000000"},
+		},
 		"user_data":          {"", multipart, "[settings.kubernetes]\nmax-pods = 20\n"},
 		"security_group_ids": {list{*network.ClusterSecurityGroupId}, list{"sg-0123456789abcdef0"}},
 		"subnet_ids":         {list{network.SubnetIds[0]}, list{"subnet-0123456789abcdef0"}},
@@ -122,7 +127,8 @@ func everySortOfGroup(t *testing.T, site *kt.Site, image string) map[string]*kin
 	withTemplate := func(data ec2types.RequestLaunchTemplateData) func(*input) {
 		return func(in *input) {
 			kt.Must(account.EC2.CreateLaunchTemplate(ctx, &ec2.CreateLaunchTemplateInput{LaunchTemplateName: in.NodegroupName, LaunchTemplateData: &data}))(t)
-			if in.LaunchTemplate = (&ekstypes.LaunchTemplateSpecification{Name: in.NodegroupName}); data.InstanceType != "" {
+			in.LaunchTemplate = &ekstypes.LaunchTemplateSpecification{Name: in.NodegroupName}
+			if data.InstanceType != "" {
 				in.InstanceTypes = nil
 			}
 		}
@@ -143,10 +149,12 @@ func everySortOfGroup(t *testing.T, site *kt.Site, image string) map[string]*kin
 			in.ScalingConfig = &ekstypes.NodegroupScalingConfig{MinSize: aws.Int32(0), DesiredSize: aws.Int32(0), MaxSize: aws.Int32(3)}
 		},
 		"minimal": func(in *input) {
-			in.ReleaseVersion, in.UpdateConfig = new("1.32.0-20250915"), &ekstypes.NodegroupUpdateConfig{MaxUnavailablePercentage: aws.Int32(50), UpdateStrategy: ekstypes.NodegroupUpdateStrategiesMinimal}
+			in.ReleaseVersion = new("1.32.0-20250915")
+			in.UpdateConfig = &ekstypes.NodegroupUpdateConfig{MaxUnavailablePercentage: aws.Int32(50), UpdateStrategy: ekstypes.NodegroupUpdateStrategiesMinimal}
 		},
-		"failed":      func(*input) {},
-		"sparse":      withTemplate(ec2types.RequestLaunchTemplateData{InstanceType: "c5.large", BlockDeviceMappings: []ec2types.LaunchTemplateBlockDeviceMappingRequest{{DeviceName: new("/dev/xvda")}}}),
+		"failed": func(*input) {},
+		"sparse": withTemplate(ec2types.RequestLaunchTemplateData{InstanceType: "c5.large",
+			BlockDeviceMappings: []ec2types.LaunchTemplateBlockDeviceMappingRequest{{DeviceName: new("/dev/xvda")}}}),
 		"custom":      withTemplate(ec2types.RequestLaunchTemplateData{ImageId: &image, UserData: script}),
 		"untemplated": withTemplate(ec2types.RequestLaunchTemplateData{UserData: script}),
 	} {

@@ -1,97 +1,122 @@
 package nodepool
 
 import (
-	"context"
+	"slices"
 
 	watchtypes "github.com/aws/aws-sdk-go-v2/service/cloudwatch/types"
+	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
+	"github.com/samber/lo"
 
-	"github.com/fitout-eks/fitout/internal/cloud"
-	"github.com/fitout-eks/fitout/internal/kind/kit"
+	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/plan"
-	"github.com/fitout-eks/fitout/internal/resource/cloudwatch"
 	"github.com/fitout-eks/fitout/internal/resource/drain"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
 )
 
-func one(finding plan.Finding) ([]plan.Finding, error) { return []plan.Finding{finding}, nil }
+// checkName completes "Fitout could not check". It identifies a skipped check in stored plans, so it never changes.
+type checkName string
 
-// looksAhead is true while the change has not begun. Once pods are moving, a blocker would take the request back to planning and
-// away from its rollback, so from then on the move minds them itself, and pauses.
-func (d *design) looksAhead() bool {
-	return !d.Run.AfterWait() && !d.Run.Begun(drain.Move{Settings: drain.Settings{Pool: d.Name}}.Key()) && (!d.isGroupBegun() || d.move != nil)
+const (
+	amiCheck           checkName = "the image"
+	instanceTypesCheck checkName = "the instance types"
+	userDataCheck      checkName = "the user data"
+	groupLabelCheck    checkName = "the labels in the user data"
+	diskCheck          checkName = "the disk"
+	networkCheck       checkName = "the network"
+	offeringsCheck     checkName = "the zones' instance types"
+	newRoleCheck       checkName = "the node role"
+	accessEntryCheck   checkName = "the node role's access entry"
+	quotaCheck         checkName = "the number of node groups"
+	oldRoleCheck       checkName = "the old node role"
+	oldRoleUsersCheck  checkName = "who else has the node role"
+	newRoleUsersCheck  checkName = "who else has the new node role"
+	scalingRulesCheck  checkName = "what else scales the old group"
+	originalGroupCheck checkName = "the group that the pool was to replace"
+	alarmsCheck        checkName = "the alarms"
+	podIdentityCheck   checkName = "that the new node role serves Pod Identity"
+)
+
+// check is a check of the account. readForCheck reads its facts, and judge finds nothing in those that could not be read.
+type check struct {
+	name  checkName
+	due   bool
+	judge func(*change, *facts) []plan.Finding
 }
 
-func (d *design) isGroupBegun() bool { return d.Run.Begun(eks.NodeGroup{Name: d.target}.Key()) }
-
-// restartsNodes is also true for a removal.
-func (d *design) restartsNodes() bool { return d.change == rolling || d.move != nil }
-
-func (d *design) check(ctx context.Context) error {
-	if !d.looksAhead() {
-		return nil
-	}
-	var checks []kit.Check
-	add := func(applies bool, about string, run func(context.Context) ([]plan.Finding, error)) {
-		if applies {
-			checks = append(checks, kit.Check{About: about, Run: run})
-		}
-	}
-	launches := d.change >= rolling && !d.isGroupBegun() && (d.change != replacement || d.member(d.target) == nil)
-	add(launches, "the image", d.checkImage)
-	add(launches, "the instance types", d.checkInstanceTypes)
-	add(launches, "the user data", d.checkUserData)
-	add(launches && d.change >= replacement, "the labels in the user data", d.checkGroupLabel)
-	add(launches && !d.spec.KeepTemplate, "the disk", d.checkDisk)
-	add(launches, "the network", d.checkNetwork)
-	add(launches, "the zones' instance types", d.checkOfferings)
-	add(launches && d.change >= replacement, "the node role", d.checkRole)
-	add(launches && d.change >= replacement, "the node role's access entry", d.checkEntry)
-	add(launches && d.member(d.target) == nil, "the number of node groups", d.checkQuota)
-	add(d.base != nil && d.Spec != nil && (d.change >= rolling || d.base.isUnowned()), "the old node role", d.checkApplicationGrants)
-	add(d.move != nil, "who else has the node role", d.checkRolesNotShared)
-	add(launches && d.member(d.target) == nil, "who else has the new node role", d.checkNewRoleNotShared)
-	add(launches && d.change == replacement, "what else scales the old group", d.checkScalingRules)
-	add(d.Spec == nil && d.move != nil, "the group that the pool was to replace", d.checkNoneLeftHeld)
-	add(d.restartsNodes(), "the alarms", d.checkAlarms)
-	for _, check := range checks { // One at a time, since they share their facts.
-		findings, err := kit.RunChecks(ctx, check)
-		if err != nil {
-			return err
-		}
-		d.Report(findings...)
-	}
-	d.checkOldGroups()
-	d.checkMemory()
-	if err := d.checkPods(ctx); err != nil {
-		return err
-	}
-	if d.restartsNodes() || launches {
-		d.ReportUnusedWaivers()
-	}
-	return nil
+func dueChecks(c *change) []check {
+	launches, base, arn := c.launchesNodes(), c.pool.base, c.want.RoleARN
+	createsTarget := launches && c.pool.group(c.target) == nil
+	usesOthersRole := launches && c.makesGroup() && !isOwnRole(c.request, arn)
+	isRoleNewToPool := !isOwnRole(c.request, arn) && !slices.ContainsFunc(c.pool.groups, func(g *nodeGroup) bool { return g.roleARN() == arn })
+	return lo.Filter([]check{
+		{amiCheck, launches, checkAMI},
+		{instanceTypesCheck, launches, checkInstanceTypes},
+		{userDataCheck, launches, checkUserData},
+		{groupLabelCheck, launches && c.makesGroup(), checkGroupLabel},
+		{diskCheck, launches && !c.spec.KeepTemplate, checkDisk},
+		{networkCheck, launches, checkNetwork},
+		{offeringsCheck, launches, checkOfferings},
+		{newRoleCheck, usesOthersRole, checkNewRole},
+		{accessEntryCheck, usesOthersRole && eks.ModeOf(c.Cluster) != ekstypes.AuthenticationModeConfigMap, checkAccessEntry},
+		{quotaCheck, createsTarget, checkQuota},
+		{oldRoleCheck, base != nil && !c.isRemoval() && (c.class >= rolling || base.isUnowned()), checkApplicationGrants},
+		{oldRoleUsersCheck, c.move != nil, checkOldRolesNotShared},
+		{newRoleUsersCheck, createsTarget && isRoleNewToPool, checkNewRoleNotShared},
+		{scalingRulesCheck, launches && c.class == replacement, checkScalingRules},
+		{originalGroupCheck, c.isRemoval() && c.move != nil, checkOriginalNotHeld},
+		{alarmsCheck, c.restartsNodes(), checkAlarms},
+	}, func(check check, _ int) bool { return check.due })
 }
 
-func (d *design) checkAlarms(ctx context.Context) ([]plan.Finding, error) {
-	alarms, err := cloudwatch.ReadAlarms(ctx, d.AWS, d.spec.Alarms)
-	if failure, _ := cloud.Classify(err); failure.Denied { // The run could not do without them.
-		return one(plan.Blocker("access_denied", "alarms", "Fitout cannot read the alarms: %s", failure.Message).WithRemedy("%s", failure.Remedy))
-	} else if err != nil {
-		return nil, err
+// isCheckable is true while the change has not begun. Once pods are moving, a blocker would take the request back to planning and
+// away from its rollback, so from then on the move watches them itself, and pauses.
+func (c *change) isCheckable() bool {
+	hasDrainBegun := c.Run.Begun(drain.Move{Settings: drain.Settings{Pool: c.Name}}.Key())
+	return !c.Run.AfterWait() && !hasDrainBegun && (!c.Run.Begun(groupKey(c.target)) || c.move != nil)
+}
+
+// launchesNodes tells that nodes of the wanted shape have yet to be launched.
+func (c *change) launchesNodes() bool {
+	hasSuccessor := c.class == replacement && c.pool.group(c.target) != nil
+	return c.class >= rolling && !c.Run.Begun(groupKey(c.target)) && !hasSuccessor
+}
+
+// reportChecks reports the findings of every check. Those of the drain are made earlier, by checkPods.
+func reportChecks(c *change, f *facts, pods podChecks) {
+	for _, check := range dueChecks(c) {
+		c.Report(check.judge(c, f)...)
 	}
-	var findings []plan.Finding
-	for _, alarm := range alarms {
+	c.Report(checkOldGroups(c)...)
+	c.Report(checkSavedShape(c)...)
+	c.Report(summarise(c, f, pods)...)
+	c.Report(pods.Findings...)
+	if c.restartsNodes() || c.launchesNodes() {
+		c.ReportUnusedWaivers()
+	}
+}
+
+func checkAlarms(c *change, f *facts) (findings []plan.Finding) {
+	if denial := f.alarmsDenied; denial != nil {
+		return one(plan.Blocker("access_denied", "alarms", "Fitout cannot read the alarms: %s", denial.Message).WithRemedy("%s", denial.Remedy))
+	}
+	for _, alarm := range f.alarms {
+		name := alarm.Name
 		switch alarm.State {
 		case "":
-			findings = append(findings, plan.Blocker("alarm_not_found", alarm.Name, "There is no alarm %s in %s.", alarm.Name, d.AWS.Region).WithRemedy("Correct alarms."))
+			findings = append(findings, plan.Blocker("alarm_not_found", name, "There is no alarm %s in %s.", name, c.AWS.Region).WithRemedy("Correct alarms."))
 		case watchtypes.StateValueAlarm:
-			findings = append(findings, plan.Warning("alarm_not_ok", alarm.Name, "The alarm %s is ringing, so the run would pause before it moves a pod.", alarm.Name).
-				WithRemedy("Approve this once it is quiet.").TransientIf(true))
+			findings = append(findings, plan.Warning("alarm_not_ok", name, "The alarm %s is in the state ALARM, so the run would pause before it moves a pod.", name).
+				WithRemedy("Approve this once it is OK.").TransientIf(true))
 		case watchtypes.StateValueInsufficientData:
-			findings = append(findings, plan.Warning("alarm_not_ok", alarm.Name, "The alarm %s has too little data, which the run takes for quiet.", alarm.Name).
-				WithRemedy("Check that it would ring.").TransientIf(true))
+			findings = append(findings, plan.Warning("alarm_not_ok", name, "The alarm %s has too little data, which the run takes for OK.", name).
+				WithRemedy("Check that it would fire.").TransientIf(true))
 		}
 	}
-	return findings, nil
+	return findings
 }
 
-func (d *design) reportWaivable(finding plan.Finding) { d.Report(d.Waivable(finding)) }
+func one(finding plan.Finding) []plan.Finding { return []plan.Finding{finding} }
+
+const maxListed = 50
+
+func listSome(items []string) string { return english.AtMost(items, maxListed) }

@@ -2,7 +2,6 @@ package nodepool
 
 import (
 	"cmp"
-	"context"
 	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -11,76 +10,78 @@ import (
 
 type mapping = ec2types.LaunchTemplateBlockDeviceMappingRequest
 
-// devicesOf names an image's volumes. The first holds the containers, and is the one that a spec's disk means.
-func (d *design) devicesOf(ctx context.Context, s shape) ([]string, error) {
-	switch imageOf(s.AMIType).family {
-	case bottlerocket:
-		return []string{"/dev/xvdb", "/dev/xvda"}, nil
-	case windows:
-		return []string{"/dev/sda1"}, nil
-	case custom:
-	default:
-		return []string{"/dev/xvda"}, nil
+// customAMIOf is nil for a shape that has none, and for an AMI that the account cannot see.
+func (f *facts) customAMIOf(s shape) *ec2types.Image {
+	return f.customAMIs[aws.ToString(s.template.ImageId)]
+}
+
+// devicesOf names the volumes of a shape's AMI. The first holds the containers, and is the one that a spec's disk means.
+func devicesOf(s shape, f *facts) []string {
+	switch ami, mappings := f.customAMIOf(s), s.template.BlockDeviceMappings; {
+	case s.family() == bottlerocket:
+		return []string{"/dev/xvdb", "/dev/xvda"}
+	case s.family() == windows:
+		return []string{"/dev/sda1"}
+	case s.hasCustomAMI() && ami != nil:
+		return devicesBySize(ami)
+	case s.hasCustomAMI() && len(mappings) > 0:
+		return []string{aws.ToString(mappings[0].DeviceName)}
 	}
-	image, err := d.customImage(ctx, s.template.ImageId)
-	if image == nil {
-		if mappings := s.template.BlockDeviceMappings; len(mappings) > 0 {
-			return []string{aws.ToString(mappings[0].DeviceName)}, err
-		}
-		return []string{"/dev/xvda"}, err
-	}
-	volumes := slices.DeleteFunc(slices.Clone(image.BlockDeviceMappings), func(m ec2types.BlockDeviceMapping) bool { return m.Ebs == nil })
+	return []string{"/dev/xvda"}
+}
+
+// devicesBySize names the EBS volumes of an AMI, largest first.
+func devicesBySize(ami *ec2types.Image) (devices []string) {
+	volumes := slices.DeleteFunc(slices.Clone(ami.BlockDeviceMappings), func(m ec2types.BlockDeviceMapping) bool { return m.Ebs == nil })
 	slices.SortStableFunc(volumes, func(a, b ec2types.BlockDeviceMapping) int {
 		return cmp.Compare(aws.ToInt32(b.Ebs.VolumeSize), aws.ToInt32(a.Ebs.VolumeSize))
 	})
-	var devices []string
 	for _, volume := range volumes {
 		devices = append(devices, aws.ToString(volume.DeviceName))
 	}
-	if root := aws.ToString(image.RootDeviceName); !slices.Contains(devices, root) {
+	if root := aws.ToString(ami.RootDeviceName); !slices.Contains(devices, root) {
 		devices = append(devices, root)
 	}
-	return devices, nil
+	return devices
 }
 
-func (d *design) chooseDisks(ctx context.Context, old shape) error {
-	devices, err := d.devicesOf(ctx, d.want)
-	if err != nil {
-		return err
-	}
-	oldDevices, err := d.devicesOf(ctx, old)
-	if err != nil {
-		return err
-	}
-	mappings := &d.want.template.BlockDeviceMappings
-	// The main disk keeps its settings where another image has it under another name.
-	if main := findMapping(*mappings, oldDevices[0]); main != nil && oldDevices[0] != devices[0] {
-		moved := mapping{DeviceName: &devices[0], Ebs: main.Ebs}
-		*mappings = append(slices.DeleteFunc(*mappings, func(m mapping) bool {
-			return slices.Contains(oldDevices, aws.ToString(m.DeviceName)) || aws.ToString(m.DeviceName) == devices[0]
-		}), moved)
-	}
+// chooseDisks gives the template an encrypted volume for each of the AMI's, and lays the spec's disk over the main one.
+func chooseDisks(given disk, p *pool, want *wantedShape, f *facts) {
+	devices := devicesOf(want.shape, f)
+	mappings := moveMainDisk(want.template.BlockDeviceMappings, devicesOf(p.old, f), devices[0])
 	for _, device := range devices {
-		if findMapping(*mappings, device) == nil {
-			*mappings = append(*mappings, mapping{DeviceName: &device})
+		if findMapping(mappings, device) == nil {
+			mappings = append(mappings, mapping{DeviceName: &device})
 		}
-		found := findMapping(*mappings, device)
+		found := findMapping(mappings, device)
 		found.Ebs = cmp.Or(found.Ebs, &ec2types.LaunchTemplateEbsBlockDeviceRequest{DeleteOnTermination: new(true)})
 	}
-
-	d.disk = findMapping(*mappings, devices[0]).Ebs
-	if d.base != nil {
-		d.disk.VolumeSize = cmp.Or(d.disk.VolumeSize, d.base.DiskSize)
+	main := findMapping(mappings, devices[0]).Ebs
+	if p.base != nil {
+		main.VolumeSize = cmp.Or(main.VolumeSize, p.base.DiskSize)
 	}
-	for _, m := range *mappings {
+	for _, m := range mappings {
 		if m.Ebs != nil {
-			harden(m.Ebs)
-			m.Ebs.KmsKeyId = cmp.Or(d.spec.Disk.KeyARN, m.Ebs.KmsKeyId)
+			m.Ebs.Encrypted, m.Ebs.KmsKeyId = new(true), cmp.Or(given.KeyARN, m.Ebs.KmsKeyId)
+			upgradeToGP3(m.Ebs)
 		}
 	}
-	wish := d.spec.Disk
-	d.disk.VolumeSize, d.disk.Iops, d.disk.Throughput = cmp.Or(wish.SizeGiB, d.disk.VolumeSize), cmp.Or(wish.IOPS, d.disk.Iops), cmp.Or(wish.Throughput, d.disk.Throughput)
-	return nil
+	main.VolumeSize = cmp.Or(given.SizeGiB, main.VolumeSize)
+	main.Iops = cmp.Or(given.IOPS, main.Iops)
+	main.Throughput = cmp.Or(given.Throughput, main.Throughput)
+	want.template.BlockDeviceMappings, want.disk = mappings, main
+}
+
+// moveMainDisk keeps the settings of the main disk where the new AMI has it under another name, and drops the old AMI's other volumes.
+func moveMainDisk(mappings []mapping, oldDevices []string, device string) []mapping {
+	main := findMapping(mappings, oldDevices[0])
+	if main == nil || oldDevices[0] == device {
+		return mappings
+	}
+	moved := mapping{DeviceName: &device, Ebs: main.Ebs}
+	return append(slices.DeleteFunc(mappings, func(m mapping) bool {
+		return slices.Contains(oldDevices, aws.ToString(m.DeviceName)) || aws.ToString(m.DeviceName) == device
+	}), moved)
 }
 
 func findMapping(mappings []mapping, device string) *mapping {
@@ -90,18 +91,18 @@ func findMapping(mappings []mapping, device string) *mapping {
 	return nil
 }
 
-// What gp3 gives for nothing, and its limit.
+// The IOPS that gp3 has at no extra cost, and its limit.
 const (
-	gp3IOPS, gp3Throughput = 3000, 125
-	gp3MaxIOPS             = 16000
+	gp3IOPS    = 3000
+	gp3MaxIOPS = 16000
 )
 
-// harden encrypts a volume, and makes a gp3 of it that is no slower than a gp2 of its size.
-func harden(volume *ec2types.LaunchTemplateEbsBlockDeviceRequest) {
-	volume.Encrypted = new(true)
+// upgradeToGP3 makes a gp3 of a volume of an older general-purpose type. It is no slower than a gp2 of its size.
+func upgradeToGP3(volume *ec2types.LaunchTemplateEbsBlockDeviceRequest) {
 	if volume.VolumeType == ec2types.VolumeTypeGp2 {
 		size := aws.ToInt32(volume.VolumeSize)
-		if volume.Iops = nil; 3*size > gp3IOPS {
+		volume.Iops = nil
+		if 3*size > gp3IOPS {
 			volume.Iops = new(min(3*size, gp3MaxIOPS))
 		}
 		if size > 170 {

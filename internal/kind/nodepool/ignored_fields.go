@@ -2,28 +2,28 @@ package nodepool
 
 import "github.com/fitout-eks/fitout/internal/kind/kit"
 
-// ignoredFields says which fields of the spec have no effect, once the design is complete.
+// ignoredFields says which fields of the spec have no effect on a change.
 // Those that only say how a change is made are not among them, since a spec stays for the next change too.
-func (d *design) ignoredFields() []kit.Ignored {
+func ignoredFields(c *change) []kit.Ignored {
 	return []kit.Ignored{
 		{
-			Fields: []string{"desired_size"}, When: d.base != nil && d.spec.DesiredSize != nil && *d.spec.DesiredSize != d.sizeAfterwards(),
+			Fields: []string{"desired_size"}, When: c.pool.base != nil && c.spec.DesiredSize != nil && *c.spec.DesiredSize != c.sizeAfterwards(),
 			Why: "a group that exists keeps its size, which is its autoscaler's to change", Remedy: "To have more nodes, raise min_size.", Harmless: true,
 		},
 		{
-			Fields: []string{"batch_size", "soak"}, When: d.change == rolling,
-			Why: "EKS does a rolling update at its own pace", Remedy: "To have it heeded, set strategy to replace.",
+			Fields: []string{"batch_size", "soak"}, When: c.class == rolling,
+			Why: "EKS does a rolling update at its own pace", Remedy: "For it to take effect, set strategy to replace.",
 		},
 		{
-			Fields: []string{"drain_timeout"}, When: d.change == rolling && !d.guarded,
-			Why: "EKS gives each node 15 minutes", Remedy: "To have it heeded, set strategy to replace.",
+			Fields: []string{"drain_timeout"}, When: c.class == rolling && !c.guarded,
+			Why: "EKS gives each node 15 minutes", Remedy: "For it to take effect, set strategy to replace.",
 		},
 		{
-			Fields: []string{"force_evictions"}, When: d.change == rolling && d.guarded,
-			Why: "EKS would force its way past the guard too", Remedy: "To have it heeded, set strategy to replace or rolling.",
+			Fields: []string{"force_evictions"}, When: c.class == rolling && c.guarded,
+			Why: "EKS would force its way past the guard too", Remedy: "For it to take effect, set strategy to replace or rolling.",
 		},
 		{
-			Fields: []string{"strategy"}, When: d.change == replacement && d.spec.Strategy != byReplacement,
+			Fields: []string{"strategy"}, When: c.class == replacement && c.spec.Strategy != strategyReplace,
 			Why: "this change takes a new group", Harmless: true,
 		},
 	}

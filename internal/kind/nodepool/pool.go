@@ -1,60 +1,89 @@
 package nodepool
 
 import (
-	"context"
 	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	scalingsdk "github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	scalingtypes "github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
+	"github.com/samber/lo"
 
-	"github.com/fitout-eks/fitout/internal/cloud"
+	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/autoscaling"
 	"github.com/fitout-eks/fitout/internal/resource/ec2"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
 )
 
-// member is one of the pool's groups.
-type member struct {
+// groupTag is the tag by which EKS names the node group of an instance, or of an Auto Scaling group.
+const groupTag = "eks:nodegroup-name"
+
+// nodeGroup is a managed node group as it is now.
+type nodeGroup struct {
 	*ekstypes.Nodegroup
 	name string
-	// template is nil where it has none, or that is gone. scaling is nil until EKS has made it.
+	// template is nil where it has none, or that is gone.
 	template *ec2.TemplateVersion
-	scaling  *scalingtypes.AutoScalingGroup
+	// asg is nil until EKS has made it.
+	asg *scalingtypes.AutoScalingGroup
 }
 
-func (m *member) size() int32     { return aws.ToInt32(m.ScalingConfig.DesiredSize) }
-func (m *member) isUnowned() bool { return plan.OwnerOf(m.Tags) == plan.Owner{} }
+func (g *nodeGroup) size() int32     { return aws.ToInt32(g.ScalingConfig.DesiredSize) }
+func (g *nodeGroup) roleARN() string { return aws.ToString(g.NodeRole) }
+func (g *nodeGroup) isUnowned() bool { return plan.OwnerOf(g.Tags) == plan.Owner{} }
 
-// balancers are the target groups and load balancers that its Auto Scaling group is attached to.
-func (m *member) balancers() []string {
-	if m.scaling == nil {
+// isHeld tells that a run has begun to empty the group, and has hidden it from the cluster autoscaler.
+func (g *nodeGroup) isHeld() bool { return autoscaling.IsHeld(g.asg) }
+
+func (g *nodeGroup) hasLostTemplate() bool { return g.LaunchTemplate != nil && g.template == nil }
+
+// loadBalancers are the target groups and classic load balancers that its Auto Scaling group is attached to.
+func (g *nodeGroup) loadBalancers() []string {
+	if g.asg == nil {
 		return nil
 	}
-	return slices.Concat(m.scaling.TargetGroupARNs, m.scaling.LoadBalancerNames)
+	return slices.Concat(g.asg.TargetGroupARNs, g.asg.LoadBalancerNames)
 }
 
-func namesOf(members []*member) []string {
-	names := make([]string, len(members))
-	for i, m := range members {
-		names[i] = m.name
-	}
-	return names
+func groupKey(name string) plan.Key { return eks.NodeGroup{Name: name}.Key() }
+
+// pool is the enablement's node groups as they are now. For a removal, only groups and base are set.
+type pool struct {
+	// groups are oldest first. There are several during a replacement, and after one that was given up.
+	groups []*nodeGroup
+	// base is the group whose settings stay where the spec is silent. It is nil where a first group has to be made.
+	base *nodeGroup
+	// saved stands in for the base, or for its template, where someone has deleted that.
+	saved *savedShape
+	// old is the base's shape, or else the saved one, or else EKS's defaults.
+	old shape
+
+	// hasOwnTemplate says that the base has the launch template that Fitout made for it.
+	hasOwnTemplate bool
+	// firstGroupFailed says that the only group is one that Fitout made, and that failed to start.
+	firstGroupFailed bool
+	// neverWorked says that the pool has never had a group that worked.
+	neverWorked bool
+	// isNetworkUnproven says that Fitout made the base as a first group, and no request that checked its network has succeeded since.
+	isNetworkUnproven bool
 }
 
-func (d *design) member(name string) *member {
-	if i := slices.IndexFunc(d.members, func(m *member) bool { return m.name == name }); i >= 0 {
-		return d.members[i]
-	}
-	return nil
+// group is nil where the pool has none of that name.
+func (p *pool) group(name string) *nodeGroup {
+	found, _ := lo.Find(p.groups, func(g *nodeGroup) bool { return g.name == name })
+	return found
 }
 
-func (d *design) recordedGroups() []string {
-	var names []string
-	for _, record := range d.Records {
+func (p *pool) groupNames() []string {
+	return lo.Map(p.groups, func(g *nodeGroup, _ int) string { return g.name })
+}
+
+// isHalfReplaced tells that a run which was leaving the base has been given up.
+func (p *pool) isHalfReplaced() bool { return len(p.groups) > 1 || p.base.isHeld() }
+
+func recordedGroups(in kind.Input) (names []string) {
+	for _, record := range in.Records {
 		if record.Key.Type() == eks.NodeGroupType {
 			names = append(names, record.Key.Name())
 		}
@@ -62,123 +91,106 @@ func (d *design) recordedGroups() []string {
 	return names
 }
 
-// readPool finds the groups on record, and the one that the spec names.
-func (d *design) readPool(ctx context.Context) error {
-	names := d.recordedGroups()
-	if d.Spec != nil && !slices.Contains(names, d.spec.NodeGroup) {
-		names = append(names, d.spec.NodeGroup)
+// groupsToRead names the groups on record, and the one that the spec names.
+func groupsToRead(r *request) []string {
+	names := recordedGroups(r.Input)
+	if !r.isRemoval() && !slices.Contains(names, r.spec.NodeGroup) {
+		names = append(names, r.spec.NodeGroup)
 	}
-	d.members = make([]*member, len(names))
-	if err := cloud.Each(names, func(i int, name string) (err error) {
-		d.members[i], err = d.readMember(ctx, name)
-		return err
-	}); err != nil {
-		return err
-	}
-	d.members = slices.DeleteFunc(d.members, func(m *member) bool { return m == nil })
-	slices.SortStableFunc(d.members, func(a, b *member) int { return a.CreatedAt.Compare(*b.CreatedAt) })
-	d.leaveOutStrangers()
-	if i := slices.IndexFunc(d.members, func(m *member) bool { return !eks.IsGoing(m.Nodegroup) }); i >= 0 {
-		d.base = d.members[i]
-	}
-	if d.Spec == nil || d.Blocked() {
-		return nil
-	}
-	if err := d.recall(ctx); err != nil {
-		return err
-	}
-	return d.checkPool(ctx)
+	return names
 }
 
-func (d *design) readMember(ctx context.Context, name string) (*member, error) {
-	live, err := eks.ReadNodeGroup(ctx, d.AWS, name)
-	if live == nil {
-		return nil, err
+// findPool picks the pool's groups, and reports what keeps the request from applying to them.
+func findPool(r *request, f *facts) *pool {
+	p := &pool{groups: ownGroups(r, f.groups)}
+	p.base, _ = lo.Find(p.groups, func(g *nodeGroup) bool { return !eks.IsGoing(g.Nodegroup) })
+	if r.isRemoval() || r.Blocked() {
+		return p
 	}
-	m := &member{Nodegroup: live, name: name}
-	return m, cloud.Together(
-		func() (err error) {
-			if used := live.LaunchTemplate; used != nil {
-				m.template, err = ec2.ReadTemplateVersion(ctx, d.AWS, aws.ToString(used.Id), aws.ToString(used.Version))
-			}
-			return err
-		},
-		func() (err error) {
-			m.scaling, err = autoscaling.ReadGroup(ctx, d.AWS, eks.AutoScalingGroupOf(live))
-			return err
-		})
+	p.saved = loadShape(r, p.base, f.savedTemplate)
+	p.old = oldShape(r.spec, p.base, p.saved)
+	if base := p.base; base != nil {
+		p.hasOwnTemplate = base.template != nil && aws.ToString(base.LaunchTemplate.Name) == templateName(r.Input, base.name)
+		p.firstGroupFailed = base.Status == ekstypes.NodegroupStatusCreateFailed && p.hasOwnTemplate && len(p.groups) == 1
+		p.isNetworkUnproven = base.name == r.spec.NodeGroup && r.HoldsAs(groupKey(base.name), plan.Created) && r.LastPins[networkCheckedPin] == ""
+	}
+	p.neverWorked = p.base == nil && p.saved == nil || p.firstGroupFailed && r.LastSpec == nil
+	checkPool(r, p, f.clusterASGs)
+	return p
 }
 
-// leaveOutStrangers drops a group that only has the name of one of the pool's.
-func (d *design) leaveOutStrangers() {
-	var kept []*member
-	for _, m := range d.members {
-		key := eks.NodeGroup{Name: m.name}.Key()
-		switch owner := plan.OwnerOf(m.Tags); {
-		case owner == d.Owner, !m.isUnowned() && d.Adopts(key, owner):
-			kept = append(kept, m)
-		case d.Guest && d.Spec != nil && len(kept) == 0 && !d.Recorded(key):
-			d.Report(plan.Blocker("name_taken", m.name, "The cluster has a node group %s, and a team with a grant cannot take one over.", m.name).
+// ownGroups sorts groups by age, and leaves out any that only has the name of one of the pool's.
+func ownGroups(r *request, found []*nodeGroup) (own []*nodeGroup) {
+	for _, g := range slices.SortedStableFunc(slices.Values(found), func(a, b *nodeGroup) int { return a.CreatedAt.Compare(*b.CreatedAt) }) {
+		key, owner := groupKey(g.name), plan.OwnerOf(g.Tags)
+		switch {
+		case owner == r.Owner, !g.isUnowned() && r.Adopts(key, owner):
+			own = append(own, g)
+		case r.Guest && !r.isRemoval() && len(own) == 0 && !r.Recorded(key):
+			r.Report(plan.Blocker("name_taken", g.name, "The cluster has a node group %s, and a team with a grant cannot take one over.", g.name).
 				WithRemedy("Name a new group, or ask the cluster's team to make the request."))
-		case m.isUnowned() && d.HeldByOthers[key] != "":
-			d.Report(plan.Blocker("name_taken", m.name, "The node group %s is on record as belonging to %s.", m.name, d.HeldByOthers[key]).
+		case g.isUnowned() && r.HeldByOthers[key] != "":
+			r.Report(plan.Blocker("name_taken", g.name, "The node group %s is on record as belonging to %s.", g.name, r.HeldByOthers[key]).
 				WithRemedy("Give the request the name of that enablement, or release it first."))
-		case m.isUnowned() && len(kept) > 0 && !slices.Contains(d.recordedGroups(), m.name):
-			d.Report(plan.Warning("name_reused", m.name, "Someone has made a new node group %s since the pool moved to %s. Fitout leaves it alone.", m.name, kept[0].name).
+		case g.isUnowned() && len(own) > 0 && !r.Recorded(key):
+			r.Report(plan.Warning("name_reused", g.name,
+				"Someone has made a new node group %s since the pool moved to %s. Fitout leaves it alone.", g.name, own[0].name).
 				WithRemedy("If Terraform or eksctl made it again, have that let go of it, and delete it."))
-		case m.isUnowned() && d.Spec != nil:
-			kept = append(kept, m)
-		case m.name == d.spec.NodeGroup && d.Spec != nil && len(kept) == 0:
-			remedy := "Have its owner release or remove it, or name another group."
-			if owner.IsAdoptableBy(d.Owner) && !d.Adopt {
-				remedy = "If it is this pool's, set `adopt: true` on the request, which puts its tags back."
-			} else if pool, isPool := strings.CutPrefix(owner.Enablement, "node-pool/"); isPool && owner.Within(d.Owner) {
-				remedy = "To change that pool, give the request the name " + pool + "."
-			}
-			d.Report(plan.Blocker("name_taken", m.name, "The node group %s %s.", m.name, owner.Describe(d.Owner, d.Guest)).WithRemedy("%s", remedy))
+		case g.isUnowned() && !r.isRemoval():
+			own = append(own, g)
+		case g.name == r.spec.NodeGroup && !r.isRemoval() && len(own) == 0:
+			r.Report(ownedByAnother(r, g.name, owner))
 		}
 	}
-	d.members = kept
+	return own
 }
 
-func (d *design) checkPool(ctx context.Context) error {
-	name := d.spec.NodeGroup
+func ownedByAnother(r *request, group string, owner plan.Owner) plan.Finding {
+	remedy := "Have its owner release or remove it, or name another group."
+	if owner.IsAdoptableBy(r.Owner) && !r.Adopt {
+		remedy = "If it is this pool's, set `adopt: true` on the request, which puts its tags back."
+	} else if name, isPool := strings.CutPrefix(owner.Enablement, "node-pool/"); isPool && owner.Within(r.Owner) {
+		remedy = "To change that pool, give the request the name " + name + "."
+	}
+	return plan.Blocker("name_taken", group, "The node group %s %s.", group, owner.Describe(r.Owner, r.Guest)).WithRemedy("%s", remedy)
+}
+
+func checkPool(r *request, p *pool, clusterASGs []scalingtypes.AutoScalingGroup) {
+	name, recorded := r.spec.NodeGroup, recordedGroups(r.Input)
 	switch {
-	case len(d.recordedGroups()) > 0 && d.last.NodeGroup != "" && name != d.last.NodeGroup && !slices.Contains(d.recordedGroups(), name):
-		d.Report(plan.Blocker("immutable_field", "node_group", "The enablement %s is the pool %s, and cannot become %s.", d.Name, d.last.NodeGroup, name).
+	case len(recorded) > 0 && r.last.NodeGroup != "" && name != r.last.NodeGroup && !slices.Contains(recorded, name):
+		r.Report(plan.Blocker("immutable_field", "node_group", "The enablement %s is the pool %s, and cannot become %s.", r.Name, r.last.NodeGroup, name).
 			WithRemedy("Leave the request's name out, or give another."))
-	case d.base == nil && len(d.members) > 0 && !d.Run.InProgress():
-		d.Report(plan.Blocker("not_ready", d.members[0].name, "The node group %s is %s.", d.members[0].name, d.members[0].Status).WithRemedy("Replan once it is gone."))
-	case d.base == nil:
-		return d.checkNotManagedOtherwise(ctx)
-	case d.base.LaunchTemplate != nil && d.base.template == nil && d.memory == nil:
-		d.reportWaivable(plan.Blocker("launch_template_missing", d.base.name, "The launch template of %s is gone, so what it said cannot be kept.", d.base.name).
+	case p.base == nil && len(p.groups) > 0 && !r.Run.InProgress():
+		going := p.groups[0]
+		r.Report(plan.Blocker("not_ready", going.name, "The node group %s is %s.", going.name, going.Status).WithRemedy("Replan once it is gone."))
+	case p.base == nil:
+		checkNotManagedOtherwise(r, clusterASGs)
+	case p.base.hasLostTemplate() && p.saved == nil:
+		r.reportWaivable(plan.Blocker("launch_template_missing", p.base.name,
+			"The launch template of %s is gone, so what it said cannot be kept.", p.base.name).
 			WithRemedy("Put its user data, disk and image into the spec."))
 	}
-	return nil
 }
 
-// checkNotManagedOtherwise keeps a request for nodes of another sort from making a group beside them.
-func (d *design) checkNotManagedOtherwise(ctx context.Context) error {
-	name := d.spec.NodeGroup
-	if auto := d.Cluster.ComputeConfig; auto != nil && aws.ToBool(auto.Enabled) {
+// checkNotManagedOtherwise keeps a request that means Auto Mode's or self-managed nodes from making a group beside them.
+func checkNotManagedOtherwise(r *request, clusterASGs []scalingtypes.AutoScalingGroup) {
+	name := r.spec.NodeGroup
+	if auto := r.Cluster.ComputeConfig; auto != nil && aws.ToBool(auto.Enabled) {
 		if slices.Contains(auto.NodePools, name) {
-			d.Report(plan.Blocker("auto_mode", name, "%s is a node pool of EKS Auto Mode, whose nodes AWS refreshes, with IMDSv2 and a hop limit of 1.", name).
+			r.Report(plan.Blocker("auto_mode", name, "%s is a node pool of EKS Auto Mode, whose nodes AWS refreshes, with IMDSv2 and a hop limit of 1.", name).
 				WithRemedy("It needs no request. For a managed group beside it, give another name."))
-			return nil
+			return
 		}
-		d.Report(plan.Warning("auto_mode", name, "The cluster is in Auto Mode, whose networking and DNS serve only its own nodes.").
+		r.Report(plan.Warning("auto_mode", name, "The cluster is in Auto Mode, whose networking and DNS serve only its own nodes.").
 			WithRemedy("Make sure that it has the vpc-cni, kube-proxy and coredns add-ons, or the group's nodes will not become ready."))
 	}
-	groups, err := autoscaling.ReadGroups(ctx, d.AWS, &scalingsdk.DescribeAutoScalingGroupsInput{
-		Filters: []scalingtypes.Filter{{Name: aws.String("tag-key"), Values: []string{"kubernetes.io/cluster/" + d.AWS.Cluster}}},
-	})
-	for _, group := range groups {
-		tags := autoscaling.TagsOf(&group)
-		if tags["eks:nodegroup-name"] == "" && slices.Contains([]string{aws.ToString(group.AutoScalingGroupName), tags["alpha.eksctl.io/nodegroup-name"], tags["Name"]}, name) {
-			d.Report(plan.Blocker("self_managed", name, "%s is the self-managed Auto Scaling group %s, and Fitout takes over only managed node groups.", name, aws.ToString(group.AutoScalingGroupName)).
+	for _, asg := range clusterASGs {
+		asgName, tags := aws.ToString(asg.AutoScalingGroupName), autoscaling.TagsOf(&asg)
+		if tags[groupTag] == "" && slices.Contains([]string{asgName, tags[eksctlGroupTag], tags["Name"]}, name) {
+			r.Report(plan.Blocker("self_managed", name,
+				"%s is the self-managed Auto Scaling group %s, and Fitout takes over only managed node groups.", name, asgName).
 				WithRemedy("Request a pool of another name, then drain and delete the old group with what made it."))
 		}
 	}
-	return err
 }

@@ -7,56 +7,74 @@ import (
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/autoscaling"
 	"github.com/fitout-eks/fitout/internal/resource/tagset"
 )
 
-const nodeTemplate = autoscaling.AutoscalerTagPrefix + "node-template/"
+const (
+	nodeTemplateTag = autoscaling.AutoscalerTagPrefix + "node-template/"
+	labelTag        = nodeTemplateTag + "label/"
+	taintTag        = nodeTemplateTag + "taint/"
+	// maxScalingTags is what the limit of 50 leaves beside EKS's five and the two of a hold.
+	maxScalingTags = 43
+)
 
-// scalingTags describe a future node to the autoscaler, for scaling from zero, and keep what people put on the old group.
-func (d *design) scalingTags() autoscaling.Tags {
-	wanted := autoscaling.Tags{AWS: d.AWS, NodeGroup: d.target, ForInstances: slices.Collect(maps.Keys(d.spec.Tags))}
+// scalingTags are the tags of the Auto Scaling group: the spec's, those that describe a node to the cluster autoscaler,
+// and what people have put on the old group.
+func scalingTags(c *change) autoscaling.Tags {
+	wanted := autoscaling.Tags{AWS: c.AWS, NodeGroup: c.target, ForInstances: slices.Collect(maps.Keys(c.spec.Tags))}
 	old := tagset.Tags{}
-	if d.base != nil && d.base.scaling != nil {
-		for _, tag := range d.base.scaling.Tags {
-			if key := aws.ToString(tag.Key); !d.isEKSTag(key) {
-				if old[key] = aws.ToString(tag.Value); aws.ToBool(tag.PropagateAtLaunch) {
-					wanted.ForInstances = append(wanted.ForInstances, key)
-				}
+	if base := c.pool.base; base != nil && base.asg != nil {
+		for _, tag := range base.asg.Tags {
+			key := aws.ToString(tag.Key)
+			if isEKSTag(c.AWS.Cluster, key) {
+				continue
+			}
+			old[key] = aws.ToString(tag.Value)
+			if aws.ToBool(tag.PropagateAtLaunch) {
+				wanted.ForInstances = append(wanted.ForInstances, key)
 			}
 		}
 	}
-	given := tagset.Merge(d.spec.Tags)
-	for key, value := range d.want.Labels.Set {
-		given[nodeTemplate+"label/"+key] = value
-	}
-	for _, name := range slices.Sorted(maps.Keys(d.want.Taints.Set)) {
-		key, effect, _ := strings.Cut(name, ":")
-		given[nodeTemplate+"taint/"+key] = d.want.Taints.Set[name] + ":" + effect
-	}
-	if d.disk != nil && d.disk.VolumeSize != nil {
-		given[nodeTemplate+"resources/ephemeral-storage"] = fmt.Sprintf("%dGi", *d.disk.VolumeSize)
-	}
-	wanted.Entries = layOver(tagset.Ordinary(old), d.last.Tags, given, func(tag string) bool {
-		label, isLabel := strings.CutPrefix(tag, nodeTemplate+"label/")
-		key, isTaint := strings.CutPrefix(tag, nodeTemplate+"taint/")
-		_, hadLabel := d.last.Labels[label]
-		return isLabel && (hadLabel || slices.Contains(d.spec.RemoveLabels, label)) ||
-			isTaint && (slices.Contains(d.spec.RemoveTaints, key) || slices.ContainsFunc(d.last.Taints, func(t taint) bool { return t.Key == key }))
-	})
+	given := tagset.Merge(c.spec.Tags, nodeTemplateTags(c.want))
+	wanted.Entries = mergeEntries(tagset.Ordinary(old), c.last.Tags, given, func(tag string) bool { return describesRemoved(c.request, tag) })
 	if len(wanted.Set) > maxScalingTags {
-		d.Report(plan.Blocker("too_many_tags", "tags", "With one for each label and taint, the Auto Scaling group would have %d tags, and there is room for %d.", len(wanted.Set), maxScalingTags).
+		c.Report(plan.Blocker("too_many_tags", "tags",
+			"With one for each label and taint, the Auto Scaling group would have %d tags, and there is room for %d.", len(wanted.Set), maxScalingTags).
 			WithRemedy("Give fewer tags, labels or taints."))
 	}
 	return wanted
 }
 
-// maxScalingTags is what the limit of 50 leaves beside EKS's five and the two of a hold.
-const maxScalingTags = 43
+// nodeTemplateTags describe a node to the cluster autoscaler, which needs them to scale a group up from zero.
+func nodeTemplateTags(want *wantedShape) tagset.Tags {
+	tags := tagset.Tags{}
+	for key, value := range want.Labels.Set {
+		tags[labelTag+key] = value
+	}
+	for _, name := range slices.Sorted(maps.Keys(want.Taints.Set)) {
+		key, effect, _ := strings.Cut(name, ":")
+		tags[taintTag+key] = want.Taints.Set[name] + ":" + effect
+	}
+	if want.disk != nil && want.disk.VolumeSize != nil {
+		tags[nodeTemplateTag+"resources/ephemeral-storage"] = fmt.Sprintf("%dGi", *want.disk.VolumeSize)
+	}
+	return tags
+}
 
-func (d *design) isEKSTag(key string) bool {
-	return strings.HasPrefix(key, "eks:") ||
-		slices.Contains([]string{"kubernetes.io/cluster/" + d.AWS.Cluster, autoscaling.AutoscalerTagPrefix + d.AWS.Cluster, autoscaling.AutoscalerTagPrefix + "enabled"}, key)
+// describesRemoved tells whether a tag is that of a label or a taint which the last spec had, or which this one removes.
+func describesRemoved(r *request, tag string) bool {
+	if key, isLabel := strings.CutPrefix(tag, labelTag); isLabel {
+		return lo.HasKey(r.last.Labels, key) || slices.Contains(r.spec.RemoveLabels, key)
+	}
+	key, isTaint := strings.CutPrefix(tag, taintTag)
+	return isTaint && (slices.Contains(r.spec.RemoveTaints, key) || slices.ContainsFunc(r.last.Taints, func(t taint) bool { return t.Key == key }))
+}
+
+func isEKSTag(cluster, key string) bool {
+	const autoscaler = autoscaling.AutoscalerTagPrefix
+	return strings.HasPrefix(key, "eks:") || slices.Contains([]string{"kubernetes.io/cluster/" + cluster, autoscaler + cluster, autoscaler + "enabled"}, key)
 }

@@ -19,7 +19,7 @@ import (
 
 const specSchema input.Schema = "NodePoolSpec"
 
-// spec is NodePoolSpec of api/openapi.yaml, with its defaults filled in.
+// spec is NodePoolSpec of api/openapi.yaml, with its deproblems filled in.
 type spec struct {
 	NodeGroup      string                 `json:"node_group"`
 	InstanceTypes  []string               `json:"instance_types"`
@@ -79,12 +79,12 @@ func (t taint) name() string { return t.Key + ":" + t.Effect }
 type duration string
 
 func (d duration) value() time.Duration {
-	parsed, _ := time.ParseDuration(string(d)) // The schema has checked it.
+	parsed, _ := time.ParseDuration(string(d)) // The schema has validated it.
 	return parsed
 }
 
-// readSpec lets the fields of a later layer replace those of an earlier one.
-func readSpec(layers ...json.RawMessage) spec {
+// parseSpec decodes a spec that has been validated. The fields of a later layer replace those of an earlier one.
+func parseSpec(layers ...json.RawMessage) spec {
 	fields := map[string]json.RawMessage{}
 	for _, layer := range layers {
 		_ = json.Unmarshal(layer, &fields) // One that is no object adds nothing.
@@ -93,6 +93,14 @@ func readSpec(layers ...json.RawMessage) spec {
 	var s spec
 	specSchema.Fill(text, &s)
 	return s
+}
+
+// specOf is a request's spec. That of a removal is the last one, with the fields that the removal came with.
+func specOf(in kind.Input) spec {
+	if in.Spec == nil {
+		return parseSpec(in.LastSpec, in.RemovalSpec)
+	}
+	return parseSpec(in.Spec)
 }
 
 func (s spec) taints() map[string]string {
@@ -110,74 +118,76 @@ const (
 )
 
 func (s spec) validate() input.Errors {
-	faults := kind.ValidateTags("tags", s.Tags, nil)
+	problems := kind.ValidateTags("tags", s.Tags, nil)
 	for _, key := range slices.Sorted(maps.Keys(s.Labels)) {
-		if fault := labelFault(key, s.Labels[key]); fault != "" {
-			faults.Add(input.Pointer("labels", key), "%s", fault)
+		if problem := labelProblem(key, s.Labels[key]); problem != "" {
+			problems.Add(input.Pointer("labels", key), "%s", problem)
 		} else if isReserved(key) {
-			faults.Add(input.Pointer("labels", key), "EKS keeps keys under kubernetes.io/, k8s.io/ and eks.amazonaws.com/ for itself")
+			problems.Add(input.Pointer("labels", key), "EKS keeps keys under kubernetes.io/, k8s.io/ and eks.amazonaws.com/ for itself")
 		} else if slices.Contains(s.RemoveLabels, key) {
-			faults.Add(input.Pointer("labels", key), "is also in remove_labels")
+			problems.Add(input.Pointer("labels", key), "is also in remove_labels")
 		}
 	}
 	for i, given := range s.Taints {
 		at := input.Pointer("taints", strconv.Itoa(i))
-		if fault := labelFault(given.Key, given.Value); fault != "" {
-			faults.Add(at, "%s", fault)
+		if problem := labelProblem(given.Key, given.Value); problem != "" {
+			problems.Add(at, "%s", problem)
 		} else if slices.ContainsFunc(s.Taints[:i], func(earlier taint) bool { return earlier.name() == given.name() }) {
-			faults.Add(at, "an earlier taint has this key and effect")
+			problems.Add(at, "an earlier taint has this key and effect")
 		} else if slices.Contains(s.RemoveTaints, given.Key) {
-			faults.Add(at, "is also in remove_taints")
+			problems.Add(at, "is also in remove_taints")
 		}
 	}
-	s.checkImage(&faults)
+	s.validateImage(&problems)
 	if s.KeepTemplate && (s.ImageID != nil || s.UserData != nil || s.Disk != disk{} || len(s.SecurityGroups) > 0 || s.HopLimit != 1) {
-		faults.Add("/keep_launch_template", "cannot go with image_id, user_data, disk, security_group_ids or imds_hop_limit, which are settings of the template")
+		problems.Add("/keep_launch_template",
+			"cannot go with image_id, user_data, disk, security_group_ids or imds_hop_limit, which are settings of the template")
 	}
 	if s.MinSize != nil && s.MaxSize != nil && *s.MinSize > *s.MaxSize {
-		faults.Add("/min_size", "must not be above max_size")
+		problems.Add("/min_size", "must not be above max_size")
 	}
 	if size := s.DesiredSize; size != nil && (s.MinSize != nil && *size < *s.MinSize || s.MaxSize != nil && *size > *s.MaxSize) {
-		faults.Add("/desired_size", "must be between min_size and max_size")
+		problems.Add("/desired_size", "must be between min_size and max_size")
 	}
 	if s.RoleARN != "" && (s.CreateRole || len(s.RolePolicies) > 0) {
-		faults.Add("/node_role_arn", "cannot go with create_node_role or node_role_policies, which are for a role that Fitout makes")
+		problems.Add("/node_role_arn", "cannot go with create_node_role or node_role_policies, which are for a role that Fitout makes")
 	}
 	if s.Soak.value() > maxSoak {
-		faults.Add("/soak", "may be 24h at most, since no other request runs on the cluster meanwhile")
+		problems.Add("/soak", "may be 24h at most, since no other request runs on the cluster meanwhile")
 	}
-	return faults
+	return problems
 }
 
-func (s spec) checkImage(faults *input.Errors) {
+func (s spec) validateImage(problems *input.Errors) {
 	if s.Family != "" && s.AMIType != "" {
-		faults.Add("/ami_type", "give either ami_type or ami_family")
+		problems.Add("/ami_type", "give either ami_type or ami_family")
 	}
-	if known := stockTypes(); s.AMIType != "" && !slices.Contains(known, string(s.AMIType)) {
-		faults.Add("/ami_type", "must be one of %s", strings.Join(known, ", "))
+	if known := eksAMITypes(); s.AMIType != "" && !slices.Contains(known, string(s.AMIType)) {
+		problems.Add("/ami_type", "must be one of %s", strings.Join(known, ", "))
 	}
-	if s.ImageID != nil && *s.ImageID != "" && s.namesStockImage() {
-		faults.Add("/image_id", "a custom image takes no ami_family, ami_type, release_version or kubernetes_version")
+	if s.ImageID != nil && *s.ImageID != "" && s.namesEKSAMI() {
+		problems.Add("/image_id", "a custom image takes no ami_family, ami_type, release_version or kubernetes_version")
 	}
 	if s.UserData != nil && len(*s.UserData) > maxUserData {
-		faults.Add("/user_data", "has %d bytes, and EC2 takes %d", len(*s.UserData), maxUserData)
+		problems.Add("/user_data", "has %d bytes, and EC2 takes %d", len(*s.UserData), maxUserData)
 	}
 }
 
-func (s spec) namesStockImage() bool {
+func (s spec) namesEKSAMI() bool {
 	return s.Family != "" || s.AMIType != "" || s.Release != "" || s.Version != ""
 }
 
-func labelFault(key, value string) string {
+func labelProblem(key, value string) string {
 	if len(key) > maxLabelKey {
 		return "EKS takes keys of up to 63 characters"
 	}
 	return strings.Join(slices.Concat(validation.IsQualifiedName(key), validation.IsValidLabelValue(value)), "; ")
 }
 
-// isReserved spares node.kubernetes.io, which a kubelet may set.
+// isReserved tells whether EKS refuses a label. It takes those under node.kubernetes.io and kubelet.kubernetes.io, which a kubelet may set.
 func isReserved(label string) bool {
 	domain, _, prefixed := strings.Cut(label, "/")
 	under := func(parent string) bool { return domain == parent || strings.HasSuffix(domain, "."+parent) }
-	return prefixed && (under("kubernetes.io") || under("k8s.io") || under("eks.amazonaws.com")) && !under("node.kubernetes.io") && !under("kubelet.kubernetes.io")
+	isPlatforms := under("kubernetes.io") || under("k8s.io") || under("eks.amazonaws.com")
+	return prefixed && isPlatforms && !under("node.kubernetes.io") && !under("kubelet.kubernetes.io")
 }

@@ -1,18 +1,15 @@
 package nodepool
 
 import (
-	"context"
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
-	"github.com/samber/lo"
 
-	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/kube/workload"
 	"github.com/fitout-eks/fitout/internal/plan"
-	"github.com/fitout-eks/fitout/internal/resource/autoscaling"
 	"github.com/fitout-eks/fitout/internal/resource/drain"
 )
 
@@ -20,90 +17,82 @@ import (
 type strategy string
 
 const (
-	bySafest      strategy = "auto"
-	byReplacement strategy = "replace"
-	byGuardedRoll strategy = "guarded"
-	byBareRoll    strategy = "rolling"
+	strategyAuto    strategy = "auto"
+	strategyReplace strategy = "replace"
+	strategyGuarded strategy = "guarded"
+	// strategyRolling is EKS's own rolling update, with no guard.
+	strategyRolling strategy = "rolling"
 )
 
 // guardPin tells a run that its plan has a guard, which the group no longer shows once it has been updated.
 const guardPin = "guard"
 
-// chooseStrategy prefers a new group, where Fitout ends each pod itself and can go back. A group that has to stay gets a guard.
-func (d *design) chooseStrategy(ctx context.Context) (err error) {
-	if d.change == rolling && d.spec.Strategy == bySafest && d.spec.Manage && !d.Run.InProgress() {
-		if d.stays, err = d.whyGroupStays(ctx); err != nil {
-			return err
-		} else if d.stays == "" {
-			d.change = replacement
+// chooseStrategy prefers a new group, where Fitout evicts each pod itself and can roll back. A group that has to stay gets a guard.
+func chooseStrategy(c *change, f *facts) {
+	if prefersReplacement(c) {
+		c.whyNotReplaced = whyGroupMustStay(c)
+		if c.whyNotReplaced == "" {
+			c.whyNotReplaced = whatReliesOnGroup(c.pool.base, f)
+		}
+		if c.whyNotReplaced == "" {
+			c.class = replacement
 		}
 	}
-	switch {
-	case d.change >= replacement || !d.spec.Manage:
-	case d.change == rolling && !d.Run.InProgress() && d.isHalfReplaced():
-		d.Report(plan.Blocker("replacement_unfinished", d.base.name, "The replacement of %s was given up, and EKS cannot update the group while its pods are on their way.", d.base.name).
-			WithRemedy("Go back first, with a spec that changes nothing of the group. Or set strategy to replace."))
-	case d.Run.InProgress():
-		d.guarded = d.Pins[guardPin] != ""
-	case d.change == rolling && d.spec.Strategy != byBareRoll:
-		d.guarded = true
-	case d.Unfinished && !d.isHalfReplaced():
-		if d.guarded, err = d.hasGuardLeft(ctx); d.guarded && d.change == rolling {
-			d.Report(plan.Blocker("replacement_unfinished", d.base.name, "A guarded update of %s was given up, and an unguarded one would leave its guard in place.", d.base.name).
-				WithRemedy("Set strategy to guarded, which takes it down at the end."))
-		}
+	chooseGuard(c, f)
+	if c.guarded {
+		c.SetPin(guardPin, "due")
 	}
-	if d.guarded {
-		d.SetPin(guardPin, "due")
-	}
-	return err
+	checkNewGroupIsAllowed(c)
 }
 
-// isHalfReplaced tells that a run which was leaving the base has been given up.
-func (d *design) isHalfReplaced() bool {
-	return len(d.members) > 1 || autoscaling.IsHeld(d.base.scaling)
+// prefersReplacement holds in planning alone. A run knows the outcome from its pinned move.
+func prefersReplacement(c *change) bool {
+	return c.class == rolling && c.spec.Strategy == strategyAuto && c.spec.Manage && !c.Run.InProgress()
 }
 
-// whyGroupStays completes "the group stays, since". It is empty where a new group would lose nothing.
-func (d *design) whyGroupStays(ctx context.Context) (string, error) {
-	base := d.base
+// whyGroupMustStay finds a reason in the request or in the group itself. It completes "the group stays, since", or is empty.
+func whyGroupMustStay(c *change) string {
+	base := c.pool.base
 	switch {
-	case d.spec.KeepTemplate:
-		return "it keeps its launch template", nil
-	case d.Adopt:
-		return "the request adopts it", nil
+	case c.spec.KeepTemplate:
+		return "it keeps its launch template"
+	case c.Adopt:
+		return "the request adopts it"
 	case base.size() == 0:
-		return "it has no nodes", nil
+		return "it has no nodes"
 	case base.Status == ekstypes.NodegroupStatusUpdating:
-		return "EKS is updating it", nil
-	case d.want.AMIType != ekstypes.AMITypesCustom && d.want.Version != d.KubernetesVersion():
-		return "a new one would have to have Kubernetes " + d.KubernetesVersion(), nil
-	case groupLabelInScript.MatchString(d.want.template.Script()):
-		return "its user data names it", nil
-	case len(base.balancers()) > 0:
-		return "its Auto Scaling group is attached to " + strings.Join(base.balancers(), ", "), nil
+		return "EKS is updating it"
+	case !c.hasClusterVersion():
+		return "a new one would have to have Kubernetes " + c.KubernetesVersion()
+	case groupLabelInScript.MatchString(c.want.template.Script()):
+		return "its user data names it"
+	case len(base.loadBalancers()) > 0:
+		return "its Auto Scaling group is attached to " + strings.Join(base.loadBalancers(), ", ")
 	}
-	if base.scaling != nil {
-		if rules, err := autoscaling.ReadRules(ctx, d.AWS, base.scaling); cloud.IsDenied(err) {
-			return "Fitout may not read what else scales it", nil
-		} else if err != nil || len(rules) > 0 {
-			return "its Auto Scaling group has " + listSome(rules), err
-		}
-	}
-	snapshot, err := d.snapshot(ctx)
-	if err != nil {
-		return "", err
-	}
-	if w := selectsByName(snapshot, base.name); w != nil {
-		return w.String() + " goes by its name", nil
-	}
-	return "", nil
+	return ""
 }
 
-// selectsByName finds a workload that would take to a group's nodes differently under another name, whether it seeks or avoids them.
-func selectsByName(s *workload.Snapshot, group string) *workload.Workload {
-	for _, w := range lo.Filter(s.Workloads, func(w *workload.Workload, _ int) bool { return w.SelectsBy(workload.GroupLabel) }) {
-		for _, node := range s.NodesOf(group) {
+// whatReliesOnGroup is whyGroupMustStay for the reasons that take more reads.
+func whatReliesOnGroup(base *nodeGroup, f *facts) string {
+	switch {
+	case f.scalingRulesDenied:
+		return "Fitout may not read what else scales it"
+	case len(f.scalingRules) > 0:
+		return "its Auto Scaling group has " + listSome(f.scalingRules)
+	}
+	if w := selectsByGroupName(f.cluster, base.name); w != nil {
+		return w.String() + " selects nodes by its name"
+	}
+	return ""
+}
+
+// selectsByGroupName finds a workload that seeks or avoids a group's nodes by the group's name, which a successor would not have.
+func selectsByGroupName(cluster *workload.Snapshot, group string) *workload.Workload {
+	for _, w := range cluster.Workloads {
+		if !w.SelectsBy(workload.GroupLabel) {
+			continue
+		}
+		for _, node := range cluster.NodesOf(group) {
 			renamed := *node
 			renamed.Labels = maps.Clone(node.Labels)
 			renamed.Labels[workload.GroupLabel] += "-successor"
@@ -115,14 +104,51 @@ func selectsByName(s *workload.Snapshot, group string) *workload.Workload {
 	return nil
 }
 
-// hasGuardLeft finds what a guard that was cut short has left in the cluster.
-func (d *design) hasGuardLeft(ctx context.Context) (bool, error) {
-	snapshot, err := d.snapshot(ctx)
-	if err != nil {
-		return false, err
+// chooseGuard guards a rolling update unless the spec says otherwise, and any change that finds an earlier guard still up.
+func chooseGuard(c *change, f *facts) {
+	switch base := c.pool.base; {
+	case c.makesGroup() || !c.spec.Manage:
+	case c.Run.InProgress():
+		c.guarded = c.Pins[guardPin] != ""
+	case c.class == rolling && c.pool.isHalfReplaced():
+		c.Report(plan.Blocker("replacement_unfinished", base.name,
+			"The replacement of %s was given up, and EKS cannot update the group while its pods are on their way.", base.name).
+			WithRemedy("Go back first, with a spec that changes nothing of the group. Or set strategy to replace."))
+	case asksForGuard(c):
+		c.guarded = true
+	case mayHaveGuardLeft(c) && hasGuardLeft(base, f):
+		c.guarded = true
+		if c.class == rolling {
+			c.Report(plan.Blocker("replacement_unfinished", base.name,
+				"A guarded update of %s was given up, and an unguarded one would leave its guard in place.", base.name).
+				WithRemedy("Set strategy to guarded, which takes it down at the end."))
+		}
 	}
-	nodes := snapshot.NodesOf(d.base.name)
-	return len(d.facts.guardBudgets) > 0 || slices.ContainsFunc(nodes, drain.HasLabelsAside) || slices.ContainsFunc(snapshot.Workloads, func(w *workload.Workload) bool {
-		return w.HeldBySurge && slices.ContainsFunc(w.Pods, nodes.Runs)
-	}), nil
+}
+
+func asksForGuard(c *change) bool { return c.class == rolling && c.spec.Strategy != strategyRolling }
+
+// mayHaveGuardLeft tells whether planning has to look for the remains of a guard, since this change would not take them down anyway.
+func mayHaveGuardLeft(c *change) bool {
+	return c.Unfinished && c.spec.Manage && !c.Run.InProgress() && !c.makesGroup() && !asksForGuard(c) && !c.pool.isHalfReplaced()
+}
+
+// hasGuardLeft finds what a guard that was cut short has left in the cluster.
+func hasGuardLeft(base *nodeGroup, f *facts) bool {
+	nodes := f.cluster.NodesOf(base.name)
+	isSurged := func(w *workload.Workload) bool { return w.HeldBySurge && slices.ContainsFunc(w.Pods, nodes.Runs) }
+	return f.hasGuardBudgets || slices.ContainsFunc(nodes, drain.HasLabelsAside) || slices.ContainsFunc(f.cluster.Workloads, isSurged)
+}
+
+// checkNewGroupIsAllowed refuses a new group to a request that wants to keep the present one.
+func checkNewGroupIsAllowed(c *change) {
+	why := cmp.Or(strings.Join(c.reasons, ", and "), "the cluster has no working group of that name")
+	switch {
+	case c.spec.KeepTemplate && c.makesGroup():
+		c.Report(plan.Blocker("template_kept", c.spec.NodeGroup, "This takes a new group, with a launch template of Fitout's, since %s.", why).
+			WithRemedy("Give the spec what the group has now, or leave keep_launch_template out."))
+	case c.Adopt && c.class == replacement && plan.OwnerOf(c.pool.base.Tags) != c.Owner:
+		c.Report(plan.WouldReplace(groupKey(c.spec.NodeGroup), why,
+			"Set keep_launch_template to true, and give the spec only what the group has now. To refresh it at once, leave `adopt` out."))
+	}
 }

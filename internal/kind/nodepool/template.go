@@ -2,15 +2,14 @@ package nodepool
 
 import (
 	"cmp"
-	"context"
 	"encoding/base64"
 	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	"github.com/samber/lo"
-	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/ec2"
 	"github.com/fitout-eks/fitout/internal/resource/tagset"
@@ -18,55 +17,50 @@ import (
 
 const maxTemplateName = 128
 
-func (d *design) templateName(group string) string {
-	return d.DerivedName("fitout-"+group, maxTemplateName, "launch template of "+group)
+// templateName is that of the launch template which Fitout makes for a group.
+func templateName(in kind.Input, group string) string {
+	return in.DerivedName("fitout-"+group, maxTemplateName, "launch template of "+group)
 }
 
-func (d *design) hasOwnTemplate(m *member) bool {
-	return m.template != nil && aws.ToString(m.LaunchTemplate.Name) == d.templateName(m.name)
-}
-
-// chooseTemplate sets only what is worth restarting nodes for. completeTemplate has the rest.
-func (d *design) chooseTemplate(ctx context.Context, old shape) error {
-	if d.spec.KeepTemplate {
-		return nil
-	}
-	template := &d.want.template
-	if d.spec.UserData != nil {
-		template.UserData = lo.EmptyableToPtr(base64.StdEncoding.EncodeToString([]byte(*d.spec.UserData)))
-	} else if from, to := imageOf(old.AMIType).family, imageOf(d.want.AMIType).family; from != to && old.template.Script() != "" {
-		d.Report(plan.Blocker("user_data_not_portable", "user_data", "The group's user data was written for its %s image, and nodes with the %s one may not join with it.", from, to).
+// chooseTemplate sets the user data and the metadata options. Like the disks, they are worth restarting nodes for.
+func chooseTemplate(r *request, old shape, want *shape) {
+	template := &want.template
+	if r.spec.UserData != nil {
+		template.UserData = lo.EmptyableToPtr(base64.StdEncoding.EncodeToString([]byte(*r.spec.UserData)))
+	} else if old.family() != want.family() && old.template.Script() != "" {
+		r.Report(plan.Blocker("user_data_not_portable", "user_data",
+			"The group's user data was written for its %s image, and nodes with the %s one may not join with it.", old.family(), want.family()).
 			WithRemedy(`Give user_data for the new image, or "" for none. On al2023, kubelet settings go into a NodeConfig part, and bootstrap.sh is gone.`))
 	}
 	template.MetadataOptions = cmp.Or(template.MetadataOptions, &ec2types.LaunchTemplateInstanceMetadataOptionsRequest{})
-	template.MetadataOptions.HttpTokens, template.MetadataOptions.HttpPutResponseHopLimit = ec2types.LaunchTemplateHttpTokensStateRequired, &d.spec.HopLimit
-	return d.chooseDisks(ctx, old)
+	template.MetadataOptions.HttpTokens = ec2types.LaunchTemplateHttpTokensStateRequired
+	template.MetadataOptions.HttpPutResponseHopLimit = new(r.spec.HopLimit)
 }
 
-// completeTemplate adds what goes into a version that is being written anyway.
-func (d *design) completeTemplate() {
-	template := &d.want.template
+// completeTemplate adds what is not worth restarting nodes for, to a version that is being written anyway.
+func completeTemplate(r *request, template *ec2.Content) {
 	template.InstanceType = "" // The group lists them.
 	template.MetadataOptions.HttpEndpoint = ec2types.LaunchTemplateInstanceMetadataEndpointStateEnabled
 	// EKS's tags have a slash in their keys, with which instances that serve them do not launch.
 	template.MetadataOptions.InstanceMetadataTags = ec2types.LaunchTemplateInstanceMetadataTagsStateDisabled
 
+	type tagSpecification = ec2types.LaunchTemplateTagSpecificationRequest
 	for _, resource := range []ec2types.ResourceType{ec2types.ResourceTypeInstance, ec2types.ResourceTypeVolume} {
 		var old tagset.Tags
-		template.TagSpecifications = slices.DeleteFunc(template.TagSpecifications, func(specification ec2types.LaunchTemplateTagSpecificationRequest) bool {
+		template.TagSpecifications = slices.DeleteFunc(template.TagSpecifications, func(specification tagSpecification) bool {
 			if specification.ResourceType == resource {
 				old = tagset.Merge(old, ec2.TagsOf(specification.Tags))
 			}
 			return specification.ResourceType == resource
 		})
-		if tags := layOver(old, d.last.Tags, d.spec.Tags, func(string) bool { return false }).Set; len(tags) > 0 {
-			template.TagSpecifications = append(template.TagSpecifications, ec2types.LaunchTemplateTagSpecificationRequest{ResourceType: resource, Tags: ec2.TagList(tags)})
+		if tags := mergeEntries(old, r.last.Tags, r.spec.Tags, removesNone).Set; len(tags) > 0 {
+			template.TagSpecifications = append(template.TagSpecifications, tagSpecification{ResourceType: resource, Tags: ec2.TagList(tags)})
 		}
 	}
 }
 
-func (d *design) clusterSecurityGroup() string {
-	return aws.ToString(d.Cluster.ResourcesVpcConfig.ClusterSecurityGroupId)
+func clusterSecurityGroup(in kind.Input) string {
+	return aws.ToString(in.Cluster.ResourcesVpcConfig.ClusterSecurityGroupId)
 }
 
 func securityGroupsOf(template ec2.Content) []string {
@@ -78,43 +72,49 @@ func securityGroupsOf(template ec2.Content) []string {
 
 // setSecurityGroups puts them on the interfaces where the template has any, since EC2 then takes none beside those.
 func setSecurityGroups(template *ec2.Content, groups []string) {
-	if template.SecurityGroupIds = groups; len(template.NetworkInterfaces) > 0 {
-		template.SecurityGroupIds = nil
+	if len(template.NetworkInterfaces) == 0 {
+		template.SecurityGroupIds = groups
+		return
 	}
+	template.SecurityGroupIds = nil
 	for i := range template.NetworkInterfaces {
 		template.NetworkInterfaces[i].Groups = groups
 	}
 }
 
-// keepAccess gives a successor the key and the security groups that all the old nodes really have.
-func (d *design) keepAccess(ctx context.Context) error {
-	template, sshGroup := &d.want.template, ""
-	if ssh := d.base.RemoteAccess; ssh != nil {
+// carryOverAccess gives a successor's template the SSH key, and the security groups that all the old instances really have.
+func carryOverAccess(r *request, base *nodeGroup, instances []ec2types.Instance, template *ec2.Content) {
+	var sshGroup string
+	if ssh := base.RemoteAccess; ssh != nil {
 		template.KeyName = ssh.Ec2SshKey
-		if d.base.Resources != nil {
-			sshGroup = aws.ToString(d.base.Resources.RemoteAccessSecurityGroup)
-		}
-		d.Report(plan.Warning("ssh_closed", d.base.name, "The new nodes keep the SSH key, but the security group that opens port 22 is EKS's, and goes with %s.", d.base.name).
+		sshGroup = aws.ToString(lo.FromPtr(base.Resources).RemoteAccessSecurityGroup)
+		r.Report(plan.Warning("ssh_closed", base.name,
+			"The new nodes keep the SSH key, but the security group that opens port 22 is EKS's, and goes with %s.", base.name).
 			WithRemedy("If you need SSH, put a group of your own into security_group_ids."))
 	}
-	instances, err := d.oldInstances(ctx)
-	if len(d.spec.SecurityGroups) > 0 || len(instances) == 0 {
-		return err
+	if len(r.spec.SecurityGroups) > 0 || len(instances) == 0 {
+		return
 	}
+	listed := securityGroupsOf(*template)
+	groups := sortedSet(listed, lo.Without(commonSecurityGroups(instances), sshGroup))
+	isImplied := len(listed) == 0 && slices.Equal(groups, []string{clusterSecurityGroup(r.Input)})
+	if len(groups) > 0 && !isImplied {
+		setSecurityGroups(template, groups)
+	}
+}
+
+// commonSecurityGroups are those that every one of some instances has.
+func commonSecurityGroups(instances []ec2types.Instance) (ids []string) {
 	holders := map[string]int{}
 	for _, instance := range instances {
 		for _, group := range instance.SecurityGroups {
 			holders[aws.ToString(group.GroupId)]++
 		}
 	}
-	groups := slices.Clone(securityGroupsOf(*template))
 	for id, count := range holders {
-		if count == len(instances) && id != sshGroup {
-			groups = append(groups, id)
+		if count == len(instances) {
+			ids = append(ids, id)
 		}
 	}
-	if groups = sets.List(sets.New(groups...)); len(groups) > 0 && (len(securityGroupsOf(*template)) > 0 || !slices.Equal(groups, []string{d.clusterSecurityGroup()})) {
-		setSecurityGroups(template, groups)
-	}
-	return nil
+	return ids
 }

@@ -18,12 +18,13 @@ type Cluster struct {
 	hosts    []*host
 	// resources are those that any pod asks for, in the order of every amounts.
 	resources []corev1.ResourceName
-	shapes    map[*workload.Workload]*shape
+	templates map[*workload.Workload]*podTemplate
 	pods      map[*workload.Pod]*pod
 	// domains has each host's domain by topology key.
 	domains map[string][]int
 }
 
+// host is a node, with what is left of it.
 type host struct {
 	*corev1.Node
 	index int
@@ -35,20 +36,23 @@ type host struct {
 
 // pod is a real one, or one that is yet to be made.
 type pod struct {
-	*shape
+	*podTemplate
 	requests amounts
 	claims   []*workload.Claim
 	// host is nil while it has none.
 	host *host
-	// counters are those that count it, and repellers count the pods whose anti-affinity names it.
-	counters, repellers []*counter
-	// reachable are its shape's suitable hosts that reach its volumes. See candidates.
-	reachable *suitable
+	// counters are those that count it, and othersAntiAffinity count the pods whose anti-affinity names it.
+	counters, othersAntiAffinity []*counter
+	// reachable are its template's feasible hosts that reach its volumes. See candidates.
+	reachable *feasible
 }
 
 // New closes the leaving nodes, and adds some that are to come, with their DaemonSets' pods.
 func New(s *workload.Snapshot, leaving workload.NodeSet, coming []*corev1.Node) *Cluster {
-	c := &Cluster{snapshot: s, resources: resourcesOf(s), shapes: map[*workload.Workload]*shape{}, pods: map[*workload.Pod]*pod{}, domains: map[string][]int{}}
+	c := &Cluster{
+		snapshot: s, resources: resourcesOf(s),
+		templates: map[*workload.Workload]*podTemplate{}, pods: map[*workload.Pod]*pod{}, domains: map[string][]int{},
+	}
 	byName, aside := map[string]*host{}, LabelsToSetAside(s, leaving, coming)
 	for _, node := range s.Nodes {
 		h := c.addHost(withoutLabels(node, aside[node.Name]))
@@ -62,7 +66,7 @@ func New(s *workload.Snapshot, leaving workload.NodeSet, coming []*corev1.Node) 
 		c.addWorkload(w)
 	}
 	for _, w := range s.Workloads {
-		c.addRules(c.shapes[w])
+		c.addRules(c.templates[w])
 	}
 	for _, w := range s.Workloads {
 		for _, live := range w.Pods {
@@ -73,7 +77,7 @@ func New(s *workload.Snapshot, leaving workload.NodeSet, coming []*corev1.Node) 
 		if w.Kind == workload.DaemonSet {
 			for _, h := range c.hosts[len(s.Nodes):] {
 				if w.MayRunOn(h.Node) {
-					c.shapes[w].newPod().bind(h)
+					c.templates[w].newPod().bind(h)
 				}
 			}
 		}
@@ -103,12 +107,12 @@ func (c *Cluster) addHost(node *corev1.Node) *host {
 }
 
 func (c *Cluster) addWorkload(w *workload.Workload) {
-	s := &shape{Workload: w, ports: portsOf(w.Sample)}
-	s.prototype = &pod{shape: s, requests: c.requestsOf(workload.RequestsOf(w.Sample))}
+	s := &podTemplate{Workload: w, ports: portsOf(w.Sample)}
+	s.prototype = &pod{podTemplate: s, requests: c.requestsOf(workload.RequestsOf(w.Sample))}
 	for _, live := range w.Pods {
-		c.pods[live] = &pod{shape: s, requests: c.requestsOf(live.Requests), claims: live.Claims}
+		c.pods[live] = &pod{podTemplate: s, requests: c.requestsOf(live.Requests), claims: live.Claims}
 	}
-	c.shapes[w] = s
+	c.templates[w] = s
 }
 
 func (p *pod) bind(h *host) {

@@ -30,11 +30,11 @@ const (
 	Unsuited
 )
 
-// refusal is the filter that keeps a pod off a host. A later one has let it come nearer, and so says more.
-type refusal int
+// filterResult is the filter that keeps a pod off a host. A later one has let it come nearer, and so says more.
+type filterResult int
 
 const (
-	accepted refusal = iota
+	accepted filterResult = iota
 	byRoom
 	byPorts
 	bySpread
@@ -42,7 +42,7 @@ const (
 	byAffinity
 )
 
-var obstacles = map[refusal]Obstacle{
+var obstacles = map[filterResult]Obstacle{
 	byRoom:         {Crowded, "no node has room for it"},
 	byPorts:        {Crowded, "its host port is taken on every node with room"},
 	bySpread:       {Crowded, "its topology spread allows no node with room"},
@@ -51,14 +51,14 @@ var obstacles = map[refusal]Obstacle{
 }
 
 // filter holds while no pod moves.
-func (p *pod) filter() func(*host) refusal {
+func (p *pod) filter() func(*host) filterResult {
 	limits := make([]int, len(p.spreads))
 	for i, spread := range p.spreads {
 		limits[i] = spread.limit()
 	}
 	// The first of some pods that want to be together may go anywhere.
-	isFirst := p.joinsItself && !slices.ContainsFunc(p.joins, func(c *counter) bool { return c.total > 0 })
-	return func(h *host) refusal {
+	isFirst := p.matchesOwnAffinity && !slices.ContainsFunc(p.affinity, func(c *counter) bool { return c.total > 0 })
+	return func(h *host) filterResult {
 		if !h.free.holds(p.requests) {
 			return byRoom
 		}
@@ -66,15 +66,15 @@ func (p *pod) filter() func(*host) refusal {
 			return byPorts
 		}
 		for i, spread := range p.spreads {
-			if spread.beside(h) > limits[i] {
+			if spread.inDomainOf(h) > limits[i] {
 				return bySpread
 			}
 		}
-		isThere := func(c *counter) bool { return c.beside(h) > 0 }
-		if slices.ContainsFunc(p.avoids, isThere) || slices.ContainsFunc(p.repellers, isThere) {
+		isThere := func(c *counter) bool { return c.inDomainOf(h) > 0 }
+		if slices.ContainsFunc(p.antiAffinity, isThere) || slices.ContainsFunc(p.othersAntiAffinity, isThere) {
 			return byAntiAffinity
 		}
-		if !isFirst && slices.ContainsFunc(p.joins, func(c *counter) bool { return !isThere(c) }) {
+		if !isFirst && slices.ContainsFunc(p.affinity, func(c *counter) bool { return !isThere(c) }) {
 			return byAffinity
 		}
 		return accepted
@@ -96,7 +96,7 @@ func (c *Cluster) choose(p *pod, by strategy) (*host, Obstacle) {
 		return nil, candidates.obstacle
 	}
 	var best *host
-	var nearest refusal
+	var nearest filterResult
 	filter, compared := p.filter(), 0
 	for i := range candidates.hosts {
 		h := candidates.hosts[(by.start+i)%len(candidates.hosts)]
@@ -107,7 +107,8 @@ func (c *Cluster) choose(p *pod, by strategy) (*host, Obstacle) {
 		if best == nil || (h.roomAfter(p) > best.roomAfter(p)) != by.packs {
 			best = h
 		}
-		if compared++; compared == by.sample {
+		compared++
+		if compared == by.sample {
 			break
 		}
 	}
@@ -124,7 +125,8 @@ func (c *Cluster) move(p *pod, by strategy) Obstacle {
 		p.unbind()
 	}
 	to, obstacle := c.choose(p, by)
-	if to = cmp.Or(to, from); to != nil {
+	to = cmp.Or(to, from)
+	if to != nil {
 		p.bind(to)
 	}
 	return obstacle
@@ -146,10 +148,12 @@ func (c *Cluster) check(p *pod) Obstacle {
 }
 
 // Add places one more pod of a workload, unless there is an obstacle.
-func (c *Cluster) Add(w *workload.Workload) Obstacle { return c.move(c.shapes[w].newPod(), strategy{}) }
+func (c *Cluster) Add(w *workload.Workload) Obstacle {
+	return c.move(c.templates[w].newPod(), strategy{})
+}
 
 // CheckAdd is Add, and changes nothing.
-func (c *Cluster) CheckAdd(w *workload.Workload) Obstacle { return c.check(c.shapes[w].prototype) }
+func (c *Cluster) CheckAdd(w *workload.Workload) Obstacle { return c.check(c.templates[w].prototype) }
 
 // CheckNodes finds what would keep a workload's pods off every open node even if those were empty.
 func (c *Cluster) CheckNodes(w *workload.Workload) Obstacle {
@@ -158,7 +162,7 @@ func (c *Cluster) CheckNodes(w *workload.Workload) Obstacle {
 			return c.candidates(p).obstacle
 		}
 	}
-	return c.suitableFor(c.shapes[w]).obstacle
+	return c.feasibleFor(c.templates[w]).obstacle
 }
 
 // PlacePending takes the room of the pods that have no node yet, and of those that a controller is about to make.

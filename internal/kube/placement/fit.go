@@ -25,10 +25,10 @@ type Fit struct {
 	Tight []Misfit
 }
 
-// Small clusters get many trials, since one choice of the scheduler's can matter there.
+// The number of trials falls with the number of pods. Small clusters get many, since one choice of the scheduler's can matter there.
 const (
-	placementsInTrials       = 50_000
-	fewestTrials, mostTrials = 4, 500
+	placementsInTrials   = 50_000
+	minTrials, maxTrials = 4, 500
 )
 
 // Fit tries the pods in the best order that it knows, and then in many others, with choices that are seeded.
@@ -36,7 +36,7 @@ const (
 func (c *Cluster) Fit(doubled ...*workload.Workload) Fit {
 	pods := c.moving()
 	for _, w := range doubled {
-		pods = append(pods, c.shapes[w].newPod())
+		pods = append(pods, c.templates[w].newPod())
 	}
 	if len(pods) == 0 {
 		return Fit{}
@@ -46,18 +46,20 @@ func (c *Cluster) Fit(doubled ...*workload.Workload) Fit {
 	var fits bool
 	try := func(order []*pod, by func() strategy) {
 		misfits := c.trial(order, by)
-		if fits = fits || len(misfits) == 0; best == nil || podsIn(misfits) < podsIn(best) {
+		fits = fits || len(misfits) == 0
+		if best == nil || podsIn(misfits) < podsIn(best) {
 			best = misfits
 		}
 		if podsIn(misfits) > podsIn(worst) {
 			worst = misfits
 		}
 	}
-	if try(pods, func() strategy { return strategy{} }); !fits {
+	try(pods, func() strategy { return strategy{} })
+	if !fits {
 		try(pods, func() strategy { return strategy{packs: true} })
 	}
 	random := rand.New(rand.NewPCG(1, 1)) //nolint:gosec // The same cluster is to get the same answer.
-	for i := range min(max(placementsInTrials/len(pods), fewestTrials), mostTrials) {
+	for i := range min(max(placementsInTrials/len(pods), minTrials), maxTrials) {
 		if fits && worst != nil {
 			break
 		}
@@ -83,21 +85,21 @@ func (c *Cluster) moving() (pods []*pod) {
 }
 
 func (c *Cluster) hardestFirst(a, b *pod) int {
-	unruled := map[bool]int{false: 1}
+	rulesFirst := func(p *pod) int { return lo.Ternary(p.hasRules(), 0, 1) }
 	return cmp.Or(
-		cmp.Compare(len(c.candidates(a).hosts), len(c.candidates(b).hosts)), unruled[a.hasRules()]-unruled[b.hasRules()],
+		cmp.Compare(len(c.candidates(a).hosts), len(c.candidates(b).hosts)), cmp.Compare(rulesFirst(a), rulesFirst(b)),
 		cmp.Compare(b.requests[memory], a.requests[memory]), cmp.Compare(b.requests[cpu], a.requests[cpu]))
 }
 
-// shuffled mixes all pods. An unkind order then puts those of one workload last, when the least room is left.
-func shuffled(pods []*pod, random *rand.Rand, unkind bool) []*pod {
+// shuffled mixes all pods. The worst case then puts those of one workload last, when the least room is left.
+func shuffled(pods []*pod, random *rand.Rand, worstCase bool) []*pod {
 	order := slices.Clone(pods)
 	random.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
-	if !unkind {
+	if !worstCase {
 		return order
 	}
-	last := pods[min(random.IntN(len(pods)), random.IntN(len(pods)))].shape // More often a hard one.
-	isLast := func(p *pod) bool { return p.shape == last }
+	last := pods[min(random.IntN(len(pods)), random.IntN(len(pods)))].podTemplate // More often a hard one.
+	isLast := func(p *pod) bool { return p.podTemplate == last }
 	return append(slices.DeleteFunc(slices.Clone(order), isLast), lo.Filter(order, func(p *pod, _ int) bool { return isLast(p) })...)
 }
 
@@ -125,12 +127,12 @@ func (c *Cluster) trial(order []*pod, by func() strategy) []Misfit {
 }
 
 func (c *Cluster) misfitsOf(stuck []*pod) (misfits []Misfit) {
-	places := map[*shape]int{}
+	places := map[*podTemplate]int{}
 	for _, p := range stuck {
-		if _, listed := places[p.shape]; !listed {
-			places[p.shape], misfits = len(misfits), append(misfits, Misfit{Workload: p.Workload})
+		if _, listed := places[p.podTemplate]; !listed {
+			places[p.podTemplate], misfits = len(misfits), append(misfits, Misfit{Workload: p.Workload})
 		}
-		misfit := &misfits[places[p.shape]]
+		misfit := &misfits[places[p.podTemplate]]
 		misfit.Pods++
 		if obstacle := c.check(p); obstacle.Cause > misfit.Cause {
 			misfit.Obstacle = obstacle

@@ -15,23 +15,26 @@ import (
 	"github.com/fitout-eks/fitout/internal/kube/workload"
 )
 
-// shape is what the pods of a workload have in common.
-type shape struct {
+// podTemplate is what the pods of a workload have in common.
+type podTemplate struct {
 	*workload.Workload
 	// prototype stands for its next pod, and is never bound.
 	prototype *pod
 	ports     []port
 	spreads   []spread
-	// joins and avoids count the pods that its affinity and its anti-affinity name. joinsItself says that its own are among the first.
-	joins, avoids []*counter
-	joinsItself   bool
-	// suitable is made on first use.
-	suitable *suitable
+	// affinity and antiAffinity count the pods that each of its terms names.
+	// matchesOwnAffinity says that its affinity names its own pods too.
+	affinity, antiAffinity []*counter
+	matchesOwnAffinity     bool
+	// feasible is made on first use.
+	feasible *feasible
 }
 
-func (s *shape) newPod() *pod { return new(*s.prototype) }
+func (s *podTemplate) newPod() *pod { return new(*s.prototype) }
 
-func (s *shape) hasRules() bool { return len(s.ports)+len(s.spreads)+len(s.joins)+len(s.avoids) > 0 }
+func (s *podTemplate) hasRules() bool {
+	return len(s.ports)+len(s.spreads)+len(s.affinity)+len(s.antiAffinity) > 0
+}
 
 // counter counts some pods in each domain of a topology, such as each zone.
 type counter struct {
@@ -68,7 +71,7 @@ func (c *counter) add(h *host, count int) {
 	}
 }
 
-func (c *counter) beside(h *host) int { return c.pods[c.domainOf[h.index]] }
+func (c *counter) inDomainOf(h *host) int { return c.pods[c.domainOf[h.index]] }
 
 // spread is a topology spread constraint with DoNotSchedule.
 type spread struct {
@@ -101,7 +104,7 @@ func hardSpreads(pod *corev1.Pod) []corev1.TopologySpreadConstraint {
 }
 
 // addRules gives each rule of a workload a counter, and tells the pods that it counts.
-func (c *Cluster) addRules(s *shape) {
+func (c *Cluster) addRules(s *podTemplate) {
 	for _, constraint := range hardSpreads(s.Sample) {
 		s.spreads = append(s.spreads, c.newSpread(s, constraint))
 	}
@@ -115,16 +118,16 @@ func (c *Cluster) addRules(s *shape) {
 			joined = lo.Without(joined, lo.Without(joined, named...)...)
 		}
 	}
-	s.joinsItself = slices.Contains(joined, s.prototype)
+	s.matchesOwnAffinity = slices.Contains(joined, s.prototype)
 	for _, term := range affinity {
-		s.joins = append(s.joins, c.newCounter(term.TopologyKey).counting(joined))
+		s.affinity = append(s.affinity, c.newCounter(term.TopologyKey).counting(joined))
 	}
 	// Anti-affinity holds both ways.
 	for _, term := range antiAffinity {
 		named, holders := c.namedBy(s, term), c.newCounter(term.TopologyKey).counting(c.podsOf(s))
-		s.avoids = append(s.avoids, c.newCounter(term.TopologyKey).counting(named))
+		s.antiAffinity = append(s.antiAffinity, c.newCounter(term.TopologyKey).counting(named))
 		for _, p := range named {
-			p.repellers = append(p.repellers, holders)
+			p.othersAntiAffinity = append(p.othersAntiAffinity, holders)
 		}
 	}
 }
@@ -136,7 +139,7 @@ func (c *counter) counting(pods []*pod) *counter {
 	return c
 }
 
-func (c *Cluster) podsOf(s *shape) []*pod {
+func (c *Cluster) podsOf(s *podTemplate) []*pod {
 	pods := []*pod{s.prototype}
 	for _, live := range s.Pods {
 		pods = append(pods, c.pods[live])
@@ -144,7 +147,7 @@ func (c *Cluster) podsOf(s *shape) []*pod {
 	return pods
 }
 
-func (c *Cluster) newSpread(s *shape, constraint corev1.TopologySpreadConstraint) spread {
+func (c *Cluster) newSpread(s *podTemplate, constraint corev1.TopologySpreadConstraint) spread {
 	made := spread{counter: c.newCounter(constraint.TopologyKey), maxSkew: int(constraint.MaxSkew)}
 	made.domainOf = slices.Clone(made.domainOf)
 	all, selects := hardSpreads(s.Sample), nodeaffinity.GetRequiredNodeAffinity(s.Sample)
@@ -173,7 +176,7 @@ func (c *Cluster) newSpread(s *shape, constraint corev1.TopologySpreadConstraint
 }
 
 // namedBy finds the pods that a term of a workload's affinity or anti-affinity is about.
-func (c *Cluster) namedBy(s *shape, term corev1.PodAffinityTerm) []*pod {
+func (c *Cluster) namedBy(s *podTemplate, term corev1.PodAffinityTerm) []*pod {
 	listed, byLabels := term.Namespaces, workload.Selector(term.NamespaceSelector)
 	if len(listed) == 0 && term.NamespaceSelector == nil {
 		listed = []string{s.Namespace}
@@ -193,7 +196,7 @@ func (c *Cluster) selected(selector labels.Selector, inScope func(namespace stri
 	}
 	for _, w := range c.snapshot.Workloads {
 		if inScope(w.Namespace) && selector.Matches(labels.Set(w.Sample.Labels)) {
-			pods = append(pods, c.shapes[w].prototype)
+			pods = append(pods, c.templates[w].prototype)
 		}
 	}
 	return pods

@@ -39,7 +39,8 @@ func generate(seed uint64) scene {
 	}
 	size := func() string {
 		return fmt.Sprintf("status: {allocatable: {%s, pods: %d, example.com/gpu: %d}}",
-			oneOf(random, "cpu: 2, memory: 4Gi", "cpu: 4, memory: 8Gi", "cpu: 4, memory: 16Gi", "cpu: 8, memory: 16Gi"), oneOf(random, 6, 17, 29, 110), oneOf(random, 0, 1, 2, 4))
+			oneOf(random, "cpu: 2, memory: 4Gi", "cpu: 4, memory: 8Gi", "cpu: 4, memory: 16Gi", "cpu: 8, memory: 16Gi"), oneOf(random, 6, 17, 29, 110),
+			oneOf(random, 0, 1, 2, 4))
 	}
 	oldSize, count := size(), 2+random.IntN(4)
 	s.old = nodes("old", count, zones, oldSize)
@@ -84,7 +85,8 @@ func (s scene) generateApp(random *rand.Rand, name string) wt.App {
 		fields = append(fields, strings.Replace(rule, "maxSkew: 1", oneOf(random, "maxSkew: 1", "maxSkew: 1", "maxSkew: 2"), 1))
 	} else { // What the scheduler gives a controller's pods by default.
 		soft := "{whenUnsatisfiable: ScheduleAnyway, labelSelector: {matchLabels: {app: " + name + "}}, "
-		fields = append(fields, fmt.Sprintf("topologySpreadConstraints: [%s maxSkew: 3, topologyKey: %s}, %[1]s maxSkew: 5, topologyKey: %[3]s}]", soft, byHost, byZone))
+		fields = append(fields, fmt.Sprintf("topologySpreadConstraints: [%s maxSkew: 3, topologyKey: %s}, %[1]s maxSkew: 5, topologyKey: %[3]s}]", soft,
+			byHost, byZone))
 	}
 	app.Pod = strings.Join(fields, ", ")
 	return app

@@ -5,4 +5,4 @@ package placement_test
 import "testing"
 
 // docs/node-pool.md has what it logs.
-func TestLongAgainstTheScheduler(t *testing.T) { holdAgainstTheScheduler(t, 500) }
+func TestLongAgainstTheScheduler(t *testing.T) { compareWithScheduler(t, 500) }

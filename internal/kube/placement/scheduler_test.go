@@ -23,11 +23,11 @@ import (
 
 func TestMain(m *testing.M) { os.Exit(sandboxtest.Main(m)) }
 
-func TestAgainstTheScheduler(t *testing.T) { holdAgainstTheScheduler(t, 40) }
+func TestAgainstTheScheduler(t *testing.T) { compareWithScheduler(t, 40) }
 
-// holdAgainstTheScheduler has the real kube-scheduler fill each scene's nodes and then drain the old ones, a pod at a time.
-// The model has to foretell whether each pod finds a node, and no pod may be left of a drain that it said would fit.
-func holdAgainstTheScheduler(t *testing.T, scenes uint64) {
+// compareWithScheduler has the real kube-scheduler fill each scene's nodes and then drain the old ones, a pod at a time.
+// The model has to predict whether each pod finds a node, and no pod may be left of a drain that it said would fit.
+func compareWithScheduler(t *testing.T, scenes uint64) {
 	site := kt.NewSite(t)
 	config := site.Account.Kube(t, site.Cluster)
 	config.QPS = -1
@@ -45,7 +45,7 @@ func holdAgainstTheScheduler(t *testing.T, scenes uint64) {
 		for seed := range scenes {
 			t.Run(fmt.Sprint(seed), func(t *testing.T) {
 				t.Parallel()
-				r := &rehearsal{T: t, scene: generate(seed), client: client, nodes: map[string]*corev1.Node{}, pods: map[string]*corev1.Pod{}}
+				r := &realDrain{T: t, scene: generate(seed), client: client, nodes: map[string]*corev1.Node{}, pods: map[string]*corev1.Pod{}}
 				outcome := r.run()
 				counting.Lock()
 				defer counting.Unlock()
@@ -60,8 +60,8 @@ func holdAgainstTheScheduler(t *testing.T, scenes uint64) {
 	}
 }
 
-// rehearsal keeps what it has put into the cluster, from which it makes its snapshots.
-type rehearsal struct {
+// realDrain keeps what it has put into the cluster, from which it makes its snapshots.
+type realDrain struct {
 	*testing.T
 	scene
 	client    *kubernetes.Clientset
@@ -71,12 +71,12 @@ type rehearsal struct {
 	decisions int
 }
 
-func (r *rehearsal) run() (outcome string) {
+func (r *realDrain) run() (outcome string) {
 	defer r.clear()
 	r.addNodes(slices.Concat(r.old, r.staying))
 	for _, app := range r.apps {
 		for range app.On {
-			r.schedule(app, r.foretell(app, nil))
+			r.schedule(app, r.predict(app, nil))
 		}
 	}
 	before := r.snapshot()
@@ -99,7 +99,7 @@ func (r *rehearsal) run() (outcome string) {
 }
 
 // drain goes node by node, and comes back to a pod whose successor found no node.
-func (r *rehearsal) drain(leaving workload.NodeSet) (left []*corev1.Pod) {
+func (r *realDrain) drain(leaving workload.NodeSet) (left []*corev1.Pod) {
 	for _, pod := range r.pods {
 		if leaving.Has(pod.Spec.NodeName) && pod.OwnerReferences[0].Kind != workload.DaemonSet {
 			left = append(left, pod)
@@ -112,9 +112,9 @@ func (r *rehearsal) drain(leaving workload.NodeSet) (left []*corev1.Pod) {
 		count = len(left)
 		left = slices.DeleteFunc(left, func(pod *corev1.Pod) bool {
 			app := r.apps[slices.IndexFunc(r.apps, func(app wt.App) bool { return app.Name == pod.Labels["app"] })]
-			foretold := r.foretell(app, pod)
+			predicted := r.predict(app, pod)
 			r.delete(pod)
-			moved := r.schedule(app, foretold)
+			moved := r.schedule(app, predicted)
 			if !moved {
 				r.create(pod)
 			}
@@ -124,7 +124,7 @@ func (r *rehearsal) drain(leaving workload.NodeSet) (left []*corev1.Pod) {
 	return left
 }
 
-func (r *rehearsal) snapshot() *workload.Snapshot {
+func (r *realDrain) snapshot() *workload.Snapshot {
 	var items []any
 	for _, name := range namespaces {
 		items = append(items, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}})
@@ -142,8 +142,8 @@ func (r *rehearsal) snapshot() *workload.Snapshot {
 	return wt.Snapshot(items...)
 }
 
-// foretell is for a pod's successor or, with none, for one more pod.
-func (r *rehearsal) foretell(app wt.App, going *corev1.Pod) placement.Obstacle {
+// predict is for a pod's successor or, with none, for one more pod.
+func (r *realDrain) predict(app wt.App, going *corev1.Pod) placement.Obstacle {
 	s := r.snapshot()
 	w := wt.Find(s, app.Name)
 	if going == nil {
@@ -154,18 +154,18 @@ func (r *rehearsal) foretell(app wt.App, going *corev1.Pod) placement.Obstacle {
 
 // schedule offers the scheduler a pod, and takes it away again if it finds no node. The scheduler's cache may lack the last
 // deletion, so only an answer that it repeats counts against the model.
-func (r *rehearsal) schedule(app wt.App, foretold placement.Obstacle) (placed bool) {
+func (r *realDrain) schedule(app wt.App, predicted placement.Obstacle) (placed bool) {
 	r.decisions++
 	for try := 1; ; try++ {
 		pod := r.newPod(app, "")
 		refusal := r.offer(pod)
 		placed = refusal == ""
-		agrees := placed == (foretold.Cause == placement.None)
+		agrees := placed == (predicted.Cause == placement.None)
 		if !placed || !agrees && try < 3 {
 			r.delete(pod)
 		}
 		if !agrees && try == 3 {
-			r.Errorf("for %+v the model says %q, and the scheduler %q", app, foretold.Why, refusal)
+			r.Errorf("for %+v the model says %q, and the scheduler %q", app, predicted.Why, refusal)
 		}
 		if agrees || try == 3 {
 			return placed
@@ -173,21 +173,22 @@ func (r *rehearsal) schedule(app wt.App, foretold placement.Obstacle) (placed bo
 	}
 }
 
-func (r *rehearsal) newPod(app wt.App, node string) *corev1.Pod {
+func (r *realDrain) newPod(app wt.App, node string) *corev1.Pod {
 	r.made++
-	pod := wt.NewPod(cmp.Or(app.Kind, workload.Deployment), metav1.ObjectMeta{Namespace: app.Namespace, Name: app.Name}, app.Template(), fmt.Sprintf("%s-%03d", app.Name, r.made))
+	pod := wt.NewPod(cmp.Or(app.Kind, workload.Deployment), metav1.ObjectMeta{Namespace: app.Namespace, Name: app.Name}, app.Template(),
+		fmt.Sprintf("%s-%03d", app.Name, r.made))
 	pod.Spec.NodeName = node
 	return pod
 }
 
-func (r *rehearsal) create(pod *corev1.Pod) *corev1.Pod {
+func (r *realDrain) create(pod *corev1.Pod) *corev1.Pod {
 	r.pods[pod.Name] = pod
 	sent := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: pod.Name, Labels: pod.Labels}, Spec: pod.Spec} // Its owner is not in the cluster.
 	return kt.Must(r.client.CoreV1().Pods(pod.Namespace).Create(r.Context(), sent, metav1.CreateOptions{}))(r)
 }
 
 // offer returns why the scheduler refused the pod, if it did.
-func (r *rehearsal) offer(pod *corev1.Pod) (refusal string) {
+func (r *realDrain) offer(pod *corev1.Pod) (refusal string) {
 	created := r.create(pod)
 	changes := kt.Must(r.client.CoreV1().Pods(pod.Namespace).Watch(r.Context(), metav1.SingleObject(created.ObjectMeta)))(r)
 	defer changes.Stop()
@@ -196,7 +197,8 @@ func (r *rehearsal) offer(pod *corev1.Pod) (refusal string) {
 		if !isPod {
 			break
 		}
-		if pod.Spec.NodeName = live.Spec.NodeName; pod.Spec.NodeName != "" {
+		pod.Spec.NodeName = live.Spec.NodeName
+		if pod.Spec.NodeName != "" {
 			return ""
 		}
 		for _, condition := range live.Status.Conditions {
@@ -209,12 +211,12 @@ func (r *rehearsal) offer(pod *corev1.Pod) (refusal string) {
 	return ""
 }
 
-func (r *rehearsal) delete(pod *corev1.Pod) {
+func (r *realDrain) delete(pod *corev1.Pod) {
 	delete(r.pods, pod.Name)
 	kt.Check(r, r.client.CoreV1().Pods(pod.Namespace).Delete(context.Background(), pod.Name, *metav1.NewDeleteOptions(0)))
 }
 
-func (r *rehearsal) addNodes(nodes []*corev1.Node) {
+func (r *realDrain) addNodes(nodes []*corev1.Node) {
 	for _, node := range nodes {
 		sent := node.DeepCopy()
 		sent.Status.Capacity = sent.Status.Allocatable
@@ -226,7 +228,7 @@ func (r *rehearsal) addNodes(nodes []*corev1.Node) {
 	r.awaitNodes()
 }
 
-func (r *rehearsal) cordon(leaving workload.NodeSet, aside map[string][]string) {
+func (r *realDrain) cordon(leaving workload.NodeSet, aside map[string][]string) {
 	for _, name := range leaving.Names() {
 		node := r.nodes[name]
 		for _, key := range aside[name] {
@@ -240,7 +242,7 @@ func (r *rehearsal) cordon(leaving workload.NodeSet, aside map[string][]string) 
 }
 
 // awaitNodes returns once the scheduler knows of every change of a node so far, which it does once it uses a node made after them.
-func (r *rehearsal) awaitNodes() {
+func (r *realDrain) awaitNodes() {
 	name := fmt.Sprint("marker-", r.name, "-", r.made, "-", len(r.nodes))
 	marker := wt.Node(name, "", "")
 	marker.Labels, marker.Status.Capacity = map[string]string{"marker": name}, marker.Status.Allocatable
@@ -253,7 +255,7 @@ func (r *rehearsal) awaitNodes() {
 	kt.Check(r, r.client.CoreV1().Nodes().Delete(r.Context(), name, metav1.DeleteOptions{}))
 }
 
-func (r *rehearsal) clear() {
+func (r *realDrain) clear() {
 	for _, pod := range r.pods {
 		r.delete(pod)
 	}

@@ -169,7 +169,7 @@ func ownsReplicas(entry metav1.ManagedFieldsEntry) bool {
 	return entry.FieldsV1 != nil && json.Unmarshal(entry.FieldsV1.GetRawBytes(), &owned) == nil && owned.Spec.Replicas != nil
 }
 
-// survivesEviction minds that a Job counts each evicted pod as a failure, unless its policy says otherwise.
+// survivesEviction tells whether a Job would run its evicted pods again. Each counts as a failure, unless its policy says otherwise.
 func survivesEviction(job *batchv1.Job) bool {
 	if policy := job.Spec.PodFailurePolicy; policy != nil {
 		for _, rule := range policy.Rules {

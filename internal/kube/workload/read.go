@@ -19,12 +19,12 @@ func Read(ctx context.Context, cluster *kube.Cluster) (*Snapshot, error) {
 	return read(ctx, cluster, false)
 }
 
-// ReadAhead is Read, with what only a plan needs: the things that will start or end pods later.
-func ReadAhead(ctx context.Context, cluster *kube.Cluster) (*Snapshot, error) {
+// ReadForPlan is Read, with what only a plan needs: the things that will start or end pods later.
+func ReadForPlan(ctx context.Context, cluster *kube.Cluster) (*Snapshot, error) {
 	return read(ctx, cluster, true)
 }
 
-func read(ctx context.Context, cluster *kube.Cluster, ahead bool) (*Snapshot, error) {
+func read(ctx context.Context, cluster *kube.Cluster, forPlan bool) (*Snapshot, error) {
 	client, err := cluster.Clientset(ctx)
 	if err != nil {
 		return nil, err
@@ -45,13 +45,13 @@ func read(ctx context.Context, cluster *kube.Cluster, ahead bool) (*Snapshot, er
 		list(ctx, r, "volume claims", core.PersistentVolumeClaims("").List)
 		list(ctx, r, "volumes", core.PersistentVolumes().List)
 	}
-	if r.err == nil && (ahead || r.hasJobs()) {
+	if r.err == nil && (forPlan || r.hasJobs()) {
 		list(ctx, r, "Jobs", client.BatchV1().Jobs("").List)
 		if failure, _ := kube.Classify(r.err); failure.Denied {
 			r.snapshot.JobsDenied, r.err = true, nil
 		}
 	}
-	if ahead {
+	if forPlan {
 		list(ctx, r, "CronJobs", client.BatchV1().CronJobs("").List)
 		list(ctx, r, "HorizontalPodAutoscalers", client.AutoscalingV1().HorizontalPodAutoscalers("").List)
 	}

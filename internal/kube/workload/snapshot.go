@@ -12,10 +12,10 @@ import (
 // GroupLabel names a node's managed group.
 const GroupLabel = "eks.amazonaws.com/nodegroup"
 
-// Snapshot has its nodes and workloads in the order of their names.
+// Snapshot is a cluster's nodes and workloads at one time, each in the order of their names.
 type Snapshot struct {
 	Nodes NodeSet
-	// Workloads include those that have no pod for now. Only ReadAhead adds CronJobs.
+	// Workloads include those that have no pod for now. Only ReadForPlan adds CronJobs.
 	Workloads []*Workload
 	// Namespaces has their labels, where a pod's affinity asks for those.
 	Namespaces map[string]labels.Set

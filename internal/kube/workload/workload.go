@@ -1,4 +1,4 @@
-// Package workload is one look at what runs in a cluster, small enough to take of thousands of pods again and again.
+// Package workload takes a snapshot of what runs in a cluster. It is small enough to take again and again, even of thousands of pods.
 package workload
 
 import (
@@ -29,7 +29,7 @@ const (
 // The record so comes and goes with the change itself, whoever undoes it.
 const SurgeManager = "fitout-surge"
 
-// LowestCost is the deletion cost of a Marked pod.
+// LowestCost is the pod-deletion-cost that makes a pod the first that its ReplicaSet removes.
 const LowestCost = "-2147483648"
 
 // Workload is the pods of one controller.
@@ -49,24 +49,24 @@ type Workload struct {
 	ResourceVersion string
 	Recreates       bool
 	RollingOut      bool
-	// HeldBySurge says that SurgeManager has an entry. Surged says that the second replica is Fitout's wish alone.
+	// HeldBySurge says that SurgeManager has an entry. Surged says that only Fitout wants the second replica.
 	HeldBySurge, Surged bool
 	// GitOps names what manages it, if anything does.
 	GitOps string
-	// Autoscaler names its HorizontalPodAutoscaler. Only ReadAhead fills it in.
+	// Autoscaler names its HorizontalPodAutoscaler. Only ReadForPlan fills it in.
 	Autoscaler string
 }
 
 // String is how findings and waivers name a workload.
 func (w *Workload) String() string { return w.Kind + "/" + w.Namespace + "/" + w.Name }
 
-// Moves is false for what belongs to its node, and ends with it.
+// Moves tells whether a drain evicts its pods. Those of a DaemonSet, and static pods, end with their node.
 func (w *Workload) Moves() bool { return w.Kind != DaemonSet && w.Kind != StaticPod }
 
-// Serves is false where no ready pod is sure to follow one that is evicted.
+// Serves tells whether it is a long-running service, whose controller replaces an evicted pod with a ready one.
 func (w *Workload) Serves() bool { return w.Kind != BarePod && !w.Finishes() }
 
-// Finishes tells a job, whatever its controller.
+// Finishes tells whether its pods run to completion, as a Job's do, whatever its controller.
 func (w *Workload) Finishes() bool {
 	policy := w.Sample.Spec.RestartPolicy
 	return policy == corev1.RestartPolicyNever || policy == corev1.RestartPolicyOnFailure
@@ -106,7 +106,7 @@ func (w *Workload) Size() int {
 
 // Where picks some of its pods.
 func (w *Workload) Where(keep func(*Pod) bool) []*Pod {
-	return lo.Filter(w.Pods, func(item *Pod, _ int) bool { return keep(item) })
+	return lo.Filter(w.Pods, func(pod *Pod, _ int) bool { return keep(pod) })
 }
 
 // CanSurge tells whether it has one replica, and a second could run beside that.

@@ -27,7 +27,7 @@ const Namespace = "shop"
 // Now is when every snapshot is taken.
 var Now = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
 
-// Parse reads the inside of a YAML mapping in flow style, over a value. It panics for a test's own slip.
+// Parse reads the inside of a YAML mapping in flow style, over a value. It panics if the test has a mistake.
 func Parse[Value any](over Value, fields string) *Value {
 	if err := yaml.UnmarshalStrict([]byte("{"+strings.ReplaceAll(fields, "\t", " ")+"}"), &over); err != nil {
 		panic(fmt.Sprintf("%s: %v", fields, err))
@@ -66,8 +66,10 @@ func (a App) Template() corev1.PodTemplateSpec {
 
 // Objects are its controller, its pods and its budget.
 func (a App) Objects() (objects []runtime.Object) {
-	meta, replicas := metav1.ObjectMeta{Namespace: cmp.Or(a.Namespace, Namespace), Name: a.Name, Generation: 1}, new(int32(len(a.On))) //nolint:gosec // A test has few.
-	switch a.Kind = cmp.Or(a.Kind, workload.Deployment); a.Kind {
+	meta := metav1.ObjectMeta{Namespace: cmp.Or(a.Namespace, Namespace), Name: a.Name, Generation: 1}
+	replicas := new(int32(len(a.On))) //nolint:gosec // A test has few.
+	a.Kind = cmp.Or(a.Kind, workload.Deployment)
+	switch a.Kind {
 	case workload.Deployment:
 		objects = append(objects, &appsv1.Deployment{ObjectMeta: meta, Spec: *Parse(appsv1.DeploymentSpec{Replicas: replicas, Template: a.Template()}, a.Spec)})
 	case workload.StatefulSet:
@@ -75,9 +77,11 @@ func (a App) Objects() (objects []runtime.Object) {
 	case workload.DaemonSet:
 		objects = append(objects, &appsv1.DaemonSet{ObjectMeta: meta, Spec: appsv1.DaemonSetSpec{Template: a.Template()}})
 	case workload.Job:
-		objects = append(objects, &batchv1.Job{ObjectMeta: meta, Spec: *Parse(batchv1.JobSpec{Template: a.Template()}, a.Spec), Status: batchv1.JobStatus{Active: *replicas}})
+		spec := Parse(batchv1.JobSpec{Template: a.Template()}, a.Spec)
+		objects = append(objects, &batchv1.Job{ObjectMeta: meta, Spec: *spec, Status: batchv1.JobStatus{Active: *replicas}})
 	case workload.CronJob:
-		objects = append(objects, &batchv1.CronJob{ObjectMeta: meta, Spec: batchv1.CronJobSpec{JobTemplate: batchv1.JobTemplateSpec{Spec: batchv1.JobSpec{Template: a.Template()}}}})
+		job := batchv1.JobTemplateSpec{Spec: batchv1.JobSpec{Template: a.Template()}}
+		objects = append(objects, &batchv1.CronJob{ObjectMeta: meta, Spec: batchv1.CronJobSpec{JobTemplate: job}})
 	}
 	var pods []*corev1.Pod
 	for i, on := range a.On {
@@ -130,7 +134,8 @@ func Count(budget *policyv1.PodDisruptionBudget, pods []*corev1.Pod, expected in
 	healthy := len(slices.DeleteFunc(slices.Clone(pods), func(pod *corev1.Pod) bool { return !workload.IsServing(pod) }))
 	desired := (&workload.Budget{Spec: budget.Spec, Expected: expected}).DesiredWith(0)
 	budget.Status = policyv1.PodDisruptionBudgetStatus{ //nolint:gosec // A test has few pods.
-		ObservedGeneration: budget.Generation, ExpectedPods: int32(expected), CurrentHealthy: int32(healthy), DesiredHealthy: int32(desired), DisruptionsAllowed: int32(max(healthy-desired, 0)),
+		ObservedGeneration: budget.Generation, ExpectedPods: int32(expected), CurrentHealthy: int32(healthy), DesiredHealthy: int32(desired),
+		DisruptionsAllowed: int32(max(healthy-desired, 0)),
 	}
 }
 
@@ -141,10 +146,10 @@ func Snapshot(items ...any) *workload.Snapshot {
 		if app, isApp := item.(App); isApp {
 			objects = append(objects, app.Objects()...)
 		} else {
-			objects = append(objects, item.(runtime.Object).DeepCopyObject()) //nolint:forcetypeassert // Anything else is a test's own slip.
+			objects = append(objects, item.(runtime.Object).DeepCopyObject()) //nolint:forcetypeassert // Anything else is a mistake in the test.
 		}
 	}
-	slices.SortStableFunc(objects, func(a, b runtime.Object) int { return turnOf(a) - turnOf(b) })
+	slices.SortStableFunc(objects, func(a, b runtime.Object) int { return addOrder(a) - addOrder(b) })
 	builder := workload.NewBuilder(Now)
 	for _, object := range objects {
 		builder.Add(object)
@@ -152,7 +157,7 @@ func Snapshot(items ...any) *workload.Snapshot {
 	return builder.Snapshot()
 }
 
-func turnOf(object runtime.Object) int {
+func addOrder(object runtime.Object) int {
 	switch object.(type) {
 	case *corev1.Node, *appsv1.Deployment, *appsv1.StatefulSet, *appsv1.DaemonSet:
 		return 0

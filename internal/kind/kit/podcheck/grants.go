@@ -1,4 +1,4 @@
-package nodepool
+package podcheck
 
 import (
 	"cmp"
@@ -14,8 +14,9 @@ import (
 
 // serviceWords are what people call a service's resources in their settings, beside the service's own name.
 var serviceWords = map[string]string{
-	"s3": "s3a|bucket", "sqs": "queue", "sns": "topic", "dynamodb": "dynamo|table", "kinesis": "stream", "secretsmanager": "secrets?[_.-]?(manager|id|arn)",
-	"ssm": "parameter[_.-]?store", "events": "event[_.-]?(bus|bridge)", "logs": "log[_.-]?group", "states": "state[_.-]?machine", "es": "opensearch",
+	"s3": "s3a|bucket", "sqs": "queue", "sns": "topic", "dynamodb": "dynamo|table", "kinesis": "stream",
+	"secretsmanager": "secrets?[_.-]?(manager|id|arn)", "ssm": "parameter[_.-]?store", "events": "event[_.-]?(bus|bridge)",
+	"logs": "log[_.-]?group", "states": "state[_.-]?machine", "es": "opensearch",
 }
 
 // grantsShownBy picks the grants that a workload's settings show a sign of: those whose resource they name and, of a service that
@@ -48,7 +49,7 @@ func grantsShownBy(settings string, grants []policydoc.Grant) (shown, rest []pol
 				onNone = append(onNone, actions...)
 			case hasNamed[service]:
 				onNamed = append(onNamed, actions...)
-			case mentions(`(` + regexp.QuoteMeta(service) + `|` + cmp.Or(serviceWords[service], regexp.QuoteMeta(service)) + `)s?([^a-z0-9]|$|name|url|arn)`):
+			case mentions(servicePattern(service)):
 				onAll = append(onAll, actions...)
 			default:
 				onNone = append(onNone, actions...)
@@ -59,6 +60,12 @@ func grantsShownBy(settings string, grants []policydoc.Grant) (shown, rest []pol
 		rest = appendPart(appendPart(rest, g, onNone, g.Resources), g, onNamed, lo.Without(g.Resources, named...))
 	}
 	return regroup(shown), regroup(rest)
+}
+
+// servicePattern matches the name of a service, or a word for its resources, within the name of a setting.
+func servicePattern(service string) string {
+	name := regexp.QuoteMeta(service)
+	return `(` + name + `|` + cmp.Or(serviceWords[service], name) + `)s?([^a-z0-9]|$|name|url|arn)`
 }
 
 // appendPart adds a grant cut down to some of its actions and resources, unless that leaves nothing.
@@ -74,7 +81,7 @@ func regroup(parts []policydoc.Grant) []policydoc.Grant {
 	return policydoc.GrantsOnlyIn([]policydoc.Document{policydoc.DocumentOf(parts)}, nil)
 }
 
-// actionsByService has those that span services under the empty name.
+// actionsByService groups a grant's actions. Those that span services are under the empty name.
 func actionsByService(g policydoc.Grant) map[string][]string {
 	byService := map[string][]string{}
 	for _, action := range g.Actions {
@@ -112,4 +119,24 @@ func describeGrants(grants []policydoc.Grant) (described []string) {
 		described = append(described, english.AtMost(grant.Actions, 5)+" on "+english.AtMost(grant.Resources, 5))
 	}
 	return described
+}
+
+// uncovered is the part of some grants that none of some identities has. Their conditions are taken to suit their workloads.
+// An identity that may do everything says nothing of who needs a grant, and so does not count.
+func uncovered(grants []policydoc.Grant, identities []policydoc.Document) []policydoc.Grant {
+	var allowed policydoc.Document
+	for _, document := range identities {
+		for _, statement := range document.Statement {
+			if statement.Effect == policydoc.Allow && len(statement.Action) > 0 && !slices.Contains(statement.Action, "*") {
+				statement.Condition = nil
+				allowed.Statement = append(allowed.Statement, statement)
+			}
+		}
+	}
+	covering := policydoc.NewIndex(allowed)
+	var gaps []policydoc.Statement
+	for _, statement := range policydoc.DocumentOf(grants).Statement {
+		gaps = slices.AppendSeq(gaps, covering.Gaps(statement))
+	}
+	return policydoc.GrantsOnlyIn([]policydoc.Document{policydoc.New(gaps...)}, nil)
 }

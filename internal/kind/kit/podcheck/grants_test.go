@@ -1,4 +1,4 @@
-package nodepool
+package podcheck
 
 import (
 	"fmt"
@@ -16,7 +16,8 @@ func allowing(lines ...string) policydoc.Document {
 	var document policydoc.Document
 	for _, line := range lines {
 		action, resource, _ := strings.Cut(line, " ")
-		document.Statement = append(document.Statement, policydoc.Statement{Effect: policydoc.Allow, Action: policydoc.Values{action}, Resource: policydoc.Values{resource}})
+		document.Statement = append(document.Statement,
+			policydoc.Statement{Effect: policydoc.Allow, Action: policydoc.Values{action}, Resource: policydoc.Values{resource}})
 	}
 	return document
 }
@@ -71,16 +72,20 @@ func TestWhichGrantsNoIdentityCovers(t *testing.T) {
 
 func TestSignsOfAWSInAPodsSettings(t *testing.T) {
 	const mounted = "volumes: [{name: v, configMap: {name: files, items: [{key: %s, path: p}]}}]"
-	configs := configMaps{wt.Namespace: {
+	configs := ConfigMaps{wt.Namespace: {
 		"env": {"UPLOADS_BUCKET": "uploads", "LEVEL": "debug"}, "keys": {"AWS_ACCESS_KEY_ID": "x"},
-		"files": {"app.yaml": "storage:\n  s3:\n    bucket: loki-chunks\n", "app.properties": "cloud.aws.s3.bucket=media\n", "nginx.conf": "proxy_pass http://db.rds.amazonaws.com;\ntoken_bucket: 20\n"},
+		"files": {
+			"app.yaml": "storage:\n  s3:\n    bucket: loki-chunks\n", "app.properties": "cloud.aws.s3.bucket=media\n",
+			"nginx.conf": "proxy_pass http://db.rds.amazonaws.com;\ntoken_bucket: 20\n",
+		},
 	}}
 	for _, c := range []struct {
-		app           wt.App
-		sign, buckets string
+		app               wt.App
+		evidence, buckets string
 	}{
 		{wt.App{Container: "envFrom: [{configMapRef: {name: env}}]"}, "it has the variable UPLOADS_BUCKET", "uploads"},
-		{wt.App{Container: "env: [{name: TARGET_BUCKET, valueFrom: {configMapKeyRef: {name: env, key: UPLOADS_BUCKET}}}]"}, "it has the variable TARGET_BUCKET", "uploads"},
+		{wt.App{Container: "env: [{name: TARGET_BUCKET, valueFrom: {configMapKeyRef: {name: env, key: UPLOADS_BUCKET}}}]"},
+			"it has the variable TARGET_BUCKET", "uploads"},
 		{wt.App{Container: "env: [{name: LEVEL, valueFrom: {configMapKeyRef: {name: env, key: LEVEL}}}]"}, "", ""},
 		{wt.App{Container: "env: [{name: SQS_URL, valueFrom: {secretKeyRef: {name: s, key: k}}}]"}, "it has the variable SQS_URL", ""},
 		{wt.App{Container: "envFrom: [{configMapRef: {name: missing}}, {secretRef: {name: env}}]"}, "", ""},
@@ -90,8 +95,8 @@ func TestSignsOfAWSInAPodsSettings(t *testing.T) {
 		{wt.App{Pod: fmt.Sprintf(mounted, "nginx.conf")}, "", ""},
 	} {
 		w := wt.Snapshot(c.app).Workloads[0]
-		if got := useOf(w, settingsOf(w.Sample, configs)); got.sign != c.sign || strings.Join(got.buckets, " ") != c.buckets {
-			t.Errorf("%s%s: got %q with %v", c.app.Container, c.app.Pod, got.sign, got.buckets)
+		if got := awsUseOf(w, settingsOf(w.Sample, configs)); got.evidence != c.evidence || strings.Join(got.buckets, " ") != c.buckets {
+			t.Errorf("%s%s: got %q with %v", c.app.Container, c.app.Pod, got.evidence, got.buckets)
 		}
 	}
 	if w := wt.Snapshot(wt.App{Container: "envFrom: [{configMapRef: {name: keys}}]"}).Workloads[0]; !settingsOf(w.Sample, configs).hasOwnCredentials() {

@@ -1,7 +1,6 @@
 package nodepool
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"regexp"
@@ -9,42 +8,14 @@ import (
 	"strings"
 
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/fitout-eks/fitout/internal/kube"
 	"github.com/fitout-eks/fitout/internal/kube/workload"
 )
 
-// A plan imagines no more nodes than this, however large the group may grow.
-const maxImagined = 1000
-
-// futureNodes is nil where the region knows none of the wanted instance types or subnets, which other checks report.
-func (d *design) futureNodes(ctx context.Context, s *survey, count int) ([]*corev1.Node, error) {
-	known, err := d.instanceTypes(ctx)
-	if len(known) == 0 {
-		return nil, err
-	}
-	zones, err := d.zones(ctx)
-	if len(zones) == 0 {
-		return nil, err
-	}
-	s.zones = len(zones)
-	model := nodeModel{shape: d.want, group: d.target, region: d.AWS.Region, zones: zones, size: int(d.startSize()), old: s.leaving, oldShape: d.oldShape(), cluster: s.Snapshot}
-	for _, name := range d.want.InstanceTypes {
-		if info, exists := known[name]; exists {
-			model.types = append(model.types, info)
-		}
-	}
-	if len(s.leaving) == 0 && d.base != nil {
-		before := model
-		before.shape, before.group = model.oldShape, d.base.name
-		s.old = before.nodes(len(zones))
-	}
-	return model.nodes(max(count, 0)), nil
-}
-
-// nodeModel imagines a group's new nodes as they will be once their agents have started. It does no I/O.
+// nodeModel simulates a group's new nodes as they will be once their agents have started.
 type nodeModel struct {
 	shape
 	group, region string
@@ -69,7 +40,7 @@ func (m nodeModel) nodes(count int) []*corev1.Node {
 			}
 		}
 	}
-	returning, nodes := m.returningLabels(), make([]*corev1.Node, count)
+	recurring, nodes := m.recurringLabels(), make([]*corev1.Node, count)
 	for i := range nodes {
 		node := &corev1.Node{}
 		zone := m.zones[i%len(m.zones)]
@@ -77,7 +48,7 @@ func (m nodeModel) nodes(count int) []*corev1.Node {
 			zone = fmt.Sprint("unknown-", i)
 		}
 		node.Name = fmt.Sprint("new-", i)
-		node.Labels, node.Status.Allocatable = m.labels(node.Name, zone, returning), allocatable
+		node.Labels, node.Status.Allocatable = m.labels(node.Name, zone, recurring), allocatable
 		nodes[i] = node
 	}
 	if count > 0 {
@@ -90,40 +61,41 @@ func (m nodeModel) nodes(count int) []*corev1.Node {
 }
 
 // The platform and well-known agents put labels with these prefixes on every node.
-var returningPrefixes = []string{
+var agentLabelPrefixes = []string{
 	"topology.", "eks.amazonaws.com/", "k8s.io/cloud-provider-aws", "vpc.amazonaws.com/", corev1.LabelWindowsBuild, "feature.node.kubernetes.io/",
 }
 
-// returningLabels are the keys that all the old nodes have, and that will be set again. One that a person put on will not.
-func (m nodeModel) returningLabels() (keys []string) {
+// recurringLabels are the keys that all the old nodes have, and that new ones will get too. One that a person put on will not.
+func (m nodeModel) recurringLabels() (keys []string) {
 	if len(m.old) == 0 {
 		return nil
 	}
 	for key := range m.old[0].Labels {
 		_, isGroups := m.oldShape.Labels.Set[key]
-		byAgent := slices.ContainsFunc(returningPrefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) }) ||
+		byAgent := slices.ContainsFunc(agentLabelPrefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) }) ||
 			strings.HasPrefix(key, "nvidia.com/") && gpusOf(m.types[0]) > 0
 		byUserData := regexp.MustCompile(`(^|[^\w./-])` + regexp.QuoteMeta(key) + `["']?\s*=`).MatchString(m.template.Script())
-		if (byAgent && !isGroups || byUserData) && !slices.ContainsFunc(m.old, func(node *corev1.Node) bool { return !labels.Set(node.Labels).Has(key) }) {
+		isOnAll := lo.EveryBy(m.old, func(node *corev1.Node) bool { return lo.HasKey(node.Labels, key) })
+		if (byAgent && !isGroups || byUserData) && isOnAll {
 			keys = append(keys, key)
 		}
 	}
 	return keys
 }
 
-func (m nodeModel) labels(name, zone string, returning []string) map[string]string {
+func (m nodeModel) labels(name, zone string, recurring []string) map[string]string {
 	set := map[string]string{}
-	for _, key := range returning {
+	for _, key := range recurring {
 		if value, known := m.valueOf(key, name, zone); known {
 			set[key] = value
 		}
 	}
 	maps.Copy(set, m.Labels.Set)
 	system, architecture, instanceType := "linux", "amd64", string(m.types[0].InstanceType)
-	if imageOf(m.AMIType).family == windows || len(m.old) > 0 && m.AMIType == m.oldShape.AMIType && m.old[0].Labels[corev1.LabelOSStable] == "windows" {
+	if m.isWindows() || len(m.old) > 0 && m.AMIType == m.oldShape.AMIType && m.old[0].Labels[corev1.LabelOSStable] == "windows" {
 		system = "windows"
 	}
-	if !runs(m.types[0], "x86_64") {
+	if !supportsArchitecture(m.types[0], "x86_64") {
 		architecture = "arm64"
 	}
 	maps.Copy(set, map[string]string{
@@ -136,10 +108,10 @@ func (m nodeModel) labels(name, zone string, returning []string) map[string]stri
 	return set
 }
 
-// valueOf follows an old node's value, which may be its name or its zone, or go with its zone.
-func (m nodeModel) valueOf(key, name, zone string) (value string, known bool) {
+// valueOf gives a recurring label the value of an old node, which may be its name or its zone, or depend on its zone.
+func (m nodeModel) valueOf(key, name, zone string) (_ string, known bool) {
 	first := m.old[0]
-	switch value = first.Labels[key]; {
+	switch value := first.Labels[key]; {
 	case value == first.Name:
 		return name, true
 	case value == first.Labels[corev1.LabelTopologyZone]:
@@ -148,29 +120,29 @@ func (m nodeModel) valueOf(key, name, zone string) (value string, known bool) {
 		return value, true
 	}
 	for _, node := range m.cluster.Nodes {
-		if value, known = node.Labels[key]; known && node.Labels[corev1.LabelTopologyZone] == zone {
+		if value, known := node.Labels[key]; known && node.Labels[corev1.LabelTopologyZone] == zone {
 			return value, true
 		}
 	}
 	return "", false
 }
 
-// taints leaves out those that an agent lifts.
+// taints are the group's, without those that an agent removes once it has started.
 func (m nodeModel) taints(node *corev1.Node) (taints []corev1.Taint) {
 	for _, name := range slices.Sorted(maps.Keys(m.Taints.Set)) {
 		key, effect, _ := strings.Cut(name, ":")
 		taint := corev1.Taint{Key: key, Value: m.Taints.Set[name], Effect: corev1.TaintEffect(effect)}
-		var isLifted bool
+		var isRemoved bool
 		if _, had := m.oldShape.Taints.Set[name]; had && len(m.old) > 0 {
-			isLifted = slices.ContainsFunc(m.old, func(old *corev1.Node) bool {
+			isRemoved = slices.ContainsFunc(m.old, func(old *corev1.Node) bool {
 				return !slices.ContainsFunc(old.Spec.Taints, func(kept corev1.Taint) bool { return kept.MatchTaint(&taint) })
 			})
 		} else {
-			isLifted = kube.IsStartupTaint(key) && slices.ContainsFunc(m.cluster.Workloads, func(w *workload.Workload) bool {
+			isRemoved = kube.IsStartupTaint(key) && slices.ContainsFunc(m.cluster.Workloads, func(w *workload.Workload) bool {
 				return w.Kind == workload.DaemonSet && w.Tolerates(taint) && w.MayRunOn(node)
 			})
 		}
-		if !isLifted {
+		if !isRemoved {
 			taints = append(taints, taint)
 		}
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/resource/ec2"
 )
 
-// It matches the kubelet's flag, a NodeConfig's field and Bottlerocket's setting.
+// maxPodsInScript matches the kubelet's flag, a NodeConfig's field and Bottlerocket's setting.
 var maxPodsInScript = regexp.MustCompile(`(?:max-pods|maxPods)["']?\s*[=: ]\s*["']?(\d{1,4})`)
 
 // allocatable is that of a running node of the type, or else follows the reservations of EKS's images.
@@ -66,8 +66,9 @@ func (m nodeModel) podLimit(info ec2types.InstanceTypeInfo) int64 {
 	if aws.ToInt32(info.VCpuInfo.DefaultVCpus) >= 30 {
 		pods = 250
 	}
-	// Nodes that have just that limit use prefixes, unless their user data gave it to them.
-	usesPrefixes := len(m.old) > 0 && slices.Contains([]int64{110, 250}, m.old[0].Status.Allocatable.Pods().Value()) && !maxPodsInScript.MatchString(m.oldShape.template.Script())
+	// Nodes that have just that limit use prefix delegation, unless their user data gave it to them.
+	usesPrefixes := len(m.old) > 0 && slices.Contains([]int64{110, 250}, m.old[0].Status.Allocatable.Pods().Value()) &&
+		!maxPodsInScript.MatchString(m.oldShape.template.Script())
 	if network := info.NetworkInfo; network != nil && !usesPrefixes {
 		pods = min(pods, int64(aws.ToInt32(network.MaximumNetworkInterfaces)*(aws.ToInt32(network.Ipv4AddressesPerInterface)-1)+2))
 	}

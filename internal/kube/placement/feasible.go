@@ -12,25 +12,26 @@ import (
 	"github.com/fitout-eks/fitout/internal/kube/workload"
 )
 
-// suitable are the open hosts that could take a pod if they were empty. Where there are none, the obstacle says why.
-type suitable struct {
+// feasible are the open hosts that could take a pod if they were empty. Where there are none, the obstacle says why.
+type feasible struct {
 	hosts    []*host
 	obstacle Obstacle
 }
 
-// narrow keeps the first reason for which no host is left.
-func (s *suitable) narrow(keep func(*host) bool, cause Cause, why func(before []*host) string) {
+// narrow drops the hosts that fail a test. The first test to leave none gives the obstacle.
+func (s *feasible) narrow(keep func(*host) bool, cause Cause, why func(before []*host) string) {
 	before := s.hosts
-	if s.hosts = lo.Filter(before, func(item *host, _ int) bool { return keep(item) }); len(s.hosts) == 0 && len(before) > 0 {
+	s.hosts = lo.Filter(before, func(h *host, _ int) bool { return keep(h) })
+	if len(s.hosts) == 0 && len(before) > 0 {
 		s.obstacle = Obstacle{cause, why(before)}
 	}
 }
 
-func (c *Cluster) suitableFor(s *shape) *suitable {
-	if s.suitable != nil {
-		return s.suitable
+func (c *Cluster) feasibleFor(s *podTemplate) *feasible {
+	if s.feasible != nil {
+		return s.feasible
 	}
-	found := &suitable{hosts: lo.Filter(c.hosts, func(h *host, _ int) bool { return h.open })}
+	found := &feasible{hosts: lo.Filter(c.hosts, func(h *host, _ int) bool { return h.open })}
 	if len(found.hosts) == 0 {
 		found.obstacle = Obstacle{Crowded, "no other node is ready"}
 	}
@@ -46,7 +47,7 @@ func (c *Cluster) suitableFor(s *shape) *suitable {
 	for _, spread := range s.spreads {
 		keys = append(keys, spread.key)
 	}
-	for _, joined := range s.joins {
+	for _, joined := range s.affinity {
 		keys = append(keys, joined.key)
 	}
 	for _, key := range keys {
@@ -56,20 +57,25 @@ func (c *Cluster) suitableFor(s *shape) *suitable {
 	}
 	for i, name := range c.resources {
 		if amount := s.prototype.requests[i]; amount > 0 && i > podSlots {
-			found.narrow(func(h *host) bool { return h.allocatable[i] > 0 }, Unsuited, func([]*host) string { return fmt.Sprintf("it asks for %s, which no node offers", name) })
+			found.narrow(func(h *host) bool { return h.allocatable[i] > 0 }, Unsuited, func([]*host) string {
+				return fmt.Sprintf("it asks for %s, which no node offers", name)
+			})
 		}
 	}
-	found.narrow(func(h *host) bool { return h.allocatable.holds(s.prototype.requests) }, TooLarge, func([]*host) string { return "it asks for more than a node has" })
-	s.suitable = found
+	found.narrow(func(h *host) bool { return h.allocatable.holds(s.prototype.requests) }, TooLarge, func([]*host) string {
+		return "it asks for more than a node has"
+	})
+	s.feasible = found
 	return found
 }
 
-func (c *Cluster) candidates(p *pod) *suitable {
+// candidates are the feasible hosts from which a pod reaches its volumes.
+func (c *Cluster) candidates(p *pod) *feasible {
 	if len(p.claims) == 0 {
-		return c.suitableFor(p.shape)
+		return c.feasibleFor(p.podTemplate)
 	}
 	if p.reachable == nil {
-		p.reachable = new(*c.suitableFor(p.shape))
+		p.reachable = new(*c.feasibleFor(p.podTemplate))
 		for _, claim := range p.claims {
 			if claim.Nodes != nil {
 				reach := nodeaffinity.NewLazyErrorNodeSelector(claim.Nodes)
@@ -103,8 +109,8 @@ func describeSelection(pod *corev1.Pod) string {
 		rules = append(rules, key+"="+value)
 	}
 	slices.Sort(rules)
-	if affinity := pod.Spec.Affinity; affinity != nil && affinity.NodeAffinity != nil && affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution != nil {
-		rules = append(rules, describeTerms(affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution))
+	if required := lo.FromPtr(lo.FromPtr(pod.Spec.Affinity).NodeAffinity).RequiredDuringSchedulingIgnoredDuringExecution; required != nil {
+		rules = append(rules, describeTerms(required))
 	}
 	return strings.Join(rules, " and ")
 }
