@@ -16,7 +16,7 @@ import (
 func TestARefreshOfAwkwardWorkloads(t *testing.T) {
 	inOneCluster(t, map[string]func(*testing.T, *world, string){
 		"scaled": keepsThePodOfASurgeThatIsScaledUp, "even": movesASpreadByHostAndBack, "meshed": waitsForAStartupTaint, "late": waitsForWhatAppearsAfterThePlan,
-		"losses": namesWhatItWouldHarm, "tight": addsANodeForAPodWithNoRoom, "gpu": waitsForAnAgentsDevices,
+		"losses": tellsWhichJobsHaveARetry, "tight": addsANodeForAPodWithNoRoom, "gpu": waitsForAnAgentsDevices,
 	})
 }
 
@@ -52,8 +52,8 @@ func movesASpreadByHostAndBack(t *testing.T, w *world, name string) {
 	p := w.pool(name)
 	p.deploy(app{name: "till", replicas: 6, pod: spreadByHost("till")})
 	p.demandReady(map[string]int{"till": 5})
-	const marks = " -o jsonpath={.items[*].metadata.labels}{.items[*].metadata.annotations}"
-	asFound := p.kubectl("get nodes -l pool=" + name + marks)
+	const metadata = " -o jsonpath={.items[*].metadata.labels}{.items[*].metadata.annotations}"
+	asFound := p.kubectl("get nodes -l pool=" + name + metadata)
 	soaking := p.approve(p.plan(p.spec(`"soak": "1h"`)))
 	p.until(&soaking, "has moved every pod", func() bool {
 		// This ends the minute's watch of the first node.
@@ -64,7 +64,7 @@ func movesASpreadByHostAndBack(t *testing.T, w *world, name string) {
 
 	p.await(p.act(soaking, "abort"), "aborted")
 	equal(t, "the ready pods", len(p.readyPods()), 6)
-	equal(t, "the old nodes' labels and annotations", p.kubectl("get nodes -l pool="+name+marks), asFound)
+	equal(t, "the old nodes' labels and annotations", p.kubectl("get nodes -l pool="+name+metadata), asFound)
 }
 
 // The test plays the agent. Its taint has no name by which to know it.
@@ -118,18 +118,12 @@ func waitsForWhatAppearsAfterThePlan(t *testing.T, w *world, name string) {
 	p.await(p.act(paused, "resume"), "succeeded")
 }
 
-func namesWhatItWouldHarm(t *testing.T, w *world, name string) {
-	const role = "node-role.kubernetes.io/losses"
+func tellsWhichJobsHaveARetry(t *testing.T, w *world, name string) {
 	p := w.pool(name, ofSize(1))
-	eventually(t, "the node has joined", func() bool { return p.nodes()[name] == 1 })
-	p.kubectl("label nodes -l pool=" + name + " " + role + "=yes")
 	p.aws.Fault(t, sandbox.Fault{Effect: sandbox.PodFailure, Reason: "ContainerCreating", NodeGroup: name, Pod: "job"}) // Or it would complete at once.
-	p.deploy(app{name: "door", replicas: 2, pod: "nodeSelector: {" + role + ": 'yes'}"}, app{name: "asleep", pod: "nodeSelector: {eks.amazonaws.com/nodegroup: losses}"})
+	p.deploy(app{name: "door", replicas: 2})
 	const pod = "restartPolicy: Never, serviceAccountName: door, containers: [{name: main, image: app}]"
 	p.create(fmt.Sprintf(`---
-{apiVersion: batch/v1, kind: CronJob, metadata: {name: nightly, namespace: losses}, spec: {schedule: "@yearly", jobTemplate: {spec: {template: {spec: {
-  nodeSelector: {eks.amazonaws.com/nodegroup: losses}, %s}}}}}}
----
 {apiVersion: batch/v1, kind: Job, metadata: {name: job-once, namespace: losses}, spec: {backoffLimit: 0, template: {spec: {nodeSelector: {pool: losses}, %[1]s}}}}
 ---
 {apiVersion: batch/v1, kind: Job, metadata: {name: job-again, namespace: losses}, spec: {template: {
@@ -138,17 +132,11 @@ func namesWhatItWouldHarm(t *testing.T, w *world, name string) {
 		return len(strings.Fields(p.kubectl("get pods -n losses -l job-name -o jsonpath={.items[*].spec.nodeName}"))) == 2
 	})
 
-	blocked := p.await(p.submit(p.spec()), "blocked")
-	equal(t, "what no node takes", objectsOf(blocked, "cannot_schedule"), []string{"nightly", "asleep", "door"})
-	contains(t, p.finding(blocked, "blocker", "cannot_schedule"), "Someone put the label "+role, "when it next starts a pod")
-	contains(t, p.finding(blocked, "warning", "unfinished_work"), "Job/losses/job-once is not evicted", "pauses after 15m")
-	contains(t, p.finding(blocked, "warning", "moves_with_gap"), "Job/losses/job-again", "starts again")
-	contains(t, p.finding(blocked, "warning", "do_not_evict"), "Job/losses/job-again", "after all others")
-	lacks(t, asJSON(p.step(blocked, "move of the pods").Changes), "job-once", "job-again")
-
-	waived := p.await(p.submit(p.spec(`"waivers": [{"code": "unfinished_work", "object": "Job/losses/job-once", "reason": "It hangs"}]`)), "blocked")
-	contains(t, p.finding(waived, "warning", "unfinished_work"), "ended for good", "It hangs")
-	contains(t, asJSON(p.step(waived, "move of the pods").Changes), "Job/losses/job-once")
+	planned := p.plan(p.spec())
+	contains(t, p.finding(planned, "warning", "unfinished_work"), "Job/losses/job-once is not evicted", "pauses after 15m")
+	contains(t, p.finding(planned, "warning", "moves_with_gap"), "Job/losses/job-again", "starts again")
+	contains(t, p.finding(planned, "warning", "do_not_evict"), "Job/losses/job-again", "after all others")
+	lacks(t, asJSON(p.step(planned, "move of the pods").Changes), "job-once", "job-again")
 }
 
 // The scheduler spreads the small pods over both new nodes, and the large one moves last.

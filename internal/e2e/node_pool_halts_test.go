@@ -34,13 +34,13 @@ func inOneCluster(t *testing.T, scenes map[string]func(*testing.T, *world, strin
 
 func TestARefreshHalts(t *testing.T) {
 	inOneCluster(t, map[string]func(*testing.T, *world, string){
-		"crash": goesBackFromCrashingPods, "budget": waitsForABudget, "alarm": heedsAnAlarm, "revert": pausesForAControllerThatReverts,
+		"crash": rollsBackFromCrashingPods, "budget": waitsForABudget, "alarm": pausesForAnAlarm, "revert": pausesForAControllerThatReverts,
 		"stop": stopsBetweenNodes, "join": retriesNodesThatDidNotJoin, "left": tellsWhatIsLeftUntilItIsDone, "drain": drainsBeforeRemoval,
-		"soak": mindsTheSoak, "daemon": waitsForDaemonSets, "dead": passesADeadNode, "denied": waitsOutADeniedEviction,
+		"soak": pausesForACrashDuringTheSoak, "daemon": waitsForDaemonSets, "dead": passesADeadNode, "denied": waitsOutADeniedEviction,
 	})
 }
 
-func goesBackFromCrashingPods(t *testing.T, w *world, name string) {
+func rollsBackFromCrashingPods(t *testing.T, w *world, name string) {
 	p := w.pool(name)
 	p.deploy(app{name: "web", replicas: 3, budget: "minAvailable: 2"}, app{name: "single", replicas: 1})
 	p.demandReady(map[string]int{"web": 2, "single": 1})
@@ -88,7 +88,7 @@ func waitsForABudget(t *testing.T, w *world, name string) {
 	equal(t, "the nodes", p.nodes(), map[string]int{p.successor(waived): 3})
 }
 
-func heedsAnAlarm(t *testing.T, w *world, name string) {
+func pausesForAnAlarm(t *testing.T, w *world, name string) {
 	p, alarms := w.pool(name), cloudwatch.NewFromConfig(w.aws.Config)
 	p.deploy(app{name: "web", replicas: 1})
 	spec := p.spec(`"alarms": ["errors"], "soak": "4s"`)
@@ -175,7 +175,8 @@ func stopsBetweenNodes(t *testing.T, w *world, name string) {
 		states = append(states, string(node.State))
 	}
 	equal(t, "the old nodes", states, []string{"drained", "cordoned", "cordoned"})
-	contains(t, text(p.act(paused, "cancel").StateDetail), "cancelled by orders-developer", "Left cordoned, with 4 pods yet to move: ip-", "autoscaler does not see stop")
+	contains(t, text(p.act(paused, "cancel").StateDetail), "cancelled by orders-developer", "Left cordoned, with 4 pods yet to move: ip-",
+		"autoscaler does not see stop")
 
 	contains(t, p.blocked("replacement_unfinished", removal), "abort it to go back")
 	contains(t, p.finding(p.await(p.releasing(), "blocked"), "blocker", "replacement_unfinished"), "Apply the pool again")

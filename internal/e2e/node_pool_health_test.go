@@ -10,15 +10,15 @@ import (
 	"github.com/fitout-eks/fitout/internal/sandbox"
 )
 
-func (p pool) resize(group string, least, desired, most int32) {
+func (p pool) resize(group string, minSize, desired, maxSize int32) {
 	p.t.Helper()
 	must(p.aws.EKS.UpdateNodegroupConfig(p.t.Context(), &eks.UpdateNodegroupConfigInput{
-		ClusterName: p.eks.Name, NodegroupName: &group, ScalingConfig: &ekstypes.NodegroupScalingConfig{MinSize: &least, DesiredSize: &desired, MaxSize: &most},
+		ClusterName: p.eks.Name, NodegroupName: &group, ScalingConfig: &ekstypes.NodegroupScalingConfig{MinSize: &minSize, DesiredSize: &desired, MaxSize: &maxSize},
 	}))(p.t)
 	eventually(p.t, "the group is resized", func() bool { return p.group(group).Status == ekstypes.NodegroupStatusActive })
 }
 
-func mindsTheSoak(t *testing.T, w *world, name string) {
+func pausesForACrashDuringTheSoak(t *testing.T, w *world, name string) {
 	p := w.pool(name, ofSize(1))
 	p.deploy(app{name: "web", replicas: 2})
 	planned := p.plan(p.spec(`"soak": "1h"`))

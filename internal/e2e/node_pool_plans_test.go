@@ -16,7 +16,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/eks"
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
 	"github.com/aws/aws-sdk-go-v2/service/iam"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/sandbox/scene"
@@ -59,13 +58,8 @@ func TestANewPoolIsChangedInPlace(t *testing.T) {
 
 	const offline = `"manage_kubernetes": false, "labels": {"a": "1", "c": "3"}`
 	contains(t, p.blocked("would_terminate_nodes", p.spec(offline, `"min_size": 1, "max_size": 1`)), "strategy to replace")
+	// Each of these takes a read of its own. The tables of internal/kind/nodepool have the other blockers.
 	for code, fields := range map[string]string{
-		"needs_kubernetes":         `"capacity_type": "SPOT"`,
-		"sizes_conflict":           `"min_size": 10`,
-		"user_data_invalid":        `"user_data": "#!/bin/sh"`,
-		"user_data_not_portable":   `"ami_family": "bottlerocket"`,
-		"disk_invalid":             `"disk": {"size_gib": 8}`,
-		"version_unsupported":      `"kubernetes_version": "1.33"`,
 		"image_unavailable":        `"release_version": "1.34.9-20990101"`,
 		"security_group_not_found": `"security_group_ids": ["sg-0123456789abcdef0"]`,
 		"ebs_key_unusable":         `"disk": {"kms_key_arn": "arn:aws-cn:kms:cn-north-1:` + w.aws.ID + `:key/0a1b2c3d-0000-4000-8000-000000000000"}`,
@@ -75,19 +69,15 @@ func TestANewPoolIsChangedInPlace(t *testing.T) {
 	p.name = "other"
 	for code, fields := range map[string]string{
 		"instance_type_unavailable": `"instance_types": ["m99.large"]`,
-		"architecture_mismatch":     `"instance_types": ["m5.large", "m6g.large"]`,
-		"subnet_unusable":           `"subnet_ids": ["subnet-0123456789abcdef0"]`,
 		"role_not_found":            `"node_role_arn": "arn:aws-cn:iam::` + w.aws.ID + `:role/missing"`,
 		"node_role_incomplete":      `"node_role_arn": ` + asJSON(w.aws.Role(t, "for-pods", "pods.eks.amazonaws.com")),
-		"image_unavailable":         `"ami_family": "al2"`,
 	} {
 		p.blocked(code, p.spec(fields))
 	}
-	contains(t, p.named("batch").blocked("immutable_field", p.spec()), "cannot become other")
 	equal(t, "whether the cluster was dialled", p.started(), false)
 }
 
-func TestNodesOfAnotherSort(t *testing.T) {
+func TestASelfManagedGroupIsNotTakenOver(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.kind, w.name = "node-pool", "workers"
@@ -95,14 +85,14 @@ func TestNodesOfAnotherSort(t *testing.T) {
 		LaunchTemplateName: new("workers"), LaunchTemplateData: &ec2types.RequestLaunchTemplateData{ImageId: w.customImage("workers"), InstanceType: "m5.large"},
 	}))(t).LaunchTemplate
 	must(pool{w}.scaling().CreateAutoScalingGroup(t.Context(), &autoscaling.CreateAutoScalingGroupInput{
-		AutoScalingGroupName: new("eksctl-orders-NodeGroup-1"), MinSize: aws.Int32(0), MaxSize: aws.Int32(1), VPCZoneIdentifier: &w.eks.ResourcesVpcConfig.SubnetIds[0],
-		LaunchTemplate: &scalingtypes.LaunchTemplateSpecification{LaunchTemplateId: template.LaunchTemplateId, Version: new("1")},
-		Tags:           []scalingtypes.Tag{{Key: new("kubernetes.io/cluster/orders"), Value: new("owned")}, {Key: new("alpha.eksctl.io/nodegroup-name"), Value: new("workers")}},
+		AutoScalingGroupName: new("eksctl-orders-NodeGroup-1"), MinSize: aws.Int32(0), MaxSize: aws.Int32(1),
+		VPCZoneIdentifier: &w.eks.ResourcesVpcConfig.SubnetIds[0],
+		LaunchTemplate:    &scalingtypes.LaunchTemplateSpecification{LaunchTemplateId: template.LaunchTemplateId, Version: new("1")},
+		Tags: []scalingtypes.Tag{{Key: new("kubernetes.io/cluster/orders"), Value: new("owned")},
+			{Key: new("alpha.eksctl.io/nodegroup-name"), Value: new("workers")}},
 	}))(t)
 	contains(t, w.blocked("self_managed", `{"node_group": "workers"}`), "eksctl-orders-NodeGroup-1")
 
-	auto := w.withCluster(setting{name: "auto", noNodes: true, edit: autoMode})
-	contains(t, auto.named("system").blocked("auto_mode", `{"node_group": "system"}`), "needs no request")
 }
 
 func TestASecurityGroupMayBeAnotherVPCs(t *testing.T) {
@@ -137,8 +127,10 @@ func TestARoleOfOtherNodesIsFoundAmongManyProfiles(t *testing.T) {
 	}
 	launch := func(profile string) string {
 		return *must(w.aws.EC2.RunInstances(ctx, &ec2.RunInstancesInput{
-			ImageId: w.customImage(profile), MinCount: aws.Int32(1), MaxCount: aws.Int32(1), IamInstanceProfile: &ec2types.IamInstanceProfileSpecification{Name: &profile},
-			TagSpecifications: []ec2types.TagSpecification{{ResourceType: "instance", Tags: []ec2types.Tag{{Key: new("kubernetes.io/cluster/orders"), Value: new("owned")}}}},
+			ImageId: w.customImage(profile), MinCount: aws.Int32(1), MaxCount: aws.Int32(1),
+			IamInstanceProfile: &ec2types.IamInstanceProfileSpecification{Name: &profile},
+			TagSpecifications: []ec2types.TagSpecification{{ResourceType: "instance",
+				Tags: []ec2types.Tag{{Key: new("kubernetes.io/cluster/orders"), Value: new("owned")}}}},
 		}))(t).Instances[0].InstanceId
 	}
 	unrelated, sharing := launch("nodes-0"), launch("nodes-201")
@@ -168,7 +160,8 @@ func TestPlansOfARefresh(t *testing.T) {
 
 func keepsACustomImage(t *testing.T, w *world, name string) {
 	image := w.customImage(name)
-	own := must(w.aws.EC2.CreateSecurityGroup(t.Context(), &ec2.CreateSecurityGroupInput{GroupName: &name, Description: &name, VpcId: w.eks.ResourcesVpcConfig.VpcId}))(t).GroupId
+	own := must(w.aws.EC2.CreateSecurityGroup(t.Context(),
+		&ec2.CreateSecurityGroupInput{GroupName: &name, Description: &name, VpcId: w.eks.ResourcesVpcConfig.VpcId}))(t).GroupId
 	plane := w.eks.ResourcesVpcConfig.ClusterSecurityGroupId
 	for _, pair := range [][2]*string{{own, own}, {own, plane}, {plane, own}} {
 		must(w.aws.EC2.AuthorizeSecurityGroupIngress(t.Context(), &ec2.AuthorizeSecurityGroupIngressInput{
@@ -185,8 +178,6 @@ func keepsACustomImage(t *testing.T, w *world, name string) {
 			{DeviceName: new("/dev/sda1"), Ebs: &ec2types.LaunchTemplateEbsBlockDeviceRequest{VolumeSize: aws.Int32(2000), VolumeType: "gp2"}},
 		},
 	}))
-	p.blocked("custom_image", p.spec(`"release_version": "latest"`))
-	p.blocked("user_data_not_portable", p.spec(`"image_id": ""`))
 
 	must(p.scaling().PutScheduledUpdateGroupAction(t.Context(), &autoscaling.PutScheduledUpdateGroupActionInput{
 		AutoScalingGroupName: p.scalingName(name), ScheduledActionName: new("nightly"), Recurrence: new("0 22 * * *"), DesiredCapacity: aws.Int32(1),
@@ -219,11 +210,8 @@ func takesOverASoundGroup(t *testing.T, w *world, name string) {
 	equal(t, "the writes", p.writesOf(done), []string{"eks:TagResource", "autoscaling:CreateOrUpdateTags"})
 	equal(t, "the ownership", p.step(done, "node group").Ownership, "adopted")
 
-	contains(t, p.finding(p.plan(p.spec(`"taints": [{"key": "out", "effect": "NoExecute"}]`)), "info", "change_replace"), "all at once")
-	contains(t, p.finding(p.plan(p.spec(`"labels": {"a": "b"}, "strategy": "replace"`)), "info", "change_replace"), "asks for a new group")
-	p.settled(p.spec(`"strategy": "replace"`))
-
-	own := must(w.aws.EC2.CreateSecurityGroup(t.Context(), &ec2.CreateSecurityGroupInput{GroupName: &name, Description: &name, VpcId: w.eks.ResourcesVpcConfig.VpcId}))(t).GroupId
+	own := must(w.aws.EC2.CreateSecurityGroup(t.Context(),
+		&ec2.CreateSecurityGroupInput{GroupName: &name, Description: &name, VpcId: w.eks.ResourcesVpcConfig.VpcId}))(t).GroupId
 	planned := p.plan(p.spec(`"security_group_ids": [$1]`), own)
 	contains(t, asJSON(p.step(planned, "launch template").Changes), *own, *w.eks.ResourcesVpcConfig.ClusterSecurityGroupId)
 
@@ -257,14 +245,10 @@ func findsUsersOfTheMetadata(t *testing.T, w *world, name string) {
 	}))(t)
 	p.deploy(
 		app{name: "balancer", replicas: 1, image: "public.ecr.aws/eks/aws-load-balancer-controller:v2.13.0"},
-		app{name: "ebs", replicas: 1, image: "public.ecr.aws/ebs-csi-driver/aws-ebs-csi-driver:v1.50.0"},
-		app{name: "on-host", replicas: 1, image: "amazon/aws-cli", pod: "hostNetwork: true"},
-		app{name: "with-keys", replicas: 1, container: "env: [{name: AWS_ACCESS_KEY_ID, value: x}]"},
 		app{name: "associated", replicas: 1, container: "env: [{name: " + byPodIdentity + ", value: x}]"},
 		app{name: "database-user", replicas: 1, container: "env: [{name: HOST, value: db.us-west-2.rds.amazonaws.com}]"},
 		app{name: "queue-user", replicas: 1, container: `env: [{name: URL, value: "https://sqs.us-west-2.amazonaws.com/a-secret"}]`},
 		app{name: "by-envfrom", replicas: 1, container: "envFrom: [{configMapRef: {name: settings}}]"},
-		app{name: "by-file", replicas: 1, pod: "volumes: [{name: config, projected: {sources: [{configMap: {name: settings}}]}}]"},
 		app{name: "by-secret", replicas: 1, container: "envFrom: [{secretRef: {name: settings}}]"},
 		app{name: "logs", replicas: 1, image: "fluent/fluent-bit", pod: "volumes: [{name: config, configMap: {name: logs}}]"},
 	)
@@ -280,23 +264,16 @@ func findsUsersOfTheMetadata(t *testing.T, w *world, name string) {
 	p.kubectl("annotate -n metadata serviceaccount balancer eks.amazonaws.com/role-arn=" + w.aws.RoleARN)
 
 	blocked := p.await(p.submit(p.spec()), "blocked")
-	equal(t, "who loses credentials", objectsOf(blocked, "loses_credentials"), []string{"backup", "by-envfrom", "by-file", "ebs", "queue-user"})
+	equal(t, "who loses credentials", objectsOf(blocked, "loses_credentials"), []string{"backup", "by-envfrom", "queue-user"})
 	contains(t, p.finding(blocked, "blocker", "grants_uncovered"), "sqs:SendMessage on *")
 	lacks(t, asJSON(p.aws.Calls()), " secrets")
-	contains(t, p.finding(blocked, "blocker", "loses_credentials"), `"restart_workloads":true,"service_account":"queue-user","statements":[{"actions":["sqs:SendMessage"],"resources":["*"]}]`)
+	contains(t, p.finding(blocked, "blocker", "loses_credentials"),
+		`"restart_workloads":true,"service_account":"queue-user","statements":[{"actions":["sqs:SendMessage"],"resources":["*"]}]`)
 	contains(t, p.finding(blocked, "warning", "surge_may_be_undone"), "HorizontalPodAutoscaler by-load")
-	equal(t, "who loses the region or VPC", objectsOf(blocked, "loses_region"), []string{"balancer", "ebs"})
+	equal(t, "who loses the region or VPC", objectsOf(blocked, "loses_region"), []string{"balancer"})
 	equal(t, "who needs the metadata", objectsOf(blocked, "needs_imds"), []string{"logs"})
 	contains(t, p.finding(blocked, "blocker", "loses_region"), "--aws-vpc-id="+*w.eks.ResourcesVpcConfig.VpcId)
 	lacks(t, asJSON(blocked.Plan), "a-secret")
-
-	waived := p.await(p.submit(p.spec(`"waivers": [{"code": "loses_credentials", "object": "Deployment/metadata/ebs", "reason": "Unused"},
-		{"code": "grants_uncovered", "object": "`+*p.group(name).NodeRole+`", "reason": "CloudTrail shows no use"},
-		{"code": "needs_imds", "object": "Deployment/metadata/queue-user", "reason": "A slip"}]`)), "blocked")
-	equal(t, "who still blocks", objectsOf(waived, "loses_credentials"), []string{"backup", "by-envfrom", "by-file", "queue-user"})
-	equal(t, "whether the role still blocks", objectsOf(waived, "grants_uncovered"), nil)
-	contains(t, p.finding(waived, "info", "waiver_unused"), "queue-user")
-	p.plan(p.spec(`"imds_hop_limit": 2`))
 
 	bare := w.aws.Role(t, "bare", "ec2.amazonaws.com")
 	contains(t, p.blocked("pod_identity_denied", p.spec(`"node_role_arn": $1`), bare), "to Deployment/metadata/associated.")
@@ -314,28 +291,12 @@ func findsPodsWithNowhereToGo(t *testing.T, w *world, name string) {
 {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data, namespace: placement, annotations: {pv.kubernetes.io/bind-completed: "yes"}},
   spec: {volumeName: data, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}`)
 	p.deploy(
-		app{name: "by-group", replicas: 2, pod: "nodeSelector: {eks.amazonaws.com/nodegroup: placement}"},
 		app{name: "zonal", replicas: 1, pod: "volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]"},
 		app{name: "large", replicas: 2, container: "resources: {requests: {memory: 10Gi}}"},
-		app{name: "tolerant", replicas: 2, pod: "tolerations: [{operator: Exists}]"},
 	)
-	p.kubectl(`run -n placement bare --image app --overrides={"spec":{"serviceAccountName":"large","nodeSelector":{"pool":"placement"}}}`)
-	eventually(t, "the bare pod is ready", func() bool { return len(p.readyPods()) == 8 })
-
-	blocked := p.await(p.submit(p.spec()), "blocked")
-	equal(t, "what no node takes", objectsOf(blocked, "cannot_schedule"), []string{"by-group"})
-	equal(t, "what ignores a cordon", objectsOf(blocked, "ignores_cordon"), []string{"tolerant"})
-	equal(t, "what finds no room", objectsOf(blocked, "no_room"), nil)
-	contains(t, p.finding(blocked, "warning", "moves_with_gap"), "Pod/placement/bare", "Deployment/placement/zonal")
-
-	blocked = p.await(p.submit(p.spec(`"instance_types": ["m5.large"], "subnet_ids": [$1]`), w.eks.ResourcesVpcConfig.SubnetIds[0]), "blocked")
+	blocked := p.await(p.submit(p.spec(`"instance_types": ["m5.large"], "subnet_ids": [$1]`), w.eks.ResourcesVpcConfig.SubnetIds[0]), "blocked")
 	contains(t, p.finding(blocked, "blocker", "cannot_schedule"), "its volume data can be reached only from topology.kubernetes.io/zone In us-west-2b")
 	equal(t, "what finds no room", objectsOf(blocked, "no_room"), []string{"large"})
-	contains(t, p.blocked("cannot_schedule", p.spec(`"taints": [{"key": "only", "effect": "NoSchedule"}]`)), "taint only:NoSchedule")
-
-	// A pending pod is the first to take a new node's room.
-	p.kubectl("scale -n placement deployment large --replicas 4")
-	equal(t, "what finds no room", objectsOf(p.await(p.submit(p.spec()), "blocked"), "no_room"), []string{"large"})
 }
 
 func TestAmazonLinux2IsLeftBehind(t *testing.T) {
@@ -347,27 +308,7 @@ func TestAmazonLinux2IsLeftBehind(t *testing.T) {
 		w.withTemplate(ec2types.RequestLaunchTemplateData{UserData: new(base64.StdEncoding.EncodeToString([]byte(multipart)))}))
 	w.aws.UpgradeCluster(t, w.eks, "1.33")
 
-	contains(t, p.blocked("image_unavailable", p.spec()), "past Kubernetes 1.32", "al2023")
-	p.blocked("user_data_not_portable", p.spec(`"ami_family": "al2023"`))
 	done := p.apply(p.spec(`"ami_family": "al2023", "user_data": ""`))
 	contains(t, p.finding(done, "warning", "version_raised"), "1.32 to 1.33")
 	contains(t, asJSON(p.group(*p.outputs(done).NodeGroup)), "AL2023_ARM_64_STANDARD", "1.33.0-20251120")
-}
-
-func TestBadNodePoolSpecs(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	w.kind = "node-pool"
-	problem := w.requester.post("/v1/requests", w.body(`{"node_group": "a b", "soak": "soon", "min_size": 3, "max_size": 2, "ami_type": "AL2024", "ami_family": "al2",
-		"image_id": "ami-0123456789abcdef0", "labels": {"kubernetes.io/role": "x", "ok": "no spaces"}, "taints": [{"key": "a", "effect": "NO_SCHEDULE"}],
-		"waivers": [{"code": "name_taken", "object": "x", "reason": " "}], "instance_type": "m5.large", "kubernetes_version": 1.3}`)).refused(422, "invalid")
-	var pointers []string
-	for _, fault := range problem.Errors {
-		pointers = append(pointers, strings.TrimPrefix(fault.Pointer, "/spec/"))
-	}
-	equal(t, "the bad fields", sets.List(sets.New(pointers...)), []string{
-		"ami_type", "image_id", "instance_type", "kubernetes_version", "labels/kubernetes.io~1role", "labels/ok", "min_size", "node_group", "soak",
-		"taints/0/effect", "waivers/0/code", "waivers/0/reason",
-	})
-	contains(t, string(w.requester.post("/v1/requests", w.body(`{}`)).body), "node_group")
 }

@@ -115,7 +115,7 @@ func (p pool) readyPods() []corev1.Pod {
 	return slices.DeleteFunc(pods, func(pod corev1.Pod) bool { return !isReady(pod) })
 }
 
-// nodes describes the pool's nodes, as their group with any marks, and says how many are alike.
+// nodes describes the pool's nodes, as their group with "cordoned" and "kept" where they apply, and says how many are alike.
 func (p pool) nodes() map[string]int {
 	counts := map[string]int{}
 	for _, node := range must(p.client().CoreV1().Nodes().List(p.t.Context(), metav1.ListOptions{LabelSelector: "pool=" + p.name}))(p.t).Items {

@@ -31,7 +31,8 @@ func TestALegacyGroupIsRefreshedWithNoGap(t *testing.T) {
 		in.Tags, in.InstanceTypes = map[string]string{"CostCentre": "42"}, []string{"m5.large", "m5a.large"}
 		in.Taints = []ekstypes.Taint{{Key: new("shy"), Value: new("yes"), Effect: ekstypes.TaintEffectPreferNoSchedule}}
 	})
-	must(p.aws.IAM.AttachRolePolicy(t.Context(), &iam.AttachRolePolicyInput{RoleName: new("managed-node-role"), PolicyArn: new(p.aws.Policy(t, "uploads", "s3:PutObject"))}))(t)
+	must(p.aws.IAM.AttachRolePolicy(t.Context(),
+		&iam.AttachRolePolicyInput{RoleName: new("managed-node-role"), PolicyArn: new(p.aws.Policy(t, "uploads", "s3:PutObject"))}))(t)
 	must(p.scaling().CreateOrUpdateTags(t.Context(), &autoscaling.CreateOrUpdateTagsInput{Tags: []scalingtypes.Tag{
 		{ResourceId: p.scalingName("legacy"), ResourceType: new("auto-scaling-group"), Key: new("Backup"), Value: new("no"), PropagateAtLaunch: new(true)},
 	}}))(t)
@@ -78,11 +79,13 @@ func TestALegacyGroupIsRefreshedWithNoGap(t *testing.T) {
 	lacks(t, strings.Join(p.writesOf(done), " "), "delete pods")
 	contains(t, asJSON(p.template(name)), `"HttpTokens":"required"`, `"HttpPutResponseHopLimit":1`, `"Encrypted":true`, `"VolumeSize":50,"VolumeType":"gp3"`)
 	contains(t, asJSON(p.group(name)), `"CostCentre":"42"`, `["m5.large","m5a.large"]`, `"MaxSize":6`, "BOTTLEROCKET_x86_64")
-	contains(t, p.scalingTags(name), "Backup=no", "node-template/label/pool=legacy", "node-template/taint/shy=yes:PreferNoSchedule", "cluster-autoscaler/enabled=true")
+	contains(t, p.scalingTags(name), "Backup=no", "node-template/label/pool=legacy", "node-template/taint/shy=yes:PreferNoSchedule",
+		"cluster-autoscaler/enabled=true")
 	p.requester.post("/v1/requests/"+done.ID+"/abort", nil).refused(409, "conflict")
 
 	p.settled(spec)
-	must(p.scaling().SetDesiredCapacity(t.Context(), &autoscaling.SetDesiredCapacityInput{AutoScalingGroupName: p.scalingName(name), DesiredCapacity: aws.Int32(5)}))(t)
+	must(p.scaling().SetDesiredCapacity(t.Context(),
+		&autoscaling.SetDesiredCapacityInput{AutoScalingGroupName: p.scalingName(name), DesiredCapacity: aws.Int32(5)}))(t)
 	p.settled(spec)
 	equal(t, "the drift", decode[api.Enablement](p.requester.post("/v1/enablements/"+done.EnablementID+"/check", nil)).Drift.State, "in_sync")
 	contains(t, p.named(name).blocked("name_taken", `{"node_group": $1}`, name), "give the request the name legacy")

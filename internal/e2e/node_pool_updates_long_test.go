@@ -59,7 +59,8 @@ func TestLongAGuardThatCannotBeRemovedIsNeverHidden(t *testing.T) {
 	p.faultFor(planned, sandbox.Deny, "UpdateNodegroupVersion")
 	cancelled := p.await(p.act(p.await(p.approve(planned), "failed"), "cancel"), "cancelled")
 	contains(t, asJSON(p.enablement(cancelled).Unfinished), "Deployment/kept/lone is left with a second replica", "the label fitout/guard=")
-	contains(t, p.blocked("replacement_unfinished", p.spec(toNewerRelease, `"strategy": "rolling"`, `"keep_launch_template": true`)), "would leave its guard in place")
+	contains(t, p.blocked("replacement_unfinished", p.spec(toNewerRelease, `"strategy": "rolling"`, `"keep_launch_template": true`)),
+		"would leave its guard in place")
 
 	p.kubectl("delete validatingadmissionpolicybinding kept")
 	eventually(t, "budgets can be deleted", func() bool { return !isDenied() })

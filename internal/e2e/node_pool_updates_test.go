@@ -32,7 +32,8 @@ func withOlderRelease(in *eks.CreateNodegroupInput) { in.ReleaseVersion = new(ol
 
 // deployFragile has what EKS's own roll takes down.
 func (p pool) deployFragile(pod string) {
-	p.deploy(app{name: "lone", replicas: 1, pod: pod}, app{name: "pair", replicas: 2, pod: pod}, app{name: "charted", replicas: 1, pod: pod, budget: "maxUnavailable: 1"})
+	p.deploy(app{name: "lone", replicas: 1, pod: pod}, app{name: "pair", replicas: 2, pod: pod},
+		app{name: "charted", replicas: 1, pod: pod, budget: "maxUnavailable: 1"})
 	p.demandReady(map[string]int{"lone": 1, "pair": 1, "charted": 1})
 	p.aws.Fault(p.t, sandbox.Fault{Effect: sandbox.PodDelay, NodeGroup: p.name, Delay: time.Second})
 }
@@ -60,7 +61,8 @@ func guardsAGroupThatPodsSelectByName(t *testing.T, w *world, name string) {
 	p.deployFragile("nodeSelector: {eks.amazonaws.com/nodegroup: " + group + "}")
 	spec := p.spec(toNewerRelease, `"disk": {"size_gib": 80}`)
 	planned := p.plan(spec)
-	contains(t, p.finding(planned, "warning", "change_rolling"), "guarded rolling update", "Deployment/named/charted goes by its name", "up to 4 more nodes")
+	contains(t, p.finding(planned, "warning", "change_rolling"), "guarded rolling update", "Deployment/named/charted selects nodes by its name",
+		"up to 4 more nodes")
 
 	// EKS refuses the update, and then gives it up.
 	refusal := p.faultFor(planned, sandbox.Deny, "UpdateNodegroupVersion")
@@ -106,7 +108,8 @@ func rollsUnguardedOnlyWhenAsked(t *testing.T, w *world, name string) {
 	spec := p.spec(toNewerRelease, `"strategy": "rolling"`)
 	planned := p.plan(spec)
 	contains(t, p.finding(planned, "warning", "change_rolling"), "unguarded", "cannot be paused or undone")
-	contains(t, p.finding(planned, "warning", "moves_with_gap"), "Deployment/bare/lone", "Deployment/bare/pair cannot move without a gap: it has no disruption budget")
+	contains(t, p.finding(planned, "warning", "moves_with_gap"), "Deployment/bare/lone",
+		"Deployment/bare/pair cannot move without a gap: it has no disruption budget")
 	done := p.run(planned)
 	equal(t, "the group", *p.outputs(done).NodeGroup, group)
 	lacks(t, strings.Join(p.writesOf(done), " "), "deployments", "poddisruptionbudgets")
