@@ -223,7 +223,9 @@ func describe(desired plan.DesiredState) (text string) {
 	for _, resource := range desired.Resources {
 		switch r := resource.Resource.(type) {
 		case eks.NodeGroup:
-			text += fmt.Sprintf("group: %+v StartSize:%d Guarded:%t\n", r.GroupSettings, r.StartSize, r.Guard != nil)
+			text += fmt.Sprintf("group: Role:%s Subnets:%v InstanceTypes:%v AMIType:%s CapacityType:%s Version:%s Release:%s Min:%d Max:%d\n",
+				r.RoleARN, r.Subnets, r.InstanceTypes, r.AMIType, r.CapacityType, r.Version, r.Release, r.Min, r.Max)
+			text += fmt.Sprintf("Labels:%+v Tags:%+v Taints:%+v StartSize:%d Guarded:%t\n", r.Labels, r.Tags, r.Taints, r.StartSize, r.Guard != nil)
 		case ec2.LaunchTemplate:
 			text += fmt.Sprintf("template: %v\n", r.Content.Fields())
 		case autoscaling.Tags:
@@ -231,7 +233,7 @@ func describe(desired plan.DesiredState) (text string) {
 		case iam.Role:
 			text += fmt.Sprintf("role: %v\n", r.Policies)
 		case drain.Move:
-			text += fmt.Sprintf("move: %+v\n", r.Settings)
+			text += fmt.Sprintf("move: From:%v To:%v Grows:%t Disrupts:%v Unplaced:%v\n", r.From, r.To, r.Grows, r.Disrupts, r.Unplaced)
 		}
 	}
 	return text

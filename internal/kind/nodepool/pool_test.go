@@ -2,6 +2,7 @@ package nodepool
 
 import (
 	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/kind"
 	wt "github.com/fitout-eks/fitout/internal/kube/workload/workloadtest"
 	"github.com/fitout-eks/fitout/internal/plan"
+	"github.com/fitout-eks/fitout/internal/resource/eks"
 )
 
 func TestWhichGroupsAreThePools(t *testing.T) {
@@ -73,6 +75,23 @@ func TestWhatSomeoneDeletedComesBackAsItWas(t *testing.T) {
 		"which the spec does without": {given: edits{withUserData, groupGone}, spec: `user_data: ""`, want: "change_create"},
 		"someone else's template":     {given: edits{legacy, template(""), templateGone}, want: "blocker launch_template_missing", lacks: has("group: ")},
 	})
+}
+
+// The pin is stored, so the names of its fields are a format, also those of eks.GroupSettings.
+func TestAShapeThatAnEarlierVersionSavedIsLoaded(t *testing.T) {
+	x := newFixture(t)
+	x.Records = []plan.Record{{Key: groupKey("workers")}}
+	x.LastPins = plan.Pins{shapePin: `{"settings": {"RoleARN": "` + otherRole + `", "Subnets": ["subnet-b"], "InstanceTypes": ["m5.large"],
+		"AMIType": "AL2023_x86_64_STANDARD", "CapacityType": "SPOT", "Version": "1.34", "Release": "1.34.0-20250915", "Min": 3, "Max": 7,
+		"Labels": {"Set": {"a": "b"}}}}`}
+	saved := loadShape(newRequest(x.Input, spec{}), nil, nil)
+	want := eks.GroupSettings{
+		RoleARN: otherRole, Subnets: []string{"subnet-b"}, InstanceTypes: []string{"m5.large"}, AMIType: "AL2023_x86_64_STANDARD", CapacityType: "SPOT",
+		Version: "1.34", Release: oldRelease, Min: 3, Max: 7, Labels: eks.Entries{Set: map[string]string{"a": "b"}},
+	}
+	if saved == nil || !reflect.DeepEqual(saved.Settings, want) {
+		t.Errorf("got %+v", saved)
+	}
 }
 
 func TestUserDataIsNeverPinned(t *testing.T) {
