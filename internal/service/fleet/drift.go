@@ -93,14 +93,7 @@ func (s *Service) saveDrift(ctx context.Context, tx *state.Tx, cluster store.Clu
 		return nil
 	}
 	var eventType api.EventType
-	switch {
-	case drift.State == store.Drifted && before.Since == nil:
-		eventType, drift.Since = api.EventTypeEnablementDrifted, &drift.CheckedAt
-	case drift.State != store.InSync:
-		drift.Since = before.Since
-	case before.Since != nil:
-		eventType = api.EventTypeEnablementInSync
-	}
+	drift.Since, eventType = driftSince(*before, *drift)
 	if err := tx.SaveDrift(ctx, enablement.ID, drift); err != nil {
 		return fmt.Errorf("storing the check: %w", err)
 	}
@@ -116,4 +109,17 @@ func (s *Service) saveDrift(ctx context.Context, tx *state.Tx, cluster store.Clu
 	return tx.Publish(ctx, eventType, audience, func() (api.EventData, error) {
 		return s.eventData(targets.View(cluster), s.view(tx.Actor, enablement)), nil
 	})
+}
+
+// driftSince says since when an enablement has drifted, and gives the event if that has begun or ended with the latest check.
+func driftSince(before, latest store.Drift) (*time.Time, api.EventType) {
+	switch {
+	case latest.State == store.Drifted && before.Since == nil:
+		return &latest.CheckedAt, api.EventTypeEnablementDrifted
+	case latest.State != store.InSync:
+		return before.Since, ""
+	case before.Since != nil:
+		return nil, api.EventTypeEnablementInSync
+	}
+	return nil, ""
 }

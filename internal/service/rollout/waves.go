@@ -127,18 +127,22 @@ func (r *transaction) haltFor(ctx context.Context, stuck []Member) error {
 }
 
 func (r *transaction) giveTurns(ctx context.Context, left []Member) error {
-	next := lo.Filter(left, func(member Member, _ int) bool {
-		return member.Turn == store.TurnAwaited && member.State == store.Queued
-	})
-	underway := lo.Filter(left, func(member Member, _ int) bool { return member.Turn != store.TurnAwaited })
-	room := max(0, r.Spec.Concurrency-len(underway))
-	return r.editMembers(ctx, next[:min(room, len(next))], func(member *store.Request) error {
+	return r.editMembers(ctx, nextInTurn(left, r.Spec.Concurrency), func(member *store.Request) error {
 		if member.State != store.Queued {
 			return nil
 		}
 		member.Turn = store.TurnGiven
 		return r.requests.Wake(ctx, member)
 	})
+}
+
+// nextInTurn picks those of a wave's unfinished members that may start beside the ones under way.
+func nextInTurn(left []Member, concurrency int) []Member {
+	next := lo.Filter(left, func(member Member, _ int) bool {
+		return member.Turn == store.TurnAwaited && member.State == store.Queued
+	})
+	underway := lo.CountBy(left, func(member Member) bool { return member.Turn != store.TurnAwaited })
+	return next[:min(max(0, concurrency-underway), len(next))]
 }
 
 // soak waits, and then has what the wave changed checked for drift, which also shows what is no longer healthy.
@@ -208,16 +212,22 @@ func (r *transaction) driftSince(ctx context.Context, members []Member, since ti
 }
 
 func (r *transaction) finish(ctx context.Context) error {
-	leftOut := lo.Filter(r.members, func(member Member, _ int) bool { return member.State != store.Succeeded })
-	ranAny := slices.ContainsFunc(r.members, func(member Member) bool { return member.State == store.Succeeded && member.Turn.IsTaken() })
 	r.SoakEndsAt, r.ChecksAskedAt = nil, nil
+	to, detail := finalState(r.members)
+	return r.enterState(ctx, to, detail, nil)
+}
+
+// finalState is that of a rollout whose requests have all finished.
+func finalState(members []Member) (_ store.RolloutState, detail string) {
+	leftOut := lo.Filter(members, func(member Member, _ int) bool { return member.State != store.Succeeded })
+	ranAny := slices.ContainsFunc(members, func(member Member) bool { return member.State == store.Succeeded && member.Turn.IsTaken() })
 	switch {
 	case len(leftOut) == 0:
-		return r.enterState(ctx, store.RolloutSucceeded, "", nil)
+		return store.RolloutSucceeded, ""
 	case ranAny:
-		return r.enterState(ctx, store.RolloutSucceeded, "It went on without some of its requests: "+countStates(leftOut)+".", nil)
+		return store.RolloutSucceeded, "It went on without some of its requests: " + countStates(leftOut) + "."
 	}
-	return r.enterState(ctx, store.RolloutCancelled, "It changed nothing. Of its requests, "+countStates(leftOut)+".", nil)
+	return store.RolloutCancelled, "It changed nothing. Of its requests, " + countStates(leftOut) + "."
 }
 
 // stuck lists the members, up to the present wave, that need a person.

@@ -94,31 +94,42 @@ func recordAttempt(ctx context.Context, tx *state.Tx, sentTo secret.Sealed, deli
 	} else if err != nil {
 		return err
 	}
-	delivery.Attempts = append(delivery.Attempts, result.DeliveryAttempt)
-	kept := delivery.Attempts[max(0, len(delivery.Attempts)-attemptsKept):]
-	saved := store.SaveAttemptParams{ID: delivery.ID, Fence: delivery.Fence, Failures: delivery.Failures, Attempts: kept}
-	var gone bool
-	switch {
-	case result.Error == nil:
-		saved.State = store.DeliverySucceeded
-	case webhook.URL != sentTo: // What the old address did says nothing of the new one.
-		saved.State, result.Pause = store.DeliveryPending, 0
-	default:
-		saved.State, saved.Failures, gone = store.DeliveryFailed, saved.Failures+1, result.IsGone()
-		if delay, again := notify.RetryDelay(int(saved.Failures)); again && !gone && delivery.Event.Type != api.EventTypeWebhookTest {
-			saved.State, saved.Delay = store.DeliveryPending, delay
-		}
-	}
-	switch rows, err := tx.SaveAttempt(ctx, saved); {
+	outcome := outcomeOf(delivery, result, webhook.URL != sentTo)
+	switch rows, err := tx.SaveAttempt(ctx, outcome.SaveAttemptParams); {
 	case err != nil || rows == 0: // With no row, the lease has passed to another worker.
 		return err
-	case gone:
+	case outcome.disable:
 		webhook.DisabledReason = *result.Error
 		return saveWebhook(ctx, tx, webhook, "webhook.disabled", webhookDetails(webhook))
-	case result.Pause > 0:
-		return tx.PostponeDeliveries(ctx, result.Pause, webhook.ID)
+	case outcome.pause > 0:
+		return tx.PostponeDeliveries(ctx, outcome.pause, webhook.ID)
 	}
 	return nil
+}
+
+// attemptOutcome is what an attempt makes of its delivery, and of its webhook.
+type attemptOutcome struct {
+	store.SaveAttemptParams
+	disable bool
+	pause   time.Duration
+}
+
+func outcomeOf(delivery store.Delivery, result notify.Result, urlChanged bool) attemptOutcome {
+	delivery.Attempts = append(delivery.Attempts, result.DeliveryAttempt)
+	kept := delivery.Attempts[max(0, len(delivery.Attempts)-attemptsKept):]
+	o := attemptOutcome{SaveAttemptParams: store.SaveAttemptParams{ID: delivery.ID, Fence: delivery.Fence, Failures: delivery.Failures, Attempts: kept}}
+	switch {
+	case result.Error == nil:
+		o.State = store.DeliverySucceeded
+	case urlChanged: // What the old address did says nothing of the new one.
+		o.State = store.DeliveryPending
+	default:
+		o.State, o.Failures, o.disable, o.pause = store.DeliveryFailed, o.Failures+1, result.IsGone(), result.Pause
+		if delay, again := notify.RetryDelay(int(o.Failures)); again && !o.disable && delivery.Event.Type != api.EventTypeWebhookTest {
+			o.State, o.Delay = store.DeliveryPending, delay
+		}
+	}
+	return o
 }
 
 // Sweep queues retries that have fallen due, and what a dead worker held, whose job River rescues only after its timeout.
