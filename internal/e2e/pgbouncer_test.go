@@ -20,7 +20,7 @@ import (
 func behindPgBouncer(t *testing.T, databaseURL string) string {
 	path, err := tools.Find("pgbouncer")
 	if err != nil {
-		t.Skip(err)
+		t.Fatal("PgBouncer is not installed. Run `make tools` as root on Debian, or else install it (sudo apt-get install pgbouncer) and then run `make tools`.")
 	}
 	// The test's own directory is closed to other users, and may be too long for a socket.
 	dir := must(os.MkdirTemp("", "pgbouncer"))(t)
@@ -43,7 +43,7 @@ server_reset_query_always = 1
 	if os.Geteuid() == 0 { // It refuses root, and has to reach PostgreSQL's socket.
 		owner := must(os.Stat(database.Host))(t).Sys().(*syscall.Stat_t)
 		if owner.Uid == 0 {
-			t.Skip("there is no other user than root to run PgBouncer as")
+			t.Fatal("PgBouncer refuses root, and PostgreSQL has found no other account. Run the tests as an ordinary user, or with a TMPDIR that others may enter.")
 		}
 		process.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: owner.Uid, Gid: owner.Gid}}
 	}
