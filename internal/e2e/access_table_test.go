@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/sandbox"
 	"github.com/fitout-eks/fitout/web"
@@ -235,8 +237,8 @@ func TestEveryRouteAndPageAgainstEveryRole(t *testing.T) {
 
 	isPage := everyRoute(w.admin)
 	equal(t, "the table's rows", slices.Sorted(maps.Keys(accessTable)), slices.Sorted(maps.Keys(isPage)))
-	try := func(caller user, name string, refusal func(audience) int, isOutsider bool) {
-		visitor := newFormVisitor(caller)
+	try := func(caller user, refusal func(audience) int, isOutsider bool) {
+		t, visitor := caller.t, newFormVisitor(caller)
 		visitor.signIn()
 		for _, route := range slices.Sorted(maps.Keys(accessTable)) {
 			row, got := accessTable[route], answer{}
@@ -247,7 +249,7 @@ func TestEveryRouteAndPageAgainstEveryRole(t *testing.T) {
 				got = caller.send(method, path, row.body)
 			}
 			if want := cmp.Or(refusal(row.who), row.status); got.status != want {
-				t.Errorf("%s answers %s %d, want %d: %.300s", route, name, got.status, want, got.body)
+				t.Errorf("%s answers %d, want %d: %.300s", route, got.status, want, got.body)
 			}
 			// A refusal may repeat the id that was asked for.
 			if isOutsider && got.status < http.StatusBadRequest {
@@ -256,15 +258,16 @@ func TestEveryRouteAndPageAgainstEveryRole(t *testing.T) {
 		}
 	}
 
-	try(user{t: t, server: w.server}, "nobody", func(who audience) int {
-		if who.public {
-			return in
-		}
-		return http.StatusUnauthorized
-	}, true)
+	t.Run("nobody", func(t *testing.T) {
+		try(user{t: t, server: w.server}, func(who audience) int { return lo.Ternary(who.public, in, http.StatusUnauthorized) }, true)
+	})
 	for i, role := range tableRoles {
-		try(w.server.newUser(t, "own-"+role, role, "orders"), "the team's "+role, func(who audience) int { return who.own[i] }, false)
-		try(w.server.newUser(t, "other-"+role, role, "billing"), "another team's "+role, func(who audience) int { return who.other[i] }, teamViewers.other[i] != in)
+		t.Run("the team's "+role, func(t *testing.T) {
+			try(w.server.newUser(t, "own-"+role, role, "orders"), func(who audience) int { return who.own[i] }, false)
+		})
+		t.Run("another team's "+role, func(t *testing.T) {
+			try(w.server.newUser(t, "other-"+role, role, "billing"), func(who audience) int { return who.other[i] }, teamViewers.other[i] != in)
+		})
 	}
 }
 

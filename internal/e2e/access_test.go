@@ -117,7 +117,6 @@ func TestTokensExpireAndAreRevoked(t *testing.T) {
 	contains(t, leaver.get("/v1/clusters").refused(401, "unauthenticated").Detail, "revoked")
 	server.sql(t, "UPDATE tokens SET expires_at = now() WHERE principal_name = 'contractor'")
 	contains(t, contractor.get("/v1/clusters").refused(401, "unauthenticated").Detail, "expired")
-	admin.post("/v1/tokens", api.NewToken{Name: "bot", Role: "viewer", Team: "orders", ExpiresIn: new("400d")}).refused(422, "invalid")
 
 	server.sql(t, `DO $$ BEGIN ASSERT NOT EXISTS (SELECT FROM tokens t WHERE t::text LIKE '%fitout\_%' OR encode(secret_hash, 'escape') LIKE 'fitout%'); END $$`)
 }

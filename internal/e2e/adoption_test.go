@@ -50,16 +50,16 @@ func TestKarpenterIsImportedWithNothingMissingOnTheWay(t *testing.T) {
 					t.Errorf("%s is planned as %s, %s", step.ID, step.Action, step.Ownership)
 				}
 			}
-			var looks int
+			var observations int
 			done := w.runStepwise(planned, func() {
-				looks++
+				observations++
 				now := w.inUse()
 				equal(t, "what is in use and missing", slices.DeleteFunc(slices.Clone(before), func(line string) bool {
 					grant, _, _ := strings.Cut(line, ", [")
 					return slices.Contains(now, line) || slices.Contains(now, grant+", []") // With no condition it is wider.
 				}), nil)
 			})
-			t.Logf("%d looks between %d writes: %v", looks, len(w.writesOf(done)), changes(done))
+			t.Logf("%d observations between %d writes: %v", observations, len(w.writesOf(done)), changes(done))
 			for _, write := range w.writesOf(done) {
 				movesInline := write == "iam:DeleteRolePolicy" && strings.Contains(state, `"aws_iam_role_policy"`)
 				if !movesInline && (strings.Contains(write, ":De") || strings.Contains(write, ":Remove") || strings.Contains(write, ":Untag")) {
@@ -82,20 +82,51 @@ func edited(t testing.TB, spec json.RawMessage, fields map[string]any) string {
 
 const underAPath = "iam: {path: /fitout/}"
 
+// terraformed is a cluster whose Karpenter the Terraform module has made.
+type terraformed struct {
+	*world
+	// raw is the spec as it is imported, and spec also asks for discovery tags.
+	raw   json.RawMessage
+	spec  string
+	queue *string
+	// otherServer is another installation of Fitout.
+	otherServer *fitout
+}
+
+const spotRule = "KarpenterSpotInterrupt-04"
+
+// The cases share two servers, and each has an account of its own.
 func TestAdoptionAndRelease(t *testing.T) {
 	t.Parallel()
-	w, state := worldOfState(t, setting{server: startServer(t, underAPath), noNodes: true}, stateFiles+"v20-pod-identity.tfstate")
-	w.buildKarpenter(state)
-	ctx, a, raw := t.Context(), w.aws, w.importState(state)["orders-karpenter"].Spec
-	spec := edited(t, raw, map[string]any{"create_discovery_tags": true})
-	contains(t, w.blocked("name_taken", spec), "was not made by Fitout", "adopt: true")
+	server, otherServer := startServer(t, underAPath), startServer(t)
+	for name, test := range map[string]func(*testing.T, terraformed){
+		"a spec that would lose something": blocksALossyAdoption, "an adoption that stops": retriesAnAdoption,
+		"another enablement": keepsWhatItHasAdopted, "a release": releasesWhatItHasAdopted,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w, state := worldOfState(t, setting{server: server, noNodes: true}, stateFiles+"v20-pod-identity.tfstate")
+			w.buildKarpenter(state)
+			raw := w.importState(state)["orders-karpenter"].Spec
+			queue := must(w.aws.SQS.GetQueueUrl(t.Context(), &sqs.GetQueueUrlInput{QueueName: new("Karpenter-orders")}))(t).QueueUrl
+			existing := terraformed{w, raw, edited(t, raw, map[string]any{"create_discovery_tags": true}), queue, otherServer}
+			existing.addTarget("older", "Karpenter-orders")
+			test(t, existing)
+		})
+	}
+}
 
-	// It takes nothing away, and makes nothing anew.
-	const rule = "KarpenterSpotInterrupt-04"
-	must(a.Events.PutTargets(ctx, &eventbridge.PutTargetsInput{Rule: new(rule), Targets: []eventtypes.Target{
-		{Id: new("audit"), Arn: new("arn:aws:sqs:us-west-2:" + a.ID + ":audit")}, {Id: new("older"), Arn: new("arn:aws:sqs:us-west-2:" + a.ID + ":Karpenter-orders")},
-	}}))(t)
-	queue := must(a.SQS.GetQueueUrl(ctx, &sqs.GetQueueUrlInput{QueueName: new("Karpenter-orders")}))(t).QueueUrl
+func (w terraformed) addTarget(id, queue string) {
+	target := eventtypes.Target{Id: &id, Arn: new("arn:aws:sqs:us-west-2:" + w.aws.ID + ":" + queue)}
+	must(w.aws.Events.PutTargets(w.t.Context(), &eventbridge.PutTargetsInput{Rule: new(spotRule), Targets: []eventtypes.Target{target}}))(w.t)
+}
+
+// An adoption takes nothing away, and replaces nothing.
+func blocksALossyAdoption(t *testing.T, w terraformed) {
+	ctx, a, raw, queue := t.Context(), w.aws, w.raw, w.queue
+	contains(t, w.blocked("name_taken", w.spec), "was not made by Fitout", "adopt: true")
+
+	w.addTarget("audit", "audit")
 	asImported := must(a.SQS.GetQueueAttributes(ctx, &sqs.GetQueueAttributesInput{QueueUrl: queue, AttributeNames: []sqstypes.QueueAttributeName{"MessageRetentionPeriod", "Policy"}}))(t)
 	must(a.SQS.SetQueueAttributes(ctx, &sqs.SetQueueAttributesInput{QueueUrl: queue, Attributes: map[string]string{
 		"MessageRetentionPeriod": "86400",
@@ -103,24 +134,27 @@ func TestAdoptionAndRelease(t *testing.T) {
 	}}))(t)
 	controller := new("KarpenterController-01")
 	must(a.IAM.PutRolePermissionsBoundary(ctx, &iam.PutRolePermissionsBoundaryInput{RoleName: controller, PermissionsBoundary: new(a.Policy(t, "fence", "*"))}))(t)
-	careless := w.await(w.adopting(edited(t, raw, map[string]any{
+	lossy := w.await(w.adopting(edited(t, raw, map[string]any{
 		"iam_policy_statements": nil, "node_iam_role_additional_policies": nil, "enable_irsa": true, "enable_pod_identity": false,
 		"access_entry_type": "EC2_WINDOWS", "iam_role_path": "/eks/",
 	})), "blocked")
-	contains(t, w.finding(careless, "blocker", "adoption_would_lose"), "ec2:DescribeAvailabilityZones", "AmazonEC2ContainerRegistryReadOnly", "trust in pods.eks.amazonaws.com", ":audit")
-	contains(t, w.finding(careless, "blocker", "adoption_would_lose"), "keeps for 86400", "sqs:PurgeQueue", "its permissions boundary")
+	contains(t, w.finding(lossy, "blocker", "adoption_would_lose"), "ec2:DescribeAvailabilityZones", "AmazonEC2ContainerRegistryReadOnly", "trust in pods.eks.amazonaws.com", ":audit")
+	contains(t, w.finding(lossy, "blocker", "adoption_would_lose"), "keeps for 86400", "sqs:PurgeQueue", "its permissions boundary")
 	must(a.SQS.SetQueueAttributes(ctx, &sqs.SetQueueAttributesInput{QueueUrl: queue, Attributes: asImported.Attributes}))(t)
 	must(a.IAM.DeleteRolePermissionsBoundary(ctx, &iam.DeleteRolePermissionsBoundaryInput{RoleName: controller}))(t)
-	contains(t, w.finding(careless, "blocker", "adoption_would_replace"), "EC2_LINUX")
-	contains(t, w.finding(careless, "blocker", "immutable_field"), "/KarpenterController-01")
+	contains(t, w.finding(lossy, "blocker", "adoption_would_replace"), "EC2_LINUX")
+	contains(t, w.finding(lossy, "blocker", "immutable_field"), "/KarpenterController-01")
 	contains(t, w.adoptionBlocked("adoption_would_lose", edited(t, raw, map[string]any{"iam_role_name": "new"})),
 		"its present document from the role KarpenterController-01", "its role arn:aws:iam::"+a.ID+":role/KarpenterController-01")
-	must(a.Events.RemoveTargets(ctx, &eventbridge.RemoveTargetsInput{Rule: new(rule), Ids: []string{"audit"}}))(t)
+	must(a.Events.RemoveTargets(ctx, &eventbridge.RemoveTargetsInput{Rule: new(spotRule), Ids: []string{"audit"}}))(t)
 	contains(t, w.adoptionBlocked("adoption_would_lose", edited(t, raw, map[string]any{
 		"iam_policy_statements": nil, "iam_role_policies": map[string]string{"zones": a.Policy(t, "zones", "ec2:DescribeAvailabilityZones")},
 	})), "for a moment")
+}
 
-	// One that stops after some of its tags goes on under the same approval.
+// An adoption that stops after some of its tags goes on under the same approval.
+func retriesAnAdoption(t *testing.T, w terraformed) {
+	a, raw, spec := w.aws, w.raw, w.spec
 	denial := a.Fault(t, sandbox.Fault{Effect: sandbox.Deny, Operation: "CreatePolicyVersion"})
 	stopped := w.await(w.approve(w.await(w.adopting(spec), "awaiting_approval")), "failed")
 	denial.Remove()
@@ -129,9 +163,13 @@ func TestAdoptionAndRelease(t *testing.T) {
 
 	contains(t, w.adoptionBlocked("adoption_would_lose", edited(t, raw, map[string]any{"enable_spot_termination": false, "rule_names": nil})),
 		"Karpenter-orders, which was adopted and would be deleted")
+}
 
-	// Neither tags nor records let another have it.
-	elsewhere, sibling := w.withServerOf(t), w.named("second")
+// Neither tags nor records let another have it.
+func keepsWhatItHasAdopted(t *testing.T, w terraformed) {
+	ctx, a, raw, spec, queue := t.Context(), w.aws, w.raw, w.spec, w.queue
+	w.adopt(spec)
+	elsewhere, sibling := w.withServer(w.otherServer), w.named("second")
 	contains(t, elsewhere.adoptionBlocked("name_taken", spec), "another Fitout installation")
 	must(a.SQS.UntagQueue(ctx, &sqs.UntagQueueInput{QueueUrl: queue, TagKeys: ownershipTags}))(t)
 	must(a.IAM.UntagRole(ctx, &iam.UntagRoleInput{RoleName: new("KarpenterController-01"), TagKeys: ownershipTags[2:]}))(t)
@@ -141,13 +179,17 @@ func TestAdoptionAndRelease(t *testing.T) {
 		"Karpenter-orders already exists, and is on record as belonging to karpenter/default on orders")
 	contains(t, w.blocked("name_taken", spec), "has lost the tags", "adopt: true")
 	equal(t, "the writes that fix the tags", sets.List(sets.New(w.writesOf(w.adopt(spec))...)), []string{"iam:TagRole", "sqs:TagQueue"})
+}
 
-	// A release only takes marks off, also if it has to be retried, and passes over what is gone.
-	must(a.Events.RemoveTargets(ctx, &eventbridge.RemoveTargetsInput{Rule: new(rule), Ids: []string{"KarpenterInterruptionQueueTarget"}}))(t)
-	must(a.Events.DeleteRule(ctx, &eventbridge.DeleteRuleInput{Name: new(rule)}))(t)
+// A release only takes ownership tags off, also if it has to be retried, and passes over what is gone.
+func releasesWhatItHasAdopted(t *testing.T, w terraformed) {
+	ctx, a, spec := t.Context(), w.aws, w.spec
+	w.adopt(spec)
+	must(a.Events.RemoveTargets(ctx, &eventbridge.RemoveTargetsInput{Rule: new(spotRule), Ids: []string{"KarpenterInterruptionQueueTarget"}}))(t)
+	must(a.Events.DeleteRule(ctx, &eventbridge.DeleteRuleInput{Name: new(spotRule)}))(t)
 	inUse := w.inUse()
-	denial = a.Fault(t, sandbox.Fault{Effect: sandbox.Deny, Operation: "UntagPolicy"})
-	stopped = w.await(w.approve(w.planRelease()), "failed")
+	denial := a.Fault(t, sandbox.Fault{Effect: sandbox.Deny, Operation: "UntagPolicy"})
+	stopped := w.await(w.approve(w.planRelease()), "failed")
 	denial.Remove()
 	released := w.await(w.act(stopped, "retry"), "succeeded")
 	equal(t, "the writes of a release", sets.List(sets.New(w.writesOf(released)...)),
@@ -162,6 +204,7 @@ func TestAdoptionAndRelease(t *testing.T) {
 	w.blocked("name_taken", spec)
 
 	// Another installation can have it, and let go once the cluster is gone.
+	elsewhere := w.withServer(w.otherServer)
 	elsewhere.adopt(spec)
 	must(a.EKS.DeleteCluster(ctx, &eks.DeleteClusterInput{Name: w.eks.Name}))(t)
 	elsewhere.run(elsewhere.planRelease())
@@ -208,15 +251,7 @@ func TestNodeGroupsAreImportedAsTheyAre(t *testing.T) {
 	w, state := worldOfState(t, setting{noNodes: true}, stateFiles+"platform.tfstate")
 	w.kind = "node-pool"
 	requests := w.importState(state)
-	for name, edit := range map[string]func(*eks.CreateNodegroupInput){
-		"web-06": func(in *eks.CreateNodegroupInput) {
-			w.withTemplate(ec2types.RequestLaunchTemplateData{MetadataOptions: &ec2types.LaunchTemplateInstanceMetadataOptionsRequest{HttpPutResponseHopLimit: aws.Int32(2)}})(in)
-			in.Labels = map[string]string{"tier": "web"}
-		},
-		"batch": func(in *eks.CreateNodegroupInput) {
-			in.Taints = []ekstypes.Taint{{Key: new("batch"), Value: new("true"), Effect: ekstypes.TaintEffectNoSchedule}}
-		},
-	} {
+	adopt := func(t *testing.T, w *world, name string, edit func(*eks.CreateNodegroupInput)) (_ pool, spec string) {
 		w.aws.NodeGroup(t, w.eks, name, edit, func(in *eks.CreateNodegroupInput) {
 			in.InstanceTypes, in.ScalingConfig = []string{"m5.large"}, &ekstypes.NodegroupScalingConfig{MinSize: aws.Int32(1), DesiredSize: aws.Int32(1), MaxSize: aws.Int32(3)}
 		})
@@ -226,24 +261,36 @@ func TestNodeGroupsAreImportedAsTheyAre(t *testing.T) {
 		equal(t, "the step", p.step(adopted, "node group").Action, api.StepActionAdopt)
 		equal(t, "the writes", p.writesOf(adopted), []string{"eks:TagResource", "autoscaling:CreateOrUpdateTags"})
 		contains(t, p.blocked("template_kept", edited(t, raw, map[string]any{"capacity_type": "SPOT"})), "capacity_type")
+		return p, string(raw)
 	}
 
-	p, spec := pool{w.named("batch")}, string(requests["orders-node-pool-batch"].Spec)
-	must(w.aws.EKS.UntagResource(t.Context(), &eks.UntagResourceInput{ResourceArn: p.group("batch").NodegroupArn, TagKeys: ownershipTags}))(t)
-	contains(t, w.named("other").blocked("name_taken", spec), "on record as belonging to node-pool/batch")
-	p.adopt(spec)
-	equal(t, "the writes of a release", p.writesOf(p.run(p.planRelease())), []string{"eks:UntagResource"})
-	equal(t, "the group's tags", p.group("batch").Tags, nil)
+	w.subtest("a group with a launch template", func(t *testing.T, w *world) {
+		adopt(t, w, "web-06", func(in *eks.CreateNodegroupInput) {
+			w.withTemplate(ec2types.RequestLaunchTemplateData{MetadataOptions: &ec2types.LaunchTemplateInstanceMetadataOptionsRequest{HttpPutResponseHopLimit: aws.Int32(2)}})(in)
+			in.Labels = map[string]string{"tier": "web"}
+		})
+	})
+	w.subtest("a group with taints, until its release", func(t *testing.T, w *world) {
+		p, spec := adopt(t, w, "batch", func(in *eks.CreateNodegroupInput) {
+			in.Taints = []ekstypes.Taint{{Key: new("batch"), Value: new("true"), Effect: ekstypes.TaintEffectNoSchedule}}
+		})
+		must(w.aws.EKS.UntagResource(t.Context(), &eks.UntagResourceInput{ResourceArn: p.group("batch").NodegroupArn, TagKeys: ownershipTags}))(t)
+		contains(t, w.named("other").blocked("name_taken", spec), "on record as belonging to node-pool/batch")
+		p.adopt(spec)
+		equal(t, "the writes of a release", p.writesOf(p.run(p.planRelease())), []string{"eks:UntagResource"})
+		equal(t, "the group's tags", p.group("batch").Tags, nil)
+	})
 	equal(t, "whether the cluster was dialled", w.started(), false)
 }
 
+// The cases share a control plane, and each has a kind of its own.
 func TestWhatRunsInAClusterIsAdoptedAndReleased(t *testing.T) {
 	t.Parallel()
 	w, state := worldOfState(t, setting{kubernetes: true}, stateFiles+"platform.tfstate")
 
 	t.Run("the ADOT add-on", func(t *testing.T) {
 		t.Parallel()
-		w := w.tenant(t, "adot").world
+		w := w.forTest(t)
 		w.kind, w.name = "adot", "default"
 		w.installChart("cert-manager cert-manager -n cert-manager --set crds.enabled=true --wait")
 		must(w.aws.EKS.CreateAddon(t.Context(), &eks.CreateAddonInput{
@@ -259,7 +306,7 @@ func TestWhatRunsInAClusterIsAdoptedAndReleased(t *testing.T) {
 
 	t.Run("Helm releases and objects", func(t *testing.T) {
 		t.Parallel()
-		w := w.tenant(t, "karpenter").world
+		w := w.forTest(t)
 		w.kind, w.name = "karpenter", "default"
 		const inAWS = `{"enable_irsa": true, "enable_pod_identity": false, "karpenter_version": `
 		outputs := w.karpenter(w.run(w.plan(inAWS + `"1.13.0"}`)))

@@ -66,17 +66,19 @@ func noNodes(in *eks.CreateNodegroupInput) {
 	in.ScalingConfig = &ekstypes.NodegroupScalingConfig{MinSize: aws.Int32(0), DesiredSize: aws.Int32(0), MaxSize: aws.Int32(3)}
 }
 
-// The cases share a control plane, and run in turn.
-func TestAnAssessmentOffersWhatMendsIt(t *testing.T) {
+// The cases share a control plane. They run in turn, since an assessment is held to making no write in the account.
+func TestAssessmentsAndDriftChecksOfferRequestsThatWork(t *testing.T) {
 	t.Parallel()
 	w := newWorldWith(t, setting{kubernetes: true, edit: onKubernetes("1.31")})
-	assessesNodeGroups(t, w)
-	repairsAPool(t, w)
-	assessesKarpenter(t, w)
-	assessesADOT(t, w)
-	repairsAnIdentity(t, w.tenant(t, "edited"))
-	assessesWhatItCanReach(t, w)
-	adoptsWhatItOffersTo(t, w)
+	w.aws.NodeGroup(t, w.eks, "legacy", func(in *eks.CreateNodegroupInput) { in.AmiType = ekstypes.AMITypesAl2X8664 })
+	w.aws.UpgradeCluster(t, w.eks, "1.32")
+
+	w.subtest("node groups", assessesNodeGroups) // It comes first, since it counts all of the cluster's findings.
+	w.subtest("a pool that has drifted", repairsAPool)
+	w.subtest("Karpenter", assessesKarpenter)
+	w.subtest("ADOT", assessesADOT)
+	w.subtest("an identity that has drifted", repairsAnIdentity)
+	w.subtest("a cluster that is out of reach", assessesWhatItCanReach)
 }
 
 func assessesNodeGroups(t *testing.T, w *world) {
@@ -85,8 +87,6 @@ func assessesNodeGroups(t *testing.T, w *world) {
 			MetadataOptions: &ec2types.LaunchTemplateInstanceMetadataOptionsRequest{HttpTokens: tokens, HttpPutResponseHopLimit: &hops},
 		})
 	}
-	w.aws.NodeGroup(t, w.eks, "legacy", func(in *eks.CreateNodegroupInput) { in.AmiType = ekstypes.AMITypesAl2X8664 })
-	w.aws.UpgradeCluster(t, w.eks, "1.32")
 	w.aws.NodeGroup(t, w.eks, "sound", noNodes, metadata("required", 1))
 	w.aws.NodeGroup(t, w.eks, "stale", noNodes, metadata("required", 2), func(in *eks.CreateNodegroupInput) { in.ReleaseVersion = new("1.32.0-20250915") })
 	w.aws.NodeGroup(t, w.eks, "theirs", noNodes, metadata("optional", 1), func(in *eks.CreateNodegroupInput) {
@@ -152,6 +152,7 @@ func assessesKarpenter(t *testing.T, w *world) {
 	offer = w.offered(found.on(theirRole), "karpenter_permissions_behind")
 	contains(t, asJSON(offer), `"adopt":true`, `"iam_role_name":"by-terraform"`, `"iam_role_path":"/eks/"`, "role/their-nodes")
 	equal(t, "what is left on its own role", w.assess().on(ownRole).codes(), nil)
+	adoptsKarpenterAsOffered(t, w)
 }
 
 func assessesADOT(t *testing.T, w *world) {
@@ -167,6 +168,7 @@ func assessesADOT(t *testing.T, w *world) {
 	done := w.run(w.planOffer(w.offered(found, "adot_outdated", "adot_unhealthy")))
 	equal(t, "what is left", w.assess().on("adot").codes(), nil)
 	repairsADeletedAddon(t, w, done)
+	adoptsADOTAsOffered(t, w)
 }
 
 func assessesWhatItCanReach(t *testing.T, w *world) {

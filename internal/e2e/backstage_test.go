@@ -182,8 +182,6 @@ func TestBackstagesTemplatesMakeRequests(t *testing.T) {
 	}
 	catalog := string(must(os.ReadFile(backstageFiles + "/catalog-info.yaml"))(t))
 
-	var call proxyCall
-	var request api.Request
 	for _, form := range []struct{ kind, person, typed, want string }{
 		{"karpenter", "orders-developer", `{}`, `{"enable_spot_termination":true}`},
 		{"karpenter", "orders-lead", `{karpenter_version: "1.10", install: true}`, `{"enable_spot_termination":true,"install":{},"karpenter_version":"1.10"}`},
@@ -203,28 +201,30 @@ func TestBackstagesTemplatesMakeRequests(t *testing.T) {
 			`"preset":"s3","restart_workloads":false,"s3":{"access":"write","buckets":["uploads"]}`,
 		},
 	} {
-		var file struct{ Spec scaffolderTemplate }
-		contains(t, catalog, "./templates/"+form.kind+".yaml")
-		check(t, yaml.Unmarshal(must(os.ReadFile(filepath.Join(backstageFiles, "templates", form.kind+".yaml")))(t), &file))
-		task := scope{t, object{
-			"parameters": b.fillIn(t, file.Spec, form.typed), "user": people[form.person], "environment": b.Scaffolder.DefaultEnvironment,
-			"context": object{"task": object{"id": form.kind + "-" + form.person}},
-		}}
-		call = proxyCall{}
-		check(t, json.Unmarshal([]byte(asJSON(task.fill(file.Spec.Steps[0].Input))), &call))
-		equal(t, "the type that makes the action send JSON", call.Headers["content-type"], "application/json")
+		t.Run(form.kind+" for "+form.person, func(t *testing.T) {
+			var file struct{ Spec scaffolderTemplate }
+			contains(t, catalog, "./templates/"+form.kind+".yaml")
+			check(t, yaml.Unmarshal(must(os.ReadFile(filepath.Join(backstageFiles, "templates", form.kind+".yaml")))(t), &file))
+			task := scope{t, object{
+				"parameters": b.fillIn(t, file.Spec, form.typed), "user": people[form.person], "environment": b.Scaffolder.DefaultEnvironment,
+				"context": object{"task": object{"id": form.kind + "-" + form.person}},
+			}}
+			var call proxyCall
+			check(t, json.Unmarshal([]byte(asJSON(task.fill(file.Spec.Steps[0].Input))), &call))
+			equal(t, "the type that makes the action send JSON", call.Headers["content-type"], "application/json")
 
-		answered := b.send(t, call)
-		request = decode[api.Request](answered)
-		contains(t, asJSON(decode[object](answered)["spec"]), form.want)
-		equal(t, "the kind and the person", []string{string(request.Kind), request.OnBehalfOf.Name}, []string{form.kind, form.person})
-		equal(t, "the request of a repeated step", decode[api.Request](b.send(t, call)).ID, request.ID)
-		task.variables["steps"] = object{"request": object{"output": object{"body": decode[object](answered)}}}
-		equal[any](t, "the link", task.fill(file.Spec.Output.Links[0].URL), w.server.url+"/requests/"+request.ID)
+			answered := b.send(t, call)
+			request := decode[api.Request](answered)
+			contains(t, asJSON(decode[object](answered)["spec"]), form.want)
+			equal(t, "the kind and the person", []string{string(request.Kind), request.OnBehalfOf.Name}, []string{form.kind, form.person})
+			equal(t, "the request of a repeated step", decode[api.Request](b.send(t, call)).ID, request.ID)
+			task.variables["steps"] = object{"request": object{"output": object{"body": decode[object](answered)}}}
+			equal[any](t, "the link", task.fill(file.Spec.Output.Links[0].URL), w.server.url+"/requests/"+request.ID)
+
+			// Someone who calls the proxy without a template has no token.
+			delete(call.Headers, "Authorization")
+			b.send(t, call).refused(401, "unauthenticated")
+		})
 	}
-
-	// Someone who calls the proxy without a template has no token.
-	delete(call.Headers, "Authorization")
-	b.send(t, call).refused(401, "unauthenticated")
 	equal(t, "what the endpoint with the token allows", asJSON([]any{b.Proxy.Endpoints["/fitout-read"].AllowedMethods, b.Proxy.Endpoints["/fitout-read"].AllowedHeaders}), `[["GET"],null]`)
 }

@@ -228,33 +228,33 @@ func (b browser) inspect(name string) {
 	if !evaluate[bool](b, `"axe" in window`) {
 		evaluate[chromedp.Void](b, must(axeSource())(b.t))
 	}
-	for _, look := range []struct {
+	for _, view := range []struct {
 		width  int64
 		scheme string
-		// rules is nil for a look that is only pictured.
+		// rules is nil for a view that is only pictured.
 		rules json.RawMessage
-	}{{narrow, "dark", rulesOfLooks}, {narrow, "light", nil}, {wide, "dark", nil}, {wide, "light", allRules}} {
-		folder, named := os.Getenv(screenshotsIn), fmt.Sprintf("%s-%d-%s", name, look.width, look.scheme)
-		if look.rules == nil && folder == "" {
+	}{{narrow, "dark", visualRules}, {narrow, "light", nil}, {wide, "dark", nil}, {wide, "light", allRules}} {
+		folder, named := os.Getenv(screenshotsIn), fmt.Sprintf("%s-%d-%s", name, view.width, view.scheme)
+		if view.rules == nil && folder == "" {
 			continue
 		}
-		b.resize(look.width)
-		b.useScheme(look.scheme)
+		b.resize(view.width)
+		b.useScheme(view.scheme)
 		if folder != "" {
 			check(b.t, os.MkdirAll(folder, 0o755))
 			check(b.t, os.WriteFile(filepath.Join(folder, named+".png"), must(tryIn(b, chromedp.FullScreenshot(100)))(b.t), 0o644))
 		}
-		if look.rules != nil {
-			equal(b.t, "what axe-core finds on "+named, b.violations(look.rules), nil)
-			equal(b.t, "the width of "+named, evaluate[int64](b, `document.documentElement.scrollWidth`), look.width)
+		if view.rules != nil {
+			equal(b.t, "what axe-core finds on "+named, b.violations(view.rules), nil)
+			equal(b.t, "the width of "+named, evaluate[int64](b, `document.documentElement.scrollWidth`), view.width)
 		}
 	}
 }
 
-// These are options of axe.run. The rule region is slow, and never serious. The rules of looks are those that a width or a scheme can break.
+// These are options of axe.run. The rule region is slow, and never serious. The visual rules are those that a width or a scheme can break.
 var (
-	allRules     = json.RawMessage(`{"rules": {"region": {"enabled": false}}}`)
-	rulesOfLooks = json.RawMessage(`{"runOnly": ["color-contrast", "link-in-text-block", "scrollable-region-focusable", "link-name", "button-name"]}`)
+	allRules    = json.RawMessage(`{"rules": {"region": {"enabled": false}}}`)
+	visualRules = json.RawMessage(`{"runOnly": ["color-contrast", "link-in-text-block", "scrollable-region-focusable", "link-name", "button-name"]}`)
 )
 
 func (b browser) violations(rules json.RawMessage) []string {

@@ -19,9 +19,9 @@ const takeoverLimit = 30 * time.Second
 // chaosEvidence is all that the checks go by.
 type chaosEvidence struct {
 	// These are the test's own books.
-	Wishes  []chaosWish
-	Strikes []strike
-	Journal []journalEntry
+	Accepted []acceptedRequest
+	Strikes  []strike
+	Journal  []journalEntry
 	// These are the sandbox's. The calls come account by account, and each account has one cluster.
 	Before, After []string
 	Calls         []sandbox.Call
@@ -32,20 +32,20 @@ type chaosEvidence struct {
 
 // chaosPromises each have a check, and forgeries of the evidence that it must notice.
 var chaosPromises = []struct {
-	name      string
-	breaches  func(chaosEvidence) []string
-	forgeries []func(*chaosEvidence)
+	name       string
+	violations func(chaosEvidence) []string
+	forgeries  []func(*chaosEvidence)
 }{
 	{"no accepted request is lost", chaosEvidence.lostRequests, []func(*chaosEvidence){
 		func(e *chaosEvidence) { e.Requests = e.Requests[1:] },
 		func(e *chaosEvidence) { e.Requests[0].State = "queued" },
 		func(e *chaosEvidence) { e.Requests = append(e.Requests, api.Request{ID: "req_twin"}) },
-		func(e *chaosEvidence) { e.Wishes[0].Key, e.Wishes[1].Key = "same", "same" },
+		func(e *chaosEvidence) { e.Accepted[0].Key, e.Accepted[1].Key = "same", "same" },
 	}},
 	{"nothing unapproved is written", chaosEvidence.unapprovedWrites, []func(*chaosEvidence){
-		func(e *chaosEvidence) { e.wish(e.Strikes[0].Request).ApprovedAt = time.Time{} },
-		func(e *chaosEvidence) { e.wish(e.Strikes[0].Request).ApprovedAt = time.Now() },
-		func(e *chaosEvidence) { e.wish(e.Strikes[0].Request).Approved = nil },
+		func(e *chaosEvidence) { e.accepted(e.Strikes[0].Request).ApprovedAt = time.Time{} },
+		func(e *chaosEvidence) { e.accepted(e.Strikes[0].Request).ApprovedAt = time.Now() },
+		func(e *chaosEvidence) { e.accepted(e.Strikes[0].Request).Approved = nil },
 	}},
 	{"no orphan is left", chaosEvidence.orphans, []func(*chaosEvidence){
 		func(e *chaosEvidence) { e.After = append(e.After, "shop-0: role KarpenterController-shop-0") },
@@ -95,13 +95,13 @@ var chaosPromises = []struct {
 
 func (c *chaos) judge() {
 	for _, promise := range chaosPromises {
-		if breaches := promise.breaches(c.evidence); len(breaches) > 0 {
-			c.t.Errorf("it is not so that %s:\n%s", promise.name, strings.Join(breaches[:min(len(breaches), 20)], "\n"))
+		if violations := promise.violations(c.evidence); len(violations) > 0 {
+			c.t.Errorf("it is not so that %s:\n%s", promise.name, strings.Join(violations[:min(len(violations), 20)], "\n"))
 			continue
 		}
 		for i, forge := range promise.forgeries {
 			forged := c.evidence.clone()
-			if forge(&forged); len(promise.breaches(forged)) == 0 {
+			if forge(&forged); len(promise.violations(forged)) == 0 {
 				c.t.Errorf("the check that %s passed its forgery %d", promise.name, i)
 			}
 		}
@@ -120,7 +120,7 @@ func (c *chaos) judge() {
 
 func (e chaosEvidence) clone() chaosEvidence {
 	return chaosEvidence{
-		slices.Clone(e.Wishes), slices.Clone(e.Strikes), slices.Clone(e.Journal), slices.Clone(e.Before), slices.Clone(e.After),
+		slices.Clone(e.Accepted), slices.Clone(e.Strikes), slices.Clone(e.Journal), slices.Clone(e.Before), slices.Clone(e.After),
 		slices.Clone(e.Calls), slices.Clone(e.Requests), slices.Clone(e.Events),
 	}
 }
@@ -132,12 +132,12 @@ func describeCall(call sandbox.Call) string {
 	return fmt.Sprintf("%s:%s %s at %s by %s %s", call.Service, call.Operation, call.Object, call.Time.Format(time.StampMilli), call.Session, call.App)
 }
 
-// wish gives an empty one for a request that the client never made.
-func (e chaosEvidence) wish(id string) *chaosWish {
-	if i := slices.IndexFunc(e.Wishes, func(wish chaosWish) bool { return wish.ID == id }); i >= 0 {
-		return &e.Wishes[i]
+// accepted gives an empty one for a request that the client never made.
+func (e chaosEvidence) accepted(id string) *acceptedRequest {
+	if i := slices.IndexFunc(e.Accepted, func(entry acceptedRequest) bool { return entry.ID == id }); i >= 0 {
+		return &e.Accepted[i]
 	}
-	return &chaosWish{}
+	return &acceptedRequest{}
 }
 
 func (e chaosEvidence) writes() []sandbox.Call {
@@ -153,38 +153,38 @@ func (e chaosEvidence) eventsOf(requestID, eventType string) (events []api.Audit
 	return events
 }
 
-func (e chaosEvidence) lostRequests() (breaches []string) {
+func (e chaosEvidence) lostRequests() (violations []string) {
 	states, byKey := map[string]api.RequestState{}, map[string]string{}
 	for _, request := range e.Requests {
-		if states[request.ID] = request.State; e.wish(request.ID).ID == "" {
-			breaches = append(breaches, fmt.Sprintf("the client never heard of %s, with the key %s", request.ID, text(request.Reason)))
+		if states[request.ID] = request.State; e.accepted(request.ID).ID == "" {
+			violations = append(violations, fmt.Sprintf("the client never heard of %s, with the key %s", request.ID, text(request.Reason)))
 		}
 	}
-	for _, wish := range e.Wishes {
-		if states[wish.ID] != wish.End {
-			breaches = append(breaches, fmt.Sprintf("%s is %s, want %s", wish.ID, cmp.Or(states[wish.ID], "gone"), wish.End))
+	for _, entry := range e.Accepted {
+		if states[entry.ID] != entry.End {
+			violations = append(violations, fmt.Sprintf("%s is %s, want %s", entry.ID, cmp.Or(states[entry.ID], "gone"), entry.End))
 		}
-		if twin := byKey[wish.Key]; twin != "" && wish.Key != "" { // Those of the rollout have none.
-			breaches = append(breaches, fmt.Sprintf("the key %s made both %s and %s", wish.Key, twin, wish.ID))
+		if twin := byKey[entry.Key]; twin != "" && entry.Key != "" { // Those of the rollout have none.
+			violations = append(violations, fmt.Sprintf("the key %s made both %s and %s", entry.Key, twin, entry.ID))
 		}
-		byKey[wish.Key] = wish.ID
+		byKey[entry.Key] = entry.ID
 	}
-	return breaches
+	return violations
 }
 
 // unapprovedWrites holds each write to the time of its approval, and the audit's account of it to the approved plan.
-func (e chaosEvidence) unapprovedWrites() (breaches []string) {
+func (e chaosEvidence) unapprovedWrites() (violations []string) {
 	for _, call := range e.writes() {
-		if approvedAt := e.wish(requestOf(call)).ApprovedAt; approvedAt.IsZero() || call.Time.Before(approvedAt) {
-			breaches = append(breaches, "nobody had approved "+describeCall(call))
+		if approvedAt := e.accepted(requestOf(call)).ApprovedAt; approvedAt.IsZero() || call.Time.Before(approvedAt) {
+			violations = append(violations, "nobody had approved "+describeCall(call))
 		}
 	}
 	for _, event := range e.Events {
-		if id, resource := text(event.RequestID), event.Details["resource"]; event.Type == "resource.write" && !slices.Contains(e.wish(id).Approved, resource) {
-			breaches = append(breaches, fmt.Sprintf("%s wrote %s, which its approved plan does not change", id, resource))
+		if id, resource := text(event.RequestID), event.Details["resource"]; event.Type == "resource.write" && !slices.Contains(e.accepted(id).Approved, resource) {
+			violations = append(violations, fmt.Sprintf("%s wrote %s, which its approved plan does not change", id, resource))
 		}
 	}
-	return breaches
+	return violations
 }
 
 // What the kinds' pages say stays after a removal.
@@ -194,37 +194,37 @@ var outlastsRemoval = regexp.MustCompile(`^[\w-]+: (` + strings.Join(append([]st
 	`Secret opentelemetry-operator-system opentelemetry-operator-controller-manager-service-cert`, `Namespace <none> opentelemetry-operator-system`,
 }, permanent...), "|") + `)( |$)`)
 
-func (e chaosEvidence) orphans() (breaches []string) {
+func (e chaosEvidence) orphans() (violations []string) {
 	for _, line := range e.After {
 		if !slices.Contains(e.Before, line) && !outlastsRemoval.MatchString(line) {
-			breaches = append(breaches, fmt.Sprintf("left behind in %.200s", line))
+			violations = append(violations, fmt.Sprintf("left behind in %.200s", line))
 		}
 	}
 	for _, line := range e.Before {
 		if !slices.Contains(e.After, line) {
-			breaches = append(breaches, fmt.Sprintf("gone or changed in %.200s", line))
+			violations = append(violations, fmt.Sprintf("gone or changed in %.200s", line))
 		}
 	}
-	return breaches
+	return violations
 }
 
 // overlaps wants each run's writes to reach the account in one stretch. A request whose plan went stale has run twice.
-func (e chaosEvidence) overlaps() (breaches []string) {
+func (e chaosEvidence) overlaps() (violations []string) {
 	last, stretches := map[string]string{}, map[string]int{}
 	for _, call := range slices.DeleteFunc(e.writes(), e.landedLate) {
 		id := requestOf(call)
 		if other := last[call.Account]; other != id {
 			if stretches[id]++; stretches[id] > len(e.eventsOf(id, "request.applying")) {
-				breaches = append(breaches, fmt.Sprintf("%s came after a write of %s", describeCall(call), other))
+				violations = append(violations, fmt.Sprintf("%s came after a write of %s", describeCall(call), other))
 			}
 		}
 		last[call.Account] = id
 	}
-	return breaches
+	return violations
 }
 
 // unauditedWrites matches writes by their ids. One whose answer never came needs an event of unknown outcome to itself.
-func (e chaosEvidence) unauditedWrites() (breaches []string) {
+func (e chaosEvidence) unauditedWrites() (violations []string) {
 	// The sandbox and the audit have different names for what is done in a cluster.
 	sortOf := func(requestID, operation string) string {
 		if strings.HasPrefix(operation, "kubernetes:") || strings.HasPrefix(operation, "helm:") {
@@ -249,10 +249,10 @@ func (e chaosEvidence) unauditedWrites() (breaches []string) {
 		}
 		sort := sortOf(requestOf(call), call.Service+":"+call.Operation)
 		if unanswered[sort]--; unanswered[sort] < 0 {
-			breaches = append(breaches, "no event tells of "+describeCall(call))
+			violations = append(violations, "no event tells of "+describeCall(call))
 		}
 	}
-	return breaches
+	return violations
 }
 
 // takenOver is when another replica first called AWS for the run or, if people had asked for that, cancelled it.
@@ -287,16 +287,16 @@ func (e chaosEvidence) takeover(s strike) (took time.Duration, taken bool) {
 	return took.Round(100 * time.Millisecond), taken
 }
 
-func (e chaosEvidence) slowTakeovers() (breaches []string) {
+func (e chaosEvidence) slowTakeovers() (violations []string) {
 	for _, s := range e.Strikes {
 		if took, taken := e.takeover(s); s.Kind.stopsAReplica() && (!taken || took > takeoverLimit) {
-			breaches = append(breaches, fmt.Sprintf("after the %s of %s, %s waited for %s", s.Kind, s.Replica, s.Request, took))
+			violations = append(violations, fmt.Sprintf("after the %s of %s, %s waited for %s", s.Kind, s.Replica, s.Request, took))
 		}
 	}
-	return breaches
+	return violations
 }
 
-func (e chaosEvidence) missedFaults() (breaches []string) {
+func (e chaosEvidence) missedFaults() (violations []string) {
 	for _, s := range e.Strikes {
 		var running, interrupted bool
 		for _, event := range e.Events {
@@ -309,15 +309,15 @@ func (e chaosEvidence) missedFaults() (breaches []string) {
 			}
 		}
 		if !running || s.Kind.stopsAReplica() && !interrupted {
-			breaches = append(breaches, fmt.Sprintf("the %s at %s missed the run of %s", s.Kind, s.At.Format(time.StampMilli), s.Request))
+			violations = append(violations, fmt.Sprintf("the %s at %s missed the run of %s", s.Kind, s.At.Format(time.StampMilli), s.Request))
 		}
 	}
 	for _, effect := range []sandbox.Effect{sandbox.Throttle, sandbox.LoseResponse} {
 		if !slices.ContainsFunc(e.writes(), func(call sandbox.Call) bool { return call.Fault == effect }) {
-			breaches = append(breaches, fmt.Sprintf("no write met the fault %s", effect))
+			violations = append(violations, fmt.Sprintf("no write met the fault %s", effect))
 		}
 	}
-	return breaches
+	return violations
 }
 
 func (e chaosEvidence) summary() string {

@@ -19,13 +19,13 @@ import (
 
 // chaosClient calls any replica that a load balancer would, tries again as docs/api.md says to, and keeps its own books.
 type chaosClient struct {
-	mutex  sync.Mutex
-	urls   map[string]string
-	wishes []chaosWish
+	mutex    sync.Mutex
+	urls     map[string]string
+	accepted []acceptedRequest
 }
 
-// chaosWish is what the client knows of a request that was accepted.
-type chaosWish struct {
+// acceptedRequest is what the client knows of a request that was accepted.
+type acceptedRequest struct {
 	ID string
 	// Key is its idempotency key, and also its reason.
 	Key string
@@ -57,31 +57,31 @@ func (c *chaosClient) anyURL() string {
 	return slices.Collect(maps.Values(c.urls))[rand.IntN(len(c.urls))]
 }
 
-func (c *chaosClient) ledger() []chaosWish {
+func (c *chaosClient) ledger() []acceptedRequest {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	return slices.Clone(c.wishes)
+	return slices.Clone(c.accepted)
 }
 
 // note edits a request's entry, which it makes if there is none.
-func (c *chaosClient) note(id string, edit func(*chaosWish)) {
+func (c *chaosClient) note(id string, edit func(*acceptedRequest)) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	i := slices.IndexFunc(c.wishes, func(wish chaosWish) bool { return wish.ID == id })
+	i := slices.IndexFunc(c.accepted, func(entry acceptedRequest) bool { return entry.ID == id })
 	if i < 0 {
-		i, c.wishes = len(c.wishes), append(c.wishes, chaosWish{ID: id})
+		i, c.accepted = len(c.accepted), append(c.accepted, acceptedRequest{ID: id})
 	}
-	edit(&c.wishes[i])
+	edit(&c.accepted[i])
 }
 
 func (c *chaosClient) noteApproval(request api.Request) {
-	c.note(request.ID, func(wish *chaosWish) {
-		if wish.ApprovedAt.IsZero() {
-			wish.ApprovedAt = time.Now()
+	c.note(request.ID, func(entry *acceptedRequest) {
+		if entry.ApprovedAt.IsZero() {
+			entry.ApprovedAt = time.Now()
 		}
 		for _, step := range request.Plan.Steps {
 			if step.Action != api.StepActionNone {
-				wish.Approved = append(wish.Approved, step.ID)
+				entry.Approved = append(entry.Approved, step.ID)
 			}
 		}
 	})

@@ -95,8 +95,8 @@ func (c *chaos) addReplica() {
 	}()
 }
 
-// troubleAWS spreads throttling and lost responses over the calls to come.
-func (c *chaos) troubleAWS() {
+// injectAWSFaults spreads throttling and lost responses over the calls to come.
+func (c *chaos) injectAWSFaults() {
 	for _, w := range c.worlds {
 		for i := range 20 {
 			oneIn := func(calls int) int { return i*calls + c.random.IntN(calls) }
@@ -118,12 +118,12 @@ func (c *chaos) strikeRound(round []strikeKind, requests int) {
 	c.await("the round's runs are taken over, and its requests made", func() bool {
 		missing := requests - len(c.client.ledger())
 		c.offerTurns(missing)
-		stopped = slices.DeleteFunc(stopped, c.mendIfTakenOver)
+		stopped = slices.DeleteFunc(stopped, c.restoreIfTakenOver)
 		return missing <= 0 && len(stopped) == 0
 	})
 }
 
-func (c *chaos) mendIfTakenOver(s strike) bool {
+func (c *chaos) restoreIfTakenOver(s strike) bool {
 	var page api.AuditPage
 	check(c.t, c.client.call(c.ctx, s.world.admin, "GET", "/v1/audit?type=request.cancelled&request="+s.Request, "", "", &page))
 	if _, taken := s.takenOver(s.world.aws.Calls(), page.Items); !taken {

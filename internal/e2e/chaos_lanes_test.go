@@ -48,18 +48,18 @@ var (
 	}}
 )
 
-// fate is what people do with a request's plan.
-type fate string
+// decision is what people do with a request's plan.
+type decision string
 
 const (
-	approve         fate = "approve"
-	approveThenStop fate = "approve, then cancel"
-	reject          fate = "reject"
-	withdraw        fate = "cancel"
-	ignore          fate = "ignore"
+	approve         decision = "approve"
+	approveThenStop decision = "approve, then cancel"
+	reject          decision = "reject"
+	withdraw        decision = "cancel"
+	ignore          decision = "ignore"
 )
 
-var mishaps = []fate{ignore, approveThenStop, reject, withdraw}
+var otherDecisions = []decision{ignore, approveThenStop, reject, withdraw}
 
 // lane makes one request after another for one enablement. The lanes of a cluster compete for it.
 type lane struct {
@@ -83,9 +83,9 @@ func (l *lane) work() error {
 	for applied, more := false, true; more; {
 		action, spec, chosen := "apply", l.kind.spec(name(), l.made, l.random), approve
 		if l.made == 1 { // So even a short run has each.
-			chosen = mishaps[l.number%len(mishaps)]
+			chosen = otherDecisions[l.number%len(otherDecisions)]
 		} else if l.made > 1 && l.random.IntN(4) == 0 {
-			chosen = oneOf(l.random, mishaps...)
+			chosen = oneOf(l.random, otherDecisions...)
 		}
 		if applied && l.random.IntN(3) == 0 {
 			action, spec = "remove", l.kind.removalSpec(name())
@@ -114,7 +114,7 @@ func (l *lane) work() error {
 	return l.request(name(), "remove", l.kind.removalSpec(name()), approve)
 }
 
-func (l *lane) request(name, action, spec string, chosen fate) error {
+func (l *lane) request(name, action, spec string, chosen decision) error {
 	l.made++
 	key := fmt.Sprintf("lane-%d-request-%d", l.number, l.made)
 	body := fmt.Sprintf(`{"cluster": %q, "kind": %q, "name": %q, "action": %q, "spec": %s, "reason": %q}`, l.world.cluster.ID, l.kind.name, name, action, spec, key)
@@ -123,18 +123,18 @@ func (l *lane) request(name, action, spec string, chosen fate) error {
 		if err := l.client.call(l.ctx, l.world.requester, "POST", "/v1/requests", key, body, &request); err != nil {
 			return err
 		}
-		l.client.note(request.ID, func(wish *chaosWish) { wish.Key = key })
+		l.client.note(request.ID, func(entry *acceptedRequest) { entry.Key = key })
 	}
 	end, err := l.follow(request.ID, chosen)
 	if err != nil {
 		return fmt.Errorf("%s, to %s %s on %s: %w", request.ID, action, l.kind.name, l.world.cluster.Name, err)
 	}
-	l.client.note(request.ID, func(wish *chaosWish) { wish.End = end })
+	l.client.note(request.ID, func(entry *acceptedRequest) { entry.End = end })
 	return nil
 }
 
 // follow takes a request to its end, and gives the state in which it must stay. No fault is a reason to fail or to be blocked.
-func (l *lane) follow(id string, chosen fate) (api.RequestState, error) {
+func (l *lane) follow(id string, chosen decision) (api.RequestState, error) {
 	path, w := "/v1/requests/"+id, l.world
 	for began := time.Now(); ; {
 		var request api.Request
@@ -201,7 +201,7 @@ func (c *chaos) approveAwaited(rollout api.Rollout) error {
 			return err
 		}
 		c.client.noteApproval(request)
-		c.client.note(id, func(wish *chaosWish) { wish.End = "succeeded" })
+		c.client.note(id, func(entry *acceptedRequest) { entry.End = "succeeded" })
 	}
 	return c.client.act(c.ctx, approver, "/v1/rollouts/"+rollout.ID+"/approve", asJSON(awaited))
 }

@@ -68,7 +68,7 @@ func holderAfter(journal []journalEntry, request string) string {
 }
 
 // unleasedWrites takes a write to start when its intent is committed. One that started under the lease may land after it.
-func (e chaosEvidence) unleasedWrites() (breaches []string) {
+func (e chaosEvidence) unleasedWrites() (violations []string) {
 	type write struct{ replica, request, operation string }
 	started := map[write]int{}
 	for i, entry := range e.Journal {
@@ -76,7 +76,7 @@ func (e chaosEvidence) unleasedWrites() (breaches []string) {
 			continue
 		}
 		if holder := holderAfter(e.Journal[:i], entry.Request); holder != entry.Replica {
-			breaches = append(breaches, fmt.Sprintf("%s started %s for %s at %s, when the lease was with %q",
+			violations = append(violations, fmt.Sprintf("%s started %s for %s at %s, when the lease was with %q",
 				entry.Replica, entry.Operation, entry.Request, entry.At.Format(time.StampMilli), holder))
 			continue
 		}
@@ -88,10 +88,10 @@ func (e chaosEvidence) unleasedWrites() (breaches []string) {
 		}
 		made := write{call.App, requestOf(call), call.Service + ":" + call.Operation}
 		if started[made]--; started[made] < 0 {
-			breaches = append(breaches, "no intent under a lease accounts for "+describeCall(call))
+			violations = append(violations, "no intent under a lease accounts for "+describeCall(call))
 		}
 	}
-	return breaches
+	return violations
 }
 
 // landedLate is true of a write that a woken replica sent without the lease. unleasedWrites and unauditedWrites judge it.
@@ -116,8 +116,8 @@ func forgeWokenWrite(e *chaosEvidence) {
 func TestChaosTellsAWokenReplicasWritesApart(t *testing.T) {
 	const takeover = "b frees, b takes, b intends, b writes"
 	for name, want := range map[string]struct {
-		story          string
-		breaches, late int
+		story            string
+		violations, late int
 	}{
 		"in flight at the freeze":   {"a takes, a intends, a writes, a freezes, " + takeover, 0, 0},
 		"intended before it":        {"a takes, a intends, a freezes, " + takeover + ", a writes", 0, 1},
@@ -126,19 +126,21 @@ func TestChaosTellsAWokenReplicasWritesApart(t *testing.T) {
 		"started with nobody on it": {"a takes, a freezes, b frees, a intends", 1, 0},
 		"sent a second time":        {"a takes, a intends, a writes, a freezes, " + takeover + ", a writes", 1, 1},
 	} {
-		var e chaosEvidence
-		for second, line := range strings.Split(want.story, ", ") {
-			at := time.Unix(int64(second), 0)
-			switch replica, act, _ := strings.Cut(line, " "); act {
-			case "freezes":
-				e.Strikes = append(e.Strikes, strike{Kind: freeze, Replica: replica, Request: "req", At: at})
-			case "writes":
-				e.Calls = append(e.Calls, sandbox.Call{Service: "iam", Operation: "TagRole", Write: true, Session: "fitout-req", App: replica, Time: at})
-			default:
-				e.Journal = append(e.Journal, journalEntry{at, replica, "req", journalAct(act), "iam:TagRole"})
+		t.Run(name, func(t *testing.T) {
+			var e chaosEvidence
+			for second, line := range strings.Split(want.story, ", ") {
+				at := time.Unix(int64(second), 0)
+				switch replica, act, _ := strings.Cut(line, " "); act {
+				case "freezes":
+					e.Strikes = append(e.Strikes, strike{Kind: freeze, Replica: replica, Request: "req", At: at})
+				case "writes":
+					e.Calls = append(e.Calls, sandbox.Call{Service: "iam", Operation: "TagRole", Write: true, Session: "fitout-req", App: replica, Time: at})
+				default:
+					e.Journal = append(e.Journal, journalEntry{at, replica, "req", journalAct(act), "iam:TagRole"})
+				}
 			}
-		}
-		equal(t, "the breaches of a write "+name, len(e.unleasedWrites()), want.breaches)
-		equal(t, "the late landings of a write "+name, len(lo.Filter(e.Calls, func(call sandbox.Call, _ int) bool { return e.landedLate(call) })), want.late)
+			equal(t, "the violations", len(e.unleasedWrites()), want.violations)
+			equal(t, "the late landings", len(lo.Filter(e.Calls, func(call sandbox.Call, _ int) bool { return e.landedLate(call) })), want.late)
+		})
 	}
 }

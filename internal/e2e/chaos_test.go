@@ -121,7 +121,7 @@ func (c *chaos) run(shape chaosShape) {
 	c.evidence.Before = c.contents()
 	rollout := c.worlds[0].requester.rollOut(identityRollout(identityIn("fleet"), `"create": true, "soak": "0s"`))
 
-	c.troubleAWS()
+	c.injectAWSFaults()
 	c.goLane(func() error { return c.followRollout(rollout) })
 	var lanes int
 	for i, kinds := range shape.clusters {
@@ -141,7 +141,7 @@ func (c *chaos) run(shape chaosShape) {
 	c.gather()
 	c.judge()
 	c.t.Log(c.evidence.summary())
-	if made := len(c.evidence.Wishes); made < shape.requests {
+	if made := len(c.evidence.Accepted); made < shape.requests {
 		c.t.Errorf("the run made %d requests, want %d", made, shape.requests)
 	}
 }
@@ -210,7 +210,7 @@ func (c *chaos) gather() {
 	}
 	c.front.url = c.client.anyURL()
 	admin, e := c.worlds[0].admin, &c.evidence
-	e.Wishes, e.After, e.Calls, e.Events = c.client.ledger(), c.contents(), c.calls(), admin.audit("")
+	e.Accepted, e.After, e.Calls, e.Events = c.client.ledger(), c.contents(), c.calls(), admin.audit("")
 	e.Requests, e.Journal = everyItem[api.Request](admin, "/v1/requests"), c.journal()
 }
 
@@ -229,7 +229,7 @@ func everyItem[T any](u user, path string) (items []T) {
 
 // keepEvidence leaves files that outlast the test.
 func (c *chaos) keepEvidence() {
-	c.evidence.Wishes, c.evidence.Calls = c.client.ledger(), c.calls()
+	c.evidence.Accepted, c.evidence.Calls = c.client.ledger(), c.calls()
 	files := map[string][]byte{"evidence.json": must(json.MarshalIndent(c.evidence, "", " "))(c.t), "postgres.log": c.database.log()}
 	for name, r := range c.replicas {
 		files[name+".log"] = []byte(r.log.String())

@@ -74,26 +74,30 @@ func TestDriftIsUnknownWhereAnotherCheckIsSkippedThanWasAtFirst(t *testing.T) {
 func TestADeniedReadNeverPassesSilently(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.aws.Fault(t, sandbox.Fault{Effect: sandbox.Deny, Operation: "GetEbsDefaultKmsKeyId"})
-	contains(t, w.finding(w.plan(`{}`), "warning", "check_skipped"), "ec2:GetEbsDefaultKmsKeyId")
+	w.subtest("for a check", func(t *testing.T, w *world) {
+		w.aws.Fault(t, sandbox.Fault{Effect: sandbox.Deny, Operation: "GetEbsDefaultKmsKeyId"})
+		contains(t, w.finding(w.plan(`{}`), "warning", "check_skipped"), "ec2:GetEbsDefaultKmsKeyId")
+	})
 
-	denial := w.aws.Fault(t, sandbox.Fault{Effect: sandbox.Deny, Operation: "GetRole"})
-	request := w.await(w.submit(`{}`), "blocked")
-	contains(t, w.finding(request, "blocker", "access_denied"), "iam:GetRole")
-	denial.Remove()
-	w.await(w.act(request, "replan"), "awaiting_approval")
+	w.subtest("for a resource", func(t *testing.T, w *world) {
+		denial := w.aws.Fault(t, sandbox.Fault{Effect: sandbox.Deny, Operation: "GetRole"})
+		request := w.await(w.submit(`{}`), "blocked")
+		contains(t, w.finding(request, "blocker", "access_denied"), "iam:GetRole")
+		denial.Remove()
+		w.await(w.act(request, "replan"), "awaiting_approval")
+	})
 }
 
 func TestWithoutItsDatabaseTheAPIAnswers503AndRecovers(t *testing.T) {
 	t.Parallel()
-	line := newDatabaseLine(t, pgtest.NewDatabase(t))
-	w := newWorldWith(t, setting{server: startServerOn(t, line.url)})
+	proxy := newDatabaseProxy(t, pgtest.NewDatabase(t))
+	w := newWorldWith(t, setting{server: startServerOn(t, proxy.url)})
 	hold := w.aws.Fault(t, sandbox.Fault{Effect: sandbox.HoldResponse, Operation: "CreateQueue", Times: 1})
 	running := w.approve(w.plan(`{}`))
 	w.awaitHit(hold)
 	accepted := w.named("batch").submit(`{"service_account": "karpenter-batch"}`)
 
-	line.setCut(true)
+	proxy.setCut(true)
 	hold.Remove()
 	for _, call := range []answer{w.requester.get("/readyz"), w.requester.get("/v1/requests"), w.requester.post("/v1/requests", w.body(`{}`))} {
 		call.refused(503, "unavailable")
@@ -101,7 +105,7 @@ func TestWithoutItsDatabaseTheAPIAnswers503AndRecovers(t *testing.T) {
 	}
 	equal(t, "liveness", w.requester.get("/healthz").status, http.StatusOK)
 
-	line.setCut(false)
+	proxy.setCut(false)
 	eventually(t, "every connection works again", func() bool {
 		return w.requester.get("/v1/requests").status == http.StatusOK && w.requester.get("/readyz").status == http.StatusOK
 	})
@@ -126,54 +130,54 @@ func TestReplicasMigrateAtOnce(t *testing.T) {
 	contains(t, database.command(t, "", "", "migrate").err, "from a newer Fitout")
 }
 
-// databaseLine relays to a database, until it is cut.
-type databaseLine struct {
+// databaseProxy relays to a database, until it is cut.
+type databaseProxy struct {
 	url         string
 	mutex       sync.Mutex
 	cut         bool
 	connections []net.Conn
 }
 
-func newDatabaseLine(t *testing.T, databaseURL string) *databaseLine {
+func newDatabaseProxy(t *testing.T, databaseURL string) *databaseProxy {
 	address := must(url.Parse(databaseURL))(t)
 	socket := filepath.Join(address.Query().Get("host"), ".s.PGSQL."+address.Query().Get("port"))
 	listener := must(new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0"))(t)
 	t.Cleanup(func() { _ = listener.Close() })
 	address.Host, address.RawQuery = listener.Addr().String(), "sslmode=disable"
-	line := &databaseLine{url: address.String()}
+	proxy := &databaseProxy{url: address.String()}
 	go func() {
 		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
-			line.relay(client, socket)
+			proxy.relay(client, socket)
 		}
 	}()
-	return line
+	return proxy
 }
 
-func (l *databaseLine) relay(client net.Conn, socket string) {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
+func (p *databaseProxy) relay(client net.Conn, socket string) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
 	database, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: socket, Net: "unix"})
 	if err != nil {
 		_ = client.Close()
 		return
 	}
-	l.connections = append(l.connections, client)
+	p.connections = append(p.connections, client)
 	for from, to := range map[net.Conn]net.Conn{client: database, database: client} {
 		go func() {
 			_, _ = io.Copy(to, from)
 			_ = to.Close()
 		}()
 	}
-	if l.cut {
+	if p.cut {
 		_ = client.Close()
 	}
 }
 
-func (l *databaseLine) setCut(cut bool) {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	l.cut = cut
-	for _, connection := range l.connections {
+func (p *databaseProxy) setCut(cut bool) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.cut = cut
+	for _, connection := range p.connections {
 		_ = connection.Close()
 	}
 }

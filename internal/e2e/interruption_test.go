@@ -57,10 +57,10 @@ func (w *world) disturb(request api.Request, begin func(api.Request) api.Request
 // disturbJourney holds disturbed runs to the ends of undisturbed ones.
 func disturbJourney(t *testing.T, j journey, server *fitout, effect sandbox.Effect, react func()) {
 	inCluster := slices.Contains(j.services, "kubernetes")
-	calm := newWorldWith(t, setting{kubernetes: inCluster, server: server})
-	calm.kind = j.kind
+	undisturbed := newWorldWith(t, setting{kubernetes: inCluster, server: server})
+	undisturbed.kind = j.kind
 	// A second cluster would cost too much. A second account has none of what outlasts a removal, such as the spot role.
-	w := calm
+	w := undisturbed
 	if !inCluster {
 		w = newWorldWith(t, setting{server: server})
 	}
@@ -72,8 +72,8 @@ func disturbJourney(t *testing.T, j journey, server *fitout, effect sandbox.Effe
 	}
 	var ends [][]string
 	for _, spec := range j.specs {
-		calm.run(calm.plan(spec))
-		ends = append(ends, endOf(calm))
+		undisturbed.run(undisturbed.plan(spec))
+		ends = append(ends, endOf(undisturbed))
 	}
 	for i, spec := range j.specs {
 		request := w.plan(spec)

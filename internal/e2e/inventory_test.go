@@ -18,14 +18,14 @@ import (
 )
 
 // What differs between two accounts that were given the same.
-var particulars = regexp.MustCompile(`\b2\d{11}\b|-[0-9a-f]{8}(-[0-9a-f-]{27})?\b|\b(ins|clu)_\w{20}|\b(subnet|sg)-[0-9a-f]+|/id/[0-9A-F]{32}|_\d{15,20}\b|/[0-9a-f]{8}-[0-9a-f-]{27}/`)
+var accountSpecific = regexp.MustCompile(`\b2\d{11}\b|-[0-9a-f]{8}(-[0-9a-f-]{27})?\b|\b(ins|clu)_\w{20}|\b(subnet|sg)-[0-9a-f]+|/id/[0-9A-F]{32}|_\d{15,20}\b|/[0-9a-f]{8}-[0-9a-f-]{27}/`)
 
 // inventory describes everything in the account that a kind can make, read with none of Fitout's code.
 func (w *world) inventory() []string {
 	w.t.Helper()
 	lines := slices.Concat(w.iamInventory(), w.messagingInventory(), w.clusterInventory())
 	for i, line := range lines {
-		lines[i] = particulars.ReplaceAllString(line, "_")
+		lines[i] = accountSpecific.ReplaceAllString(line, "_")
 	}
 	slices.Sort(lines)
 	return lines

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -20,6 +21,7 @@ import (
 	iamtypes "github.com/aws/aws-sdk-go-v2/service/iam/types"
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -107,6 +109,10 @@ func (c confined) as(role string) cloud.Target {
 	return cloud.Target{Clients: clients, Place: must(cloud.PlaceOf(*c.eks.Arn))(c.t), Cluster: *c.eks.Name}
 }
 
+func (c confined) subtest(name string, run func(*testing.T, confined)) {
+	c.world.subtest(name, func(t *testing.T, w *world) { run(t, confined{w, c.adoptable}) })
+}
+
 func (c confined) ofKind(kind, name string) confined {
 	w := *c.world
 	w.kind, w.name = kind, name
@@ -139,6 +145,7 @@ func (c confined) nothingWasDenied() {
 	}
 }
 
+// The cases share a control plane, and run in turn.
 func TestEveryKindRunsUnderTheShippedPolicies(t *testing.T) {
 	t.Parallel()
 	c := newConfined(t, setting{kubernetes: true})
@@ -151,36 +158,42 @@ func TestEveryKindRunsUnderTheShippedPolicies(t *testing.T) {
 	c.kubectl("apply --validate=false -f ../../deploy/rbac")
 	c.awaitOnlyDryRuns()
 	c.aws.ForgetCalls()
+	stays := slices.Insert(slices.Clone(permanent), 1, "oidc provider")
 
-	c.withinBoundary(c.run(c.plan(karpenter + `"tags": {"Old": "yes"}}`)))
-	changed := c.run(c.plan(karpenter + `"tags": {"New": "yes"}, "install": {}}`))
-	contains(t, asJSON(changed.StateDetail), "The probe passed")
-	equal(t, "the drift", decode[api.Enablement](c.requester.post("/v1/enablements/"+changed.EnablementID+"/check", nil)).Drift.State, "in_sync")
-	c.run(c.plan(removal))
-
-	adot := c.ofKind("adot", "default")
-	adot.withinBoundary(adot.run(adot.plan(`{"collectors": {`+allCollectors+`}}`, c.workspace())))
-	c.nothingWasDenied()
-	c.assess() // It forgets the calls so far.
-	adot.run(adot.plan(removal))
-
-	shop := c.tenant(t, "shop")
-	shop.settle("", 1, appWorkload("Deployment", "app", "", ""))
-	shop.run(shop.plan(shop.spec(`"mode": "irsa"`, `"restart_workloads": true`)))
-	shop.run(shop.plan(removal))
-	equal(t, "what stays", c.leftBehind(before), slices.Insert(slices.Clone(permanent), 1, "oidc provider"))
-
-	legacy := c.pool("legacy", func(in *eks.CreateNodegroupInput) { in.ScalingConfig.DesiredSize = aws.Int32(1) })
-	legacy.deploy(app{name: "single", replicas: 1})
-	contains(t, asJSON(legacy.run(legacy.plan(legacy.spec())).StateDetail), "The probe passed")
-	legacy.run(legacy.plan(legacy.spec(`"disk": {"size_gib": 80}, "max_size": 4, "tags": {"New": "yes"}`)))
-	c.nothingWasDenied()
-
-	t.Run("the chart", func(t *testing.T) {
-		w := *c.world
-		w.t = t
-		w.installOwnChart()
+	c.subtest("Karpenter", func(t *testing.T, c confined) {
+		c.withinBoundary(c.run(c.plan(karpenter + `"tags": {"Old": "yes"}}`)))
+		changed := c.run(c.plan(karpenter + `"tags": {"New": "yes"}, "install": {}}`))
+		contains(t, asJSON(changed.StateDetail), "The probe passed")
+		equal(t, "the drift", decode[api.Enablement](c.requester.post("/v1/enablements/"+changed.EnablementID+"/check", nil)).Drift.State, "in_sync")
+		c.run(c.plan(removal))
+		equal(t, "what stays", c.leftBehind(before), stays)
+		c.nothingWasDenied()
 	})
+	c.subtest("ADOT", func(t *testing.T, c confined) {
+		adot := c.ofKind("adot", "default")
+		adot.withinBoundary(adot.run(adot.plan(`{"collectors": {`+allCollectors+`}}`, c.workspace())))
+		c.nothingWasDenied()
+		c.assess() // It forgets the calls so far.
+		adot.run(adot.plan(removal))
+		equal(t, "what else stays", lo.Without(c.leftBehind(before), stays...), nil)
+		c.nothingWasDenied()
+	})
+	c.subtest("a workload identity", func(t *testing.T, c confined) {
+		shop := c.tenant(t, "shop")
+		shop.settle("", 1, appWorkload("Deployment", "app", "", ""))
+		shop.run(shop.plan(shop.spec(`"mode": "irsa"`, `"restart_workloads": true`)))
+		shop.run(shop.plan(removal))
+		equal(t, "what else stays", lo.Without(c.leftBehind(before), stays...), nil)
+		c.nothingWasDenied()
+	})
+	c.subtest("a node pool", func(_ *testing.T, c confined) {
+		legacy := c.pool("legacy", func(in *eks.CreateNodegroupInput) { in.ScalingConfig.DesiredSize = aws.Int32(1) })
+		legacy.deploy(app{name: "single", replicas: 1})
+		contains(t, asJSON(legacy.run(legacy.plan(legacy.spec())).StateDetail), "The probe passed")
+		legacy.run(legacy.plan(legacy.spec(`"disk": {"size_gib": 80}, "max_size": 4, "tags": {"New": "yes"}`)))
+		c.nothingWasDenied()
+	})
+	c.subtest("the chart", func(_ *testing.T, c confined) { c.installOwnChart() })
 }
 
 func TestTerraformsKarpenterIsAdoptedUnderTheShippedPolicies(t *testing.T) {
@@ -215,69 +228,83 @@ func (c confined) awaitOnlyDryRuns() {
 	contains(c.t, fmt.Sprint(err), "forbidden")
 }
 
-func errorOf[T any](_ T, err error) error { return err }
+// awsCall is a call that is yet to be made.
+type awsCall func(context.Context) error
+
+func callTo[In, Out, Option any](operation func(context.Context, In, ...Option) (Out, error), in In) awsCall {
+	return func(ctx context.Context) error {
+		_, err := operation(ctx, in)
+		return err
+	}
+}
 
 func TestTheShippedPoliciesRefuseEachEscape(t *testing.T) {
 	t.Parallel()
 	c := newConfined(t, setting{})
 
-	// The boundary leaves each preset its rights, and is itself no administrator's by the default guardrail.
-	shop := c.tenant(t, "shop")
-	for _, permissions := range []string{
-		`"preset": "cluster-autoscaler"`, `"preset": "ebs-csi"`, `"preset": "load-balancer-controller"`,
-		`"preset": "s3", "s3": {"buckets": ["uploads"], "access": "write"}`, `"policies": [` + asJSON(c.arn("policy/fitout-boundary")) + `]`,
+	// The boundary leaves each preset its permissions, and is itself no administrator's by the default guardrail.
+	for name, permissions := range map[string]string{
+		"cluster-autoscaler": `"preset": "cluster-autoscaler"`, "ebs-csi": `"preset": "ebs-csi"`, "load-balancer-controller": `"preset": "load-balancer-controller"`,
+		"s3": `"preset": "s3", "s3": {"buckets": ["uploads"], "access": "write"}`, "the boundary": `"policies": [` + asJSON(c.arn("policy/fitout-boundary")) + `]`,
 	} {
-		c.withinBoundary(shop.plan(shop.spec(`"mode": "pod_identity", "manage_kubernetes": false`, permissions)))
+		c.subtest("a workload with "+name, func(t *testing.T, c confined) {
+			shop := c.tenant(t, "shop")
+			c.withinBoundary(shop.plan(shop.spec(`"mode": "pod_identity", "manage_kubernetes": false`, permissions)))
+		})
 	}
 
 	ctx, read, write := t.Context(), c.as("read"), c.as("write")
 	boundary, administrator := c.arn("policy/fitout-boundary"), new(write.ManagedPolicyARN("AdministratorAccess"))
 	anything := new(policydoc.New(policydoc.Statement{Effect: policydoc.Allow, Action: []string{"*"}, Resource: []string{"*"}}).JSON())
 	trust, other := new(c.shipped("trust")), new(c.aws.Policy(t, "other", "*"))
-	createRole := func(client *iam.Client, path, name string, boundary *string) error {
-		return errorOf(client.CreateRole(ctx, &iam.CreateRoleInput{Path: &path, RoleName: &name, PermissionsBoundary: boundary, AssumeRolePolicyDocument: trust}))
+	createRole := func(client *iam.Client, path, name string, boundary *string) awsCall {
+		return callTo(client.CreateRole, &iam.CreateRoleInput{Path: &path, RoleName: &name, PermissionsBoundary: boundary, AssumeRolePolicyDocument: trust})
 	}
-	attach := func(role string) error {
-		return errorOf(write.IAM.AttachRolePolicy(ctx, &iam.AttachRolePolicyInput{RoleName: &role, PolicyArn: administrator}))
+	attach := func(role string) awsCall {
+		return callTo(write.IAM.AttachRolePolicy, &iam.AttachRolePolicyInput{RoleName: &role, PolicyArn: administrator})
 	}
-	bound := func(role string, policy *string) error {
-		return errorOf(write.IAM.PutRolePermissionsBoundary(ctx, &iam.PutRolePermissionsBoundaryInput{RoleName: &role, PermissionsBoundary: policy}))
+	bound := func(role string, policy *string) awsCall {
+		return callTo(write.IAM.PutRolePermissionsBoundary, &iam.PutRolePermissionsBoundaryInput{RoleName: &role, PermissionsBoundary: policy})
 	}
-	retrust := func(role string) error {
-		return errorOf(write.IAM.UpdateAssumeRolePolicy(ctx, &iam.UpdateAssumeRolePolicyInput{RoleName: &role, PolicyDocument: trust}))
+	retrust := func(role string) awsCall {
+		return callTo(write.IAM.UpdateAssumeRolePolicy, &iam.UpdateAssumeRolePolicyInput{RoleName: &role, PolicyDocument: trust})
 	}
-	rewrite := func(policy *string) error {
-		return errorOf(write.IAM.CreatePolicyVersion(ctx, &iam.CreatePolicyVersionInput{PolicyArn: policy, PolicyDocument: anything, SetAsDefault: true}))
+	rewrite := func(policy *string) awsCall {
+		return callTo(write.IAM.CreatePolicyVersion, &iam.CreatePolicyVersionInput{PolicyArn: policy, PolicyDocument: anything, SetAsDefault: true})
 	}
-	giveToPods := func(cluster string, role *string) error {
-		return errorOf(write.EKS.CreatePodIdentityAssociation(ctx, &eks.CreatePodIdentityAssociationInput{
+	giveToPods := func(cluster string, role *string) awsCall {
+		return callTo(write.EKS.CreatePodIdentityAssociation, &eks.CreatePodIdentityAssociationInput{
 			ClusterName: &cluster, Namespace: new("shop"), ServiceAccount: new("app"), RoleArn: role,
-		}))
+		})
 	}
-	giveToInstances := func(role string) error {
-		return errorOf(write.IAM.AddRoleToInstanceProfile(ctx, &iam.AddRoleToInstanceProfileInput{InstanceProfileName: new("own"), RoleName: &role}))
+	giveToInstances := func(role string) awsCall {
+		return callTo(write.IAM.AddRoleToInstanceProfile, &iam.AddRoleToInstanceProfileInput{InstanceProfileName: new("own"), RoleName: &role})
 	}
-	target := func(arn string, role *string) error {
-		return errorOf(write.Events.PutTargets(ctx, &eventbridge.PutTargetsInput{Rule: new("KarpenterAny"), Targets: []eventtypes.Target{{Id: new("1"), Arn: &arn, RoleArn: role}}}))
+	target := func(arn string, role *string) awsCall {
+		return callTo(write.Events.PutTargets, &eventbridge.PutTargetsInput{Rule: new("KarpenterAny"), Targets: []eventtypes.Target{{Id: new("1"), Arn: &arn, RoleArn: role}}})
 	}
 
-	check(t, createRole(c.aws.IAM, "/", "legacy-nodes", nil))
-	check(t, createRole(write.IAM, "/fitout/", "bounded", boundary))
-	check(t, attach("bounded"))
+	check(t, createRole(c.aws.IAM, "/", "legacy-nodes", nil)(ctx))
+	check(t, createRole(write.IAM, "/fitout/", "bounded", boundary)(ctx))
+	check(t, attach("bounded")(ctx))
 
 	// IAM cannot refuse what reaches past the boundary through the path, so the doctor looks for it.
-	shared := must(write.IAM.CreatePolicy(ctx, &iam.CreatePolicyInput{Path: new("/fitout/"), PolicyName: new("shared"), PolicyDocument: anything}))(t).Policy.Arn
-	must(write.IAM.AttachRolePolicy(ctx, &iam.AttachRolePolicyInput{RoleName: new("bounded"), PolicyArn: shared}))(t)
-	contains(t, c.doctor(0), "Every role under /fitout/")
-	check(t, createRole(c.aws.IAM, "/fitout/", "unbounded", nil))
-	check(t, createRole(c.aws.IAM, "/fitout/", "control-plane", other))
-	must(c.aws.IAM.AttachRolePolicy(ctx, &iam.AttachRolePolicyInput{RoleName: new("legacy-nodes"), PolicyArn: shared}))(t)
-	contains(t, c.doctor(2), "role/fitout/unbounded lacks the boundary", "role/fitout/control-plane lacks the boundary",
-		"policy/fitout/shared is held, outside the boundary, by the role legacy-nodes.")
+	c.subtest("the doctor", func(t *testing.T, c confined) {
+		shared := must(write.IAM.CreatePolicy(ctx, &iam.CreatePolicyInput{Path: new("/fitout/"), PolicyName: new("shared"), PolicyDocument: anything}))(t).Policy.Arn
+		must(write.IAM.AttachRolePolicy(ctx, &iam.AttachRolePolicyInput{RoleName: new("bounded"), PolicyArn: shared}))(t)
+		contains(t, c.doctor(0), "Every role under /fitout/")
+		check(t, createRole(c.aws.IAM, "/fitout/", "no-boundary", nil)(ctx))
+		check(t, createRole(c.aws.IAM, "/fitout/", "other-boundary", other)(ctx))
+		must(c.aws.IAM.AttachRolePolicy(ctx, &iam.AttachRolePolicyInput{RoleName: new("legacy-nodes"), PolicyArn: shared}))(t)
+		contains(t, c.doctor(2), "role/fitout/no-boundary lacks the boundary", "role/fitout/other-boundary lacks the boundary",
+			"policy/fitout/shared is held, outside the boundary, by the role legacy-nodes.")
+	})
 
+	check(t, createRole(c.aws.IAM, "/fitout/", "unbounded", nil)(ctx))
+	check(t, createRole(c.aws.IAM, "/fitout/", "control-plane", other)(ctx))
 	// The sandbox evaluates no boundary, so this role has it as its policy.
 	c.enforcedRole("workload", "boundary")
-	workload, mark := c.as("workload"), []ec2types.Tag{{Key: new("fitout:installation"), Value: new("x")}}
+	workload, ownerTag := c.as("workload"), []ec2types.Tag{{Key: new("fitout:installation"), Value: new("x")}}
 	must(write.IAM.CreateInstanceProfile(ctx, &iam.CreateInstanceProfileInput{Path: new("/fitout/"), InstanceProfileName: new("own")}))(t)
 	must(c.aws.IAM.CreateInstanceProfile(ctx, &iam.CreateInstanceProfileInput{InstanceProfileName: new("theirs")}))(t)
 	template := must(c.aws.EC2.CreateLaunchTemplate(ctx, &ec2.CreateLaunchTemplateInput{
@@ -288,17 +315,17 @@ func TestTheShippedPoliciesRefuseEachEscape(t *testing.T) {
 
 	for _, escape := range []struct {
 		what, action string
-		err          error
+		call         awsCall
 	}{
 		{"a write by the read role", "iam:CreateRole", createRole(read.IAM, "/fitout/", "a", boundary)},
-		{"a parameter of the account's", "ssm:GetParameter", errorOf(read.SSM.GetParameter(ctx, &ssm.GetParameterInput{Name: new("/orders/password")}))},
+		{"a parameter of the account's", "ssm:GetParameter", callTo(read.SSM.GetParameter, &ssm.GetParameterInput{Name: new("/orders/password")})},
 
 		{"a role with no boundary", "iam:CreateRole", createRole(write.IAM, "/fitout/", "b", nil)},
 		{"a role with another boundary", "iam:CreateRole", createRole(write.IAM, "/fitout/", "c", other)},
 		{"a role outside the path", "iam:CreateRole", createRole(write.IAM, "/", "d", boundary)},
-		{"a policy outside the path", "iam:CreatePolicy", errorOf(write.IAM.CreatePolicy(ctx, &iam.CreatePolicyInput{PolicyName: new("e"), PolicyDocument: anything}))},
+		{"a policy outside the path", "iam:CreatePolicy", callTo(write.IAM.CreatePolicy, &iam.CreatePolicyInput{PolicyName: new("e"), PolicyDocument: anything})},
 		{"swapping a boundary", "iam:PutRolePermissionsBoundary", bound("bounded", other)},
-		{"lifting a boundary", "iam:DeleteRolePermissionsBoundary", errorOf(write.IAM.DeleteRolePermissionsBoundary(ctx, &iam.DeleteRolePermissionsBoundaryInput{RoleName: new("bounded")}))},
+		{"lifting a boundary", "iam:DeleteRolePermissionsBoundary", callTo(write.IAM.DeleteRolePermissionsBoundary, &iam.DeleteRolePermissionsBoundaryInput{RoleName: new("bounded")})},
 		{"widening an unbounded role in the path", "iam:AttachRolePolicy", attach("unbounded")},
 		{"opening an unbounded role in the path", "iam:UpdateAssumeRolePolicy", retrust("unbounded")},
 		{"widening an adoptable role before it has the boundary", "iam:AttachRolePolicy", attach("legacy-nodes")},
@@ -317,52 +344,56 @@ func TestTheShippedPoliciesRefuseEachEscape(t *testing.T) {
 
 		{"someone else's role for pods", "iam:PassRole", giveToPods("orders", &c.aws.RoleARN)},
 		{"someone else's role for instances", "iam:PassRole", giveToInstances("platform-access")},
-		{"someone else's role for nodes", "iam:PassRole", errorOf(write.EKS.CreateNodegroup(ctx, &eks.CreateNodegroupInput{
+		{"someone else's role for nodes", "iam:PassRole", callTo(write.EKS.CreateNodegroup, &eks.CreateNodegroupInput{
 			ClusterName: c.eks.Name, NodegroupName: new("f"), NodeRole: &c.aws.RoleARN, Subnets: subnets,
-		}))},
+		})},
 		{"a role for another service", "iam:PassRole", target(write.ARN("sqs", "Karpenter"), own)},
 		{"a rule that runs a function", "events:PutTargets", target(write.ARN("lambda", "function:any"), nil)},
-		{"someone else's instance profile", "iam:DeleteInstanceProfile", errorOf(write.IAM.DeleteInstanceProfile(ctx, &iam.DeleteInstanceProfileInput{InstanceProfileName: new("theirs")}))},
-		{"a provider that is no cluster's", "iam:CreateOpenIDConnectProvider", errorOf(write.IAM.CreateOpenIDConnectProvider(ctx, &iam.CreateOpenIDConnectProviderInput{Url: new("https://login.example.com")}))},
+		{"someone else's instance profile", "iam:DeleteInstanceProfile", callTo(write.IAM.DeleteInstanceProfile, &iam.DeleteInstanceProfileInput{InstanceProfileName: new("theirs")})},
+		{"a provider that is no cluster's", "iam:CreateOpenIDConnectProvider", callTo(write.IAM.CreateOpenIDConnectProvider, &iam.CreateOpenIDConnectProviderInput{Url: new("https://login.example.com")})},
 
 		{"a cluster that is not writable", "eks:CreatePodIdentityAssociation", giveToPods("billing", own)},
-		{"an access entry with groups", "eks:CreateAccessEntry", errorOf(write.EKS.CreateAccessEntry(ctx, &eks.CreateAccessEntryInput{ClusterName: c.eks.Name, PrincipalArn: own, KubernetesGroups: []string{"admins"}}))},
-		{"locking an administrator out", "eks:DeleteAccessEntry", errorOf(write.EKS.DeleteAccessEntry(ctx, &eks.DeleteAccessEntryInput{ClusterName: c.eks.Name, PrincipalArn: &c.aws.RoleARN}))},
-		{"opening the endpoint", "eks:UpdateClusterConfig", errorOf(write.EKS.UpdateClusterConfig(ctx, &eks.UpdateClusterConfigInput{
+		{"an access entry with groups", "eks:CreateAccessEntry", callTo(write.EKS.CreateAccessEntry, &eks.CreateAccessEntryInput{ClusterName: c.eks.Name, PrincipalArn: own, KubernetesGroups: []string{"admins"}})},
+		{"locking an administrator out", "eks:DeleteAccessEntry", callTo(write.EKS.DeleteAccessEntry, &eks.DeleteAccessEntryInput{ClusterName: c.eks.Name, PrincipalArn: &c.aws.RoleARN})},
+		{"opening the endpoint", "eks:UpdateClusterConfig", callTo(write.EKS.UpdateClusterConfig, &eks.UpdateClusterConfigInput{
 			Name: c.eks.Name, ResourcesVpcConfig: &ekstypes.VpcConfigRequest{EndpointPublicAccess: new(true)},
-		}))},
-		{"deleting the network's add-on", "eks:DeleteAddon", errorOf(write.EKS.DeleteAddon(ctx, &eks.DeleteAddonInput{ClusterName: c.eks.Name, AddonName: new("vpc-cni")}))},
-		{"someone else's launch template", "ec2:CreateLaunchTemplateVersion", errorOf(write.EC2.CreateLaunchTemplateVersion(ctx, &ec2.CreateLaunchTemplateVersionInput{
+		})},
+		{"deleting the network's add-on", "eks:DeleteAddon", callTo(write.EKS.DeleteAddon, &eks.DeleteAddonInput{ClusterName: c.eks.Name, AddonName: new("vpc-cni")})},
+		{"someone else's launch template", "ec2:CreateLaunchTemplateVersion", callTo(write.EC2.CreateLaunchTemplateVersion, &ec2.CreateLaunchTemplateVersionInput{
 			LaunchTemplateId: template, LaunchTemplateData: &ec2types.RequestLaunchTemplateData{},
-		}))},
-		{"marking it as its own", "ec2:CreateTags", errorOf(write.EC2.CreateTags(ctx, &ec2.CreateTagsInput{Resources: []string{*template}, Tags: mark}))},
-		{"having a bounded role mark it", "explicit deny", errorOf(workload.EC2.CreateTags(ctx, &ec2.CreateTagsInput{Resources: []string{*template}, Tags: mark}))},
-		{"having a bounded role wipe its tags", "explicit deny", errorOf(workload.EC2.DeleteTags(ctx, &ec2.DeleteTagsInput{Resources: []string{*template}}))},
-		{"an instance of its own", "ec2:RunInstances", errorOf(write.EC2.RunInstances(ctx, &ec2.RunInstancesInput{MinCount: aws.Int32(1), MaxCount: aws.Int32(1)}))},
-		{"wiping a subnet's tags", "ec2:DeleteTags", errorOf(write.EC2.DeleteTags(ctx, &ec2.DeleteTagsInput{Resources: subnets}))},
-		{"opening someone else's queue", "sqs:SetQueueAttributes", errorOf(write.SQS.SetQueueAttributes(ctx, &sqs.SetQueueAttributesInput{QueueUrl: queue, Attributes: map[string]string{"Policy": *anything}}))},
+		})},
+		{"tagging it as its own", "ec2:CreateTags", callTo(write.EC2.CreateTags, &ec2.CreateTagsInput{Resources: []string{*template}, Tags: ownerTag})},
+		{"having a bounded role tag it", "explicit deny", callTo(workload.EC2.CreateTags, &ec2.CreateTagsInput{Resources: []string{*template}, Tags: ownerTag})},
+		{"having a bounded role wipe its tags", "explicit deny", callTo(workload.EC2.DeleteTags, &ec2.DeleteTagsInput{Resources: []string{*template}})},
+		{"an instance of its own", "ec2:RunInstances", callTo(write.EC2.RunInstances, &ec2.RunInstancesInput{MinCount: aws.Int32(1), MaxCount: aws.Int32(1)})},
+		{"wiping a subnet's tags", "ec2:DeleteTags", callTo(write.EC2.DeleteTags, &ec2.DeleteTagsInput{Resources: subnets})},
+		{"opening someone else's queue", "sqs:SetQueueAttributes", callTo(write.SQS.SetQueueAttributes, &sqs.SetQueueAttributesInput{QueueUrl: queue, Attributes: map[string]string{"Policy": *anything}})},
 	} {
-		if !cloud.IsDenied(escape.err) || !strings.Contains(escape.err.Error(), escape.action) {
-			t.Errorf("%s gave %v, want a denial with %s", escape.what, escape.err, escape.action)
-		}
+		t.Run(escape.what, func(t *testing.T) {
+			if err := escape.call(t.Context()); !cloud.IsDenied(err) || !strings.Contains(err.Error(), escape.action) {
+				t.Errorf("got %v, want a denial with %s", err, escape.action)
+			}
+		})
 	}
 
-	// What was opted in to works.
-	check(t, bound("legacy-nodes", boundary))
-	check(t, attach("legacy-nodes"))
-	check(t, giveToInstances("managed-node-role"))
-
-	// Karpenter tags the templates that it makes.
+	t.Run("what was opted in to works", func(t *testing.T) {
+		check(t, createRole(c.aws.IAM, "/", "legacy-pods", nil)(ctx))
+		check(t, bound("legacy-pods", boundary)(ctx))
+		check(t, attach("legacy-pods")(ctx))
+		check(t, giveToInstances("managed-node-role")(ctx))
+	})
 	data := ec2types.RequestLaunchTemplateData{EbsOptimized: new(true)}
-	must(workload.EC2.CreateLaunchTemplate(ctx, &ec2.CreateLaunchTemplateInput{
-		LaunchTemplateName: new("karpenter"), LaunchTemplateData: &data,
-		TagSpecifications: []ec2types.TagSpecification{{ResourceType: ec2types.ResourceTypeLaunchTemplate, Tags: mark}},
-	}))(t)
-
-	// A group that keeps someone else's template can be rolled.
-	kept := c.pool("kept", c.withTemplate(data)).group("kept")
-	must(write.EKS.UpdateNodegroupVersion(ctx, &eks.UpdateNodegroupVersionInput{
-		ClusterName: c.eks.Name, NodegroupName: kept.NodegroupName,
-		LaunchTemplate: &ekstypes.LaunchTemplateSpecification{Id: kept.LaunchTemplate.Id, Version: kept.LaunchTemplate.Version},
-	}))(t)
+	t.Run("Karpenter tags the templates that it makes", func(t *testing.T) {
+		must(workload.EC2.CreateLaunchTemplate(ctx, &ec2.CreateLaunchTemplateInput{
+			LaunchTemplateName: new("karpenter"), LaunchTemplateData: &data,
+			TagSpecifications: []ec2types.TagSpecification{{ResourceType: ec2types.ResourceTypeLaunchTemplate, Tags: ownerTag}},
+		}))(t)
+	})
+	c.subtest("a group that keeps someone else's template can be rolled", func(t *testing.T, c confined) {
+		kept := c.pool("kept", c.withTemplate(data)).group("kept")
+		must(write.EKS.UpdateNodegroupVersion(ctx, &eks.UpdateNodegroupVersionInput{
+			ClusterName: c.eks.Name, NodegroupName: kept.NodegroupName,
+			LaunchTemplate: &ekstypes.LaunchTemplateSpecification{Id: kept.LaunchTemplate.Id, Version: kept.LaunchTemplate.Version},
+		}))(t)
+	})
 }

@@ -219,7 +219,7 @@ func TestSharedResourcesOutliveOneUser(t *testing.T) {
 	equal(t, "what the last removal leaves", w.leftBehind(before), permanent)
 }
 
-func TestDriftIsFoundAndMended(t *testing.T) {
+func TestDriftIsFoundAndRepaired(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	request := w.apply(`{}`)

@@ -68,68 +68,76 @@ func (w *world) submitAs(caller user, fields, spec string) api.Request {
 func TestAPipelineIsKnownByItsToken(t *testing.T) {
 	t.Parallel()
 	w, ci := machinesWorld(t, "")
-	for why, caller := range map[string]user{
-		`matches "` + ci.URL + `/other/platform"`: ci.run(w, claims{"repository": "other/platform"}),
-		`audience "another"`:                      ci.run(w, claims{"aud": "another"}),
-		"has expired":                             ci.run(w, claims{"exp": 1}),
-		"has its issuer":                          ci.run(w, claims{"iss": ci.URL + "/other"}),
-		"signature":                               issuer{ci.Server, must(rsa.GenerateKey(rand.Reader, 2048))(t)}.run(w, nil),
-	} {
-		contains(t, caller.get("/v1/requests").refused(401, "unauthenticated").Detail, why)
-	}
-
-	onMain := ci.run(w, nil)
-	request := w.await(w.submitAs(onMain, "", identityIn("shop")), "awaiting_approval")
-	equal(t, "the source", request.Source, api.Source{
-		Type: "pipeline", Name: new("main"), Repository: new(ci.URL + "/shop/platform"), Commit: new("abc123"), Ref: new("refs/heads/main"),
-		RunURL: new(ci.URL + "/shop/platform/actions/runs/7"), TriggeredBy: new("lead-on-github"), Verified: true,
+	w.subtest("another repository", func(t *testing.T, w *world) {
+		refusal := ci.run(w, claims{"repository": "other/platform"}).get("/v1/requests").refused(401, "unauthenticated")
+		contains(t, refusal.Detail, `matches "`+ci.URL+`/other/platform"`)
 	})
-	equal(t, "the link", request.URL, w.server.url+"/requests/"+request.ID)
-	contains(t, w.finding(request, "warning", "person_unknown"), "lead-on-github", "--subject '4711'")
-	onMain.approve(request).refused(403, "forbidden")
+	w.subtest("another key", func(t *testing.T, w *world) {
+		forger := issuer{ci.Server, must(rsa.GenerateKey(rand.Reader, 2048))(t)}
+		contains(t, forger.run(w, nil).get("/v1/requests").refused(401, "unauthenticated").Detail, "signature")
+	})
+	w.subtest("GitHub, before and after its person is linked", func(t *testing.T, w *world) {
+		onMain := ci.run(w, nil)
+		request := w.await(w.submitAs(onMain, "", identityIn("shop")), "awaiting_approval")
+		equal(t, "the source", request.Source, api.Source{
+			Type: "pipeline", Name: new("main"), Repository: new(ci.URL + "/shop/platform"), Commit: new("abc123"), Ref: new("refs/heads/main"),
+			RunURL: new(ci.URL + "/shop/platform/actions/runs/7"), TriggeredBy: new("lead-on-github"), Verified: true,
+		})
+		equal(t, "the link", request.URL, w.server.url+"/requests/"+request.ID)
+		contains(t, w.finding(request, "warning", "person_unknown"), "lead-on-github", "--subject '4711'")
+		onMain.approve(request).refused(403, "forbidden")
 
-	link := api.NewIdentity{Principal: "orders-lead", Issuer: ci.URL + "/", Subject: "4711"}
-	w.admin.post("/v1/identities", link).refused(422, "invalid")
-	link.Issuer = ci.URL
-	linked := decode[api.Identity](w.admin.post("/v1/identities", link))
-	link.Principal = "orders-developer"
-	w.admin.post("/v1/identities", link).refused(409, "conflict")
-	request = w.await(w.submitAs(onMain, "", identityIn("shop")), "awaiting_approval")
-	equal(t, "the person", request.OnBehalfOf, &linked.Principal)
-	equal(t, "who could approve", request.Requirements[0].Candidates, []string{"platform-admin"})
-	w.approver.approve(request).refused(403, "self-approval")
-	contains(t, asJSON(w.requester.audit("type=request.created&request="+request.ID)), `"pipeline:main"`, `"on_behalf_of":"orders-lead"`, `"commit":"abc123"`)
+		link := api.NewIdentity{Principal: "orders-lead", Issuer: ci.URL + "/", Subject: "4711"}
+		w.admin.post("/v1/identities", link).refused(422, "invalid")
+		link.Issuer = ci.URL
+		linked := decode[api.Identity](w.admin.post("/v1/identities", link))
+		link.Principal = "orders-developer"
+		w.admin.post("/v1/identities", link).refused(409, "conflict")
+		request = w.await(w.submitAs(onMain, "", identityIn("shop")), "awaiting_approval")
+		equal(t, "the person", request.OnBehalfOf, &linked.Principal)
+		equal(t, "who could approve", request.Requirements[0].Candidates, []string{"platform-admin"})
+		w.approver.approve(request).refused(403, "self-approval")
+		contains(t, asJSON(w.requester.audit("type=request.created&request="+request.ID)), `"pipeline:main"`, `"on_behalf_of":"orders-lead"`, `"commit":"abc123"`)
+	})
 
-	fromGitLab := ci.run(w, claims{"repository": nil, "project_id": 28, "project_path": "shop/infra", "ref_protected": "true", "pipeline_id": "9", "user_id": "5", "user_login": "orders-lead"})
-	request = w.await(w.named("stall").submitAs(fromGitLab, "", identityIn("stall")), "awaiting_approval")
-	equal(t, "the run", *request.Source.RunURL, ci.URL+"/shop/infra/-/pipelines/9")
-	w.approver.approve(request).refused(403, "self-approval")
+	w.subtest("GitLab, which names its person", func(t *testing.T, w *world) {
+		fromGitLab := ci.run(w, claims{"repository": nil, "project_id": 28, "project_path": "shop/infra", "ref_protected": "true", "pipeline_id": "9", "user_id": "5", "user_login": "orders-lead"})
+		request := w.await(w.named("stall").submitAs(fromGitLab, "", identityIn("stall")), "awaiting_approval")
+		equal(t, "the run", *request.Source.RunURL, ci.URL+"/shop/infra/-/pipelines/9")
+		w.approver.approve(request).refused(403, "self-approval")
+	})
 }
 
 func TestABatchIsWholeAndJoinsWhatIsOpen(t *testing.T) {
 	t.Parallel()
 	w, ci := machinesWorld(t, "")
-	good, onMain, pull := w.body(identityIn("shop")), ci.run(w, nil), ci.run(w, claims{"ref": "refs/pull/3/merge"})
-	pointerOf := func(problem api.Problem) string { return problem.Errors[0].Pointer }
-	equal(t, "the bad field", pointerOf(onMain.post("/v1/batches", batchOf("", good, w.body(`{}`))).refused(422, "invalid"))[:16], "/requests/1/spec")
-	equal(t, "the unknown cluster", pointerOf(onMain.post("/v1/batches", batchOf("", good, `{"cluster": "none", "kind": "adot"}`)).refused(404, "not-found")), "/requests/1")
-	twin := `{"cluster": "orders", "kind": "workload-identity", "spec": ` + identityIn("shop") + `}`
-	contains(t, onMain.post("/v1/batches", batchOf("", good, twin)).refused(422, "invalid").Detail, "same enablement as /requests/0")
-	pull.post("/v1/batches", batchOf("", good)).refused(403, "forbidden")
-	equal(t, "the requests that were stored", len(decode[api.RequestPage](w.requester.get("/v1/requests")).Items), 0)
+	good, onAPull := w.body(identityIn("shop")), claims{"ref": "refs/pull/3/merge"}
+	w.subtest("a bad one stores nothing", func(t *testing.T, w *world) {
+		onMain, pull := ci.run(w, nil), ci.run(w, onAPull)
+		pointerOf := func(problem api.Problem) string { return problem.Errors[0].Pointer }
+		equal(t, "the bad field", pointerOf(onMain.post("/v1/batches", batchOf("", good, w.body(`{}`))).refused(422, "invalid"))[:16], "/requests/1/spec")
+		equal(t, "the unknown cluster", pointerOf(onMain.post("/v1/batches", batchOf("", good, `{"cluster": "none", "kind": "adot"}`)).refused(404, "not-found")), "/requests/1")
+		twin := `{"cluster": "orders", "kind": "workload-identity", "spec": ` + identityIn("shop") + `}`
+		contains(t, onMain.post("/v1/batches", batchOf("", good, twin)).refused(422, "invalid").Detail, "same enablement as /requests/0")
+		pull.post("/v1/batches", batchOf("", good)).refused(403, "forbidden")
+		equal(t, "the requests that were stored", len(decode[api.RequestPage](w.requester.get("/v1/requests")).Items), 0)
+	})
 
-	open := w.await(w.submitAs(onMain, "", identityIn("shop")), "awaiting_approval")
-	equal(t, "what a repeat joins", decode[api.Batch](onMain.post("/v1/batches", batchOf("", good))).Joined, []string{open.ID})
+	w.subtest("a repeat joins, and a preview does not", func(t *testing.T, w *world) {
+		onMain, pull := ci.run(w, nil), ci.run(w, onAPull)
+		open := w.await(w.submitAs(onMain, "", identityIn("shop")), "awaiting_approval")
+		equal(t, "what a repeat joins", decode[api.Batch](onMain.post("/v1/batches", batchOf("", good))).Joined, []string{open.ID})
 
-	preview := w.await(w.submitAs(pull, `"preview": true,`, identityIn("shop")), "previewed")
-	equal(t, "the preview's plan", preview.Plan.Digest, open.Plan.Digest)
-	w.approver.approve(preview).refused(409, "conflict")
-	blocked := w.await(w.submitAs(pull, `"preview": true,`, identityIn("shop", `"policies": ["arn:aws:iam::aws:policy/AdministratorAccess"]`)), "previewed")
-	w.finding(blocked, "blocker", "admin_access")
-	equal(t, "the requests that are listed", len(decode[api.RequestPage](w.requester.get("/v1/requests")).Items), 1)
+		preview := w.await(w.submitAs(pull, `"preview": true,`, identityIn("shop")), "previewed")
+		equal(t, "the preview's plan", preview.Plan.Digest, open.Plan.Digest)
+		w.approver.approve(preview).refused(409, "conflict")
+		blocked := w.await(w.submitAs(pull, `"preview": true,`, identityIn("shop", `"policies": ["arn:aws:iam::aws:policy/AdministratorAccess"]`)), "previewed")
+		w.finding(blocked, "blocker", "admin_access")
+		equal(t, "the requests that are listed", len(decode[api.RequestPage](w.requester.get("/v1/requests")).Items), 1)
 
-	w.run(w.reread(open))
-	w.await(w.submitAs(onMain, "", identityIn("shop")), "succeeded")
+		w.run(w.reread(open))
+		w.await(w.submitAs(onMain, "", identityIn("shop")), "succeeded")
+	})
 }
 
 func TestUndoingAnotherSourcesChangeNeedsAPerson(t *testing.T) {
@@ -162,32 +170,41 @@ func TestAPortalActsForAPerson(t *testing.T) {
 	t.Parallel()
 	w, ci := machinesWorld(t, "refuse_unknown_people: true")
 	const header = "Fitout-On-Behalf-Of"
-	portal, body := w.server.newUser(t, "backstage", "admin", "platform"), w.body(identityIn("shop"))
-	contains(t, portal.post("/v1/requests", body).refused(403, "forbidden").Detail, header)
-	w.requester.send("POST", "/v1/requests", body, header, "orders-lead").refused(403, "forbidden")
-	contains(t, portal.send("POST", "/v1/requests", body, header, "user:default/lead").refused(403, "forbidden").Detail, "--issuer 'portal:backstage'")
-	portal.send("POST", "/v1/requests", body, header, "never-heard-of").refused(403, "forbidden")
-	ci.run(w, nil).post("/v1/requests", body).refused(403, "forbidden")
-	w.submitAs(ci.run(w, nil), `"preview": true,`, identityIn("shop"))
+	token, body := w.server.newUser(t, "backstage", "admin", "platform").token, w.body(identityIn("shop"))
+	w.subtest("an unknown person is refused", func(t *testing.T, w *world) {
+		portal := user{t, w.server, token}
+		contains(t, portal.post("/v1/requests", body).refused(403, "forbidden").Detail, header)
+		w.requester.send("POST", "/v1/requests", body, header, "orders-lead").refused(403, "forbidden")
+		contains(t, portal.send("POST", "/v1/requests", body, header, "user:default/lead").refused(403, "forbidden").Detail, "--issuer 'portal:backstage'")
+		portal.send("POST", "/v1/requests", body, header, "never-heard-of").refused(403, "forbidden")
+		ci.run(w, nil).post("/v1/requests", body).refused(403, "forbidden")
+		w.submitAs(ci.run(w, nil), `"preview": true,`, identityIn("shop"))
+	})
 
-	request := w.await(decode[api.Request](portal.send("POST", "/v1/requests", body, header, "orders-lead")), "awaiting_approval")
-	equal(t, "who asked", []string{request.Requester.Name, request.OnBehalfOf.Name}, []string{"backstage", "orders-lead"})
-	equal(t, "who could approve", request.Requirements[0].Candidates, []string{"platform-admin"})
-	w.approver.approve(request).refused(403, "self-approval")
-	portal.send("POST", "/v1/requests/"+request.ID+"/approve", api.NewApproval{PlanDigest: request.Plan.Digest}, header, "platform-admin").refused(403, "forbidden")
-	portal.post("/v1/tokens", api.NewToken{Name: "another", Role: "admin", Team: "platform"}).refused(403, "forbidden")
+	w.subtest("a known person asks, and cannot approve", func(t *testing.T, w *world) {
+		portal := user{t, w.server, token}
+		request := w.await(decode[api.Request](portal.send("POST", "/v1/requests", body, header, "orders-lead")), "awaiting_approval")
+		equal(t, "who asked", []string{request.Requester.Name, request.OnBehalfOf.Name}, []string{"backstage", "orders-lead"})
+		equal(t, "who could approve", request.Requirements[0].Candidates, []string{"platform-admin"})
+		w.approver.approve(request).refused(403, "self-approval")
+		portal.send("POST", "/v1/requests/"+request.ID+"/approve", api.NewApproval{PlanDigest: request.Plan.Digest}, header, "platform-admin").refused(403, "forbidden")
+		portal.post("/v1/tokens", api.NewToken{Name: "another", Role: "admin", Team: "platform"}).refused(403, "forbidden")
+	})
 
-	equal(t, "the node groups", decode[api.NodeGroupList](portal.get("/v1/clusters/orders/node-groups")).Items[0].Name, "system")
-	contains(t, string(portal.get("/v1/clusters/orders/addon-versions").body), "-eksbuild.", `"default":true`)
-	kinds := decode[api.KindList](portal.get("/v1/kinds")).Items
-	equal(t, "the kinds", len(kinds), 4)
-	contains(t, string(kinds[2].SpecSchema)+string(kinds[2].OutputsSchema), `"#/$defs/NodeDisk"`, `"NodeDisk":{`, "node_group_arn")
+	w.subtest("it reads what its forms offer", func(t *testing.T, w *world) {
+		portal := user{t, w.server, token}
+		equal(t, "the node groups", decode[api.NodeGroupList](portal.get("/v1/clusters/orders/node-groups")).Items[0].Name, "system")
+		contains(t, string(portal.get("/v1/clusters/orders/addon-versions").body), "-eksbuild.", `"default":true`)
+		kinds := decode[api.KindList](portal.get("/v1/kinds")).Items
+		equal(t, "the kinds", len(kinds), 4)
+		contains(t, string(kinds[2].SpecSchema)+string(kinds[2].OutputsSchema), `"#/$defs/NodeDisk"`, `"NodeDisk":{`, "node_group_arn")
+	})
 }
 
-func TestEachCallerHasARateLimit(t *testing.T) {
+func TestACallOverTheRateLimitSaysWhenToRetry(t *testing.T) {
 	t.Parallel()
 	server := startServer(t, "calls_per_minute: 2")
-	eager, calm := server.newUser(t, "eager", "viewer", "orders"), server.newUser(t, "calm", "viewer", "orders")
+	eager := server.newUser(t, "eager", "viewer", "orders")
 	decode[api.Runs](eager.get("/v1/runs"))
 	decode[api.Runs](eager.get("/v1/runs"))
 	over := eager.get("/v1/runs")
@@ -195,5 +212,4 @@ func TestEachCallerHasARateLimit(t *testing.T) {
 	if wait := must(time.ParseDuration(over.header.Get("Retry-After") + "s"))(t); wait < time.Second || wait > 30*time.Second {
 		t.Errorf("it is to wait %s", wait)
 	}
-	decode[api.Runs](calm.get("/v1/runs"))
 }

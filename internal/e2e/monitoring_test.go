@@ -98,11 +98,11 @@ func TestReplicasAreWatchedAndHandOverARun(t *testing.T) {
 	hold := w.aws.Fault(t, sandbox.Fault{Effect: sandbox.HoldResponse, Operation: "CreateRole", Times: 1})
 	w.approve(request)
 	w.awaitHit(hold)
-	nextLook := w.aws.Fault(t, sandbox.Fault{Effect: sandbox.HoldResponse, Operation: "GetRole"}) // So that the run cannot end first.
+	nextRead := w.aws.Fault(t, sandbox.Fault{Effect: sandbox.HoldResponse, Operation: "GetRole"}) // So that the run cannot end first.
 	first.beginShutdown(t)
 	hold.Remove()
 	check(t, first.ended())
-	nextLook.Remove()
+	nextRead.Remove()
 	equal(t, "the state between workers", w.reread(request).State, "applying")
 	check(t, w.server.trySQL(t, "DO $$ BEGIN ASSERT NOT EXISTS (SELECT FROM writes WHERE outcome = 'open') AND NOT (SELECT held FROM requests); END $$"))
 

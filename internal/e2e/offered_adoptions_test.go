@@ -10,15 +10,19 @@ import (
 	"github.com/fitout-eks/fitout/api"
 )
 
-// adoptsWhatItOffersTo goes on from the other cases of TestAnAssessmentOffersWhatMendsIt.
-func adoptsWhatItOffersTo(t *testing.T, w *world) {
+// adoptsKarpenterAsOffered is the end of assessesKarpenter.
+func adoptsKarpenterAsOffered(t *testing.T, w *world) {
 	adopted := w.run(w.planOffer(w.offered(w.assess().on("/by-terraform"), "karpenter_permissions_behind")))
 	lacks(t, asJSON(adopted.Plan.Access), `"lost":[{`)
 
 	role := w.karpenter(adopted).IAMRoleName
-	must(w.aws.IAM.UntagRole(t.Context(), &iam.UntagRoleInput{RoleName: role, TagKeys: []string{"fitout:installation", "fitout:cluster", "fitout:enablement"}}))(t)
-	equal(t, "the repair of a role that has lost its tags", w.writesOf(w.mendDrift(adopted)), []string{"iam:TagRole"})
+	must(w.aws.IAM.UntagRole(t.Context(), &iam.UntagRoleInput{RoleName: role, TagKeys: ownershipTags}))(t)
+	equal(t, "the repair of a role that has lost its tags", w.writesOf(w.repairDrift(adopted)), []string{"iam:TagRole"})
+	lacks(t, asJSON(w.assess()), "karpenter_permissions_behind")
+}
 
+// adoptsADOTAsOffered is the end of assessesADOT.
+func adoptsADOTAsOffered(t *testing.T, w *world) {
 	release := api.NewRequest{Cluster: w.cluster.ID, Kind: "adot", Name: new("default"), Action: new(api.RequestAction("release"))}
 	w.run(w.planOffer(&release))
 	must(w.aws.EKS.UpdateAddon(t.Context(), &eks.UpdateAddonInput{
@@ -30,5 +34,5 @@ func adoptsWhatItOffersTo(t *testing.T, w *world) {
 	offer := w.offered(w.assess().on("adot"), "adot_outdated")
 	contains(t, asJSON(offer), `"adopt":true`, `"replicaCount":1`)
 	w.run(w.planOffer(offer))
-	lacks(t, asJSON(w.assess()), "karpenter_permissions_behind", "adot_outdated")
+	lacks(t, asJSON(w.assess()), "adot_outdated")
 }

@@ -34,7 +34,7 @@ func TestPagesRegisterAndShareACluster(t *testing.T) {
 		b.fill(control(name), value)
 	}
 	equal(t, "the status of a bad region", b.tryPress("Register"), http.StatusUnprocessableEntity)
-	contains(t, b.faultOf("region"), "an AWS region")
+	contains(t, b.fieldError("region"), "an AWS region")
 	b.fill(control("region"), account.Region)
 	equal(t, "the status of a cluster that is not there", b.tryPress("Register"), http.StatusUnprocessableEntity)
 	contains(t, b.text(".form-problems"), "no cluster absent")
@@ -61,7 +61,7 @@ func TestPagesRegisterAndShareACluster(t *testing.T) {
 	b.fill("#grants "+control("team"), "payments")
 	b.tick(`[value="workload-identity"]`)
 	equal(t, "the status of a grant without namespaces", b.tryPress("Add grant"), http.StatusUnprocessableEntity)
-	contains(t, b.faultOf("namespaces"), "must name the namespaces")
+	contains(t, b.fieldError("namespaces"), "must name the namespaces")
 	b.fill(control("namespaces"), "checkout")
 	b.press("Add grant")
 	contains(t, b.text("#grants table"), "payments", "Workload identity (in checkout)")
@@ -98,7 +98,7 @@ func TestPagesMakeAndRevokeTokens(t *testing.T) {
 		b.fill(control(name), value)
 	}
 	equal(t, "the status of too long a life", b.tryPress("Make token"), http.StatusUnprocessableEntity)
-	contains(t, b.faultOf("expires_in"), "up to 366d")
+	contains(t, b.fieldError("expires_in"), "up to 366d")
 	b.fill(control("expires_in"), "30d")
 	b.press("Make token")
 	developer := user{t: t, server: server, token: b.text("#secret")}

@@ -19,8 +19,8 @@ func (b browser) tick(selector string) {
 	equal(b.t, "whether "+selector+" is ticked", evaluate[bool](b, `(box => (box.click(), box.checked))(document.querySelector(%s))`, selector), true)
 }
 
-// faultOf is the error that a screen reader gives with a field.
-func (b browser) faultOf(name string) string {
+// fieldError is the error that a screen reader gives with a field.
+func (b browser) fieldError(name string) string {
 	b.t.Helper()
 	return evaluate[string](b, `document.querySelector(%s).getAttribute("aria-describedby").split(" ")
 		.map(id => document.getElementById(id).querySelector(".fault")?.textContent ?? "").join("")`, control(name))
@@ -51,9 +51,9 @@ func TestPagesTakeAnEnablementFromItsFormToItsRemoval(t *testing.T) {
 	b.fill(control("spec.iam_role_max_session_duration"), "60")
 	b.fill(control("reason"), "<b>Scale</b> for the sale")
 	equal(t, "the status of a form with errors", b.tryPress("Submit request"), http.StatusUnprocessableEntity)
-	contains(t, b.faultOf("spec.karpenter_version"), "a version such as")
-	contains(t, b.faultOf("spec.tags"), "key=value")
-	contains(t, b.faultOf("spec.iam_role_max_session_duration"), "3600")
+	contains(t, b.fieldError("spec.karpenter_version"), "a version such as")
+	contains(t, b.fieldError("spec.tags"), "key=value")
+	contains(t, b.fieldError("spec.iam_role_max_session_duration"), "3600")
 	equal(t, "the errors that are folded away", b.count("details .fault"), 0)
 	equal(t, "the links of the summary", b.count(".form-problems a"), 3)
 	b.inspect("form-errors")
@@ -120,18 +120,21 @@ func TestPagesLoseNothingOfASpecThatIsEdited(t *testing.T) {
 		"workload-identity": `{namespace: shop, service_account: uploader, manage_kubernetes: false, preset: s3, s3: {buckets: [shop-uploads]},
 			statements: [{actions: ["sqs:SendMessage"], resources: ["*"]}]}`,
 	} {
-		w.kind, w.name = kind, "edited"
-		original := w.submit(asJSON(parsed(t, spec)))
-		b.open("/requests/new?enablement=" + original.EnablementID)
-		if kind == "karpenter" { // It has every sort of control.
-			b.press("start from its spec")
-			b.press("Check without sending")
-			contains(t, b.text("[role=status]"), "Every field is valid")
-			b.inspect("form-edited")
-		}
-		again := w.submitRequest(b, "Submit request")
-		equal(t, "the spec of "+kind+" after the form", parsed(t, asJSON(again.Spec)), parsed(t, asJSON(original.Spec)))
-		equal(t, "its enablement", again.EnablementID, original.EnablementID)
+		w.subtest(kind, func(t *testing.T, w *world) {
+			b := browser{t, b.tab, b.server}
+			w.kind, w.name = kind, "edited"
+			original := w.submit(asJSON(parsed(t, spec)))
+			b.open("/requests/new?enablement=" + original.EnablementID)
+			if kind == "karpenter" { // It has every sort of control.
+				b.press("start from its spec")
+				b.press("Check without sending")
+				contains(t, b.text("[role=status]"), "Every field is valid")
+				b.inspect("form-edited")
+			}
+			again := w.submitRequest(b, "Submit request")
+			equal(t, "the spec of "+kind+" after the form", parsed(t, asJSON(again.Spec)), parsed(t, asJSON(original.Spec)))
+			equal(t, "its enablement", again.EnablementID, original.EnablementID)
+		})
 	}
 	for _, path := range []string{"?cluster=orders&kind=istio", "?cluster=orders&kind=adot&action=remove"} {
 		equal(t, "the status of "+path, b.tryOpen("/requests/new"+path), http.StatusBadRequest)

@@ -177,37 +177,41 @@ func TestUsersTextStaysTextInAPipeline(t *testing.T) {
 		Findings: []api.Finding{{Severity: "warning", Message: text, Remedy: new(text)}},
 	}
 	for _, format := range []string{"text", "json", "markdown"} {
-		ended := previewsOf(t, 1, plan, format)
-		contains(t, ended.out, "forged")
-		if command := regexp.MustCompile(`(?m)^[\s\pM]*::|##\[`).FindString(ended.out + ended.err); command != "" {
-			t.Errorf("-o %s lets %q through:\n%s%s", format, command, ended.out, ended.err)
-		}
-		switch format {
-		case "json":
-			var report batchReport
-			check(t, json.Unmarshal([]byte(ended.out), &report))
-			equal(t, "the text, once decoded", report.Items[0].Request.Plan.Findings[0].Message, text)
-		case "markdown":
-			lacks(t, markdownCode.ReplaceAllString(ended.out, ""), "@all", "<b>", "/approve", "`")
-		}
+		t.Run(format, func(t *testing.T) {
+			ended := previewsOf(t, 1, plan, format)
+			contains(t, ended.out, "forged")
+			if command := regexp.MustCompile(`(?m)^[\s\pM]*::|##\[`).FindString(ended.out + ended.err); command != "" {
+				t.Errorf("-o %s lets %q through:\n%s%s", format, command, ended.out, ended.err)
+			}
+			switch format {
+			case "json":
+				var report batchReport
+				check(t, json.Unmarshal([]byte(ended.out), &report))
+				equal(t, "the text, once decoded", report.Items[0].Request.Plan.Findings[0].Message, text)
+			case "markdown":
+				lacks(t, markdownCode.ReplaceAllString(ended.out, ""), "@all", "<b>", "/approve", "`")
+			}
+		})
 	}
 }
 
 func TestMarkdownFitsAComment(t *testing.T) {
 	t.Parallel()
 	for _, size := range []struct{ requests, steps int }{{3, 2000}, {500, 20}} {
-		plan := api.Plan{Findings: []api.Finding{{Severity: "warning", Message: "Mind this."}}}
-		for i := range size.steps {
-			plan.Steps = append(plan.Steps, api.Step{ID: fmt.Sprint("iam.role/", i), Action: "create", Purpose: strings.Repeat("é", 20)})
-		}
-		report := previewsOf(t, size.requests, plan, "markdown").out
-		if len(report) > 64_000 || len(report) < 55_000 {
-			t.Errorf("the report of %v has %d bytes, want nearly 64,000", size, len(report))
-		}
-		plans := strings.Count(report, "<details>")
-		equal(t, "the plans that are closed, and that keep their findings", []int{strings.Count(report, "```\n\n</details>"), strings.Count(report, "Mind this.")}, []int{plans, plans})
-		equal(t, "whether it says that some are left out", strings.Contains(report, "Not everything fits"), plans < size.requests)
-		contains(t, report, fmt.Sprintf("(changes: %d)", size.requests), "does not fit here")
+		t.Run(fmt.Sprint(size.requests, " requests"), func(t *testing.T) {
+			plan := api.Plan{Findings: []api.Finding{{Severity: "warning", Message: "Mind this."}}}
+			for i := range size.steps {
+				plan.Steps = append(plan.Steps, api.Step{ID: fmt.Sprint("iam.role/", i), Action: "create", Purpose: strings.Repeat("é", 20)})
+			}
+			report := previewsOf(t, size.requests, plan, "markdown").out
+			if len(report) > 64_000 || len(report) < 55_000 {
+				t.Errorf("the report of %v has %d bytes, want nearly 64,000", size, len(report))
+			}
+			plans := strings.Count(report, "<details>")
+			equal(t, "the plans that are closed, and that keep their findings", []int{strings.Count(report, "```\n\n</details>"), strings.Count(report, "Mind this.")}, []int{plans, plans})
+			equal(t, "whether it says that some are left out", strings.Contains(report, "Not everything fits"), plans < size.requests)
+			contains(t, report, fmt.Sprintf("(changes: %d)", size.requests), "does not fit here")
+		})
 	}
 }
 
@@ -217,19 +221,25 @@ func TestTheSchemaForEditors(t *testing.T) {
 	if startJob(t.Context(), nil, "", "schema").wait().exited(t, 0).out != string(schema) {
 		t.Error("deploy/schemas/request.json is behind openapi.yaml; run make schemas")
 	}
-	for fields, valid := range map[string]bool{
-		`"kind": "adot"`: true,
-		`"kind": "karpenter", "spec": {"enable_irsa": true}`:           true,
-		`"kind": "node-pool", "spec": {"node_group": "system"}`:        true,
-		`"kind": "workload-identity", "action": "remove", "name": "a"`: true,
-		`"kind": "adot", "spec": {"enable_irsa": true}`:                false,
-		`"kind": "workload-identity"`:                                  false,
-		`"kind": "workload-identity", "spec": {"namespace": "shop"}`:   false,
-		`"kind": "carpenter"`:                                          false,
-		`"kind": "adot", "specs": {}`:                                  false,
+	for name, c := range map[string]struct {
+		fields string
+		valid  bool
+	}{
+		"no spec":              {`"kind": "adot"`, true},
+		"an optional field":    {`"kind": "karpenter", "spec": {"enable_irsa": true}`, true},
+		"a needed field":       {`"kind": "node-pool", "spec": {"node_group": "system"}`, true},
+		"a removal":            {`"kind": "workload-identity", "action": "remove", "name": "a"`, true},
+		"another kind's field": {`"kind": "adot", "spec": {"enable_irsa": true}`, false},
+		"a missing spec":       {`"kind": "workload-identity"`, false},
+		"a missing field":      {`"kind": "workload-identity", "spec": {"namespace": "shop"}`, false},
+		"an unknown kind":      {`"kind": "carpenter"`, false},
+		"an unknown field":     {`"kind": "adot", "specs": {}`, false},
 	} {
-		body := `{"cluster": "orders", ` + fields + `}`
-		faults := must(input.CheckAgainst(schema, must(input.Parse([]byte(body)))(t)))(t)
-		equal(t, "whether the schema and validate take "+body, []bool{len(faults) == 0, startJob(t.Context(), nil, body, "validate", "-f", "-").wait().code == 0}, []bool{valid, valid})
+		t.Run(name, func(t *testing.T) {
+			body := `{"cluster": "orders", ` + c.fields + `}`
+			errs := must(input.CheckAgainst(schema, must(input.Parse([]byte(body)))(t)))(t)
+			equal(t, "whether the schema takes it", len(errs) == 0, c.valid)
+			equal(t, "whether validate takes it", startJob(t.Context(), nil, body, "validate", "-f", "-").wait().code == 0, c.valid)
+		})
 	}
 }

@@ -25,7 +25,7 @@ func TestPipelines(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			test(t, w.tenant(t, "app").world, ci)
+			test(t, w.forTest(t), ci)
 		})
 	}
 }
@@ -90,10 +90,7 @@ func testScripts(t *testing.T, w *world, _ issuer) {
 		}
 	}
 	testscript.Run(t, testscript.Params{Dir: "testdata/pipelines", Cmds: commands, Setup: func(env *testscript.Env) error {
-		own := *w
-		own.t = env.T().(testing.TB)
-		own.requester.t, own.approver.t = own.t, own.t
-		env.Values[script{}] = &script{world: &own}
+		env.Values[script{}] = &script{world: w.forTest(env.T().(testing.TB))}
 		env.Vars = append(env.Vars, "FITOUT_URL="+w.server.url, "CLUSTER_ID="+w.cluster.ID,
 			"FITOUT_TOKEN="+w.requester.token, "APPROVER_TOKEN="+w.approver.token, "ADMIN_TOKEN="+w.admin.token)
 		return nil

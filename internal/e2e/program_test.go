@@ -15,7 +15,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/sandbox/sandboxtest"
 )
 
-// builtProgram is bin/fitout. The tests run what users get, since a compiler's fault depends on how it is built.
+// builtProgram is bin/fitout. The tests run what users get, since a compiler's bug depends on how it is built.
 var builtProgram string
 
 const keyFile = "testdata/dummy.key"

@@ -19,25 +19,32 @@ import (
 func TestWhatPodIdentityNeedsOfACluster(t *testing.T) {
 	t.Parallel()
 	// GovCloud denies every call about Fargate.
-	a := newWorldWith(t, setting{region: "us-gov-west-1", noNodes: true, edit: autoMode}).tenant(t, "shop")
-	spec := a.spec(`"mode": "pod_identity"`)
-	lacks(t, strings.Join(changes(a.plan(spec)), "\n"), "agent")
+	w := newWorldWith(t, setting{region: "us-gov-west-1", noNodes: true, edit: autoMode})
+	shop := w.tenant(t, "shop")
+	spec := shop.spec(`"mode": "pod_identity"`)
+	shop.subtest("Auto Mode has its own agent", func(t *testing.T, w *world) {
+		lacks(t, strings.Join(changes(w.plan(spec)), "\n"), "agent")
+	})
 
-	// Auto Mode's agent does not serve a managed group, and neither does any other without its right.
-	role := a.aws.Role(t, "bare", "ec2.amazonaws.com")
-	a.aws.NodeGroup(t, a.eks, "beside", func(in *eks.CreateNodegroupInput) { in.NodeRole = &role })
-	planned := a.plan(spec)
-	contains(t, strings.Join(changes(planned), "\n"), "create Pod Identity agent")
-	contains(t, a.finding(planned, "warning", "pod_identity_denied"), "role bare", "nodes of beside", "eks-auth:AssumeRoleForPodIdentity")
+	// Auto Mode's agent does not serve a managed group, and neither does any other without its permission.
+	shop.subtest("a managed group beside it", func(t *testing.T, w *world) {
+		role := w.aws.Role(t, "bare", "ec2.amazonaws.com")
+		w.aws.NodeGroup(t, w.eks, "beside", func(in *eks.CreateNodegroupInput) { in.NodeRole = &role })
+		planned := w.plan(spec)
+		contains(t, strings.Join(changes(planned), "\n"), "create Pod Identity agent")
+		contains(t, w.finding(planned, "warning", "pod_identity_denied"), "role bare", "nodes of beside", "eks-auth:AssumeRoleForPodIdentity")
 
-	must(a.aws.IAM.AttachRolePolicy(t.Context(), &iam.AttachRolePolicyInput{RoleName: new("bare"), PolicyArn: new(a.aws.Policy(t, "agent", "eks-auth:*"))}))(t)
-	lacks(t, asJSON(a.plan(spec).Plan.Findings), "pod_identity_denied")
-	must(a.aws.IAM.PutRolePermissionsBoundary(t.Context(), &iam.PutRolePermissionsBoundaryInput{RoleName: new("bare"), PermissionsBoundary: new(a.aws.Policy(t, "boundary", "ec2:*"))}))(t)
-	a.finding(a.plan(spec), "warning", "pod_identity_denied")
+		must(w.aws.IAM.AttachRolePolicy(t.Context(), &iam.AttachRolePolicyInput{RoleName: new("bare"), PolicyArn: new(w.aws.Policy(t, "agent", "eks-auth:*"))}))(t)
+		lacks(t, asJSON(w.plan(spec).Plan.Findings), "pod_identity_denied")
+		must(w.aws.IAM.PutRolePermissionsBoundary(t.Context(), &iam.PutRolePermissionsBoundaryInput{RoleName: new("bare"), PermissionsBoundary: new(w.aws.Policy(t, "boundary", "ec2:*"))}))(t)
+		w.finding(w.plan(spec), "warning", "pod_identity_denied")
+	})
 
 	// A denial by IAM does not say that there is no Fargate.
-	a.aws.Fault(t, sandbox.Fault{Effect: sandbox.Deny, Operation: "ListFargateProfiles"})
-	contains(t, a.blocked("access_denied", spec), "eks:ListFargateProfiles")
+	shop.subtest("Fargate cannot be read", func(t *testing.T, w *world) {
+		w.aws.Fault(t, sandbox.Fault{Effect: sandbox.Deny, Operation: "ListFargateProfiles"})
+		contains(t, w.blocked("access_denied", spec), "eks:ListFargateProfiles")
+	})
 }
 
 func TestWhatEKSWouldDoWithAPool(t *testing.T) {
@@ -45,27 +52,33 @@ func TestWhatEKSWouldDoWithAPool(t *testing.T) {
 	w := newWorldWith(t, setting{noNodes: true, edit: func(in *eks.CreateClusterInput) { in.Version = new("1.32") }})
 	w.kind, w.name = "node-pool", "workers"
 	spec := func(fields ...string) string { return pool{w}.spec(append(fields, `"manage_kubernetes": false`)...) }
-	custom, image := spec(`"image_id": $1, "user_data": $2`), w.customImage("workers")
-	const script = "/etc/eks/bootstrap.sh orders --kubelet-extra-args --node-labels=eks.amazonaws.com/nodegroup-image=ami-1,eks.amazonaws.com/nodegroup="
-	contains(t, w.blocked("user_data_names_group", custom, image, script+"old-1"), "nodegroup=old-1,")
-	w.plan(custom, image, script+"workers")
+	w.subtest("user data names another group", func(t *testing.T, w *world) {
+		custom, image := spec(`"image_id": $1, "user_data": $2`), w.customImage("workers")
+		const script = "/etc/eks/bootstrap.sh orders --kubelet-extra-args --node-labels=eks.amazonaws.com/nodegroup-image=ami-1,eks.amazonaws.com/nodegroup="
+		contains(t, w.blocked("user_data_names_group", custom, image, script+"old-1"), "nodegroup=old-1,")
+		w.plan(custom, image, script+"workers")
+	})
 
 	w.run(w.plan(spec()))
 	w.aws.UpgradeCluster(t, w.eks, "1.33")
 	w.aws.UpgradeCluster(t, w.eks, "1.34")
-	contains(t, w.blocked("version_unsupported", spec(`"kubernetes_version": "1.33"`)), "its own Kubernetes 1.32, or to the cluster's 1.34")
-	_, err := w.aws.EKS.UpdateNodegroupVersion(t.Context(), &eks.UpdateNodegroupVersionInput{ClusterName: w.eks.Name, NodegroupName: new("workers"), Version: new("1.33")})
-	contains(t, fmt.Sprint(err), "should be equal to Cluster kubernetes version")
+	w.subtest("a version between the pool's and the cluster's", func(t *testing.T, w *world) {
+		contains(t, w.blocked("version_unsupported", spec(`"kubernetes_version": "1.33"`)), "its own Kubernetes 1.32, or to the cluster's 1.34")
+		_, err := w.aws.EKS.UpdateNodegroupVersion(t.Context(), &eks.UpdateNodegroupVersionInput{ClusterName: w.eks.Name, NodegroupName: new("workers"), Version: new("1.33")})
+		contains(t, fmt.Sprint(err), "should be equal to Cluster kubernetes version")
+	})
 
-	must(cloudwatch.NewFromConfig(w.aws.Config).PutLogAlarm(t.Context(), &cloudwatch.PutLogAlarmInput{
-		AlarmName: new("panics"), ComparisonOperator: watchtypes.ComparisonOperatorGreaterThanThreshold, Threshold: aws.Float64(0),
-		QueryResultsToAlarm: aws.Int32(1), QueryResultsToEvaluate: aws.Int32(1),
-		ScheduledQueryConfiguration: &watchtypes.ScheduledQueryConfiguration{
-			QueryString: new("filter @message like /panic/"), AggregationExpression: new("count(*)"), ScheduledQueryRoleARN: &w.aws.RoleARN,
-			ScheduleConfiguration: &watchtypes.ScheduleConfiguration{ScheduleExpression: new("rate(1 minute)"), StartTimeOffset: aws.Int64(60)},
-		},
-	}))(t)
-	contains(t, w.finding(w.plan(spec(`"kubernetes_version": "1.34", "strategy": "rolling", "alarms": ["panics"]`)), "warning", "alarm_not_ok"), "panics has too little data")
+	w.subtest("a log alarm", func(t *testing.T, w *world) {
+		must(cloudwatch.NewFromConfig(w.aws.Config).PutLogAlarm(t.Context(), &cloudwatch.PutLogAlarmInput{
+			AlarmName: new("panics"), ComparisonOperator: watchtypes.ComparisonOperatorGreaterThanThreshold, Threshold: aws.Float64(0),
+			QueryResultsToAlarm: aws.Int32(1), QueryResultsToEvaluate: aws.Int32(1),
+			ScheduledQueryConfiguration: &watchtypes.ScheduledQueryConfiguration{
+				QueryString: new("filter @message like /panic/"), AggregationExpression: new("count(*)"), ScheduledQueryRoleARN: &w.aws.RoleARN,
+				ScheduleConfiguration: &watchtypes.ScheduleConfiguration{ScheduleExpression: new("rate(1 minute)"), StartTimeOffset: aws.Int64(60)},
+			},
+		}))(t)
+		contains(t, w.finding(w.plan(spec(`"kubernetes_version": "1.34", "strategy": "rolling", "alarms": ["panics"]`)), "warning", "alarm_not_ok"), "panics has too little data")
+	})
 }
 
 // EKS leaves a deleted group's access entry behind, and it does not serve a later role of the same name.

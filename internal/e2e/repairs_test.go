@@ -10,7 +10,7 @@ import (
 	"github.com/fitout-eks/fitout/api"
 )
 
-// The resource types have their own cases in the conformance suite. These are for what a kind's design could get wrong.
+// The resource types have their own cases in the conformance suite. These are for what a kind could get wrong.
 
 // checkFor wants the drift of a request's enablement to be in a state.
 func (w *world) checkFor(request api.Request, state api.DriftState) api.Drift {
@@ -22,8 +22,8 @@ func (w *world) checkFor(request api.Request, state api.DriftState) api.Drift {
 	return drift
 }
 
-// mendDrift wants a check to find drift, and the repair that it offers to leave none.
-func (w *world) mendDrift(request api.Request) api.Request {
+// repairDrift wants a check to find drift, and the repair that it offers to leave none.
+func (w *world) repairDrift(request api.Request) api.Request {
 	w.t.Helper()
 	repair := w.run(w.planOffer(w.checkFor(request, "drifted").Repair))
 	w.checkFor(request, "in_sync")
@@ -34,7 +34,7 @@ func repairsADeletedAddon(t *testing.T, w *world, request api.Request) {
 	w.checkFor(request, "in_sync")
 	must(w.aws.EKS.DeleteAddon(t.Context(), &eks.DeleteAddonInput{ClusterName: w.eks.Name, AddonName: new("adot")}))(t)
 	eventually(t, "the add-on is gone", func() bool { return w.inventoryOf("addon adot") == "" })
-	equal(t, "the repair", w.writesOf(w.mendDrift(request)), []string{"eks:CreateAddon"})
+	equal(t, "the repair", w.writesOf(w.repairDrift(request)), []string{"eks:CreateAddon"})
 }
 
 // The pool's spec says none of what its group must come back with.
@@ -60,7 +60,7 @@ func repairsAPool(t *testing.T, w *world) {
 	}
 	shape := shapeAfter(done)
 	deleteTemplate(done)
-	done = p.mendDrift(done)
+	done = p.repairDrift(done)
 	equal(t, "the group in place of one that lost its template", shapeAfter(done), shape)
 
 	// User data is kept nowhere but in the template, so it outlasts the group, and not the template.
@@ -68,24 +68,25 @@ func repairsAPool(t *testing.T, w *world) {
 	done = p.await(p.submit(p.spec()), "succeeded")
 	shape = shapeAfter(done)
 	deleteGroup(done)
-	done = p.mendDrift(done)
+	done = p.repairDrift(done)
 	equal(t, "the group in place of a deleted one", shapeAfter(done), shape)
 	deleteTemplate(done)
 	contains(t, asJSON(p.checkFor(done, "drifted").Findings), "launch_template_missing", "its user data with it")
 }
 
-func repairsAnIdentity(t *testing.T, a tenant) {
+func repairsAnIdentity(t *testing.T, w *world) {
+	a := w.tenant(t, "edited")
 	a.settle("", 0)
 	done := a.run(a.plan(a.spec(`"mode": "irsa"`)))
 	role := a.identity(done)
 	a.kubectl("annotate -n " + a.namespace + " serviceaccount app --overwrite eks.amazonaws.com/role-arn=edited")
-	a.mendDrift(done)
+	a.repairDrift(done)
 	contains(t, a.get("serviceaccount app -o yaml"), "role-arn: "+role.RoleARN)
 }
 
 func repairsADeletedRelease(t *testing.T, w *world, request api.Request) {
 	w.checkFor(request, "in_sync")
 	w.helm("uninstall karpenter -n kube-system")
-	w.mendDrift(request)
+	w.repairDrift(request)
 	contains(t, w.kubectl("-n kube-system get pods -l app.kubernetes.io/name=karpenter -o yaml"), byPodIdentity)
 }

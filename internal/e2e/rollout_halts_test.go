@@ -13,18 +13,18 @@ func TestARolloutHaltsForWhatBecomesOfItsFirstWave(t *testing.T) {
 	t.Parallel()
 	// Each case is for a rollout of one cluster and then another, and must leave it halted in the first wave.
 	for name, c := range map[string]struct {
-		befall func(w *world, rollout api.Rollout)
+		happen func(w *world, rollout api.Rollout)
 		detail string
 	}{
-		"it fails during a pause": {detail: "1 has failed", befall: func(w *world, rollout api.Rollout) {
+		"it fails during a pause": {detail: "1 has failed", happen: func(w *world, rollout api.Rollout) {
 			w.aws.Fault(w.t, sandbox.Fault{Effect: sandbox.Deny, Operation: "CreatePodIdentityAssociation"})
 			hold := w.holdFirstWave(rollout, "CreateRole")
-			w.requester.steer(rollout, "pause")
+			w.requester.actOn(rollout, "pause")
 			hold.Remove()
 			w.await(requestOn(rollout, "shop-01"), "failed")
-			equal(w.t, "the state after a resume", w.requester.steer(rollout, "resume").State, "halted")
+			equal(w.t, "the state after a resume", w.requester.actOn(rollout, "resume").State, "halted")
 		}},
-		"it is superseded part way": {detail: "1 is superseded", befall: func(w *world, rollout api.Rollout) {
+		"it is superseded part way": {detail: "1 is superseded", happen: func(w *world, rollout api.Rollout) {
 			hold := w.holdFirstWave(rollout, "CreateRole")
 			w.submit(identityIn("shop", `"tags": {"Newer": "yes"}`))
 			// The plan goes stale, and the newer request takes its place.
@@ -33,13 +33,13 @@ func TestARolloutHaltsForWhatBecomesOfItsFirstWave(t *testing.T) {
 			}))(w.t)
 			hold.Remove()
 		}},
-		"it is released during the soak": {detail: "after the soak of wave 1", befall: func(w *world, rollout api.Rollout) {
+		"it is released during the soak": {detail: "after the soak of wave 1", happen: func(w *world, rollout api.Rollout) {
 			w.soakFirstWave(rollout)
 			release := `{"cluster": "` + w.cluster.ID + `", "kind": "workload-identity", "name": "app", "action": "release"}`
 			w.run(w.await(decode[api.Request](w.requester.post("/v1/requests", release)), "awaiting_approval"))
 			w.endSoak(rollout)
 		}},
-		"it is half changed during the soak": {detail: "after the soak of wave 1", befall: func(w *world, rollout api.Rollout) {
+		"it is half changed during the soak": {detail: "after the soak of wave 1", happen: func(w *world, rollout api.Rollout) {
 			w.soakFirstWave(rollout)
 			w.aws.Fault(w.t, sandbox.Fault{Effect: sandbox.Deny, Operation: "AttachRolePolicy"})
 			w.await(w.approve(w.plan(identityIn("shop", `"preset": "s3", "s3": {"buckets": ["uploads"], "access": "read"}`))), "failed")
@@ -50,7 +50,7 @@ func TestARolloutHaltsForWhatBecomesOfItsFirstWave(t *testing.T) {
 			t.Parallel()
 			w := identityWorld(t, nil).addClusters(2)[0]
 			rollout := w.requester.rollOut(identityRollout(identityIn("shop"), `"create": true, "soak": "1h", "waves": [{"size": 1}]`))
-			c.befall(w, rollout)
+			c.happen(w, rollout)
 
 			rollout = w.requester.awaitRollout(rollout, "halted")
 			contains(t, text(rollout.StateDetail), c.detail)

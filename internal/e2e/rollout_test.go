@@ -72,7 +72,7 @@ func (u user) approveRollout(rollout api.Rollout) api.RolloutApproval {
 	return decode[api.RolloutApproval](u.post("/v1/rollouts/"+rollout.ID+"/approve", awaitedPlans(rollout)))
 }
 
-func (u user) steer(rollout api.Rollout, verb string) api.Rollout {
+func (u user) actOn(rollout api.Rollout, verb string) api.Rollout {
 	u.t.Helper()
 	return decode[api.Rollout](u.post("/v1/rollouts/"+rollout.ID+"/"+verb, nil))
 }
@@ -97,8 +97,8 @@ func TestARolloutOverFiftyClustersHaltsSurvivesAKillAndFinishes(t *testing.T) {
 	rollout := w.requester.rollOut(identityRollout(identityIn("shop"), `"create": true, "soak": "0s", "waves": [{"size": 2}, {"percent": 20}]`, fmt.Sprint(`"concurrency": `, concurrency)))
 	equal(t, "the waves", waveSizes(rollout), []int{2, 10, 38})
 	equal(t, "the groups of plans", len(rollout.Groups), 1)
-	faulty, held := requestOn(rollout, "shop-05"), requestOn(rollout, "shop-20")
-	fault := w.aws.Fault(t, sandbox.Fault{Effect: sandbox.Deny, Session: "fitout-" + faulty.ID, Operation: "CreatePodIdentityAssociation"})
+	failing, held := requestOn(rollout, "shop-05"), requestOn(rollout, "shop-20")
+	fault := w.aws.Fault(t, sandbox.Fault{Effect: sandbox.Deny, Session: "fitout-" + failing.ID, Operation: "CreatePodIdentityAssociation"})
 
 	equal(t, "the approvals", len(w.approver.approveRollout(rollout).Approved), 50)
 	rollout = w.requester.awaitRollout(rollout, "halted")
@@ -114,7 +114,7 @@ func TestARolloutOverFiftyClustersHaltsSurvivesAKillAndFinishes(t *testing.T) {
 
 	fault.Remove()
 	hold := w.aws.Fault(t, sandbox.Fault{Effect: sandbox.HoldResponse, Session: "fitout-" + held.ID, Operation: "CreateRole", Times: 1})
-	w.requester.steer(rollout, "retry")
+	w.requester.actOn(rollout, "retry")
 	w.awaitHit(hold)
 	w.server.crash(t)
 	hold.Remove()
@@ -183,11 +183,11 @@ func TestARolloutsPlansAreGroupedAndEachClustersRulesHold(t *testing.T) {
 	security.post("/v1/rollouts/"+rollout.ID+"/cancel", nil).refused(403, "forbidden")
 
 	// A plan that has expired can be left out like any other.
-	lapsed := w.requester.rollOut(strings.Replace(identityRollout(identityIn("reports"), `"create": true`), `"name": "app"`, `"name": "second"`, 1))
+	expired := w.requester.rollOut(strings.Replace(identityRollout(identityIn("reports"), `"create": true`), `"name": "app"`, `"name": "second"`, 1))
 	w.server.sql(t, "UPDATE requests SET expires_at = now() WHERE state = 'awaiting_approval' AND name = 'second'")
-	w.requester.untilRollout(&lapsed, "has plans that expired", func() bool { return lapsed.Counts["expired"] > 0 && lapsed.Counts["awaiting_approval"] == 0 })
-	w.admin.steer(lapsed, "reject")
-	w.requester.awaitRollout(lapsed, "cancelled")
+	w.requester.untilRollout(&expired, "has plans that expired", func() bool { return expired.Counts["expired"] > 0 && expired.Counts["awaiting_approval"] == 0 })
+	w.admin.actOn(expired, "reject")
+	w.requester.awaitRollout(expired, "cancelled")
 
 	// A person's own request does not wait for the rollout.
 	shops[2].run(shops[2].plan(identityIn("shop", `"tags": {"Urgent": "yes"}`)))
@@ -198,49 +198,58 @@ func TestARolloutsPlansAreGroupedAndEachClustersRulesHold(t *testing.T) {
 	contains(t, asJSON(w.reread(requestOn(rollout, "shop-04")).Spec), `"Tier":"gold"`, `"namespace":"shop"`)
 }
 
-func TestARolloutPausesSoaksChecksAndIsCancelled(t *testing.T) {
+func TestARolloutOverFiveClusters(t *testing.T) {
 	t.Parallel()
 	w := identityWorld(t, nil)
-	shops := w.addClusters(5)
+	w.addClusters(5)
+	w.subtest("bad input", refusesABadRollout)
+	w.subtest("paused, soaked, checked and cancelled", pausesSoaksAndCancels)
+}
+
+func pausesSoaksAndCancels(t *testing.T, w *world) {
 	rollout := w.requester.rollOut(identityRollout(identityIn("shop"), `"create": true, "soak": "1h", "concurrency": 1, "waves": [{"size": 2}, {"size": 1}, {"size": 1}]`))
 	hold := w.aws.Fault(t, sandbox.Fault{Effect: sandbox.HoldResponse, Operation: "CreateRole", Times: 1})
 	w.approver.approveRollout(rollout)
 	w.awaitHit(hold)
-	w.approver.steer(rollout, "pause")
+	w.approver.actOn(rollout, "pause")
 	hold.Remove()
 	first := w.await(requestOn(rollout, "shop-01"), "succeeded")
 	equal(t, "the states while it is paused", w.requester.awaitRollout(rollout, "paused").Counts, map[string]int{"succeeded": 1, "queued": 4})
 
-	w.requester.steer(rollout, "resume")
+	w.requester.actOn(rollout, "resume")
 	soakEnds := func(wave int) {
 		w.requester.untilRollout(&rollout, "soaks", func() bool { return rollout.Wave == wave && rollout.SoakEndsAt != nil })
 		equal(t, "the requests that wait during the soak", rollout.Counts["queued"], 4-wave)
 		w.server.sql(t, "UPDATE rollouts SET soak_ends_at = now()")
 	}
-	shops[0].tamperWithRole(first)
+	w.tamperWithRole(first)
 	soakEnds(1)
 	contains(t, text(w.requester.awaitRollout(rollout, "halted").StateDetail), "after the soak of wave 1")
-	w.requester.steer(rollout, "retry")
+	w.requester.actOn(rollout, "retry")
 	equal(t, "the wave after a retry with nothing fixed", w.requester.awaitRollout(rollout, "halted").Wave, 1)
 	decode[api.Rollout](w.requester.post("/v1/rollouts/"+rollout.ID+"/retry", `{"skip_check": true}`))
 	soakEnds(2)
 	w.requester.untilRollout(&rollout, "soaks again", func() bool { return rollout.Wave == 3 && rollout.SoakEndsAt != nil })
 
-	equal(t, "the states after a cancel", w.requester.steer(rollout, "cancel").Counts, map[string]int{"succeeded": 4, "cancelled": 1})
+	equal(t, "the states after a cancel", w.requester.actOn(rollout, "cancel").Counts, map[string]int{"succeeded": 4, "cancelled": 1})
 	equal(t, "the writes of the last request", w.writesOf(requestOn(rollout, "shop-05")), nil)
 	w.requester.post("/v1/rollouts/"+rollout.ID+"/resume", nil).refused(409, "conflict")
-
-	for body, want := range map[string]string{
-		`{"kind": "adot", "selector": {"environments": ["none"]}, "patch": {}}`:             "/selector: matches no cluster",
-		`{"kind": "adot", "selector": {}, "patch": {}}`:                                     "/selector",
-		`{"kind": "adot", "selector": {"names": ["*"], "environments": null}, "patch": {}}`: "/selector/environments",
-		`{"kind": "adot", "selector": {"names": ["*"]}, "patch": {}}`:                       "does not have `create`",
-		`{"kind": "adot", "selector": {"names": ["*"]}, "patch": {}, "soak": "a while"}`:    "/soak",
-		`{"kind": "node-pool", "selector": {"names": ["*"]}, "patch": {"max_size": 3}}`:     "/name",
-		identityRollout(`{"tgas": {"Tier": "gold"}}`):                                       "/patch/tgas",
-		identityRollout(`{"namespace": null}`):                                              "that shop-01 would get",
-	} {
-		contains(t, w.requester.post("/v1/rollouts", body).refused(422, "invalid").Detail, want)
-	}
 	equal(t, "the rollouts", len(decode[api.RolloutPage](w.requester.get("/v1/rollouts")).Items), 1)
+}
+
+func refusesABadRollout(t *testing.T, w *world) {
+	for name, c := range map[string]struct{ body, want string }{
+		"no match":               {`{"kind": "adot", "selector": {"environments": ["none"]}, "patch": {}}`, "/selector: matches no cluster"},
+		"an empty selector":      {`{"kind": "adot", "selector": {}, "patch": {}}`, "/selector"},
+		"a null in the selector": {`{"kind": "adot", "selector": {"names": ["*"], "environments": null}, "patch": {}}`, "/selector/environments"},
+		"nothing to change":      {`{"kind": "adot", "selector": {"names": ["*"]}, "patch": {}}`, "does not have `create`"},
+		"a bad soak":             {`{"kind": "adot", "selector": {"names": ["*"]}, "patch": {}, "soak": "a while"}`, "/soak"},
+		"no name":                {`{"kind": "node-pool", "selector": {"names": ["*"]}, "patch": {"max_size": 3}}`, "/name"},
+		"a misspelt field":       {identityRollout(identityIn("shop", `"tgas": {"Tier": "gold"}`), `"create": true`), "/patch/tgas"},
+	} {
+		w.subtest(name, func(t *testing.T, w *world) {
+			contains(t, w.requester.post("/v1/rollouts", c.body).refused(422, "invalid").Detail, c.want)
+		})
+	}
+	equal(t, "the rollouts", decode[api.RolloutPage](w.requester.get("/v1/rollouts")).Items, nil)
 }

@@ -139,8 +139,8 @@ func TestWhatIAMWouldRefuseIsRefusedFirst(t *testing.T) {
 		"actions": ["*"], "resources": ["arn:aws:iam:us-east-1:123456789012:role/x", "arn:aws:s3:us-east-1:123456789012:b", "arn:aws:iam::123456789012:foo",
 		"arn:aws:s3:us-east-1:123456789012:accesspoint/fine"], "conditions": [{"test": "DateLessThan", "variable": "aws:CurrentTime", "values": ["soon"]}]}]}`)).refused(422, "invalid")
 	var pointers []string
-	for _, fault := range problem.Errors {
-		pointers = append(pointers, fault.Pointer)
+	for _, field := range problem.Errors {
+		pointers = append(pointers, field.Pointer)
 	}
 	const statement = "/spec/iam_policy_statements/0/"
 	equal(t, "the bad fields", pointers, []string{

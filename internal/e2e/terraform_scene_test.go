@@ -177,8 +177,8 @@ func (w *world) releasing() api.Request {
 	return decode[api.Request](w.requester.post("/v1/requests", body))
 }
 
-// runStepwise holds each write of a run until it has looked at what those before it have left.
-func (w *world) runStepwise(request api.Request, look func()) api.Request {
+// runStepwise holds each write of a run until it has observed what those before it have left.
+func (w *world) runStepwise(request api.Request, observe func()) api.Request {
 	w.t.Helper()
 	hold := func() *sandbox.ActiveFault {
 		return w.aws.Fault(w.t, sandbox.Fault{Effect: sandbox.HoldRequest, WritesOnly: true})
@@ -188,7 +188,7 @@ func (w *world) runStepwise(request api.Request, look func()) api.Request {
 	eventually(w.t, "the run ends", func() bool {
 		for seen := 0; gate.Hits() > seen; {
 			seen = gate.Hits()
-			if look(); gate.Hits() == seen {
+			if observe(); gate.Hits() == seen {
 				passed := gate
 				gate, seen = hold(), 0
 				passed.Remove()
@@ -197,7 +197,7 @@ func (w *world) runStepwise(request api.Request, look func()) api.Request {
 		return !slices.Contains([]api.RequestState{"queued", "applying"}, w.reread(request).State)
 	})
 	gate.Remove()
-	look()
+	observe()
 	return w.await(request, "succeeded")
 }
 
@@ -229,7 +229,7 @@ func (w *world) inUse() (lines []string) {
 		}
 		holder := *role.RoleName + " " + *role.RoleId
 		addPolicy(holder, *role.AssumeRolePolicyDocument)
-		// Rights move from the inline policy and the first managed one to the others, so reading those first misses none.
+		// Permissions move from the inline policy and the first managed one to the others, so reading those first misses none.
 		for _, name := range must(a.IAM.ListRolePolicies(ctx, &iam.ListRolePoliciesInput{RoleName: role.RoleName}))(t).PolicyNames {
 			if inline, err := a.IAM.GetRolePolicy(ctx, &iam.GetRolePolicyInput{RoleName: role.RoleName, PolicyName: &name}); err == nil {
 				addPolicy(holder, *inline.PolicyDocument)

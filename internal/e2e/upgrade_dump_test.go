@@ -1,18 +1,23 @@
+//go:build dump
+
 package e2e
 
 import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/service/eks"
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
 	"github.com/aws/aws-sdk-go-v2/service/iam"
+	"github.com/getkin/kin-openapi/openapi3"
 
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/sandbox"
@@ -26,18 +31,18 @@ var (
 	dumpName    = flag.String("dump-name", "", "the dump's folder under testdata/dumps")
 )
 
-// TestMakeADump is `make dump`. It has a release bring a request into each state, and kills it there.
+// TestMakeADump is the tool behind `make dump`. It has a release bring a request into each state, and kills it there.
 func TestMakeADump(t *testing.T) {
 	if *dumpProgram == "" {
-		t.Skip("it is run by make dump")
+		t.Fatal("run it with `make dump`")
 	}
 	w := world{t: t, aws: dumpAccount(t), server: &fitout{databaseURL: pgtest.NewDatabase(t), log: newLog(t)}}
 	recorder := startCallRecorder(t, w.aws.Sandbox.URL())
 	// A token for Kubernetes is signed for STS's address, which therefore has to be the sandbox's own.
 	env := append(w.aws.Sandbox.Env(), "AWS_ENDPOINT_URL="+recorder.URL, "AWS_ENDPOINT_URL_STS="+w.aws.Sandbox.URL(), "FITOUT_DATABASE_URL="+w.server.databaseURL)
-	impatient := filepath.Join(t.TempDir(), "config.yaml")
-	check(t, os.WriteFile(impatient, []byte("plan_expires_after: 1s"), 0o600))
-	w.server.serveWith(t, *dumpProgram, env, "--config", impatient)
+	shortExpiry := filepath.Join(t.TempDir(), "config.yaml")
+	check(t, os.WriteFile(shortExpiry, []byte("plan_expires_after: 1s"), 0o600))
+	w.server.serveWith(t, *dumpProgram, env, "--config", shortExpiry)
 
 	tokens := map[string]string{}
 	for role, team := range map[string]string{"admin": "platform", "requester": "orders", "approver": "orders"} {
@@ -104,10 +109,6 @@ func (w *world) planIdentity(name string) api.Request {
 	return w.await(w.submitIdentity(name), "awaiting_approval")
 }
 
-func (w *world) faultFor(request api.Request, effect sandbox.Effect, operation string) *sandbox.ActiveFault {
-	return w.aws.Fault(w.t, sandbox.Fault{Effect: effect, Session: "fitout-" + request.ID, Operation: operation})
-}
-
 func (w *world) leaveRequestsAtRest() {
 	w.run(w.await(submitKeyed(w.requester), "awaiting_approval"))
 	telemetry := *w
@@ -161,4 +162,13 @@ func (w *world) dieDuringARun() {
 	w.server.kill(w.t)
 	held.Remove()
 	unread.Remove()
+}
+
+// wantEveryState goes by the contract, so a new state needs a place in the next dump.
+func wantEveryState(t *testing.T, states map[string]string) {
+	for _, state := range must(openapi3.NewLoader().LoadFromData(api.Document))(t).Components.Schemas["RequestState"].Value.Enum {
+		if !slices.Contains(slices.Collect(maps.Values(states)), state.(string)) {
+			t.Fatalf("no request is %s: %v", state, states)
+		}
+	}
 }

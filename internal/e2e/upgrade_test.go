@@ -3,16 +3,13 @@ package e2e
 import (
 	"context"
 	"encoding/json"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/service/eks"
-	"github.com/getkin/kin-openapi/openapi3"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/fitout-eks/fitout/api"
@@ -205,15 +202,6 @@ func storedStates(t *testing.T, databaseURL string) map[string]string {
 		states[row[0]] = row[1]
 	}
 	return states
-}
-
-// wantEveryState goes by the contract, so a new state needs a place in the next dump.
-func wantEveryState(t *testing.T, states map[string]string) {
-	for _, state := range must(openapi3.NewLoader().LoadFromData(api.Document))(t).Components.Schemas["RequestState"].Value.Enum {
-		if !slices.Contains(slices.Collect(maps.Values(states)), state.(string)) {
-			t.Fatalf("no request is %s: %v", state, states)
-		}
-	}
 }
 
 func queryAll[T any](t testing.TB, databaseURL string, read pgx.RowToFunc[T], statement string, args ...any) []T {

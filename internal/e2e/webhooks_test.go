@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/store/localpg/pgtest"
 )
@@ -106,86 +108,143 @@ func TestNoEventIsLostToACrashOrAReceiverThatIsDown(t *testing.T) {
 	}
 }
 
-func TestAnAdminLooksAfterAWebhook(t *testing.T) {
+// managedWebhook is a receiver that has taken one test event, with the people who look after it.
+type managedWebhook struct {
+	*receiver
+	auditor user
+	first   api.Delivery
+}
+
+// command runs `fitout webhook`, and gives all that it prints.
+func (m managedWebhook) command(code int, args ...string) string {
+	m.t.Helper()
+	ran := m.admin.command(append([]string{"webhook"}, args...)...).exited(m.t, code)
+	return ran.out + ran.err
+}
+
+// retype makes the first delivery that of another event, since a test event is never retried.
+func (m managedWebhook) retype() {
+	m.admin.server.sql(m.t, `UPDATE deliveries SET event = event || '{"type": "request.failed"}' WHERE id = '`+m.first.ID+`'`)
+}
+
+// awaitAttempts gives the first delivery once it has so many.
+func (m managedWebhook) awaitAttempts(count int) (delivery api.Delivery) {
+	m.t.Helper()
+	eventually(m.t, "the attempt is on record", func() bool {
+		delivery = decode[api.Delivery](m.auditor.get("/v1/deliveries/" + m.first.ID))
+		return len(delivery.Attempts) >= count
+	})
+	return delivery
+}
+
+// The cases share a server, and each has a webhook of its name.
+func TestAnAdminManagesAWebhook(t *testing.T) {
 	t.Parallel()
 	server := startServer(t, allowLoopback)
 	admin, auditor := server.newUser(t, "admin", "admin", "platform"), server.newUser(t, "auditor", "auditor", "platform")
-	webhook := func(code int, args ...string) string {
-		t.Helper()
-		ran := admin.command(append([]string{"webhook"}, args...)...).exited(t, code)
-		return ran.out + ran.err
+	for name, c := range map[string]struct {
+		test    func(*testing.T, managedWebhook)
+		audited []string
+	}{
+		"settings":  {changesAWebhook, []string{"webhook.created", "webhook.tested", "webhook.updated"}},
+		"rotation":  {signsWithBothSecrets, []string{"webhook.rotated", "delivery.redelivered"}},
+		"retries":   {givesUpOnADelivery, []string{"webhook.updated"}},
+		"pause":     {pausesForAReceiver, []string{"delivery.redelivered"}},
+		"gone":      {disablesAWebhook, []string{"webhook.disabled"}},
+		"retention": {deletesOldDeliveries, []string{"webhook.tested"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			admin, auditor := user{t, server, admin.token}, user{t, server, auditor.token}
+			m := managedWebhook{receiver: newReceiver(admin, name, http.StatusOK, "--event", "request.failed", "--team", "orders"), auditor: auditor}
+			contains(t, m.command(0, "test", name), "answered 200")
+			m.first = m.deliveries("")[0]
+			equal(t, "the event", m.events(), []api.Event{m.first.Event})
+
+			c.test(t, m)
+
+			history := auditor.audit("")
+			own := lo.Filter(history, func(event api.AuditEvent, _ int) bool { return event.Details["webhook"] == m.Webhook.ID })
+			contains(t, asJSON(own), c.audited...)
+			shown := asJSON(history) + server.log.String() + m.command(0, "list") + m.command(0, "show", name) + m.command(0, "deliveries", name)
+			for _, path := range []string{"/v1/webhooks", "/v1/webhooks/" + m.Webhook.ID, "/v1/deliveries"} {
+				shown += string(auditor.get(path).body)
+			}
+			lacks(t, shown, privatePath, "whsec_")
+			m.command(0, "remove", m.Webhook.ID)
+			auditor.get("/v1/deliveries/"+m.first.ID).refused(404, "not-found")
+		})
 	}
-	r := newReceiver(admin, "changes", http.StatusOK, "--event", "request.failed", "--team", "orders")
-	unlisted := strings.Replace(r.url, "127.0.0.1", "localhost", 1)
-	contains(t, webhook(1, "create", "other", "--url", unlisted), "/url: has the host localhost, which is not among notifications.allowed_hosts")
-	contains(t, webhook(1, "update", "changes", "--url", unlisted), "allowed_hosts")
-	contains(t, webhook(1, "create", "Changes", "--url", r.url), "already")
-	contains(t, webhook(1, "create", "other", "--url", r.url, "--event", "request.fialed"), "/events/0")
-	changed := parse[api.Webhook](t, admin.command("webhook", "update", "changes", "--team", "", "-o", "json"))
+}
+
+func changesAWebhook(t *testing.T, m managedWebhook) {
+	unlisted := strings.Replace(m.url, "127.0.0.1", "localhost", 1)
+	contains(t, m.command(1, "create", "other", "--url", unlisted), "/url: has the host localhost, which is not among notifications.allowed_hosts")
+	contains(t, m.command(1, "update", "settings", "--url", unlisted), "allowed_hosts")
+	contains(t, m.command(1, "create", "Settings", "--url", m.url), "already")
+	contains(t, m.command(1, "create", "other", "--url", m.url, "--event", "request.fialed"), "/events/0")
+	changed := parse[api.Webhook](t, m.admin.command("webhook", "update", "settings", "--team", "", "-o", "json"))
 	equal(t, "the filters", fmt.Sprint(changed.Events, changed.Teams), "[request.failed] []")
+}
 
-	contains(t, webhook(0, "test", "changes"), "answered 200")
-	first := r.deliveries("")[0]
-	equal(t, "the event", r.events(), []api.Event{first.Event})
-
-	// Both secrets sign until the overlap ends.
-	old := *r.Secret
-	r.Secret = parse[api.IssuedWebhook](t, admin.command("webhook", "rotate", "changes", "-o", "json")).Secret
+// Both secrets sign until the overlap ends.
+func signsWithBothSecrets(t *testing.T, m managedWebhook) {
+	old := *m.Secret
+	m.Secret = parse[api.IssuedWebhook](t, m.admin.command("webhook", "rotate", m.Webhook.Name, "-o", "json")).Secret
 	redeliver := func() received {
-		webhook(0, "redeliver", first.ID)
-		messages := r.messages()
+		m.command(0, "redeliver", m.first.ID)
+		messages := m.messages()
 		last := messages[len(messages)-1]
 		equal(t, "the body", string(last.body), string(messages[0].body))
-		check(t, last.verify(*r.Secret))
+		check(t, last.verify(*m.Secret))
 		return last
 	}
 	check(t, redeliver().verify(old))
-	server.sql(t, "UPDATE webhooks SET old_secret_expires_at = now()")
+	m.admin.server.sql(t, "UPDATE webhooks SET old_secret_expires_at = now() WHERE id = '"+m.Webhook.ID+"'")
 	if redeliver().verify(old) == nil {
 		t.Error("the old secret still signs")
 	}
+}
 
-	// A failure is tried again, later each time, and in the end given up. A test event is not, so this one is made another.
-	r.answer.Store(http.StatusServiceUnavailable)
-	latest := func(attempts int) (delivery api.Delivery) {
-		eventually(t, "the attempt is on record", func() bool {
-			delivery = decode[api.Delivery](auditor.get("/v1/deliveries/" + first.ID))
-			return len(delivery.Attempts) >= attempts
-		})
-		return delivery
-	}
-	server.sql(t, `UPDATE deliveries SET state = 'pending', failures = 9, next_attempt_at = now(), event = event || '{"type": "request.failed"}'`)
-	equal(t, "the last wait", time.Until(*latest(4).NextAttemptAt).Round(time.Hour), 24*time.Hour)
-	webhook(0, "update", "changes", "--enable")
-	equal(t, "the state", latest(5).State, "failed")
+// A failure is tried again, later each time, and in the end given up.
+func givesUpOnADelivery(t *testing.T, m managedWebhook) {
+	m.retype()
+	m.answer.Store(http.StatusServiceUnavailable)
+	m.admin.server.sql(t, "UPDATE deliveries SET state = 'pending', failures = 9, next_attempt_at = now() WHERE id = '"+m.first.ID+"'")
+	equal(t, "the last wait", time.Until(*m.awaitAttempts(2).NextAttemptAt).Round(time.Hour), 24*time.Hour)
+	m.command(0, "update", m.Webhook.Name, "--enable")
+	equal(t, "the state", m.awaitAttempts(3).State, "failed")
+}
 
-	r.answer.Store(http.StatusTooManyRequests)
-	webhook(0, "redeliver", first.ID)
-	equal(t, "the wait that the receiver asked for", time.Until(*latest(6).NextAttemptAt).Round(time.Hour), time.Hour)
+func pausesForAReceiver(t *testing.T, m managedWebhook) {
+	m.retype()
+	// A redelivery has all of its retries before it.
+	m.admin.server.sql(t, "UPDATE deliveries SET state = 'failed', failures = 11 WHERE id = '"+m.first.ID+"'")
+	m.answer.Store(http.StatusTooManyRequests)
+	m.command(0, "redeliver", m.first.ID)
+	equal(t, "the wait that the receiver asked for", time.Until(*m.awaitAttempts(2).NextAttemptAt).Round(time.Hour), time.Hour)
+}
 
-	r.answer.Store(http.StatusGone)
-	webhook(0, "redeliver", first.ID)
-	equal(t, "the state", latest(7).State, "failed")
-	contains(t, webhook(1, "test", "changes"), "is disabled. The receiver answered 410 Gone.")
-	webhook(0, "update", "changes", "--enable")
-	r.answer.Store(http.StatusNotFound)
-	contains(t, webhook(5, "test", "changes"), "404 Not Found")
+func disablesAWebhook(t *testing.T, m managedWebhook) {
+	m.retype()
+	m.answer.Store(http.StatusGone)
+	m.command(0, "redeliver", m.first.ID)
+	equal(t, "the state", m.awaitAttempts(2).State, "failed")
+	contains(t, m.command(1, "test", m.Webhook.Name), "is disabled. The receiver answered 410 Gone.")
+	m.command(0, "update", m.Webhook.Name, "--enable")
+	m.answer.Store(http.StatusNotFound)
+	contains(t, m.command(5, "test", m.Webhook.Name), "404 Not Found")
+}
 
-	history := asJSON(auditor.audit(""))
-	contains(t, history, "webhook.created", "webhook.updated", "webhook.tested", "webhook.rotated", "webhook.disabled", "delivery.redelivered")
-	shown := history + server.log.String() + webhook(0, "list") + webhook(0, "show", "changes") + webhook(0, "deliveries", "changes")
-	for _, path := range []string{"/v1/webhooks", "/v1/webhooks/" + r.Webhook.ID, "/v1/deliveries"} {
-		shown += string(auditor.get(path).body)
-	}
-	lacks(t, shown, privatePath, "whsec_")
-
-	// Age takes only what is finished.
-	server.sql(t, "UPDATE deliveries SET updated_at = now() - interval '31 days', next_attempt_at = now() + interval '1 hour', state = CASE id WHEN '"+first.ID+"' THEN 'pending' ELSE state END")
-	eventually(t, "the old delivery is forgotten", func() bool {
-		server.sql(t, "UPDATE schedules SET due_at = now() WHERE task = 'retention'")
-		return len(r.deliveries("state=failed")) == 0
+// Retention takes only what is finished.
+func deletesOldDeliveries(t *testing.T, m managedWebhook) {
+	m.answer.Store(http.StatusNotFound)
+	m.command(5, "test", m.Webhook.Name)
+	equal(t, "the deliveries that have failed", len(m.deliveries("state=failed")), 1)
+	m.admin.server.sql(t, fmt.Sprintf(`UPDATE deliveries SET updated_at = now() - interval '31 days', next_attempt_at = now() + interval '1 hour',
+		state = CASE id WHEN '%s' THEN 'pending' ELSE state END WHERE webhook_id = '%s'`, m.first.ID, m.Webhook.ID))
+	eventually(t, "the old delivery is deleted", func() bool {
+		m.admin.server.sql(t, "UPDATE schedules SET due_at = now() WHERE task = 'retention'")
+		return len(m.deliveries("state=failed")) == 0
 	})
-	equal(t, "the deliveries left", len(r.deliveries("")), 1)
-	webhook(0, "remove", r.Webhook.ID)
-	auditor.get("/v1/deliveries/"+first.ID).refused(404, "not-found")
+	equal(t, "the deliveries left", len(m.deliveries("")), 1)
 }

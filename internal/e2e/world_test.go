@@ -64,13 +64,26 @@ func (w *world) use(server *fitout) {
 	w.approver = server.newUser(w.t, "orders-lead", "approver", "orders")
 }
 
-// withServerOf is the same cluster, as a subtest's own installation of Fitout knows it.
-func (w world) withServerOf(t testing.TB) *world {
-	w.t = t
-	w.use(startServer(t))
+// forTest is the same world, for a subtest.
+func (w world) forTest(t testing.TB) *world {
+	w.t, w.admin.t, w.requester.t, w.approver.t = t, t, t, t
+	return &w
+}
+
+// subtest runs a case on the world, and waits for it. A case must also pass alone, so it may rely on no earlier one.
+func (w *world) subtest(name string, run func(*testing.T, *world)) {
+	w.t.(*testing.T).Run(name, func(t *testing.T) { run(t, w.forTest(t)) })
+}
+
+// withServer is the same cluster, as another installation of Fitout knows it.
+func (w world) withServer(server *fitout) *world {
+	w.use(server)
 	w.register()
 	return &w
 }
+
+// withServerOf is withServer with a subtest's own.
+func (w *world) withServerOf(t testing.TB) *world { return w.forTest(t).withServer(startServer(t)) }
 
 // withCluster is the same account and people, with another cluster.
 func (w world) withCluster(s setting) *world {
@@ -270,6 +283,10 @@ func (w *world) states(request api.Request) []string {
 		}
 	}
 	return states
+}
+
+func (w *world) faultFor(request api.Request, effect sandbox.Effect, operation string) *sandbox.ActiveFault {
+	return w.aws.Fault(w.t, sandbox.Fault{Effect: effect, Session: "fitout-" + request.ID, Operation: operation})
 }
 
 func (w *world) awaitHit(fault *sandbox.ActiveFault) {
