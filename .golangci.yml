@@ -1,7 +1,7 @@
 version: "2"
 run:
   timeout: 20m
-  build-tags: [long]
+  build-tags: [long, dump]
 linters:
   default: standard
   enable: [bodyclose, errorlint, gocritic, noctx, revive, unparam]

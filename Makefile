@@ -106,7 +106,7 @@ baseline: compatible
 
 dump: programs
 	@test -x "$(FITOUT)" -a -n "$(NAME)" || { echo "Give the release's program and the dump's name: make dump FITOUT=bin/fitout NAME=v1.2.0" >&2; exit 1; }
-	go test -vet=off -v -count 1 -run '^TestMakeADump$$' ./internal/e2e -dump-program "$(abspath $(FITOUT))" -dump-name "$(NAME)"
+	go test -vet=off -tags dump -v -count 1 -run '^TestMakeADump$$' ./internal/e2e -dump-program "$(abspath $(FITOUT))" -dump-name "$(NAME)"
 
 linter: $(call stamp,$(LINTER))
 

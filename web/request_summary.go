@@ -102,8 +102,8 @@ func accessSentences(role plan.RoleAccess) (sentences []string) {
 	}
 	var trusted []string
 	for _, line := range role.TrustGained {
-		if who, _, _ := strings.Cut(line, " by "); !strings.HasPrefix(who, "never ") {
-			trusted = append(trusted, strings.TrimSuffix(who, ","))
+		if who, admitted := policydoc.ParseTrustee(line); admitted {
+			trusted = append(trusted, who)
 		}
 	}
 	if len(trusted) > 0 {

@@ -107,17 +107,27 @@ func (c Conditions) sentences() []string {
 	return sentences
 }
 
+// A trustee is "[never ]WHO by HOW". Plans store that form, and the API and rules show it, so it is fixed.
+const trustDenied, trustedBy = "never ", " by "
+
+// ParseTrustee gives the principal of one of Trustees' lines, and whether it is admitted or denied.
+func ParseTrustee(line string) (who string, admitted bool) {
+	who, _, _ = strings.Cut(line, trustedBy)
+	who, denied := strings.CutPrefix(who, trustDenied)
+	return strings.TrimSuffix(who, ","), !denied
+}
+
 // Trustees says who a trust policy admits, in one line for each principal.
 func (d Document) Trustees() []string {
 	var lines Values
 	for _, s := range d.Statement {
-		how := " by " + strings.Join(orExcept(s.Action, s.NotAction).canonical(), ", ")
+		how := trustedBy + strings.Join(orExcept(s.Action, s.NotAction).canonical(), ", ")
 		if conditions := s.Condition.sentences(); len(conditions) > 0 {
 			how += " when " + strings.Join(conditions, " and ")
 		}
 		for _, who := range orExcept(s.Principal.all(), s.NotPrincipal.all()) {
 			if s.Effect == Deny {
-				who = "never " + who
+				who = trustDenied + who
 			}
 			lines = append(lines, who+how)
 		}

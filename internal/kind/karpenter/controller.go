@@ -14,7 +14,7 @@ import (
 )
 
 // controllerRole is the role without its trust and policies.
-func (p params) controllerRole(paths iamPaths) iam.Role {
+func (p params) controllerRole(paths kit.IAMPaths) iam.Role {
 	s := p.spec
 	return iam.Role{
 		AWS: p.in.AWS, Name: p.controllerRoleName(), Path: paths.RulesFor(p.controllerRoleKey()).PathFor(s.RolePath),

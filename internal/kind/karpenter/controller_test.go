@@ -134,22 +134,12 @@ func TestASplitPolicyLosesNoGrantOnTheWay(t *testing.T) {
 	}
 }
 
-// exemptPaths is iamPaths for an enablement whose roles were adopted outside the operator's path.
-type exemptPaths struct{ operatorPath string }
-
-func (exemptPaths) IsExempt(key plan.Key) bool { return key.Type() == iam.RoleType }
-
-func (e exemptPaths) RulesFor(key plan.Key) kind.IAMRules {
-	return kind.IAMRules{Path: lo.Ternary(e.IsExempt(key), "", e.operatorPath)}
-}
-
-func (e exemptPaths) PathBeside(_, _ plan.Key, _ string) string { return e.operatorPath }
-
 func TestAnAdoptedRoleKeepsItsPath(t *testing.T) {
 	desired := scene{
-		spec:  `{iam_role_path: /eks/, node_iam_role_path: /eks/}`,
+		spec: `{iam_role_name: controller, iam_role_use_name_prefix: false, iam_role_path: /eks/,
+  node_iam_role_name: nodes, node_iam_role_use_name_prefix: false, node_iam_role_path: /eks/}`,
 		in:    func(in *kind.Input) { withIPv6(in); in.IAM.Path = "/teams/" },
-		facts: func(f *facts) { f.paths = exemptPaths{"/teams/"} },
+		facts: func(f *facts) { f.paths.Exempt = []plan.Key{"iam.role/controller", "iam.role/nodes"} },
 	}.build(t)
 	wantFindings(t, desired.Findings, "")
 	wantEqual(t, "the roles' paths", lo.Map(resourcesOf[iam.Role](desired), func(r iam.Role, _ int) string { return r.Path }), []string{"/eks/", "/eks/"})

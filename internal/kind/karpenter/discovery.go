@@ -35,6 +35,7 @@ func (b *builder) addDiscoveryTags(s selection) (terms []api.SelectorTerm) {
 	var byID []api.SelectorTerm
 	for _, id := range s.chosen.IDs {
 		tag := b.tagOn(id)
+		tag.ReadWith = slices.Concat(b.subnets.chosen.IDs, b.groups.chosen.IDs)
 		value, tagged := b.facts.network.DiscoveryValue(id)
 		switch {
 		case !b.spec.CreateDiscoveryTags || !b.isInVPC(id):

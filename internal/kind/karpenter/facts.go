@@ -2,13 +2,11 @@ package karpenter
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
-	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/kind/kit/launch"
 	"github.com/fitout-eks/fitout/internal/kube"
@@ -22,7 +20,7 @@ import (
 type facts struct {
 	// skipped has a finding for each read that was denied.
 	skipped []plan.Finding
-	paths   iamPaths
+	paths   kit.IAMPaths
 
 	// compute is partial unless computeKnown.
 	compute      kit.Compute
@@ -36,13 +34,6 @@ type facts struct {
 	// firstPolicyExists is read only where the controller's permissions need several policies.
 	firstPolicyExists bool
 	install           installFacts
-}
-
-// iamPaths gives each IAM entity its path. That is under the operator's, unless the entity was adopted somewhere else.
-type iamPaths interface {
-	IsExempt(key plan.Key) bool
-	RulesFor(key plan.Key) kind.IAMRules
-	PathBeside(key, other plan.Key, path string) string
 }
 
 // installFacts is read only where Fitout installs the controller.
@@ -80,13 +71,26 @@ func gatherFacts(ctx context.Context, p params) (facts, error) {
 
 // readIAMPaths lets each IAM entity that is adopted stay under the path that the spec gives.
 func (r *factReader) readIAMPaths(ctx context.Context) error {
-	s, paths := r.spec, r.kitBuilder()
-	r.paths = &paths
-	return errors.Join(
-		paths.ExemptIfAdopted(ctx, iam.Role{AWS: r.in.AWS, Name: r.controllerRoleName(), Path: s.RolePath}, s.RolePath),
-		paths.ExemptIfAdopted(ctx, r.controllerPolicy(), s.PolicyPath),
-		paths.ExemptIfAdopted(ctx, iam.Role{AWS: r.in.AWS, Name: r.nodeRoleName(), Path: s.NodeRolePath}, s.NodeRolePath),
-		paths.ExemptIfAdopted(ctx, r.instanceProfile(), s.NodeRolePath))
+	s := r.spec
+	r.paths = kit.IAMPaths{Rules: r.in.IAM}
+	for _, wanted := range []struct {
+		entity iam.Entity
+		path   string
+	}{
+		{iam.Role{AWS: r.in.AWS, Name: r.controllerRoleName(), Path: s.RolePath}, s.RolePath},
+		{r.controllerPolicy(), s.PolicyPath},
+		{iam.Role{AWS: r.in.AWS, Name: r.nodeRoleName(), Path: s.NodeRolePath}, s.NodeRolePath},
+		{r.instanceProfile(), s.NodeRolePath},
+	} {
+		exempt, err := kit.ReadExempt(ctx, r.in, wanted.entity, wanted.path)
+		if err != nil {
+			return err
+		}
+		if exempt {
+			r.paths.Exempt = append(r.paths.Exempt, wanted.entity.Key())
+		}
+	}
+	return nil
 }
 
 // readAccount makes its reads at the same time, except for those about the node role, which need the working nodes.

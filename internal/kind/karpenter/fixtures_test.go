@@ -45,14 +45,13 @@ func testInput() kind.Input {
 // testFacts are those of a healthy cluster with two nodes, which have sg-ec2.
 // The cluster's own settings will not do for nodes: subnet-dead has no egress, and sg-eks does not reach DNS.
 func testFacts(p params) facts {
-	b := p.kitBuilder()
 	subnet := func(cidr, table, target string) launch.Subnet {
 		return launch.Subnet{Range: netip.MustParsePrefix(cidr), Free: 200, Table: table, Routes: launch.Routes{Default: target}}
 	}
 	from := func(groups ...string) []launch.Rule { return []launch.Rule{{Protocol: "-1", Groups: groups}} }
 	anywhere := []launch.Rule{{Protocol: "-1", Ranges: []netip.Prefix{netip.MustParsePrefix("0.0.0.0/0")}}}
 	return facts{
-		paths: &b, compute: kit.Compute{NodeGroups: []string{"system"}}, computeKnown: true,
+		paths: kit.IAMPaths{Rules: p.in.IAM}, compute: kit.Compute{NodeGroups: []string{"system"}}, computeKnown: true,
 		install: installFacts{nodes: []*corev1.Node{{}, {}}, chartVersions: []string{"1.16.0", "1.14.1", "1.13.0", "1.8.4", "1.8.3", "1.0.12", "0.37.7"}},
 		network: &launch.Facts{
 			Cluster: launch.Cluster{
@@ -68,7 +67,7 @@ func testFacts(p params) facts {
 				"sg-db":  {Egress: anywhere},
 			},
 			Working: []launch.Node{{Subnet: "subnet-a", Groups: []string{"sg-ec2"}}, {Subnet: "subnet-b", Groups: []string{"sg-ec2"}}},
-			Waive:   b.Waivable,
+			Waive:   new(p.kitBuilder()).Waivable,
 		},
 	}
 }

@@ -85,7 +85,7 @@ func checkDefaultVolumeKey(p params, key kmsKey) []plan.Finding {
 	}
 }
 
-func checkVolumeKey(p params, paths iamPaths, key kmsKey) []plan.Finding {
+func checkVolumeKey(p params, paths kit.IAMPaths, key kmsKey) []plan.Finding {
 	switch {
 	case key.policy == nil:
 		return []plan.Finding{
@@ -101,7 +101,7 @@ func checkVolumeKey(p params, paths iamPaths, key kmsKey) []plan.Finding {
 }
 
 // checkKeyAllowsController passes a key policy that names the controller role, or leaves the decision to IAM.
-func checkKeyAllowsController(p params, paths iamPaths, keyID string, policy policydoc.Document, actions policydoc.Values) []plan.Finding {
+func checkKeyAllowsController(p params, paths kit.IAMPaths, keyID string, policy policydoc.Document, actions policydoc.Values) []plan.Finding {
 	role := p.controllerRole(paths).ARN()
 	if !p.spec.CreateRole || kit.AdmitsAll(policy, p.in.AWS.Account, actions) || kit.AdmitsAll(policy, role, actions) {
 		return nil

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
 )
@@ -70,7 +71,7 @@ func (p params) nodeRoleName() string {
 func (p params) nodeRoleKey() plan.Key { return plan.NewKey(iam.RoleType, p.nodeRoleName()) }
 
 // nodeRoleARN is that of the role which Fitout makes, or else the spec's. It is empty where the nodes' role is left to others.
-func (p params) nodeRoleARN(paths iamPaths) string {
+func (p params) nodeRoleARN(paths kit.IAMPaths) string {
 	if p.spec.CreateNodeRole {
 		return p.nodeRole(paths).ARN()
 	}

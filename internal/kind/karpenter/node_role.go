@@ -19,7 +19,7 @@ import (
 )
 
 // nodeRole is the role that Fitout would make for the nodes, without its trust and policies.
-func (p params) nodeRole(paths iamPaths) iam.Role {
+func (p params) nodeRole(paths kit.IAMPaths) iam.Role {
 	s := p.spec
 	return iam.Role{
 		AWS: p.in.AWS, Name: p.nodeRoleName(), Path: paths.RulesFor(p.nodeRoleKey()).PathFor(s.NodeRolePath),

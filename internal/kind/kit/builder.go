@@ -22,8 +22,6 @@ type Builder struct {
 	pins       plan.Pins
 	planChecks []Check
 	podReaders []PodReader
-	// exempt are the adopted IAM entities that lie outside the operator's path.
-	exempt []plan.Key
 	// err is the first failure to build a manifest, which is a bug in a kind and never an error in a spec.
 	err error
 }

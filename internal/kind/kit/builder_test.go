@@ -168,10 +168,9 @@ func TestMayBeExempt(t *testing.T) {
 }
 
 func TestAnExemptionIsNotInherited(t *testing.T) {
-	b := &Builder{Input: kind.Input{IAM: kind.IAMRules{Path: "/fitout/"}}}
-	b.Exempt(oldKey, firstKey)
-	bt.Equal(t, "the path of an exempt entity", b.PathBeside(firstKey, oldKey, "/old/"), "/old/")
-	bt.Equal(t, "the path of another", b.PathBeside(secondKey, oldKey, "/old/"), "/fitout/")
+	paths := IAMPaths{Rules: kind.IAMRules{Path: "/fitout/"}, Exempt: []plan.Key{oldKey, firstKey}}
+	bt.Equal(t, "the path of an exempt entity", paths.PathBeside(firstKey, oldKey, "/old/"), "/old/")
+	bt.Equal(t, "the path of another", paths.PathBeside(secondKey, oldKey, "/old/"), "/fitout/")
 }
 
 func TestPlanChecks(t *testing.T) {

@@ -15,25 +15,29 @@ func MayBeExempt(in kind.Input, key plan.Key, path string) bool {
 	return mayBeAdopted && !strings.HasPrefix(path, in.IAM.Path)
 }
 
-// Exempt frees IAM entities from the operator's path. ReadExempt tells which.
-func (b *Builder) Exempt(keys ...plan.Key) { b.exempt = append(b.exempt, keys...) }
+// IAMPaths gives each IAM entity its path. That is under the operator's, unless the entity was adopted somewhere else.
+type IAMPaths struct {
+	Rules kind.IAMRules
+	// Exempt are the adopted entities that lie outside the operator's path. ReadExempt tells which.
+	Exempt []plan.Key
+}
 
-// IsExempt tells whether an entity has been given to Exempt.
-func (b *Builder) IsExempt(key plan.Key) bool { return slices.Contains(b.exempt, key) }
+// IsExempt tells whether an entity stays outside the operator's path.
+func (p IAMPaths) IsExempt(key plan.Key) bool { return slices.Contains(p.Exempt, key) }
 
 // RulesFor are the operator's, without the path for an entity that is exempt from it.
-func (b *Builder) RulesFor(key plan.Key) kind.IAMRules {
-	rules := b.IAM
-	if b.IsExempt(key) {
+func (p IAMPaths) RulesFor(key plan.Key) kind.IAMRules {
+	rules := p.Rules
+	if p.IsExempt(key) {
 		rules.Path = ""
 	}
 	return rules
 }
 
 // PathBeside is the path of an entity that would share another's. It does not inherit the other's exemption.
-func (b *Builder) PathBeside(key, other plan.Key, path string) string {
-	if b.IsExempt(other) && !b.IsExempt(key) {
-		return b.IAM.Path
+func (p IAMPaths) PathBeside(key, other plan.Key, path string) string {
+	if p.IsExempt(other) && !p.IsExempt(key) {
+		return p.Rules.Path
 	}
-	return b.RulesFor(key).PathFor(path)
+	return p.RulesFor(key).PathFor(path)
 }

@@ -17,10 +17,13 @@ import (
 
 // checkNewRole judges a node role that is not Fitout's.
 func checkNewRole(c *change, f *facts) []plan.Finding {
-	if f.newRole == nil {
-		return nil
+	switch {
+	case f.newRolePermissions != nil:
+		return f.network.CheckNodeRole(c.AWS, *f.newRolePermissions)
+	case f.newRole != nil:
+		return checkRoleIsUsable(c, *f.newRole)
 	}
-	return append(checkRoleIsUsable(c, *f.newRole), f.newRoleFindings...)
+	return nil
 }
 
 // checkRoleIsUsable finds a role that EKS would refuse, whatever its policies.

@@ -45,7 +45,7 @@ func readGroup(ctx context.Context, target cloud.Target, name string) (*nodeGrou
 			return err
 		},
 		func() (err error) {
-			group.asg, err = autoscaling.ReadGroup(ctx, target, eks.AutoScalingGroupOf(live))
+			group.asg, err = eks.ReadAutoScalingGroup(ctx, target, eks.AutoScalingGroupOf(live))
 			return err
 		})
 }

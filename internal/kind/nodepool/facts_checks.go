@@ -14,8 +14,8 @@ import (
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kind/kit"
+	"github.com/fitout-eks/fitout/internal/kind/kit/launch"
 	"github.com/fitout-eks/fitout/internal/kind/kit/podcheck"
-	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/cloudwatch"
 	"github.com/fitout-eks/fitout/internal/resource/ec2"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
@@ -28,9 +28,9 @@ type checkFacts struct {
 	offeredZones []string
 	// diskKey is nil for a key that AWS manages.
 	diskKey *kmsKey
-	// newRole is the wanted node role, where that is not Fitout's. newRoleFindings are what the package launch makes of its policies.
-	newRole         *iam.LiveRole
-	newRoleFindings []plan.Finding
+	// newRole is the wanted node role, where that is not Fitout's. newRolePermissions are read only if EKS would accept it.
+	newRole            *iam.LiveRole
+	newRolePermissions *launch.RoleFacts
 	// accessEntryType is that of the wanted role's access entry, and is empty where it has none.
 	accessEntryType string
 	oldRole         podcheck.NodeRole

@@ -25,8 +25,12 @@ func (g *gatherer) readNewRole(ctx context.Context, c *change) error {
 	if len(checkRoleIsUsable(c, role)) > 0 {
 		return nil
 	}
-	g.facts.newRoleFindings, err = g.facts.network.CheckRole(ctx, g.Input, launch.Role{LiveRole: role, Windows: c.want.isWindows(), Launches: true})
-	return err
+	permissions, err := g.facts.network.ReadNodeRole(ctx, g.Input, launch.Role{LiveRole: role, Windows: c.want.isWindows(), Launches: true})
+	if err != nil {
+		return err
+	}
+	g.facts.newRolePermissions = &permissions
+	return nil
 }
 
 func readAccessEntryType(ctx context.Context, target cloud.Target, roleARN string) (string, error) {

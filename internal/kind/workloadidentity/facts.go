@@ -19,7 +19,6 @@ import (
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
-	kuberesource "github.com/fitout-eks/fitout/internal/resource/kube"
 )
 
 // facts is all that build knows of the account and the cluster.
@@ -105,7 +104,7 @@ func readOwnRole(ctx context.Context, in kind.Input, spec spec) (iam.LiveRole, e
 	if err != nil {
 		return iam.LiveRole{}, fmt.Errorf("reading the role %s: %w", name, err)
 	}
-	if owner := kuberesource.RoleOwner(live); owner != in.Owner && !in.Adopts(plan.NewKey(iam.RoleType, name), owner) {
+	if owner := live.Owner(); owner != in.Owner && !in.Adopts(plan.NewKey(iam.RoleType, name), owner) {
 		return iam.LiveRole{}, nil
 	}
 	return live, nil

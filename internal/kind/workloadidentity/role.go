@@ -3,6 +3,7 @@ package workloadidentity
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -63,22 +64,22 @@ func wantRole(b *kit.Builder, id *identity) error {
 	policies, tooLarge := rolePolicies(*id, preset)
 	b.Report(tooLarge...)
 
-	b.Exempt(id.facts.exemptPolicies...)
+	paths := kit.IAMPaths{Rules: id.in.IAM, Exempt: slices.Clone(id.facts.exemptPolicies)}
 	if id.facts.role.Exists() && kit.MayBeExempt(id.in, role.Key(), role.Path) {
-		b.Exempt(role.Key())
+		paths.Exempt = append(paths.Exempt, role.Key())
 	}
 
 	var needs []plan.Key
 	for _, policy := range policies {
-		policy.Path = b.PathBeside(policy.Key(), role.Key(), policy.Path)
-		b.Report(b.RulesFor(policy.Key()).Conform(policy.Key(), policy.Path, &policy.Tags)...)
+		policy.Path = paths.PathBeside(policy.Key(), role.Key(), policy.Path)
+		b.Report(paths.RulesFor(policy.Key()).Conform(policy.Key(), policy.Path, &policy.Tags)...)
 		role.Policies = append(role.Policies, policy.Attachment())
 		needs = append(needs, b.Want(purposePolicy, plan.Exclusive, policy))
 	}
 	for _, policyARN := range sets.List(sets.New(id.spec.Policies...)) {
 		role.Policies = append(role.Policies, iam.Attachment{ARN: policyARN})
 	}
-	b.Report(b.RulesFor(role.Key()).ConformRole(role)...)
+	b.Report(paths.RulesFor(role.Key()).ConformRole(role)...)
 	b.Report(checkStatements(*id, preset)...)
 
 	if id.mode == irsa {

@@ -23,11 +23,6 @@ func ReadGroups(ctx context.Context, target cloud.Target, input *sdk.DescribeAut
 		})
 }
 
-// ReadGroup returns nil for an empty name, and for a group that does not exist.
-func ReadGroup(ctx context.Context, target cloud.Target, name string) (*types.AutoScalingGroup, error) {
-	return eks.ReadAutoScalingGroup(ctx, target, name)
-}
-
 // readGroupOf returns nil for a node group that has none yet, or is on its way out.
 func readGroupOf(ctx context.Context, target cloud.Target, nodeGroup string) (*types.AutoScalingGroup, error) {
 	live, err := eks.ReadNodeGroup(ctx, target, nodeGroup)

@@ -44,11 +44,6 @@ func TrustsPrincipalOf(live iam.LiveRole, wanted policydoc.Statement) bool {
 	})
 }
 
-// RoleOwner says whose a role is.
-func RoleOwner(live iam.LiveRole) plan.Owner {
-	return live.Owner()
-}
-
 // OldTrust ends a move: once no pod holds the old credentials, it takes their statement out of the role's trust policy.
 // It is plan.OneShot.
 type OldTrust struct {

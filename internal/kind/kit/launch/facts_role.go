@@ -8,19 +8,9 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/kind"
-	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
 	"github.com/fitout-eks/fitout/internal/resource/iam"
 )
-
-// CheckRole is ReadNodeRole, then CheckNodeRole.
-func (f *Facts) CheckRole(ctx context.Context, in kind.Input, role Role) ([]plan.Finding, error) {
-	found, err := f.ReadNodeRole(ctx, in, role)
-	if err != nil {
-		return nil, err
-	}
-	return f.CheckNodeRole(in.AWS, found), nil
-}
 
 // ReadNodeRole finds the permissions that a role lacks. It reads no further than CheckNodeRole needs.
 func (f *Facts) ReadNodeRole(ctx context.Context, in kind.Input, role Role) (found RoleFacts, err error) {
