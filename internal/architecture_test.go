@@ -14,6 +14,8 @@ import (
 	"testing"
 
 	"github.com/samber/lo"
+
+	"github.com/fitout-eks/fitout/internal/kind/all"
 )
 
 // layers are the product's packages, from the top down. A package imports only from later lines, or from within its own entry.
@@ -122,14 +124,28 @@ func TestWhatPackagesMayNotKnow(t *testing.T) {
 			rowTypes = append(rowTypes, lo.Map(rows.FindAllStringSubmatch(f.text, -1), func(match []string, _ int) string { return match[1] })...)
 		}
 	}
+	// A kind's folder has a file of its own name, which hands the context from the contract to the facts.
+	kinds := lo.Uniq(lo.FilterMap(files, func(f file, _ int) (string, bool) {
+		return path.Base(f.pkg), path.Dir(f.pkg) == "kind" && strings.Contains(f.text, "\ntype Kind struct")
+	}))
+	aKind := "(" + strings.Join(kinds, "|") + ")"
+
 	for name, rule := range map[string]struct{ files, except, text string }{
-		"the engine knows no database":      {files: `^internal/engine/`, text: `"(database/sql|github.com/jackc/pgx.*)"`},
-		"plan does no I/O":                  {files: `^internal/plan/`, text: `"(os|net/http|github.com/aws/.*|k8s.io/client-go/.*)"`},
-		"pages are not written on rows":     {files: `^web/`, text: `\bstore\.(` + strings.Join(rowTypes, "|") + `)\b`},
-		"only the registry imports a kind":  {files: `^(web|internal)/`, except: `^internal/(kind/all|tfstate)/`, text: `/internal/kind/(adot|karpenter|nodepool|workloadidentity)"`},
-		"the ways in know no kind by name":  {files: `^(web|internal/(cli|plan|service|engine))/`, except: `^web/form/label.go$`, text: `"(adot|karpenter|node-pool|workload-identity)"`},
-		"only state begins a transaction":   {files: `^(web|internal/(service|httpapi|worker))/`, except: `^internal/service/state/`, text: `\.Begin(Tx)?(Func)?\(`},
-		"a kind does I/O in its facts only": {files: `^internal/kind/\w+/`, except: `/facts[^/]*\.go$|^internal/kind/(\w+/)+kind\.go$`, text: `\n\t"context"\n|import "context"`},
+		"the engine knows no database":  {files: `^internal/engine/`, text: `"(database/sql|github.com/jackc/pgx.*)"`},
+		"plan does no I/O":              {files: `^internal/plan/`, text: `"(os|net/http|github.com/aws/.*|k8s.io/client-go/.*)"`},
+		"pages are not written on rows": {files: `^web/`, text: `\bstore\.(` + strings.Join(rowTypes, "|") + `)\b`},
+		"only the registry imports a kind": {
+			files: `^(web|internal)/`, except: `^internal/(kind/all|tfstate)/`, text: `/internal/kind/` + aKind + `"`,
+		},
+		"the ways in know no kind by name": {
+			files: `^(web|internal/(cli|plan|service|engine))/`, except: `^web/form/label.go$`, text: `"(` + strings.Join(all.Names(), "|") + `)"`,
+		},
+		"only state begins a transaction": {
+			files: `^(web|internal/(service|httpapi|worker))/`, except: `^internal/service/state/`, text: `\.Begin(Tx)?(Func)?\(`,
+		},
+		"a kind does I/O in its facts only": {
+			files: `^internal/kind/\w+/`, except: `/facts[^/]*\.go$|/` + aKind + `\.go$`, text: `\n\t"context"\n|import "context"`,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			applies, except, text := regexp.MustCompile(rule.files), regexp.MustCompile(cmp.Or(rule.except, `^$`)), regexp.MustCompile(rule.text)

@@ -41,7 +41,7 @@ func (s *server) renderAdmin(w http.ResponseWriter, r *http.Request, status int,
 
 func (s *server) pauseRuns(w http.ResponseWriter, r *http.Request) error {
 	var body api.Reason
-	sent := form.Of("Reason").Take(r.PostForm)
+	sent := form.Of("Reason").Fill(r.PostForm)
 	err := sent.Decode(&body)
 	if err == nil {
 		_, err = s.services.Requests.SetPause(r.Context(), callerOf(r.Context()), true, body.Reason)

@@ -41,7 +41,7 @@ func (s *server) showClusterRegistration(w http.ResponseWriter, r *http.Request)
 func (s *server) registerCluster(w http.ResponseWriter, r *http.Request) error {
 	var cluster targets.Cluster
 	body := clusterFields{ExternalID: new(""), ProxyURL: new("")}
-	sent := registrationForm().Take(r.PostForm)
+	sent := registrationForm().Fill(r.PostForm)
 	err := sent.Decode(&body)
 	if err == nil {
 		cluster, err = s.services.Fleet.RegisterCluster(r.Context(), callerOf(r.Context()), fleet.NewCluster{
@@ -117,7 +117,7 @@ func (s *server) updateCluster(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	body := clusterFields{Labels: map[string]string{}}
-	if err = page.settings.Take(r.PostForm).Decode(&body); err == nil {
+	if err = page.settings.Fill(r.PostForm).Decode(&body); err == nil {
 		update := fleet.ClusterUpdate{
 			Version: page.version, Environment: &body.Environment, Team: &body.Team, ExternalID: body.ExternalID, ProxyURL: body.ProxyURL, Labels: body.Labels,
 		}
@@ -144,7 +144,7 @@ func (s *server) addGrant(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	var grant store.Grant
-	if err = page.grant.Take(r.PostForm).Decode(&grant); err != nil {
+	if err = page.grant.Fill(r.PostForm).Decode(&grant); err != nil {
 		return s.refuseSettings(w, r, page, page.grant, err)
 	}
 	err = s.services.Fleet.AddGrant(r.Context(), callerOf(r.Context()), page.cluster.ID, grant)

@@ -32,7 +32,7 @@ func registrationPage(f *form.Form) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = trail(option{"/admin", "Admin"}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = breadcrumbs(option{"/admin", "Admin"}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -94,7 +94,7 @@ func clusterSettingsPage(page clusterSettings) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		address := "/admin/clusters/" + page.cluster.ID
-		templ_7745c5c3_Err = trail(option{"/admin", "Admin"}, option{"/clusters/" + page.cluster.ID, page.cluster.Name}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = breadcrumbs(option{"/admin", "Admin"}, option{"/clusters/" + page.cluster.ID, page.cluster.Name}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

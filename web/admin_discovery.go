@@ -45,7 +45,7 @@ func (s *server) showDiscovery(w http.ResponseWriter, r *http.Request) error {
 func (s *server) discover(w http.ResponseWriter, r *http.Request) error {
 	var body discoveryFields
 	var found fleet.Discovery
-	sent, dryRun := discoveryForm().Take(r.PostForm), !r.PostForm.Has("register")
+	sent, dryRun := discoveryForm().Fill(r.PostForm), !r.PostForm.Has("register")
 	err := sent.Decode(&body)
 	if err == nil {
 		params := fleet.NewDiscovery{

@@ -38,7 +38,7 @@ func clusterPage(cluster targets.Cluster, warnings []string, assessment *fleet.A
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = trail(option{"/fleet", "Fleet"}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = breadcrumbs(option{"/fleet", "Fleet"}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -107,7 +107,7 @@ func (d draft) startFrom(params request.NewRequest) error {
 	if params.Adopt {
 		fields.Set("adopt", "true")
 	}
-	if d.form.Take(fields); len(spec) > 0 {
+	if d.form.Fill(fields); len(spec) > 0 {
 		d.form.Show(map[string]any{"spec": spec})
 	}
 	return nil

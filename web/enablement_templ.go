@@ -33,7 +33,7 @@ func enablementPage(e enablementDetails) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = trail(option{"/fleet", "Fleet"}, option{"/clusters/" + e.ClusterID, e.ClusterName}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = breadcrumbs(option{"/fleet", "Fleet"}, option{"/clusters/" + e.ClusterID, e.ClusterName}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -178,8 +178,8 @@ func nothingMatches() templ.Component {
 	})
 }
 
-// trail leads up from a page. Each link's value is its address.
-func trail(links ...option) templ.Component {
+// breadcrumbs leads up from a page. Each link's value is its address.
+func breadcrumbs(links ...option) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

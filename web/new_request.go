@@ -197,7 +197,7 @@ func (s *server) submitNewRequest(w http.ResponseWriter, r *http.Request) error 
 	if err != nil {
 		return err
 	}
-	d.form.Take(r.PostForm)
+	d.form.Fill(r.PostForm)
 	var made request.View
 	params, err := d.params()
 	if err == nil && r.PostForm.Has("check") {
@@ -222,7 +222,7 @@ func (s *server) previewNewRequest(w http.ResponseWriter, r *http.Request) error
 	if err != nil {
 		return err
 	}
-	d.form.Take(r.PostForm)
+	d.form.Fill(r.PostForm)
 	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 	_, _ = io.WriteString(w, d.asYAML()) // It fails only if the browser has gone.
 	return nil

@@ -783,7 +783,7 @@ func riskList(at anchors, p plan.Plan) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = theRest(len(roles), at.link("permissions")).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = andMore(len(roles), at.link("permissions")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -859,7 +859,7 @@ func riskList(at anchors, p plan.Plan) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = theRest(len(narrowed), at.link("steps")).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = andMore(len(narrowed), at.link("steps")).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -976,7 +976,7 @@ func riskList(at anchors, p plan.Plan) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = theRest(len(deletions), at.link("steps")).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = andMore(len(deletions), at.link("steps")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -1120,7 +1120,7 @@ func riskRow(name string, look tone, found int, none string) templ.Component {
 	})
 }
 
-func theRest(all int, anchor string) templ.Component {
+func andMore(all int, anchor string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

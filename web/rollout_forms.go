@@ -63,7 +63,7 @@ func (s *server) rejectRollout(r *http.Request, id, comment string) (map[string]
 	return nil, err
 }
 
-func (s *server) steer(action rollout.Action) rolloutChange {
+func (s *server) actOnRollout(action rollout.Action) rolloutChange {
 	return func(r *http.Request, id, comment string) (map[string]string, error) {
 		_, err := s.services.Rollouts.Act(r.Context(), callerOf(r.Context()), id, action, comment, r.Form.Has("skip_check"))
 		return nil, err

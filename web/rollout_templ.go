@@ -41,7 +41,7 @@ func rolloutPage(v rolloutReview) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = trail(option{"/rollouts", "Rollouts"}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = breadcrumbs(option{"/rollouts", "Rollouts"}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -1267,7 +1267,7 @@ func rolloutControls(v rolloutReview) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			for _, action := range actions {
-				templ_7745c5c3_Err = steeringButton(v, action.Verb()).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = rolloutActionButton(v, action.Verb()).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -1281,7 +1281,7 @@ func rolloutControls(v rolloutReview) templ.Component {
 	})
 }
 
-func steeringButton(v rolloutReview, verb string) templ.Component {
+func rolloutActionButton(v rolloutReview, verb string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -24,7 +24,7 @@ func (s *server) rolloutRoutes() []Route {
 		post("/rollouts/{id}/reject", s.rolloutForm(s.rejectRollout)),
 	}
 	for _, action := range rollout.Actions {
-		routes = append(routes, post("/rollouts/{id}/"+action.Verb(), s.rolloutForm(s.steer(action))))
+		routes = append(routes, post("/rollouts/{id}/"+action.Verb(), s.rolloutForm(s.actOnRollout(action))))
 	}
 	return routes
 }
@@ -76,7 +76,7 @@ func (s *server) showNewRollout(w http.ResponseWriter, r *http.Request) error {
 
 func (s *server) submitNewRollout(w http.ResponseWriter, r *http.Request) error {
 	var made rollout.View
-	sent := newRolloutForm().Take(r.PostForm)
+	sent := newRolloutForm().Fill(r.PostForm)
 	params, err := rolloutSpecOf(sent)
 	if err == nil {
 		made, err = s.services.Rollouts.Create(r.Context(), callerOf(r.Context()), params)

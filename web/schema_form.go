@@ -20,7 +20,7 @@ import (
 func (s *server) showInForm(r *http.Request, sent *form.Form, err error) (int, error) {
 	refusal, refused := errors.AsType[*problem.Error](err)
 	if errs, invalid := errors.AsType[input.Errors](err); invalid {
-		sent.Blame(errs)
+		sent.SetErrors(errs)
 	} else if refused && refusal.Reason != problem.NotFound && refusal.Reason != problem.Unauthenticated {
 		sent.Problems = append(sent.Problems, form.Problem{Detail: refusal.Message})
 	} else {

@@ -49,7 +49,7 @@ func (s *server) createToken(w http.ResponseWriter, r *http.Request) error {
 	}
 	var token identity.Token
 	var secret string
-	sent := tokenForm().Take(r.PostForm)
+	sent := tokenForm().Fill(r.PostForm)
 	err := sent.Decode(&body)
 	if err == nil {
 		token, secret, err = s.services.Identity.CreateToken(r.Context(), callerOf(r.Context()),

@@ -103,8 +103,8 @@ var (
 	Operator = Caller{ID: "operator", Name: "(operator)", Memberships: Memberships{{Role: Admin}}}
 	// System is Fitout's own workers.
 	System = Caller{ID: "system", Name: "(fitout)"}
-	// Stranger has not shown who they are.
-	Stranger = Caller{ID: "anonymous", Name: "(anonymous)"}
+	// Anonymous has not shown who they are.
+	Anonymous = Caller{ID: "anonymous", Name: "(anonymous)"}
 )
 
 // IsAdmin tells whether the caller may do anything.

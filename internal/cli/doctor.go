@@ -38,7 +38,7 @@ func (a *app) doctor(ctx context.Context, configPath string, database databaseFl
 	settings, inConfig := a.loadConfig(configPath)
 	keys, inKeys := a.loadKeys(database)
 	_, options.MakesOwnKey = a.keyPath(database)
-	checks := []doctor.Check{a.examineSettings(configPath, errors.Join(inConfig, inKeys))}
+	checks := []doctor.Check{a.checkSettings(configPath, errors.Join(inConfig, inKeys))}
 	options.IAM, options.Keys = settings.IAM, keys
 	if inConfig == nil {
 		options.Names = settings.Names()
@@ -51,7 +51,7 @@ func (a *app) doctor(ctx context.Context, configPath string, database databaseFl
 	if options.AWS, err = cloud.LoadConnector(ctx); err != nil {
 		checks = append(checks, doctor.NewCheck("aws_identity", doctor.Failed, "%v", err).WithRemedy("Fix the AWS_ variables, or the shared AWS config."))
 	}
-	examined, err := doctor.Examine(ctx, options)
+	examined, err := doctor.Run(ctx, options)
 	if err != nil || ctx.Err() != nil {
 		return errors.Join(err, ctx.Err())
 	}
@@ -68,8 +68,8 @@ func (a *app) doctor(ctx context.Context, configPath string, database databaseFl
 	return nil
 }
 
-func (a *app) examineSettings(configPath string, inConfig error) doctor.Check {
-	_, inTracing := telemetry.CheckTracing(a.Getenv)
+func (a *app) checkSettings(configPath string, inConfig error) doctor.Check {
+	_, inTracing := telemetry.ValidateTracing(a.Getenv)
 	if err := errors.Join(inConfig, inTracing); err != nil {
 		return doctor.NewCheck("config", doctor.Failed, "%v", err).WithRemedy("Fix that, or `fitout serve` will not start.")
 	} else if configPath == "" {

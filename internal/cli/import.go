@@ -22,10 +22,10 @@ const blocksFile = "fitout-removed.tf"
 
 // importReport is what an import has written. Scripts rely on its field names.
 type importReport struct {
-	Requests []importedRequest `json:"requests"`
-	Blocks   string            `json:"removed_blocks"`
-	Left     []tfstate.Left    `json:"left"`
-	Others   int               `json:"resources_left"`
+	Requests []importedRequest   `json:"requests"`
+	Blocks   string              `json:"removed_blocks"`
+	Left     []tfstate.Remaining `json:"left"`
+	Others   int                 `json:"resources_left"`
 }
 
 type importedRequest struct {
@@ -95,7 +95,7 @@ var notInFileNames = regexp.MustCompile(`[^a-z0-9_-]+`)
 
 // importFiles gives each request a file, whose name is its own also where letter case does not count.
 func importFiles(found tfstate.Import, folder string) (importReport, map[string][]byte, error) {
-	report := importReport{Blocks: filepath.Join(folder, blocksFile), Left: append([]tfstate.Left{}, found.Left...), Others: found.Others}
+	report := importReport{Blocks: filepath.Join(folder, blocksFile), Left: append([]tfstate.Remaining{}, found.Left...), Others: found.Others}
 	files := map[string][]byte{report.Blocks: []byte(found.Blocks)}
 	clashes := map[string]int{}
 	for _, each := range found.Found {

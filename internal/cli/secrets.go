@@ -62,7 +62,7 @@ func (a *app) ensureKeys(ctx context.Context, flags databaseFlags, keys secret.K
 		return nil, err
 	}
 	defer pool.Close()
-	if err := store.CheckKeys(ctx, pool, nil); errors.Is(err, store.ErrKeyLost) {
+	if err := store.ValidateKeys(ctx, pool, nil); errors.Is(err, store.ErrKeyLost) {
 		return nil, nil
 	} else if err != nil && !errors.Is(err, store.ErrKeyNeeded) {
 		return nil, err
@@ -115,7 +115,7 @@ func (a *app) secretsCommand() *cobra.Command {
 }
 
 func (a *app) forgetSecrets(ctx context.Context, pool *pgxpool.Pool, keys secret.Keys, confirmed bool) error {
-	if err := store.CheckCurrent(ctx, pool); err != nil {
+	if err := store.RequireCurrentSchema(ctx, pool); err != nil {
 		return err
 	}
 	settings := config.Default()

@@ -184,7 +184,7 @@ func (a *app) localOrRemote(do clientFunc) func(*cobra.Command, []string) error 
 			return err
 		}
 		defer pool.Close()
-		if err := store.CheckCurrent(ctx, pool); err != nil {
+		if err := store.RequireCurrentSchema(ctx, pool); err != nil {
 			return err
 		}
 		services, err := service.New(ctx, pool, service.Options{Config: config.Default(), Log: a.logger()}) // Tokens need no AWS.

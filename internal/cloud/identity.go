@@ -69,8 +69,8 @@ func WithoutPath(roleARN string) string {
 	return account + ":role/" + role[strings.LastIndex(role, "/")+1:]
 }
 
-// AskAccount asks STS which one the clients reach, and so proves that their role can be assumed.
-func (c Clients) AskAccount(ctx context.Context) (string, error) {
+// CallerAccount asks STS which one the clients reach, and so proves that their role can be assumed.
+func (c Clients) CallerAccount(ctx context.Context) (string, error) {
 	identity, err := c.STS.GetCallerIdentity(ctx, &sts.GetCallerIdentityInput{})
 	if err != nil {
 		return "", fmt.Errorf("asking which account this is: %w", err)

@@ -25,7 +25,7 @@ const (
 	allowedAWSSkew = time.Minute
 )
 
-func examineIdentity(ctx context.Context, connector *cloud.Connector) []Check {
+func checkIdentity(ctx context.Context, connector *cloud.Connector) []Check {
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
 	asked := time.Now()
@@ -43,10 +43,10 @@ func examineIdentity(ctx context.Context, connector *cloud.Connector) []Check {
 	return []Check{NewCheck("aws_identity", OK, "%s", aws.ToString(caller.Arn)), clock}
 }
 
-func examineClusters(ctx context.Context, options Options) ([]Check, error) {
+func checkClusters(ctx context.Context, options Options) ([]Check, error) {
 	clusters, err := store.New(options.Pool).ListLiveClusters(ctx)
 	if err != nil {
-		return []Check{unread("clusters", err)}, nil
+		return []Check{readFailed("clusters", err)}, nil
 	}
 	if clusters, err = chosen(clusters, options.Clusters); err != nil {
 		return nil, err
@@ -56,9 +56,9 @@ func examineClusters(ctx context.Context, options Options) ([]Check, error) {
 	}
 	results := make([][]Check, len(clusters))
 	err = cloud.Each(clusters, func(i int, cluster store.Cluster) error {
-		results[i] = examineRole(ctx, options, cluster, "role", cluster.RoleARN)
+		results[i] = checkRole(ctx, options, cluster, "role", cluster.RoleARN)
 		if cluster.ReadRoleARN != "" {
-			results[i] = append(results[i], examineRole(ctx, options, cluster, "read_role", cluster.ReadRoleARN)...)
+			results[i] = append(results[i], checkRole(ctx, options, cluster, "read_role", cluster.ReadRoleARN)...)
 		}
 		for j := range results[i] {
 			results[i][j].Cluster = cluster.ARN
@@ -66,7 +66,7 @@ func examineClusters(ctx context.Context, options Options) ([]Check, error) {
 		return nil
 	})
 	if err == nil {
-		err = examineBoundaries(ctx, options, clusters, results)
+		err = checkBoundaries(ctx, options, clusters, results)
 	}
 	return slices.Concat(results...), err
 }
@@ -85,8 +85,8 @@ func chosen(clusters []store.Cluster, references []string) ([]store.Cluster, err
 	}), nil
 }
 
-// examineRole follows one of a cluster's roles as far as it leads: to EKS, and then into Kubernetes.
-func examineRole(ctx context.Context, options Options, cluster store.Cluster, name, roleARN string) []Check {
+// checkRole follows one of a cluster's roles as far as it leads: to EKS, and then into Kubernetes.
+func checkRole(ctx context.Context, options Options, cluster store.Cluster, name, roleARN string) []Check {
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
 	place, err := cloud.PlaceOf(cluster.ARN)
@@ -112,13 +112,13 @@ func examineRole(ctx context.Context, options Options, cluster store.Cluster, na
 		return []Check{reach}
 	}
 	// Only a warning, since a plan of AWS resources never goes inside.
-	if err := readInside(ctx, kube.Connect(target, proxyURL)); err != nil {
+	if err := readKubernetes(ctx, kube.Connect(target, proxyURL)); err != nil {
 		return []Check{reach, explained(inside, Warning, err)}
 	}
 	return []Check{reach, NewCheck(inside, OK, "It can list nodes and pods.")}
 }
 
-func readInside(ctx context.Context, cluster *kube.Cluster) error {
+func readKubernetes(ctx context.Context, cluster *kube.Cluster) error {
 	client, err := cluster.Clientset(ctx)
 	if err != nil {
 		return err

@@ -20,8 +20,8 @@ import (
 // The check makes a call for each role and each policy under the path.
 const boundaryTimeout = 5 * time.Minute
 
-// examineBoundaries adds a check to the results of the first cluster that was reached in each account.
-func examineBoundaries(ctx context.Context, options Options, clusters []store.Cluster, results [][]Check) error {
+// checkBoundaries adds a check to the results of the first cluster that was reached in each account.
+func checkBoundaries(ctx context.Context, options Options, clusters []store.Cluster, results [][]Check) error {
 	if options.IAM.Boundary == "" || options.IAM.Path == "" || options.IAM.Path == "/" {
 		return nil
 	}
@@ -40,7 +40,7 @@ func examineBoundaries(ctx context.Context, options Options, clusters []store.Cl
 			return err
 		}
 		route := cloud.Route{Region: cluster.Region, RoleARN: cmp.Or(cluster.ReadRoleARN, cluster.RoleARN), ExternalID: externalID}
-		check := confinement{options.AWS.Connect(route, sessionName).IAM, options.IAM.Path, options.IAM.BoundaryIn(places[i])}.examine(ctx)
+		check := confinement{options.AWS.Connect(route, sessionName).IAM, options.IAM.Path, options.IAM.BoundaryIn(places[i])}.check(ctx)
 		check.Cluster = cluster.ARN
 		results[i] = append(results[i], check)
 		return nil
@@ -54,7 +54,7 @@ type confinement struct {
 	path, boundary string
 }
 
-func (c confinement) examine(ctx context.Context) Check {
+func (c confinement) check(ctx context.Context) Check {
 	const name = "iam_boundary"
 	ctx, cancel := context.WithTimeout(ctx, boundaryTimeout)
 	defer cancel()

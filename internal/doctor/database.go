@@ -10,8 +10,8 @@ import (
 	"github.com/fitout-eks/fitout/internal/store"
 )
 
-// examineDatabase also tells whether this release's queries can run on it.
-func examineDatabase(ctx context.Context, pool *pgxpool.Pool) (_ []Check, usable bool) {
+// checkDatabase also tells whether this release's queries can run on it.
+func checkDatabase(ctx context.Context, pool *pgxpool.Pool) (_ []Check, usable bool) {
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
 	asked := time.Now()
@@ -20,7 +20,7 @@ func examineDatabase(ctx context.Context, pool *pgxpool.Pool) (_ []Check, usable
 	pooled, probing := store.IsBehindPooler(ctx, pool)
 	schema, reading := store.ReadSchema(ctx, pool)
 	if err := errors.Join(describing, probing, reading); err != nil {
-		return []Check{unread("database", err)}, false
+		return []Check{readFailed("database", err)}, false
 	}
 
 	reach := NewCheck("database", OK, "PostgreSQL %s.", database.Version)
@@ -33,11 +33,11 @@ func examineDatabase(ctx context.Context, pool *pgxpool.Pool) (_ []Check, usable
 	if skew > allowedSkew {
 		clock = NewCheck("database_clock", Warning, "It is %s from this machine's.", skew.Round(time.Second)).WithRemedy("Have both keep time by NTP.")
 	}
-	return []Check{reach, examineSchema(schema), clock}, schema.CheckKnown() == nil && !schema.IsBehind()
+	return []Check{reach, checkSchema(schema), clock}, schema.RequireKnown() == nil && !schema.IsBehind()
 }
 
-func examineSchema(schema store.Schema) Check {
-	if err := schema.CheckKnown(); err != nil {
+func checkSchema(schema store.Schema) Check {
+	if err := schema.RequireKnown(); err != nil {
 		return NewCheck("schema", Failed, "%v", err).WithRemedy("Run that release, or restore a backup from before it.")
 	}
 	if schema.IsBehind() {
@@ -47,20 +47,20 @@ func examineSchema(schema store.Schema) Check {
 	return NewCheck("schema", OK, "Version %d.", schema.Fitout.Current)
 }
 
-func examineKeys(ctx context.Context, options Options) Check {
-	switch err := store.CheckKeys(ctx, options.Pool, options.Keys); {
+func checkKeys(ctx context.Context, options Options) Check {
+	switch err := store.ValidateKeys(ctx, options.Pool, options.Keys); {
 	case errors.Is(err, store.ErrKeyNeeded) && options.MakesOwnKey:
 		return NewCheck("secrets", OK, "The next start makes a key, and encrypts them.")
 	case errors.Is(err, store.ErrKeyNeeded), errors.Is(err, store.ErrKeyLost):
 		return NewCheck("secrets", Failed, "%v", err).WithRemedy("Give the server's --key-file. The runbook says what to do if it is lost.")
 	case err != nil:
-		return unread("secrets", err)
+		return readFailed("secrets", err)
 	case len(options.Keys) == 0:
 		return NewCheck("secrets", OK, "There is none. A webhook, an external id or a proxy's credentials would need --key-file.")
 	}
 	return NewCheck("secrets", OK, "The key opens them all.")
 }
 
-func unread(name string, err error) Check {
+func readFailed(name string, err error) Check {
 	return NewCheck(name, Failed, "The database could not be read: %v", err).WithRemedy("Check that Fitout's database user owns its tables, and that PostgreSQL is well.")
 }

@@ -70,28 +70,28 @@ const (
 	allowedSkew = 2 * time.Second
 )
 
-// Examine goes on past a check that fails, and skips what depends on it. Its error is for a cluster that is not registered.
-func Examine(ctx context.Context, options Options) ([]Check, error) {
+// Run goes on past a check that fails, and skips what depends on it. Its error is for a cluster that is not registered.
+func Run(ctx context.Context, options Options) ([]Check, error) {
 	var checks []Check
 	var usable, identified bool
 	if options.Pool != nil {
-		checks, usable = examineDatabase(ctx, options.Pool)
-		checks = append(checks, examineKeys(ctx, options))
+		checks, usable = checkDatabase(ctx, options.Pool)
+		checks = append(checks, checkKeys(ctx, options))
 	}
 	if options.AWS != nil {
-		identity := examineIdentity(ctx, options.AWS)
+		identity := checkIdentity(ctx, options.AWS)
 		checks, identified = append(checks, identity...), !Any(identity, Failed)
 	}
 	if !usable {
 		return append(checks, NewCheck("work", Skipped, "It needs a database with this release's schema."),
 			NewCheck("clusters", Skipped, "It needs a database with this release's schema.")), nil
 	}
-	checks = append(checks, examineNames(ctx, options))
-	checks = append(checks, examineWork(ctx, options.Pool)...)
+	checks = append(checks, checkNames(ctx, options))
+	checks = append(checks, checkWork(ctx, options.Pool)...)
 	if !identified {
 		return append(checks, NewCheck("clusters", Skipped, "It needs AWS credentials.")), nil
 	}
-	clusters, err := examineClusters(ctx, options)
+	clusters, err := checkClusters(ctx, options)
 	return append(checks, clusters...), err
 }
 

@@ -10,11 +10,11 @@ import (
 	"github.com/fitout-eks/fitout/internal/store"
 )
 
-// examineNames finds teams and environments that differ only in case. A rule for the one does not hold for the other.
-func examineNames(ctx context.Context, options Options) Check {
+// checkNames finds teams and environments that differ only in case. A rule for the one does not hold for the other.
+func checkNames(ctx context.Context, options Options) Check {
 	names, err := store.New(options.Pool).KnownNames(ctx)
 	if err != nil {
-		return unread("names", err)
+		return readFailed("names", err)
 	}
 	names.Add(options.Names)
 	if pairs := slices.Concat(casePairs("teams", names.Teams), casePairs("environments", names.Environments)); len(pairs) > 0 {

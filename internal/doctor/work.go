@@ -11,20 +11,20 @@ import (
 	"github.com/fitout-eks/fitout/internal/store"
 )
 
-// longStays are the times after which a request in a state wants a person. The alert rules have the same.
-var longStays = map[store.State]time.Duration{
+// stuckAfter are the times after which a request in a state wants a person. The alert rules have the same.
+var stuckAfter = map[store.State]time.Duration{
 	store.Planning: time.Hour, store.Applying: 12 * time.Hour, store.Aborting: 12 * time.Hour, store.Failed: 24 * time.Hour, store.Paused: 24 * time.Hour,
 }
 
-// longWait is longer for the queues that a sweep or a rollout fills at once.
-func longWait(queue string) time.Duration {
+// maxQueueWait is longer for the queues that a sweep or a rollout fills at once.
+func maxQueueWait(queue string) time.Duration {
 	if queue == store.CheckQueue || queue == store.ParentQueue {
 		return time.Hour
 	}
 	return 5 * time.Minute
 }
 
-func examineWork(ctx context.Context, pool *pgxpool.Pool) (checks []Check) {
+func checkWork(ctx context.Context, pool *pgxpool.Pool) (checks []Check) {
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
 	queries := store.New(pool)
@@ -33,7 +33,7 @@ func examineWork(ctx context.Context, pool *pgxpool.Pool) (checks []Check) {
 	states, statesErr := queries.CountUnfinishedRequests(ctx)
 	fleet, fleetErr := queries.CountFleetStates(ctx)
 	if err := errors.Join(backlogErr, queuesErr, statesErr, fleetErr); err != nil {
-		return []Check{unread("work", err)}
+		return []Check{readFailed("work", err)}
 	}
 	warn := func(remedy, format string, args ...any) {
 		checks = append(checks, NewCheck("work", Warning, format, args...).WithRemedy(remedy))
@@ -47,13 +47,13 @@ func examineWork(ctx context.Context, pool *pgxpool.Pool) (checks []Check) {
 		warn("`fitout runs show` says why, and `fitout runs resume` ends it.", "An admin has paused every run.")
 	}
 	for _, queue := range queues {
-		if queue.OldestWait > longWait(queue.Name) {
+		if queue.OldestWait > maxQueueWait(queue.Name) {
 			warn("Add workers' replicas, or see whether AWS throttles those that run.", "A job has waited %s in the queue %s, which holds %d.",
 				queue.OldestWait.Round(time.Second), queue.Name, queue.Waiting)
 		}
 	}
 	for _, row := range states {
-		if limit, watched := longStays[store.State(row.State)]; watched && row.Oldest > limit {
+		if limit, watched := stuckAfter[store.State(row.State)]; watched && row.Oldest > limit {
 			warn(fmt.Sprintf("`fitout request list --state %s` finds it, and `fitout request show` says why.", row.State),
 				"A request has been %s for %s.", row.State, row.Oldest.Round(time.Minute))
 		}

@@ -237,7 +237,7 @@ func TestTheSchemaForEditors(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			body := `{"cluster": "orders", ` + c.fields + `}`
-			errs := must(input.CheckAgainst(schema, must(input.Parse([]byte(body)))(t)))(t)
+			errs := must(input.ValidateAgainst(schema, must(input.Parse([]byte(body)))(t)))(t)
 			equal(t, "whether the schema takes it", len(errs) == 0, c.valid)
 			equal(t, "whether validate takes it", startJob(t.Context(), nil, body, "validate", "-f", "-").wait().code == 0, c.valid)
 		})

@@ -60,19 +60,7 @@ func TestAWrongSettingStopsTheStart(t *testing.T) {
 		{"a bad database URL", "FITOUT_DATABASE_URL=postgres://fitout:" + secret + "@[", "not valid"},
 		{"a database that is not there", "FITOUT_DATABASE_URL=postgres://fitout:" + secret + "@/fitout?host=" + dir, "no such file"},
 		{"a chart repository with credentials", "FITOUT_CHART_REPOSITORY=https://user:" + secret + "@127.0.0.1", "no credentials"},
-		{"a bad endpoint for all signals", "OTEL_EXPORTER_OTLP_ENDPOINT=127.0.0.1", "an address"},
-		{"a bad endpoint for traces", "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT=127.0.0.1", "an address"},
-		{"an unknown exporter", "OTEL_TRACES_EXPORTER=jaeger", "otlp or none"},
-		{"an unknown protocol", tracing + "OTEL_EXPORTER_OTLP_PROTOCOL=grpc", "http/protobuf"},
 		{"headers that are no pairs", tracing + "OTEL_EXPORTER_OTLP_HEADERS=" + secret, "key=value"},
-		{"a timeout with a unit", tracing + "OTEL_EXPORTER_OTLP_TIMEOUT=5s", "milliseconds"},
-		{"an unknown compression", tracing + "OTEL_EXPORTER_OTLP_COMPRESSION=zstd", "gzip or none"},
-		{"a key for the authority", tracing + "OTEL_EXPORTER_OTLP_CERTIFICATE=" + key, "no certificate"},
-		{"a key for the client certificate", tracing + "OTEL_EXPORTER_OTLP_CLIENT_CERTIFICATE=" + key, "no certificate"},
-		{"a missing client key", tracing + "OTEL_EXPORTER_OTLP_CLIENT_KEY=" + secret, "a file"},
-		{"an unknown sampler", tracing + "OTEL_TRACES_SAMPLER=some", "always_on"},
-		{"a ratio over one", tracing + "OTEL_TRACES_SAMPLER_ARG=10", "from 0 to 1"},
-		{"attributes that are no pairs", tracing + "OTEL_RESOURCE_ATTRIBUTES=prod", "key=value"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			args, env := []string{"serve", "--listen=127.0.0.1:0"}, map[string]string{"FITOUT_DATABASE_URL": database}

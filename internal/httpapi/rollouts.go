@@ -62,17 +62,17 @@ func (s *server) RejectRollout(ctx context.Context, call RejectRolloutRequestObj
 }
 
 func (s *server) PauseRollout(ctx context.Context, call PauseRolloutRequestObject) (PauseRolloutResponseObject, error) {
-	answer, err := s.steer(ctx, call.ID, rollout.Pause, call.Body)
+	answer, err := s.actOnRollout(ctx, call.ID, rollout.Pause, call.Body)
 	return PauseRollout200JSONResponse{answer}, err
 }
 
 func (s *server) ResumeRollout(ctx context.Context, call ResumeRolloutRequestObject) (ResumeRolloutResponseObject, error) {
-	answer, err := s.steer(ctx, call.ID, rollout.Resume, call.Body)
+	answer, err := s.actOnRollout(ctx, call.ID, rollout.Resume, call.Body)
 	return ResumeRollout200JSONResponse{answer}, err
 }
 
 func (s *server) CancelRollout(ctx context.Context, call CancelRolloutRequestObject) (CancelRolloutResponseObject, error) {
-	answer, err := s.steer(ctx, call.ID, rollout.Cancel, call.Body)
+	answer, err := s.actOnRollout(ctx, call.ID, rollout.Cancel, call.Body)
 	return CancelRollout200JSONResponse{answer}, err
 }
 
@@ -82,7 +82,7 @@ func (s *server) RetryRollout(ctx context.Context, call RetryRolloutRequestObjec
 	return RetryRollout200JSONResponse{rolloutAnswer(view)}, err
 }
 
-func (s *server) steer(ctx context.Context, id string, action rollout.Action, body *api.Comment) (RolloutAnswerJSONResponse, error) {
+func (s *server) actOnRollout(ctx context.Context, id string, action rollout.Action, body *api.Comment) (RolloutAnswerJSONResponse, error) {
 	view, err := s.services.Rollouts.Act(ctx, callerOf(ctx), id, action, lo.FromPtr(lo.FromPtr(body).Comment), false)
 	return rolloutAnswer(view), err
 }

@@ -41,7 +41,7 @@ func TestAStandaloneSchemaRefersToNothingOutside(t *testing.T) {
 			t.Errorf("it has %s", internal)
 		}
 	}
-	errs, err := CheckAgainst(schema, map[string]any{"node_group": "w", "disk": map[string]any{"iops": 1.0}})
+	errs, err := ValidateAgainst(schema, map[string]any{"node_group": "w", "disk": map[string]any{"iops": 1.0}})
 	if diff := cmp.Diff(Errors{{"/disk/iops", "must be at least 3000"}}, errs); err != nil || diff != "" {
 		t.Error(err, diff)
 	}

@@ -56,9 +56,9 @@ func ValidateConfig(schemaText []byte, value any) (Errors, error) {
 	return normaliser{document: document, keepNullEntries: true}.validate(schema, value), nil
 }
 
-// CheckAgainst lists what is wrong with data, which it leaves as it is, by a schema from elsewhere, such as a chart's,
+// ValidateAgainst lists what is wrong with data, which it leaves as it is, by a schema from elsewhere, such as a chart's,
 // in JSON or YAML. Its error is a schema that cannot be used.
-func CheckAgainst(schemaText []byte, value any) (Errors, error) {
+func ValidateAgainst(schemaText []byte, value any) (Errors, error) {
 	schema, document, err := compileText(schemaText)
 	if err != nil {
 		return nil, err

@@ -22,8 +22,8 @@ type Assessment struct {
 	Advice []plan.Advice
 }
 
-// Ran tells whether a read succeeded, and reports a skipped check if not. About completes "Fitout could not check".
-func (a *Assessment) Ran(object, about string, err error) bool {
+// CheckRan tells whether a read succeeded, and reports a skipped check if not. About completes "Fitout could not check".
+func (a *Assessment) CheckRan(object, about string, err error) bool {
 	if err == nil {
 		return true
 	}

@@ -71,7 +71,7 @@ func TestAFailedReadIsASkippedCheck(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			var a Assessment
-			if a.Ran("", "the role", c.err) || a.Advice[0].Skipped != "the role" || !strings.Contains(a.Advice[0].Remedy, c.remedy) {
+			if a.CheckRan("", "the role", c.err) || a.Advice[0].Skipped != "the role" || !strings.Contains(a.Advice[0].Remedy, c.remedy) {
 				t.Errorf("got %+v", a.Advice)
 			}
 		})

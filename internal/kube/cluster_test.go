@@ -40,9 +40,9 @@ func wantFailure(t *testing.T, err error, want cloud.Failure, fragments ...strin
 
 func TestCluster(t *testing.T) {
 	t.Parallel()
-	site := kt.NewSite(t)
-	site.Account.NodeGroup(t, site.Cluster, "nodes")
-	for name, test := range map[string]func(*testing.T, *kt.Site){
+	env := kt.NewEnv(t)
+	env.Account.NodeGroup(t, env.Cluster, "nodes")
+	for name, test := range map[string]func(*testing.T, *kt.Env){
 		"a handle makes no call until it is used": testLazy,
 		"handles share connections":               testSharedConnections,
 		"the token is renewed":                    testTokenRenewal,
@@ -54,27 +54,27 @@ func TestCluster(t *testing.T) {
 		"a workload tells why it is not ready":    testWhyNotReady,
 		"a snapshot tells of a sidecar's restart": testSnapshot,
 	} {
-		t.Run(name, func(t *testing.T) { test(t, site) })
+		t.Run(name, func(t *testing.T) { test(t, env) })
 	}
 
 	// This one shuts everyone out, so it comes last.
 	t.Run("missing access says what to grant", func(t *testing.T) {
-		site.Account.RevokeAccess(t, site.Cluster)
-		handle := site.Connect(kt.Name())
+		env.Account.RevokeAccess(t, env.Cluster)
+		handle := env.Connect(kt.Name())
 		_, err := handle.Get(t.Context(), defaultNamespace)
 		wantFailure(t, err, cloud.Failure{Denied: true, Refused: true},
-			"aws eks create-access-entry --region us-east-1 --cluster-name main --principal-arn "+site.Account.RoleARN, "arn:aws:eks::aws:cluster-access-policy/")
+			"aws eks create-access-entry --region us-east-1 --cluster-name main --principal-arn "+env.Account.RoleARN, "arn:aws:eks::aws:cluster-access-policy/")
 
-		site.Account.GrantAccess(t, site.Cluster)
+		env.Account.GrantAccess(t, env.Cluster)
 		_, err = handle.List(t.Context(), kube.Kind("apps/v1", "Deployment"), kube.Query{Namespace: "default"})
 		wantFailure(t, err, cloud.Failure{Denied: true, Refused: true}, "Grant list on deployments.apps in the namespace default")
 	})
 }
 
-func testLazy(t *testing.T, site *kt.Site) {
-	site.Account.ForgetCalls()
-	handle := site.Connect(kt.Name())
-	if calls := site.Account.Calls(); len(calls) > 0 {
+func testLazy(t *testing.T, env *kt.Env) {
+	env.Account.ForgetCalls()
+	handle := env.Connect(kt.Name())
+	if calls := env.Account.Calls(); len(calls) > 0 {
 		t.Errorf("connecting made calls: %+v", calls)
 	}
 	if kt.Must(handle.Get(t.Context(), defaultNamespace))(t) == nil {
@@ -82,33 +82,33 @@ func testLazy(t *testing.T, site *kt.Site) {
 	}
 }
 
-func testSharedConnections(t *testing.T, site *kt.Site) {
+func testSharedConnections(t *testing.T, env *kt.Env) {
 	var dialled atomic.Int32
 	ctx := httptrace.WithClientTrace(t.Context(), &httptrace.ClientTrace{TLSHandshakeStart: func() { dialled.Add(1) }})
 	for range 10 {
-		kt.Must(site.Connect(kt.Name()).Get(ctx, defaultNamespace))(t)
+		kt.Must(env.Connect(kt.Name()).Get(ctx, defaultNamespace))(t)
 	}
 	if dialled.Load() > 1 {
 		t.Errorf("10 handles made %d connections", dialled.Load())
 	}
 }
 
-func testTokenRenewal(t *testing.T, site *kt.Site) {
-	handle := site.Connect(kt.Name())
+func testTokenRenewal(t *testing.T, env *kt.Env) {
+	handle := env.Connect(kt.Name())
 	kt.Must(handle.Get(t.Context(), defaultNamespace))(t)
 	// A token that is not due is used again, and is renewed once it has been refused.
 	for due, want := range map[bool]int{true: 1, false: 2} {
 		kt.Check(t, handle.ExpireToken(t.Context(), due))
-		site.Account.ForgetCalls()
+		env.Account.ForgetCalls()
 		kt.Must(handle.Get(t.Context(), defaultNamespace))(t)
-		if calls := site.Account.Calls(); len(calls) != want {
+		if calls := env.Account.Calls(); len(calls) != want {
 			t.Errorf("where the token's being due is %t, the calls are %+v", due, calls)
 		}
 	}
 }
 
-func testPassingUnauthorized(t *testing.T, site *kt.Site) {
-	e := kindtest.New(t, site)
+func testPassingUnauthorized(t *testing.T, env *kt.Env) {
+	e := kindtest.New(t, env)
 	object := kt.Parse(t, "{apiVersion: v1, kind: ConfigMap, metadata: {namespace: default, name: "+kt.Name()+"}}")
 	kt.Must(e.Kube.Get(t.Context(), kube.RefOf(object)))(t)
 	var dialled atomic.Int32
@@ -120,8 +120,8 @@ func testPassingUnauthorized(t *testing.T, site *kt.Site) {
 	}
 }
 
-func testReads(t *testing.T, site *kt.Site) {
-	ctx, handle := t.Context(), site.Connect(kt.Name())
+func testReads(t *testing.T, env *kt.Env) {
+	ctx, handle := t.Context(), env.Connect(kt.Name())
 	for _, missing := range []kube.Ref{{Kind: kube.Kind("example.com/v1", "Widget"), Name: "a"}, {Kind: kube.Kind("apps/v1", "Widget"), Name: "a"}} {
 		for _, ref := range []kube.Ref{missing, missing.AnyVersion()} {
 			if kt.Must(handle.Serves(ctx, ref.Kind))(t) || kt.Must(handle.Get(ctx, ref))(t) != nil ||
@@ -139,8 +139,8 @@ func testReads(t *testing.T, site *kt.Site) {
 	}
 }
 
-func testDryRunAgain(t *testing.T, site *kt.Site) {
-	e := kindtest.New(t, site)
+func testDryRunAgain(t *testing.T, env *kt.Env) {
+	e := kindtest.New(t, env)
 	object := kt.Parse(t, "{apiVersion: v1, kind: ConfigMap, metadata: {namespace: default, name: "+kt.Name()+"}}")
 	kt.Must(e.Kube.Get(t.Context(), kube.RefOf(object)))(t) // So that the next call is the dry run itself.
 	fault := e.Fault(sandbox.Fault{Effect: sandbox.Throttle, Times: 1})
@@ -150,11 +150,11 @@ func testDryRunAgain(t *testing.T, site *kt.Site) {
 	}
 }
 
-func testWriteOnce(t *testing.T, site *kt.Site) {
+func testWriteOnce(t *testing.T, env *kt.Env) {
 	for effect, want := range map[sandbox.Effect]cloud.Failure{
 		sandbox.Throttle: {Class: cloud.Retry, Refused: true}, sandbox.ServerError: {Class: cloud.Retry}, sandbox.LoseResponse: {Class: cloud.Retry},
 	} {
-		e := kindtest.New(t, site)
+		e := kindtest.New(t, env)
 		object := kt.Parse(t, "{apiVersion: v1, kind: ConfigMap, metadata: {namespace: default, name: "+kt.Name()+"}}")
 		write := kube.Write("kubernetes:Apply", "", func(ctx context.Context) error {
 			_, err := e.Kube.Apply(ctx, object, kube.ApplyOptions{})
@@ -172,8 +172,8 @@ func testWriteOnce(t *testing.T, site *kt.Site) {
 	}
 }
 
-func testRefusals(t *testing.T, site *kt.Site) {
-	ctx, handle, namespace := t.Context(), site.Connect(kt.Name()), site.Namespace(t)
+func testRefusals(t *testing.T, env *kt.Env) {
+	ctx, handle, namespace := t.Context(), env.Connect(kt.Name()), env.Namespace(t)
 	apply := func(text string) error {
 		_, err := handle.Apply(ctx, kt.Parse(t, strings.ReplaceAll(text, "NS", namespace)), kube.ApplyOptions{})
 		return err
@@ -216,25 +216,25 @@ webhooks:
 
 func TestPrivateEndpoint(t *testing.T) {
 	t.Parallel()
-	site := kt.NewSite(t, func(in *eks.CreateClusterInput) {
+	env := kt.NewEnv(t, func(in *eks.CreateClusterInput) {
 		in.ResourcesVpcConfig.EndpointPublicAccess, in.ResourcesVpcConfig.EndpointPrivateAccess = new(false), new(true)
 		in.AccessConfig = &ekstypes.CreateAccessConfigRequest{AuthenticationMode: ekstypes.AuthenticationModeConfigMap}
 	})
 	get := func(proxyURL string) error {
-		_, err := kube.Connect(site.Target(kt.Name()), proxyURL).Get(t.Context(), defaultNamespace)
+		_, err := kube.Connect(env.Target(kt.Name()), proxyURL).Get(t.Context(), defaultNamespace)
 		return err
 	}
 	wantFailure(t, get(""), cloud.Failure{Class: cloud.Retry, Refused: true}, "may be private", "proxy_url")
 	wantFailure(t, get("ftp://user:hunter2@127.0.0.1"), cloud.Failure{Refused: true}, "proxy_url")
-	kt.Check(t, get(site.Account.Sandbox.ProxyURL()))
+	kt.Check(t, get(env.Account.Sandbox.ProxyURL()))
 
-	site.Account.RevokeAccess(t, site.Cluster)
+	env.Account.RevokeAccess(t, env.Cluster)
 	var err error
 	kt.Eventually(t, func() string {
-		if err = get(site.Account.Sandbox.ProxyURL()); err == nil {
+		if err = get(env.Account.Sandbox.ProxyURL()); err == nil {
 			return "the role is still known"
 		}
 		return ""
 	})
-	wantFailure(t, err, cloud.Failure{Denied: true, Refused: true}, "aws-auth", "--arn "+site.Account.RoleARN)
+	wantFailure(t, err, cloud.Failure{Denied: true, Refused: true}, "aws-auth", "--arn "+env.Account.RoleARN)
 }

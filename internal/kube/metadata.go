@@ -25,9 +25,9 @@ func (c *Cluster) Annotate(ctx context.Context, live *unstructured.Unstructured,
 	return c.patchMetadata(ctx, live, "annotations", map[string]string{name: value})
 }
 
-// DismissManagers drops the field managers that made an object. Its fields keep their values. Otherwise each later change
+// DropFieldManagers drops the field managers that made an object. Its fields keep their values. Otherwise each later change
 // to one would be a conflict with a tool that has left. Who writes its status or its scale goes on doing so.
-func (c *Cluster) DismissManagers(ctx context.Context, live *unstructured.Unstructured) error {
+func (c *Cluster) DropFieldManagers(ctx context.Context, live *unstructured.Unstructured) error {
 	isOwn := func(entry metav1.ManagedFieldsEntry) bool {
 		return entry.Manager == FieldManager && entry.Operation == metav1.ManagedFieldsOperationApply
 	}

@@ -26,7 +26,7 @@ func (c *Cluster) WhyNotReady(ctx context.Context, live *unstructured.Unstructur
 	case "StatefulSet.apps":
 		read = statefulSetRollout
 	case "CustomResourceDefinition.apiextensions.k8s.io":
-		return WhyNot("Established", live)
+		return WhyConditionNotTrue("Established", live)
 	default:
 		return "", nil
 	}
@@ -57,8 +57,8 @@ func (c *Cluster) WhyNotReady(ctx context.Context, live *unstructured.Unstructur
 	return waiting, err
 }
 
-// WhyNot is empty once a condition of the object's status is true, and otherwise gives the object's own reason.
-func WhyNot(conditionType string, live *unstructured.Unstructured) (string, error) {
+// WhyConditionNotTrue is empty once a condition of the object's status is true, and otherwise gives the object's own reason.
+func WhyConditionNotTrue(conditionType string, live *unstructured.Unstructured) (string, error) {
 	object, err := As[struct {
 		Status struct {
 			Conditions []metav1.Condition `json:"conditions"`
@@ -160,7 +160,7 @@ func (c *Cluster) whyDelayed(
 		return state.failure, nil
 	}
 	for _, pod := range pods {
-		if problem := PodTrouble(pod); problem != "" && pod.DeletionTimestamp == nil && unavailable[daemonNode(pod)] == "" {
+		if problem := WhyPodNotReady(pod); problem != "" && pod.DeletionTimestamp == nil && unavailable[daemonNode(pod)] == "" {
 			return fmt.Sprintf("the pod %s %s", pod.Name, problem), nil
 		}
 	}
@@ -177,8 +177,8 @@ func (c *Cluster) whyDelayed(
 	return latest.Reason + ": " + latest.Message, nil
 }
 
-// PodTrouble completes "the pod X" with why it is not ready. It is empty where the pod's status gives no reason.
-func PodTrouble(pod *corev1.Pod) string {
+// WhyPodNotReady completes "the pod X" with why it is not ready. It is empty where the pod's status gives no reason.
+func WhyPodNotReady(pod *corev1.Pod) string {
 	for _, condition := range pod.Status.Conditions {
 		if condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionFalse {
 			return "cannot be scheduled: " + condition.Message

@@ -10,10 +10,10 @@ import (
 	"github.com/fitout-eks/fitout/internal/sandbox"
 )
 
-func testWhyNotReady(t *testing.T, site *kt.Site) {
-	namespace, handle := site.Namespace(t), site.Connect(kt.Name())
-	site.Account.Fault(t, sandbox.Fault{Effect: sandbox.PodFailure, Pod: "unpullable", Reason: "ImagePullBackOff"})
-	site.Account.Fault(t, sandbox.Fault{Effect: sandbox.PodFailure, Pod: "crashing"})
+func testWhyNotReady(t *testing.T, env *kt.Env) {
+	namespace, handle := env.Namespace(t), env.Connect(kt.Name())
+	env.Account.Fault(t, sandbox.Fault{Effect: sandbox.PodFailure, Pod: "unpullable", Reason: "ImagePullBackOff"})
+	env.Account.Fault(t, sandbox.Fault{Effect: sandbox.PodFailure, Pod: "crashing"})
 	for _, c := range []struct{ kind, name, podSpec, want string }{
 		{"Deployment", "healthy", "", ""},
 		{"DaemonSet", "healthy", "", ""},

@@ -29,8 +29,8 @@ func putPod(t *testing.T, handle *kube.Cluster, namespace, name, status string) 
 	kt.Must(pods.Patch(t.Context(), name, types.MergePatchType, []byte(`{"status": `+status+`}`), metav1.PatchOptions{}, "status"))(t)
 }
 
-func testSnapshot(t *testing.T, site *kt.Site) {
-	namespace, handle := site.Namespace(t), site.Connect(kt.Name())
+func testSnapshot(t *testing.T, env *kt.Env) {
+	namespace, handle := env.Namespace(t), env.Connect(kt.Name())
 	putPod(t, handle, namespace, "finished", `{"phase": "Succeeded"}`)
 	putPod(t, handle, namespace, "setup", `{"initContainerStatuses": [{"name": "setup", "lastState": {"terminated": {"exitCode": 1}}}]}`)
 	putPod(t, handle, namespace, "sidecar", `{"initContainerStatuses": [{"name": "proxy", "lastState": {"terminated": {"exitCode": 137}}}]}`)

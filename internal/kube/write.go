@@ -103,13 +103,13 @@ func (c *Cluster) DryRunCreate(ctx context.Context, object *unstructured.Unstruc
 }
 
 // HasRetiredManagers tells whether an apply failed because someone once wrote the object in an API version that its
-// definition has since dropped. Every apply then fails, until RenewManagers.
+// definition has since dropped. Every apply then fails, until UpgradeFieldManagers.
 func HasRetiredManagers(err error) bool {
 	return answerHas(err, "request to convert CR to an invalid group/version")
 }
 
-// RenewManagers has every manager of an object hold its fields in the version in which the object was read.
-func (c *Cluster) RenewManagers(ctx context.Context, live *unstructured.Unstructured) error {
+// UpgradeFieldManagers has every manager of an object hold its fields in the version in which the object was read.
+func (c *Cluster) UpgradeFieldManagers(ctx context.Context, live *unstructured.Unstructured) error {
 	managers := live.GetManagedFields()
 	for i := range managers {
 		managers[i].APIVersion = live.GetAPIVersion()

@@ -37,7 +37,7 @@ func (e *enablement) judge(what string, denied bool, wanted ...plan.Resource) pl
 	return planned
 }
 
-func (s *site) roleWith(policyARNs ...string) iam.Role {
+func (s *env) roleWith(policyARNs ...string) iam.Role {
 	role := iam.Role{AWS: s.on, Name: "app", Path: "/", MaxSession: 3600, Trust: admit("ec2.amazonaws.com", "sts:AssumeRole")}
 	for _, arn := range policyARNs {
 		role.Policies = append(role.Policies, iam.Attachment{ARN: arn})

@@ -68,12 +68,12 @@ func TestConformance(t *testing.T) {
 	for name, prepare := range specimens {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			site := newSite(t)
-			s := prepare(site)
+			env := newSite(t)
+			s := prepare(env)
 			if s.first.Key().Type() != typeOf(name) {
 				t.Fatalf("the specimen is a %s", s.first.Key().Type())
 			}
-			ours := site.enablement(s.sharing, ourOwner)
+			ours := env.enablement(s.sharing, ourOwner)
 			if s.sharing == plan.OneShot {
 				actsOnce(ours, s)
 				return
@@ -149,12 +149,12 @@ func leavesAlone(e *enablement, want plan.Resource) {
 
 // enablement holds one resource at a time.
 type enablement struct {
-	*site
+	*env
 	*kindtest.Enablement
 }
 
-func (s *site) enablement(sharing plan.Sharing, owner plan.Owner) *enablement {
-	e := kindtest.New(s.t, s.Site)
+func (s *env) enablement(sharing plan.Sharing, owner plan.Owner) *enablement {
+	e := kindtest.New(s.t, s.Env)
 	e.Sharing, e.Owner, e.Run = sharing, owner, &s.run
 	return &enablement{s, e}
 }
@@ -179,7 +179,7 @@ func (e *enablement) converge(what string, want plan.Resource, actions ...plan.A
 	}
 }
 
-// decide also demands that observing writes nothing as the site, whose clients the specimens have.
+// decide also demands that observing writes nothing as the env, whose clients the specimens have.
 func (e *enablement) decide(wanted ...plan.Resource) plan.Decision {
 	e.t.Helper()
 	before := len(e.aws.Writes())

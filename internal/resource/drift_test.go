@@ -54,7 +54,7 @@ func inTurn(steps ...func() error) func() error {
 	}
 }
 
-func (s *site) deletingRole(name string, policies ...string) func() error {
+func (s *env) deletingRole(name string, policies ...string) func() error {
 	var steps []func() error
 	for _, policy := range policies {
 		steps = append(steps, calling(s, s.aws.IAM.DetachRolePolicy, &iam.DetachRolePolicyInput{RoleName: &name, PolicyArn: &policy}))
@@ -62,7 +62,7 @@ func (s *site) deletingRole(name string, policies ...string) func() error {
 	return inTurn(append(steps, calling(s, s.aws.IAM.DeleteRole, &iam.DeleteRoleInput{RoleName: &name}))...)
 }
 
-func (s *site) deletingPolicy(arn string) func() error {
+func (s *env) deletingPolicy(arn string) func() error {
 	return func() error {
 		listed, err := s.aws.IAM.ListPolicyVersions(s.ctx, &iam.ListPolicyVersionsInput{PolicyArn: &arn})
 		check(s.t, err)
@@ -75,24 +75,24 @@ func (s *site) deletingPolicy(arn string) func() error {
 	}
 }
 
-func (s *site) deletingAssociation() error {
+func (s *env) deletingAssociation() error {
 	listed, err := s.aws.EKS.ListPodIdentityAssociations(s.ctx, &eks.ListPodIdentityAssociationsInput{ClusterName: s.cluster.Name})
 	check(s.t, err)
 	return calling(s, s.aws.EKS.DeletePodIdentityAssociation,
 		&eks.DeletePodIdentityAssociationInput{ClusterName: s.cluster.Name, AssociationId: listed.Associations[0].AssociationId})()
 }
 
-func (s *site) deletingRule(name, target string) func() error {
+func (s *env) deletingRule(name, target string) func() error {
 	return inTurn(
 		calling(s, s.aws.Events.RemoveTargets, &eventbridge.RemoveTargetsInput{Rule: &name, Ids: []string{target}}),
 		calling(s, s.aws.Events.DeleteRule, &eventbridge.DeleteRuleInput{Name: &name}))
 }
 
-func (s *site) freeingQueueNames() error {
+func (s *env) freeingQueueNames() error {
 	return s.aws.Sandbox.FreeQueueNames(s.ctx, s.aws.ID, s.aws.Region)
 }
 
-func (s *site) untaggingAccessEntry(role, key string) func() error {
+func (s *env) untaggingAccessEntry(role, key string) func() error {
 	return func() error {
 		entry, err := s.aws.EKS.DescribeAccessEntry(s.ctx, &eks.DescribeAccessEntryInput{ClusterName: s.cluster.Name, PrincipalArn: &role})
 		check(s.t, err)
@@ -100,7 +100,7 @@ func (s *site) untaggingAccessEntry(role, key string) func() error {
 	}
 }
 
-func (s *site) running(program string, args ...string) func() error {
+func (s *env) running(program string, args ...string) func() error {
 	return func() error {
 		_, err := s.aws.Run(s.t, s.cluster, "", program, args...)
 		return err
@@ -108,7 +108,7 @@ func (s *site) running(program string, args ...string) func() error {
 }
 
 // losingCredentials starts one more pod like the first, which misses its role.
-func (s *site) losingCredentials(annotations map[string]string) func() error {
+func (s *env) losingCredentials(annotations map[string]string) func() error {
 	return func() error {
 		s.aws.Fault(s.t, sandbox.Fault{Effect: sandbox.MissCredentials, Pod: "late"})
 		return creating(s, s.admin().CoreV1().Pods("default").Create, &corev1.Pod{

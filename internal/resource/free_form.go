@@ -34,7 +34,7 @@ func IsFreeForm(key plan.Key, change plan.Change) bool {
 	case iam.RoleType, iam.PolicyType, iam.InstanceProfileType, iam.OIDCProviderType, iam.ServiceLinkedRoleType,
 		eks.AccessEntryType, eks.AuthenticationModeType, eks.NodeGroupType, eks.PodIdentityType,
 		sqs.QueueType, events.RuleType, ec2.TagType, autoscaling.HoldType, autoscaling.TagsType, drain.MoveType, probe.JobType,
-		kuberesource.ClassValidationType, kuberesource.CredentialsRestartType, kuberesource.CredentialsTrialType, kuberesource.NodeRoleMappingType,
+		kuberesource.ClassValidationType, kuberesource.CredentialsRestartType, kuberesource.CredentialsDryRunType, kuberesource.NodeRoleMappingType,
 		kuberesource.OldTrustType, kuberesource.PodCredentialsType, kuberesource.PrerequisiteType, kuberesource.RoleAnnotationType:
 		return false
 	}

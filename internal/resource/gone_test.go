@@ -27,12 +27,12 @@ func TestRemovingWhatIsGoneSucceeds(t *testing.T) {
 	for name, prepare := range specimens {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			site := newSite(t)
-			s := prepare(site)
+			env := newSite(t)
+			s := prepare(env)
 			if s.sharing == plan.OneShot {
 				return // It is never on record, so nothing removes it.
 			}
-			ours := site.enablement(s.sharing, ourOwner)
+			ours := env.enablement(s.sharing, ourOwner)
 			ours.Apply(s.first)
 			late := ours.release()
 			if s.second != nil {
@@ -45,7 +45,7 @@ func TestRemovingWhatIsGoneSucceeds(t *testing.T) {
 			}
 			ours.findsItGone(late)
 			if strings.HasPrefix(name, "eks.") {
-				check(t, site.deleteCluster())
+				check(t, env.deleteCluster())
 				ours.findsItGone(late)
 			}
 		})
@@ -53,17 +53,17 @@ func TestRemovingWhatIsGoneSucceeds(t *testing.T) {
 }
 
 // orphans are resources that can go with something else, each with the deletion of that.
-var orphans = map[string]func(*site) (plan.Resource, func() error){
-	"the tag of a security group": func(s *site) (plan.Resource, func() error) {
+var orphans = map[string]func(*env) (plan.Resource, func() error){
+	"the tag of a security group": func(s *env) (plan.Resource, func() error) {
 		return ec2.Tag{AWS: s.on, ResourceID: *s.cluster.ResourcesVpcConfig.ClusterSecurityGroupId, TagKey: "team/discovery", Value: "a"}, s.deleteCluster
 	},
-	"the tag of a subnet": func(s *site) (plan.Resource, func() error) {
+	"the tag of a subnet": func(s *env) (plan.Resource, func() error) {
 		subnet := kt.Must(s.aws.EC2.CreateSubnet(s.ctx,
 			&ec2sdk.CreateSubnetInput{VpcId: s.cluster.ResourcesVpcConfig.VpcId, CidrBlock: new("172.31.240.0/24")}))(s.t).Subnet.SubnetId
 		return ec2.Tag{AWS: s.on, ResourceID: *subnet, TagKey: "team/discovery", Value: "a"},
 			calling(s, s.aws.EC2.DeleteSubnet, &ec2sdk.DeleteSubnetInput{SubnetId: subnet})
 	},
-	"an object of a custom kind": func(s *site) (plan.Resource, func() error) {
+	"an object of a custom kind": func(s *env) (plan.Resource, func() error) {
 		_, err := s.aws.Run(s.t, s.cluster, `{"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": {"name": "widgets.example.com"},
 			"spec": {"group": "example.com", "scope": "Cluster", "names": {"plural": "widgets", "kind": "Widget"},
 			"versions": [{"name": "v1", "served": true, "storage": true, "schema": {"openAPIV3Schema": {"type": "object"}}}]}}`, "kubectl", "create", "--validate=false", "-f", "-")
@@ -72,17 +72,17 @@ var orphans = map[string]func(*site) (plan.Resource, func() error){
 		widget := kt.Parse(s.t, `{apiVersion: example.com/v1, kind: Widget, metadata: {name: one}}`)
 		return kuberesource.Object{Kube: s.kubernetes(), Manifest: widget}, s.running("kubectl", "delete", "crd", "widgets.example.com")
 	},
-	"a release in a namespace": func(s *site) (plan.Resource, func() error) {
+	"a release in a namespace": func(s *env) (plan.Resource, func() error) {
 		release := specimens[helm.ReleaseType](s).first.(helm.Release)
 		release.Namespace = s.Namespace(s.t)
 		return release, s.running("kubectl", "delete", "namespace", release.Namespace)
 	},
-	"a line in aws-auth": func(s *site) (plan.Resource, func() error) {
+	"a line in aws-auth": func(s *env) (plan.Resource, func() error) {
 		return kuberesource.NodeRoleMapping{Kube: s.kubernetes(), RoleARN: s.on.IAMARN("role/nodes"), Type: "EC2_LINUX"}, func() error {
 			return s.admin().CoreV1().ConfigMaps("kube-system").Delete(s.ctx, "aws-auth", metav1.DeleteOptions{})
 		}
 	},
-	"the annotation of a service account": func(s *site) (plan.Resource, func() error) {
+	"the annotation of a service account": func(s *env) (plan.Resource, func() error) {
 		annotation := kuberesource.RoleAnnotation{Kube: s.kubernetes(), Namespace: s.Namespace(s.t), ServiceAccount: "app", RoleARN: s.aws.RoleARN}
 		return annotation, s.running("kubectl", "delete", "namespace", annotation.Namespace)
 	},
@@ -92,9 +92,9 @@ func TestRemovingWhatWentWithItsParentSucceeds(t *testing.T) {
 	for name, prepare := range orphans {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			site := newSite(t)
-			orphan, deleteParent := prepare(site)
-			ours := site.enablement(plan.Exclusive, ourOwner)
+			env := newSite(t)
+			orphan, deleteParent := prepare(env)
+			ours := env.enablement(plan.Exclusive, ourOwner)
 			ours.Apply(orphan)
 			late := slices.Concat(ours.release(), ours.decide().Writes)
 			check(t, deleteParent())
@@ -105,11 +105,11 @@ func TestRemovingWhatWentWithItsParentSucceeds(t *testing.T) {
 
 func TestTheHoldOfAGroupThatHasGoneIsLookedAtAgain(t *testing.T) {
 	t.Parallel()
-	site := newSite(t)
-	hold := specimens[autoscaling.HoldType](site).first
-	ours := site.enablement(plan.OneShot, ourOwner)
+	env := newSite(t)
+	hold := specimens[autoscaling.HoldType](env).first
+	ours := env.enablement(plan.OneShot, ourOwner)
 	late := ours.decide(hold).Writes
-	check(t, site.deleteCluster())
+	check(t, env.deleteCluster())
 	ours.sendLate(late)
 }
 
@@ -175,7 +175,7 @@ func explain(err error) cloud.Failure {
 	return cloud.Failure{}
 }
 
-func (s *site) deleteCluster() error {
+func (s *env) deleteCluster() error {
 	for _, name := range kt.Must(eks.NodeGroupNames(s.ctx, s.on))(s.t) {
 		check(s.t, calling(s, s.aws.EKS.DeleteNodegroup, &ekssdk.DeleteNodegroupInput{ClusterName: s.cluster.Name, NodegroupName: &name})())
 	}

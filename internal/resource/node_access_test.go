@@ -14,7 +14,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/resource/tagset"
 )
 
-func (s *site) profile(name, role string, tags tagset.Tags) {
+func (s *env) profile(name, role string, tags tagset.Tags) {
 	kt.Must(s.aws.IAM.CreateInstanceProfile(s.ctx, &iamsdk.CreateInstanceProfileInput{
 		InstanceProfileName: &name, Tags: tagset.List(tags, func(key, value *string) iamtypes.Tag { return iamtypes.Tag{Key: key, Value: value} }),
 	}))(s.t)

@@ -27,14 +27,14 @@ import (
 	"github.com/fitout-eks/fitout/internal/resource/tagset"
 )
 
-func (s *site) template(hopLimit int32, tags tagset.Tags) ec2.LaunchTemplate {
+func (s *env) template(hopLimit int32, tags tagset.Tags) ec2.LaunchTemplate {
 	template := ec2.LaunchTemplate{AWS: s.on, Name: "nodes", Tags: tags}
 	template.Content.MetadataOptions = &ec2types.LaunchTemplateInstanceMetadataOptionsRequest{HttpPutResponseHopLimit: &hopLimit}
 	return template
 }
 
 // classDeniedUntilAnnotated makes an EC2NodeClass whose validation has failed, and passes once it has an annotation.
-func (s *site) classDeniedUntilAnnotated() {
+func (s *env) classDeniedUntilAnnotated() {
 	s.Kubectl(s.t, `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: ec2nodeclasses.karpenter.k8s.aws}, spec: {
 		group: karpenter.k8s.aws, scope: Cluster, names: {kind: EC2NodeClass, plural: ec2nodeclasses},
 		versions: [{name: v1, served: true, storage: true, subresources: {status: {}},
@@ -63,8 +63,8 @@ func (s *site) classDeniedUntilAnnotated() {
 }
 
 func init() {
-	maps.Copy(specimens, map[string]func(*site) specimen{
-		ec2.LaunchTemplateType: func(s *site) specimen {
+	maps.Copy(specimens, map[string]func(*env) specimen{
+		ec2.LaunchTemplateType: func(s *env) specimen {
 			return specimen{
 				sharing: plan.Exclusive, first: s.template(2, oldTags), second: s.template(1, newTags),
 				edit: func() error {
@@ -82,7 +82,7 @@ func init() {
 					}),
 			}
 		},
-		eks.NodeGroupType: func(s *site) specimen {
+		eks.NodeGroupType: func(s *env) specimen {
 			templates := s.enablement(plan.Exclusive, ourOwner)
 			templates.converge("the template", s.template(2, nil), plan.ActionCreate)
 			templates.converge("its second version", s.template(1, nil), plan.ActionUpdate)
@@ -90,7 +90,7 @@ func init() {
 			group := func(hopLimit, most int32, entries eks.Entries, taints eks.Entries) eks.NodeGroup {
 				return eks.NodeGroup{AWS: s.on, Run: &s.run, Name: "nodes", Template: new(s.template(hopLimit, nil)), GroupSettings: eks.GroupSettings{
 					RoleARN: role, Subnets: s.cluster.ResourcesVpcConfig.SubnetIds[:1], InstanceTypes: []string{"m5.large"}, AMIType: "AL2023_x86_64_STANDARD",
-					CapacityType: "ON_DEMAND", Version: "1.34", Release: "1.34.0-20250915", Min: most - 1, Max: most, Labels: entries, Tags: entries,
+					CapacityType: "ON_DEMAND", Version: "1.34", AMIRelease: "1.34.0-20250915", Min: most - 1, Max: most, Labels: entries, Tags: entries,
 					Taints: taints,
 				}}
 			}
@@ -109,23 +109,23 @@ func init() {
 				},
 			}
 		},
-		autoscaling.TagsType: func(s *site) specimen {
+		autoscaling.TagsType: func(s *env) specimen {
 			s.aws.NodeGroup(s.t, s.cluster, "nodes")
 			return specimen{sharing: plan.OneShot, start: plan.ActionUpdate, first: autoscaling.Tags{
 				AWS: s.on, NodeGroup: "nodes", Entries: eks.Entries{Set: newTags, Drop: []string{autoscaling.AutoscalerTagPrefix + "enabled"}},
 			}}
 		},
-		autoscaling.HoldType: func(s *site) specimen {
+		autoscaling.HoldType: func(s *env) specimen {
 			s.aws.NodeGroup(s.t, s.cluster, "nodes")
 			return specimen{sharing: plan.OneShot, start: plan.ActionUpdate, first: autoscaling.Hold{AWS: s.on, NodeGroup: "nodes", Held: true}}
 		},
-		probe.JobType: func(s *site) specimen {
+		probe.JobType: func(s *env) specimen {
 			s.aws.NodeGroup(s.t, s.cluster, "nodes")
 			return specimen{sharing: plan.OneShot, start: plan.ActionCreate, again: plan.ActionCreate, first: probe.Probe{
 				Kube: s.kubernetes(), Run: &s.run, Name: "probe", Image: probe.Image, NodeGroup: "nodes", Timeout: time.Minute,
 			}}
 		},
-		kuberesource.ClassValidationType: func(s *site) specimen {
+		kuberesource.ClassValidationType: func(s *env) specimen {
 			on := s.kubernetes()
 			s.classDeniedUntilAnnotated()
 			class := kubetest.Parse(s.t, `{apiVersion: karpenter.k8s.aws/v1, kind: EC2NodeClass, metadata: {name: default}}`)
@@ -133,7 +133,7 @@ func init() {
 				sharing: plan.OneShot, start: plan.ActionCreate, first: kuberesource.ClassValidation{Kube: on, Run: &s.run, Class: class, Timeout: time.Minute},
 			}
 		},
-		drain.MoveType: func(s *site) specimen {
+		drain.MoveType: func(s *env) specimen {
 			s.aws.NodeGroup(s.t, s.cluster, "nodes")
 			return specimen{sharing: plan.OneShot, start: plan.ActionUpdate, first: drain.Move{
 				Kube: s.kubernetes(), Run: &s.run,

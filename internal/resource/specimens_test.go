@@ -39,9 +39,9 @@ import (
 	"github.com/fitout-eks/fitout/internal/sandbox/sandboxtest"
 )
 
-// site is a cluster in an account of its own, whose lists come one item a page.
-type site struct {
-	*kubetest.Site
+// env is a cluster in an account of its own, whose lists come one item a page.
+type env struct {
+	*kubetest.Env
 	t       *testing.T
 	ctx     context.Context
 	aws     *sandboxtest.Account
@@ -51,16 +51,16 @@ type site struct {
 	run     kindtest.Run
 }
 
-func newSite(t *testing.T) *site {
+func newSite(t *testing.T) *env {
 	account := sandboxtest.NewAccount(t, sandbox.DefaultRegion)
 	account.Fault(t, sandbox.Fault{Effect: sandbox.ShortPages})
-	s := &site{Site: kubetest.SiteOf(t, account, account.Cluster(t, "orders")), t: t, ctx: t.Context(), aws: account}
+	s := &env{Env: kubetest.EnvOf(t, account, account.Cluster(t, "orders")), t: t, ctx: t.Context(), aws: account}
 	s.cluster, s.on = s.Cluster, s.Target("conformance")
 	s.kube = kube.Connect(s.on, "")
 	return s
 }
 
-func (s *site) locate(key plan.Key) (plan.Removable, error) {
+func (s *env) locate(key plan.Key) (plan.Removable, error) {
 	return resource.Locate(s.on, s.kube, key)
 }
 
@@ -75,24 +75,24 @@ func admit(service, action string) policydoc.Document {
 }
 
 // calling makes a step of a specimen from a call of the SDK.
-func calling[In, Out, Options any](s *site, call func(context.Context, *In, ...func(*Options)) (*Out, error), input *In) func() error {
+func calling[In, Out, Options any](s *env, call func(context.Context, *In, ...func(*Options)) (*Out, error), input *In) func() error {
 	return func() error {
 		_, err := call(s.ctx, input)
 		return err
 	}
 }
 
-func (s *site) kubernetes() *kube.Cluster {
+func (s *env) kubernetes() *kube.Cluster {
 	s.aws.StartKubernetes(s.t, s.cluster)
 	return s.kube
 }
 
-func (s *site) admin() *kubernetes.Clientset {
+func (s *env) admin() *kubernetes.Clientset {
 	s.aws.StartKubernetes(s.t, s.cluster)
 	return kubernetes.NewForConfigOrDie(s.aws.Kube(s.t, s.cluster))
 }
 
-func creating[Object any](s *site, create func(context.Context, Object, metav1.CreateOptions) (Object, error), object Object) func() error {
+func creating[Object any](s *env, create func(context.Context, Object, metav1.CreateOptions) (Object, error), object Object) func() error {
 	return func() error {
 		_, err := create(s.ctx, object, metav1.CreateOptions{})
 		return err
@@ -100,7 +100,7 @@ func creating[Object any](s *site, create func(context.Context, Object, metav1.C
 }
 
 func patching[Object any](
-	s *site, patch func(context.Context, string, types.PatchType, []byte, metav1.PatchOptions, ...string) (Object, error), name, change string,
+	s *env, patch func(context.Context, string, types.PatchType, []byte, metav1.PatchOptions, ...string) (Object, error), name, change string,
 ) func() error {
 	return func() error {
 		_, err := patch(s.ctx, name, types.MergePatchType, []byte(change), metav1.PatchOptions{})
@@ -109,7 +109,7 @@ func patching[Object any](
 }
 
 // podWithoutCredentials makes the Deployment default/app, whose first pod misses the role of its service account.
-func (s *site) podWithoutCredentials() kuberesource.PodCredentials {
+func (s *env) podWithoutCredentials() kuberesource.PodCredentials {
 	s.aws.NodeGroup(s.t, s.cluster, "system")
 	admin := s.admin()
 	credentials := kuberesource.PodCredentials{Kube: s.kubernetes(), Namespace: "default", ServiceAccount: "app", RoleARN: s.aws.RoleARN, ByIRSA: true}
@@ -134,8 +134,8 @@ func (s *site) podWithoutCredentials() kuberesource.PodCredentials {
 	return credentials
 }
 
-var specimens = map[string]func(*site) specimen{
-	iam.RoleType: func(s *site) specimen {
+var specimens = map[string]func(*env) specimen{
+	iam.RoleType: func(s *env) specimen {
 		a, b, c := s.aws.Policy(s.t, "a", "s3:GetObject"), s.aws.Policy(s.t, "b", "s3:PutObject"), s.aws.Policy(s.t, "c", "s3:ListBucket")
 		return specimen{
 			sharing: plan.Exclusive,
@@ -154,7 +154,7 @@ var specimens = map[string]func(*site) specimen{
 				&iamsdk.CreateRoleInput{RoleName: new("APP"), AssumeRolePolicyDocument: new(admit("ec2.amazonaws.com", "sts:AssumeRole").JSON())}),
 		}
 	},
-	iam.PolicyType: func(s *site) specimen {
+	iam.PolicyType: func(s *env) specimen {
 		first := iam.Policy{AWS: s.on, Name: "app", Path: "/team/", Document: allow("s3:GetObject"), Tags: oldTags}
 		return specimen{
 			sharing: plan.Exclusive, first: first,
@@ -166,7 +166,7 @@ var specimens = map[string]func(*site) specimen{
 				&iamsdk.CreatePolicyInput{PolicyName: new("app"), Path: new("/team/"), PolicyDocument: new(allow("*").JSON())}),
 		}
 	},
-	iam.InstanceProfileType: func(s *site) specimen {
+	iam.InstanceProfileType: func(s *env) specimen {
 		s.aws.Role(s.t, "a", "ec2.amazonaws.com")
 		s.aws.Role(s.t, "b", "ec2.amazonaws.com")
 		return specimen{
@@ -182,7 +182,7 @@ var specimens = map[string]func(*site) specimen{
 			theirs: calling(s, s.aws.IAM.CreateInstanceProfile, &iamsdk.CreateInstanceProfileInput{InstanceProfileName: new("nodes")}),
 		}
 	},
-	iam.OIDCProviderType: func(s *site) specimen {
+	iam.OIDCProviderType: func(s *env) specimen {
 		provider := iam.OIDCProvider{AWS: s.on, IssuerURL: *s.cluster.Identity.Oidc.Issuer, Tags: oldTags}
 		return specimen{
 			sharing: plan.Permanent, first: provider,
@@ -191,14 +191,14 @@ var specimens = map[string]func(*site) specimen{
 			erase: calling(s, s.aws.IAM.DeleteOpenIDConnectProvider, &iamsdk.DeleteOpenIDConnectProviderInput{OpenIDConnectProviderArn: new(provider.ARN())}),
 		}
 	},
-	iam.ServiceLinkedRoleType: func(s *site) specimen {
+	iam.ServiceLinkedRoleType: func(s *env) specimen {
 		return specimen{
 			sharing: plan.Permanent, first: iam.ServiceLinkedRole{AWS: s.on, Service: "spot.amazonaws.com", Name: "AWSServiceRoleForEC2Spot"},
 			edit:  excuse("only AWS can change what it allows"),
 			erase: calling(s, s.aws.IAM.DeleteServiceLinkedRole, &iamsdk.DeleteServiceLinkedRoleInput{RoleName: new("AWSServiceRoleForEC2Spot")}),
 		}
 	},
-	eks.AddonType: func(s *site) specimen {
+	eks.AddonType: func(s *env) specimen {
 		return specimen{
 			sharing: plan.Permanent,
 			first:   eks.Addon{AWS: s.on, Name: "eks-pod-identity-agent", KubernetesVersion: *s.cluster.Version, Tags: oldTags},
@@ -206,7 +206,7 @@ var specimens = map[string]func(*site) specimen{
 			erase:   calling(s, s.aws.EKS.DeleteAddon, &ekssdk.DeleteAddonInput{ClusterName: s.cluster.Name, AddonName: new("eks-pod-identity-agent")}),
 		}
 	},
-	eks.AddonType + " that a request is for": func(s *site) specimen {
+	eks.AddonType + " that a request is for": func(s *env) specimen {
 		role := s.aws.Role(s.t, "cni", "pods.eks.amazonaws.com")
 		return specimen{
 			sharing: plan.Exclusive,
@@ -221,25 +221,25 @@ var specimens = map[string]func(*site) specimen{
 			theirs: calling(s, s.aws.EKS.CreateAddon, &ekssdk.CreateAddonInput{ClusterName: s.cluster.Name, AddonName: new("vpc-cni")}),
 		}
 	},
-	eks.AuthenticationModeType: func(s *site) specimen {
+	eks.AuthenticationModeType: func(s *env) specimen {
 		s.on.Cluster = *s.aws.Cluster(s.t, "legacy", func(cluster *ekssdk.CreateClusterInput) { cluster.AccessConfig.AuthenticationMode = "CONFIG_MAP" }).Name
 		final := excuse("EKS cannot go back to CONFIG_MAP")
 		return specimen{sharing: plan.Permanent, first: eks.AccessEntriesOn{AWS: s.on}, start: plan.ActionUpdate, edit: final, erase: final}
 	},
-	iam.RoleType + " that a spec names": func(s *site) specimen {
+	iam.RoleType + " that a spec names": func(s *env) specimen {
 		theirs := excuse("it is never Fitout's to write, and its kind reports what it lacks")
 		return specimen{
 			sharing: plan.Permanent, first: iam.ExistingRole{AWS: s.on, ARN: s.aws.RoleARN}, start: plan.ActionReference, edit: theirs, erase: theirs,
 		}
 	},
-	kuberesource.PrerequisiteType: func(*site) specimen {
+	kuberesource.PrerequisiteType: func(*env) specimen {
 		ready := func(context.Context) (string, error) { return "", nil }
 		theirs := excuse("it is never Fitout's to write, and its kind looks for it each time")
 		return specimen{
 			sharing: plan.Permanent, first: kuberesource.Prerequisite{Name: "found", Ready: ready}, start: plan.ActionReference, edit: theirs, erase: theirs,
 		}
 	},
-	kuberesource.ObjectType: func(s *site) specimen {
+	kuberesource.ObjectType: func(s *env) specimen {
 		settings := func(data map[string]string) kuberesource.Object {
 			object, err := manifest.From(&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "settings", Namespace: "default"}, Data: data})
 			check(s.t, err)
@@ -253,7 +253,7 @@ var specimens = map[string]func(*site) specimen{
 			theirs: creating(s, configMaps.Create, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "settings"}}),
 		}
 	},
-	kuberesource.NodeRoleMappingType: func(s *site) specimen {
+	kuberesource.NodeRoleMappingType: func(s *env) specimen {
 		role, configMaps := s.on.IAMARN("role/team/nodes"), s.admin().CoreV1().ConfigMaps("kube-system")
 		entry := fmt.Sprintf(`{"data": {"mapRoles": "- {rolearn: '%s', username: other}"}}`, s.on.IAMARN("role/nodes"))
 		return specimen{
@@ -265,29 +265,29 @@ var specimens = map[string]func(*site) specimen{
 			theirs:  patching(s, configMaps.Patch, "aws-auth", entry),
 		}
 	},
-	kuberesource.PodCredentialsType: func(s *site) specimen {
+	kuberesource.PodCredentialsType: func(s *env) specimen {
 		credentials := s.podWithoutCredentials()
 		return specimen{
 			sharing: plan.Exclusive, first: credentials, edit: excuse("a pod's environment cannot change"),
 			erase: s.losingCredentials(credentials.PodAnnotations()),
 		}
 	},
-	kuberesource.CredentialsRestartType: func(s *site) specimen {
+	kuberesource.CredentialsRestartType: func(s *env) specimen {
 		workload := kube.Ref{Kind: kube.Kind("apps/v1", "Deployment"), Namespace: "default", Name: "app"}
 		return specimen{
 			sharing: plan.OneShot, first: kuberesource.CredentialsRestart{Credentials: s.podWithoutCredentials(), Workload: workload}, start: plan.ActionUpdate,
 		}
 	},
-	kuberesource.CredentialsTrialType: func(s *site) specimen {
+	kuberesource.CredentialsDryRunType: func(s *env) specimen {
 		credentials := kuberesource.PodCredentials{Kube: s.kubernetes(), Namespace: "default", ServiceAccount: "app", RoleARN: s.aws.RoleARN, ByIRSA: true}
 		accounts := s.admin().CoreV1().ServiceAccounts("default")
 		check(s.t, creating(s, accounts.Create, &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: "app"}})())
 		return specimen{
-			sharing: plan.OneShot, first: kuberesource.CredentialsTrial{Credentials: credentials}, start: plan.ActionNone,
+			sharing: plan.OneShot, first: kuberesource.CredentialsDryRun{Credentials: credentials}, start: plan.ActionNone,
 			edit: patching(s, accounts.Patch, "app", fmt.Sprintf(`{"metadata": {"annotations": {%q: %q}}}`, kuberesource.IRSAAnnotation, s.aws.RoleARN)),
 		}
 	},
-	kuberesource.OldTrustType: func(s *site) specimen {
+	kuberesource.OldTrustType: func(s *env) specimen {
 		role := kuberesource.MovingRole{
 			Role: iam.Role{AWS: s.on, Name: "app", Path: "/", MaxSession: 3600, Trust: admit("ec2.amazonaws.com", "sts:AssumeRole")},
 			Old:  admit("pods.eks.amazonaws.com", "sts:AssumeRole").Statement[0],
@@ -298,7 +298,7 @@ var specimens = map[string]func(*site) specimen{
 		credentials := kuberesource.PodCredentials{Kube: s.kubernetes(), Namespace: "default", ServiceAccount: "app", RoleARN: role.ARN()}
 		return specimen{sharing: plan.OneShot, first: kuberesource.OldTrust{Role: role, Credentials: credentials}, start: plan.ActionUpdate}
 	},
-	kuberesource.RoleAnnotationType: func(s *site) specimen {
+	kuberesource.RoleAnnotationType: func(s *env) specimen {
 		annotation := func(role string) kuberesource.RoleAnnotation {
 			return kuberesource.RoleAnnotation{
 				Kube: s.kubernetes(), Namespace: "default", ServiceAccount: "app", RoleARN: s.on.IAMARN("role/" + role), Force: true,
@@ -311,7 +311,7 @@ var specimens = map[string]func(*site) specimen{
 		}
 		return specimen{sharing: plan.Exclusive, first: annotation("a"), second: annotation("b"), edit: edit, erase: erase, theirs: edit}
 	},
-	helm.ReleaseType: func(s *site) specimen {
+	helm.ReleaseType: func(s *env) specimen {
 		charts, err := helm.NewSources(helm.Settings{Repository: s.aws.Sandbox.ChartRepository()})
 		check(s.t, err)
 		release := func(version, queue string) helm.Release {
@@ -332,7 +332,7 @@ var specimens = map[string]func(*site) specimen{
 			},
 		}
 	},
-	eks.AccessEntryType: func(s *site) specimen {
+	eks.AccessEntryType: func(s *env) specimen {
 		role := s.aws.Role(s.t, "nodes", "ec2.amazonaws.com")
 		return specimen{
 			sharing: plan.Shared,
@@ -344,7 +344,7 @@ var specimens = map[string]func(*site) specimen{
 				&ekssdk.CreateAccessEntryInput{ClusterName: s.cluster.Name, PrincipalArn: &role, Type: new("EC2_WINDOWS")}),
 		}
 	},
-	eks.PodIdentityType: func(s *site) specimen {
+	eks.PodIdentityType: func(s *env) specimen {
 		a, b := s.aws.Role(s.t, "a", "pods.eks.amazonaws.com"), s.aws.Role(s.t, "b", "pods.eks.amazonaws.com")
 		return specimen{
 			sharing: plan.Exclusive,
@@ -363,7 +363,7 @@ var specimens = map[string]func(*site) specimen{
 				&ekssdk.CreatePodIdentityAssociationInput{ClusterName: s.cluster.Name, Namespace: new("shop"), ServiceAccount: new("app"), RoleArn: &b}),
 		}
 	},
-	sqs.QueueType: func(s *site) specimen {
+	sqs.QueueType: func(s *env) specimen {
 		first := sqs.Queue{
 			AWS: s.on, Name: "notices", RetentionSeconds: 300, ManagedSSE: true, Policy: admit("events.amazonaws.com", "sqs:SendMessage"), Tags: oldTags,
 		}
@@ -382,7 +382,7 @@ var specimens = map[string]func(*site) specimen{
 			theirs: calling(s, s.aws.SQS.CreateQueue, &sqssdk.CreateQueueInput{QueueName: new("taken")}),
 		}
 	},
-	events.RuleType: func(s *site) specimen {
+	events.RuleType: func(s *env) specimen {
 		rule := func(source, queue string, tags tagset.Tags) events.Rule {
 			return events.Rule{
 				AWS: s.on, Name: "notices", Source: source, DetailType: "Notice", TargetID: "queue", TargetARN: s.on.ARN("sqs", queue), Tags: tags,
@@ -396,7 +396,7 @@ var specimens = map[string]func(*site) specimen{
 			theirs: calling(s, s.aws.Events.PutRule, &eventbridge.PutRuleInput{Name: new("notices"), ScheduleExpression: new("rate(5 minutes)")}),
 		}
 	},
-	ec2.TagType: func(s *site) specimen {
+	ec2.TagType: func(s *env) specimen {
 		subnet := s.cluster.ResourcesVpcConfig.SubnetIds[:1]
 		return specimen{
 			sharing: plan.Shared,

@@ -8,7 +8,7 @@ import (
 
 // Judge says whether a plan is denied, and else whom it needs.
 func (r *Rules) Judge(facts Facts) Verdict {
-	facts.Plan = Unjudged(facts.Plan)
+	facts.Plan = WithoutVerdict(facts.Plan)
 	accessDenials, warnings := r.JudgeAccess(facts)
 	facts.Plan = facts.Plan.With(warnings...) // So that a rule can ask for more people where an exception is used.
 	values := variablesOf(facts)
@@ -55,8 +55,8 @@ func (r *Rules) WithExpressions(verdict Verdict) Verdict {
 	return verdict
 }
 
-// Unjudged drops the findings that an earlier verdict has left in a stored plan.
-func Unjudged(p plan.Plan) plan.Plan {
+// WithoutVerdict drops the findings that an earlier verdict has left in a stored plan.
+func WithoutVerdict(p plan.Plan) plan.Plan {
 	p.Findings = slices.DeleteFunc(slices.Clone(p.Findings), func(finding plan.Finding) bool {
 		return slices.Contains([]string{"admin_access", "admin_access_excepted", "own_role", "denied_by_rule", "rule_failed"}, finding.Code)
 	})
@@ -65,7 +65,7 @@ func Unjudged(p plan.Plan) plan.Plan {
 
 // JudgeAccess is the default guardrail alone.
 func (r *Rules) JudgeAccess(facts Facts) (denials, warnings []plan.Finding) {
-	facts.Plan = Unjudged(facts.Plan)
+	facts.Plan = WithoutVerdict(facts.Plan)
 	denials, values := ownRoleDenials(facts), variablesOf(facts)
 	for _, access := range facts.Plan.Access {
 		paths := permissionsAfter(access).escalationPaths()

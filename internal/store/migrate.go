@@ -30,10 +30,10 @@ func Migrate(ctx context.Context, pool *pgxpool.Pool, keys secret.Keys) (int64, 
 	if err != nil {
 		return 0, err
 	}
-	if err := schema.CheckKnown(); err != nil {
+	if err := schema.RequireKnown(); err != nil {
 		return 0, err
 	}
-	if err := CheckKeys(ctx, pool, keys); err != nil {
+	if err := ValidateKeys(ctx, pool, keys); err != nil {
 		return 0, err
 	}
 	if schema.IsBehind() {

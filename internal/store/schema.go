@@ -46,8 +46,8 @@ func (s Schema) IsBehind() bool {
 	return s.Fitout.Current < s.Fitout.Known || s.River.Current < s.River.Known
 }
 
-// CheckKnown refuses a database that a newer release has migrated.
-func (s Schema) CheckKnown() error {
+// RequireKnown refuses a database that a newer release has migrated.
+func (s Schema) RequireKnown() error {
 	switch {
 	case s.Fitout.Current > s.Fitout.Known:
 		return fmt.Errorf("the database has schema version %d, from a newer Fitout; this one knows up to %d", s.Fitout.Current, s.Fitout.Known)
@@ -57,13 +57,13 @@ func (s Schema) CheckKnown() error {
 	return nil
 }
 
-// CheckCurrent is for commands that use a database without migrating it.
-func CheckCurrent(ctx context.Context, pool *pgxpool.Pool) error {
+// RequireCurrentSchema is for commands that use a database without migrating it.
+func RequireCurrentSchema(ctx context.Context, pool *pgxpool.Pool) error {
 	schema, err := ReadSchema(ctx, pool)
 	if err != nil {
 		return err
 	}
-	if err := schema.CheckKnown(); err != nil || !schema.IsBehind() {
+	if err := schema.RequireKnown(); err != nil || !schema.IsBehind() {
 		return err
 	}
 	return errors.New("the database is behind this release; run `fitout migrate` first")

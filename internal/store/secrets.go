@@ -44,14 +44,14 @@ func (q *Queries) LostSecrets(ctx context.Context, keys secret.Keys) (lost []Sec
 	return lost, nil
 }
 
-// The errors of CheckKeys.
+// The errors of ValidateKeys.
 var (
 	ErrKeyNeeded = errors.New("the database holds secrets, which need a key")
 	ErrKeyLost   = errors.New("the database holds secrets that were encrypted with a key which is not given")
 )
 
-// CheckKeys refuses keys that cannot protect, or cannot open, what a database of any schema holds. It writes nothing.
-func CheckKeys(ctx context.Context, pool *pgxpool.Pool, keys secret.Keys) error {
+// ValidateKeys refuses keys that cannot protect, or cannot open, what a database of any schema holds. It writes nothing.
+func ValidateKeys(ctx context.Context, pool *pgxpool.Pool, keys secret.Keys) error {
 	schema, err := ReadSchema(ctx, pool)
 	if err != nil || schema.Fitout.Current == 0 {
 		return err

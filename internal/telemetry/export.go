@@ -28,7 +28,7 @@ const flushTimeout = 5 * time.Second
 // StartTracing exports spans as the standard OTEL_ variables say. The tracer is nil unless they ask for that.
 // The SDK reads the process's own environment, so getenv must agree with it.
 func StartTracing(ctx context.Context, getenv func(string) string, version string, log *slog.Logger) (_ trace.Tracer, stop func(), _ error) {
-	if on, err := CheckTracing(getenv); !on || err != nil {
+	if on, err := ValidateTracing(getenv); !on || err != nil {
 		return nil, func() {}, err
 	}
 	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) { log.Warn("traces were not exported", "error", err) }))
@@ -51,9 +51,9 @@ func StartTracing(ctx context.Context, getenv func(string) string, version strin
 	}, nil
 }
 
-// CheckTracing tells whether tracing is on. It refuses a wrong variable, where the SDK would fall back to a default.
+// ValidateTracing tells whether tracing is on. It refuses a wrong variable, where the SDK would fall back to a default.
 // No message has a variable's value, which may be a secret.
-func CheckTracing(getenv func(string) string) (on bool, _ error) {
+func ValidateTracing(getenv func(string) string) (on bool, _ error) {
 	exporter := getenv("OTEL_TRACES_EXPORTER")
 	unasked := exporter+getenv("OTEL_EXPORTER_OTLP_ENDPOINT")+getenv("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT") == ""
 	if unasked || exporter == "none" || strings.EqualFold(getenv("OTEL_SDK_DISABLED"), "true") {
@@ -62,12 +62,12 @@ func CheckTracing(getenv func(string) string) (on bool, _ error) {
 	checks := map[string]func(string) error{
 		"OTEL_TRACES_EXPORTER":     oneOf("otlp", "none"),
 		"OTEL_TRACES_SAMPLER":      oneOf("always_on", "always_off", "traceidratio", "parentbased_always_on", "parentbased_always_off", "parentbased_traceidratio"),
-		"OTEL_TRACES_SAMPLER_ARG":  checkRatio,
-		"OTEL_RESOURCE_ATTRIBUTES": checkPairs,
+		"OTEL_TRACES_SAMPLER_ARG":  validateRatio,
+		"OTEL_RESOURCE_ATTRIBUTES": validatePairs,
 	}
 	for name, check := range map[string]func(string) error{
-		"ENDPOINT": checkEndpoint, "PROTOCOL": oneOf("http/protobuf"), "HEADERS": checkPairs, "TIMEOUT": checkMilliseconds, "COMPRESSION": oneOf("gzip", "none"),
-		"CERTIFICATE": checkCertificates, "CLIENT_CERTIFICATE": checkCertificates, "CLIENT_KEY": checkReadable,
+		"ENDPOINT": validateEndpoint, "PROTOCOL": oneOf("http/protobuf"), "HEADERS": validatePairs, "TIMEOUT": validateMilliseconds, "COMPRESSION": oneOf("gzip", "none"),
+		"CERTIFICATE": validateCertificates, "CLIENT_CERTIFICATE": validateCertificates, "CLIENT_KEY": validateReadable,
 	} {
 		// The variable for traces overrides the one for every signal.
 		if forTraces := "OTEL_EXPORTER_OTLP_TRACES_" + name; getenv(forTraces) != "" {
@@ -96,28 +96,28 @@ func oneOf(allowed ...string) func(string) error {
 	}
 }
 
-func checkEndpoint(value string) error {
+func validateEndpoint(value string) error {
 	if parsed, err := url.Parse(value); err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
 		return errors.New("must be an address such as http://collector:4318")
 	}
 	return nil
 }
 
-func checkRatio(value string) error {
+func validateRatio(value string) error {
 	if ratio, err := strconv.ParseFloat(value, 64); err != nil || !(ratio >= 0 && ratio <= 1) {
 		return errors.New("must be a number from 0 to 1")
 	}
 	return nil
 }
 
-func checkMilliseconds(value string) error {
+func validateMilliseconds(value string) error {
 	if _, err := strconv.ParseUint(value, 10, 32); err != nil {
 		return errors.New("must be a number of milliseconds")
 	}
 	return nil
 }
 
-func checkPairs(value string) error {
+func validatePairs(value string) error {
 	for pair := range strings.SplitSeq(value, ",") {
 		key, _, found := strings.Cut(pair, "=")
 		if _, err := url.PathUnescape(pair); err != nil || !found || len(strings.Fields(key)) != 1 {
@@ -127,12 +127,12 @@ func checkPairs(value string) error {
 	return nil
 }
 
-func checkCertificates(file string) error {
+func validateCertificates(file string) error {
 	_, err := certs.RootsWith(file)
 	return err
 }
 
-func checkReadable(file string) error {
+func validateReadable(file string) error {
 	if _, err := os.ReadFile(file); err != nil {
 		return errors.New("must name a file that can be read") // The value may be the key itself.
 	}

@@ -58,8 +58,8 @@ func (t *Telemetry) Pass(ctx context.Context, request store.Request) (context.Co
 	return ctx, func(err error) { endSpan(span, err) }
 }
 
-// Check begins the trace of a drift check or an assessment in the background.
-func (t *Telemetry) Check(ctx context.Context, check, subject string) (context.Context, func(error)) {
+// Scan begins the trace of a drift check or an assessment in the background.
+func (t *Telemetry) Scan(ctx context.Context, check, subject string) (context.Context, func(error)) {
 	ctx, span := t.startSpan(ctx, "check "+check, trace.WithAttributes(attribute.String("fitout.subject", subject)))
 	return ctx, func(err error) { endSpan(span, err) }
 }

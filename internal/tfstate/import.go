@@ -16,8 +16,8 @@ import (
 // Import is what a state holds that Fitout can take over.
 type Import struct {
 	Found []Found
-	// Left is what looks as if it could be imported, or belongs with what is, and stays Terraform's.
-	Left []Left
+	// Remaining is what looks as if it could be imported, or belongs with what is, and stays Terraform's.
+	Left []Remaining
 	// Others counts all the resources that stay Terraform's.
 	Others int
 	// Blocks is the HCL that makes Terraform forget all that was found.
@@ -47,8 +47,8 @@ type Request struct {
 // Spec is the spec of a request, without the fields that are empty or at their default.
 type Spec map[string]any
 
-// Left is something that stays Terraform's.
-type Left struct {
+// Remaining is something that stays Terraform's.
+type Remaining struct {
 	Address string `json:"address"`
 	Why     string `json:"why"`
 }
@@ -104,7 +104,7 @@ type reader struct {
 func (r *reader) leave(address, format string, args ...any) {
 	if !r.isLeft[address] {
 		r.isLeft[address] = true
-		r.Left = append(r.Left, Left{address, fmt.Sprintf(format, args...)})
+		r.Left = append(r.Left, Remaining{address, fmt.Sprintf(format, args...)})
 	}
 }
 

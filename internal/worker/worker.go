@@ -63,7 +63,7 @@ func Run(ctx context.Context, pool *pgxpool.Pool, services *service.Services, wa
 		return nil // A sweep queues what is left.
 	}))
 	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[fleet.ScanJob]) error {
-		ctx, end := watch.Check(ctx, string(job.Args.Scan), job.Args.Subject)
+		ctx, end := watch.Scan(ctx, string(job.Args.Scan), job.Args.Subject)
 		err := services.Fleet.RunScan(ctx, job.Args)
 		end(err)
 		if err != nil && ctx.Err() == nil {

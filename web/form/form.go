@@ -160,8 +160,8 @@ func (f *Form) Field(name string) *Field {
 	return nil
 }
 
-// Take fills the form with what a browser has sent.
-func (f *Form) Take(values url.Values) *Form {
+// Fill fills the form with what a browser has sent.
+func (f *Form) Fill(values url.Values) *Form {
 	for _, field := range f.All() {
 		field.Typed = withPlainLineEnds(strings.Join(values[field.Name], "\n")) // Ticks send a value each.
 		field.Empty, field.Exact = values.Get(field.EmptyName()) != "", values.Get(field.ExactName())

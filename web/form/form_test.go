@@ -66,7 +66,7 @@ func TestReadingWhatWasTyped(t *testing.T) {
 		{"lines and pairs", "node-pool", "spec.alarms=a+b%0D%0A%0D%0A+7&spec.tags=k+=+a=b%0Ae=", `{alarms: [a b, "7"], tags: {k: a=b, e: ""}}`},
 	} {
 		values, _ := url.ParseQuery(c.typed)
-		body, errs := OfRequest(c.kind).Take(values).Body()
+		body, errs := OfRequest(c.kind).Fill(values).Body()
 		if diff := cmp.Diff(parse(t, "spec: "+c.want), body); diff != "" || errs != nil {
 			t.Errorf("%s: %v\n%s", c.name, errs, diff)
 		}
@@ -82,7 +82,7 @@ func TestAwkwardValuesSurviveTheFormAndTheYAML(t *testing.T) {
 			"user_data": text, "alarms": []any{text, "b"}, "remove_labels": []any{}, "labels": map[string]any{text: text}, "tags": map[string]any{},
 			"taints": []any{map[string]any{text: text}}, "disk": map[string]any{}, "max_size": 1e7,
 		}}
-		again, errs := OfRequest("node-pool").Take(sent(OfRequest("node-pool").Show(body))).Body()
+		again, errs := OfRequest("node-pool").Fill(sent(OfRequest("node-pool").Show(body))).Body()
 		if diff := cmp.Diff(body, again); diff != "" || errs != nil {
 			t.Errorf("%q through the form: %v\n%s", text, errs, diff)
 		}
@@ -93,14 +93,14 @@ func TestAwkwardValuesSurviveTheFormAndTheYAML(t *testing.T) {
 }
 
 func TestErrorsStandBesideTheirFields(t *testing.T) {
-	f := OfRequest("node-pool").Take(url.Values{
+	f := OfRequest("node-pool").Fill(url.Values{
 		"spec.min_size": {"two"}, "spec.tags": {"a=1\nb"}, "spec.labels": {"a=1\na=2"}, "spec.taints": {"- [x"}, "spec.user_data": {"\x00"},
 		"spec.waivers": {strings.Repeat("[", 63) + strings.Repeat("]", 63)},
 	})
 	_, errs := f.Body()
 	errs.Add("/spec/alarms/1", "is odd")
 	errs.Add("/cluster", "is required")
-	f.Blame(errs)
+	f.SetErrors(errs)
 	for name, want := range map[string]string{
 		"min_size": "whole number", "tags": "line 2", "labels": "repeats", "taints": "not usable YAML",
 		"user_data": "NUL", "waivers": "nested", "alarms": "item 2: is odd",

@@ -15,8 +15,8 @@ type Problem struct {
 	Detail string
 }
 
-// Blame puts each error beside the innermost field that holds what it points to.
-func (f *Form) Blame(errs input.Errors) {
+// SetErrors puts each error beside the innermost field that holds what it points to.
+func (f *Form) SetErrors(errs input.Errors) {
 	fields := f.All()
 	for _, bad := range errs {
 		problem := Problem{Detail: strings.TrimSpace(strings.TrimPrefix(bad.Pointer, "/") + " " + bad.Detail)}

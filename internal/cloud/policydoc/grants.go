@@ -14,11 +14,11 @@ type Grant struct {
 	Actions    []string `json:"actions"`
 	Resources  []string `json:"resources"`
 	Conditions []string `json:"conditions"`
-	Fineprint
+	Clauses
 }
 
-// Fineprint is what a grant's other fields put into words for people. Those words cannot be read back for sure.
-type Fineprint struct {
+// Clauses is what a grant's other fields put into words for people. Those words cannot be read back for sure.
+type Clauses struct {
 	NotActions   []string   `json:"not_actions,omitempty"`
 	NotResources []string   `json:"not_resources,omitempty"`
 	Tests        Conditions `json:"tests,omitempty"`
@@ -52,7 +52,7 @@ func grantsOf(these, others []Document, inOthers bool) (grants []Grant) {
 	known, byText := byScope(others), map[string]Grant{}
 	for scope, statements := range byScope(these) {
 		grant := Grant{Effect: scope.effect}
-		_ = json.Unmarshal([]byte(scope.clauses), &grant.Fineprint) // It was encoded from one.
+		_ = json.Unmarshal([]byte(scope.clauses), &grant.Clauses) // It was encoded from one.
 		grant.Conditions = grant.Tests.sentences()
 		for _, group := range regroup(statements, known[scope], inOthers) {
 			grant.Actions, grant.Resources = group.actions, group.resources
@@ -72,7 +72,7 @@ func byScope(documents []Document) map[scope][]pairs {
 	all := map[scope][]pairs{}
 	for _, document := range documents {
 		for _, s := range document.Statement {
-			in := scope{s.Effect, compact(Fineprint{s.NotAction.lower().canonical(), s.NotResource.canonical(), s.canonical().Condition})}
+			in := scope{s.Effect, compact(Clauses{s.NotAction.lower().canonical(), s.NotResource.canonical(), s.canonical().Condition})}
 			all[in] = append(all[in], pairs{orExcept(s.Action, s.NotAction), orExcept(s.Resource, s.NotResource)})
 		}
 	}

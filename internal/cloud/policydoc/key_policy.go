@@ -7,8 +7,8 @@ import (
 	"github.com/samber/lo"
 )
 
-// Via is a key policy without the Allows that kms:ViaService keeps for other services or regions.
-func (d Document) Via(service, region string) Document {
+// ViaService is a key policy without the Allows that kms:ViaService keeps for other services or regions.
+func (d Document) ViaService(service, region string) Document {
 	mayPass := func(value string) bool { return MayMatch(value, service+"."+region+".*") }
 	return d.withoutAllows(func(s Statement) bool {
 		for _, operator := range []string{"StringEquals", "StringEqualsIgnoreCase", "StringLike", "ForAnyValue:StringEquals", "ForAnyValue:StringLike"} {

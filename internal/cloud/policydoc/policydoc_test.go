@@ -124,9 +124,9 @@ func TestGrantsOnlyInSeesPastGroupingAndCase(t *testing.T) {
 	after := parse(t, `{"Statement":[{"Effect":"Allow","Action":["s3:GetObject","s3:PutObject"],"Resource":"a"},{"Effect":"Allow","Action":"s3:GetObject","Resource":"b"},
 		{"Effect":"Allow","Action":"kms:Decrypt","Resource":"*"},{"Effect":"Allow","NotAction":"iam:*","Resource":"c"}]}`)
 	want := []Grant{
-		{Allow, []string{"everything except iam:*"}, []string{"c"}, []string{}, Fineprint{NotActions: []string{"iam:*"}}},
-		{Allow, []string{"kms:Decrypt"}, []string{"*"}, []string{}, Fineprint{}},
-		{Allow, []string{"s3:PutObject"}, []string{"a"}, []string{}, Fineprint{}},
+		{Allow, []string{"everything except iam:*"}, []string{"c"}, []string{}, Clauses{NotActions: []string{"iam:*"}}},
+		{Allow, []string{"kms:Decrypt"}, []string{"*"}, []string{}, Clauses{}},
+		{Allow, []string{"s3:PutObject"}, []string{"a"}, []string{}, Clauses{}},
 	}
 	if diff := cmp.Diff(want, GrantsOnlyIn([]Document{after}, []Document{before})); diff != "" {
 		t.Error(diff)
@@ -153,7 +153,7 @@ func TestAnAllowForOtherServicesIsLeftOut(t *testing.T) {
 		`{"StringEquals": {"kms:CallerAccount": "111122223333"}}`:                true,
 	} {
 		policy := parse(t, `{"Statement": {"Effect": "Allow", "Principal": "*", "Action": "kms:*", "Condition": `+condition+`}}`)
-		if got := policy.Via("sqs", "us-west-2").Admits("a", "kms:Decrypt"); got != stays {
+		if got := policy.ViaService("sqs", "us-west-2").Admits("a", "kms:Decrypt"); got != stays {
 			t.Errorf("under %s it admits: %t", condition, got)
 		}
 	}

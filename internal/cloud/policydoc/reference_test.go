@@ -97,7 +97,7 @@ func plainGrantsOf(these, others []Document, inOthers bool) []Grant {
 	var grants []Grant
 	for scope, actions := range actionsOf {
 		grant := Grant{Effect: scope.effect, Actions: actions.canonical(), Resources: items(scope.resource)}
-		_ = json.Unmarshal([]byte(scope.clauses), &grant.Fineprint) // It was encoded from one.
+		_ = json.Unmarshal([]byte(scope.clauses), &grant.Clauses) // It was encoded from one.
 		grant.Conditions = grant.Tests.sentences()
 		grants = append(grants, grant)
 	}
@@ -116,7 +116,7 @@ func permissions(documents []Document) []permission {
 	var all []permission
 	for _, document := range documents {
 		for _, s := range document.Statement {
-			clauses := compact(Fineprint{s.NotAction.lower().canonical(), s.NotResource.canonical(), s.canonical().Condition})
+			clauses := compact(Clauses{s.NotAction.lower().canonical(), s.NotResource.canonical(), s.canonical().Condition})
 			for _, action := range orExcept(s.Action, s.NotAction) {
 				for _, resource := range orExcept(s.Resource, s.NotResource) {
 					all = append(all, permission{s.Effect, action, resource, clauses})

@@ -13,24 +13,24 @@ INSERT INTO enablements (id, cluster_id, cluster_name, team, kind, name, holder,
 SELECT 'enb_' || n, 'clu_' || n, 'cluster-' || n, places.team, model.kind, model.name, places.team, 'active', model.spec, model.outputs
 FROM places, requests model WHERE model.id = :model ON CONFLICT DO NOTHING;
 
-CREATE TEMPORARY TABLE wishes AS
+CREATE TEMPORARY TABLE wanted AS
 SELECT i, places.*, timestamptz '2026-01-01 00:00Z' + i * interval '1 minute' AS made_at,
     CASE WHEN i <= 20 THEN 'leaver' ELSE 'person-' || i % 200 END AS person, CASE WHEN i % 1000 = 7 THEN 'failed' ELSE 'succeeded' END AS state
 FROM generate_series(:first, :last) i JOIN places ON places.n = CASE WHEN i BETWEEN 2 AND 20 THEN 1000 ELSE 1 + (i - 1) % 999 END;
 
 INSERT INTO requests (id, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name, requester_team,
     requester_rights, person_id, person_name, source, preview, approver_teams, state, plan_id, outputs, created_at, updated_at)
-SELECT 'req_' || i, 'enb_' || n, 'clu_' || n, 'cluster-' || n, wishes.team, CASE WHEN i BETWEEN 2 AND 20 THEN 'adot' ELSE model.kind END, model.name, model.action,
-    model.spec, model.reason, model.requester_id, person, wishes.team, model.requester_rights, '', '', model.source, false, ARRAY[wishes.team], wishes.state,
+SELECT 'req_' || i, 'enb_' || n, 'clu_' || n, 'cluster-' || n, wanted.team, CASE WHEN i BETWEEN 2 AND 20 THEN 'adot' ELSE model.kind END, model.name, model.action,
+    model.spec, model.reason, model.requester_id, person, wanted.team, model.requester_rights, '', '', model.source, false, ARRAY[wanted.team], wanted.state,
     1000000 + i, model.outputs, made_at, made_at
-FROM wishes, requests model WHERE model.id = :model ORDER BY i;
+FROM wanted, requests model WHERE model.id = :model ORDER BY i;
 
 INSERT INTO plans (id, request_id, digest, body, verdict) OVERRIDING SYSTEM VALUE
-SELECT 1000000 + i, 'req_' || i, model.digest, model.body, model.verdict FROM wishes, plans model WHERE model.request_id = :model;
+SELECT 1000000 + i, 'req_' || i, model.digest, model.body, model.verdict FROM wanted, plans model WHERE model.request_id = :model;
 
 INSERT INTO audit_events (chain, sequence, time, type, actor_id, actor_name, token_id, team, cluster_id, request_id, details, hash_version, previous_hash, hash)
 SELECT 'clu_' || n, 10 * i + step, made_at + step * interval '1 second',
     CASE step WHEN 0 THEN 'request.created' WHEN 1 THEN 'request.approved' WHEN 9 THEN 'request.' || state ELSE 'resource.write' END,
-    'prn_0', CASE step WHEN 0 THEN person ELSE '(fitout)' END, '', wishes.team, 'clu_' || n, 'req_' || i, model.details, 1, model.previous_hash, model.hash
-FROM wishes, generate_series(0, 9) step, (SELECT * FROM audit_events WHERE request_id = :model AND type = 'resource.write' LIMIT 1) model
+    'prn_0', CASE step WHEN 0 THEN person ELSE '(fitout)' END, '', wanted.team, 'clu_' || n, 'req_' || i, model.details, 1, model.previous_hash, model.hash
+FROM wanted, generate_series(0, 9) step, (SELECT * FROM audit_events WHERE request_id = :model AND type = 'resource.write' LIMIT 1) model
 ORDER BY i, step;

@@ -52,7 +52,7 @@ func (a Assessment) runFor(ctx context.Context, assessor kind.Assessor) []plan.A
 		assessor.Assess(ctx, assessment)
 		return nil, nil
 	})
-	assessment.Ran("", "all that concerns "+name, err)
+	assessment.CheckRan("", "all that concerns "+name, err)
 	return assessment.Advice
 }
 

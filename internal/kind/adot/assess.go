@@ -23,11 +23,11 @@ const unhealthyRemedy = "Fix what keeps its pods from running, which is in the c
 
 // assess finds nothing on a cluster with no operator.
 func assess(a *kind.Assessment, f assessmentFacts) {
-	if a.Ran(addonName, "the ADOT add-on", f.addonErr) && f.addon != nil {
+	if a.CheckRan(addonName, "the ADOT add-on", f.addonErr) && f.addon != nil {
 		assessAddon(a, f)
 		return
 	}
-	a.Ran(operatorName, "for an OpenTelemetry operator that is no add-on", f.operatorsErr)
+	a.CheckRan(operatorName, "for an OpenTelemetry operator that is no add-on", f.operatorsErr)
 	for _, operator := range f.operators {
 		assessOperatorHealth(a, operator)
 		assessOperatorVersion(a, f, operator.deployment)
@@ -46,7 +46,7 @@ func assessAddon(a *kind.Assessment, f assessmentFacts) {
 		findings = append(findings, finding.WithRemedy("Update it."))
 		version = newest
 	}
-	if problem, failed := eks.AddonTrouble(f.addon); problem != "" {
+	if problem, failed := eks.AddonProblem(f.addon); problem != "" {
 		finding := plan.Warning("adot_unhealthy", addonName, "The add-on %s.", problem).WithRemedy(unhealthyRemedy)
 		if failed {
 			finding = finding.WithRemedy("Fix the cause that EKS gives, and install it again.")
@@ -83,7 +83,7 @@ func addonOffer(a *kind.Assessment, addon *ekstypes.Addon) kind.Offer {
 func knowsVersions(a *kind.Assessment, f assessmentFacts) bool {
 	const about = "whether there is a newer ADOT"
 	known := len(f.versions.Versions) > 0
-	if a.Ran(addonName, about, f.versionsErr) && !known {
+	if a.CheckRan(addonName, about, f.versionsErr) && !known {
 		a.Skip(addonName, about, "EKS offers no add-on for Kubernetes "+a.KubernetesVersion()+" here", "Compare its version with the operator's releases.")
 	}
 	return known
@@ -92,7 +92,7 @@ func knowsVersions(a *kind.Assessment, f assessmentFacts) bool {
 func assessOperatorHealth(a *kind.Assessment, operator operatorFacts) {
 	name := kube.RefOf(operator.deployment).String()
 	why := cmp.Or(whyScaledToZero(operator.deployment), operator.notReady)
-	if a.Ran(name, "the operator's pods", operator.notReadyErr) && why != "" {
+	if a.CheckRan(name, "the operator's pods", operator.notReadyErr) && why != "" {
 		a.Advise(kind.Offer{}, plan.Warning("adot_unhealthy", name, "The operator does not run: %s.", strings.TrimSuffix(why, ".")).WithRemedy(unhealthyRemedy))
 	}
 }

@@ -89,7 +89,7 @@ func checkCertManager(r request) []plan.Finding {
 	switch choice := chooseCertManager(r); {
 	case !r.spec.Manage && r.spec.usesAddon():
 		return []plan.Finding{
-			plan.Skipped("manage_kubernetes", "for cert-manager, nor for another operator", kit.NotLookingInside).
+			plan.Skipped("manage_kubernetes", "for cert-manager, nor for another operator", kit.KubernetesNotManaged).
 				WithRemedy("Have cert-manager running, and no other operator, before this is approved. " +
 					"Otherwise the add-on fails, and a retry goes on from there."),
 		}
@@ -156,21 +156,21 @@ func wantCertManager(b *kit.Builder, r request) certManager {
 		existing := kuberesource.Prerequisite{Name: certManagerName, Ready: ready, Timeout: r.spec.Timeout()}
 		return certManager{present: true, key: b.Want(purposeCertManager, plan.Permanent, existing)}
 	case installCertManager:
-		helmRelease := certManagerRelease(r, certManagerChart(r).pin(b).Version)
+		helmRelease := certManagerHelmRelease(r, certManagerChart(r).pin(b).Version)
 		helmRelease.Ready = ready
 		namespace := b.WantNamespace(purposeCertManagerNamespace, certManagerName, nil)
 		return certManager{present: true, key: b.WantHelmRelease(purposeCertManager, plan.Shared, helmRelease, namespace), version: &helmRelease.Version}
 	case handOverCertManager:
 		b.WantNamespace(purposeCertManagerNamespace, certManagerName, nil)
 		newest := "v" + string(newestCertManagerFor(kit.Version(b.KubernetesVersion()))) + ".x"
-		b.HandOverHelmRelease(certManagerRelease(r, b.VersionToHandOver(helm.CertManager, r.spec.CertManager.Version, newest)))
+		b.HandOverHelmRelease(certManagerHelmRelease(r, b.VersionToHandOver(helm.CertManager, r.spec.CertManager.Version, newest)))
 		return certManager{present: true}
 	default:
 		return certManager{}
 	}
 }
 
-func certManagerRelease(r request, version string) helm.Release {
+func certManagerHelmRelease(r request, version string) helm.Release {
 	scheduling := r.spec.Scheduling
 	defaults, webhook := scheduling.Values(), scheduling.Values()
 	if r.facts.compute.FargateProfileOf(certManagerName, webhookLabels) != "" {

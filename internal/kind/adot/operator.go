@@ -74,10 +74,10 @@ func operatorKey(spec spec) plan.Key {
 	if spec.usesAddon() {
 		return addonKey
 	}
-	return operatorRelease(spec).Key()
+	return operatorHelmRelease(spec).Key()
 }
 
-func operatorRelease(spec spec) helm.Release {
+func operatorHelmRelease(spec spec) helm.Release {
 	return helm.Release{Namespace: spec.namespace(), Name: operatorName, Chart: helm.OpenTelemetryOperator, Values: spec.Chart.Values}
 }
 
@@ -88,7 +88,7 @@ func operatorChart(r request) chartChoice {
 func wantOperatorChart(b *kit.Builder, r request, certManager certManager, namespace plan.Key) operator {
 	chosen := pinOperatorChart(b, r)
 	version := kit.Version(chosen.AppVersion)
-	helmRelease := operatorRelease(r.spec)
+	helmRelease := operatorHelmRelease(r.spec)
 	helmRelease.Version, helmRelease.Defaults = chosen.Version, r.spec.Scheduling.Values()
 	maps.Copy(helmRelease.Defaults, helm.Values{
 		// The chart's own collector lacks the exporters for AWS.

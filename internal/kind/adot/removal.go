@@ -110,7 +110,7 @@ func (r removalRules) checkDeletion(record plan.Record, f removalFacts) []plan.F
 func (r removalRules) checkOperatorUsers(key plan.Key, f removalFacts) []plan.Finding {
 	if !r.managesKubernetes() {
 		return []plan.Finding{
-			plan.Skipped(string(key), "for collectors, which go with the operator", kit.NotLookingInside).
+			plan.Skipped(string(key), "for collectors, which go with the operator", kit.KubernetesNotManaged).
 				WithRemedy("Delete every OpenTelemetryCollector before this is approved, or their finalizers will hang."),
 		}
 	}

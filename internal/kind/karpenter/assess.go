@@ -19,7 +19,7 @@ const aboutPermissions = "Karpenter's permissions"
 
 // assess advises on each controller whose version does not suit the cluster, or whose role lacks permissions.
 func assess(a *kind.Assessment, found assessmentFacts) {
-	a.Ran(helmReleaseName, "whether Karpenter runs, and with which permissions", found.err)
+	a.CheckRan(helmReleaseName, "whether Karpenter runs, and with which permissions", found.err)
 	for _, c := range found.controllers {
 		assessVersion(a, c)
 		if c.hasKnownPermissions() && assessRole(a, c) {
@@ -90,7 +90,7 @@ func assessVersion(a *kind.Assessment, c controller) {
 
 // assessRole reports a role that is missing or could not be read, and tells whether there is one to go on with.
 func assessRole(a *kind.Assessment, c controller) (found bool) {
-	if !a.Ran(c.name, aboutPermissions, c.roleARNErr) {
+	if !a.CheckRan(c.name, aboutPermissions, c.roleARNErr) {
 		return false
 	}
 	if !c.hasRoleIn(a.AWS.Account) {
@@ -98,7 +98,7 @@ func assessRole(a *kind.Assessment, c controller) (found bool) {
 			"Unless it gets its credentials elsewhere on purpose, request a karpenter enablement.")
 		return false
 	}
-	if !a.Ran(c.roleARN, aboutPermissions, c.roleErr) {
+	if !a.CheckRan(c.roleARN, aboutPermissions, c.roleErr) {
 		return false
 	}
 	if !c.role.Exists() {

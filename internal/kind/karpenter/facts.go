@@ -134,10 +134,10 @@ func (r *factReader) readCompute(ctx context.Context) (err error) {
 
 func (r *factReader) readNetwork(ctx context.Context) error {
 	in := r.in
-	lastGroups, approvedGroups := launch.ChoiceIn(in.LastPins, launch.SecurityGroups), launch.Approved(in, launch.SecurityGroups)
+	lastGroups, approvedGroups := launch.ChoiceIn(in.LastPins, launch.SecurityGroups), launch.ApprovedChoice(in, launch.SecurityGroups)
 	query := launch.Query{
 		Groups:    slices.Concat(r.spec.SecurityGroupIDs, lastGroups.IDs, approvedGroups.IDs),
-		NeedsTags: true, TagsOnly: in.Run.AfterWait() && len(launch.Approved(in, launch.Subnets).IDs) > 0,
+		NeedsTags: true, TagsOnly: in.Run.AfterWait() && len(launch.ApprovedChoice(in, launch.Subnets).IDs) > 0,
 	}
 	return cloud.Together(
 		func() (err error) {
@@ -156,7 +156,7 @@ func (r *factReader) readFirstPolicy(ctx context.Context) (err error) {
 	}
 	// Permissions that do not fit give no policies here, and a blocker in build.
 	if policies, _ := controllerPolicies(r.params, r.facts); len(policies) > 1 {
-		r.firstPolicyExists, err = policies[0].IsThere(ctx)
+		r.firstPolicyExists, err = policies[0].Exists(ctx)
 	}
 	return err
 }

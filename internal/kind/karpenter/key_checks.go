@@ -61,7 +61,7 @@ func checkQueueKey(p params, f facts) []plan.Finding {
 		return []plan.Finding{skipped("it cannot read the key's policy")}
 	}
 
-	policy := key.policy.Via("sqs", p.in.AWS.Region)
+	policy := key.policy.ViaService("sqs", p.in.AWS.Region)
 	if !kit.AdmitsAll(policy, eventBridge, needed.Action) {
 		return unusable("the key's policy does not let it use the key", kit.AskKeyOwner(needed))
 	}

@@ -44,9 +44,9 @@ func (b *builder) addNetwork() {
 	b.subnets.current, b.groups.current = b.currentChoice(b.subnets), b.currentChoice(b.groups)
 
 	var settings launch.Settings
-	b.subnets.chosen = launch.Settle(&b.Builder, launch.Subnets, facts.ChooseSubnets(settings, b.subnets.given, b.subnets.kept()))
+	b.subnets.chosen = launch.PinChoice(&b.Builder, launch.Subnets, facts.ChooseSubnets(settings, b.subnets.given, b.subnets.kept()))
 	settings.Subnets = b.subnets.chosen.IDs
-	b.groups.chosen = launch.Settle(&b.Builder, launch.SecurityGroups, facts.ChooseGroups(settings, b.groups.given, b.groups.kept()))
+	b.groups.chosen = launch.PinChoice(&b.Builder, launch.SecurityGroups, facts.ChooseGroups(settings, b.groups.given, b.groups.kept()))
 	settings.Groups = b.groups.chosen.IDs
 
 	b.outputs.SubnetSelectorTerms, b.outputs.SecurityGroupSelectorTerms = b.addDiscoveryTags(b.subnets), b.addDiscoveryTags(b.groups)
@@ -102,10 +102,10 @@ func (b *builder) reportNetworkChange(now launch.Settings) {
 	}
 	facts := b.facts.network
 	if b.subnets.changes() && len(b.subnets.given)+len(b.subnets.lastGiven) == 0 {
-		b.Report(launch.Changed(launch.Subnets, facts.Check(launch.Settings{Subnets: b.subnets.current.IDs, Groups: now.Groups})))
+		b.Report(launch.ChoiceChanged(launch.Subnets, facts.Check(launch.Settings{Subnets: b.subnets.current.IDs, Groups: now.Groups})))
 	}
 	if b.groups.changes() && len(b.groups.given)+len(b.groups.lastGiven) == 0 {
-		b.Report(launch.Changed(launch.SecurityGroups, facts.Check(launch.Settings{Subnets: now.Subnets, Groups: b.groups.current.IDs})))
+		b.Report(launch.ChoiceChanged(launch.SecurityGroups, facts.Check(launch.Settings{Subnets: now.Subnets, Groups: b.groups.current.IDs})))
 	}
 	var drifting []string
 	for _, node := range facts.Karpenter {

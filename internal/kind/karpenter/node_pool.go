@@ -58,10 +58,10 @@ func (b *builder) addNodePool(install install, controller plan.Key) {
 
 // whyNotReady says what a node class or pool waits for. Its Ready condition only names the failing ones, so the reason comes from those.
 func whyNotReady(live *unstructured.Unstructured) (string, error) {
-	waiting, err := kube.WhyNot("Ready", live)
+	waiting, err := kube.WhyConditionNotTrue("Ready", live)
 	for _, part := range []string{"AMIsReady", "SubnetsReady", "SecurityGroupsReady", "InstanceProfileReady", "ValidationSucceeded"} {
 		if strings.Contains(waiting, part+"=False") {
-			return kube.WhyNot(part, live)
+			return kube.WhyConditionNotTrue(part, live)
 		}
 	}
 	return waiting, err

@@ -33,7 +33,7 @@ func offerPermissions(a *kind.Assessment, c controller) kind.Offer {
 	if !canKeep {
 		return kind.NoOffer("No request is offered, since the role trusts others than this cluster's pods, or under conditions that a spec cannot keep.")
 	}
-	if !a.Ran(c.name, "which role Karpenter's nodes have", c.nodeRoleErr) || c.nodeRoleARN == "" {
+	if !a.CheckRan(c.name, "which role Karpenter's nodes have", c.nodeRoleErr) || c.nodeRoleARN == "" {
 		return kind.NoOffer("No request is offered, since Fitout did not find the role of Karpenter's nodes.")
 	}
 	maps.Copy(offer.Spec, trust)

@@ -36,16 +36,16 @@ type Enablement struct {
 	LastPins plan.Pins
 
 	t       testing.TB
-	site    *kt.Site
+	env     *kt.Env
 	session string
 }
 
 // New is an enablement that holds nothing yet. Its bare resources are exclusive.
-func New(t testing.TB, site *kt.Site) *Enablement {
+func New(t testing.TB, env *kt.Env) *Enablement {
 	session := kt.Name()
 	return &Enablement{
-		Kube: site.Connect(session), Owner: plan.Owner{Installation: "ins_1", Cluster: "clu_1", Enablement: "test/" + session},
-		Sharing: plan.Exclusive, Run: &Run{}, t: t, site: site, session: session,
+		Kube: env.Connect(session), Owner: plan.Owner{Installation: "ins_1", Cluster: "clu_1", Enablement: "test/" + session},
+		Sharing: plan.Exclusive, Run: &Run{}, t: t, env: env, session: session,
 	}
 }
 
@@ -55,12 +55,12 @@ func (e *Enablement) Fault(fault sandbox.Fault) *sandbox.ActiveFault {
 	if fault.Service == "" {
 		fault.Service = sandbox.Kubernetes
 	}
-	return e.site.Account.Fault(e.t, fault)
+	return e.env.Account.Fault(e.t, fault)
 }
 
 // Calls are the enablement's calls so far.
 func (e *Enablement) Calls() []sandbox.Call {
-	return slices.DeleteFunc(e.site.Account.Calls(), func(c sandbox.Call) bool { return c.Session != e.session })
+	return slices.DeleteFunc(e.env.Account.Calls(), func(c sandbox.Call) bool { return c.Session != e.session })
 }
 
 // Writes are those of Calls that can change something.
@@ -169,7 +169,7 @@ func (e *Enablement) forbidWrites() func() {
 // forbidKubernetesStart returns a function that fails the test if a call has started the cluster's Kubernetes since. That takes longer
 // on a busy machine than Fitout waits for an answer. So a test that never starts it shows that nothing dials the cluster.
 func (e *Enablement) forbidKubernetesStart() func() {
-	cluster := e.site.Account.Sandbox.Cluster(*e.site.Cluster.Arn)
+	cluster := e.env.Account.Sandbox.Cluster(*e.env.Cluster.Arn)
 	wasStopped := cluster != nil && !cluster.Running()
 	return func() {
 		if wasStopped && cluster.Running() {

@@ -32,7 +32,7 @@ func Goldens(t *testing.T, of kind.Kind, specs map[string]string) {
 			cluster := account.Cluster(t, "orders")
 			account.NodeGroup(t, cluster, "system")
 			account.StartKubernetes(t, cluster)
-			e := NewKind(t, kt.SiteOf(t, account, cluster), of)
+			e := NewKind(t, kt.EnvOf(t, account, cluster), of)
 			e.Golden(name, e.Apply(spec))
 			e.Apply(Removal)
 		})
@@ -97,7 +97,7 @@ var (
 
 // aliases name each subnet by its addresses, and each security group by its name.
 func (e *Enablement) aliases() *strings.Replacer {
-	account, ctx := e.site.Account, e.t.Context()
+	account, ctx := e.env.Account, e.t.Context()
 	pairs := []string{account.ID, "ACCOUNT", account.Sandbox.URL(), "SANDBOX", e.Owner.Enablement, "ENABLEMENT"}
 	for _, subnet := range kt.Must(account.EC2.DescribeSubnets(ctx, &ec2.DescribeSubnetsInput{}))(e.t).Subnets {
 		pairs = append(pairs, *subnet.SubnetId, "subnet("+*subnet.CidrBlock+")")

@@ -29,9 +29,9 @@ type Kind struct {
 const Removal = ""
 
 // NewKind is an enablement of a kind that holds nothing yet.
-func NewKind(t testing.TB, site *kt.Site, of kind.Kind) *Kind {
-	charts := kt.Must(helm.NewSources(helm.Settings{Repository: site.Account.Sandbox.ChartRepository()}))(t)
-	return &Kind{Enablement: New(t, site), Name: "default", kind: of, charts: charts}
+func NewKind(t testing.TB, env *kt.Env, of kind.Kind) *Kind {
+	charts := kt.Must(helm.NewSources(helm.Settings{Repository: env.Account.Sandbox.ChartRepository()}))(t)
+	return &Kind{Enablement: New(t, env), Name: "default", kind: of, charts: charts}
 }
 
 // Plan is what a request with the spec would show.
@@ -96,7 +96,7 @@ func (k *Kind) build(spec json.RawMessage) builder {
 		if err != nil {
 			return plan.DesiredState{}, err
 		}
-		k.Kube = k.site.Connect(k.session) // A handle lasts for one pass.
+		k.Kube = k.env.Connect(k.session) // A handle lasts for one pass.
 		in := kind.Input{
 			AWS: target, Cluster: live.Cluster, Kube: k.Kube, Charts: k.charts, Name: k.Name, Owner: k.Owner, Adopt: k.Adopt,
 			Spec: spec, LastSpec: k.LastSpec, Pins: pins, LastPins: k.LastPins, Records: k.Records, UsedByOthers: k.usedByOthers(), Run: run,

@@ -6,8 +6,8 @@ import (
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
-// NotLookingInside is why checks are skipped for a spec that leaves Kubernetes to others.
-const NotLookingInside = "it does not look into the cluster"
+// KubernetesNotManaged is why checks are skipped for a spec that leaves Kubernetes to others.
+const KubernetesNotManaged = "it does not look into the cluster"
 
 // HasBlocker tells whether any of the findings is a blocker.
 func HasBlocker(findings []plan.Finding) bool {

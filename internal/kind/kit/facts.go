@@ -67,7 +67,7 @@ func ReadExempt(ctx context.Context, in kind.Input, entity iam.Entity, path stri
 	if !MayBeExempt(in, entity.Key(), path) {
 		return false, nil
 	}
-	exists, err := entity.IsThere(ctx)
+	exists, err := entity.Exists(ctx)
 	if err != nil {
 		return false, fmt.Errorf("looking for %s: %w", entity.Key(), err)
 	}

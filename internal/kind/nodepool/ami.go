@@ -64,14 +64,14 @@ func eksAMITypes() []string {
 	return slices.Sorted(slices.Values(names))
 }
 
-// chooseAMI sets a custom AMI, or else an AMI type and a Kubernetes version. chooseRelease comes later.
+// chooseAMI sets a custom AMI, or else an AMI type and a Kubernetes version. chooseAMIRelease comes later.
 func chooseAMI(r *request, old shape, want *shape, instanceTypes map[string]ec2types.InstanceTypeInfo) {
 	s := r.spec
 	if s.ImageID != nil {
 		want.template.ImageId = lo.EmptyableToPtr(*s.ImageID)
 	}
 	if wantsCustomAMI(s, old) {
-		want.AMIType, want.Version, want.Release = ekstypes.AMITypesCustom, "", ""
+		want.AMIType, want.Version, want.AMIRelease = ekstypes.AMITypesCustom, "", ""
 		if s.namesEKSAMI() || want.template.ImageId == nil {
 			r.Report(plan.Blocker("custom_image", "image_id", "The group has a custom image, for which EKS takes no family, release or version.").
 				WithRemedy(`Name a newer image in image_id. To go to one of EKS's, set image_id to "" and give user_data that suits it.`))

@@ -39,51 +39,51 @@ func (s shape) isPastAL2() bool {
 	return s.family() == al2 && lastForAL2.Before(kit.Version(s.Version))
 }
 
-// currentRelease is the base's AMI release, or is empty where the wanted AMI type or Kubernetes version is another.
-func currentRelease(p *pool, want shape) string {
+// currentAMIRelease is the base's AMI release, or is empty where the wanted AMI type or Kubernetes version is another.
+func currentAMIRelease(p *pool, want shape) string {
 	if p.base == nil || p.base.AmiType != want.AMIType || aws.ToString(p.base.Version) != want.Version {
 		return ""
 	}
 	return aws.ToString(p.base.ReleaseVersion)
 }
 
-// askedRelease is the spec's AMI release, or else the current one, or else latest.
-func askedRelease(r *request, p *pool, want shape) string {
-	return cmp.Or(r.spec.Release, currentRelease(p, want), latest)
+// requestedAMIRelease is the spec's AMI release, or else the current one, or else latest.
+func requestedAMIRelease(r *request, p *pool, want shape) string {
+	return cmp.Or(r.spec.AMIRelease, currentAMIRelease(p, want), latest)
 }
 
-func needsNewestRelease(r *request, p *pool, want shape) bool {
+func needsNewestAMIRelease(r *request, p *pool, want shape) bool {
 	_, isPinned := r.Pins[amiReleasePin]
-	return !want.hasCustomAMI() && askedRelease(r, p, want) == latest && !isPinned
+	return !want.hasCustomAMI() && requestedAMIRelease(r, p, want) == latest && !isPinned
 }
 
-// chooseRelease sets the AMI release. One that is the latest is pinned, and never takes the group back to an older one.
-func chooseRelease(r *request, p *pool, want *shape, f *facts) {
+// chooseAMIRelease sets the AMI release. One that is the latest is pinned, and never takes the group back to an older one.
+func chooseAMIRelease(r *request, p *pool, want *shape, f *facts) {
 	if want.hasCustomAMI() {
 		return
 	}
-	want.Release = askedRelease(r, p, *want)
-	if want.Release != latest {
+	want.AMIRelease = requestedAMIRelease(r, p, *want)
+	if want.AMIRelease != latest {
 		return
 	}
 	var newest string
-	if needsNewestRelease(r, p, *want) {
+	if needsNewestAMIRelease(r, p, *want) {
 		var findings []plan.Finding
-		newest, findings = newestRelease(*want, f)
+		newest, findings = newestAMIRelease(*want, f)
 		r.Report(findings...)
 		if newest == "" {
 			return
 		}
 	}
-	want.Release = r.Pin(amiReleasePin, newest)
-	if current := currentRelease(p, *want); current != "" && isOlder(want.Release, current) {
-		want.Release = current
+	want.AMIRelease = r.Pin(amiReleasePin, newest)
+	if current := currentAMIRelease(p, *want); current != "" && isOlder(want.AMIRelease, current) {
+		want.AMIRelease = current
 	}
 }
 
-// newestRelease is the newest AMI release that the nodes should get. It is empty, with a blocker, where EKS publishes none.
-func newestRelease(want shape, f *facts) (string, []plan.Finding) {
-	release, isRead := f.amiReleases[releaseParameter(want.AMIType, want.Version)]
+// newestAMIRelease is the newest AMI release that the nodes should get. It is empty, with a blocker, where EKS publishes none.
+func newestAMIRelease(want shape, f *facts) (string, []plan.Finding) {
+	release, isRead := f.amiReleases[amiReleaseParameter(want.AMIType, want.Version)]
 	switch {
 	case want.isPastAL2():
 		return "", one(plan.Blocker("image_unavailable", "ami_family",
@@ -106,8 +106,8 @@ func newestRelease(want shape, f *facts) (string, []plan.Finding) {
 	return release.newest, nil
 }
 
-// releaseParameter names the public SSM parameter that has the newest release of an AMI type.
-func releaseParameter(amiType ekstypes.AMITypes, version string) string {
+// amiReleaseParameter names the public SSM parameter that has the newest release of an AMI type.
+func amiReleaseParameter(amiType ekstypes.AMITypes, version string) string {
 	t := traitsOf(amiType)
 	when := func(holds bool, text string) string { return lo.Ternary(holds, text, "") }
 	switch t.family {
@@ -126,8 +126,8 @@ func releaseParameter(amiType ekstypes.AMITypes, version string) string {
 	return fmt.Sprintf("/aws/service/eks/optimized-ami/%s/amazon-linux-2023/%s/%s/recommended/release_version", version, t.architecture(), variant)
 }
 
-// releaseInParameter is the AMI release in the value of such a parameter. For Windows that is a JSON object.
-func releaseInParameter(amiType ekstypes.AMITypes, name, value string) (string, error) {
+// amiReleaseInParameter is the AMI release in the value of such a parameter. For Windows that is a JSON object.
+func amiReleaseInParameter(amiType ekstypes.AMITypes, name, value string) (string, error) {
 	if traitsOf(amiType).family != windows {
 		return value, nil
 	}

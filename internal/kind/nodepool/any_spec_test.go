@@ -29,15 +29,15 @@ func TestNoSpecPanics(t *testing.T) { planAnySpec(t, 12) }
 // planAnySpec plans seeded combinations of every field against every sort of group. Each has to end in a plan, blocked or not.
 func planAnySpec(t *testing.T, specsPerGroup int) {
 	t.Parallel()
-	site := kt.NewSite(t, func(in *eks.CreateClusterInput) { in.Version = new("1.32") })
+	env := kt.NewEnv(t, func(in *eks.CreateClusterInput) { in.Version = new("1.32") })
 	register := &ec2.RegisterImageInput{Name: new("own-al2023"), Architecture: ec2types.ArchitectureValuesX8664}
-	image := *kt.Must(site.Account.EC2.RegisterImage(t.Context(), register))(t).ImageId
-	values, pools := valuesOfEveryField(t, site, image), everySortOfGroup(t, site, image)
-	site.Account.UpgradeCluster(t, site.Cluster, "1.33")
-	site.Account.NodeGroup(t, site.Cluster, "current")
-	pools["current"] = kindtest.NewKind(t, site, nodepool.Kind{})
-	site.Kubectl(t, "", "create deployment web --image=amazon/aws-cli --replicas=20")
-	site.Kubectl(t, "", "create deployment asleep --image=app --replicas=0")
+	image := *kt.Must(env.Account.EC2.RegisterImage(t.Context(), register))(t).ImageId
+	values, pools := valuesOfEveryField(t, env, image), everySortOfGroup(t, env, image)
+	env.Account.UpgradeCluster(t, env.Cluster, "1.33")
+	env.Account.NodeGroup(t, env.Cluster, "current")
+	pools["current"] = kindtest.NewKind(t, env, nodepool.Kind{})
+	env.Kubectl(t, "", "create deployment web --image=amazon/aws-cli --replicas=20")
+	env.Kubectl(t, "", "create deployment asleep --image=app --replicas=0")
 
 	for seed, group := range slices.Sorted(maps.Keys(pools)) {
 		random, pool := rand.New(rand.NewPCG(uint64(seed), 5)), pools[group]
@@ -71,10 +71,10 @@ func anySpec(random *rand.Rand, group string, values map[string][]any) json.RawM
 	return text
 }
 
-func valuesOfEveryField(t *testing.T, site *kt.Site, image string) map[string][]any {
+func valuesOfEveryField(t *testing.T, env *kt.Env, image string) map[string][]any {
 	type list = []any
 	type object = map[string]any
-	network, role := site.Cluster.ResourcesVpcConfig, site.Account.Role(t, "bare", "ec2.amazonaws.com")
+	network, role := env.Cluster.ResourcesVpcConfig, env.Account.Role(t, "bare", "ec2.amazonaws.com")
 	values := map[string][]any{
 		"instance_types":     {list{"m5.large"}, list{"m6g.large"}, list{"g5.xlarge", "t3.medium"}, list{"m99.large"}, list{"m99.large", "m5.large"}},
 		"capacity_type":      {"SPOT", "ON_DEMAND"},
@@ -85,7 +85,7 @@ func valuesOfEveryField(t *testing.T, site *kt.Site, image string) map[string][]
 		"kubernetes_version": {"1.31", "1.32", "1.33"},
 		"disk": {
 			object{}, object{"size_gib": 8}, object{"size_gib": 100, "iops": 6000, "throughput": 500},
-			object{"kms_key_arn": "arn:aws:kms:us-east-1:" + site.Account.ID + ":key/0a1b2c3d-0000-4000-8000-000000000000"},
+			object{"kms_key_arn": "arn:aws:kms:us-east-1:" + env.Account.ID + ":key/0a1b2c3d-0000-4000-8000-000000000000"},
 		},
 		"user_data":          {"", multipart, "[settings.kubernetes]\nmax-pods = 20\n"},
 		"security_group_ids": {list{*network.ClusterSecurityGroupId}, list{"sg-0123456789abcdef0"}},
@@ -121,8 +121,8 @@ func valuesOfEveryField(t *testing.T, site *kt.Site, image string) map[string][]
 }
 
 // everySortOfGroup gives an enablement for each, by the group's name.
-func everySortOfGroup(t *testing.T, site *kt.Site, image string) map[string]*kindtest.Kind {
-	account, ctx := site.Account, t.Context()
+func everySortOfGroup(t *testing.T, env *kt.Env, image string) map[string]*kindtest.Kind {
+	account, ctx := env.Account, t.Context()
 	type input = eks.CreateNodegroupInput
 	withTemplate := func(data ec2types.RequestLaunchTemplateData) func(*input) {
 		return func(in *input) {
@@ -158,18 +158,18 @@ func everySortOfGroup(t *testing.T, site *kt.Site, image string) map[string]*kin
 		"custom":      withTemplate(ec2types.RequestLaunchTemplateData{ImageId: &image, UserData: script}),
 		"untemplated": withTemplate(ec2types.RequestLaunchTemplateData{UserData: script}),
 	} {
-		account.NodeGroup(t, site.Cluster, name, edit)
-		pools[name] = kindtest.NewKind(t, site, nodepool.Kind{})
+		account.NodeGroup(t, env.Cluster, name, edit)
+		pools[name] = kindtest.NewKind(t, env, nodepool.Kind{})
 	}
 	for _, name := range []string{"none", "held", "held-deleted", "held-untemplated"} {
-		pools[name] = kindtest.NewKind(t, site, nodepool.Kind{})
+		pools[name] = kindtest.NewKind(t, env, nodepool.Kind{})
 		if pools[name].Name = name; name != "none" {
 			pools[name].Apply(fmt.Sprintf(`{node_group: %s, release_version: 1.32.0-20250915, probe: false}`, name))
 		}
 	}
-	kt.Must(account.EKS.DeleteNodegroup(ctx, &eks.DeleteNodegroupInput{ClusterName: site.Cluster.Name, NodegroupName: new("held-deleted")}))(t)
+	kt.Must(account.EKS.DeleteNodegroup(ctx, &eks.DeleteNodegroupInput{ClusterName: env.Cluster.Name, NodegroupName: new("held-deleted")}))(t)
 	for _, name := range []string{"untemplated", "held-untemplated"} {
-		group := kt.Must(account.EKS.DescribeNodegroup(ctx, &eks.DescribeNodegroupInput{ClusterName: site.Cluster.Name, NodegroupName: &name}))(t).Nodegroup
+		group := kt.Must(account.EKS.DescribeNodegroup(ctx, &eks.DescribeNodegroupInput{ClusterName: env.Cluster.Name, NodegroupName: &name}))(t).Nodegroup
 		kt.Must(account.EC2.DeleteLaunchTemplate(ctx, &ec2.DeleteLaunchTemplateInput{LaunchTemplateId: group.LaunchTemplate.Id}))(t)
 	}
 	return pools

@@ -24,13 +24,13 @@ type assessor struct {
 }
 
 func assess(assessment *kind.Assessment, f assessmentFacts) {
-	if !assessment.Ran("", "the node groups", f.listErr) {
+	if !assessment.CheckRan("", "the node groups", f.listErr) {
 		return
 	}
 	a := assessor{Assessment: assessment, facts: f, seenParameters: sets.New[string]()}
-	a.Ran("", "the metadata options of the running nodes", f.instances.err)
+	a.CheckRan("", "the metadata options of the running nodes", f.instances.err)
 	for _, name := range f.groupNames {
-		if group := f.groups[name]; a.Ran(name, "the node group "+name, group.err) && group.value != nil {
+		if group := f.groups[name]; a.CheckRan(name, "the node group "+name, group.err) && group.value != nil {
 			a.assessGroup(group.value)
 		}
 	}
@@ -100,8 +100,8 @@ func (a assessor) assessAMI(group *nodeGroup, offer kind.Offer) (findings []plan
 		offer.Set("ami_family", al2023)
 		findings = append(findings, amazonLinux2(group))
 	}
-	if isJudgedByRelease(a.Input, group) {
-		if running, newest := aws.ToString(group.ReleaseVersion), a.newestRelease(group); newest != "" && isOlder(running, newest) {
+	if isJudgedByAMIRelease(a.Input, group) {
+		if running, newest := aws.ToString(group.ReleaseVersion), a.newestAMIRelease(group); newest != "" && isOlder(running, newest) {
 			findings = append(findings, plan.Warning("release_outdated", group.name,
 				"The node group %s runs the release %s, and the newest is %s.", group.name, running, newest).WithRemedy("Update it to the newest."))
 		}
@@ -116,8 +116,8 @@ func isBehindCluster(in kind.Input, group *nodeGroup) bool {
 	return kit.Version(aws.ToString(group.Version)).Before(kit.Version(in.KubernetesVersion()))
 }
 
-// isJudgedByRelease is false for a custom AMI, and for a group that needs another AMI anyway.
-func isJudgedByRelease(in kind.Input, group *nodeGroup) bool {
+// isJudgedByAMIRelease is false for a custom AMI, and for a group that needs another AMI anyway.
+func isJudgedByAMIRelease(in kind.Input, group *nodeGroup) bool {
 	family := traitsOf(group.AmiType).family
 	return family != custom && family != al2 && !isBehindCluster(in, group)
 }
@@ -131,14 +131,14 @@ func amazonLinux2(group *nodeGroup) plan.Finding {
 	return finding.WithRemedy("Move it to AL2023.")
 }
 
-// newestRelease is that of a group's AMI. It is empty where it is not known, which the advice then says once.
-func (a assessor) newestRelease(group *nodeGroup) string {
+// newestAMIRelease is that of a group's AMI. It is empty where it is not known, which the advice then says once.
+func (a assessor) newestAMIRelease(group *nodeGroup) string {
 	const about = "whether there is a newer release"
 	version := aws.ToString(group.Version)
-	parameter := releaseParameter(group.AmiType, version)
+	parameter := amiReleaseParameter(group.AmiType, version)
 	release, isFirst := a.facts.amiReleases[parameter], !a.seenParameters.Has(parameter)
 	a.seenParameters.Insert(parameter)
-	if isFirst && a.Ran(parameter, about, release.err) && release.value.newest == "" {
+	if isFirst && a.CheckRan(parameter, about, release.err) && release.value.newest == "" {
 		why := fmt.Sprintf("EKS publishes no image of the type %s for Kubernetes %s here", group.AmiType, version)
 		a.Skip(parameter, about, why, "Choose another ami_family or ami_type.")
 	}

@@ -70,7 +70,7 @@ func decide(r *request, f *facts) *change {
 	if r.Blocked() {
 		return nil
 	}
-	chooseRelease(r, p, &want.shape, f)
+	chooseAMIRelease(r, p, &want.shape, f)
 	if r.Blocked() {
 		return nil
 	}
@@ -92,6 +92,6 @@ func outputs(c *change, values map[plan.Key]plan.Fields) api.NodePoolOutputs {
 		LaunchTemplateID:      lo.EmptyableToPtr(group[eks.TemplateID]),
 		LaunchTemplateVersion: lo.EmptyableToPtr(group[eks.TemplateVersion]),
 		NodeRoleARN:           &c.want.RoleARN,
-		ReleaseVersion:        lo.EmptyableToPtr(c.want.Release),
+		ReleaseVersion:        lo.EmptyableToPtr(c.want.AMIRelease),
 	}
 }

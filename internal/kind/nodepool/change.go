@@ -111,7 +111,7 @@ func completeNewGroup(c *change, f *facts) {
 			"The nodes go from Kubernetes %s to %s, since a new group must have the cluster's version.", c.want.Version, version).
 			WithRemedy("Make sure that the workloads are ready for that."))
 		c.want.Version = version
-		chooseRelease(c.request, c.pool, &c.want.shape, f)
+		chooseAMIRelease(c.request, c.pool, &c.want.shape, f)
 	}
 	completeTemplate(c.request, &c.want.template)
 	if c.class == replacement {
@@ -124,7 +124,7 @@ const maxGroupName = 63
 // successorName follows from the old group and the new one's shape, so a later request for the same goes on with a group
 // that an earlier one made. What users have depends on it: never change it.
 func successorName(pool string, old *nodeGroup, want shape) string {
-	sum := sha256.Sum256(fmt.Append(nil, aws.ToString(old.NodegroupArn), map[string]string(want.Fixed()), want.Release, want.template.Digest()))
+	sum := sha256.Sum256(fmt.Append(nil, aws.ToString(old.NodegroupArn), map[string]string(want.ImmutableFields()), want.AMIRelease, want.template.Digest()))
 	return kind.WithSuffix(pool, fmt.Sprintf("-%.3x", sum), maxGroupName)
 }
 

@@ -31,10 +31,10 @@ func checkAMI(c *change, f *facts) []plan.Finding {
 			"EKS updates a group only to its own Kubernetes %s, or to the cluster's %s.", aws.ToString(c.pool.base.Version), c.KubernetesVersion()).
 			WithRemedy("Give one of those."))
 	}
-	if !comparesWithNewestRelease(c) {
+	if !comparesWithNewestAMIRelease(c) {
 		return nil
 	}
-	newest, findings := newestRelease(c.want.shape, f)
+	newest, findings := newestAMIRelease(c.want.shape, f)
 	if newest == "" {
 		return findings
 	}
@@ -45,20 +45,20 @@ func rollsToUnsupportedVersion(c *change) bool {
 	return c.class == rolling && c.want.Version != c.KubernetesVersion() && c.want.Version != aws.ToString(c.pool.base.Version)
 }
 
-// comparesWithNewestRelease is false for a custom AMI, and for a release that Fitout chose and that has been approved.
-func comparesWithNewestRelease(c *change) bool {
-	isApprovedChoice := c.spec.Release == "" && c.Pins[amiReleasePin] != ""
+// comparesWithNewestAMIRelease is false for a custom AMI, and for a release that Fitout chose and that has been approved.
+func comparesWithNewestAMIRelease(c *change) bool {
+	isApprovedChoice := c.spec.AMIRelease == "" && c.Pins[amiReleasePin] != ""
 	return c.want.template.ImageId == nil && !rollsToUnsupportedVersion(c) && !isApprovedChoice
 }
 
 func checkAMIRelease(s spec, want shape, newest string) []plan.Finding {
 	// A release starts with the version of Kubernetes, except for Bottlerocket's, which has that of the operating system.
-	releaseVersion, _, _ := strings.Cut(want.Release, "-")
+	releaseVersion, _, _ := strings.Cut(want.AMIRelease, "-")
 	isForOtherVersion := want.family() != bottlerocket && kit.Version(releaseVersion).Minor() != kit.Version(want.Version)
 	switch {
-	case s.Release == want.Release && (isForOtherVersion || isOlder(newest, want.Release)):
+	case s.AMIRelease == want.AMIRelease && (isForOtherVersion || isOlder(newest, want.AMIRelease)):
 		return one(plan.Blocker("image_unavailable", "release_version",
-			"%s is no release of %s for Kubernetes %s, whose newest is %s.", want.Release, want.AMIType, want.Version, newest).
+			"%s is no release of %s for Kubernetes %s, whose newest is %s.", want.AMIRelease, want.AMIType, want.Version, newest).
 			WithRemedy("Give that, an earlier one, or latest."))
 	case want.family() == al2:
 		return one(plan.Warning("image_unsupported", "ami_family", "Amazon Linux 2 gets no more security updates.").

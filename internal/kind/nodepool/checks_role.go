@@ -83,7 +83,7 @@ type roleUsers struct {
 // the last managed group that has it.
 func (u roleUsers) cutOffWithout(p *pool) []string {
 	staysBehind := func(group *ekstypes.Nodegroup) bool {
-		return !eks.IsGoing(group) && p.group(aws.ToString(group.NodegroupName)) == nil
+		return !eks.IsDeleting(group) && p.group(aws.ToString(group.NodegroupName)) == nil
 	}
 	if slices.ContainsFunc(u.groups, staysBehind) {
 		return nil

@@ -38,7 +38,7 @@ func reasonsByClass(c *change) map[changeClass][]string {
 			reasons[class] = append(reasons[class], fmt.Sprintf(format, args...))
 		}
 	}
-	for _, differing := range plan.Diff(old.Fixed(), want.Fixed()) {
+	for _, differing := range plan.Diff(old.ImmutableFields(), want.ImmutableFields()) {
 		because(replacement, true, "EKS cannot change a group's %s", differing.Field)
 	}
 	switch {
@@ -53,7 +53,7 @@ func reasonsByClass(c *change) map[changeClass][]string {
 	}
 	because(replacement, p.base.Status == ekstypes.NodegroupStatusCreateFailed, "the group failed to start")
 	isSameAMI := old.AMIType == want.AMIType && old.Version == want.Version
-	because(replacement, isSameAMI && isOlder(want.Release, old.Release), "EKS cannot go back to an older release")
+	because(replacement, isSameAMI && isOlder(want.AMIRelease, old.AMIRelease), "EKS cannot go back to an older release")
 	for _, name := range slices.Sorted(maps.Keys(want.Taints.Set)) {
 		value, had := old.Taints.Set[name]
 		isNew := !had || value != want.Taints.Set[name]
@@ -61,7 +61,7 @@ func reasonsByClass(c *change) map[changeClass][]string {
 	}
 
 	because(rolling, old.Version != want.Version, "Kubernetes goes from %s to %s", old.Version, want.Version)
-	because(rolling, old.Release != want.Release, "the image goes from %s to %s", old.Release, want.Release)
+	because(rolling, old.AMIRelease != want.AMIRelease, "the image goes from %s to %s", old.AMIRelease, want.AMIRelease)
 
 	because(inPlace, old.Min != want.Min || old.Max != want.Max, "the sizes change")
 	because(inPlace, !maps.Equal(old.Labels.Set, want.Labels.Set), "the labels change")

@@ -156,12 +156,12 @@ func (g *gatherer) readForShape(ctx context.Context, p *pool) (*wantedShape, err
 	if g.Blocked() {
 		return nil, nil
 	}
-	if needsNewestRelease(g.request, p, want.shape) {
+	if needsNewestAMIRelease(g.request, p, want.shape) {
 		if err := g.readAMIRelease(ctx, want.shape); err != nil {
 			return nil, err
 		}
 	}
-	chooseRelease(g.request, p, &want.shape, g.facts)
+	chooseAMIRelease(g.request, p, &want.shape, g.facts)
 	return want, nil
 }
 
@@ -190,7 +190,7 @@ func (g *gatherer) readForNewGroup(ctx context.Context, c *change) error {
 		}
 		raised := c.want.shape
 		raised.Version = g.KubernetesVersion()
-		if needsNewestRelease(g.request, c.pool, raised) {
+		if needsNewestAMIRelease(g.request, c.pool, raised) {
 			if err := g.readAMIRelease(ctx, raised); err != nil {
 				return err
 			}

@@ -55,13 +55,13 @@ func gatherAssessmentFacts(ctx context.Context, in kind.Input) assessmentFacts {
 	for i, group := range groups {
 		group.err = cmp.Or(group.err, panicked)
 		f.groups[names[i]] = group
-		if group.err != nil || group.value == nil || !isJudgedByRelease(in, group.value) {
+		if group.err != nil || group.value == nil || !isJudgedByAMIRelease(in, group.value) {
 			continue
 		}
 		running := shape{GroupSettings: eks.SettingsOf(group.value.Nodegroup)}
-		parameter := releaseParameter(running.AMIType, running.Version)
+		parameter := amiReleaseParameter(running.AMIType, running.Version)
 		if _, isRead := f.amiReleases[parameter]; !isRead {
-			release, err := readPublishedRelease(ctx, in.AWS, running, true)
+			release, err := readPublishedAMIRelease(ctx, in.AWS, running, true)
 			f.amiReleases[parameter] = attempt[amiRelease]{release, err}
 		}
 	}
@@ -71,7 +71,7 @@ func gatherAssessmentFacts(ctx context.Context, in kind.Input) assessmentFacts {
 // readGroupToAssess leaves out the Auto Scaling group, and returns nil for a group that is going or gone.
 func readGroupToAssess(ctx context.Context, target cloud.Target, name string) (*nodeGroup, error) {
 	live, err := eks.ReadNodeGroup(ctx, target, name)
-	if live == nil || eks.IsGoing(live) {
+	if live == nil || eks.IsDeleting(live) {
 		return nil, err
 	}
 	template, err := readTemplateOf(ctx, target, live)

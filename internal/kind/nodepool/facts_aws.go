@@ -135,11 +135,11 @@ func (g *gatherer) readNetwork(ctx context.Context, p *pool, want *wantedShape) 
 
 // readAMIRelease reads the newest release of a shape's AMI type and Kubernetes version.
 func (g *gatherer) readAMIRelease(ctx context.Context, s shape) error {
-	parameter := releaseParameter(s.AMIType, s.Version)
+	parameter := amiReleaseParameter(s.AMIType, s.Version)
 	if _, isRead := g.facts.amiReleases[parameter]; isRead || s.isPastAL2() {
 		return nil
 	}
-	release, err := readPublishedRelease(ctx, g.AWS, s, g.spec.Release != latest)
+	release, err := readPublishedAMIRelease(ctx, g.AWS, s, g.spec.AMIRelease != latest)
 	if err != nil {
 		return err
 	}
@@ -147,16 +147,16 @@ func (g *gatherer) readAMIRelease(ctx context.Context, s shape) error {
 	return nil
 }
 
-// readPublishedRelease reads from SSM. If the newest release has just been published, it can also read the one before.
-func readPublishedRelease(ctx context.Context, target cloud.Target, s shape, withPrevious bool) (release amiRelease, _ error) {
-	name := releaseParameter(s.AMIType, s.Version)
+// readPublishedAMIRelease reads from SSM. If the newest release has just been published, it can also read the one before.
+func readPublishedAMIRelease(ctx context.Context, target cloud.Target, s shape, withPrevious bool) (release amiRelease, _ error) {
+	name := amiReleaseParameter(s.AMIType, s.Version)
 	answer, err := target.SSM.GetParameter(ctx, &ssm.GetParameterInput{Name: &name})
 	if err != nil {
 		return release, cloud.UnlessAbsent(err)
 	}
 	newest := answer.Parameter
 	release.justPublished = time.Since(aws.ToTime(newest.LastModifiedDate)) <= releaseLag
-	release.newest, err = releaseInParameter(s.AMIType, name, aws.ToString(newest.Value))
+	release.newest, err = amiReleaseInParameter(s.AMIType, name, aws.ToString(newest.Value))
 	if err != nil || !release.justPublished || !withPrevious || newest.Version <= 1 {
 		return release, err
 	}
@@ -166,6 +166,6 @@ func readPublishedRelease(ctx context.Context, target cloud.Target, s shape, wit
 	} else if err != nil {
 		return release, err
 	}
-	release.previous, err = releaseInParameter(s.AMIType, name, aws.ToString(answer.Parameter.Value))
+	release.previous, err = amiReleaseInParameter(s.AMIType, name, aws.ToString(answer.Parameter.Value))
 	return release, err
 }

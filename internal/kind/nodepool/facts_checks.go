@@ -58,7 +58,7 @@ func (g *gatherer) readForCheck(ctx context.Context, c *change, name checkName) 
 	f := g.facts
 	switch name {
 	case amiCheck:
-		if comparesWithNewestRelease(c) {
+		if comparesWithNewestAMIRelease(c) {
 			return g.readAMIRelease(ctx, c.want.shape)
 		}
 		return g.readCustomAMI(ctx, c.want.shape)

@@ -27,9 +27,9 @@ func deletionGuard(target cloud.Target) plan.DeletionGuard {
 	}
 }
 
-// alarmObjection pauses a rolling update before it starts, while one of some alarms is in the state ALARM.
-func alarmObjection(target cloud.Target, alarms []string) eks.Objection {
-	return func(ctx context.Context) (string, error) { return cloudwatch.FirstRinging(ctx, target, alarms) }
+// alarmGate pauses a rolling update before it starts, while one of some alarms is in the state ALARM.
+func alarmGate(target cloud.Target, alarms []string) eks.Gate {
+	return func(ctx context.Context) (string, error) { return cloudwatch.FirstInAlarm(ctx, target, alarms) }
 }
 
 // sharedRoleMapping lets a plan.Deletion, which claims for the enablement alone, delete a line of aws-auth whose owner is shared.

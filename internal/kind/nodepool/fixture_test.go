@@ -90,7 +90,7 @@ var (
 		releases := map[string]amiRelease{}
 		for _, name := range eksAMITypes() {
 			for _, version := range []string{"1.32", "1.33", "1.34"} {
-				releases[releaseParameter(ekstypes.AMITypes(name), version)] = amiRelease{newest: version + ".0-20251120"}
+				releases[amiReleaseParameter(ekstypes.AMITypes(name), version)] = amiRelease{newest: version + ".0-20251120"}
 			}
 		}
 		return releases
@@ -154,7 +154,7 @@ func (x *fixture) makeGroup(desired plan.DesiredState) {
 		name: want.Name, template: &ec2.TemplateVersion{Content: want.Template.Content}, asg: &scalingtypes.AutoScalingGroup{},
 		Nodegroup: &ekstypes.Nodegroup{
 			NodegroupName: &want.Name, NodegroupArn: new("arn-of-" + want.Name), Status: ekstypes.NodegroupStatusActive, CreatedAt: &wt.Now,
-			AmiType: want.AMIType, Version: &want.Version, ReleaseVersion: &want.Release, CapacityType: want.CapacityType, InstanceTypes: want.InstanceTypes,
+			AmiType: want.AMIType, Version: &want.Version, ReleaseVersion: &want.AMIRelease, CapacityType: want.CapacityType, InstanceTypes: want.InstanceTypes,
 			NodeRole: &want.RoleARN, Subnets: want.Subnets, Labels: want.Labels.Set, Tags: tagset.Merge(want.Tags.Set, x.Owner.Tags()),
 			ScalingConfig:  &ekstypes.NodegroupScalingConfig{MinSize: &want.Min, DesiredSize: &want.StartSize, MaxSize: &want.Max},
 			LaunchTemplate: &ekstypes.LaunchTemplateSpecification{Name: &want.Template.Name},
@@ -224,7 +224,7 @@ func describe(desired plan.DesiredState) (text string) {
 		switch r := resource.Resource.(type) {
 		case eks.NodeGroup:
 			text += fmt.Sprintf("group: Role:%s Subnets:%v InstanceTypes:%v AMIType:%s CapacityType:%s Version:%s Release:%s Min:%d Max:%d\n",
-				r.RoleARN, r.Subnets, r.InstanceTypes, r.AMIType, r.CapacityType, r.Version, r.Release, r.Min, r.Max)
+				r.RoleARN, r.Subnets, r.InstanceTypes, r.AMIType, r.CapacityType, r.Version, r.AMIRelease, r.Min, r.Max)
 			text += fmt.Sprintf("Labels:%+v Tags:%+v Taints:%+v StartSize:%d Guarded:%t\n", r.Labels, r.Tags, r.Taints, r.StartSize, r.Guard != nil)
 		case ec2.LaunchTemplate:
 			text += fmt.Sprintf("template: %v\n", r.Content.Fields())

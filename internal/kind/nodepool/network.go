@@ -43,7 +43,7 @@ func reconsidersSubnets(r *request, p *pool) bool {
 }
 
 func choosesSecurityGroups(r *request) bool {
-	return !r.spec.KeepTemplate && len(launch.Approved(r.Input, launch.SecurityGroups).IDs) == 0
+	return !r.spec.KeepTemplate && len(launch.ApprovedChoice(r.Input, launch.SecurityGroups).IDs) == 0
 }
 
 // hadClusterGroup tells whether a template with some security groups gives the cluster's. One that lists none does.
@@ -61,7 +61,7 @@ func givenAndClusterGroups(r *request) []string {
 
 func (n networkChooser) choose() {
 	want := n.want
-	want.subnets, want.securityGroups = launch.Approved(n.Input, launch.Subnets), launch.Approved(n.Input, launch.SecurityGroups)
+	want.subnets, want.securityGroups = launch.ApprovedChoice(n.Input, launch.Subnets), launch.ApprovedChoice(n.Input, launch.SecurityGroups)
 	n.SetPin(networkCheckedPin, "true")
 	if reconsidersSubnets(n.request, n.pool) {
 		n.reconsiderSubnets()
@@ -76,9 +76,9 @@ func (n networkChooser) choose() {
 		n.reconsiderGroups()
 	}
 	if len(want.subnets.IDs) > 0 {
-		want.Subnets = launch.Settle(&n.Builder, launch.Subnets, want.subnets).IDs
+		want.Subnets = launch.PinChoice(&n.Builder, launch.Subnets, want.subnets).IDs
 	}
-	groups := launch.Settle(&n.Builder, launch.SecurityGroups, want.securityGroups).IDs
+	groups := launch.PinChoice(&n.Builder, launch.SecurityGroups, want.securityGroups).IDs
 	if len(groups) > 0 && (want.securityGroups.Source == launch.FromSpec || !slices.Equal(groups, n.settings().Groups)) {
 		setSecurityGroups(&want.template, groups)
 	}
@@ -107,7 +107,7 @@ func (n networkChooser) useGivenGroups(had []string) {
 	case hadBoth && !n.pool.isNetworkUnproven, len(n.network.ClusterTagged(given)) == 0:
 		n.want.securityGroups.IDs = both
 	case hadBoth && len(both) > len(given):
-		n.Report(launch.Changed(launch.SecurityGroups, n.network.Check(launch.Settings{Subnets: n.want.Subnets, Groups: both, Managed: true})))
+		n.Report(launch.ChoiceChanged(launch.SecurityGroups, n.network.Check(launch.Settings{Subnets: n.want.Subnets, Groups: both, Managed: true})))
 	}
 }
 
@@ -116,7 +116,7 @@ func (n networkChooser) reconsiderSubnets() {
 	settings := n.settings()
 	current := launch.Choice{Source: launch.FromCluster, IDs: sortedSet(settings.Subnets)}
 	if chosen := n.network.ChooseSubnets(settings, nil, current); !slices.Equal(chosen.IDs, current.IDs) {
-		n.Report(launch.Changed(launch.Subnets, n.network.Check(settings)))
+		n.Report(launch.ChoiceChanged(launch.Subnets, n.network.Check(settings)))
 		n.want.subnets, n.want.Subnets = chosen, chosen.IDs
 	}
 }
@@ -130,7 +130,7 @@ func (n networkChooser) reconsiderGroups() {
 	}
 	n.want.securityGroups = n.network.ChooseGroups(settings, nil, current)
 	if !slices.Equal(n.want.securityGroups.IDs, current.IDs) {
-		n.Report(launch.Changed(launch.SecurityGroups, n.network.Check(settings)))
+		n.Report(launch.ChoiceChanged(launch.SecurityGroups, n.network.Check(settings)))
 	}
 }
 

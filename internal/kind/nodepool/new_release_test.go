@@ -13,9 +13,9 @@ import (
 
 func TestAReleaseThatEKSMayNotTakeYetIsPassedOver(t *testing.T) {
 	t.Parallel()
-	site := kt.NewSiteLike(t, scene.Console)
-	site.Account.Fault(t, sandbox.Fault{Effect: sandbox.ReleaseLag})
-	e := kindtest.NewKind(t, site, nodepool.Kind{})
+	env := kt.NewEnvLike(t, scene.Console)
+	env.Account.Fault(t, sandbox.Fault{Effect: sandbox.ReleaseLag})
+	e := kindtest.NewKind(t, env, nodepool.Kind{})
 
 	asked := e.Plan(`{node_group: workers, release_version: latest}`)
 	kindtest.WantCodes(t, asked, plan.SeverityWarning, "release_just_published")

@@ -70,7 +70,7 @@ func checkUnseenPods(c *change) (findings []plan.Finding) {
 			WithRemedy("Set manage_kubernetes to true. Or set strategy to rolling, which leaves the pods to EKS and their disruption budgets."))
 	}
 	if affectsPods(c) {
-		findings = append(findings, plan.Skipped("manage_kubernetes", "the pods' credentials, budgets and placement", kit.NotLookingInside).
+		findings = append(findings, plan.Skipped("manage_kubernetes", "the pods' credentials, budgets and placement", kit.KubernetesNotManaged).
 			WithRemedy("Check them yourself, or set manage_kubernetes to true."))
 	}
 	return findings
@@ -118,7 +118,7 @@ func withTargetReopened(c *change, cluster *workload.Snapshot) *workload.Snapsho
 		case c.target == "" || node.Labels[workload.GroupLabel] != c.target:
 			reopened.Nodes = append(reopened.Nodes, node)
 		case occupied.Has(node.Name) || !c.makesGroup():
-			reopened.Nodes = append(reopened.Nodes, drain.Reopened(node))
+			reopened.Nodes = append(reopened.Nodes, drain.Uncordoned(node))
 		}
 	}
 	return &reopened

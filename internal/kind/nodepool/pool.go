@@ -103,7 +103,7 @@ func groupsToRead(r *request) []string {
 // findPool picks the pool's groups, and reports what keeps the request from applying to them.
 func findPool(r *request, f *facts) *pool {
 	p := &pool{groups: ownGroups(r, f.groups)}
-	p.base, _ = lo.Find(p.groups, func(g *nodeGroup) bool { return !eks.IsGoing(g.Nodegroup) })
+	p.base, _ = lo.Find(p.groups, func(g *nodeGroup) bool { return !eks.IsDeleting(g.Nodegroup) })
 	if r.isRemoval() || r.Blocked() {
 		return p
 	}

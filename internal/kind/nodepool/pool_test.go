@@ -87,7 +87,7 @@ func TestAShapeThatAnEarlierVersionSavedIsLoaded(t *testing.T) {
 	saved := loadShape(newRequest(x.Input, spec{}), nil, nil)
 	want := eks.GroupSettings{
 		RoleARN: otherRole, Subnets: []string{"subnet-b"}, InstanceTypes: []string{"m5.large"}, AMIType: "AL2023_x86_64_STANDARD", CapacityType: "SPOT",
-		Version: "1.34", Release: oldRelease, Min: 3, Max: 7, Labels: eks.Entries{Set: map[string]string{"a": "b"}},
+		Version: "1.34", AMIRelease: oldRelease, Min: 3, Max: 7, Labels: eks.Entries{Set: map[string]string{"a": "b"}},
 	}
 	if saved == nil || !reflect.DeepEqual(saved.Settings, want) {
 		t.Errorf("got %+v", saved)

@@ -57,7 +57,7 @@ func rollbackState(r *request, forward *move, deletesRole bool) plan.DesiredStat
 		state.Deletions = append(state.Deletions, plan.Deletion{Key: resource.Key(), Resource: resource, Purpose: purpose, After: []plan.Key{after}})
 		after = resource.Key()
 	}
-	thenDelete(purposeOldGroup, eks.NodeGroup{AWS: r.AWS, Run: r.Run, Name: forward.to, BeforeDeletion: pods.Objection})
+	thenDelete(purposeOldGroup, eks.NodeGroup{AWS: r.AWS, Run: r.Run, Name: forward.to, BeforeDeletion: pods.WhyNotDelete})
 	thenDelete(purposeTemplate, ec2.LaunchTemplate{AWS: r.AWS, Name: templateName(r.Input, forward.to)})
 	if !deletesRole {
 		return state
@@ -85,7 +85,7 @@ func rollbackSpec(r *request, base *nodeGroup) json.RawMessage {
 		clear(fields)
 		_ = json.Unmarshal(r.LastSpec, &fields) // It has been validated.
 		delete(fields, "user_data")             // It may hold secrets, and the group keeps what a spec does not name.
-		if r.last.Release == latest {
+		if r.last.AMIRelease == latest {
 			fields["release_version"] = base.ReleaseVersion
 		}
 	}

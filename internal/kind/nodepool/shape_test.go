@@ -62,7 +62,7 @@ func TestAMI(t *testing.T) {
 		template(userData(mimeUserData))}
 	published := func(release amiRelease) edit {
 		return func(x *fixture) {
-			x.amiReleases[releaseParameter(ekstypes.AMITypesAl2023X8664Standard, "1.34")] = release
+			x.amiReleases[amiReleaseParameter(ekstypes.AMITypesAl2023X8664Standard, "1.34")] = release
 		}
 	}
 	const unavailable = "blocker image_unavailable"
@@ -111,15 +111,15 @@ func TestReleaseParameters(t *testing.T) {
 		"BOTTLEROCKET_x86_64_NVIDIA": "bottlerocket/aws-k8s-1.32-nvidia/x86_64/latest/image_version",
 		"WINDOWS_FULL_2022_x86_64":   "ami-windows-latest/Windows_Server-2022-English-Full-EKS_Optimized-1.32",
 	} {
-		if got := releaseParameter(amiType, "1.32"); got != "/aws/service/"+want {
+		if got := amiReleaseParameter(amiType, "1.32"); got != "/aws/service/"+want {
 			t.Errorf("%s: got %s", amiType, got)
 		}
 	}
 	const windowsAMI = ekstypes.AMITypesWindowsCore2022X8664
-	if got, err := releaseInParameter(windowsAMI, "name", `{"release_version": "1.32-2025.11.15"}`); got != "1.32-2025.11.15" || err != nil {
+	if got, err := amiReleaseInParameter(windowsAMI, "name", `{"release_version": "1.32-2025.11.15"}`); got != "1.32-2025.11.15" || err != nil {
 		t.Errorf("got %q, %v", got, err)
 	}
-	if _, err := releaseInParameter(windowsAMI, "name", "ami-0a"); err == nil {
+	if _, err := amiReleaseInParameter(windowsAMI, "name", "ami-0a"); err == nil {
 		t.Error("what is no JSON names a release")
 	}
 }

@@ -26,7 +26,7 @@ type spec struct {
 	CapacityType   ekstypes.CapacityTypes `json:"capacity_type"`
 	Family         family                 `json:"ami_family"`
 	AMIType        ekstypes.AMITypes      `json:"ami_type"`
-	Release        string                 `json:"release_version"`
+	AMIRelease     string                 `json:"release_version"`
 	ImageID        *string                `json:"image_id"`
 	Version        string                 `json:"kubernetes_version"`
 	Disk           disk                   `json:"disk"`
@@ -174,7 +174,7 @@ func (s spec) validateImage(problems *input.Errors) {
 }
 
 func (s spec) namesEKSAMI() bool {
-	return s.Family != "" || s.AMIType != "" || s.Release != "" || s.Version != ""
+	return s.Family != "" || s.AMIType != "" || s.AMIRelease != "" || s.Version != ""
 }
 
 func labelProblem(key, value string) string {

@@ -65,11 +65,11 @@ func addSteps(c *change, disrupted []string) *steps {
 func (s *steps) addGroup() plan.Key {
 	group := eks.NodeGroup{
 		AWS: s.AWS, Run: s.Run, Name: s.target, GroupSettings: s.want.GroupSettings, StartSize: s.startSize(),
-		Force: s.spec.Force && !s.guarded, OwnsRole: isOwnRole(s.request, s.want.RoleARN), BeforeRoll: alarmObjection(s.AWS, s.spec.Alarms),
+		Force: s.spec.Force && !s.guarded, OwnsRole: isOwnRole(s.request, s.want.RoleARN), BeforeRoll: alarmGate(s.AWS, s.spec.Alarms),
 	}
 	ownPods := newDrain(s.request, []string{s.target}, nil)
 	if s.spec.Manage {
-		group.BeforeDeletion = ownPods.Occupant
+		group.BeforeDeletion = ownPods.RemainingPod
 	}
 	if s.guarded {
 		settings := ownPods.Settings
@@ -131,7 +131,7 @@ func (s *steps) addMove(needs ...plan.Key) {
 
 	var deleted []plan.Key
 	for _, name := range s.move.from {
-		old := eks.NodeGroup{AWS: s.AWS, Run: s.Run, Name: name, BeforeDeletion: pods.Objection}
+		old := eks.NodeGroup{AWS: s.AWS, Run: s.Run, Name: name, BeforeDeletion: pods.WhyNotDelete}
 		s.deletions = append(s.deletions, plan.Deletion{
 			Key: old.Key(), Resource: old, Purpose: purposeOldGroup, After: []plan.Key{pods.Key()}, Replaced: s.move.to != "",
 		})

@@ -27,7 +27,7 @@ func wantBinding(b *kit.Builder, id identity) {
 
 	// With IRSA, the annotation's step makes a missing service account.
 	if id.facts.kube.account != nil || id.mode == irsa {
-		trial := b.Want(purposeTrial, plan.OneShot, kuberesource.CredentialsTrial{Credentials: id.credentials(id.mode)}, b.Wanted()...)
+		trial := b.Want(purposeTrial, plan.OneShot, kuberesource.CredentialsDryRun{Credentials: id.credentials(id.mode)}, b.Wanted()...)
 		if id.mode == irsa && finishesMove {
 			b.DeleteBefore(id.bindingKey(podIdentity), trial)
 		}

@@ -65,9 +65,11 @@ func TestResources(t *testing.T) {
 	const restart = "restart_workloads: true, "
 	byPodIdentity, byIRSA := []plan.Key{policyKey, roleKey, agentKey, associationKey}, []plan.Key{policyKey, providerKey, roleKey}
 	with := func(keys []plan.Key, more ...plan.Key) []plan.Key { return slices.Concat(keys, more) }
-	oneReplica := func(set *kuberesource.Roller) { set.Spec.Replicas = new(1) }
-	onDelete := func(set *kuberesource.Roller) { set.Spec.UpdateStrategy.Type = "OnDelete" }
-	inGit := func(set *kuberesource.Roller) { set.Labels = map[string]string{"argocd.argoproj.io/instance": "shop"} }
+	oneReplica := func(set *kuberesource.RollingWorkload) { set.Spec.Replicas = new(1) }
+	onDelete := func(set *kuberesource.RollingWorkload) { set.Spec.UpdateStrategy.Type = "OnDelete" }
+	inGit := func(set *kuberesource.RollingWorkload) {
+		set.Labels = map[string]string{"argocd.argoproj.io/instance": "shop"}
+	}
 
 	for name, c := range map[string]struct {
 		fields   string

@@ -158,7 +158,7 @@ func readServiceAccount(ctx context.Context, id identity) (found *kubeFacts, err
 	if found.pods, err = reader.ReadPods(ctx); err != nil {
 		return found, err
 	}
-	found.workloads, err = reader.ReadRollers(ctx)
+	found.workloads, err = reader.ReadRollingWorkloads(ctx)
 	return found, err
 }
 

@@ -19,7 +19,7 @@ type kubeFacts struct {
 	account          *corev1.ServiceAccount
 	namespaceMissing bool
 	pods             []*corev1.Pod
-	workloads        []*kuberesource.Roller
+	workloads        []*kuberesource.RollingWorkload
 }
 
 // annotatedRole is the role that the service account has by IRSA, if any is known.
@@ -31,8 +31,8 @@ func (k *kubeFacts) annotatedRole() string {
 }
 
 // workloadOf is nil for a bare pod, a Job's, or one of any other controller.
-func (k *kubeFacts) workloadOf(pod *corev1.Pod) *kuberesource.Roller {
-	found, _ := lo.Find(k.workloads, func(workload *kuberesource.Roller) bool { return workload.Runs(pod) })
+func (k *kubeFacts) workloadOf(pod *corev1.Pod) *kuberesource.RollingWorkload {
+	found, _ := lo.Find(k.workloads, func(workload *kuberesource.RollingWorkload) bool { return workload.Runs(pod) })
 	return found
 }
 

@@ -67,7 +67,7 @@ func (r removal) checkUsers() (findings []plan.Finding) {
 		return nil
 	case !r.readsKube():
 		return []plan.Finding{
-			plan.Skipped(subject, about, kit.NotLookingInside).
+			plan.Skipped(subject, about, kit.KubernetesNotManaged).
 				WithRemedy("Make sure that no pod of %s needs it, and that the service account has no annotation for it.", subject),
 		}
 	case !r.facts.role.Exists():

@@ -43,19 +43,19 @@ func wantRestarts(b *kit.Builder, id identity, trial plan.Key) {
 }
 
 // lacksRole tells whether any pod of a workload is without the wanted credentials.
-func lacksRole(id identity, workload *kuberesource.Roller) bool {
+func lacksRole(id identity, workload *kuberesource.RollingWorkload) bool {
 	return slices.ContainsFunc(id.facts.kube.pods, func(pod *corev1.Pod) bool { return workload.Runs(pod) && id.credentials(id.mode).LackedBy(pod) })
 }
 
 // whyNoRestart says why a restart by Fitout would not bring a workload the role, if it would not.
-func whyNoRestart(id identity, workload *kuberesource.Roller) string {
+func whyNoRestart(id identity, workload *kuberesource.RollingWorkload) string {
 	if id.mode == podIdentity && (credcheck.Workload{Pod: workload.Spec.Template}).OnWindows() {
 		return "Pod Identity does not work on Windows"
 	}
 	return cmp.Or(id.credentials(id.mode).WhyNoneInjected(workload.Spec.Template), workload.WhyNoRoll())
 }
 
-func mayRestart(id identity, workload *kuberesource.Roller) bool {
+func mayRestart(id identity, workload *kuberesource.RollingWorkload) bool {
 	return id.spec.Restart && workload != nil && manifest.GitOpsManager(workload) == "" && whyNoRestart(id, workload) == ""
 }
 
@@ -98,7 +98,7 @@ func checkRunningPods(id identity) (findings []plan.Finding) {
 	return findings
 }
 
-func checkRestartable(id identity, workload *kuberesource.Roller) []plan.Finding {
+func checkRestartable(id identity, workload *kuberesource.RollingWorkload) []plan.Finding {
 	name := workload.Ref().String()
 	if why := whyNoRestart(id, workload); why != "" {
 		return []plan.Finding{

@@ -134,9 +134,9 @@ func pod(name string, by mode) given {
 }
 
 // workload is a StatefulSet of two replicas, with one such pod.
-func workload(name string, by mode, edits ...func(*kuberesource.Roller)) given {
+func workload(name string, by mode, edits ...func(*kuberesource.RollingWorkload)) given {
 	return func(s *scene) {
-		set := bt.Parse[kuberesource.Roller](s.t, fmt.Sprintf(`{apiVersion: apps/v1, kind: StatefulSet, metadata: {namespace: shop, name: %s, uid: %[1]s},
+		set := bt.Parse[kuberesource.RollingWorkload](s.t, fmt.Sprintf(`{apiVersion: apps/v1, kind: StatefulSet, metadata: {namespace: shop, name: %s, uid: %[1]s},
 			spec: {replicas: 2, template: {spec: {containers: [{name: app}]}}}}`, name))
 		for _, edit := range edits {
 			edit(set)
@@ -148,6 +148,6 @@ func workload(name string, by mode, edits ...func(*kuberesource.Roller)) given {
 	}
 }
 
-func windows(set *kuberesource.Roller) {
+func windows(set *kuberesource.RollingWorkload) {
 	set.Spec.Template.Spec.OS = &corev1.PodOS{Name: corev1.Windows}
 }

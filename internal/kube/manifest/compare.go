@@ -38,8 +38,8 @@ type Comparison struct {
 	Have, Want plan.Fields
 	// Conflicts are fields that another manager holds.
 	Conflicts []string
-	// Refusal is why the cluster will not take the object, and Untried why it could not be asked.
-	Refusal, Untried string
+	// Refusal is why the cluster will not take the object, and WhySkipped why it could not be asked.
+	Refusal, WhySkipped string
 	// hasRetiredManagers says that an apply cannot work until the object's record of its managers is fixed.
 	hasRetiredManagers bool
 }
@@ -72,9 +72,9 @@ func (p Pair) Compare(ctx context.Context, cluster *kube.Cluster) (Comparison, e
 	}
 	switch {
 	case p.Live != nil && kube.HasRetiredManagers(err):
-		result.hasRetiredManagers, result.Untried = true, "its managed fields name an API version that is gone"
+		result.hasRetiredManagers, result.WhySkipped = true, "its managed fields name an API version that is gone"
 	case kube.IsPremature(err):
-		result.Untried = reason(err)
+		result.WhySkipped = reason(err)
 	case kube.IsInvalid(err):
 		result.Refusal = reason(err)
 		if KindOf(p.Wanted) == Secret {
@@ -171,8 +171,8 @@ func (p Pair) Blockers(key plan.Key, result Comparison) []plan.Finding {
 	return findings
 }
 
-// Untried says that a check could not run.
-func Untried(key plan.Key, why string) plan.Finding {
+// CheckSkipped says that a check could not run.
+func CheckSkipped(key plan.Key, why string) plan.Finding {
 	return plan.Info("dry_run_skipped", string(key), "The cluster cannot try this out yet (%s), so it is tried just before it is written.", why)
 }
 
@@ -193,9 +193,9 @@ func (p Pair) Writes(cluster *kube.Cluster, result Comparison) []plan.Write {
 	})
 	switch {
 	case p.adopts(), p.hasLostManagers():
-		return []plan.Write{patch(cluster.DismissManagers), apply}
+		return []plan.Write{patch(cluster.DropFieldManagers), apply}
 	case result.hasRetiredManagers:
-		return []plan.Write{patch(cluster.RenewManagers)} // The next observation can try the apply, and so see any conflict.
+		return []plan.Write{patch(cluster.UpgradeFieldManagers)} // The next observation can try the apply, and so see any conflict.
 	}
 	return []plan.Write{apply}
 }

@@ -28,12 +28,12 @@ func TestAgainstTheScheduler(t *testing.T) { compareWithScheduler(t, 40) }
 // compareWithScheduler has the real kube-scheduler fill each scene's nodes and then drain the old ones, a pod at a time.
 // The model has to predict whether each pod finds a node, and no pod may be left of a drain that it said would fit.
 func compareWithScheduler(t *testing.T, scenes uint64) {
-	site := kt.NewSite(t)
-	config := site.Account.Kube(t, site.Cluster)
+	env := kt.NewEnv(t)
+	config := env.Account.Kube(t, env.Cluster)
 	config.QPS = -1
 	client := kubernetes.NewForConfigOrDie(config)
 	for _, name := range namespaces {
-		site.Kubectl(t, "", "create namespace "+name)
+		env.Kubectl(t, "", "create namespace "+name)
 		kt.Eventually(t, func() string {
 			_, err := client.CoreV1().ServiceAccounts(name).Get(t.Context(), "default", metav1.GetOptions{})
 			return map[bool]string{false: "no service account yet"}[err == nil]

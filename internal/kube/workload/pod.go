@@ -14,7 +14,7 @@ func podOf(live *corev1.Pod) *Pod {
 	pod := &Pod{
 		Namespace: live.Namespace, Name: live.Name, Node: live.Spec.NodeName, UID: live.UID, ResourceVersion: live.ResourceVersion, Labels: live.Labels,
 		Created: live.CreationTimestamp.Time, Running: live.Status.Phase == corev1.PodRunning, Terminating: live.DeletionTimestamp != nil,
-		Ready: IsServing(live), Trouble: kube.PodTrouble(live), Requests: RequestsOf(live),
+		Ready: IsServing(live), Trouble: kube.WhyPodNotReady(live), Requests: RequestsOf(live),
 		Marked: live.Annotations[corev1.PodDeletionCost] == LowestCost, Protection: protectionOf(live),
 	}
 	for _, container := range slices.Concat(live.Status.ContainerStatuses, sidecarsOf(live)) {

@@ -26,7 +26,7 @@ func ReadGroups(ctx context.Context, target cloud.Target, input *sdk.DescribeAut
 // readGroupOf returns nil for a node group that has none yet, or is on its way out.
 func readGroupOf(ctx context.Context, target cloud.Target, nodeGroup string) (*types.AutoScalingGroup, error) {
 	live, err := eks.ReadNodeGroup(ctx, target, nodeGroup)
-	if live == nil || eks.IsGoing(live) {
+	if live == nil || eks.IsDeleting(live) {
 		return nil, err
 	}
 	return eks.ReadAutoScalingGroup(ctx, target, eks.AutoScalingGroupOf(live))

@@ -60,8 +60,8 @@ func describe(ctx context.Context, target cloud.Target, names []string, alarmTyp
 	})
 }
 
-// FirstRinging describes the first alarm that is in ALARM or has been deleted. One that lacks data does not count.
-func FirstRinging(ctx context.Context, target cloud.Target, names []string) (string, error) {
+// FirstInAlarm describes the first alarm that is in ALARM or has been deleted. One that lacks data does not count.
+func FirstInAlarm(ctx context.Context, target cloud.Target, names []string) (string, error) {
 	alarms, err := ReadAlarms(ctx, target, names)
 	if err != nil {
 		return "", err

@@ -108,7 +108,7 @@ func (d *decider) lacksZone() bool {
 		return false
 	}
 	inOtherZones := workload.NodeSet(lo.Filter(d.from, func(node *corev1.Node, _ int) bool {
-		zone := Reopened(node).Labels[corev1.LabelTopologyZone]
+		zone := Uncordoned(node).Labels[corev1.LabelTopologyZone]
 		return !slices.ContainsFunc(d.to, func(other *corev1.Node) bool { return other.Labels[corev1.LabelTopologyZone] == zone })
 	}))
 	return slices.ContainsFunc(d.movingOn(inOtherZones), func(w *workload.Workload) bool {

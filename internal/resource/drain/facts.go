@@ -34,7 +34,7 @@ type group struct {
 
 func readFacts(ctx context.Context, cluster *kube.Cluster, run plan.Run, s Settings) (found facts, err error) {
 	found.stopping = run.Stopping()
-	if found.alarm, err = cloudwatch.FirstRinging(ctx, cluster.Target(), s.Alarms); err != nil {
+	if found.alarm, err = cloudwatch.FirstInAlarm(ctx, cluster.Target(), s.Alarms); err != nil {
 		return found, err
 	}
 	for _, name := range s.To {

@@ -19,7 +19,7 @@ func (m Move) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, erro
 	before := m.Run.Progress(m.Key())
 	if waiting := waitUntilNextPoll(before, m.Run.Stopping(), time.Now()); waiting != "" {
 		// Alarms are cheap to read, and one that fires ends the wait at once.
-		if alarm, err := cloudwatch.FirstRinging(ctx, m.Kube.Target(), m.Alarms); err != nil || alarm == "" {
+		if alarm, err := cloudwatch.FirstInAlarm(ctx, m.Kube.Target(), m.Alarms); err != nil || alarm == "" {
 			seen.Wait.Reason, seen.Progress = waiting, &before
 			return seen, err
 		}
@@ -37,16 +37,16 @@ func (m Move) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, erro
 	return seen, err
 }
 
-// Objection says why the emptied groups may not be deleted just now, if there is a reason.
-func (m Move) Objection(ctx context.Context) (string, error) {
+// WhyNotDelete says why the emptied groups may not be deleted just now, if there is a reason.
+func (m Move) WhyNotDelete(ctx context.Context) (string, error) {
 	if !plan.ReadMemo[memo](m.Run, m.Key()).Done {
 		return "its pods have not been moved.", nil
 	}
 	return m.ask(ctx, (*decider).whyNotDeletable)
 }
 
-// Occupant names a pod that still runs on the groups in From, in a sentence. It is empty if none does.
-func (m Move) Occupant(ctx context.Context) (string, error) {
+// RemainingPod names a pod that still runs on the groups in From, in a sentence. It is empty if none does.
+func (m Move) RemainingPod(ctx context.Context) (string, error) {
 	return m.ask(ctx, (*decider).whyOccupied)
 }
 

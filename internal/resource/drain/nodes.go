@@ -98,8 +98,8 @@ func (d *decider) restoreLabels() (ops []op) {
 // HasLabelsAside tells a node that a move or a guard has taken labels off.
 func HasLabelsAside(node *corev1.Node) bool { return node.Annotations[labelsSetAside] != "" }
 
-// Reopened is a node as it will be once a move to its group has undone what an earlier move from it did.
-func Reopened(node *corev1.Node) *corev1.Node {
+// Uncordoned is a node as it will be once a move to its group has undone what an earlier move from it did.
+func Uncordoned(node *corev1.Node) *corev1.Node {
 	open := *node
 	open.Labels = labels.Merge(node.Labels, editOf(node).labelsAside())
 	if isAnnotated(node, cordonedByFitout) {

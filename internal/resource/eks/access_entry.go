@@ -51,7 +51,7 @@ func (a AccessEntry) Observe(ctx context.Context, claim plan.Claim) (plan.Observ
 		ClusterName: &a.AWS.Cluster, PrincipalArn: &a.RoleARN, Type: &a.Type, Tags: tagset.ForCreate(&seen, a.Tags, claim),
 	})
 	if live == nil {
-		seen.Writes, seen.Access.Read = []plan.Write{create}, Joining(a.AWS, a.RoleARN)
+		seen.Writes, seen.Access.Read = []plan.Write{create}, JoinAccess(a.AWS, a.RoleARN)
 		return seen, nil
 	}
 
@@ -75,7 +75,7 @@ func (a AccessEntry) Observe(ctx context.Context, claim plan.Claim) (plan.Observ
 	if seen.Replace == plan.InPlace || orphaned {
 		return seen, nil
 	}
-	user, err := RunningAs(ctx, a.AWS, a.RoleARN)
+	user, err := WhatRunsAs(ctx, a.AWS, a.RoleARN)
 	if user != "" {
 		seen.Findings = append(seen.Findings, plan.Blocker("in_use", string(a.Key()), "The access entry would be replaced, and %s.", user).
 			WithRemedy("Keep its type, or give these nodes a role of their own."))
@@ -83,8 +83,8 @@ func (a AccessEntry) Observe(ctx context.Context, claim plan.Claim) (plan.Observ
 	return seen, err
 }
 
-// Joining is the access that an access entry or an aws-auth mapping gives a node role.
-func Joining(target cloud.Target, roleARN string) func(context.Context) ([]plan.RoleAccess, error) {
+// JoinAccess is the access that an access entry or an aws-auth mapping gives a node role.
+func JoinAccess(target cloud.Target, roleARN string) func(context.Context) ([]plan.RoleAccess, error) {
 	return func(context.Context) ([]plan.RoleAccess, error) {
 		grant := policydoc.Grant{
 			Effect: policydoc.Allow, Actions: []string{"join as a node"}, Resources: []string{target.ARN("eks", "cluster/"+target.Cluster)},
@@ -117,7 +117,7 @@ func (a AccessEntry) ObserveRemoval(ctx context.Context, _ plan.Claim) (plan.Obs
 		Writes: []plan.Write{a.deletion()},
 	}
 	// EKS makes no second entry for a node group that takes the role later, so such a group depends on this one.
-	seen.Keep, err = JoiningAs(ctx, a.AWS, a.RoleARN)
+	seen.Keep, err = WhatJoinsAs(ctx, a.AWS, a.RoleARN)
 	return seen, err
 }
 

@@ -133,8 +133,8 @@ func describeState(live *types.Addon) string {
 	return fmt.Sprintf("%s (%s)", state, strings.Join(issues, "; "))
 }
 
-// AddonTrouble is empty for an add-on that works, or that EKS is still working on. Failed tells that sending it again may fix it.
-func AddonTrouble(live *types.Addon) (trouble string, failed bool) {
+// AddonProblem is empty for an add-on that works, or that EKS is still working on. Failed tells that sending it again may fix it.
+func AddonProblem(live *types.Addon) (trouble string, failed bool) {
 	if live.Status == types.AddonStatusActive || live.Status == types.AddonStatusDeleting || isBusy(live) {
 		return "", false
 	}

@@ -50,13 +50,13 @@ type NodeGroup struct {
 	StartSize int32
 	// Force lets a rolling update delete the pods that a budget keeps.
 	Force                      bool
-	BeforeRoll, BeforeDeletion Objection
+	BeforeRoll, BeforeDeletion Gate
 	// Guard is nil for a rolling update that is left to EKS.
 	Guard RollGuard
 }
 
-// Objection is asked just before nodes are restarted or deleted. A reason, which completes "since", pauses the run.
-type Objection func(context.Context) (why string, err error)
+// Gate is asked just before nodes are restarted or deleted. A reason, which completes "since", pauses the run.
+type Gate func(context.Context) (why string, err error)
 
 // GroupSettings are all that EKS knows of a group, beside its launch template.
 type GroupSettings struct {
@@ -64,10 +64,11 @@ type GroupSettings struct {
 	Subnets, InstanceTypes []string
 	AMIType                types.AMITypes
 	CapacityType           types.CapacityTypes
-	// Version and Release are empty with a custom image.
-	Version, Release string
-	Min, Max         int32
-	Labels, Tags     Entries
+	// Version and AMIRelease are empty with a custom image.
+	Version      string
+	AMIRelease   string `json:"Release"` // The name in stored pins.
+	Min, Max     int32
+	Labels, Tags Entries
 	// Taints maps "key:Effect", as Kubernetes spells it, to the value.
 	Taints Entries
 	// These are carried over to a new group, and never changed.
@@ -114,13 +115,13 @@ func SettingsOf(live *types.Nodegroup) GroupSettings {
 		UpdateConfig: live.UpdateConfig, RepairConfig: live.NodeRepairConfig, WarmPool: live.WarmPoolConfig,
 	}
 	if live.AmiType != types.AMITypesCustom {
-		settings.Version, settings.Release = aws.ToString(live.Version), aws.ToString(live.ReleaseVersion)
+		settings.Version, settings.AMIRelease = aws.ToString(live.Version), aws.ToString(live.ReleaseVersion)
 	}
 	return settings
 }
 
-// Fixed are the settings that only a new group can have otherwise.
-func (s GroupSettings) Fixed() plan.Fields {
+// ImmutableFields are the settings that only a new group can have otherwise.
+func (s GroupSettings) ImmutableFields() plan.Fields {
 	fields := plan.Fields{
 		"node_role": s.RoleARN, "subnets": strings.Join(s.Subnets, ", "), "ami_type": string(s.AMIType), "capacity_type": string(s.CapacityType),
 	}
@@ -129,10 +130,10 @@ func (s GroupSettings) Fixed() plan.Fields {
 }
 
 func (s GroupSettings) fields() plan.Fields {
-	fields := s.Fixed()
+	fields := s.ImmutableFields()
 	fields["min_size"], fields["max_size"] = strconv.Itoa(int(s.Min)), strconv.Itoa(int(s.Max))
 	fields.SetIfAny("kubernetes_version", s.Version)
-	fields.SetIfAny("release_version", s.Release)
+	fields.SetIfAny("release_version", s.AMIRelease)
 	return fields
 }
 
@@ -172,14 +173,14 @@ func (g NodeGroup) Observe(ctx context.Context, claim plan.Claim) (plan.Observat
 		return plan.Observation{}, err
 	}
 	seen := plan.Observation{
-		Have: plan.Fields{}, Want: g.fields(), Wait: plan.Wait{Timeout: groupTimeout}, Access: plan.AccessChange{Read: iam.Passing(g.AWS, g.RoleARN)},
+		Have: plan.Fields{}, Want: g.fields(), Wait: plan.Wait{Timeout: groupTimeout}, Access: plan.AccessChange{Read: iam.PassRoleAccess(g.AWS, g.RoleARN)},
 	}
 	if g.Template != nil {
 		seen.Want["launch_template"] = g.Template.Name + ", content " + g.Template.Content.Digest()
 	}
 	if live != nil {
 		seen.Exists, seen.Owner = true, plan.OwnerOf(live.Tags)
-		if !IsGoing(live) && live.Status != types.NodegroupStatusCreateFailed {
+		if !IsDeleting(live) && live.Status != types.NodegroupStatusCreateFailed {
 			err := g.observeExisting(ctx, &seen, live, claim)
 			if seen.Owner == claim.Owner && seen.Have["launch_template"] == seen.Want["launch_template"] {
 				seen.Access.Read = nil // The group is not taken over, and nothing new comes to run as its role.
@@ -196,8 +197,8 @@ func (g NodeGroup) Observe(ctx context.Context, claim plan.Claim) (plan.Observat
 	return seen, g.observeFailedCreate(ctx, &seen, live)
 }
 
-// IsGoing tells whether a group's deletion has begun.
-func IsGoing(live *types.Nodegroup) bool {
+// IsDeleting tells whether a group's deletion has begun.
+func IsDeleting(live *types.Nodegroup) bool {
 	return live.Status == types.NodegroupStatusDeleting || live.Status == types.NodegroupStatusDeleteFailed
 }
 

@@ -26,7 +26,7 @@ func (g NodeGroup) observeCreation(ctx context.Context, seen *plan.Observation, 
 	}
 	input := &sdk.CreateNodegroupInput{
 		ClusterName: &g.AWS.Cluster, NodegroupName: &g.Name, NodeRole: &g.RoleARN, Subnets: g.Subnets, InstanceTypes: g.InstanceTypes,
-		CapacityType: g.CapacityType, LaunchTemplate: template, Version: lo.EmptyableToPtr(g.Version), ReleaseVersion: lo.EmptyableToPtr(g.Release),
+		CapacityType: g.CapacityType, LaunchTemplate: template, Version: lo.EmptyableToPtr(g.Version), ReleaseVersion: lo.EmptyableToPtr(g.AMIRelease),
 		ScalingConfig: &types.NodegroupScalingConfig{MinSize: &g.Min, MaxSize: &g.Max, DesiredSize: new(min(max(g.StartSize, g.Min), g.Max))},
 		Labels:        g.Labels.Set, Taints: taintList(g.Taints.Set), Tags: tagset.Merge(g.Tags.Set, claim.Owner.Tags()),
 		UpdateConfig: g.UpdateConfig, NodeRepairConfig: g.RepairConfig, WarmPoolConfig: g.WarmPool,
@@ -95,7 +95,7 @@ func (g NodeGroup) deletion(arn string) plan.Write {
 	return cloud.Write("eks:DeleteNodegroup", arn, g.AWS.EKS.DeleteNodegroup, &sdk.DeleteNodegroupInput{ClusterName: &g.AWS.Cluster, NodegroupName: &g.Name})
 }
 
-func (g NodeGroup) pausesFor(ctx context.Context, seen *plan.Observation, precondition Objection) (bool, error) {
+func (g NodeGroup) pausesFor(ctx context.Context, seen *plan.Observation, precondition Gate) (bool, error) {
 	if precondition == nil || !g.Run.InProgress() {
 		return false, nil
 	}
@@ -113,7 +113,7 @@ func (g NodeGroup) ObserveRemoval(ctx context.Context, _ plan.Claim) (plan.Obser
 		return plan.Observation{}, err
 	}
 	arn := aws.ToString(live.NodegroupArn)
-	seen := plan.Observation{Exists: true, Owner: plan.OwnerOf(live.Tags), Have: SettingsOf(live).Fixed(), Wait: plan.Wait{Timeout: groupTimeout}}
+	seen := plan.Observation{Exists: true, Owner: plan.OwnerOf(live.Tags), Have: SettingsOf(live).ImmutableFields(), Wait: plan.Wait{Timeout: groupTimeout}}
 	seen.Have[ARN] = arn
 	switch live.Status {
 	case types.NodegroupStatusDeleting:

@@ -64,7 +64,7 @@ func (g NodeGroup) observeRoll(ctx context.Context, seen *plan.Observation, live
 	}
 	// Without a version and an AMI release, EKS would pick the newest.
 	input := &sdk.UpdateNodegroupVersionInput{
-		ClusterName: &g.AWS.Cluster, NodegroupName: &g.Name, Version: lo.EmptyableToPtr(g.Version), ReleaseVersion: lo.EmptyableToPtr(g.Release),
+		ClusterName: &g.AWS.Cluster, NodegroupName: &g.Name, Version: lo.EmptyableToPtr(g.Version), ReleaseVersion: lo.EmptyableToPtr(g.AMIRelease),
 		Force: g.Force,
 	}
 	if g.Template != nil {

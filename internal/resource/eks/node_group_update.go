@@ -30,7 +30,7 @@ func (g NodeGroup) observeExisting(ctx context.Context, seen *plan.Observation, 
 	if err != nil {
 		return err
 	}
-	rolls := have.Version != g.Version || have.Release != g.Release || seen.Have["launch_template"] != seen.Want["launch_template"]
+	rolls := have.Version != g.Version || have.AMIRelease != g.AMIRelease || seen.Have["launch_template"] != seen.Want["launch_template"]
 	r := roll{stage: RollDone, memo: plan.ReadMemo[groupMemo](g.Run, g.Key())}
 
 	switch {

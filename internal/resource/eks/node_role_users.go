@@ -90,8 +90,8 @@ func UnmanagedNodes(ctx context.Context, target cloud.Target, role string) ([]st
 	return ids, err
 }
 
-// RunningAs says which of the cluster's nodes have a role, if any do, in words that complete "it stays, since".
-func RunningAs(ctx context.Context, target cloud.Target, role string) (string, error) {
+// WhatRunsAs says which of the cluster's nodes have a role, if any do, in words that complete "it stays, since".
+func WhatRunsAs(ctx context.Context, target cloud.Target, role string) (string, error) {
 	if why, err := groupJoiningAs(ctx, target, role); why != "" || err != nil {
 		return why, err
 	}
@@ -102,9 +102,9 @@ func RunningAs(ctx context.Context, target cloud.Target, role string) (string, e
 	return "the instance " + nodes[0] + " joins through it", nil
 }
 
-// JoiningAs is RunningAs for nodes that are yet to be launched, too. It leaves out the profiles that Fitout or Karpenter made
+// WhatJoinsAs is WhatRunsAs for nodes that are yet to be launched, too. It leaves out the profiles that Fitout or Karpenter made
 // for this cluster, which may be going in the same run: the records and the kind's own guard stand for those.
-func JoiningAs(ctx context.Context, target cloud.Target, role string) (string, error) {
+func WhatJoinsAs(ctx context.Context, target cloud.Target, role string) (string, error) {
 	if why, err := groupJoiningAs(ctx, target, role); why != "" || err != nil {
 		return why, err
 	}

@@ -174,7 +174,7 @@ func (a OwnAddon) prepareToSend(ctx context.Context, seen *plan.Observation) err
 	if err != nil {
 		return err
 	}
-	problems, err := input.CheckAgainst([]byte(aws.ToString(answer.ConfigurationSchema)), a.Values)
+	problems, err := input.ValidateAgainst([]byte(aws.ToString(answer.ConfigurationSchema)), a.Values)
 	if err != nil {
 		seen.Findings = append(seen.Findings, plan.Skipped(string(a.Key()), "the values against the add-on's schema", err.Error()).
 			WithRemedy("Check them against the add-on's documentation."))

@@ -169,7 +169,7 @@ func roleChangeAccess(target cloud.Target, pods, roleBefore, roleAfter string) f
 		if roleBefore != roleAfter {
 			access = append(access, plan.RoleAccess{Role: roleAfter, TrustGained: []string{pods}})
 		}
-		passed, err := iam.Passing(target, roleAfter)(ctx)
+		passed, err := iam.PassRoleAccess(target, roleAfter)(ctx)
 		return append(access, passed...), err
 	}
 }

@@ -66,10 +66,10 @@ func (u upgrade) compareObjects(ctx context.Context) (objectChanges, error) {
 				changingKinds = append(changingKinds, manifest.DefinedKind(c.Wanted))
 			}
 			if c.Refusal != "" && slices.Contains(changingKinds, manifest.KindOf(c.Wanted)) {
-				c.Untried, c.Refusal = "the Helm release changes the definition of "+c.GetKind()+" first", ""
+				c.WhySkipped, c.Refusal = "the Helm release changes the definition of "+c.GetKind()+" first", ""
 			}
 			if untried == "" {
-				untried = c.Untried
+				untried = c.WhySkipped
 			}
 			u.seen.Findings = append(u.seen.Findings, c.Blockers(u.Key(), c.Comparison)...)
 			for _, write := range c.Writes(u.Kube, c.Comparison) {
@@ -79,7 +79,7 @@ func (u upgrade) compareObjects(ctx context.Context) (objectChanges, error) {
 		}
 	}
 	if untried != "" {
-		u.seen.Findings = append(u.seen.Findings, manifest.Untried(u.Key(), untried))
+		u.seen.Findings = append(u.seen.Findings, manifest.CheckSkipped(u.Key(), untried))
 	}
 	return changes, nil
 }

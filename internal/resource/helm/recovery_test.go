@@ -72,7 +72,7 @@ func testFailureOfEveryRead(s scene) {
 
 func (s scene) setStatus(revision int, to status.Status) {
 	s.Helper()
-	store := storage.Init(driver.NewSecrets(s.site.Admin.CoreV1().Secrets(s.release.Namespace)))
+	store := storage.Init(driver.NewSecrets(s.env.Admin.CoreV1().Secrets(s.release.Namespace)))
 	record := kt.Must(store.Get(s.release.Name, revision))(s).(*release.Release)
 	record.SetStatus(to, "")
 	kt.Check(s, store.Update(record))
@@ -82,8 +82,8 @@ func testUnfinishedStatuses(outer scene) {
 	for _, left := range []status.Status{status.StatusPendingInstall, status.StatusPendingUpgrade, status.StatusPendingRollback, status.StatusFailed} {
 		outer.T.Run(left.String(), func(t *testing.T) {
 			s := outer
-			s.T, s.Enablement = t, kindtest.New(t, s.site)
-			s.release.Kube, s.release.Namespace = s.Kube, s.site.Namespace(t)
+			s.T, s.Enablement = t, kindtest.New(t, s.env)
+			s.release.Kube, s.release.Namespace = s.Kube, s.env.Namespace(t)
 			s.Apply(s.release)
 
 			larger := s.with(helm.Values{"size": "large"})

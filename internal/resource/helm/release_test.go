@@ -22,8 +22,8 @@ import (
 )
 
 func TestRelease(t *testing.T) {
-	site := kt.NewSite(t)
-	site.Account.NodeGroup(t, site.Cluster, "nodes")
+	env := kt.NewEnv(t)
+	env.Account.NodeGroup(t, env.Cluster, "nodes")
 	sources := sourcesOf(t, shop(t, "1.0.0"), shop(t, "1.1.0"), shop(t, "2.0.0", forFutureKubernetes))
 	for name, test := range map[string]func(scene){
 		"life cycle":                   testLifeCycle,
@@ -50,9 +50,9 @@ func TestRelease(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			e := kindtest.New(t, site)
-			test(scene{T: t, Enablement: e, site: site, release: helm.Release{
-				Kube: e.Kube, Charts: sources, Namespace: site.Namespace(t), Name: "shop", Chart: "shop", Version: "1.0.0",
+			e := kindtest.New(t, env)
+			test(scene{T: t, Enablement: e, env: env, release: helm.Release{
+				Kube: e.Kube, Charts: sources, Namespace: env.Namespace(t), Name: "shop", Chart: "shop", Version: "1.0.0",
 				Defaults: helm.Values{"replicas": 0},
 			}})
 		})
@@ -97,7 +97,7 @@ func testLifeCycle(s scene) {
 func testOutsideEdits(s scene) {
 	s.Apply(s.release)
 	token := s.token()
-	kt.Check(s, s.site.Admin.CoreV1().Secrets(s.release.Namespace).Delete(s.Context(), "keys", metav1.DeleteOptions{}))
+	kt.Check(s, s.env.Admin.CoreV1().Secrets(s.release.Namespace).Delete(s.Context(), "keys", metav1.DeleteOptions{}))
 	kt.WantText(s, kindtest.Describe(s.Apply(s.release).Steps...), "Secret/keys: metadata.name: - -> keys")
 
 	s.patchSettings(`{"data":{"size":"edited"}}`)
@@ -174,7 +174,7 @@ func testMirrors(s scene) {
 		Repository: s.release.Charts.Repository("shop"), Mirrors: helm.Mirrors{"quay.io": "mirror.example"},
 	}))(s)
 	s.Apply(s.release)
-	server := kt.Must(s.site.Admin.AppsV1().Deployments(s.release.Namespace).Get(s.Context(), "server",
+	server := kt.Must(s.env.Admin.AppsV1().Deployments(s.release.Namespace).Get(s.Context(), "server",
 		metav1.GetOptions{}))(s).Spec.Template.Spec.Containers[0]
 	kt.WantText(s, server.Image+" "+server.Args[0], "mirror.example/shop/server:7 --helper-image=mirror.example/shop/helper:7")
 }
@@ -216,7 +216,7 @@ func testSomeoneElsesRelease(s scene) {
 		s.Errorf("wrote %+v", writes)
 	}
 
-	s.release.Name, s.release.Namespace = "other", s.site.Namespace(s)
+	s.release.Name, s.release.Namespace = "other", s.env.Namespace(s)
 	s.Owner.Enablement += "/a name that no label can hold"
 	s.Apply(s.release)
 	s.Owner.Enablement = "test/another"
@@ -225,7 +225,7 @@ func testSomeoneElsesRelease(s scene) {
 
 func (s scene) createTheirs(meta metav1.ObjectMeta) {
 	s.Helper()
-	kt.Must(s.site.Admin.CoreV1().ConfigMaps(s.release.Namespace).Create(s.Context(), &corev1.ConfigMap{ObjectMeta: meta}, metav1.CreateOptions{}))(s)
+	kt.Must(s.env.Admin.CoreV1().ConfigMaps(s.release.Namespace).Create(s.Context(), &corev1.ConfigMap{ObjectMeta: meta}, metav1.CreateOptions{}))(s)
 }
 
 func testSomeoneElsesObject(s scene) {
@@ -250,7 +250,7 @@ func testGitOps(s scene) {
 		s.Errorf("the findings are %+v", blocked.Findings)
 	}
 
-	kt.Check(s, s.site.Admin.CoreV1().ConfigMaps(s.release.Namespace).Delete(s.Context(), "settings", metav1.DeleteOptions{}))
+	kt.Check(s, s.env.Admin.CoreV1().ConfigMaps(s.release.Namespace).Delete(s.Context(), "settings", metav1.DeleteOptions{}))
 	s.Apply(s.release)
 	s.patchSettings(`{"metadata":{"labels":{"argocd.argoproj.io/instance":"shop"}}}`)
 	kindtest.WantChanges(s, s.Plan(s.release))
@@ -269,7 +269,7 @@ func testDefinitions(s scene) {
 	s.release.APIs = []string{s.group() + "/v1"}
 	kt.WantText(s, kindtest.Describe(s.Apply(s.with(helm.Values{"size": "large"})).Steps...), "data.widgets: - -> on", "first: spec.large: - -> ")
 
-	widgets := s.site.Dynamic.Resource(schema.GroupVersionResource{Group: s.group(), Version: "v1", Resource: "widgets"}).Namespace("default")
+	widgets := s.env.Dynamic.Resource(schema.GroupVersionResource{Group: s.group(), Version: "v1", Resource: "widgets"}).Namespace("default")
 	kt.Must(widgets.Create(s.Context(), kt.Parse(s, "{apiVersion: "+s.group()+"/v1, kind: Widget, metadata: {name: theirs}}"), metav1.CreateOptions{}))(s)
 	kindtest.WantFinding(s, s.Plan(), "object_in_use", "Widget default/theirs")
 	kindtest.WantFinding(s, s.Plan(s.with(helm.Values{"group": ""})), "object_in_use", "Widget default/theirs")
@@ -285,7 +285,7 @@ func testKeptDefinitions(s scene) {
 	if again := kindtest.Describe(s.Apply(kept).Steps...); strings.Contains(again, "CustomResourceDefinition") {
 		s.Errorf("the definition is made again:\n%s", again)
 	}
-	kept.Namespace = s.site.Namespace(s)
+	kept.Namespace = s.env.Namespace(s)
 	kindtest.WantFinding(s, s.Plan(kept), "name_taken", "belongs to the Helm release "+s.release.Namespace+"/shop")
 }
 

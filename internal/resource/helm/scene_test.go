@@ -20,7 +20,7 @@ import (
 type scene struct {
 	*testing.T
 	*kindtest.Enablement
-	site    *kt.Site
+	env     *kt.Env
 	release helm.Release
 }
 
@@ -34,7 +34,7 @@ func (s scene) group() string { return s.release.Namespace + ".example.com" }
 // helm runs the helm command in the release's namespace.
 func (s scene) helm(arguments ...string) string {
 	s.Helper()
-	return kt.Must(s.site.Account.Run(s, s.site.Cluster, "", "helm", append(arguments, "--namespace", s.release.Namespace)...))(s)
+	return kt.Must(s.env.Account.Run(s, s.env.Cluster, "", "helm", append(arguments, "--namespace", s.release.Namespace)...))(s)
 }
 
 // contents lists the namespace's objects, with each of Helm's records as "v<revision> <status>".
@@ -64,8 +64,8 @@ func (s scene) wantContents(want string) {
 // token is what the chart generated, which two objects must agree on.
 func (s scene) token() string {
 	s.Helper()
-	secret := kt.Must(s.site.Admin.CoreV1().Secrets(s.release.Namespace).Get(s.Context(), "keys", metav1.GetOptions{}))(s)
-	settings := kt.Must(s.site.Admin.CoreV1().ConfigMaps(s.release.Namespace).Get(s.Context(), "settings", metav1.GetOptions{}))(s)
+	secret := kt.Must(s.env.Admin.CoreV1().Secrets(s.release.Namespace).Get(s.Context(), "keys", metav1.GetOptions{}))(s)
+	settings := kt.Must(s.env.Admin.CoreV1().ConfigMaps(s.release.Namespace).Get(s.Context(), "settings", metav1.GetOptions{}))(s)
 	if string(secret.Data["token"]) != settings.Data["token"] {
 		s.Errorf("the tokens differ: %s and %s", secret.Data["token"], settings.Data["token"])
 	}
@@ -75,5 +75,5 @@ func (s scene) token() string {
 func (s scene) patchSettings(patch string) {
 	s.Helper()
 	options := metav1.PatchOptions{FieldManager: "kubectl-edit"}
-	kt.Must(s.site.Admin.CoreV1().ConfigMaps(s.release.Namespace).Patch(s.Context(), "settings", types.MergePatchType, []byte(patch), options))(s)
+	kt.Must(s.env.Admin.CoreV1().ConfigMaps(s.release.Namespace).Patch(s.Context(), "settings", types.MergePatchType, []byte(patch), options))(s)
 }

@@ -68,7 +68,7 @@ func validateSchemas(problems *input.Errors, pointer string, of *chart.Chart, va
 	if len(of.Schema) == 0 {
 		return nil
 	}
-	found, err := input.CheckAgainst(of.Schema, values)
+	found, err := input.ValidateAgainst(of.Schema, values)
 	problems.Merge(pointer, found)
 	return err
 }

@@ -13,24 +13,24 @@ import (
 // Entity is a role, a policy or an instance profile.
 type Entity interface {
 	Key() plan.Key
-	// IsThere tells whether IAM has it under its name and its path.
-	IsThere(ctx context.Context) (bool, error)
+	// Exists tells whether IAM has it under its name and its path.
+	Exists(ctx context.Context) (bool, error)
 }
 
-// IsThere implements Entity.
-func (r Role) IsThere(ctx context.Context) (bool, error) {
+// Exists implements Entity.
+func (r Role) Exists(ctx context.Context) (bool, error) {
 	answer, err := r.AWS.IAM.GetRole(ctx, &sdk.GetRoleInput{RoleName: &r.Name})
 	return err == nil && aws.ToString(answer.Role.Path) == r.Path, cloud.UnlessAbsent(err)
 }
 
-// IsThere implements Entity.
-func (p Policy) IsThere(ctx context.Context) (bool, error) {
+// Exists implements Entity.
+func (p Policy) Exists(ctx context.Context) (bool, error) {
 	_, err := p.AWS.IAM.GetPolicy(ctx, &sdk.GetPolicyInput{PolicyArn: new(p.ARN())})
 	return err == nil, cloud.UnlessAbsent(err)
 }
 
-// IsThere implements Entity.
-func (p InstanceProfile) IsThere(ctx context.Context) (bool, error) {
+// Exists implements Entity.
+func (p InstanceProfile) Exists(ctx context.Context) (bool, error) {
 	live, err := p.read(ctx)
 	return live != nil && aws.ToString(live.Path) == p.Path, err
 }

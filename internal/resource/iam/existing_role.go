@@ -27,13 +27,13 @@ func (r ExistingRole) Observe(context.Context, plan.Claim) (plan.Observation, er
 }
 
 func (r ExistingRole) access(ctx context.Context) ([]plan.RoleAccess, error) {
-	passed, err := Passing(r.AWS, r.ARN)(ctx)
+	passed, err := PassRoleAccess(r.AWS, r.ARN)(ctx)
 	return append(passed, plan.RoleAccess{Role: r.ARN, TrustGained: []string{r.User}}), err
 }
 
-// Passing is the access of a step that hands a role, given by its name or ARN, to something that runs as it.
+// PassRoleAccess is the access of a step that hands a role, given by its name or ARN, to something that runs as it.
 // A role that is yet to be made reports its own.
-func Passing(target cloud.Target, role string) func(context.Context) ([]plan.RoleAccess, error) {
+func PassRoleAccess(target cloud.Target, role string) func(context.Context) ([]plan.RoleAccess, error) {
 	return func(ctx context.Context) ([]plan.RoleAccess, error) {
 		known := newPolicyReader(target)
 		access, exists, err := known.passedRoleAccess(ctx, NameInARN(role))

@@ -42,7 +42,7 @@ func (p InstanceProfile) Observe(ctx context.Context, claim plan.Claim) (plan.Ob
 	}
 	seen := plan.Observation{Exists: live != nil, Have: profileFields(live), Want: plan.Fields{"path": p.Path, roleField + p.RoleName: "added"}}
 	if seen.Have[roleField+p.RoleName] == "" {
-		seen.Access.Read = Passing(p.AWS, p.RoleName)
+		seen.Access.Read = PassRoleAccess(p.AWS, p.RoleName)
 	}
 	addRole := cloud.Write("iam:AddRoleToInstanceProfile", "", client.AddRoleToInstanceProfile,
 		&sdk.AddRoleToInstanceProfileInput{InstanceProfileName: &p.Name, RoleName: &p.RoleName})

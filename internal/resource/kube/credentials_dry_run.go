@@ -13,22 +13,22 @@ import (
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
-// CredentialsTrialType is the type in a CredentialsTrial's key.
-const CredentialsTrialType = "kube.credentials-trial"
+// CredentialsDryRunType is the type in a CredentialsDryRun's key.
+const CredentialsDryRunType = "kube.credentials-trial"
 
-// CredentialsTrial waits until a dry run shows that a new pod would get its credentials. It is plan.OneShot, and never writes.
-type CredentialsTrial struct{ Credentials PodCredentials }
+// CredentialsDryRun waits until a dry run shows that a new pod would get its credentials. It is plan.OneShot, and never writes.
+type CredentialsDryRun struct{ Credentials PodCredentials }
 
 // Key implements plan.Resource.
-func (t CredentialsTrial) Key() plan.Key {
-	return plan.NewKey(CredentialsTrialType, t.Credentials.Key().Name())
+func (t CredentialsDryRun) Key() plan.Key {
+	return plan.NewKey(CredentialsDryRunType, t.Credentials.Key().Name())
 }
 
 // Effects implements plan.EffectDeclarer.
-func (CredentialsTrial) Effects(plan.Step) plan.Effects { return plan.Effects{plan.Tests} }
+func (CredentialsDryRun) Effects(plan.Step) plan.Effects { return plan.Effects{plan.Tests} }
 
 // Observe implements plan.Resource.
-func (t CredentialsTrial) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, error) {
+func (t CredentialsDryRun) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, error) {
 	seen := plan.Observation{Exists: true, Wait: plan.Wait{Timeout: t.Credentials.Timeout}}
 	held, err := t.dryRun(ctx)
 	switch failure, known := kube.Classify(err); {
@@ -46,7 +46,7 @@ func (t CredentialsTrial) Observe(ctx context.Context, _ plan.Claim) (plan.Obser
 	return seen, nil
 }
 
-func (t CredentialsTrial) dryRun(ctx context.Context) (held bool, err error) {
+func (t CredentialsDryRun) dryRun(ctx context.Context) (held bool, err error) {
 	if account, err := t.Credentials.ReadAccount(ctx); account == nil {
 		return false, err
 	}
@@ -62,7 +62,7 @@ func (t CredentialsTrial) dryRun(ctx context.Context) (held bool, err error) {
 }
 
 // pod passes the restricted Pod Security standard, and a quota that demands limits.
-func (t CredentialsTrial) pod() *corev1.Pod {
+func (t CredentialsDryRun) pod() *corev1.Pod {
 	size := corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("100m"), corev1.ResourceMemory: resource.MustParse("128Mi")}
 	return &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{Namespace: t.Credentials.Namespace, Name: "fitout-credentials-trial"},

@@ -26,7 +26,7 @@ const RestartAnnotation = "fitout/restarted-at"
 // It is plan.OneShot.
 type CredentialsRestart struct {
 	Credentials PodCredentials
-	// Workload is a Roller.
+	// Workload is a RollingWorkload.
 	Workload kube.Ref
 }
 
@@ -46,7 +46,7 @@ func (r CredentialsRestart) Observe(ctx context.Context, _ plan.Claim) (plan.Obs
 	if live == nil {
 		return seen, err
 	}
-	workload, err := kube.As[Roller](live)
+	workload, err := kube.As[RollingWorkload](live)
 	if err != nil {
 		return plan.Observation{}, err
 	}

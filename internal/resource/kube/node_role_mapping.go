@@ -95,7 +95,7 @@ func (m NodeRoleMapping) Observe(ctx context.Context, claim plan.Claim) (plan.Ob
 	}
 	seen.Writes = []plan.Write{auth.write(m.Kube, text, m.role(), claim.Owner)}
 	if found == nil {
-		seen.Access.Read = eks.Joining(m.Kube.Target(), m.RoleARN)
+		seen.Access.Read = eks.JoinAccess(m.Kube.Target(), m.RoleARN)
 	}
 	return seen, nil
 }
@@ -145,7 +145,7 @@ func (m NodeRoleMapping) ObserveRemoval(ctx context.Context, claim plan.Claim) (
 	text := auth.configMap.Data[mapRolesKey]
 	if found != nil {
 		// EKS makes no entry of its own for a node group that took the role later.
-		if seen.Keep, err = eks.JoiningAs(ctx, m.Kube.Target(), m.role()); err != nil || seen.Keep != "" {
+		if seen.Keep, err = eks.WhatJoinsAs(ctx, m.Kube.Target(), m.role()); err != nil || seen.Keep != "" {
 			return seen, err
 		}
 		if text, err = auth.roles.without(m.role()); err != nil {

@@ -41,19 +41,19 @@ func (s authScene) set(mapRoles string, labels map[string]string) {
 	configMap := &corev1.ConfigMap{
 		ObjectMeta: metav1.ObjectMeta{Name: "aws-auth", Labels: labels}, Data: map[string]string{"mapRoles": mapRoles, "mapUsers": "[] # None.\n"},
 	}
-	kt.Must(s.site.Admin.CoreV1().ConfigMaps("kube-system").Create(s.Context(), configMap, metav1.CreateOptions{}))(s)
+	kt.Must(s.env.Admin.CoreV1().ConfigMaps("kube-system").Create(s.Context(), configMap, metav1.CreateOptions{}))(s)
 }
 
 func (s authScene) live() *corev1.ConfigMap {
 	s.Helper()
-	return kt.Must(s.site.Admin.CoreV1().ConfigMaps("kube-system").Get(s.Context(), "aws-auth", metav1.GetOptions{}))(s)
+	return kt.Must(s.env.Admin.CoreV1().ConfigMaps("kube-system").Get(s.Context(), "aws-auth", metav1.GetOptions{}))(s)
 }
 
 func (s authScene) edit(change func(mapRoles string) string) {
 	s.Helper()
 	live := s.live()
 	live.Data["mapRoles"] = change(live.Data["mapRoles"])
-	kt.Must(s.site.Admin.CoreV1().ConfigMaps("kube-system").Update(s.Context(), live, metav1.UpdateOptions{}))(s)
+	kt.Must(s.env.Admin.CoreV1().ConfigMaps("kube-system").Update(s.Context(), live, metav1.UpdateOptions{}))(s)
 }
 
 func (s authScene) want(mapRoles string) {
@@ -157,16 +157,16 @@ func testAWSAuth(outer scene) {
 		}},
 		// A node group has the sandbox edit aws-auth, so this comes last.
 		{"the entry stays for a node group", func(s authScene) {
-			s.mapping.RoleARN = s.site.Account.Role(s, "shared-nodes", "ec2.amazonaws.com")
+			s.mapping.RoleARN = s.env.Account.Role(s, "shared-nodes", "ec2.amazonaws.com")
 			s.Apply(s.mapping)
-			s.site.Account.NodeGroup(s, s.site.Cluster, "later", func(in *eks.CreateNodegroupInput) { in.NodeRole = &s.mapping.RoleARN })
+			s.env.Account.NodeGroup(s, s.env.Cluster, "later", func(in *eks.CreateNodegroupInput) { in.NodeRole = &s.mapping.RoleARN })
 			kt.WantText(s, s.Apply().Steps[0].Note, "the node group later")
 		}},
 	} {
 		outer.T.Run(c.name, func(t *testing.T) {
-			s := scene{T: t, Enablement: kindtest.New(t, outer.site), site: outer.site}
+			s := scene{T: t, Enablement: kindtest.New(t, outer.env), env: outer.env}
 			s.Sharing = plan.Shared
-			if err := s.site.Admin.CoreV1().ConfigMaps("kube-system").Delete(t.Context(), "aws-auth", metav1.DeleteOptions{}); !apierrors.IsNotFound(err) {
+			if err := s.env.Admin.CoreV1().ConfigMaps("kube-system").Delete(t.Context(), "aws-auth", metav1.DeleteOptions{}); !apierrors.IsNotFound(err) {
 				kt.Check(t, err)
 			}
 			c.test(authScene{s, kube.NodeRoleMapping{Kube: s.Kube, RoleARN: "arn:aws:iam::111122223333:role/some/path/nodes", Type: "EC2_LINUX"}})

@@ -126,11 +126,11 @@ func (o Object) observeWritable(ctx context.Context, pair manifest.Pair) (plan.O
 		return seen, nil
 	}
 	if o.SchemaPending && result.Refusal != "" {
-		result.Untried, result.Refusal = "its definition changes first", ""
+		result.WhySkipped, result.Refusal = "its definition changes first", ""
 	}
 	seen.Writes, seen.Findings = pair.Writes(o.Kube, result), pair.Blockers(o.Key(), result)
-	if result.Untried != "" {
-		seen.Findings = append(seen.Findings, manifest.Untried(o.Key(), result.Untried))
+	if result.WhySkipped != "" {
+		seen.Findings = append(seen.Findings, manifest.CheckSkipped(o.Key(), result.WhySkipped))
 	}
 	if pair.Live != nil {
 		seen.Foreign.Unfit = unfit(result)

@@ -28,7 +28,7 @@ func TestMain(m *testing.M) { os.Exit(sandboxtest.Main(m)) }
 type scene struct {
 	*testing.T
 	*kindtest.Enablement
-	site      *kt.Site
+	env       *kt.Env
 	namespace string
 }
 
@@ -44,7 +44,7 @@ func (s scene) key(kind string) string { return "kube.object/" + kind + "/" + s.
 
 func (s scene) patchConfigMap(patch string) {
 	s.Helper()
-	kt.Must(s.site.Admin.CoreV1().ConfigMaps(s.namespace).Patch(s.Context(), "a", types.MergePatchType, []byte(patch),
+	kt.Must(s.env.Admin.CoreV1().ConfigMaps(s.namespace).Patch(s.Context(), "a", types.MergePatchType, []byte(patch),
 		metav1.PatchOptions{FieldManager: "kubectl-edit"}))(s)
 }
 
@@ -52,16 +52,16 @@ func (s scene) createConfigMap(meta metav1.ObjectMeta, manager string) {
 	s.Helper()
 	meta.Name = "a"
 	theirs := &corev1.ConfigMap{ObjectMeta: meta, Data: map[string]string{"size": "theirs"}}
-	kt.Must(s.site.Admin.CoreV1().ConfigMaps(s.namespace).Create(s.Context(), theirs, metav1.CreateOptions{FieldManager: manager}))(s)
+	kt.Must(s.env.Admin.CoreV1().ConfigMaps(s.namespace).Create(s.Context(), theirs, metav1.CreateOptions{FieldManager: manager}))(s)
 }
 
 func (s scene) liveConfigMap() *corev1.ConfigMap {
 	s.Helper()
-	return kt.Must(s.site.Admin.CoreV1().ConfigMaps(s.namespace).Get(s.Context(), "a", metav1.GetOptions{}))(s)
+	return kt.Must(s.env.Admin.CoreV1().ConfigMaps(s.namespace).Get(s.Context(), "a", metav1.GetOptions{}))(s)
 }
 
 func TestResources(t *testing.T) {
-	site := kt.NewSite(t)
+	env := kt.NewEnv(t)
 	for name, test := range map[string]func(scene){
 		"life cycle":                testLifeCycle,
 		"defaults and spellings":    testDefaults,
@@ -86,7 +86,7 @@ func TestResources(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			test(scene{T: t, Enablement: kindtest.New(t, site), site: site, namespace: site.Namespace(t)})
+			test(scene{T: t, Enablement: kindtest.New(t, env), env: env, namespace: env.Namespace(t)})
 		})
 	}
 }
@@ -156,17 +156,17 @@ func testAddedRule(s scene) {
 	role := s.object(`{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {namespace: NS, name: a}, rules: [{apiGroups: [""], resources: [pods], verbs: [get]}]}`)
 	s.Apply(role)
 	const patch = `[{"op":"add","path":"/rules/-","value":{"apiGroups":[""],"resources":["secrets"],"verbs":["*"]}}]`
-	kt.Must(s.site.Admin.RbacV1().Roles(s.namespace).Patch(s.Context(), "a", types.JSONPatchType, []byte(patch), metav1.PatchOptions{}))(s)
+	kt.Must(s.env.Admin.RbacV1().Roles(s.namespace).Patch(s.Context(), "a", types.JSONPatchType, []byte(patch), metav1.PatchOptions{}))(s)
 	role.Force = true
 	kt.WantText(s, kindtest.Describe(s.Apply(role).Steps...), `rules[1].resources: ["secrets"] -> -`)
 }
 
-// Mending a broken operator needs a plan, although its webhook refuses every dry run.
+// Fixing a broken operator needs a plan, although its webhook refuses every dry run.
 func testWebhookDown(s scene) {
 	wanted, changed := s.configMap("{size: small, colour: red}"), s.configMap("{size: large}")
 	s.Apply(wanted)
 	tried := s.Plan(changed)
-	kindtest.New(s, s.site).Apply(s.object(`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: NS}, webhooks: [{
+	kindtest.New(s, s.env).Apply(s.object(`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: NS}, webhooks: [{
   name: down.example.com, admissionReviewVersions: [v1], sideEffects: None, clientConfig: {service: {namespace: NS, name: nothing}},
   namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: NS}}, rules: [{apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [configmaps]}]}]}`))
 	kt.Eventually(s, func() string {
@@ -192,7 +192,7 @@ func testSecret(s scene) {
 	if strings.Contains(text, "hunter") || strings.Contains(text, "aHVudGVy") {
 		s.Errorf("the secret shows in %s", text)
 	}
-	live := kt.Must(s.site.Admin.CoreV1().Secrets(s.namespace).Get(s.Context(), "a", metav1.GetOptions{}))(s)
+	live := kt.Must(s.env.Admin.CoreV1().Secrets(s.namespace).Get(s.Context(), "a", metav1.GetOptions{}))(s)
 	if len(live.Data) != 1 || string(live.Data["password"]) != "hunter3" {
 		s.Errorf("the data is %q", live.Data)
 	}
@@ -246,7 +246,7 @@ func testReplaced(s scene) {
 	s.Apply(wanted)
 	update := s.Decide(s.configMap("{colour: blue}")).Writes[0]
 	deletion := kt.Must(wanted.ObserveRemoval(s.Context(), plan.Claim{Owner: s.Owner}))(s).Writes[0]
-	kt.Check(s, s.site.Admin.CoreV1().ConfigMaps(s.namespace).Delete(s.Context(), "a", metav1.DeleteOptions{}))
+	kt.Check(s, s.env.Admin.CoreV1().ConfigMaps(s.namespace).Delete(s.Context(), "a", metav1.DeleteOptions{}))
 	s.createConfigMap(metav1.ObjectMeta{}, "kubectl")
 	for _, write := range []plan.Write{update, deletion} {
 		if _, err := write.Do(s.Context()); err == nil {
@@ -273,7 +273,7 @@ func testGitOps(s scene) {
 		for _, s.Sharing = range []plan.Sharing{plan.Shared, plan.Exclusive} {
 			kindtest.WantFinding(s, s.Plan(wanted), "gitops_managed", c.want, "In Git, set data.size to small")
 		}
-		kt.Check(s, s.site.Admin.CoreV1().ConfigMaps(s.namespace).Delete(s.Context(), "a", metav1.DeleteOptions{}))
+		kt.Check(s, s.env.Admin.CoreV1().ConfigMaps(s.namespace).Delete(s.Context(), "a", metav1.DeleteOptions{}))
 	}
 
 	s.Apply(wanted)
@@ -301,7 +301,7 @@ func testEarlierSteps(s scene) {
 			s.Errorf("%s is not deleted: %s", step.ID, step.Note)
 		}
 	}
-	if _, err := s.site.Admin.CoreV1().Namespaces().Get(s.Context(), s.namespace+"-new", metav1.GetOptions{}); err == nil {
+	if _, err := s.env.Admin.CoreV1().Namespaces().Get(s.Context(), s.namespace+"-new", metav1.GetOptions{}); err == nil {
 		s.Error("the namespace is still there")
 	}
 }
@@ -365,7 +365,7 @@ func testNamespaceInUse(s scene) {
 
 func testDefinitionInUse(s scene) {
 	s.Apply(s.object(widgetDefinition))
-	widgets := s.site.Dynamic.Resource(schema.GroupVersionResource{Group: s.namespace + ".example.com", Version: "v1",
+	widgets := s.env.Dynamic.Resource(schema.GroupVersionResource{Group: s.namespace + ".example.com", Version: "v1",
 		Resource: "widgets"}).Namespace(s.namespace)
 	kt.Must(widgets.Create(s.Context(), s.object("{apiVersion: NS.example.com/v1, kind: Widget, metadata: {name: theirs}}").Manifest,
 		metav1.CreateOptions{}))(s)

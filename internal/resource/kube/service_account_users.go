@@ -41,25 +41,25 @@ func (c PodCredentials) ReadPods(ctx context.Context) ([]*corev1.Pod, error) {
 	})
 }
 
-// ReadRollers lists the workloads whose new pods get the service account.
-func (c PodCredentials) ReadRollers(ctx context.Context) ([]*Roller, error) {
-	var all []*Roller
+// ReadRollingWorkloads lists the workloads whose new pods get the service account.
+func (c PodCredentials) ReadRollingWorkloads(ctx context.Context) ([]*RollingWorkload, error) {
+	var all []*RollingWorkload
 	for _, kind := range []string{"Deployment", "StatefulSet", "DaemonSet"} {
-		found, err := kube.List[Roller](ctx, c.Kube, kube.Kind("apps/v1", kind), kube.Query{Namespace: c.Namespace})
+		found, err := kube.List[RollingWorkload](ctx, c.Kube, kube.Kind("apps/v1", kind), kube.Query{Namespace: c.Namespace})
 		if err != nil {
 			return nil, err
 		}
 		all = append(all, found...)
 	}
-	return lo.Filter(all, func(r *Roller, _ int) bool { return c.isUsedBy(r) }), nil
+	return lo.Filter(all, func(r *RollingWorkload, _ int) bool { return c.isUsedBy(r) }), nil
 }
 
 // ReadCronJobs lists the CronJobs whose pods get the service account, each with only its name and its pods' template.
-func (c PodCredentials) ReadCronJobs(ctx context.Context) ([]*Roller, error) {
+func (c PodCredentials) ReadCronJobs(ctx context.Context) ([]*RollingWorkload, error) {
 	found, err := kube.List[batchv1.CronJob](ctx, c.Kube, kube.Kind("batch/v1", "CronJob"), kube.Query{Namespace: c.Namespace})
-	var jobs []*Roller
+	var jobs []*RollingWorkload
 	for _, cronJob := range found {
-		job := &Roller{TypeMeta: cronJob.TypeMeta, ObjectMeta: cronJob.ObjectMeta}
+		job := &RollingWorkload{TypeMeta: cronJob.TypeMeta, ObjectMeta: cronJob.ObjectMeta}
 		job.Spec.Template = cronJob.Spec.JobTemplate.Spec.Template
 		if c.isUsedBy(job) {
 			jobs = append(jobs, job)
@@ -68,7 +68,7 @@ func (c PodCredentials) ReadCronJobs(ctx context.Context) ([]*Roller, error) {
 	return jobs, err
 }
 
-func (c PodCredentials) isUsedBy(r *Roller) bool {
+func (c PodCredentials) isUsedBy(r *RollingWorkload) bool {
 	return cmp.Or(r.Spec.Template.Spec.ServiceAccountName, "default") == c.ServiceAccount
 }
 
@@ -82,8 +82,8 @@ func (c PodCredentials) LackedBy(pod *corev1.Pod) bool {
 	return pod.DeletionTimestamp == nil && !c.HeldBy(pod)
 }
 
-// Roller is a workload that replaces its pods when its template changes: a Deployment, a StatefulSet or a DaemonSet.
-type Roller struct {
+// RollingWorkload is a workload that replaces its pods when its template changes: a Deployment, a StatefulSet or a DaemonSet.
+type RollingWorkload struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`
 	Spec              struct {
@@ -106,12 +106,12 @@ type rollStrategy struct {
 }
 
 // Ref names the workload.
-func (r *Roller) Ref() kube.Ref {
+func (r *RollingWorkload) Ref() kube.Ref {
 	return kube.Ref{Kind: r.GroupVersionKind(), Namespace: r.Namespace, Name: r.Name}
 }
 
 // Runs tells whether a pod of its namespace is the workload's.
-func (r *Roller) Runs(pod *corev1.Pod) bool {
+func (r *RollingWorkload) Runs(pod *corev1.Pod) bool {
 	owner := metav1.GetControllerOf(pod)
 	if owner == nil || r.Kind != "Deployment" {
 		return owner != nil && owner.UID == r.UID
@@ -121,7 +121,7 @@ func (r *Roller) Runs(pod *corev1.Pod) bool {
 }
 
 // WhyNoRoll says why a change to the template would not replace every pod, if it would not.
-func (r *Roller) WhyNoRoll() string {
+func (r *RollingWorkload) WhyNoRoll() string {
 	switch owner := metav1.GetControllerOf(r); {
 	case owner != nil:
 		return "the " + owner.Kind + " " + owner.Name + " controls it, and would undo the change"
@@ -136,7 +136,7 @@ func (r *Roller) WhyNoRoll() string {
 }
 
 // WhyGap says why a roll would leave the workload without a pod for a while, if it would.
-func (r *Roller) WhyGap() string {
+func (r *RollingWorkload) WhyGap() string {
 	replicas := *cmp.Or(r.Spec.Replicas, new(1))
 	unavailable, _ := intstr.GetScaledValueFromIntOrPercent(r.Spec.Strategy.RollingUpdate.MaxUnavailable, replicas, false) // It is 0 where unset.
 	switch {

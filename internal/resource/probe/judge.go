@@ -94,9 +94,9 @@ func (s state) judgeUnscheduled() verdict {
 		case !s.isOverdue() && s.pod.Spec.NodeSelector[poolLabel] != "":
 			return waiting("Karpenter has yet to launch a node for its pod")
 		case !s.isOverdue():
-			return waiting("its pod " + cmp.Or(kube.PodTrouble(s.pod), "has no node yet"))
+			return waiting("its pod " + cmp.Or(kube.WhyPodNotReady(s.pod), "has no node yet"))
 		case s.pod.Spec.NodeSelector[poolLabel] == "":
-			return notRun("its pod "+cmp.Or(kube.PodTrouble(s.pod), "found no room"), "")
+			return notRun("its pod "+cmp.Or(kube.WhyPodNotReady(s.pod), "found no room"), "")
 		}
 		return failed(fmt.Sprintf("Karpenter has launched no node for it: %s. The controller's log says why.",
 			cmp.Or(s.event("FailedScheduling", "nodepool"), "there is no NodeClaim")))
@@ -115,7 +115,7 @@ func (s state) judgeUnscheduled() verdict {
 	case !kube.HasStarted(nodes[0]):
 		return whyNoNode(nodes, s.isOverdue())
 	case s.isOverdue():
-		return notRun("its pod "+cmp.Or(kube.PodTrouble(s.pod), "found no room"), "")
+		return notRun("its pod "+cmp.Or(kube.WhyPodNotReady(s.pod), "found no room"), "")
 	default:
 		why = "its pod has yet to be placed on " + nodes[0].Name
 	}
@@ -171,7 +171,7 @@ func (s state) judgeChecks() verdict {
 		return waiting("its pod runs on " + node)
 	}
 	if slices.ContainsFunc(containers, cannotStart) {
-		return notRun("its pod "+kube.PodTrouble(s.pod), "")
+		return notRun("its pod "+kube.WhyPodNotReady(s.pod), "")
 	}
 	return failed(fmt.Sprintf("on the node %s, its pod has not started: %s. Most likely the subnet has no address left for it, or the CNI cannot assign one.",
 		node, cmp.Or(s.event("FailedCreatePodSandBox"), "it has no network")))
@@ -197,7 +197,7 @@ func (s state) judgeDNS(last *corev1.ContainerStateTerminated) verdict {
 		return failed("on the node " + s.pod.Spec.NodeName + ", a pod cannot resolve " + probedName + ". " +
 			"Most likely the security groups of the nodes that run CoreDNS do not admit this node's on port 53.")
 	case s.waited > 2*s.timeout:
-		return failed("no name can be resolved, since the pod " + placed[0].Name + " " + cmp.Or(kube.PodTrouble(placed[0]), "is not ready") + ".")
+		return failed("no name can be resolved, since the pod " + placed[0].Name + " " + cmp.Or(kube.WhyPodNotReady(placed[0]), "is not ready") + ".")
 	}
 	return waiting("CoreDNS is not ready yet")
 }

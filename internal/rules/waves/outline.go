@@ -110,8 +110,8 @@ func (g *Groups) Add(requestID string, outline Outline) {
 	(*g)[i].RequestIDs = append((*g)[i].RequestIDs, requestID)
 }
 
-// OddFirst puts the blocked first, then the rarest, and last those that change nothing.
-func (g Groups) OddFirst() Groups {
+// OutliersFirst puts the blocked first, then the rarest, and last those that change nothing.
+func (g Groups) OutliersFirst() Groups {
 	rank := func(group Group) int {
 		switch {
 		case group.Blocked:

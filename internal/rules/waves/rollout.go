@@ -62,8 +62,8 @@ func (r Rollout) Patched(spec json.RawMessage) (json.RawMessage, error) {
 	return patched, nil
 }
 
-// CheckNames finds the patterns that fit none of the clusters that the requester can see. A misspelt one would shift clusters to a later wave.
-func (r Rollout) CheckNames(visible []Cluster) (errs input.Errors) {
+// ValidateNames finds the patterns that fit none of the clusters that the requester can see. A misspelt one would shift clusters to a later wave.
+func (r Rollout) ValidateNames(visible []Cluster) (errs input.Errors) {
 	check := func(at string, selector *Selector) {
 		for _, pointer := range cmp.Or(selector, &Selector{}).Unmatched(visible) {
 			errs.Add(at+pointer, "matches no cluster that you can see")
@@ -76,8 +76,8 @@ func (r Rollout) CheckNames(visible []Cluster) (errs input.Errors) {
 	return errs
 }
 
-// CheckWaves finds the waves that would be left out, so that the next went first.
-func (r Rollout) CheckWaves(requested []Cluster) (errs input.Errors) {
+// ValidateWaves finds the waves that would be left out, so that the next went first.
+func (r Rollout) ValidateWaves(requested []Cluster) (errs input.Errors) {
 	for i, wave := range r.Waves {
 		if wave.Selector != nil && !slices.ContainsFunc(requested, wave.Selector.Matches) {
 			errs.Add(fmt.Sprintf("/waves/%d/selector", i), "matches none of the clusters that would get a request")

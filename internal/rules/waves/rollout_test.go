@@ -33,7 +33,7 @@ func TestASelectorThatMatchesNothingIsRefused(t *testing.T) {
 		"an exception may match nothing": {Rollout{Selector: Selector{Names: []string{"*"}, Except: []string{"none"}}}, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
-			errs := slices.Concat(c.rollout.CheckNames(fleet), c.rollout.CheckWaves(fleet))
+			errs := slices.Concat(c.rollout.ValidateNames(fleet), c.rollout.ValidateWaves(fleet))
 			if got := lo.Map(errs, func(bad input.FieldError, _ int) string { return bad.Pointer }); !slices.Equal(got, c.want) {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
@@ -77,7 +77,7 @@ func TestBlockedAndRarePlansComeFirst(t *testing.T) {
 	for _, name := range []string{"unchanged", "usual", "rare", "usual", "risky", "blocked"} {
 		groups.Add(name, outlines[name])
 	}
-	got := lo.FlatMap(groups.OddFirst(), func(group Group, _ int) []string { return group.RequestIDs })
+	got := lo.FlatMap(groups.OutliersFirst(), func(group Group, _ int) []string { return group.RequestIDs })
 	if want := []string{"blocked", "risky", "rare", "usual", "usual", "unchanged"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

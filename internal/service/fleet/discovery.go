@@ -133,7 +133,7 @@ func (s *Service) list(ctx context.Context, place *accountRegion) (err error) {
 	var clients cloud.Clients
 	for _, role := range place.access.roles() {
 		clients = s.targets.Clients(cloud.Route{Region: place.region, RoleARN: role, ExternalID: place.access.ExternalID, Background: true}, "discovery")
-		account, err := clients.AskAccount(ctx)
+		account, err := clients.CallerAccount(ctx)
 		if err != nil {
 			return err
 		}

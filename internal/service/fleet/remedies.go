@@ -16,7 +16,7 @@ func (e Enablement) Repair() *plan.Proposal {
 	found := func(code string) bool {
 		return slices.ContainsFunc(e.Drift.Findings, func(finding plan.Finding) bool { return finding.Code == code })
 	}
-	// A resource that has lost its ownership tags looks like a stranger's.
+	// A resource that has lost its ownership tags looks like someone else's.
 	repair := &plan.Proposal{Kind: e.Kind, Name: e.Name, Adopt: found("name_taken") || found("identity_taken"), Spec: e.Spec}
 	// An edit in the cluster makes the field the editor's.
 	var fields map[string]json.RawMessage

@@ -49,7 +49,7 @@ func (s *Service) SignInAs(ctx context.Context, person auth.Identity) (session I
 		return session, problem.New(problem.Forbidden, "The name %s is a portal's, and nobody can sign in with it.", person.Name)
 	}
 	caller := auth.Caller{Memberships: s.db.Config.SignIn.MembershipsOf(person.Issuer, person.Groups)}
-	err = s.db.Update(ctx, auth.Stranger, func(tx *state.Tx) error {
+	err = s.db.Update(ctx, auth.Anonymous, func(tx *state.Tx) error {
 		if err := lockTokens(ctx, tx); err != nil { // Before the identity's row, as in a revocation.
 			return err
 		}

@@ -27,7 +27,7 @@ func (s *Service) refuseUnauthenticated(ctx context.Context, route, why string, 
 	if skipped > 0 {
 		why += ", after " + strconv.Itoa(skipped) + " such refusals that were only counted"
 	}
-	return s.db.Deny(ctx, auth.Stranger, "call", state.Object{Name: route}, why, refusal)
+	return s.db.Deny(ctx, auth.Anonymous, "call", state.Object{Name: route}, why, refusal)
 }
 
 // refusalSampler limits how many unauthenticated calls are audited. That keeps anyone who can reach the port from filling a table that nobody can delete from.

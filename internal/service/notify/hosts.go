@@ -17,8 +17,8 @@ type AllowedHosts []string
 // An IPv6 address is none, since its zone could end like an allowed name.
 var hostName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
 
-// Check says why nothing may be sent to a URL. The error follows the words "the URL", and quotes only the host.
-func (allowed AllowedHosts) Check(address string) error {
+// Validate says why nothing may be sent to a URL. The error follows the words "the URL", and quotes only the host.
+func (allowed AllowedHosts) Validate(address string) error {
 	parsed, err := url.Parse(address)
 	if err != nil || parsed.Scheme != "https" && parsed.Scheme != "http" || !hostName.MatchString(parsed.Hostname()) || strings.Contains(address, " ") {
 		return errors.New("must be an address such as https://hooks.example.com/fitout")

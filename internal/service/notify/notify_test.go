@@ -40,11 +40,11 @@ func TestAllowedHosts(t *testing.T) {
 		"hooks.example.com/private":                       "an address such as",
 		"ftp://hooks.example.com/private":                 "an address such as",
 	} {
-		if err := allowed.Check(address); (err == nil) != (want == "") || !strings.Contains(fmt.Sprint(err), want) || strings.Contains(fmt.Sprint(err), "private") {
+		if err := allowed.Validate(address); (err == nil) != (want == "") || !strings.Contains(fmt.Sprint(err), want) || strings.Contains(fmt.Sprint(err), "private") {
 			t.Errorf("%s gives %v, want %q", address, err, want)
 		}
 	}
-	if (AllowedHosts{}).Check("http://127.0.0.1/") == nil {
+	if (AllowedHosts{}).Validate("http://127.0.0.1/") == nil {
 		t.Error("loopback is allowed without being listed")
 	}
 }

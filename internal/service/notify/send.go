@@ -53,7 +53,7 @@ func Send(ctx context.Context, allowed AllowedHosts, to Destination, event api.E
 	defer cancel()
 	var result Result
 	began := time.Now()
-	if err := allowed.Check(to.URL); err != nil {
+	if err := allowed.Validate(to.URL); err != nil {
 		result.Error = new("The URL " + err.Error() + ".")
 	} else if request, err := to.request(ctx, event); err != nil {
 		result.Error = new("The message could not be made: " + err.Error() + ".")

@@ -159,12 +159,12 @@ func (l *lease) expire(ctx context.Context) error {
 func (l *lease) snooze(delay time.Duration, edit func(*store.Request)) error {
 	return l.commit(func(tx *Tx, request *store.Request) error {
 		edit(request)
-		return tx.handBack(l.ctx, request, delay)
+		return tx.requeue(l.ctx, request, delay)
 	})
 }
 
-// handBack ends a pass that has more to do, unless the run has been asked to stop.
-func (tx *Tx) handBack(ctx context.Context, request *store.Request, delay time.Duration) error {
+// requeue ends a pass that has more to do, unless the run has been asked to stop.
+func (tx *Tx) requeue(ctx context.Context, request *store.Request, delay time.Duration) error {
 	if stopped, err := tx.stopIfAsked(ctx, request); err != nil || stopped {
 		return err
 	}
@@ -182,7 +182,7 @@ func (tx *Tx) retryLater(ctx context.Context, request *store.Request, why string
 	}
 	delay = executor.Backoff(waited)
 	setDetail(request, "It will try again: "+english.Sentence(why))
-	return delay, tx.handBack(ctx, request, delay)
+	return delay, tx.requeue(ctx, request, delay)
 }
 
 // retryOrGiveUp is for an account that cannot be read. A failure that needs a person is not retried.

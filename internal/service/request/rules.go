@@ -68,7 +68,7 @@ func (s *Service) GetFacts(ctx context.Context, caller auth.Caller, id string) (
 	}
 	shown := s.view(caller, stored)
 	request.Spec = shown.Spec
-	return s.ruleFacts(ctx, s.db.Queries, request, stored.Cluster, rules.Unjudged(shown.Plan.Body))
+	return s.ruleFacts(ctx, s.db.Queries, request, stored.Cluster, rules.WithoutVerdict(shown.Plan.Body))
 }
 
 // applyRules applies the rules and the cluster's grants as they are now, and lets the teams that they name see the request.

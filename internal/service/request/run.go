@@ -42,9 +42,9 @@ func runPass(ctx context.Context, held *lease) (snooze time.Duration, err error)
 				return err
 			}
 			snooze = result.Delay
-			return tx.handBack(ctx, request, snooze)
+			return tx.requeue(ctx, request, snooze)
 		case isStale:
-			return tx.sendBack(ctx, request, stale.Reason)
+			return tx.returnToPlanning(ctx, request, stale.Reason)
 		case isHalted && halted.Halt == plan.Pause:
 			return tx.halt(ctx, request, store.Paused, halted.Message)
 		case isHalted:
@@ -55,7 +55,7 @@ func runPass(ctx context.Context, held *lease) (snooze time.Duration, err error)
 		case result.Delay > 0:
 			snooze, request.FailingSince = result.Delay, nil
 			setDetail(request, "")
-			return tx.handBack(ctx, request, snooze)
+			return tx.requeue(ctx, request, snooze)
 		case request.State == store.Aborting:
 			return tx.finishAbort(ctx, request, result.Summary)
 		}
@@ -86,8 +86,8 @@ func loadRun(ctx context.Context, held *lease) (executor.Run, error) {
 
 const stalePrefix = "The approved plan went stale: "
 
-// sendBack has a request whose plan has gone stale planned and approved again, unless it is no longer wanted.
-func (tx *Tx) sendBack(ctx context.Context, request *store.Request, reason string) error {
+// returnToPlanning has a request whose plan has gone stale planned and approved again, unless it is no longer wanted.
+func (tx *Tx) returnToPlanning(ctx context.Context, request *store.Request, reason string) error {
 	newer, err := tx.successor(ctx, *request)
 	if err != nil {
 		return err

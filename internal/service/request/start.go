@@ -22,7 +22,7 @@ func (tx *Tx) tryStart(ctx context.Context, request *store.Request) (started boo
 	if err != nil {
 		return false, err
 	}
-	switch other, blocks := inTheWay(*request, unfinished); {
+	switch other, blocks := findBlocking(*request, unfinished); {
 	case blocks:
 		return false, tx.block(ctx, request,
 			plan.Blocker("earlier_request_unfinished", other.ID, "The earlier request %s for this enablement has %s part way.", other.ID, other.State).
@@ -41,9 +41,9 @@ func (tx *Tx) tryStart(ctx context.Context, request *store.Request) (started boo
 	return true, tx.Move(ctx, request, store.Applying, "", nil)
 }
 
-// inTheWay finds the unfinished request of its cluster that a planning or queued one has to wait for, if any. A run waits for the cluster's
+// findBlocking finds the unfinished request of its cluster that a planning or queued one has to wait for, if any. A run waits for the cluster's
 // present run, and a plan for an earlier request of its enablement. One of those that has failed or is paused blocks the plan instead.
-func inTheWay(request store.Request, unfinished []store.Request) (_ *store.Request, blocks bool) {
+func findBlocking(request store.Request, unfinished []store.Request) (_ *store.Request, blocks bool) {
 	for _, other := range unfinished {
 		earlier := request.State == store.Planning && other.EnablementID == request.EnablementID && other.Seq < request.Seq
 		if earlier && other.State.IsHalted() && (!request.Preview || !failedUnplanned(other)) {

@@ -97,7 +97,7 @@ func TestWhatARequestWaitsFor(t *testing.T) {
 		"a run, beside another that is paused": {queued, other(1, "other", store.Paused), "goes"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			found, blocks := inTheWay(c.request, []store.Request{c.other, c.request})
+			found, blocks := findBlocking(c.request, []store.Request{c.other, c.request})
 			if got := lo.If(blocks, "is blocked").ElseIf(found != nil, "waits").Else("goes"); got != c.want {
 				t.Errorf("it %s, want that it %s", got, c.want)
 			}

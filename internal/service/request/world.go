@@ -65,7 +65,7 @@ func (w world) verifyQuotas(ctx context.Context, live plan.LiveState) error {
 // verifyAccess holds the roles that a plan uses, as they are now, to the default guardrail. Their policies are no step's
 // fields, so nothing else notices one that has become an administrator since the approval.
 func (w world) verifyAccess(ctx context.Context, live plan.LiveState) error {
-	if !slices.ContainsFunc(w.approved.Access, restsOnLiveRole) {
+	if !slices.ContainsFunc(w.approved.Access, dependsOnLiveRole) {
 		return nil
 	}
 	s, cluster := w.service, w.enablement.Cluster
@@ -88,8 +88,8 @@ func (w world) verifyAccess(ctx context.Context, live plan.LiveState) error {
 	return nil
 }
 
-// restsOnLiveRole tells whether what a change of access comes to depends on policies that the plan does not write.
-func restsOnLiveRole(access plan.RoleAccess) bool {
+// dependsOnLiveRole tells whether what a change of access comes to depends on policies that the plan does not write.
+func dependsOnLiveRole(access plan.RoleAccess) bool {
 	reachesRoles := slices.ContainsFunc(policydoc.DocumentOf(access.Gained).Statement, func(s policydoc.Statement) bool {
 		return s.HasAction("sts:AssumeRole") || s.HasAction("iam:PassRole")
 	})

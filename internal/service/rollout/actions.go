@@ -207,7 +207,7 @@ func (r *transaction) wake(ctx context.Context, detail string) error {
 		switch {
 		case member.State.IsHalted() && detail != "":
 			return r.requests.Move(ctx, member, store.Queued, detail, nil)
-		case endedBadly(member.State, member.Turn):
+		case hasFailed(member.State, member.Turn):
 			member.Turn = store.TurnExcused
 		case member.State == store.Queued:
 			return r.requests.Wake(ctx, member)

@@ -27,7 +27,7 @@ import (
 // maxRequests is how many requests one can have, all of which are made in one transaction.
 const maxRequests = 1000
 
-// Create makes a request for each cluster that the selector matches, or none. The wish has passed CheckRollout.
+// Create makes a request for each cluster that the selector matches, or none. Its input has passed validate.Rollout.
 func (s *Service) Create(ctx context.Context, caller auth.Caller, spec waves.Rollout) (View, error) {
 	spec = spec.WithDefaults()
 	spec.Name = cmp.Or(spec.Name, all.DefaultName(spec.Kind, spec.Patch))
@@ -47,7 +47,7 @@ func (s *Service) Create(ctx context.Context, caller auth.Caller, spec waves.Rol
 	}
 	clusters, err := targets.Select(visible, spec.Selector)
 	if err == nil {
-		err = spec.CheckNames(lo.Map(visible, func(c store.Cluster, _ int) waves.Cluster { return targets.Selectable(c) })).OrNil()
+		err = spec.ValidateNames(lo.Map(visible, func(c store.Cluster, _ int) waves.Cluster { return targets.Selectable(c) })).OrNil()
 	}
 	if err != nil {
 		return View{}, err
@@ -97,7 +97,7 @@ func create(ctx context.Context, tx *request.Tx, id string, spec waves.Rollout, 
 	if len(requested) == 0 {
 		return input.Errors{{Pointer: "/selector", Detail: fmt.Sprintf("matches only clusters that would be skipped, such as %s: %s", skipped[0].ClusterName, skipped[0].Why)}}
 	}
-	if err := spec.CheckWaves(requested).OrNil(); err != nil {
+	if err := spec.ValidateWaves(requested).OrNil(); err != nil {
 		return err
 	}
 	if _, err := tx.CreateRollout(ctx, store.CreateRolloutParams{ID: id, Spec: spec, Skipped: skipped, RequesterID: tx.Actor.ID, RequesterName: tx.Actor.Name}); err != nil {

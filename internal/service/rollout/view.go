@@ -123,7 +123,7 @@ func (v View) Groups() waves.Groups {
 			groups.Add(member.ID, *member.Outline)
 		}
 	}
-	return groups.OddFirst()
+	return groups.OutliersFirst()
 }
 
 // Digest stands for the digests of all the members' plans, where a person has to type it.

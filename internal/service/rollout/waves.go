@@ -233,7 +233,7 @@ func finalState(members []Member) (_ store.RolloutState, detail string) {
 // stuck lists the members, up to the present wave, that need a person.
 func (r *transaction) stuck() []Member {
 	return lo.Filter(r.members, func(member Member, _ int) bool {
-		return member.Wave <= r.Wave && (member.State.IsHalted() || awaitsPerson(member.State) || endedBadly(member.State, member.Turn))
+		return member.Wave <= r.Wave && (member.State.IsHalted() || awaitsPerson(member.State) || hasFailed(member.State, member.Turn))
 	})
 }
 
@@ -242,7 +242,7 @@ func awaitsPerson(state store.State) bool {
 	return state == store.AwaitingApproval || state == store.Blocked || state == store.Expired
 }
 
-func endedBadly(state store.State, turn store.Turn) bool {
+func hasFailed(state store.State, turn store.Turn) bool {
 	return turn == store.TurnTaken && slices.Contains([]store.State{store.Aborting, store.Aborted, store.Cancelled, store.Rejected, store.Superseded}, state)
 }
 

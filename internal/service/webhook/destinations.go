@@ -89,7 +89,7 @@ func (s *Service) Create(ctx context.Context, caller auth.Caller, params NewWebh
 
 func (s *Service) setURL(webhook *store.Webhook, address string) error {
 	address = strings.TrimSpace(address)
-	if err := notify.AllowedHosts(s.db.Config.Notifications.AllowedHosts).Check(address); err != nil {
+	if err := notify.AllowedHosts(s.db.Config.Notifications.AllowedHosts).Validate(address); err != nil {
 		return input.Errors{{Pointer: "/url", Detail: err.Error()}}
 	}
 	// The same address would be sealed differently each time, and look like a change.

@@ -123,7 +123,7 @@ func (v *Verifier) Finish(read int) (whole []Result, err error) {
 	for _, name := range slices.Sorted(maps.Keys(v.chains)) {
 		c := v.chains[name]
 		followed += c.followed
-		if fault := c.firstFault(); fault != nil {
+		if fault := c.firstError(); fault != nil {
 			faults = append(faults, fmt.Errorf("the chain %s is broken: %w", name, fault))
 		} else {
 			whole = append(whole, Result{Head: c.head, PrunedThrough: c.prunedThrough(c.head.Sequence), Vouched: c.vouched})
@@ -135,7 +135,7 @@ func (v *Verifier) Finish(read int) (whole []Result, err error) {
 	return whole, errors.Join(faults...)
 }
 
-func (c *chain) firstFault() error {
+func (c *chain) firstError() error {
 	for _, missing := range c.gaps {
 		if !slices.ContainsFunc(c.prunings, func(p pruning) bool { return p.through == missing.through && p.hash == missing.hash }) {
 			after := max(missing.after, c.prunedThrough(missing.through-1))

@@ -97,14 +97,14 @@ func TestWorkloads(t *testing.T) {
 		earlier = `creationTimestamp: "2026-01-01T00:00:00Z"`
 		later   = `creationTimestamp: "2026-01-02T00:00:00Z"`
 	)
-	web := []*kuberesource.Roller{bt.Parse[kuberesource.Roller](t, `{kind: Deployment, metadata: {namespace: shop, name: web},
+	web := []*kuberesource.RollingWorkload{bt.Parse[kuberesource.RollingWorkload](t, `{kind: Deployment, metadata: {namespace: shop, name: web},
 		spec: {selector: {matchLabels: {app: web}}, template: {spec: {containers: [{image: template}]}}}}`)}
 	pod := func(name, metadata string) *corev1.Pod {
 		return bt.Parse[corev1.Pod](t,
 			fmt.Sprintf("{metadata: {namespace: shop, name: %s, %s}, spec: {nodeName: %[1]s, containers: [{image: %[1]s}]}}", name, metadata))
 	}
 	for name, c := range map[string]struct {
-		controllers []*kuberesource.Roller
+		controllers []*kuberesource.RollingWorkload
 		pods        []*corev1.Pod
 		// want has each workload's name, image and nodes.
 		want []string

@@ -25,7 +25,7 @@ type Workload struct {
 
 // Workloads groups pods by their controller. The newest pod stands for each, since it shows what other webhooks add to a
 // template, such as a proxy. A controller without pods is judged by its template.
-func Workloads(controllers []*kuberesource.Roller, pods []*corev1.Pod) []Workload {
+func Workloads(controllers []*kuberesource.RollingWorkload, pods []*corev1.Pod) []Workload {
 	found := map[string]Workload{}
 	for _, controller := range controllers {
 		name := controller.Ref().String()
@@ -35,7 +35,7 @@ func Workloads(controllers []*kuberesource.Roller, pods []*corev1.Pod) []Workloa
 	slices.SortStableFunc(live, func(a, b *corev1.Pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
 	for _, pod := range live {
 		name, template := workloadName(pod), (*corev1.PodTemplateSpec)(nil)
-		if i := slices.IndexFunc(controllers, func(controller *kuberesource.Roller) bool { return controller.Runs(pod) }); i >= 0 {
+		if i := slices.IndexFunc(controllers, func(controller *kuberesource.RollingWorkload) bool { return controller.Runs(pod) }); i >= 0 {
 			name, template = controllers[i].Ref().String(), &controllers[i].Spec.Template
 		}
 		nodes := found[name].Nodes

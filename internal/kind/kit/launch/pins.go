@@ -53,17 +53,17 @@ func ChoiceIn(pins plan.Pins, what Resource) Choice {
 	return Choice{Source(source), strings.Fields(ids)}
 }
 
-// Approved is the choice that binds a run. It has no ids in planning and in a drift check, which choose again.
-func Approved(in kind.Input, what Resource) Choice {
+// ApprovedChoice is the choice that binds a run. It has no ids in planning and in a drift check, which choose again.
+func ApprovedChoice(in kind.Input, what Resource) Choice {
 	if !in.Run.InProgress() {
 		return Choice{}
 	}
 	return ChoiceIn(in.Pins, what)
 }
 
-// Settle pins a choice, or the approved one in its place, and has the plan say where it came from.
-func Settle(b *kit.Builder, what Resource, choice Choice) Choice {
-	if approved := Approved(b.Input, what); len(approved.IDs) > 0 {
+// PinChoice pins a choice, or the approved one in its place, and has the plan say where it came from.
+func PinChoice(b *kit.Builder, what Resource, choice Choice) Choice {
+	if approved := ApprovedChoice(b.Input, what); len(approved.IDs) > 0 {
 		choice = approved
 	}
 	if len(choice.IDs) == 0 {
@@ -79,8 +79,8 @@ func Settle(b *kit.Builder, what Resource, choice Choice) Choice {
 	return choice
 }
 
-// Changed warns that an enablement's earlier choice is dropped, and says why. It takes what Check found in that choice.
-func Changed(what Resource, found []plan.Finding) plan.Finding {
+// ChoiceChanged warns that an enablement's earlier choice is dropped, and says why. It takes what Check found in that choice.
+func ChoiceChanged(what Resource, found []plan.Finding) plan.Finding {
 	why, _ := plan.FirstBlocker(found)
 	finding := plan.Warning("network_changed", string(what), "The nodes get other %s, since those that they have had fail a check. %s", what, why.Message).
 		WithRemedy("To keep them, name them in the spec, and waive %s.", why.Code)

@@ -23,7 +23,7 @@ func TestOnlyARunIsBoundByAnApprovedChoice(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := &kit.Builder{Input: kind.Input{Run: c.run, Pins: plan.Pins{"subnets": "tags: a b"}}}
-			chosen := Settle(b, Subnets, Choice{FromNodes, []string{"private"}})
+			chosen := PinChoice(b, Subnets, Choice{FromNodes, []string{"private"}})
 			desired, _ := b.DesiredState()
 			if pinned := ChoiceIn(desired.Pins, Subnets); describe(chosen) != c.want || describe(pinned) != c.want {
 				t.Errorf("chose %v and pinned %v, want %s", chosen, pinned, c.want)
@@ -35,7 +35,7 @@ func TestOnlyARunIsBoundByAnApprovedChoice(t *testing.T) {
 
 func TestADroppedChoiceSaysHowToKeepIt(t *testing.T) {
 	found := layered().Check(Settings{Subnets: []string{"intra"}, Groups: []string{"node"}})
-	wantFindings(t, []plan.Finding{Changed(Subnets, found)}, "warning network_changed", "waive no_route_out")
+	wantFindings(t, []plan.Finding{ChoiceChanged(Subnets, found)}, "warning network_changed", "waive no_route_out")
 }
 
 func TestARunHasTheProbeOfItsPlan(t *testing.T) {

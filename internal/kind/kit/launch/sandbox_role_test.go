@@ -61,7 +61,7 @@ func TestARoleIsCheckedByWhatItAllows(t *testing.T) {
 
 func TestAPoolLeavesARoleInTheClusterForKarpenter(t *testing.T) {
 	t.Parallel()
-	s := shaped{kt.NewSiteLike(t, scene.Eksctl, func(in *eks.CreateClusterInput) {
+	s := shaped{kt.NewEnvLike(t, scene.Eksctl, func(in *eks.CreateClusterInput) {
 		in.AccessConfig.AuthenticationMode = ekstypes.AuthenticationModeConfigMap
 	}), t}
 	s.Account.StartKubernetes(t, s.Cluster)

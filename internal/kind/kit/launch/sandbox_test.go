@@ -26,18 +26,18 @@ func TestMain(m *testing.M) { os.Exit(sandboxtest.Main(m)) }
 
 // shaped is the cluster orders, as a tool builds it.
 type shaped struct {
-	*kt.Site
+	*kt.Env
 	t *testing.T
 }
 
 func newShaped(t *testing.T, shape scene.Shape) shaped {
 	t.Helper()
 	t.Parallel()
-	return shaped{kt.NewSiteLike(t, shape), t}
+	return shaped{kt.NewEnvLike(t, shape), t}
 }
 
 // in is the same cluster, for a subtest.
-func (s shaped) in(t *testing.T) shaped { return shaped{s.Site, t} }
+func (s shaped) in(t *testing.T) shaped { return shaped{s.Env, t} }
 
 // resume carries on with a Karpenter enablement in a subtest, and hands its state back at the end.
 func (s shaped) resume(outer *kindtest.Kind) *kindtest.Kind {
@@ -47,10 +47,10 @@ func (s shaped) resume(outer *kindtest.Kind) *kindtest.Kind {
 	return inner
 }
 
-func (s shaped) karpenter() *kindtest.Kind { return kindtest.NewKind(s.t, s.Site, karpenter.Kind{}) }
+func (s shaped) karpenter() *kindtest.Kind { return kindtest.NewKind(s.t, s.Env, karpenter.Kind{}) }
 
 func (s shaped) pool(name string) *kindtest.Kind {
-	pool := kindtest.NewKind(s.t, s.Site, nodepool.Kind{})
+	pool := kindtest.NewKind(s.t, s.Env, nodepool.Kind{})
 	pool.Name = name
 	return pool
 }

@@ -26,8 +26,8 @@ import (
 	"github.com/fitout-eks/fitout/internal/sandbox/scene"
 )
 
-// Site is a cluster in an account of its own, with clients that stand for its other users.
-type Site struct {
+// Env is a cluster in an account of its own, with clients that stand for its other users.
+type Env struct {
 	Account *sandboxtest.Account
 	Cluster *ekstypes.Cluster
 	Admin   *kubernetes.Clientset
@@ -36,41 +36,41 @@ type Site struct {
 	connector *cloud.Connector
 }
 
-// NewSite makes a cluster without nodes, which runs until the test ends.
-func NewSite(t testing.TB, edit ...func(*eks.CreateClusterInput)) *Site {
+// NewEnv makes a cluster without nodes, which runs until the test ends.
+func NewEnv(t testing.TB, edit ...func(*eks.CreateClusterInput)) *Env {
 	t.Helper()
 	account := sandboxtest.NewAccount(t, "us-east-1")
 	cluster := account.Cluster(t, "main", edit...)
 	account.StartKubernetes(t, cluster)
-	return SiteOf(t, account, cluster)
+	return EnvOf(t, account, cluster)
 }
 
-// NewSiteLike makes a cluster as a tool does. Its Kubernetes starts with the first call to it.
-func NewSiteLike(t testing.TB, shape scene.Shape, edit ...func(*eks.CreateClusterInput)) *Site {
+// NewEnvLike makes a cluster as a tool does. Its Kubernetes starts with the first call to it.
+func NewEnvLike(t testing.TB, shape scene.Shape, edit ...func(*eks.CreateClusterInput)) *Env {
 	t.Helper()
 	account := sandboxtest.NewAccount(t, "us-west-2")
-	return SiteOf(t, account, account.ClusterLike(t, "orders", shape, edit...))
+	return EnvOf(t, account, account.ClusterLike(t, "orders", shape, edit...))
 }
 
 // Kubectl runs a command as the cluster's administrator, and returns what it prints.
-func (s *Site) Kubectl(t testing.TB, stdin, arguments string) string {
+func (s *Env) Kubectl(t testing.TB, stdin, arguments string) string {
 	t.Helper()
 	return Must(s.Account.Run(t, s.Cluster, stdin, "kubectl", strings.Fields(arguments)...))(t)
 }
 
-// SiteOf is for a cluster that is there. Its Kubernetes starts with the first call to it.
-func SiteOf(t testing.TB, account *sandboxtest.Account, cluster *ekstypes.Cluster) *Site {
+// EnvOf is for a cluster that is there. Its Kubernetes starts with the first call to it.
+func EnvOf(t testing.TB, account *sandboxtest.Account, cluster *ekstypes.Cluster) *Env {
 	t.Helper()
 	config := account.Kube(t, cluster)
 	own := scene.Config(account.Sandbox.URL(), account.Region, account.Sandbox.AccessKey(sandbox.DefaultAccount, "fitout"))
-	return &Site{
+	return &Env{
 		Account: account, Cluster: cluster, Admin: kubernetes.NewForConfigOrDie(config), Dynamic: dynamic.NewForConfigOrDie(config),
 		connector: cloud.NewConnector(own),
 	}
 }
 
 // Target reaches the cluster as Fitout does, under a session name that the sandbox's calls and faults go by.
-func (s *Site) Target(session string) cloud.Target {
+func (s *Env) Target(session string) cloud.Target {
 	return cloud.Target{
 		Clients: s.connector.Connect(cloud.Route{Region: s.Account.Region, RoleARN: s.Account.RoleARN}, session),
 		Place:   cloud.Place{Partition: s.Account.Partition, Region: s.Account.Region, Account: s.Account.ID},
@@ -79,7 +79,7 @@ func (s *Site) Target(session string) cloud.Target {
 }
 
 // Connect is a new handle.
-func (s *Site) Connect(session string) *kube.Cluster { return kube.Connect(s.Target(session), "") }
+func (s *Env) Connect(session string) *kube.Cluster { return kube.Connect(s.Target(session), "") }
 
 var namesMade atomic.Int64
 
@@ -87,7 +87,7 @@ var namesMade atomic.Int64
 func Name() string { return "t" + strconv.FormatInt(1000+namesMade.Add(1), 10) }
 
 // Namespace makes one that is not Fitout's.
-func (s *Site) Namespace(t testing.TB) string {
+func (s *Env) Namespace(t testing.TB) string {
 	t.Helper()
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: Name()}}
 	Must(s.Admin.CoreV1().Namespaces().Create(t.Context(), namespace, metav1.CreateOptions{}))(t)
