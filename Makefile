@@ -68,7 +68,8 @@ test: tools
 # It keeps the tests' programs, since linking them takes far longer than running them. That needs packages with different names.
 FAST = $(shell go list ./... | grep -Ev '/(cmd|sandbox|e2e|localpg|tools|resource/kube)(/|$$)')
 test-fast:
-	go test -short -vet=off -count 1 -cover -coverprofile bin/test/coverage -o bin/test/ $(FAST)
+	@mkdir -p bin/test
+	@go test -short -vet=off -count 1 -cover -coverprofile bin/test/coverage -o bin/test/ $(FAST)
 	@awk -f .ci/coverage.awk bin/test/coverage
 
 # The scenes that are too slow for .ci/run. Each is in a file with the tag, and its name starts with TestLong.

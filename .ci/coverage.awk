@@ -2,7 +2,7 @@
 # Files named facts*.go are left out: they do the I/O, and the sandbox tests them.
 BEGIN { floor = 70 }
 
-$1 ~ /internal\/(plan\/[^\/]*|resource\/drain\/.*|kind\/.*):/ && $1 !~ /\/facts[^\/]*$|\/kindtest\// {
+$1 ~ /internal\/(plan\/[^\/]*|resource\/drain\/.*|kind\/.*):/ && $1 !~ /\/facts[^\/]*$|\/kind\/(kindtest|all)\// {
     folder = $1
     sub(/.*\/internal\//, "", folder)
     sub(/\/[^\/]*$/, "", folder)

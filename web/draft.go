@@ -75,7 +75,7 @@ func (d draft) params() (request.NewRequest, error) {
 	return params, err
 }
 
-// decodeValid takes a form's body, with the errs that reading the form has found.
+// decodeValid takes a form's body, with the errors that reading the form has found.
 func decodeValid[Params any](body any, errs input.Errors, check func(any) input.Errors) (params Params, err error) {
 	if errs.Merge("", check(body)); len(errs) > 0 {
 		return params, errs.OrNil()

@@ -10,14 +10,14 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"github.com/fitout-eks/fitout/internal/kind/all"
 	"github.com/fitout-eks/fitout/internal/service/fleet"
 	"github.com/fitout-eks/fitout/internal/service/targets"
+	"github.com/fitout-eks/fitout/web/form"
 )
 
 func fleetColumns() []column {
 	columns := []column{{heading: "Cluster"}, {heading: "Assessment"}}
-	for _, kind := range all.Names() {
+	for _, kind := range form.Kinds() {
 		columns = append(columns, column{heading: kindTitle(kind)})
 	}
 	return columns
@@ -184,7 +184,7 @@ func fleetPage(page fleetView) templ.Component {
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						for _, kind := range all.Names() {
+						for _, kind := range form.Kinds() {
 							templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "<td data-kind=\"")
 							if templ_7745c5c3_Err != nil {
 								return templ_7745c5c3_Err

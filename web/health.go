@@ -64,9 +64,7 @@ func (s *server) enablementsNotInSync(ctx context.Context) (notInSync []fleet.En
 			return nil, err
 		}
 		slices.SortStableFunc(found, func(a, b fleet.Enablement) int { return cmp.Compare(a.ClusterName, b.ClusterName) })
-		for _, view := range found {
-			notInSync = append(notInSync, view)
-		}
+		notInSync = append(notInSync, found...)
 	}
 	return notInSync, nil
 }

@@ -12,9 +12,9 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/english"
-	"github.com/fitout-eks/fitout/internal/kind/all"
 	"github.com/fitout-eks/fitout/internal/service/fleet"
 	"github.com/fitout-eks/fitout/internal/store"
+	"github.com/fitout-eks/fitout/web/form"
 )
 
 func healthTiles(health fleetHealth) templ.Component {
@@ -511,7 +511,7 @@ func driftPage(list listing, queued int, notInSync []fleet.Enablement) templ.Com
 		} else {
 			templ_7745c5c3_Err = filterBar(list,
 				list.choiceFilter("state", "Result", []option{{string(store.Drifted), "Drifted"}, {string(store.DriftUnknown), "Check failed"}}),
-				list.choiceFilter("kind", "Kind", optionsOf(all.Names(), kindTitle))).Render(ctx, templ_7745c5c3_Buffer)
+				list.choiceFilter("kind", "Kind", optionsOf(form.Kinds(), kindTitle))).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

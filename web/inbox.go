@@ -11,13 +11,13 @@ import (
 	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/fitout-eks/fitout/internal/kind/all"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/service/fleet"
 	"github.com/fitout-eks/fitout/internal/service/request"
 	"github.com/fitout-eks/fitout/internal/service/rollout"
 	"github.com/fitout-eks/fitout/internal/service/state"
 	"github.com/fitout-eks/fitout/internal/store"
+	"github.com/fitout-eks/fitout/web/form"
 )
 
 var (
@@ -165,7 +165,7 @@ func stateChoices() []option {
 
 func kindChoices() []option {
 	choices := []option{{label: "Any"}}
-	for _, kind := range all.Names() {
+	for _, kind := range form.Kinds() {
 		choices = append(choices, option{kind, label(kindText(kind))})
 	}
 	return choices

@@ -11,7 +11,6 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/kind"
-	"github.com/fitout-eks/fitout/internal/kind/all"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/service/fleet"
 	"github.com/fitout-eks/fitout/internal/service/problem"
@@ -47,8 +46,8 @@ func (s *server) openDraft(ctx context.Context, about url.Values) (d draft, err 
 	} else if d.ending != "" {
 		return d, problem.New(problem.Malformed, "A %s starts from the page of its enablement.", strings.ToLower(actionNouns[d.ending]))
 	}
-	if !slices.Contains(all.Names(), d.kind) {
-		return d, problem.New(problem.Malformed, "The kind must be one of %s.", strings.Join(all.Names(), ", "))
+	if !slices.Contains(form.Kinds(), d.kind) {
+		return d, problem.New(problem.Malformed, "The kind must be one of %s.", strings.Join(form.Kinds(), ", "))
 	}
 	switch d.ending {
 	case kind.ActionRemove:
@@ -176,7 +175,7 @@ func (s *server) showKindChoice(w http.ResponseWriter, r *http.Request) error {
 // openToRequests are the clusters on which a caller may ask for something new.
 func openToRequests(caller auth.Caller, clusters []targets.Cluster) []targets.Cluster {
 	return slices.DeleteFunc(slices.Clone(clusters), func(cluster targets.Cluster) bool {
-		return cluster.GoneAt != nil || !slices.ContainsFunc(all.Names(), func(kind string) bool { return cluster.MayRequest(caller, kind) })
+		return cluster.GoneAt != nil || !slices.ContainsFunc(form.Kinds(), func(kind string) bool { return cluster.MayRequest(caller, kind) })
 	})
 }
 

@@ -37,14 +37,14 @@ var rolloutTones = map[store.RolloutState]tone{
 func rolloutPath(id string) string { return "/rollouts/" + id }
 
 // rolloutTitle is such as "Roll out Karpenter" or "Roll out to every node pool".
-func rolloutTitle(params waves.Rollout) string {
-	switch params.Name {
+func rolloutTitle(spec waves.Rollout) string {
+	switch spec.Name {
 	case waves.EveryName:
-		return "Roll out to every " + kindText(params.Kind)
+		return "Roll out to every " + kindText(spec.Kind)
 	case "default":
-		return "Roll out " + kindText(params.Kind)
+		return "Roll out " + kindText(spec.Kind)
 	}
-	return "Roll out " + kindText(params.Kind) + " " + params.Name
+	return "Roll out " + kindText(spec.Kind) + " " + spec.Name
 }
 
 func inState(members []rollout.Member, states ...store.State) []rollout.Member {

@@ -98,9 +98,10 @@ func (s *server) ownURL(r *http.Request) string {
 }
 
 func (s *server) createPersonalToken(w http.ResponseWriter, r *http.Request) error {
-	token, err := s.services.Identity.CreatePersonalToken(r.Context(), callerOf(r.Context()), r.PostForm.Get("expires_in"))
+	caller := callerOf(r.Context())
+	token, err := s.services.Identity.CreatePersonalToken(r.Context(), caller, r.PostForm.Get("expires_in"))
 	if err != nil {
 		return err
 	}
-	return s.renderMe(w, r, issuedToken{identity.Token{ID: token.ID, ExpiresAt: token.ExpiresAt}, token.Secret})
+	return s.renderMe(w, r, issuedToken{identity.Token{ID: token.ID, PrincipalName: caller.Name, ExpiresAt: token.ExpiresAt}, token.Secret})
 }

@@ -69,7 +69,7 @@ func WithoutPath(roleARN string) string {
 	return account + ":role/" + role[strings.LastIndex(role, "/")+1:]
 }
 
-// CallerAccount asks STS which one the clients reach, and so proves that their role can be assumed.
+// CallerAccount asks STS which account the clients reach, and so proves that their role can be assumed.
 func (c Clients) CallerAccount(ctx context.Context) (string, error) {
 	identity, err := c.STS.GetCallerIdentity(ctx, &sts.GetCallerIdentityInput{})
 	if err != nil {

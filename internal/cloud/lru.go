@@ -17,13 +17,13 @@ func newLRUCache[Key comparable, Value any](size int) *lruCache[Key, Value] {
 }
 
 // get builds the value if there is none. Callers that come together get the same one.
-func (r *lruCache[Key, Value]) get(key Key, build func() Value) Value {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	if found, ok := r.values.Get(key); ok {
+func (c *lruCache[Key, Value]) get(key Key, build func() Value) Value {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if found, ok := c.values.Get(key); ok {
 		return found.(Value)
 	}
 	value := build()
-	r.values.Add(key, value)
+	c.values.Add(key, value)
 	return value
 }

@@ -16,7 +16,7 @@ import (
 // Each caller gets its own copy of the result. "Not found" and "denied" are cached too, other failures are not, and writes never are.
 //
 // The cache does not expire, so use it for one observation of the world: not across a write, and not around a loop that polls.
-// It starts empty, even inside another.
+// It starts empty, even inside another, so reads whose order matters take their own.
 func WithReadCache(ctx context.Context) context.Context {
 	return context.WithValue(ctx, readCacheKey{}, &readCache{reads: map[readKey]*cachedRead{}})
 }

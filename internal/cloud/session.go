@@ -93,7 +93,7 @@ func NewConnector(base aws.Config) *Connector {
 }
 
 // With is a new connector with the same credentials. It has these rates in place of those services' defaults,
-// and tells watch of every attempt as it ends.
+// and tells onAttempt of every attempt as it ends.
 func (c *Connector) With(rates Rates, onAttempt func(context.Context, Attempt)) *Connector {
 	changed := NewConnector(c.base)
 	maps.Copy(changed.rates, rates)

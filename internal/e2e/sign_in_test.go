@@ -38,6 +38,7 @@ func TestAPersonsRightsFollowTheirGroups(t *testing.T) {
 	w := identityWorld(t, startServer(t, provider.settings(t)))
 	session := provider.signIn(t, w.server, "developer@example.com", "orders-approver", "security-auditor")
 	w.requester = session.commandLine()
+	contains(t, string(session.send("POST", "/me/tokens", "expires_in=1h").body), "It acts as developer@example.com")
 	equal(t, "the answer to too long a life", session.send("POST", "/me/tokens", "expires_in=2d").status, http.StatusUnprocessableEntity)
 
 	request := w.plan(identityIn("shop"))

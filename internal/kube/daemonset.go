@@ -20,10 +20,10 @@ import (
 type unavailableNodes map[string]string
 
 // String is for messages.
-func (g unavailableNodes) String() string {
+func (u unavailableNodes) String() string {
 	var nodes []string
-	for _, name := range slices.Sorted(maps.Keys(g)) {
-		nodes = append(nodes, fmt.Sprintf("%s (%s)", name, g[name]))
+	for _, name := range slices.Sorted(maps.Keys(u)) {
+		nodes = append(nodes, fmt.Sprintf("%s (%s)", name, u[name]))
 	}
 	return english.Some(nodes)
 }

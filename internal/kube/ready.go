@@ -57,18 +57,27 @@ func (c *Cluster) WhyNotReady(ctx context.Context, live *unstructured.Unstructur
 	return waiting, err
 }
 
-// WhyConditionNotTrue is empty once a condition of the object's status is true, and otherwise gives the object's own reason.
-func WhyConditionNotTrue(conditionType string, live *unstructured.Unstructured) (string, error) {
+// ConditionsOf reads those of an object's status.
+func ConditionsOf(live *unstructured.Unstructured) ([]metav1.Condition, error) {
 	object, err := As[struct {
 		Status struct {
 			Conditions []metav1.Condition `json:"conditions"`
 		} `json:"status"`
 	}](live)
 	if err != nil {
+		return nil, err
+	}
+	return object.Status.Conditions, nil
+}
+
+// WhyConditionNotTrue is empty once a condition of the object's status is true, and otherwise gives the object's own reason.
+func WhyConditionNotTrue(conditionType string, live *unstructured.Unstructured) (string, error) {
+	conditions, err := ConditionsOf(live)
+	if err != nil {
 		return "", err
 	}
 	waiting := fmt.Sprintf("%s is not %s", RefOf(live), conditionType)
-	for _, condition := range object.Status.Conditions {
+	for _, condition := range conditions {
 		outdated := condition.ObservedGeneration != 0 && condition.ObservedGeneration < live.GetGeneration()
 		if condition.Type != conditionType || outdated {
 			continue

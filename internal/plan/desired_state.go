@@ -20,7 +20,7 @@ const (
 // DesiredResource is a resource that a kind wants.
 type DesiredResource struct {
 	Resource Resource
-	// Purpose says in a few words what the resource is for. It is stored, and is only for people to read.
+	// Purpose says in a few words what the resource is for. It is stored, and some go into derived names, so it never changes.
 	Purpose string
 	Sharing Sharing
 	// Needs are written before the resource, and deleted after it.

@@ -1,7 +1,6 @@
 package form
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/fitout-eks/fitout/internal/input"
@@ -9,10 +8,7 @@ import (
 )
 
 // Kinds lists what can be enabled, in the order of the API's enumeration.
-func Kinds() []string {
-	order := Values("Kind")
-	return slices.SortedFunc(slices.Values(all.Names()), func(a, b string) int { return slices.Index(order, a) - slices.Index(order, b) })
-}
+func Kinds() []string { return Values("Kind") }
 
 // About says what a kind is for, in the first sentence of its schema's description.
 func About(kind string) string {

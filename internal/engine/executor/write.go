@@ -64,7 +64,7 @@ func (s *step) write(ctx context.Context, decision plan.Decision, call plan.Writ
 		return nil, err
 	}
 	// The clock starts before the intent renews the lease, so a worker that freezes in between wakes to a deadline that has passed.
-	// A shutdown lets the call finish.
+	// Neither a shutdown nor a lost lease cuts the call short: its deadline comes before the lease can pass.
 	deadline := time.Now().Add(WriteTimeout)
 	callCtx, cancel := context.WithDeadline(sendBy(context.WithoutCancel(ctx), deadline), deadline)
 	defer cancel()

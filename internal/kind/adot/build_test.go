@@ -194,7 +194,7 @@ func TestCertManagerValues(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			helmRelease := bt.Resource[helm.Release](t, buildWith(t, "", c.given), certManagerKey)
 			bt.Equal(t, "the version", helmRelease.Version, c.version)
-			bt.Contains(t, asJSON(helmRelease.Defaults)+asJSON(helmRelease.Wiring), c.want)
+			bt.Contains(t, asJSON(helmRelease.Defaults)+asJSON(helmRelease.FixedValues), c.want)
 		})
 	}
 }

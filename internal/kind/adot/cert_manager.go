@@ -181,13 +181,13 @@ func certManagerHelmRelease(r request, version string) helm.Release {
 		// The chart's own check is a hook. certManagerReady does the same.
 		"startupapicheck": helm.Values{"enabled": false},
 	})
-	wiring := helm.Values{"crds": helm.Values{"enabled": true}}
+	fixed := helm.Values{"crds": helm.Values{"enabled": true}}
 	if kit.Version(strings.TrimSuffix(version, ".x")).Before("1.15") {
-		wiring = helm.Values{"installCRDs": true}
+		fixed = helm.Values{"installCRDs": true}
 	}
 	return helm.Release{
 		Namespace: certManagerName, Name: certManagerName, Chart: helm.CertManager, Version: version,
-		Defaults: defaults, Values: r.spec.CertManager.Values, Wiring: wiring,
+		Defaults: defaults, Values: r.spec.CertManager.Values, FixedValues: fixed,
 	}
 }
 

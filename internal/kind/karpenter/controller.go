@@ -109,15 +109,15 @@ func (b *builder) addControllerPolicies() []iam.Policy {
 		b.Report(plan.Blocker("policy_too_large", "iam_policy_statements", "The controller's permissions do not fit: %v.", err).
 			WithRemedy("Give fewer or shorter statements, for example with wildcards."))
 	}
-	for i, policy := range policies {
+	for i := range policies {
+		policy := &policies[i]
 		b.Report(b.facts.paths.RulesFor(policy.Key()).Conform(policy.Key(), policy.Path, &policy.Tags)...)
-		desired := plan.DesiredResource{Resource: policy, Purpose: purposeControllerPolicy, Sharing: plan.Exclusive}
+		var after []plan.Key
 		// A first policy that is already there gives up statements only once the role has them from the others.
 		if i == 0 && b.facts.firstPolicyExists {
-			policies[i].FollowsRole = true
-			desired.After = []plan.Key{b.controllerRoleKey()}
+			policy.FollowsRole, after = true, []plan.Key{b.controllerRoleKey()}
 		}
-		b.WantResource(desired)
+		b.WantResource(plan.DesiredResource{Resource: *policy, Purpose: purposeControllerPolicy, Sharing: plan.Exclusive, After: after})
 	}
 	return policies
 }

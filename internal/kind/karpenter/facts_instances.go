@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/kube"
 	"github.com/fitout-eks/fitout/internal/resource/ec2"
 )
@@ -29,7 +30,8 @@ func (r *instanceReader) read(ctx context.Context) (instances, error) {
 
 // readInUse leaves out Auto Mode's instances, and the idle ones. It asks EC2, so it dials the cluster only if Fitout has a pool there.
 func (r *instanceReader) readInUse(ctx context.Context) (instances, error) {
-	// The idle ones are read first, so that one that is terminated in between is in neither list.
+	// The idle ones are read first, so that one that is terminated in between is in neither list. A cached answer would upset that order.
+	ctx = cloud.WithReadCache(ctx)
 	idle, err := r.readIdle(ctx)
 	if err != nil {
 		return nil, err

@@ -36,7 +36,7 @@ func (b *builder) addInstall() {
 
 	helmRelease, credentials := b.controllerHelmRelease(chartVersion, install), b.controllerCredentials()
 	if b.spec.providesCredentials() {
-		helmRelease.Wiring["podAnnotations"] = credentials.PodAnnotations()
+		helmRelease.FixedValues["podAnnotations"] = credentials.PodAnnotations()
 	}
 	controller := b.WantHelmRelease(purposeController, plan.Exclusive, helmRelease, crds)
 	if b.spec.providesCredentials() && install.replicas() > 0 {
@@ -108,7 +108,7 @@ func (p params) crdHelmRelease(chartVersion string, install install) helm.Releas
 	crds := helm.Release{Namespace: p.spec.Namespace, Name: helm.KarpenterCRD, Chart: helm.KarpenterCRD, Version: chartVersion}
 	// Up to 1.0 the CRDs call the controller to convert, so both charts must agree on its webhook.
 	if webhook, given := install.Values["webhook"]; given {
-		crds.Wiring = helm.Values{"webhook": webhook}
+		crds.FixedValues = helm.Values{"webhook": webhook}
 	}
 	return crds
 }
@@ -134,7 +134,7 @@ func (b *builder) controllerHelmRelease(chartVersion string, install install) he
 	}
 	return helm.Release{
 		Namespace: b.spec.Namespace, Name: helmReleaseName, Chart: helm.Karpenter, Version: chartVersion, SkipCRDs: true,
-		Defaults: defaults, Values: withRegion(install.Values, region), Wiring: helm.Values{"settings": settings, "serviceAccount": account},
+		Defaults: defaults, Values: withRegion(install.Values, region), FixedValues: helm.Values{"settings": settings, "serviceAccount": account},
 	}
 }
 

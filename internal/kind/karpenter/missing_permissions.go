@@ -52,8 +52,8 @@ func newStatementSet(statements []policydoc.Statement) statementSet {
 	return r
 }
 
-func (r statementSet) allowsAnywhere(action string) bool {
-	return r.AllowsAction(action) && slices.ContainsFunc(r.resources, func(resource string) bool { return r.MayAllow(action, resource) })
+func (s statementSet) allowsAnywhere(action string) bool {
+	return s.AllowsAction(action) && slices.ContainsFunc(s.resources, func(resource string) bool { return s.MayAllow(action, resource) })
 }
 
 // conditionsFail tells whether a statement's conditions fail for the calls that the needed ones describe. It compares the tests

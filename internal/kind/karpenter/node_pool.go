@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/fitout-eks/fitout/api"
@@ -59,8 +60,12 @@ func (b *builder) addNodePool(install install, controller plan.Key) {
 // whyNotReady says what a node class or pool waits for. Its Ready condition only names the failing ones, so the reason comes from those.
 func whyNotReady(live *unstructured.Unstructured) (string, error) {
 	waiting, err := kube.WhyConditionNotTrue("Ready", live)
+	if waiting == "" {
+		return "", err
+	}
+	conditions, err := kube.ConditionsOf(live)
 	for _, part := range []string{"AMIsReady", "SubnetsReady", "SecurityGroupsReady", "InstanceProfileReady", "ValidationSucceeded"} {
-		if strings.Contains(waiting, part+"=False") {
+		if meta.IsStatusConditionFalse(conditions, part) {
 			return kube.WhyConditionNotTrue(part, live)
 		}
 	}

@@ -60,8 +60,8 @@ type versionRange struct {
 	Before version `json:"before"`
 }
 
-func (s versionRange) includes(v version) bool {
-	return (s.Since == "" || !v.Before(s.Since)) && (s.Before == "" || v.Before(s.Before))
+func (r versionRange) includes(v version) bool {
+	return (r.Since == "" || !v.Before(r.Since)) && (r.Before == "" || v.Before(r.Before))
 }
 
 type version = kit.Version

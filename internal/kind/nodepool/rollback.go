@@ -44,7 +44,7 @@ func rollbackState(r *request, forward *move, deletesRole bool) plan.DesiredStat
 	}
 
 	pods := newDrain(r, strings.Fields(forward.to), forward.from)
-	pods.Back, pods.Soak = true, 0
+	pods.IsRollback, pods.Soak = true, 0
 	pods.Alarms = nil   // An alarm is what people abort for.
 	pods.Unplaced = nil // The waivers were for the new nodes.
 	state.Resources = append(state.Resources, plan.DesiredResource{Resource: pods, Purpose: purposeMoveBack, Sharing: plan.OneShot, Needs: prepared})

@@ -53,9 +53,9 @@ func NewEnvLike(t testing.TB, shape scene.Shape, edit ...func(*eks.CreateCluster
 }
 
 // Kubectl runs a command as the cluster's administrator, and returns what it prints.
-func (s *Env) Kubectl(t testing.TB, stdin, arguments string) string {
+func (e *Env) Kubectl(t testing.TB, stdin, arguments string) string {
 	t.Helper()
-	return Must(s.Account.Run(t, s.Cluster, stdin, "kubectl", strings.Fields(arguments)...))(t)
+	return Must(e.Account.Run(t, e.Cluster, stdin, "kubectl", strings.Fields(arguments)...))(t)
 }
 
 // EnvOf is for a cluster that is there. Its Kubernetes starts with the first call to it.
@@ -70,16 +70,16 @@ func EnvOf(t testing.TB, account *sandboxtest.Account, cluster *ekstypes.Cluster
 }
 
 // Target reaches the cluster as Fitout does, under a session name that the sandbox's calls and faults go by.
-func (s *Env) Target(session string) cloud.Target {
+func (e *Env) Target(session string) cloud.Target {
 	return cloud.Target{
-		Clients: s.connector.Connect(cloud.Route{Region: s.Account.Region, RoleARN: s.Account.RoleARN}, session),
-		Place:   cloud.Place{Partition: s.Account.Partition, Region: s.Account.Region, Account: s.Account.ID},
-		Cluster: *s.Cluster.Name,
+		Clients: e.connector.Connect(cloud.Route{Region: e.Account.Region, RoleARN: e.Account.RoleARN}, session),
+		Place:   cloud.Place{Partition: e.Account.Partition, Region: e.Account.Region, Account: e.Account.ID},
+		Cluster: *e.Cluster.Name,
 	}
 }
 
 // Connect is a new handle.
-func (s *Env) Connect(session string) *kube.Cluster { return kube.Connect(s.Target(session), "") }
+func (e *Env) Connect(session string) *kube.Cluster { return kube.Connect(e.Target(session), "") }
 
 var namesMade atomic.Int64
 
@@ -87,10 +87,10 @@ var namesMade atomic.Int64
 func Name() string { return "t" + strconv.FormatInt(1000+namesMade.Add(1), 10) }
 
 // Namespace makes one that is not Fitout's.
-func (s *Env) Namespace(t testing.TB) string {
+func (e *Env) Namespace(t testing.TB) string {
 	t.Helper()
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: Name()}}
-	Must(s.Admin.CoreV1().Namespaces().Create(t.Context(), namespace, metav1.CreateOptions{}))(t)
+	Must(e.Admin.CoreV1().Namespaces().Create(t.Context(), namespace, metav1.CreateOptions{}))(t)
 	return namespace.Name
 }
 

@@ -137,7 +137,7 @@ func (b *batch) evict(w *workload.Workload, pods []*workload.Pod) {
 
 // try ends a pod, or notes why it may not.
 func (b *batch) try(w *workload.Workload, pod *workload.Pod, by endMethod) holdReason {
-	if b.Back && !pod.Ready && by == byEviction {
+	if b.IsRollback && !pod.Ready && by == byEviction {
 		by = byDeletion // A budget that has run out would keep it, though it serves nothing.
 	}
 	ops, held := b.tryEnd(w, pod, by)

@@ -26,7 +26,7 @@ func (d *decider) awaitNodes() action {
 	}
 	unmet, workloads := d.whyNotJoined(), []string(nil)
 	var needsRoom bool
-	if unmet == "" && d.Back {
+	if unmet == "" && d.IsRollback {
 		misfits := d.placement().Fit().Misfits
 		needsRoom = slices.ContainsFunc(misfits, func(m placement.Misfit) bool { return m.Cause == placement.Crowded })
 		unmet, workloads = whyCannotRollBack(misfits)
@@ -38,7 +38,7 @@ func (d *decider) awaitNodes() action {
 		return action{}
 	}
 	waited := d.enterStage(joinStage(d.wantedNodes()))
-	if d.canAddNodes() && (needsRoom || (d.Back || waited >= min(waitBeforeAddingNodes, d.ReadyTimeout/3)) && d.lacksZone()) {
+	if d.canAddNodes() && (needsRoom || (d.IsRollback || waited >= min(waitBeforeAddingNodes, d.ReadyTimeout/3)) && d.lacksZone()) {
 		if adding := d.addNodes(); adding.isPending() {
 			return adding
 		}
@@ -46,7 +46,7 @@ func (d *decider) awaitNodes() action {
 	switch {
 	case waited <= d.ReadyTimeout:
 		return action{waiting: unmet}
-	case !d.Back:
+	case !d.IsRollback:
 		return action{waiting: overdue(waited, unmet) + " The old nodes go on serving. Fix that.", halt: plan.Fail}
 	}
 	d.memo.Joined = true
@@ -125,7 +125,7 @@ func (d *decider) wantedNodes() (count int) {
 
 // canAddNodes is also true while nodes that have been asked for are on their way.
 func (d *decider) canAddNodes() bool {
-	return (d.Grows || d.Back) && (d.whyNotJoined() != "" || slices.ContainsFunc(d.groups, func(g group) bool { return g.size < g.maxSize }))
+	return (d.Grows || d.IsRollback) && (d.whyNotJoined() != "" || slices.ContainsFunc(d.groups, func(g group) bool { return g.size < g.maxSize }))
 }
 
 // addNodes adds a tenth to a group, once its last nodes have joined. No autoscaler would, since no pod is made to wait for a node.

@@ -59,7 +59,7 @@ func (d *decider) whyDaemonSetUnhealthy() string {
 		worksOn := func(nodes workload.NodeSet) bool {
 			return slices.ContainsFunc(w.Pods, func(p *workload.Pod) bool { return p.Ready && nodes.Runs(p) })
 		}
-		if !d.Back && w.Kind == workload.DaemonSet && worksOn(d.from) && !worksOn(d.to) && slices.ContainsFunc(w.Active(), d.to.Runs) {
+		if !d.IsRollback && w.Kind == workload.DaemonSet && worksOn(d.from) && !worksOn(d.to) && slices.ContainsFunc(w.Active(), d.to.Runs) {
 			return fmt.Sprintf("%s has no ready pod on the new nodes%s", w, unreadyDetail(w))
 		}
 	}

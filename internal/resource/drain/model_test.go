@@ -69,129 +69,129 @@ func inTrials(t *testing.T, seeds uint64, budgetRules []string, run func(*trial)
 	}
 }
 
-func (r *trial) addApp(kind string) {
-	a := &app{App: wt.App{Kind: kind, Name: "app" + r.next()}, wanted: []int{1, 1, 2, 3, 5}[r.random.IntN(5)]}
-	a.replicas, r.apps = a.wanted, append(r.apps, a)
+func (t *trial) addApp(kind string) {
+	a := &app{App: wt.App{Kind: kind, Name: "app" + t.next()}, wanted: []int{1, 1, 2, 3, 5}[t.random.IntN(5)]}
+	a.replicas, t.apps = a.wanted, append(t.apps, a)
 	if !a.serves() {
-		r.makePod(a)
+		t.makePod(a)
 		return
 	}
-	if r.random.IntN(5) == 0 {
+	if t.random.IntN(5) == 0 {
 		a.Meta = stayPut
 	}
-	if rule := r.budgetRules[r.random.IntN(len(r.budgetRules))]; rule != "" && (kind == workload.Deployment || rule != "minAvailable: 1") {
-		r.budgets[a.Name] = wt.Parse(policyv1.PodDisruptionBudget{},
+	if rule := t.budgetRules[t.random.IntN(len(t.budgetRules))]; rule != "" && (kind == workload.Deployment || rule != "minAvailable: 1") {
+		t.budgets[a.Name] = wt.Parse(policyv1.PodDisruptionBudget{},
 			fmt.Sprintf("metadata: {namespace: shop, name: %s}, spec: {%s, selector: {matchLabels: {app: %[1]s}}}", a.Name, rule))
 	}
 	if kind == workload.StatefulSet && a.wanted == 1 {
-		r.Disrupts = append(r.Disrupts, "StatefulSet/shop/"+a.Name)
+		t.Disrupts = append(t.Disrupts, "StatefulSet/shop/"+a.Name)
 	}
 }
 
-func (r *trial) disturb() {
-	if !r.now.Before(r.quietAt) {
+func (t *trial) disturb() {
+	if !t.now.Before(t.quietAt) {
 		return
 	}
-	a, ready := r.apps[r.random.IntN(len(r.apps))], r.where((*pod).isReady)
-	switch event := r.random.IntN(16); {
+	a, ready := t.apps[t.random.IntN(len(t.apps))], t.where((*pod).isReady)
+	switch event := t.random.IntN(16); {
 	case event == 0 && a.serves():
-		if wanted := r.random.IntN(5); wanted != a.replicas { // The same number would not take the field from Fitout.
+		if wanted := t.random.IntN(5); wanted != a.replicas { // The same number would not take the field from Fitout.
 			a.wanted, a.replicas, a.heldBySurge, a.generation = wanted, wanted, false, a.generation+1
-			r.reconcile(a)
+			t.reconcile(a)
 		}
 	case event == 1 && a.Kind == workload.Deployment:
 		a.revision, a.generation = a.revision+1, a.generation+1
-		r.reconcile(a)
+		t.reconcile(a)
 	case event <= 3 && len(ready) > 0:
-		crashed := ready[r.random.IntN(len(ready))]
-		crashed.changesAt = r.within(10)
-		r.setReady(crashed, false)
-	case event == 4 && len(r.apps) < 8:
-		r.addApp(workload.Job)
+		crashed := ready[t.random.IntN(len(ready))]
+		crashed.changesAt = t.within(10)
+		t.setReady(crashed, false)
+	case event == 4 && len(t.apps) < 8:
+		t.addApp(workload.Job)
 	}
 }
 
-func (r *trial) facts() facts {
-	found := facts{Snapshot: r.snapshot(), now: r.now}
-	for _, name := range r.To {
-		found.groups = append(found.groups, group{name, true, true, len(r.nodesOf(name)), maxNodes, 1})
+func (t *trial) facts() facts {
+	found := facts{Snapshot: t.snapshot(), now: t.now}
+	for _, name := range t.To {
+		found.groups = append(found.groups, group{name, true, true, len(t.nodesOf(name)), maxNodes, 1})
 	}
 	return found
 }
 
 // execute does what the executor and a person would: writes until one is refused, a resume after a pause, a new approval for a stale plan.
-func (r *trial) execute(next action, progress *plan.Progress) {
-	r.progress = *progress
+func (t *trial) execute(next action, progress *plan.Progress) {
+	t.progress = *progress
 	for _, op := range next.ops {
-		if r.disturb(); !r.apply(op) {
+		if t.disturb(); !t.apply(op) {
 			break
 		}
 	}
 	if next.stale != nil {
-		r.Disrupts = append(r.Disrupts, next.stale.Object)
+		t.Disrupts = append(t.Disrupts, next.stale.Object)
 	}
 	if next.halt != "" {
-		r.progress.Stage = ""
-		r.wantNothingLeft()
+		t.progress.Stage = ""
+		t.wantNothingLeft()
 	}
-	if len(next.ops) == 0 || r.random.IntN(2) == 0 {
-		r.disturb()
-		r.advance()
+	if len(next.ops) == 0 || t.random.IntN(2) == 0 {
+		t.disturb()
+		t.advance()
 	}
-	if r.now.Sub(wt.Now) > maxTicks*tick {
-		r.Fatalf("it does not end: %s", describe(next))
+	if t.now.Sub(wt.Now) > maxTicks*tick {
+		t.Fatalf("it does not end: %s", describe(next))
 	}
 }
 
 // apply follows what each op's write does, and tells whether the cluster took it.
-func (r *trial) apply(op op) bool {
+func (t *trial) apply(op op) bool {
 	switch op := op.(type) {
 	case endPod:
-		p := r.find(op.pod.Name)
+		p := t.find(op.pod.Name)
 		if p == nil || !p.isActive() {
 			return true
 		}
-		survives := op.survivor == nil || r.find(op.survivor.Name) != nil && r.find(op.survivor.Name).isReady()
-		if !survives || !op.pod.Ready && p.ResourceVersion != op.pod.ResourceVersion || !op.deletes && !r.admitsEviction(p) {
+		survives := op.survivor == nil || t.find(op.survivor.Name) != nil && t.find(op.survivor.Name).isReady()
+		if !survives || !op.pod.Ready && p.ResourceVersion != op.pod.ResourceVersion || !op.deletes && !t.admitsEviction(p) {
 			return false
 		}
-		r.end(p)
+		t.end(p)
 	case scale:
-		a := r.appOf(op.w)
+		a := t.appOf(op.w)
 		if strconv.Itoa(a.generation) != op.w.ResourceVersion {
 			return false
 		}
-		before := r.ready(a)
+		before := t.ready(a)
 		a.replicas, a.heldBySurge, a.generation = op.replicas, true, a.generation+1
-		if r.reconcile(a); before > 0 && r.ready(a) == 0 {
-			r.Fatalf("scaling %s to %d took its last ready pod", a.Name, op.replicas)
+		if t.reconcile(a); before > 0 && t.ready(a) == 0 {
+			t.Fatalf("scaling %s to %d took its last ready pod", a.Name, op.replicas)
 		}
 	case dropFieldManager:
-		r.appOf(op.w).heldBySurge = false
+		t.appOf(op.w).heldBySurge = false
 	case lowerDeletionCost:
-		if p := r.find(op.pod.Name); p != nil {
+		if p := t.find(op.pod.Name); p != nil {
 			p.Annotations = map[string]string{corev1.PodDeletionCost: workload.LowestCost}
 		}
 	case *nodeEdit:
-		r.edit(op)
+		t.edit(op)
 	case resize:
-		for len(r.nodesOf(op.group)) < op.size {
-			r.addNode(op.group)
+		for len(t.nodesOf(op.group)) < op.size {
+			t.addNode(op.group)
 		}
 	case putBudget:
-		r.budgets[op.budget.Name] = op.budget
+		t.budgets[op.budget.Name] = op.budget
 	case dropBudget:
-		delete(r.budgets, op.budget.Name)
+		delete(t.budgets, op.budget.Name)
 	}
 	return true
 }
 
-func (r *trial) appOf(w *workload.Workload) *app {
-	return r.apps[slices.IndexFunc(r.apps, func(a *app) bool { return a.Name == w.Name })]
+func (t *trial) appOf(w *workload.Workload) *app {
+	return t.apps[slices.IndexFunc(t.apps, func(a *app) bool { return a.Name == w.Name })]
 }
 
-func (r *trial) edit(e *nodeEdit) {
-	node := r.nodes[slices.IndexFunc(r.nodes, func(node *corev1.Node) bool { return node.Name == e.node.Name })]
+func (t *trial) edit(e *nodeEdit) {
+	node := t.nodes[slices.IndexFunc(t.nodes, func(node *corev1.Node) bool { return node.Name == e.node.Name })]
 	if e.Spec.Unschedulable != nil {
 		node.Spec.Unschedulable = *e.Spec.Unschedulable
 	}
@@ -207,58 +207,58 @@ func (r *trial) edit(e *nodeEdit) {
 }
 
 // end holds the end of a pod to the rule, by the model's own state.
-func (r *trial) end(p *pod) {
+func (t *trial) end(p *pod) {
 	a := p.app
-	mayHaveGap := a.Kind == workload.StatefulSet && (r.Back || slices.Contains(r.Disrupts, "StatefulSet/shop/"+a.Name))
+	mayHaveGap := a.Kind == workload.StatefulSet && (t.IsRollback || slices.Contains(t.Disrupts, "StatefulSet/shop/"+a.Name))
 	switch {
 	case !a.serves():
-		r.Fatalf("the work of %s was lost", p.Name)
-	case p.isReady() && r.ready(a) == 1 && !mayHaveGap:
-		r.Fatalf("%s was the last ready pod of its %d", p.Name, a.replicas)
-	case p.isReady() && !r.admitsEviction(p):
-		r.Fatalf("%s was ended past its budget", p.Name)
-	case len(r.To) > 0 && !slices.ContainsFunc(r.nodesOf(r.To[0]),
+		t.Fatalf("the work of %s was lost", p.Name)
+	case p.isReady() && t.ready(a) == 1 && !mayHaveGap:
+		t.Fatalf("%s was the last ready pod of its %d", p.Name, a.replicas)
+	case p.isReady() && !t.admitsEviction(p):
+		t.Fatalf("%s was ended past its budget", p.Name)
+	case len(t.To) > 0 && !slices.ContainsFunc(t.nodesOf(t.To[0]),
 		func(node *corev1.Node) bool { return len(node.Spec.Taints) == 0 && !node.Spec.Unschedulable }):
-		r.Fatalf("%s was ended before any new node had started", p.Name)
+		t.Fatalf("%s was ended before any new node had started", p.Name)
 	}
-	r.ended++
-	r.terminate(p)
-	r.reconcile(a)
+	t.ended++
+	t.terminate(p)
+	t.reconcile(a)
 }
 
-func (r *trial) wantNothingLeft() {
-	for _, a := range r.apps {
+func (t *trial) wantNothingLeft() {
+	for _, a := range t.apps {
 		if a.heldBySurge || a.replicas != a.wanted {
-			r.Fatalf("%s is left with %d replicas, and its owner wants %d", a.Name, a.replicas, a.wanted)
+			t.Fatalf("%s is left with %d replicas, and its owner wants %d", a.Name, a.replicas, a.wanted)
 		}
 	}
-	for name, budget := range r.budgets {
+	for name, budget := range t.budgets {
 		if budget.Labels[workload.GuardLabel] != "" {
-			r.Fatalf("the budget %s is left", name)
+			t.Fatalf("the budget %s is left", name)
 		}
 	}
 }
 
 // move goes on until it is done, or some time has come.
-func (r *trial) move(until time.Time) {
-	for until.IsZero() || r.now.Before(until) {
-		next, progress := nextMove(r.Settings, r.facts(), r.progress)
+func (t *trial) move(until time.Time) {
+	for until.IsZero() || t.now.Before(until) {
+		next, progress := nextMove(t.Settings, t.facts(), t.progress)
 		if !next.isPending() {
-			if left := r.where(func(p *pod) bool {
-				return len(workload.NodeSet(r.nodesOf(r.From[0])).Named([]string{p.Spec.NodeName})) > 0
+			if left := t.where(func(p *pod) bool {
+				return len(workload.NodeSet(t.nodesOf(t.From[0])).Named([]string{p.Spec.NodeName})) > 0
 			}); len(left) > 0 {
-				r.Fatalf("it is done, and %s is still on %s", left[0].Name, left[0].Spec.NodeName)
+				t.Fatalf("it is done, and %s is still on %s", left[0].Name, left[0].Spec.NodeName)
 			}
 			return
 		}
-		r.execute(next, progress)
+		t.execute(next, progress)
 	}
 }
 
-func (r *trial) launch() {
-	r.To, r.Grows = []string{"new"}, true
+func (t *trial) launch() {
+	t.To, t.Grows = []string{"new"}, true
 	for range 2 {
-		r.addNode("new")
+		t.addNode("new")
 	}
 }
 
@@ -275,7 +275,7 @@ func TestAnAbortKeepsTheRuleAndEnds(t *testing.T) {
 	inTrials(t, 150, anyBudget, func(r *trial) {
 		r.launch()
 		r.move(r.within(40))
-		r.From, r.To, r.Back, r.progress, r.quietAt = r.To, r.From, true, plan.Progress{}, r.within(40)
+		r.From, r.To, r.IsRollback, r.progress, r.quietAt = r.To, r.From, true, plan.Progress{}, r.within(40)
 		r.move(time.Time{})
 	})
 }
@@ -311,22 +311,22 @@ func TestAGuardHoldsEKSToTheRule(t *testing.T) {
 }
 
 // drainAsEKS evicts whatever the budgets allow. A workload that has been scaled to one with no way to surge stops it, as it should.
-func (r *trial) drainAsEKS(node *corev1.Node, decider func()) {
+func (t *trial) drainAsEKS(node *corev1.Node, decider func()) {
 	for {
-		pods := r.where(func(p *pod) bool { return p.Spec.NodeName == node.Name })
+		pods := t.where(func(p *pod) bool { return p.Spec.NodeName == node.Name })
 		if len(pods) == 0 {
-			r.nodes = slices.DeleteFunc(r.nodes, func(other *corev1.Node) bool { return other == node })
+			t.nodes = slices.DeleteFunc(t.nodes, func(other *corev1.Node) bool { return other == node })
 			return
 		}
 		for _, p := range pods {
-			if len(r.budgetsOf(p)) > 1 {
-				r.Fatalf("%s has two budgets", p.Name)
+			if len(t.budgetsOf(p)) > 1 {
+				t.Fatalf("%s has two budgets", p.Name)
 			}
-			if p.isActive() && r.admitsEviction(p) {
-				r.end(p)
+			if p.isActive() && t.admitsEviction(p) {
+				t.end(p)
 			}
-			if a := p.app; a.Kind == workload.StatefulSet && a.replicas == 1 && r.now.After(r.quietAt.Add(time.Minute)) {
-				r.Disrupts = append(r.Disrupts, "StatefulSet/shop/"+a.Name) // The request has been planned and approved again.
+			if a := p.app; a.Kind == workload.StatefulSet && a.replicas == 1 && t.now.After(t.quietAt.Add(time.Minute)) {
+				t.Disrupts = append(t.Disrupts, "StatefulSet/shop/"+a.Name) // The request has been planned and approved again.
 			}
 		}
 		decider()

@@ -23,8 +23,8 @@ type Settings struct {
 	Pool string
 	// From and To are node groups. With no To, pods go wherever there is room.
 	From, To []string
-	// Back is set for an abort, which deletes pods that are not ready, and gives up on a workload that has stopped it twice.
-	Back bool
+	// IsRollback is set for an abort, which deletes pods that are not ready, and gives up on a workload that has stopped it twice.
+	IsRollback bool
 
 	// BatchSize is 0 for a tenth of the nodes.
 	BatchSize                        int
@@ -83,7 +83,7 @@ func (d *decider) whyNotDeletable() string {
 	if why := d.whyOccupied(); why != "" {
 		return why
 	}
-	if why, _ := d.firstUnhealthy(); why != "" && !d.Back { // In a rollback, nothing that is left on the new nodes could help.
+	if why, _ := d.firstUnhealthy(); why != "" && !d.IsRollback { // In a rollback, nothing that is left on the new nodes could help.
 		return why + "."
 	}
 	return d.alarm

@@ -210,11 +210,11 @@ func TestNextMove(t *testing.T) {
 			}, waited: 15*time.Minute + time.Second, want: "delete web-0",
 		},
 		"an abort warns of what it will give up": {
-			items: []any{wt.App{Name: "web", On: on("old-1 old-1"), Budget: "minAvailable: 2"}}, edit: func(s *Settings) { s.Back = true }, waited: time.Hour,
+			items: []any{wt.App{Name: "web", On: on("old-1 old-1"), Budget: "minAvailable: 2"}}, edit: func(s *Settings) { s.IsRollback = true }, waited: time.Hour,
 			want: "pause: ... any pods of Deployment/shop/web end with the new nodes",
 		},
 		"and gives it up the second time": {
-			items: []any{wt.App{Name: "web", On: on("old-1 old-1"), Budget: "minAvailable: 2"}}, edit: func(s *Settings) { s.Back = true }, waited: time.Hour,
+			items: []any{wt.App{Name: "web", On: on("old-1 old-1"), Budget: "minAvailable: 2"}}, edit: func(s *Settings) { s.IsRollback = true }, waited: time.Hour,
 			memo: memo{Warned: []string{"Deployment/shop/web"}}, want: "wait: it no longer waits for Deployment/shop/web",
 		},
 	} {

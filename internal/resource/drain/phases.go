@@ -68,7 +68,7 @@ func (d *decider) undoAndPause(why string) action {
 	switch {
 	case d.stopping:
 		return action{waiting: why}
-	case d.Back || d.isGuard:
+	case d.IsRollback || d.isGuard:
 		return action{waiting: why + " Fix that and resume.", halt: plan.Pause}
 	}
 	return action{waiting: why + " Fix that and resume, or abort to go back.", halt: plan.Pause}
@@ -84,7 +84,7 @@ func (d *decider) giveUp(why string, workloads ...string) action {
 		return d.undoAndPause(why)
 	}
 	d.forgetMissingPods()
-	if !d.Back {
+	if !d.IsRollback {
 		return d.undoAndPause(why)
 	}
 	if unwarned := lo.Without(workloads, d.memo.Warned...); len(unwarned) > 0 {
@@ -122,7 +122,7 @@ func (d *decider) startBatch() action {
 		return action{}
 	}
 	size := cmp.Or(d.BatchSize, max(1, len(d.from)/10))
-	if len(d.memo.Baselines) == 0 && !d.Back {
+	if len(d.memo.Baselines) == 0 && !d.IsRollback {
 		size = 1
 	} else if !d.memo.Watched {
 		if watching := d.watch(stageWatch, min(d.Soak, maxWatch), "the pods of the first node"); watching.isPending() {

@@ -170,7 +170,7 @@ func TestWhyTheOldGroupsMayNotBeDeleted(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			settings, found := soakSettings, underway(web(c.nodes))
-			settings.Back, found.alarm = c.rollback, c.alarm
+			settings.IsRollback, found.alarm = c.rollback, c.alarm
 			if got := newDecider(settings, found, at(stageSoak, 0, memo{Done: true})).whyNotDeletable(); got != c.want {
 				t.Errorf("got %q, want %q", got, c.want)
 			}

@@ -204,14 +204,14 @@ func (d *decider) whyGapInMove(w *workload.Workload) string {
 
 // mayHaveGap is true in an abort for any workload that cannot go back without one.
 func (d *decider) mayHaveGap(w *workload.Workload) bool {
-	return (d.Back || d.isDisruptionApproved(w)) && (d.whyGap(w) != "" || ForbidsSecondPod(d.placement(), w))
+	return (d.IsRollback || d.isDisruptionApproved(w)) && (d.whyGap(w) != "" || ForbidsSecondPod(d.placement(), w))
 }
 
 // refuseNewGap makes the plan stale for a workload that would have a gap of which the approver was not told.
 func (d *decider) refuseNewGap(whyGap func(*workload.Workload) string) action {
 	for _, w := range d.movingOn(d.from) {
 		why, serves := whyGap(w), slices.ContainsFunc(w.ActiveOn(d.from), func(p *workload.Pod) bool { return p.Ready })
-		if why == "" || !serves || d.Back || d.isDisruptionApproved(w) {
+		if why == "" || !serves || d.IsRollback || d.isDisruptionApproved(w) {
 			continue
 		}
 		if undoing := d.undoChanges(); undoing.isPending() {

@@ -108,8 +108,8 @@ func (d dropFieldManager) write(on clients) plan.Write {
 	})
 }
 
-func (m lowerDeletionCost) write(on clients) plan.Write {
-	pod := m.pod
+func (l lowerDeletionCost) write(on clients) plan.Write {
+	pod := l.pod
 	patch := fmt.Appendf(nil, `{"metadata": {"uid": %q, "annotations": {%q: %q}}}`, pod.UID, corev1.PodDeletionCost, workload.LowestCost)
 	return kube.Write("kubernetes:Patch", "deletion cost of "+podTarget(pod), func(ctx context.Context) error {
 		_, err := on.CoreV1().Pods(pod.Namespace).Patch(ctx, pod.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: kube.FieldManager})

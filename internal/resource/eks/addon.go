@@ -134,7 +134,7 @@ func describeState(live *types.Addon) string {
 }
 
 // AddonProblem is empty for an add-on that works, or that EKS is still working on. Failed tells that sending it again may fix it.
-func AddonProblem(live *types.Addon) (trouble string, failed bool) {
+func AddonProblem(live *types.Addon) (problem string, failed bool) {
 	if live.Status == types.AddonStatusActive || live.Status == types.AddonStatusDeleting || isBusy(live) {
 		return "", false
 	}

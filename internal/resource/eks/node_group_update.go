@@ -50,7 +50,7 @@ func (g NodeGroup) observeExisting(ctx context.Context, seen *plan.Observation, 
 		}
 	case live.Status == types.NodegroupStatusDegraded:
 		seen.Findings = append(seen.Findings, plan.Warning("node_group_degraded", g.Name, "The node group is DEGRADED: %s.", describeHealth(live)).
-			WithRemedy("Fix that."))
+			WithRemedy("Fix the issue that EKS reports."))
 	}
 	return g.observeGuard(ctx, seen, r)
 }

@@ -36,9 +36,9 @@ type Release struct {
 	Namespace, Name string
 	// Version is exact, with or without a v.
 	Chart, Version string
-	// Defaults are Fitout's choices, and the requester's Values override them. Wiring ties the release to the rest of
-	// the enablement, and Values that contradict it are a blocker.
-	Defaults, Values, Wiring Values
+	// Defaults are Fitout's choices, and the requester's Values override them. FixedValues tie the Helm release to
+	// the rest of the enablement, and Values that contradict them are a blocker.
+	Defaults, Values, FixedValues Values
 	// APIs are those beyond Kubernetes' own that the templates may take as served, such as "cert-manager.io/v1".
 	APIs []string
 	// SkipCRDs leaves out the chart's crds folder.
@@ -55,7 +55,7 @@ type Release struct {
 func (r Release) Key() plan.Key { return plan.NewKey(ReleaseType, r.Namespace+"/"+r.Name) }
 
 // AllValues are the values that the chart is given.
-func (r Release) AllValues() (Values, error) { return Merge(r.Defaults, r.Values, r.Wiring) }
+func (r Release) AllValues() (Values, error) { return Merge(r.Defaults, r.Values, r.FixedValues) }
 
 // Effects implements plan.EffectDeclarer.
 func (Release) Effects(step plan.Step) plan.Effects {
@@ -162,7 +162,7 @@ func gitOpsManagerOf(live []*unstructured.Unstructured) string {
 // gitOpsBlocker gives only Fitout's own values, since the requester's may hold secrets.
 func (r Release) gitOpsBlocker(manager string) plan.Finding {
 	change := fmt.Sprintf("set the chart to %s %s from %s", r.Chart, r.Version, r.Charts.Repository(r.Chart))
-	if own, err := Merge(r.Defaults, r.Wiring); err == nil && len(own) > 0 {
+	if own, err := Merge(r.Defaults, r.FixedValues); err == nil && len(own) > 0 {
 		text, _ := json.Marshal(own) // They were decoded from JSON.
 		change += ", with the values " + string(text)
 	}

@@ -134,7 +134,7 @@ func testBadVersions(s scene) {
 }
 
 func testBadValues(s scene) {
-	s.release.Wiring = helm.Values{"size": "small", "nodeSelector": map[string]string{"os": "linux"}}
+	s.release.FixedValues = helm.Values{"size": "small", "nodeSelector": map[string]string{"os": "linux"}}
 	blocked := s.Plan(s.with(helm.Values{"replicas": "two", "imag": "a", "password": "Hunter 2", "size": "large", "nodeSelector": helm.Values{"zone": "a"}}))
 	for pointer, problem := range map[string]string{"/replicas": "must be of type integer", "/imag": `did you mean "image"?`, "/password": "must match",
 		"/size": "Fitout sets it"} {

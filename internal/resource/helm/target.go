@@ -95,7 +95,7 @@ func (r renderer) check(ctx context.Context, values Values) ([]plan.Finding, err
 			"The chart %s %s needs Kubernetes %s, and the cluster runs %s.", r.Chart, r.Version, loaded.Metadata.KubeVersion, running))
 	}
 
-	fixedValues, fixedErr := Merge(r.Wiring)
+	fixedValues, fixedErr := Merge(r.FixedValues)
 	requested, requestedErr := Merge(r.Values)
 	if err := errors.Join(fixedErr, requestedErr); err != nil {
 		return nil, err

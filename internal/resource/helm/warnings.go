@@ -30,7 +30,7 @@ func (r renderer) valueWarnings(ctx context.Context, with rendering) []plan.Find
 		return refusal
 	}
 	var without rendering
-	own, err := Merge(r.Defaults, r.Wiring)
+	own, err := Merge(r.Defaults, r.FixedValues)
 	if err == nil {
 		without, err = r.render(ctx, own, time.Now())
 	}

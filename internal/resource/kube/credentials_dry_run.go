@@ -20,54 +20,54 @@ const CredentialsDryRunType = "kube.credentials-trial"
 type CredentialsDryRun struct{ Credentials PodCredentials }
 
 // Key implements plan.Resource.
-func (t CredentialsDryRun) Key() plan.Key {
-	return plan.NewKey(CredentialsDryRunType, t.Credentials.Key().Name())
+func (d CredentialsDryRun) Key() plan.Key {
+	return plan.NewKey(CredentialsDryRunType, d.Credentials.Key().Name())
 }
 
 // Effects implements plan.EffectDeclarer.
 func (CredentialsDryRun) Effects(plan.Step) plan.Effects { return plan.Effects{plan.Tests} }
 
 // Observe implements plan.Resource.
-func (t CredentialsDryRun) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, error) {
-	seen := plan.Observation{Exists: true, Wait: plan.Wait{Timeout: t.Credentials.Timeout}}
-	held, err := t.dryRun(ctx)
+func (d CredentialsDryRun) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, error) {
+	seen := plan.Observation{Exists: true, Wait: plan.Wait{Timeout: d.Credentials.Timeout}}
+	held, err := d.dryRun(ctx)
 	switch failure, known := kube.Classify(err); {
 	case known && failure.Class != cloud.Retry:
 		// An admission rule or a missing permission says nothing about the workload's own pods.
 		seen.Findings = []plan.Finding{
-			plan.Skipped(string(t.Key()), "that a new pod gets the role", failure.Message).
+			plan.Skipped(string(d.Key()), "that a new pod gets the role", failure.Message).
 				WithRemedy("Run `aws sts get-caller-identity` in a new pod, or let Fitout create pods in the namespace, which it only does as a dry run."),
 		}
 	case err != nil:
 		return plan.Observation{}, err
 	case !held:
-		seen.Wait.Reason = "a new pod would not yet get " + t.Credentials.describe()
+		seen.Wait.Reason = "a new pod would not yet get " + d.Credentials.describe()
 	}
 	return seen, nil
 }
 
-func (t CredentialsDryRun) dryRun(ctx context.Context) (held bool, err error) {
-	if account, err := t.Credentials.ReadAccount(ctx); account == nil {
+func (d CredentialsDryRun) dryRun(ctx context.Context) (held bool, err error) {
+	if account, err := d.Credentials.ReadAccount(ctx); account == nil {
 		return false, err
 	}
-	object, err := manifest.From(t.pod())
+	object, err := manifest.From(d.pod())
 	if err != nil {
 		return false, err
 	}
-	if object, err = t.Credentials.Kube.DryRunCreate(ctx, object); err != nil {
+	if object, err = d.Credentials.Kube.DryRunCreate(ctx, object); err != nil {
 		return false, err
 	}
 	admitted, err := kube.As[corev1.Pod](object)
-	return err == nil && t.Credentials.HeldBy(admitted), err
+	return err == nil && d.Credentials.HeldBy(admitted), err
 }
 
 // pod passes the restricted Pod Security standard, and a quota that demands limits.
-func (t CredentialsDryRun) pod() *corev1.Pod {
+func (d CredentialsDryRun) pod() *corev1.Pod {
 	size := corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("100m"), corev1.ResourceMemory: resource.MustParse("128Mi")}
 	return &corev1.Pod{
-		ObjectMeta: metav1.ObjectMeta{Namespace: t.Credentials.Namespace, Name: "fitout-credentials-trial"},
+		ObjectMeta: metav1.ObjectMeta{Namespace: d.Credentials.Namespace, Name: "fitout-credentials-trial"},
 		Spec: corev1.PodSpec{
-			ServiceAccountName: t.Credentials.ServiceAccount,
+			ServiceAccountName: d.Credentials.ServiceAccount,
 			Containers: []corev1.Container{{
 				Name: "trial", Image: "registry.k8s.io/pause:3.10", Resources: corev1.ResourceRequirements{Requests: size, Limits: size},
 				SecurityContext: &corev1.SecurityContext{

@@ -77,16 +77,16 @@ func localNames(p plan.Plan, cluster Cluster) placeholders {
 }
 
 // replaceIn takes only whole names, so that node groups called large and xlarge do not make m5.large and m5.xlarge alike.
-func (m placeholders) replaceIn(text string) string {
+func (p placeholders) replaceIn(text string) string {
 	// The longest first, since a resource's name often holds its cluster's.
-	for _, name := range slices.SortedFunc(maps.Keys(m), func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) }) {
+	for _, name := range slices.SortedFunc(maps.Keys(p), func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) }) {
 		if name != "" && strings.Contains(text, name) {
 			// An OIDC issuer and an endpoint have the region after a dot.
 			before := `([^A-Za-z0-9.])`
-			if m[name] == "<region>" || m[name] == "<account>" {
+			if p[name] == "<region>" || p[name] == "<account>" {
 				before = `([^A-Za-z0-9])`
 			}
-			text = regexp.MustCompile(before+regexp.QuoteMeta(name)+`\b`).ReplaceAllString(text, "${1}"+m[name])
+			text = regexp.MustCompile(before+regexp.QuoteMeta(name)+`\b`).ReplaceAllString(text, "${1}"+p[name])
 		}
 	}
 	return text

@@ -247,17 +247,17 @@ func (s *Service) registerDiscovered(ctx context.Context, caller auth.Caller, pa
 }
 
 // registrationOf refuses a tag that is no name, since the default in its place could put a cluster under the wrong team or rules.
-func (w NewDiscovery) registrationOf(place *accountRegion, live *ekstypes.Cluster) (wanted NewCluster, whyNot string) {
+func (d NewDiscovery) registrationOf(place *accountRegion, live *ekstypes.Cluster) (wanted NewCluster, whyNot string) {
 	wanted = NewCluster{
 		Name: aws.ToString(live.Name), Region: place.region, Access: place.access, Labels: map[string]string{},
-		Team: cmp.Or(live.Tags[w.TeamTag], w.Team), Environment: cmp.Or(live.Tags[w.EnvironmentTag], w.Environment),
+		Team: cmp.Or(live.Tags[d.TeamTag], d.Team), Environment: cmp.Or(live.Tags[d.EnvironmentTag], d.Environment),
 	}
-	for _, key := range w.LabelTags {
+	for _, key := range d.LabelTags {
 		if value, has := live.Tags[key]; has {
 			wanted.Labels[key] = value
 		}
 	}
-	for _, tag := range []string{w.TeamTag, w.EnvironmentTag} {
+	for _, tag := range []string{d.TeamTag, d.EnvironmentTag} {
 		if errs := input.Schema("Slug").Validate(live.Tags[tag]); live.Tags[tag] != "" && len(errs) > 0 {
 			return wanted, fmt.Sprintf("Its tag %s %s. Fix the tag, or register the cluster by itself.", tag, errs[0].Detail)
 		}

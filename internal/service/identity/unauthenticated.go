@@ -40,17 +40,17 @@ type refusalSampler struct {
 const maxAuditedPerMinute = 60
 
 // admit tells whether to record a refusal, and how many were skipped before it.
-func (l *refusalSampler) admit(now time.Time) (record bool, skipped int) {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	if now.Sub(l.minute) >= time.Minute {
-		l.minute, l.recorded = now, 0
+func (s *refusalSampler) admit(now time.Time) (record bool, skipped int) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if now.Sub(s.minute) >= time.Minute {
+		s.minute, s.recorded = now, 0
 	}
-	if l.recorded >= maxAuditedPerMinute {
-		l.skipped++
+	if s.recorded >= maxAuditedPerMinute {
+		s.skipped++
 		return false, 0
 	}
-	l.recorded++
-	skipped, l.skipped = l.skipped, 0
+	s.recorded++
+	skipped, s.skipped = s.skipped, 0
 	return true, skipped
 }

@@ -24,23 +24,23 @@ type Requirement struct {
 }
 
 // IsMet tells whether it needs no more approvals.
-func (s Requirement) IsMet() bool { return len(s.Given) >= s.Approvals }
+func (r Requirement) IsMet() bool { return len(r.Given) >= r.Approvals }
 
 // requirements has one for each requirement of the current plan.
-func (v snapshot) requirements() []Requirement {
-	if v.Plan == nil {
+func (s snapshot) requirements() []Requirement {
+	if s.Plan == nil {
 		return nil
 	}
 	var statuses []Requirement
-	for _, requirement := range v.Plan.Verdict.Requirements {
+	for _, requirement := range s.Plan.Verdict.Requirements {
 		status := Requirement{Requirement: requirement}
-		for _, approval := range v.Approvals {
+		for _, approval := range s.Approvals {
 			if countsTowards(requirement, approval.Rights) {
 				status.Given = append(status.Given, approval.ApproverName)
 			}
 		}
-		for _, person := range v.approvers {
-			if !status.IsMet() && countsTowards(requirement, person.Memberships) && v.whyNotAnotherPerson(person) == nil && !slices.Contains(status.Candidates, person.Name) {
+		for _, person := range s.approvers {
+			if !status.IsMet() && countsTowards(requirement, person.Memberships) && s.whyNotAnotherPerson(person) == nil && !slices.Contains(status.Candidates, person.Name) {
 				status.Candidates = append(status.Candidates, person.Name)
 			}
 		}
@@ -49,8 +49,8 @@ func (v snapshot) requirements() []Requirement {
 	return statuses
 }
 
-func (v snapshot) isMet() bool {
-	return !slices.ContainsFunc(v.requirements(), func(status Requirement) bool { return !status.IsMet() })
+func (s snapshot) isMet() bool {
+	return !slices.ContainsFunc(s.requirements(), func(status Requirement) bool { return !status.IsMet() })
 }
 
 // WhySelfApproval refuses the approval of anyone who has asked for a request, by whatever way.
@@ -69,14 +69,14 @@ func WhySelfApproval(request store.Request, caller auth.Caller) *problem.Error {
 }
 
 // whyNotAnotherPerson refuses a caller who is no person, or who has asked for or approved the request already. That keeps one person from acting as two.
-func (v snapshot) whyNotAnotherPerson(caller auth.Caller) *problem.Error {
-	if refusal := WhySelfApproval(v.Request, caller); refusal != nil {
+func (s snapshot) whyNotAnotherPerson(caller auth.Caller) *problem.Error {
+	if refusal := WhySelfApproval(s.Request, caller); refusal != nil {
 		return refusal
 	}
 	if caller.NeedsPerson() {
 		return problem.New(problem.Forbidden, "An approval needs a person. Sign in, and approve there, or with a token for the command line from your account's page.")
 	}
-	for _, approval := range v.Approvals {
+	for _, approval := range s.Approvals {
 		if caller.ActsFor(approval.ApproverID) || slices.Contains(approval.Makers, caller.ID) {
 			return problem.New(problem.Conflict, "%s has approved this plan, and a second token is no second approver.", approval.ApproverName)
 		}
@@ -85,19 +85,19 @@ func (v snapshot) whyNotAnotherPerson(caller auth.Caller) *problem.Error {
 }
 
 // whyNotApprove is nil where a caller's approval would bring a plan that awaits approval nearer to its run.
-func (v snapshot) whyNotApprove(caller auth.Caller) *problem.Error {
+func (s snapshot) whyNotApprove(caller auth.Caller) *problem.Error {
 	switch {
-	case !state.RequestObject(v.Request).Allows(caller, auth.Approver):
+	case !state.RequestObject(s.Request).Allows(caller, auth.Approver):
 		return problem.New(problem.Forbidden, "Approving it needs the role approver.")
-	case WhySelfApproval(v.Request, caller) != nil:
-	case v.State != store.AwaitingApproval:
-		return wrongState(v.Request, "approved")
+	case WhySelfApproval(s.Request, caller) != nil:
+	case s.State != store.AwaitingApproval:
+		return wrongState(s.Request, "approved")
 	}
-	if refusal := v.whyNotAnotherPerson(caller); refusal != nil {
+	if refusal := s.whyNotAnotherPerson(caller); refusal != nil {
 		return refusal
 	}
 	var wanted []string
-	for _, status := range v.requirements() {
+	for _, status := range s.requirements() {
 		if !status.IsMet() {
 			if countsTowards(status.Requirement, caller.Memberships) {
 				return nil

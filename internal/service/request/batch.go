@@ -85,8 +85,8 @@ func (s *Service) admitBatch(ctx context.Context, caller auth.Caller, batch NewB
 	return admissions, nil
 }
 
-func (w admission) sharesEnablementWith(other admission) bool {
-	return w.Cluster == other.Cluster && w.Kind == other.Kind && w.Name == other.Name
+func (a admission) sharesEnablementWith(other admission) bool {
+	return a.Cluster == other.Cluster && a.Kind == other.Kind && a.Name == other.Name
 }
 
 // inBatch has an error say which request it is about.
@@ -128,7 +128,7 @@ func (tx *Tx) joinOrCreate(ctx context.Context, params admission) (result Submit
 
 // join counts the caller among those who have asked for a request. If it still awaits approval, theirs no longer counts.
 func (tx *Tx) join(ctx context.Context, request *store.Request, params admission) error {
-	joiners := lo.Without([]string{tx.Actor.ID, tx.Actor.PersonID}, []string{"", request.RequesterID, request.PersonID}...)
+	joiners := lo.Without([]string{tx.Actor.ID, tx.Actor.PersonID}, "", request.RequesterID, request.PersonID)
 	request.Joiners = append(request.Joiners, lo.Without(joiners, request.Joiners...)...)
 	request.Makers = append(request.Makers, lo.Without(tx.Actor.Makers, request.Makers...)...)
 	if err := tx.lockClusterOf(ctx, request.ID); err != nil {
@@ -170,10 +170,10 @@ func (tx *Tx) isOnlyPlanned(ctx context.Context, params admission, open store.Re
 
 // joins is false for one that is blocked, whose cause may have been fixed, for one that is being given up, and for one
 // whose unknown person has since been linked, and could still approve it.
-func (w admission) joins(open store.Request) bool {
+func (a admission) joins(open store.Request) bool {
 	abandoned := open.RollbackPlanID != 0 || outranksPause(open.StopIn)
-	isNowKnown := open.Source.PersonUnknown && !w.source.PersonUnknown && !open.State.IsApproved() &&
-		open.Source.Issuer == w.source.Issuer && open.Source.Subject == w.source.Subject && w.source.Subject != ""
-	return open.ID != "" && !w.preview && open.State != store.Blocked && !failedUnplanned(open) && !abandoned && !isNowKnown &&
-		open.Action == w.Action && open.Adopt == w.Adopt && open.RequesterTeam == w.team && len(differingFields(open.Spec, w.Spec)) == 0
+	isNowKnown := open.Source.PersonUnknown && !a.source.PersonUnknown && !open.State.IsApproved() &&
+		open.Source.Issuer == a.source.Issuer && open.Source.Subject == a.source.Subject && a.source.Subject != ""
+	return open.ID != "" && !a.preview && open.State != store.Blocked && !failedUnplanned(open) && !abandoned && !isNowKnown &&
+		open.Action == a.Action && open.Adopt == a.Adopt && open.RequesterTeam == a.team && len(differingFields(open.Spec, a.Spec)) == 0
 }

@@ -35,9 +35,9 @@ func (tx *Tx) replay(ctx context.Context, key string, params NewRequest) (reques
 	return request, true, nil
 }
 
-func (w NewRequest) fingerprint() string {
-	parts := []any{w.Cluster, w.Kind, w.Name, w.Action, w.Reason, w.Spec}
-	if w.Adopt { // Stored fingerprints without it must still match.
+func (r NewRequest) fingerprint() string {
+	parts := []any{r.Cluster, r.Kind, r.Name, r.Action, r.Reason, r.Spec}
+	if r.Adopt { // Stored fingerprints without it must still match.
 		parts = append(parts, "adopt")
 	}
 	return state.Fingerprint(parts...)

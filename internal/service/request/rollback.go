@@ -20,18 +20,18 @@ func runningPlan(request store.Request) int64 {
 }
 
 // whyNotAbort refuses an abort that no approved plan covers.
-func (v snapshot) whyNotAbort() *problem.Error {
-	if !v.State.IsApproved() || v.Plan == nil {
-		if left := v.Unfinished; left == nil || left.RequestID != v.ID || left.PlanID == 0 {
-			return wrongState(v.Request, "aborted")
+func (s snapshot) whyNotAbort() *problem.Error {
+	if !s.State.IsApproved() || s.Plan == nil {
+		if left := s.Unfinished; left == nil || left.RequestID != s.ID || left.PlanID == 0 {
+			return wrongState(s.Request, "aborted")
 		}
 		return nil
 	}
-	back := v.Plan.Body.Rollback
+	back := s.Plan.Body.Rollback
 	if back == nil {
 		return problem.New(problem.Conflict, "The approved plan has no rollback. Cancel the request, and ask for what you want instead.")
 	}
-	if i := slices.IndexFunc(back.Until, func(key plan.Key) bool { return v.Steps[key].Begun }); i >= 0 {
+	if i := slices.IndexFunc(back.Until, func(key plan.Key) bool { return s.Steps[key].Begun }); i >= 0 {
 		return problem.New(problem.Conflict, "It cannot be rolled back now, since the deletion of %s has begun.", back.Until[i].Name())
 	}
 	return nil
@@ -41,8 +41,8 @@ func (v snapshot) whyNotAbort() *problem.Error {
 const replanOrAbort = "Replan to go on under a new approval, or abort to go back."
 
 // needsRollbackChoice tells that its run has left things changed which an abort would put back. A person then chooses between that and a new plan.
-func (v snapshot) needsRollbackChoice() bool {
-	return v.whyNotAbort() == nil && anyStep(v.Steps, func(step plan.StepState) bool { return step.Begun && step.Progress.Leftovers != "" })
+func (s snapshot) needsRollbackChoice() bool {
+	return s.whyNotAbort() == nil && anyStep(s.Steps, func(step plan.StepState) bool { return step.Begun && step.Progress.Leftovers != "" })
 }
 
 // abort starts the rollback of a request that is not running, which waits like any other while its cluster has a run.

@@ -17,7 +17,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/store/audit"
 )
 
-// NewRequest has passed CheckRequest.
+// NewRequest has passed validate.Request.
 type NewRequest struct {
 	Cluster, Kind, Name, Action, Reason string
 	Spec                                json.RawMessage
@@ -78,7 +78,7 @@ func (s *Service) admit(ctx context.Context, caller auth.Caller, params NewReque
 }
 
 // EnablementName is the name that it gives, or else the one that follows from its spec.
-func (w NewRequest) EnablementName() string { return cmp.Or(w.Name, all.DefaultName(w.Kind, w.Spec)) }
+func (r NewRequest) EnablementName() string { return cmp.Or(r.Name, all.DefaultName(r.Kind, r.Spec)) }
 
 func (tx *Tx) create(ctx context.Context, params admission, idempotencyKey string) (store.Request, error) {
 	cluster, team := params.cluster, params.team
@@ -142,15 +142,15 @@ func (tx *Tx) create(ctx context.Context, params admission, idempotencyKey strin
 	return request, tx.Wake(ctx, &request)
 }
 
-func (w admission) withSource(details audit.Details) audit.Details {
-	details["source"], details["repository"], details["commit"], details["run_url"] = string(w.source.Type), w.source.Repository, w.source.Commit, w.source.RunURL
-	if w.source.Claimed {
+func (a admission) withSource(details audit.Details) audit.Details {
+	details["source"], details["repository"], details["commit"], details["run_url"] = string(a.source.Type), a.source.Repository, a.source.Commit, a.source.RunURL
+	if a.source.Claimed {
 		details["source_verified"] = "false"
 	}
-	if w.preview {
+	if a.preview {
 		details["preview"] = "true"
 	}
-	if w.Adopt {
+	if a.Adopt {
 		details["adopt"] = "true"
 	}
 	return details

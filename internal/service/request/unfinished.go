@@ -14,11 +14,11 @@ import (
 )
 
 // leftovers says what the request's run leaves changed if it stops now, in whole sentences.
-func (v snapshot) leftovers() string {
-	steps := v.Steps
-	if v.RollbackPlanID != 0 {
-		steps = v.RollbackSteps
-	} else if back := v.Plan.Body.Rollback; back != nil && len(back.Until) > 0 && !slices.ContainsFunc(back.Until, func(key plan.Key) bool { return v.Steps[key].Status != plan.StepDone }) {
+func (s snapshot) leftovers() string {
+	steps := s.Steps
+	if s.RollbackPlanID != 0 {
+		steps = s.RollbackSteps
+	} else if back := s.Plan.Body.Rollback; back != nil && len(back.Until) > 0 && !slices.ContainsFunc(back.Until, func(key plan.Key) bool { return s.Steps[key].Status != plan.StepDone }) {
 		return "" // All that an abort would have put back is gone.
 	}
 	var sentences []string
@@ -67,18 +67,18 @@ func (tx *Tx) trackUnfinished(ctx context.Context, request store.Request, to sto
 	return left, nil
 }
 
-func (v snapshot) hasBegun() bool {
-	return anyStep(v.Steps, func(step plan.StepState) bool { return step.Begun })
+func (s snapshot) hasBegun() bool {
+	return anyStep(s.Steps, func(step plan.StepState) bool { return step.Begun })
 }
 
 // unfinished is nil where the request's run has left nothing.
-func (v snapshot) unfinished() *store.Unfinished {
-	found := &store.Unfinished{RequestID: v.ID, Left: v.leftovers()}
+func (s snapshot) unfinished() *store.Unfinished {
+	found := &store.Unfinished{RequestID: s.ID, Left: s.leftovers()}
 	if found.Left == "" {
 		return nil
 	}
-	if v.whyNotAbort() == nil {
-		found.PlanID, found.RollbackSpec = v.PlanID, v.Plan.Body.Rollback.Spec
+	if s.whyNotAbort() == nil {
+		found.PlanID, found.RollbackSpec = s.PlanID, s.Plan.Body.Rollback.Spec
 	}
 	return found
 }

@@ -22,7 +22,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/store/audit"
 )
 
-// Service is for the other services. The ways in use fleet.
+// Service is for the other services. The API and the pages call the package fleet instead.
 type Service struct {
 	db        *state.DB
 	aws       *cloud.Connector

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fitout-eks/fitout/internal/english"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/ec2"
 	"github.com/fitout-eks/fitout/internal/resource/tagset"
@@ -19,7 +20,7 @@ import (
 // else the working nodes', else the cluster's own.
 func (f *Facts) ChooseSubnets(s Settings, given []string, kept Choice) Choice {
 	usable := func(ids []string) []string {
-		return lo.Filter(sets.List(sets.New(ids...)), func(id string, _ int) bool { return !hasBlocker(f.checkSubnet(s, id)...) })
+		return lo.Filter(sets.List(sets.New(ids...)), func(id string, _ int) bool { return !kit.HasBlocker(f.checkSubnet(s, id)) })
 	}
 	if f.knows(PartNodes) { // A working node may prove a subnet that looks broken, so without the nodes none is dropped.
 		kept.IDs = usable(kept.IDs)
@@ -70,7 +71,7 @@ func (f *Facts) preferredSubnets(s Settings, ids []string) []string {
 func (f *Facts) ChooseGroups(s Settings, given []string, kept Choice) Choice {
 	passes := func(ids []string) bool {
 		s.Groups = ids
-		return len(ids) > 0 && !hasBlocker(f.checkGroups(s)...)
+		return len(ids) > 0 && !kit.HasBlocker(f.checkGroups(s))
 	}
 	nodeSets, tagged := f.nodeSets(), f.TaggedByOthers(SecurityGroups)
 	switch {

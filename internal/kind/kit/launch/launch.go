@@ -172,8 +172,3 @@ func suggestWorking(remedy string, used []string) string {
 	}
 	return remedy + " The working nodes use " + english.Some(sets.List(sets.New(used...))) + "."
 }
-
-func hasBlocker(findings ...plan.Finding) bool {
-	_, blocked := plan.FirstBlocker(findings)
-	return blocked
-}
