@@ -41,11 +41,11 @@ func problemFrom(refusal *problem.Error) errorView {
 }
 
 func (s *server) problemOf(r *http.Request, err error) errorView {
-	return problemFrom(apiview.Refusal(r, s.log, err))
+	return problemFrom(apiview.ProblemFromError(r, s.log, err))
 }
 
 func (s *server) answerError(w http.ResponseWriter, r *http.Request, err error) {
-	refusal := apiview.Refusal(r, s.log, err)
+	refusal := apiview.ProblemFromError(r, s.log, err)
 	apiview.SetRetryAfter(w.Header(), refusal)
 	found := problemFrom(refusal)
 	if found.status == http.StatusUnauthorized {

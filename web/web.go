@@ -118,7 +118,7 @@ func (s *server) serve(route Route) http.Handler {
 				s.answerError(w, r, fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
 			}
 		}()
-		err := s.admit(w, r, route)
+		err := s.authenticateAndValidate(w, r, route)
 		if err == nil {
 			err = route.handle(w, r)
 		}

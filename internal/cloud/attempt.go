@@ -44,8 +44,8 @@ const (
 // The answers to credentials that have ended early, as when their role was deleted and made again.
 var invalidCredentialCodes = []string{"InvalidClientTokenId", "UnrecognizedClientException", "AuthFailure", "ExpiredToken", "ExpiredTokenException"}
 
-// gate is the middleware that rate-limits and reports every attempt of a session's clients.
-type gate struct {
+// attemptMiddleware rate-limits and reports every attempt of a session's clients.
+type attemptMiddleware struct {
 	connector  *Connector
 	account    string
 	background bool
@@ -53,21 +53,21 @@ type gate struct {
 	assumed *aws.CredentialsCache
 }
 
-// addTo puts the gate after the credentials, whose own call has a gate too, and before the signature, which ages.
-func (g gate) addTo(stack *middleware.Stack) error {
-	return stack.Finalize.Insert(middleware.FinalizeMiddlewareFunc("FitoutGate", g.pass), "Signing", middleware.Before)
+// addTo puts the middleware after the credentials, whose own call is limited too, and before the signature, which ages.
+func (m attemptMiddleware) addTo(stack *middleware.Stack) error {
+	return stack.Finalize.Insert(middleware.FinalizeMiddlewareFunc("FitoutAttempt", m.rateLimitAndReport), "Signing", middleware.Before)
 }
 
-func (g gate) pass(ctx context.Context, in middleware.FinalizeInput, next middleware.FinalizeHandler) (middleware.FinalizeOutput, middleware.Metadata, error) {
+func (m attemptMiddleware) rateLimitAndReport(ctx context.Context, in middleware.FinalizeInput, next middleware.FinalizeHandler) (middleware.FinalizeOutput, middleware.Metadata, error) {
 	attempt := Attempt{
 		Service: servicePrefix(awsmiddleware.GetServiceID(ctx)), Operation: awsmiddleware.GetOperationName(ctx),
-		Account: g.account, Region: awsmiddleware.GetRegion(ctx), Background: g.background, Queued: time.Now(),
+		Account: m.account, Region: awsmiddleware.GetRegion(ctx), Background: m.background, Queued: time.Now(),
 	}
-	quota := g.connector.quotaFor(attempt)
+	limiter := m.connector.limiterFor(attempt)
 	if isWrite(ctx) {
 		// A write has a deadline that its lease depends on, so it does not wait. The read before it has waited its turn.
-		quota.bucket(g.background).charge()
-	} else if err := quota.bucket(g.background).wait(ctx); err != nil {
+		limiter.bucket(m.background).charge()
+	} else if err := limiter.bucket(m.background).wait(ctx); err != nil {
 		return middleware.FinalizeOutput{}, middleware.Metadata{}, err
 	}
 
@@ -76,12 +76,12 @@ func (g gate) pass(ctx context.Context, in middleware.FinalizeInput, next middle
 	attempt.Outcome, attempt.ErrorCode = outcomeOf(err)
 	attempt.RequestID, _ = awsmiddleware.GetRequestIDMetadata(metadata)
 	if attempt.Outcome == Throttled {
-		quota.throttled(g.background)
+		limiter.throttled(m.background)
 	}
-	if g.assumed != nil && slices.Contains(invalidCredentialCodes, attempt.ErrorCode) {
-		g.assumed.Invalidate()
+	if m.assumed != nil && slices.Contains(invalidCredentialCodes, attempt.ErrorCode) {
+		m.assumed.Invalidate()
 	}
-	g.connector.onAttempt(ctx, attempt)
+	m.connector.onAttempt(ctx, attempt)
 	return out, metadata, err
 }
 

@@ -246,8 +246,8 @@ func TestARegionThatOnlyTheClustersAccountHasEnabledIsReached(t *testing.T) {
 }
 
 func TestMostOfParameterStoresQuotaIsLeftToApplications(t *testing.T) {
-	const quota = 40 // Reads a second, for all of an account and region.
-	if rate := cloud.DefaultRates()["ssm"]; rate.PerSecond > quota/4 || rate.Burst > quota {
+	const serviceLimiter = 40 // Reads a second, for all of an account and region.
+	if rate := cloud.DefaultRates()["ssm"]; rate.PerSecond > serviceLimiter/4 || rate.Burst > serviceLimiter {
 		t.Errorf("the default is %+v", rate)
 	}
 }

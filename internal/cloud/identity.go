@@ -23,7 +23,7 @@ func (t Target) KubernetesToken(ctx context.Context) (token string, life time.Du
 		return "", 0, fmt.Errorf("getting credentials for a Kubernetes token: %w", err)
 	}
 	signed, err := sts.NewPresignClient(t.STS).PresignGetCallerIdentity(ctx, &sts.GetCallerIdentityInput{},
-		sts.WithPresignClientFromClientOptions(withoutGate, sts.WithAPIOptions(
+		sts.WithPresignClientFromClientOptions(withoutRateLimit, sts.WithAPIOptions(
 			smithyhttp.SetHeaderValue("x-k8s-aws-id", t.Cluster),
 			smithyhttp.SetHeaderValue("X-Amz-Expires", "60"), // EKS demands it, and ignores its value.
 		)))
@@ -37,8 +37,8 @@ func (t Target) KubernetesToken(ctx context.Context) (token string, life time.Du
 	return "k8s-aws-v1." + base64.RawURLEncoding.EncodeToString([]byte(signed.URL)), life, nil
 }
 
-// withoutGate is for a call that is signed and never sent.
-func withoutGate(options *sts.Options) { options.APIOptions = nil }
+// withoutRateLimit is for a call that is signed and never sent.
+func withoutRateLimit(options *sts.Options) { options.APIOptions = nil }
 
 // Principal is the ARN of the role or user that the clients act as. STS does not tell the path of Fitout's own role.
 func (c Clients) Principal(ctx context.Context) (string, error) {

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/time/rate"
 )
 
-// Rate limits the calls to one service in one account and region.
+// Rate limits the calls to one service in one account and region. attemptMiddleware applies it.
 type Rate struct {
 	PerSecond float64 `json:"per_second"`
 	// Burst is how many calls may go at once after a quiet time.
@@ -51,24 +51,26 @@ const (
 	minRate      = 1.0
 )
 
-// quota paces the calls to one service in one account and region. Background calls have a bucket of their own,
+// serviceLimiter paces the calls to one service in one account and region. Background calls have a bucket of their own,
 // so however many there are, they take nothing from a person's.
-type quota struct{ foreground, background *bucket }
+type serviceLimiter struct{ foreground, background *bucket }
 
-func newQuota(limit Rate) quota { return quota{newBucket(limit), newBucket(limit.inBackground())} }
-
-func (q quota) bucket(background bool) *bucket {
-	if background {
-		return q.background
-	}
-	return q.foreground
+func newServiceLimiter(limit Rate) serviceLimiter {
+	return serviceLimiter{newBucket(limit), newBucket(limit.inBackground())}
 }
 
-// throttled slows the background whoever was refused, and people only if one of them was.
-func (q quota) throttled(background bool) {
-	q.background.slowDown()
+func (l serviceLimiter) bucket(background bool) *bucket {
+	if background {
+		return l.background
+	}
+	return l.foreground
+}
+
+// throttled always slows the background calls, and the foreground calls only if one of those was throttled.
+func (l serviceLimiter) throttled(background bool) {
+	l.background.slowDown()
 	if !background {
-		q.foreground.slowDown()
+		l.foreground.slowDown()
 	}
 }
 

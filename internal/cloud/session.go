@@ -41,7 +41,7 @@ const (
 	idleConnections = 64
 	// There is room for a sweep of 1,000 clusters with a role each. One that is pushed out costs another AssumeRole.
 	maxSessions = 1500
-	maxQuotas   = 10_000
+	maxLimiters = 10_000
 )
 
 // Connector opens sessions from Fitout's own credentials, keeps them for reuse, and paces their calls.
@@ -50,7 +50,7 @@ type Connector struct {
 	rates     Rates
 	onAttempt func(context.Context, Attempt)
 	sessions  *lruCache[sessionKey, Clients]
-	quotas    *lruCache[quotaKey, quota]
+	limiters  *lruCache[limiterKey, serviceLimiter]
 	// policyDocuments maps a policyVersionKey to a document.
 	policyDocuments *cache.LRUExpireCache
 }
@@ -61,7 +61,7 @@ type sessionKey struct {
 	name string
 }
 
-type quotaKey struct{ account, region, service string }
+type limiterKey struct{ account, region, service string }
 
 // LoadConnector reads credentials and endpoints as every AWS program does.
 func LoadConnector(ctx context.Context) (*Connector, error) {
@@ -87,7 +87,7 @@ func LoadConnector(ctx context.Context) (*Connector, error) {
 func NewConnector(base aws.Config) *Connector {
 	return &Connector{
 		base: base, rates: DefaultRates(), onAttempt: func(context.Context, Attempt) {},
-		sessions: newLRUCache[sessionKey, Clients](maxSessions), quotas: newLRUCache[quotaKey, quota](maxQuotas),
+		sessions: newLRUCache[sessionKey, Clients](maxSessions), limiters: newLRUCache[limiterKey, serviceLimiter](maxLimiters),
 		policyDocuments: cache.NewLRUExpireCache(maxPolicyVersions),
 	}
 }
@@ -104,12 +104,12 @@ func (c *Connector) With(rates Rates, onAttempt func(context.Context, Attempt)) 
 // Region is that of Fitout's own AWS configuration, which may have none.
 func (c *Connector) Region() string { return c.base.Region }
 
-func (c *Connector) quotaFor(attempt Attempt) quota {
-	key := quotaKey{attempt.Account, attempt.Region, attempt.Service}
+func (c *Connector) limiterFor(attempt Attempt) serviceLimiter {
+	key := limiterKey{attempt.Account, attempt.Region, attempt.Service}
 	if key.service == "iam" {
 		key.region = "" // One endpoint serves a whole partition.
 	}
-	return c.quotas.get(key, func() quota { return newQuota(cmp.Or(c.rates[key.service], unlistedRate)) })
+	return c.limiters.get(key, func() serviceLimiter { return newServiceLimiter(cmp.Or(c.rates[key.service], unlistedRate)) })
 }
 
 // Route says how to reach a cluster's account.
@@ -158,7 +158,7 @@ func (c *Connector) Connect(route Route, sessionName string) Clients {
 	return clients
 }
 
-func (c *Connector) settings(route Route, through gate) aws.Config {
+func (c *Connector) settings(route Route, through attemptMiddleware) aws.Config {
 	settings := c.base.Copy()
 	settings.Region = route.Region
 	settings.APIOptions = append(slices.Clip(settings.APIOptions), through.addTo)
@@ -166,7 +166,7 @@ func (c *Connector) settings(route Route, through gate) aws.Config {
 }
 
 func (c *Connector) roleProvider(route Route, sessionName string) *stscreds.AssumeRoleProvider {
-	ownConfig := c.settings(route, gate{connector: c, background: route.Background}) // STS counts the call against the caller's account.
+	ownConfig := c.settings(route, attemptMiddleware{connector: c, background: route.Background}) // STS counts the call against the caller's account.
 	ownConfig.Retryer = func() aws.Retryer { return newReadRetryer() }
 	return stscreds.NewAssumeRoleProvider(sts.NewFromConfig(ownConfig), route.RoleARN, func(options *stscreds.AssumeRoleOptions) {
 		options.RoleSessionName = sessionName
@@ -192,7 +192,7 @@ func (c *Connector) assume(route Route, sessionName string) *aws.CredentialsCach
 }
 
 func (c *Connector) newClients(route Route, sessionName string) Clients {
-	through := gate{connector: c, background: route.Background}
+	through := attemptMiddleware{connector: c, background: route.Background}
 	if route.RoleARN != "" {
 		role, _ := PlaceOf(route.RoleARN) // STS refuses one that is malformed.
 		through.account, through.assumed = role.Account, c.assume(route, sessionName)

@@ -4,10 +4,6 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"net/http"
-	"net/http/cookiejar"
-	"net/url"
-	"regexp"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -48,22 +44,6 @@ func BenchmarkOpenPages(b *testing.B) {
 			"20-changing-cpu-seconds": fewChanging, "200-changing-cpu-seconds": manyChanging, "times-changing": manyChanging / fewChanging,
 		})
 	}
-}
-
-// openStream signs in, and opens a page's stream of events.
-func (u user) openStream(path string) io.Reader {
-	browser := &http.Client{Jar: must(cookiejar.New(nil))(u.t)}
-	open := func(path string) io.Reader {
-		response, err := browser.Do(must(http.NewRequestWithContext(u.t.Context(), http.MethodGet, u.server.url+path, nil))(u.t))
-		check(u.t, err)
-		u.t.Cleanup(func() { _ = response.Body.Close() })
-		return response.Body
-	}
-	csrf := regexp.MustCompile(`name="csrf" value="(\w+)"`).FindSubmatch(must(io.ReadAll(open("/sign-in")))(u.t))[1]
-	signedIn, err := browser.PostForm(u.server.url+"/sign-in", url.Values{"csrf": {string(csrf)}, "token": {u.token}}) //nolint:noctx // The test's deadline ends it.
-	check(u.t, err)
-	check(u.t, signedIn.Body.Close())
-	return open(path)
 }
 
 func countUpdates(stream io.Reader, updates *atomic.Int64) {

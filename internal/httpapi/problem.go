@@ -9,7 +9,7 @@ import (
 )
 
 func (s *server) answerError(w http.ResponseWriter, r *http.Request, err error) {
-	refusal := apiview.Refusal(r, s.log, err)
+	refusal := apiview.ProblemFromError(r, s.log, err)
 	if refusal.Reason == problem.Unauthenticated {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	}

@@ -57,7 +57,7 @@ func (s *server) routes() http.Handler {
 		s.answerError(w, r, problem.New(problem.Malformed, "%v", err))
 	}
 	strict := NewStrictHandlerWithOptions(s, nil, StrictHTTPServerOptions{RequestErrorHandlerFunc: malformed, ResponseErrorHandlerFunc: s.answerError})
-	HandlerWithOptions(strict, ChiServerOptions{BaseRouter: router.With(s.admit), ErrorHandlerFunc: malformed})
+	HandlerWithOptions(strict, ChiServerOptions{BaseRouter: router.With(s.authenticateAndValidate), ErrorHandlerFunc: malformed})
 	return router
 }
 

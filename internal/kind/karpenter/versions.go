@@ -16,14 +16,17 @@ import (
 //go:embed versions.yaml
 var versionsYAML []byte
 
+//go:embed controller_policy.yaml
+var controllerPolicyYAML []byte
+
 var table = sync.OnceValue(func() (t versionTable) {
-	if err := yaml.UnmarshalStrict(versionsYAML, &t); err != nil {
+	if err := yaml.UnmarshalStrict(slices.Concat(versionsYAML, controllerPolicyYAML), &t); err != nil {
 		panic(fmt.Sprintf("reading the embedded table of Karpenter versions: %v", err))
 	}
 	return t
 })
 
-// versionTable is versions.yaml.
+// versionTable is versions.yaml and controller_policy.yaml.
 type versionTable struct {
 	Versions     []minorVersion `json:"versions"`
 	NodePolicies []struct {

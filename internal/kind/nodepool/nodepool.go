@@ -39,7 +39,7 @@ func (Kind) Build(ctx context.Context, in kind.Input) (plan.DesiredState, error)
 	case in.Cluster == nil:
 		return plan.DesiredState{}, nil
 	case in.Run.Aborting():
-		return buildAbort(in, spec), nil
+		return buildRollback(in, spec), nil
 	}
 	facts, err := gatherFacts(ctx, in, spec)
 	if err != nil {

@@ -17,13 +17,13 @@ import (
 	"github.com/fitout-eks/fitout/internal/resource/kube"
 )
 
-// buildAbort is the desired state of a run that is being aborted. It needs no facts, so that whatever made the run go wrong cannot block it.
-func buildAbort(in kind.Input, spec spec) plan.DesiredState {
-	return rollbackState(newRequest(in, spec), pinnedMove(in), in.Pins[newRolePin] != "")
+// buildRollback is the desired state of a run that is being aborted. It needs no facts, so that whatever made the run go wrong cannot block it.
+func buildRollback(in kind.Input, spec spec) plan.DesiredState {
+	return rollbackDesiredState(newRequest(in, spec), pinnedMove(in), in.Pins[newRolePin] != "")
 }
 
-// rollbackState undoes a move: it opens the old nodes again, moves the pods to them, and deletes what was made for the new ones.
-func rollbackState(r *request, forward *move, deletesRole bool) plan.DesiredState {
+// rollbackDesiredState undoes a move: it opens the old nodes again, moves the pods to them, and deletes what was made for the new ones.
+func rollbackDesiredState(r *request, forward *move, deletesRole bool) plan.DesiredState {
 	state := plan.DesiredState{Partial: true}
 	var prepared []plan.Key
 	setHold := func(purpose, group string, held bool) {

@@ -139,7 +139,7 @@ func (s *steps) addMove(needs ...plan.Key) {
 	}
 	// A move to the group that the pool started from is itself the rollback.
 	if base := s.pool.base; base != nil && base.name != s.move.to {
-		s.rollback = plan.NewRollback(rollbackState(s.request, s.move, s.makesNewRole), deleted)
+		s.rollback = plan.NewRollback(rollbackDesiredState(s.request, s.move, s.makesNewRole), deleted)
 		s.rollback.Spec = rollbackSpec(s.request, base)
 	}
 }

@@ -77,7 +77,7 @@ func TestSteps(t *testing.T) {
 				return
 			}
 			x.Pins, x.Run = desired.Pins, run{}
-			abort := buildAbort(x.Input, specOf(x.Input))
+			abort := buildRollback(x.Input, specOf(x.Input))
 			if got := keysOf(abort); got != c.undo {
 				t.Errorf("an abort has %s\nwant         %s", got, c.undo)
 			}

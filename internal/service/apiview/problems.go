@@ -39,8 +39,8 @@ var problemTypes = map[problem.Reason]struct {
 // Status is the HTTP status of a reason.
 func Status(reason problem.Reason) int { return problemTypes[reason].status }
 
-// Refusal is the one place where an error becomes what a caller is told. It logs those that are not the caller's to fix.
-func Refusal(call *http.Request, log *slog.Logger, err error) *problem.Error {
+// ProblemFromError is the one place where an error becomes what a caller is told. It logs those that are not the caller's to fix.
+func ProblemFromError(call *http.Request, log *slog.Logger, err error) *problem.Error {
 	refusal, refused := errors.AsType[*problem.Error](err)
 	fields, invalid := errors.AsType[input.Errors](err)
 	switch ctx := call.Context(); {
@@ -57,7 +57,7 @@ func Refusal(call *http.Request, log *slog.Logger, err error) *problem.Error {
 	}
 }
 
-// Problem is the body of a refusal, as RFC 9457 has it. The cause is the error that Refusal was given.
+// Problem is the body of a refusal, as RFC 9457 has it. The cause is the error that ProblemFromError was given.
 func Problem(call *http.Request, refusal *problem.Error, cause error) api.Problem {
 	fields, _ := errors.AsType[input.Errors](cause)
 	if refusal.Pointer != "" {

@@ -47,7 +47,7 @@ func TestWhatACallerIsToldOfAnError(t *testing.T) {
 			}
 			var log strings.Builder
 			call, header := httptest.NewRequestWithContext(ctx, http.MethodGet, "/v1/requests?token=hunter2", nil), http.Header{}
-			refusal := Refusal(call, slog.New(slog.NewTextHandler(&log, nil)), c.err)
+			refusal := ProblemFromError(call, slog.New(slog.NewTextHandler(&log, nil)), c.err)
 			SetRetryAfter(header, refusal)
 			shown := Problem(call, refusal, c.err)
 

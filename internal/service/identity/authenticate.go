@@ -22,7 +22,7 @@ func (s *Service) Authenticate(ctx context.Context, secret, onBehalfOf, route st
 	if pipeline.IsToken(secret) {
 		caller, err = s.authenticatePipeline(ctx, secret, route)
 	} else {
-		caller, _, err = s.authenticate(ctx, secret, route)
+		caller, _, err = s.authenticateToken(ctx, secret, route)
 	}
 	if err == nil {
 		err = s.limit(caller)
@@ -33,7 +33,7 @@ func (s *Service) Authenticate(ctx context.Context, secret, onBehalfOf, route st
 	return s.actFor(ctx, caller, onBehalfOf, route)
 }
 
-func (s *Service) authenticate(ctx context.Context, secret, route string) (auth.Caller, store.Token, error) {
+func (s *Service) authenticateToken(ctx context.Context, secret, route string) (auth.Caller, store.Token, error) {
 	found, err := s.db.Queries.FindToken(ctx, auth.HashSecret(secret), "")
 	if errors.Is(err, pgx.ErrNoRows) || err == nil && found.Token.Kind == store.Session {
 		return auth.Caller{}, store.Token{}, s.denyUnauthenticated(ctx, secret != "", route)

@@ -25,7 +25,7 @@ func (s *Service) SignInWithToken(ctx context.Context, tokenSecret string) (sess
 	if s.db.Config.SignIn.OIDC != nil {
 		return session, problem.New(problem.Forbidden, "Sign in through the identity provider.")
 	}
-	caller, token, err := s.authenticate(ctx, tokenSecret, "the sign-in page")
+	caller, token, err := s.authenticateToken(ctx, tokenSecret, "the sign-in page")
 	if err != nil {
 		return session, err
 	}

@@ -33,7 +33,7 @@ func NewSecret(format api.WebhookFormat) string {
 	return "whsec_" + base64.StdEncoding.EncodeToString(key)
 }
 
-// They add up to a little over three days.
+// retryDelays are the backoff of a webhook delivery. They add up to a little over three days.
 var retryDelays = []time.Duration{
 	5 * time.Second, 30 * time.Second, 5 * time.Minute, 30 * time.Minute, 2 * time.Hour, 5 * time.Hour, 10 * time.Hour, 14 * time.Hour, 20 * time.Hour, 24 * time.Hour,
 }

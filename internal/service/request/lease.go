@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	// leaseTime outlasts a write, which renews the lease just before it is sent.
+	// leaseTime is 15 s. It outlasts a write, which renews the lease just before it is sent.
 	leaseTime = executor.WriteTimeout + 5*time.Second
 	heartbeat = 3 * time.Second
 )
@@ -98,7 +98,7 @@ func dropLease(request *store.Request) {
 	request.Held, request.Fence, request.LeaseExpiresAt = false, request.Fence+1, nil
 }
 
-// keepRenewing gives the lease up when the database has been out of reach for so long that it is about to run out.
+// keepRenewing renews the lease at every heartbeat. It gives it up when the database has been out of reach for so long that it is about to run out.
 func (l *lease) keepRenewing() {
 	defer l.stopRenewing()
 	defer panics.Recover(new(error))

@@ -14,8 +14,8 @@ import (
 
 var possibleID = regexp.MustCompile(`^[\w-]{0,64}$`)
 
-// admit lets a call through once it has a session, sends only text, and, if it is a form, comes from one of our pages.
-func (s *server) admit(w http.ResponseWriter, r *http.Request, route Route) error {
+// authenticateAndValidate lets a call through once it has a session, sends only text, and, if it is a form, comes from one of our pages.
+func (s *server) authenticateAndValidate(w http.ResponseWriter, r *http.Request, route Route) error {
 	if !route.Public {
 		if err := s.authenticate(r); err != nil {
 			return err

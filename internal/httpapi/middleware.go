@@ -25,10 +25,10 @@ type callerKey struct{}
 
 func callerOf(ctx context.Context) auth.Caller { return ctx.Value(callerKey{}).(auth.Caller) }
 
-// admit lets a call through to its handler once it has a known caller, and all that it sends fits the OpenAPI document.
+// authenticateAndValidate lets a call through to its handler once it has a known caller, and all that it sends fits the OpenAPI document.
 //
 //go:noinline // See TestNoClosureIsInlinedIntoAMethodValue.
-func (s *server) admit(next http.Handler) http.Handler {
+func (s *server) authenticateAndValidate(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		template := chi.RouteContext(r.Context()).RoutePattern()
 		operation := input.OperationAt(r.Method, template)

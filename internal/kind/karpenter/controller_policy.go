@@ -16,7 +16,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/resource/iam"
 )
 
-// The Sids of two statements in versions.yaml.
+// The Sids of two statements in controller_policy.yaml.
 const (
 	// A policy that does not fit is always cut before secondPolicyStart, so that a later change moves no other statement.
 	secondPolicyStart = "PassNodeRole"
@@ -35,7 +35,7 @@ func (s spec) validatePolicySize() (errs input.Errors) {
 	return errs
 }
 
-// controllerStatements are the built-in statements of the version, followed by the spec's.
+// controllerStatements are the version's statements in controller_policy.yaml, followed by the spec's.
 func controllerStatements(p params, f facts) []policydoc.Statement {
 	scope := policyScope{
 		target: p.in.AWS, clusterARN: aws.ToString(p.in.Cluster.Arn), nodeRoleARN: p.nodeRoleARN(f.paths),
