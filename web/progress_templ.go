@@ -113,7 +113,7 @@ func requestProgress(v review) templ.Component {
 		}
 		if v.hasRun() {
 			if v.RollbackBegun && v.Plan.Body.Rollback != nil {
-				templ_7745c5c3_Err = runCard("way-back", "The rollback", timelineOf(v.Plan.Body.Rollback.Steps, v.RollbackSteps), v.State).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = runCard("rollback", "The rollback", timelineOf(v.Plan.Body.Rollback.Steps, v.RollbackSteps), v.State).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

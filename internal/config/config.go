@@ -144,7 +144,7 @@ func parse(data []byte, loadSecret secretReader) (Config, error) {
 	config.Rules = rules.New(file.Settings, &errs)
 	config.SignIn.PublicURL = file.publicURL(&errs)
 	config.BaseURL, config.Notifications = config.SignIn.PublicURL, file.Notifications
-	config.Callers = file.Callers.read(&errs, config.BaseURL)
+	config.Callers = file.read(&errs, config.BaseURL)
 	config.SignIn.OIDC = file.SignIn.OIDC.read(&errs, loadSecret)
 	file.Schedule.read(&errs, &config.Schedule)
 	config.Retention = file.Retention.read(&errs)

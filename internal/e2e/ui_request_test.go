@@ -212,7 +212,7 @@ func TestADrainIsWatchedPausedAndAborted(t *testing.T) {
 	b.press("Abort the run")
 	held.Remove()
 	b.awaitState("Aborted")
-	equal(t, "the steps back that are not done", b.count(`#way-back .timeline li:not([data-status="done"])`), 0)
+	equal(t, "the steps back that are not done", b.count(`#rollback .timeline li:not([data-status="done"])`), 0)
 	equal(t, "the nodes", p.nodes(), map[string]int{"legacy": 3})
 
 	// The same run, as if it had far more steps and nodes.
@@ -227,8 +227,8 @@ const enlarge = `
 	UPDATE plans SET body = body || jsonb_build_object(
 	    'steps', (SELECT jsonb_agg(step || jsonb_build_object('id', step->>'id' || repeat('-copy', n))) FROM jsonb_array_elements(body->'steps') step, generate_series(0, 7) n))
 	  WHERE id = (SELECT plan_id FROM requests WHERE id = '$request');
-	UPDATE steps SET progress = jsonb_build_object('drain', jsonb_build_object('pods_moved', 4000, 'pods_left', 8000, 'nodes', (
+	UPDATE steps SET progress = jsonb_build_object('report', jsonb_build_object('pods_moved', 4000, 'pods_left', 8000, 'nodes', (
 	    SELECT jsonb_agg(jsonb_build_object('name', 'ip-10-0-0-' || n, 'pods_left', CASE WHEN n > 100 THEN 40 ELSE 0 END,
 	      'state', CASE WHEN n <= 100 THEN 'drained' WHEN n <= 103 THEN 'draining' ELSE 'cordoned' END)) FROM generate_series(1, 300) n)))
-	  WHERE progress ? 'drain';
+	  WHERE progress ? 'report';
 	UPDATE requests SET state = 'paused', state_detail = '', rollback_plan_id = 0 WHERE id = '$request'`
