@@ -36,6 +36,10 @@ func permissionsAfter(access plan.RoleAccess) permissions {
 
 // allowing lists the statements that allow an action on a resource that matches one of the patterns, or on anything if there are none.
 func (p permissions) allowing(action string, arnPatterns []string) (found []policydoc.Statement) {
+	allows := lo.Filter(p.allows, func(allow policydoc.Statement, _ int) bool { return allow.HasAction(action) })
+	if len(allows) == 0 {
+		return nil
+	}
 	var open []string
 	for _, arnPattern := range arnPatterns {
 		arnPattern = p.place.Replace(arnPattern)
@@ -44,8 +48,8 @@ func (p permissions) allowing(action string, arnPatterns []string) (found []poli
 		}
 	}
 	onAnything := len(arnPatterns) == 0 && !p.all.Denies(action, "*")
-	for _, allow := range p.allows {
-		if allow.HasAction(action) && (onAnything || slices.ContainsFunc(open, func(arnPattern string) bool { return p.reaches(allow, action, arnPattern) })) {
+	for _, allow := range allows {
+		if onAnything || slices.ContainsFunc(open, func(arnPattern string) bool { return p.reaches(allow, action, arnPattern) }) {
 			found = append(found, allow)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	"github.com/riverqueue/river/rivertype"
+	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/service"
 	"github.com/fitout-eks/fitout/internal/service/fleet"
@@ -75,10 +76,12 @@ func Run(ctx context.Context, pool *pgxpool.Pool, services *service.Services, wa
 	if err != nil {
 		return err
 	}
+	// A plan seldom snoozes, so it needs the quick poll only where there are no notifications.
+	planPoll := lo.Ternary(pooled, pollInterval, river.FetchPollIntervalDefault)
 	client, err := river.NewClient(riverpgxv5.New(pool), &river.Config{
 		Workers: workers,
 		Queues: map[string]river.QueueConfig{
-			store.PlanQueue: {MaxWorkers: workersPerQueue},
+			store.PlanQueue: {MaxWorkers: workersPerQueue, FetchPollInterval: planPoll},
 			store.RunQueue:  {MaxWorkers: workersPerQueue},
 			// Fewer, so that they leave connections to the database for the others. Nobody minds River's slower poll here.
 			store.ParentQueue:   {MaxWorkers: backgroundWorkers, FetchPollInterval: river.FetchPollIntervalDefault},
