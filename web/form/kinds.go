@@ -13,7 +13,7 @@ func Kinds() []string { return Values("Kind") }
 // About says what a kind is for, in the first sentence of its schema's description.
 func About(kind string) string {
 	first, _, _ := strings.Cut(all.Describe(kind).Spec.Describe().Description, ". ")
-	return first + "."
+	return strings.TrimSuffix(first, ".") + "."
 }
 
 // Values lists those of an enumeration, such as RequestState.

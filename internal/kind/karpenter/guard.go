@@ -146,7 +146,7 @@ func (g guard) check(record plan.Record, running instances) []plan.Finding {
 			WithRemedy("Give the controller the new outputs and restart it as soon as this request has succeeded.")
 	case g.enabled():
 		finding = plan.Blocker("nodes_running", string(key),
-			"The %s %s is to be deleted or replaced while Karpenter runs nodes, %d in all: %s.", record.Purpose, key.Name(), len(nodes), examples).
+			"This would delete or replace the %s %s while Karpenter runs nodes, %d in all: %s.", record.Purpose, key.Name(), len(nodes), examples).
 			WithRemedy("Keep it in the spec. Otherwise: %s", drain)
 	default:
 		finding = plan.Blocker("nodes_running", g.in.AWS.Cluster,
