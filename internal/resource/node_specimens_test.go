@@ -3,6 +3,7 @@ package resource_test
 import (
 	"fmt"
 	"maps"
+	"testing"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -33,8 +34,8 @@ func (s *env) template(hopLimit int32, tags tagset.Tags) ec2.LaunchTemplate {
 	return template
 }
 
-// classDeniedUntilAnnotated makes an EC2NodeClass whose validation has failed, and passes once it has an annotation.
-func (s *env) classDeniedUntilAnnotated() {
+// deniedClass makes an EC2NodeClass whose validation has failed, with no message.
+func (s *env) deniedClass() (classes dynamic.ResourceInterface, validate func(status, reason string) error) {
 	s.Kubectl(s.t, `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: ec2nodeclasses.karpenter.k8s.aws}, spec: {
 		group: karpenter.k8s.aws, scope: Cluster, names: {kind: EC2NodeClass, plural: ec2nodeclasses},
 		versions: [{name: v1, served: true, storage: true, subresources: {status: {}},
@@ -42,15 +43,40 @@ func (s *env) classDeniedUntilAnnotated() {
 	s.Kubectl(s.t, "", "wait --for condition=Established customresourcedefinition/ec2nodeclasses.karpenter.k8s.aws")
 	s.Kubectl(s.t, `{apiVersion: karpenter.k8s.aws/v1, kind: EC2NodeClass, metadata: {name: default}}`, "create --filename -")
 
-	classes := dynamic.NewForConfigOrDie(s.aws.Kube(s.t, s.cluster)).Resource(schema.GroupVersionResource{Group: "karpenter.k8s.aws", Version: "v1",
+	classes = dynamic.NewForConfigOrDie(s.aws.Kube(s.t, s.cluster)).Resource(schema.GroupVersionResource{Group: "karpenter.k8s.aws", Version: "v1",
 		Resource: "ec2nodeclasses"})
-	validate := func(status, reason string) error {
+	validate = func(status, reason string) error {
 		patch := fmt.Sprintf(`{"status": {"conditions": [{"type": "ValidationSucceeded", "status": %q, "reason": %q, "observedGeneration": 1}]}}`, status,
 			reason)
 		_, err := classes.Patch(s.ctx, "default", types.MergePatchType, []byte(patch), metav1.PatchOptions{}, "status")
 		return err
 	}
 	check(s.t, validate("False", "CreateFleetAuthCheckFailed"))
+	return classes, validate
+}
+
+func TestADeniedClassIsWaitedForOnceKarpenterHasBeenAskedAgain(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	on := s.kubernetes()
+	s.deniedClass()
+	s.Kubectl(t, "", "annotate ec2nodeclass default fitout/revalidate="+time.Now().Add(time.Hour).UTC().Format(time.RFC3339))
+	class := kubetest.Parse(t, `{apiVersion: karpenter.k8s.aws/v1, kind: EC2NodeClass, metadata: {name: default}}`)
+
+	decision := s.enablement(plan.OneShot, ourOwner).decide(kuberesource.ClassValidation{Kube: on, Run: validating{}, Class: class})
+	if len(decision.Writes) > 0 || decision.Wait.Reason != "CreateFleetAuthCheckFailed" {
+		t.Errorf("it makes %d writes, and waits for %q", len(decision.Writes), decision.Wait.Reason)
+	}
+}
+
+// validating is a run that has already seen the class's validation.
+type validating struct{ plan.NoRun }
+
+func (validating) Progress(plan.Key) plan.Progress { return plan.Progress{Stage: "validating"} }
+
+// classDeniedUntilAnnotated makes a denied class whose validation passes once it has an annotation.
+func (s *env) classDeniedUntilAnnotated() {
+	classes, validate := s.deniedClass()
 	changes := kubetest.Must(classes.Watch(s.ctx, metav1.ListOptions{}))(s.t)
 	go func() {
 		for change := range changes.ResultChan() {

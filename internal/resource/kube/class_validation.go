@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -71,7 +72,8 @@ func (v ClassValidation) Observe(ctx context.Context, claim plan.Claim) (plan.Ob
 		seen.Wait.Reason = "Karpenter has yet to validate the class"
 		return seen, nil
 	}
-	seen.Wait.Reason, seen.Progress = validation.Message, &plan.Progress{Stage: "validating"}
+	// A condition need not have a message, and a step with no reason to wait is done.
+	seen.Wait.Reason, seen.Progress = cmp.Or(validation.Message, validation.Reason), &plan.Progress{Stage: "validating"}
 	isRetry := v.Run.Progress(v.Key()).Stage == ""                                    // A run that stops forgets its stage.
 	asked, _ := time.Parse(time.RFC3339, live.GetAnnotations()[revalidateAnnotation]) // Without one, it is due.
 	switch denied := strings.HasSuffix(validation.Reason, "AuthCheckFailed"); {
