@@ -1,4 +1,4 @@
-# Fitout, PostgreSQL and the sandbox, to try on one machine. It keeps nothing and reaches no AWS account. See docs/deploy.md.
+# Fitout, PostgreSQL and the sandbox, to try on one machine. It keeps nothing and reaches no AWS account. See docs/how-to/deploy.md.
 name: fitout
 
 services:

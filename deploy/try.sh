@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Tries Fitout on a scratch cluster in a real account, with your own AWS credentials. docs/deploy.md says more.
+# Tries Fitout on a scratch cluster in a real account, with your own AWS credentials. docs/how-to/deploy.md says more.
 set -euo pipefail
 
 usage() {

@@ -28,7 +28,7 @@ func read(t *testing.T, path string) string {
 }
 
 func pages(t *testing.T) []string {
-	found, err := filepath.Glob("*.md")
+	found, err := filepath.Glob("*/*.md")
 	if err != nil || len(found) == 0 {
 		t.Fatalf("found no pages: %v", err)
 	}
@@ -36,7 +36,7 @@ func pages(t *testing.T) []string {
 }
 
 func TestEveryFindingIsListed(t *testing.T) {
-	page, reported := read(t, "findings.md"), regexp.MustCompile(`\b(Blocker|Warning|Info)\("(\w+)"`)
+	page, reported := read(t, "reference/findings.md"), regexp.MustCompile(`\b(Blocker|Warning|Info)\("(\w+)"`)
 	var codes int
 	if err := filepath.WalkDir("../internal", func(path string, _ fs.DirEntry, err error) error {
 		if strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go") {

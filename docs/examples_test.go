@@ -120,7 +120,7 @@ func (e example) checkData(t *testing.T) error {
 	var faults []error
 	for _, document := range documents {
 		fields, _ := document.Value.(map[string]any)
-		switch kind := strings.TrimSuffix(e.page, ".md"); {
+		switch kind := strings.TrimSuffix(filepath.Base(e.page), ".md"); {
 		case fields["kind"] != nil:
 			faults = append(faults, validate.Request(fields).OrNil())
 		case specSchemas[kind] != "":

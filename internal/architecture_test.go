@@ -1,4 +1,4 @@
-// Package internal_test holds the code to the rules of docs/architecture.md.
+// Package internal_test holds the code to the rules of docs/contribute/architecture.md.
 package internal_test
 
 import (

@@ -1,4 +1,4 @@
-# Merge this into Backstage's own config. docs/backstage.md says whom it trusts.
+# Merge this into Backstage's own config. docs/how-to/backstage.md says whom it trusts.
 scaffolder:
   defaultEnvironment:
     secrets:

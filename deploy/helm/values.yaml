@@ -17,7 +17,7 @@ keyFile:
   secretName: ""
   secretKey: key
 
-# Fitout's config file, as docs/operating.md describes it. A change restarts the pods.
+# Fitout's config file, as docs/reference/operating.md describes it. A change restarts the pods.
 config: {}
 
 aws:

@@ -1,4 +1,4 @@
-# The rules of `make dev`. docs/rules.md has the format.
+# The rules of `make dev`. docs/reference/rules.md has the format.
 approvals:
   - name: Development needs nobody, unless the risk is high
     when: cluster.environment == "dev" && plan.risk != "high"

@@ -39,6 +39,6 @@ PATH=$dir/go/bin:$checkout/.tools/bin:$PATH main_job ./try.sh
 echo "== the archive, with them in its own .tools"
 ln -s "$checkout/.tools" release/.tools
 make -C release programs
-ls release/deploy/{helm/templates/deployments.yaml,iam/read.json} release/docs/deploy.md
+ls release/deploy/{helm/templates/deployments.yaml,iam/read.json} release/docs/how-to/deploy.md
 PATH=$dir/release/bin:$PATH main_job release/deploy/try.sh
 echo "== both work"

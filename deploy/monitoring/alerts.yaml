@@ -1,4 +1,4 @@
-# Prometheus's alert rules for Fitout. docs/runbook.md says what to do about each.
+# Prometheus's alert rules for Fitout. docs/how-to/runbook.md says what to do about each.
 # Every replica serves the same values for what the database holds, so those take the max.
 groups:
   - name: fitout

@@ -1,4 +1,4 @@
-# Sets an account up for Fitout, from the policies in ../iam. docs/access.md says what they allow.
+# Sets an account up for Fitout, from the policies in ../iam. docs/reference/access.md says what they allow.
 
 terraform {
   required_version = ">= 1.5"

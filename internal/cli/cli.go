@@ -20,7 +20,7 @@ type Environment struct {
 	Getenv   func(key string) string
 }
 
-// The exit codes. Scripts rely on them, and docs/cli.md lists them.
+// The exit codes. Scripts rely on them, and docs/reference/cli.md lists them.
 const (
 	exitError    = 1
 	exitChanges  = 2

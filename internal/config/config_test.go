@@ -17,7 +17,7 @@ import (
 )
 
 func exampleIn(t testing.TB, name string) string {
-	page, err := os.ReadFile("../../docs/" + name)
+	page, err := os.ReadFile("../../docs/reference/" + name)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,4 +1,4 @@
-# The config file's format. docs/operating.md and docs/rules.md say what each key means,
+# The config file's format. docs/reference/operating.md and docs/reference/rules.md say what each key means,
 # and api/openapi.yaml what the x- extensions do.
 type: object
 additionalProperties: false

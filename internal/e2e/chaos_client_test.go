@@ -17,7 +17,7 @@ import (
 	"github.com/fitout-eks/fitout/api"
 )
 
-// chaosClient calls any replica that a load balancer would, tries again as docs/api.md says to, and keeps its own books.
+// chaosClient calls any replica that a load balancer would, tries again as docs/reference/api.md says to, and keeps its own books.
 type chaosClient struct {
 	mutex    sync.Mutex
 	urls     map[string]string

@@ -21,7 +21,7 @@ import (
 
 var chaosSeeds = flag.String("seeds", "", "make the full run of TestChaos once for each of these numbers")
 
-// chaosShape is how much a run does. docs/chaos.md describes the run.
+// chaosShape is how much a run does. docs/contribute/chaos.md describes the run.
 type chaosShape struct {
 	requests int
 	// Each cluster is given as the enablements that are at work on it.

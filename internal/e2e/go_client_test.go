@@ -6,7 +6,7 @@ import (
 	"github.com/fitout-eks/fitout/api"
 )
 
-// It makes the calls of docs/api.md.
+// It makes the calls of docs/reference/api.md.
 func TestTheGoClientMakesARequest(t *testing.T) {
 	t.Parallel()
 	w := newWorldWith(t, setting{noNodes: true})

@@ -158,7 +158,7 @@ func TestTheOperatorsRatesHold(t *testing.T) {
 
 func everyMetricIsServedAndExplained(t *testing.T, served string) {
 	read := func(path string) string { return string(must(os.ReadFile(filepath.Join("..", "..", path)))(t)) }
-	alerts, manual := read("deploy/monitoring/alerts.yaml"), read("docs/monitoring.md")
+	alerts, manual := read("deploy/monitoring/alerts.yaml"), read("docs/reference/monitoring.md")
 	// The test of TLS sees this one served.
 	served += "\nfitout_tls_certificate_expiry_timestamp_seconds 0"
 
@@ -182,6 +182,6 @@ func everyMetricIsServedAndExplained(t *testing.T, served string) {
 		}
 	}
 	for _, alert := range regexp.MustCompile(`alert: (\w+)`).FindAllStringSubmatch(alerts, -1) {
-		contains(t, read("docs/runbook.md"), "`"+alert[1]+"`")
+		contains(t, read("docs/how-to/runbook.md"), "`"+alert[1]+"`")
 	}
 }

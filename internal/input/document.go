@@ -1,5 +1,5 @@
 // Package input reads what users send, normalises it, and validates it against the schemas of the OpenAPI document.
-// docs/input.md has the rules.
+// docs/reference/input.md has the rules.
 package input
 
 import (

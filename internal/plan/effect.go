@@ -9,7 +9,7 @@ import (
 // Effect is a category of what a step does. Risk, rules, windows and pages read these. They are stored.
 type Effect string
 
-// The effects. See docs/rules.md.
+// The effects. See docs/reference/rules.md.
 const (
 	Irreversible           Effect = "irreversible"
 	RestartsNodes          Effect = "restarts_nodes"

@@ -19,7 +19,7 @@ const (
 
 // Finding is the result of a check.
 type Finding struct {
-	// Code is stable: users branch on it. Each has a row in docs/findings.md.
+	// Code is stable: users branch on it. Each has a row in docs/reference/findings.md.
 	Code     string   `json:"code"`
 	Severity Severity `json:"severity"`
 	Object   string   `json:"object,omitempty"`

@@ -6,7 +6,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/input"
 )
 
-// Settings are the part of the config file that holds rules. See docs/rules.md.
+// Settings are the part of the config file that holds rules. See docs/reference/rules.md.
 type Settings struct {
 	Approvals    []ApprovalRule         `json:"approvals"`
 	Guardrails   []Guardrail            `json:"guardrails"`

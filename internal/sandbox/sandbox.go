@@ -1,6 +1,6 @@
 // Package sandbox is a local AWS: one loopback endpoint in front of moto and an EKS written here, whose
 // clusters have real Kubernetes control planes.
-// It logs every call and injects the faults that a test asks for. docs/sandbox.md is its manual.
+// It logs every call and injects the faults that a test asks for. docs/contribute/sandbox.md is its manual.
 package sandbox
 
 import (

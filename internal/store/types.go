@@ -13,7 +13,7 @@ type StringMap = map[string]string
 // State is where a request is in its life cycle.
 type State string
 
-// The states of a request. docs/architecture.md draws the moves between them.
+// The states of a request. docs/contribute/architecture.md draws the moves between them.
 const (
 	Planning         State = "planning"
 	Blocked          State = "blocked"

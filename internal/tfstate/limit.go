@@ -10,7 +10,7 @@ import (
 const MaxBytes = 128 << 20
 
 var errTooLarge = fmt.Errorf("it is over %d MiB, which is the most that Fitout reads; "+
-	"cut it down to the modules to import, as docs/terraform.md shows", MaxBytes>>20)
+	"cut it down to the modules to import, as docs/reference/terraform.md shows", MaxBytes>>20)
 
 // ReadFrom is Read within MaxBytes. It refuses a larger file unread, and a stream as soon as it passes the limit.
 func ReadFrom(source io.Reader) (Import, error) {

@@ -4,5 +4,5 @@ package placement_test
 
 import "testing"
 
-// docs/node-pool.md has what it logs.
+// docs/reference/node-pool.md has what it logs.
 func TestLongAgainstTheScheduler(t *testing.T) { compareWithScheduler(t, 500) }

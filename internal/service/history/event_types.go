@@ -6,7 +6,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/store"
 )
 
-// EventTypes lists all that the history can hold, in order. docs/audit.md says what each means.
+// EventTypes lists all that the history can hold, in order. docs/reference/audit.md says what each means.
 func EventTypes() []string {
 	verbs := map[string][]string{
 		"access":     {"denied"},

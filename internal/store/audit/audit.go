@@ -35,7 +35,7 @@ type Subject struct {
 // Details are an event's own facts. Empty ones are left out. They never hold a secret.
 type Details map[string]string
 
-// Event is one entry of the history. docs/audit.md describes its fields.
+// Event is one entry of the history. docs/reference/audit.md describes its fields.
 type Event struct {
 	ID                          int64
 	Chain                       string
@@ -88,7 +88,7 @@ func Append(ctx context.Context, q *store.Queries, actor auth.Caller, eventType 
 	return nil
 }
 
-// Hash is version 1 of an event's hash, as docs/audit.md defines it. Stored chains depend on it: a change needs a new version.
+// Hash is version 1 of an event's hash, as docs/reference/audit.md defines it. Stored chains depend on it: a change needs a new version.
 func Hash(event store.AuditEvent) string {
 	fields := []string{
 		strconv.Itoa(int(event.HashVersion)), event.Chain, strconv.FormatInt(event.Sequence, 10), event.PreviousHash,

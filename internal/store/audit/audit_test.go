@@ -9,7 +9,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/store"
 )
 
-// The text is the example of docs/audit.md. Stored chains depend on it.
+// The text is the example of docs/reference/audit.md. Stored chains depend on it.
 func TestHashVersion1(t *testing.T) {
 	const text = "1:1,6:global,1:2,3:abc,16:1772355600000000,13:token.created,8:operator,10:(operator),0:,0:,0:,0:,4:role,5:admin,4:team,7:größe,"
 	event := store.AuditEvent{
