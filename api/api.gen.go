@@ -1296,6 +1296,9 @@ type AuditEvent struct {
 	Chain     string  `json:"chain"`
 	ClusterID *string `json:"cluster_id,omitempty"`
 
+	// ClusterName Given in lists and exports. It is no part of the hash.
+	ClusterName *string `json:"cluster_name,omitempty"`
+
 	// Details Facts that depend on the type.
 	//
 	// Example: {"aws_request_id":"7a62c49f-347e-4fc4-9331-6e8eEXAMPLE","operation":"iam:CreateRole","outcome":"succeeded"}
@@ -1610,6 +1613,9 @@ type Drain struct {
 	Nodes     []DrainedNode `json:"nodes"`
 	PodsLeft  int           `json:"pods_left"`
 	PodsMoved int           `json:"pods_moved"`
+
+	// ReturnedTo In a rollback, the old nodes, with the pods that are on them now as `pods_left`.
+	ReturnedTo []DrainedNode `json:"returned_to,omitempty"`
 }
 
 // DrainedNode defines model for DrainedNode.
@@ -1671,7 +1677,7 @@ type Enablement struct {
 	State EnablementState `json:"state"`
 	Team  string          `json:"team"`
 
-	// Unfinished What a run has left half done, such as cordoned nodes. It stays until a request for the enablement succeeds or is aborted.
+	// Unfinished What a run has left half done: the resources that it has changed, and such things as cordoned nodes. It stays until a request for the enablement succeeds or is aborted.
 	Unfinished *Unfinished `json:"unfinished,omitempty"`
 	UpdatedAt  time.Time   `json:"updated_at"`
 
@@ -2961,9 +2967,12 @@ type Request struct {
 	State RequestState `json:"state"`
 
 	// StateDetail Why the request is in this state, or what it waits for.
-	StateDetail *string   `json:"state_detail,omitempty"`
-	Team        string    `json:"team"`
-	UpdatedAt   time.Time `json:"updated_at"`
+	StateDetail *string `json:"state_detail,omitempty"`
+
+	// SupersededBy The request that has taken its place.
+	SupersededBy *string   `json:"superseded_by,omitempty"`
+	Team         string    `json:"team"`
+	UpdatedAt    time.Time `json:"updated_at"`
 
 	// URL Its page in the UI.
 	URL              string `json:"url"`
@@ -2987,6 +2996,15 @@ type RequestPage struct {
 
 // RequestState defines model for RequestState.
 type RequestState string
+
+// RequestedPolicy defines model for RequestedPolicy.
+type RequestedPolicy struct {
+	// Gained Those of its statements that the role does not have yet.
+	Gained []Grant `json:"gained"`
+
+	// Name A managed policy's ARN, or the part of the spec that has the statements.
+	Name string `json:"name"`
+}
 
 // Requirement Approvals that a plan needs, each by another person. One approval counts towards every requirement that it fits.
 type Requirement struct {
@@ -3042,6 +3060,9 @@ type RoleAccess struct {
 	// BoundaryBefore The permissions boundary that the role leaves, if it does.
 	BoundaryBefore *string `json:"boundary_before,omitempty"`
 
+	// Detached The ARNs of the managed policies that the role loses.
+	Detached []string `json:"detached,omitempty"`
+
 	// Gained Statements that will newly apply.
 	Gained []Grant `json:"gained"`
 
@@ -3053,6 +3074,9 @@ type RoleAccess struct {
 
 	// PassedOrAdopted The plan takes the role over, hands it to something that runs as it, or lets another role assume or pass it.
 	PassedOrAdopted *bool `json:"passed_or_adopted,omitempty"`
+
+	// Requested The policies that are new to the role because the spec asks for them. The rest of `gained` is what the kind always gets.
+	Requested []RequestedPolicy `json:"requested,omitempty"`
 
 	// Role The role's ARN, or that of a queue whose policy admits more than AWS's own notices.
 	Role string `json:"role"`
@@ -3103,10 +3127,13 @@ type Rollout struct {
 	//
 	//
 	// Example: {"environments":["dev","staging"],"except":["legacy-*"]}
-	Selector   *Selector        `json:"selector,omitempty"`
-	Skipped    []SkippedCluster `json:"skipped,omitempty"`
-	Soak       string           `json:"soak"`
-	SoakEndsAt *time.Time       `json:"soak_ends_at,omitempty"`
+	Selector *Selector        `json:"selector,omitempty"`
+	Skipped  []SkippedCluster `json:"skipped,omitempty"`
+
+	// SkippedChecks The waves whose drift check failed and was skipped.
+	SkippedChecks []int      `json:"skipped_checks,omitempty"`
+	Soak          string     `json:"soak"`
+	SoakEndsAt    *time.Time `json:"soak_ends_at,omitempty"`
 
 	// State `paused` is by a person. `halted` is by a failure, or anything else that needs attention.
 	State RolloutState `json:"state"`
@@ -3123,6 +3150,9 @@ type Rollout struct {
 
 	// WaveCount It is 0 until every request is planned.
 	WaveCount int `json:"wave_count"`
+
+	// WholeDigest The `digest` of someone who sees all of its requests. It is given where some are hidden.
+	WholeDigest *string `json:"whole_digest,omitempty"`
 
 	// Withheld The fields that are left out, since they hold free-form text such as a chart's values, and you may neither request
 	// nor approve the change. Each is a JSON pointer, such as `/spec/install/values` or `/outputs/charts`.
@@ -3155,10 +3185,16 @@ type RolloutRequest struct {
 	ID          string `json:"id"`
 
 	// Name The enablement's.
-	Name        string       `json:"name"`
-	PlanDigest  *string      `json:"plan_digest,omitempty"`
-	State       RequestState `json:"state"`
-	StateDetail *string      `json:"state_detail,omitempty"`
+	Name       string  `json:"name"`
+	PlanDigest *string `json:"plan_digest,omitempty"`
+
+	// Requirements Given while it awaits approval.
+	Requirements []Requirement `json:"requirements,omitempty"`
+	State        RequestState  `json:"state"`
+	StateDetail  *string       `json:"state_detail,omitempty"`
+
+	// Unfinished What a run has left half done: the resources that it has changed, and such things as cordoned nodes. It stays until a request for the enablement succeeds or is aborted.
+	Unfinished *Unfinished `json:"unfinished,omitempty"`
 
 	// Wave 0 until every request is planned, and for one with nothing to change.
 	Wave int `json:"wave"`
@@ -3436,7 +3472,7 @@ type TracesCollector struct {
 	Resources *Resources `json:"resources,omitempty"`
 }
 
-// Unfinished What a run has left half done, such as cordoned nodes. It stays until a request for the enablement succeeds or is aborted.
+// Unfinished What a run has left half done: the resources that it has changed, and such things as cordoned nodes. It stays until a request for the enablement succeeds or is aborted.
 type Unfinished struct {
 	// Left What is left, as of when that run stopped.
 	Left string `json:"left"`
@@ -3658,6 +3694,9 @@ type ClusterFilter = string
 // ClusterInPath defines model for ClusterInPath.
 type ClusterInPath = string
 
+// EnablementInPath defines model for EnablementInPath.
+type EnablementInPath = string
+
 // ID defines model for ID.
 type ID = string
 
@@ -3864,7 +3903,7 @@ type ListRequestsParams struct {
 	// State Only this state.
 	State *RequestState `form:"state,omitempty" json:"state,omitempty"`
 
-	// Enablement Only requests for the enablement with this id.
+	// Enablement Only this enablement's: its id, or `CLUSTER/KIND/NAME`.
 	Enablement *string `form:"enablement,omitempty" json:"enablement,omitempty"`
 
 	// Requester Only requests by the principal of this name.
@@ -4366,6 +4405,7 @@ type ClientInterface interface {
 	//
 	// This is `fitout apply` and `fitout plan`. If one request is refused, none is stored, and the problem's `errors` point at it.
 	// A request that is identical to its enablement's newest open one joins that, unless that is blocked, so the call is safe to repeat.
+	// Previews need only the role `viewer`.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -4376,6 +4416,7 @@ type ClientInterface interface {
 	//
 	// This is `fitout apply` and `fitout plan`. If one request is refused, none is stored, and the problem's `errors` point at it.
 	// A request that is identical to its enablement's newest open one joins that, unless that is blocked, so the call is safe to repeat.
+	// Previews need only the role `viewer`.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -4408,7 +4449,7 @@ type ClientInterface interface {
 	// GetCluster Get a cluster
 	//
 	// Corresponds with GET /v1/clusters/{id} (the `GetCluster` operationId).
-	GetCluster(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
+	GetCluster(ctx context.Context, id ClusterInPath, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// UpdateClusterWithBody Change how a cluster is reached or described
 	//
@@ -4417,7 +4458,7 @@ type ClientInterface interface {
 	// Takes any type of body and a specified content type.
 	//
 	// Corresponds with PATCH /v1/clusters/{id} (the `UpdateCluster` operationId).
-	UpdateClusterWithBody(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+	UpdateClusterWithBody(ctx context.Context, id ClusterInPath, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// UpdateCluster Change how a cluster is reached or described
 	//
@@ -4426,7 +4467,7 @@ type ClientInterface interface {
 	// Takes a body of the `application/json` content type.
 	//
 	// Corresponds with PATCH /v1/clusters/{id} (the `UpdateCluster` operationId).
-	UpdateCluster(ctx context.Context, id ID, body UpdateClusterJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+	UpdateCluster(ctx context.Context, id ClusterInPath, body UpdateClusterJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ListAddonVersions List the versions of an EKS add-on that run on a cluster
 	//
@@ -4438,14 +4479,14 @@ type ClientInterface interface {
 	// For requesters of its own team. It writes nothing to the account or the cluster.
 	//
 	// Corresponds with POST /v1/clusters/{id}/assess (the `AssessCluster` operationId).
-	AssessCluster(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
+	AssessCluster(ctx context.Context, id ClusterInPath, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// GetAssessment Get a cluster's last assessment
 	//
 	// 404 until it has been assessed. For its own team.
 	//
 	// Corresponds with GET /v1/clusters/{id}/assessment (the `GetAssessment` operationId).
-	GetAssessment(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
+	GetAssessment(ctx context.Context, id ClusterInPath, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ListNodeGroups List a cluster's managed node groups, as EKS has them now
 	//
@@ -4457,7 +4498,7 @@ type ClientInterface interface {
 	// For admins. It must have no enablement and no unfinished request. Its requests and its history stay.
 	//
 	// Corresponds with POST /v1/clusters/{id}/unregister (the `UnregisterCluster` operationId).
-	UnregisterCluster(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
+	UnregisterCluster(ctx context.Context, id ClusterInPath, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ListDeliveries List deliveries, newest first
 	//
@@ -4510,14 +4551,14 @@ type ClientInterface interface {
 	// GetEnablement Get an enablement with its resources
 	//
 	// Corresponds with GET /v1/enablements/{id} (the `GetEnablement` operationId).
-	GetEnablement(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
+	GetEnablement(ctx context.Context, id EnablementInPath, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// CheckEnablement Check for drift now
 	//
 	// Compares the account with the spec last applied, and writes nothing to it. 409 unless the enablement is `active`.
 	//
 	// Corresponds with POST /v1/enablements/{id}/check (the `CheckEnablement` operationId).
-	CheckEnablement(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
+	CheckEnablement(ctx context.Context, id EnablementInPath, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ListIdentities List the linked accounts, newest first
 	//
@@ -5272,6 +5313,7 @@ func (c *Client) GetAuditHeads(ctx context.Context, reqEditors ...RequestEditorF
 //
 // This is `fitout apply` and `fitout plan`. If one request is refused, none is stored, and the problem's `errors` point at it.
 // A request that is identical to its enablement's newest open one joins that, unless that is blocked, so the call is safe to repeat.
+// Previews need only the role `viewer`.
 //
 // Takes any type of body and a specified content type.
 //
@@ -5292,6 +5334,7 @@ func (c *Client) CreateBatchWithBody(ctx context.Context, params *CreateBatchPar
 //
 // This is `fitout apply` and `fitout plan`. If one request is refused, none is stored, and the problem's `errors` point at it.
 // A request that is identical to its enablement's newest open one joins that, unless that is blocked, so the call is safe to repeat.
+// Previews need only the role `viewer`.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -5364,7 +5407,7 @@ func (c *Client) RegisterCluster(ctx context.Context, body RegisterClusterJSONRe
 // GetCluster Get a cluster
 //
 // Corresponds with GET /v1/clusters/{id} (the `GetCluster` operationId).
-func (c *Client) GetCluster(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+func (c *Client) GetCluster(ctx context.Context, id ClusterInPath, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewGetClusterRequest(c.Server, id)
 	if err != nil {
 		return nil, err
@@ -5383,7 +5426,7 @@ func (c *Client) GetCluster(ctx context.Context, id ID, reqEditors ...RequestEdi
 // Takes any type of body and a specified content type.
 //
 // Corresponds with PATCH /v1/clusters/{id} (the `UpdateCluster` operationId).
-func (c *Client) UpdateClusterWithBody(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+func (c *Client) UpdateClusterWithBody(ctx context.Context, id ClusterInPath, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewUpdateClusterRequestWithBody(c.Server, id, contentType, body)
 	if err != nil {
 		return nil, err
@@ -5402,7 +5445,7 @@ func (c *Client) UpdateClusterWithBody(ctx context.Context, id ID, contentType s
 // Takes a body of the `application/json` content type.
 //
 // Corresponds with PATCH /v1/clusters/{id} (the `UpdateCluster` operationId).
-func (c *Client) UpdateCluster(ctx context.Context, id ID, body UpdateClusterJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+func (c *Client) UpdateCluster(ctx context.Context, id ClusterInPath, body UpdateClusterJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewUpdateClusterRequest(c.Server, id, body)
 	if err != nil {
 		return nil, err
@@ -5434,7 +5477,7 @@ func (c *Client) ListAddonVersions(ctx context.Context, id ClusterInPath, params
 // For requesters of its own team. It writes nothing to the account or the cluster.
 //
 // Corresponds with POST /v1/clusters/{id}/assess (the `AssessCluster` operationId).
-func (c *Client) AssessCluster(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+func (c *Client) AssessCluster(ctx context.Context, id ClusterInPath, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewAssessClusterRequest(c.Server, id)
 	if err != nil {
 		return nil, err
@@ -5451,7 +5494,7 @@ func (c *Client) AssessCluster(ctx context.Context, id ID, reqEditors ...Request
 // 404 until it has been assessed. For its own team.
 //
 // Corresponds with GET /v1/clusters/{id}/assessment (the `GetAssessment` operationId).
-func (c *Client) GetAssessment(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+func (c *Client) GetAssessment(ctx context.Context, id ClusterInPath, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewGetAssessmentRequest(c.Server, id)
 	if err != nil {
 		return nil, err
@@ -5483,7 +5526,7 @@ func (c *Client) ListNodeGroups(ctx context.Context, id ClusterInPath, reqEditor
 // For admins. It must have no enablement and no unfinished request. Its requests and its history stay.
 //
 // Corresponds with POST /v1/clusters/{id}/unregister (the `UnregisterCluster` operationId).
-func (c *Client) UnregisterCluster(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+func (c *Client) UnregisterCluster(ctx context.Context, id ClusterInPath, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewUnregisterClusterRequest(c.Server, id)
 	if err != nil {
 		return nil, err
@@ -5606,7 +5649,7 @@ func (c *Client) ListEnablements(ctx context.Context, params *ListEnablementsPar
 // GetEnablement Get an enablement with its resources
 //
 // Corresponds with GET /v1/enablements/{id} (the `GetEnablement` operationId).
-func (c *Client) GetEnablement(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+func (c *Client) GetEnablement(ctx context.Context, id EnablementInPath, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewGetEnablementRequest(c.Server, id)
 	if err != nil {
 		return nil, err
@@ -5623,7 +5666,7 @@ func (c *Client) GetEnablement(ctx context.Context, id ID, reqEditors ...Request
 // Compares the account with the spec last applied, and writes nothing to it. 409 unless the enablement is `active`.
 //
 // Corresponds with POST /v1/enablements/{id}/check (the `CheckEnablement` operationId).
-func (c *Client) CheckEnablement(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+func (c *Client) CheckEnablement(ctx context.Context, id EnablementInPath, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewCheckEnablementRequest(c.Server, id)
 	if err != nil {
 		return nil, err
@@ -7645,7 +7688,7 @@ func NewRegisterClusterRequestWithBody(server string, contentType string, body i
 }
 
 // NewGetClusterRequest constructs an http.Request for the GetCluster method
-func NewGetClusterRequest(server string, id ID) (*http.Request, error) {
+func NewGetClusterRequest(server string, id ClusterInPath) (*http.Request, error) {
 	var err error
 
 	var pathParam0 string
@@ -7679,7 +7722,7 @@ func NewGetClusterRequest(server string, id ID) (*http.Request, error) {
 }
 
 // NewUpdateClusterRequest calls the generic UpdateCluster builder with application/json body
-func NewUpdateClusterRequest(server string, id ID, body UpdateClusterJSONRequestBody) (*http.Request, error) {
+func NewUpdateClusterRequest(server string, id ClusterInPath, body UpdateClusterJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
 	buf, err := runtime.JSONMarshal(body)
 	if err != nil {
@@ -7690,7 +7733,7 @@ func NewUpdateClusterRequest(server string, id ID, body UpdateClusterJSONRequest
 }
 
 // NewUpdateClusterRequestWithBody constructs an http.Request for the UpdateCluster method, with any body, and a specified content type
-func NewUpdateClusterRequestWithBody(server string, id ID, contentType string, body io.Reader) (*http.Request, error) {
+func NewUpdateClusterRequestWithBody(server string, id ClusterInPath, contentType string, body io.Reader) (*http.Request, error) {
 	var err error
 
 	var pathParam0 string
@@ -7787,7 +7830,7 @@ func NewListAddonVersionsRequest(server string, id ClusterInPath, params *ListAd
 }
 
 // NewAssessClusterRequest constructs an http.Request for the AssessCluster method
-func NewAssessClusterRequest(server string, id ID) (*http.Request, error) {
+func NewAssessClusterRequest(server string, id ClusterInPath) (*http.Request, error) {
 	var err error
 
 	var pathParam0 string
@@ -7821,7 +7864,7 @@ func NewAssessClusterRequest(server string, id ID) (*http.Request, error) {
 }
 
 // NewGetAssessmentRequest constructs an http.Request for the GetAssessment method
-func NewGetAssessmentRequest(server string, id ID) (*http.Request, error) {
+func NewGetAssessmentRequest(server string, id ClusterInPath) (*http.Request, error) {
 	var err error
 
 	var pathParam0 string
@@ -7889,7 +7932,7 @@ func NewListNodeGroupsRequest(server string, id ClusterInPath) (*http.Request, e
 }
 
 // NewUnregisterClusterRequest constructs an http.Request for the UnregisterCluster method
-func NewUnregisterClusterRequest(server string, id ID) (*http.Request, error) {
+func NewUnregisterClusterRequest(server string, id ClusterInPath) (*http.Request, error) {
 	var err error
 
 	var pathParam0 string
@@ -8259,7 +8302,7 @@ func NewListEnablementsRequest(server string, params *ListEnablementsParams) (*h
 }
 
 // NewGetEnablementRequest constructs an http.Request for the GetEnablement method
-func NewGetEnablementRequest(server string, id ID) (*http.Request, error) {
+func NewGetEnablementRequest(server string, id EnablementInPath) (*http.Request, error) {
 	var err error
 
 	var pathParam0 string
@@ -8293,7 +8336,7 @@ func NewGetEnablementRequest(server string, id ID) (*http.Request, error) {
 }
 
 // NewCheckEnablementRequest constructs an http.Request for the CheckEnablement method
-func NewCheckEnablementRequest(server string, id ID) (*http.Request, error) {
+func NewCheckEnablementRequest(server string, id EnablementInPath) (*http.Request, error) {
 	var err error
 
 	var pathParam0 string
@@ -10528,6 +10571,7 @@ type ClientWithResponsesInterface interface {
 	//
 	// This is `fitout apply` and `fitout plan`. If one request is refused, none is stored, and the problem's `errors` point at it.
 	// A request that is identical to its enablement's newest open one joins that, unless that is blocked, so the call is safe to repeat.
+	// Previews need only the role `viewer`.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -10538,6 +10582,7 @@ type ClientWithResponsesInterface interface {
 	//
 	// This is `fitout apply` and `fitout plan`. If one request is refused, none is stored, and the problem's `errors` point at it.
 	// A request that is identical to its enablement's newest open one joins that, unless that is blocked, so the call is safe to repeat.
+	// Previews need only the role `viewer`.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -10574,7 +10619,7 @@ type ClientWithResponsesInterface interface {
 	// Returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with GET /v1/clusters/{id} (the `GetCluster` operationId).
-	GetClusterWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*GetClusterResponse, error)
+	GetClusterWithResponse(ctx context.Context, id ClusterInPath, reqEditors ...RequestEditorFn) (*GetClusterResponse, error)
 
 	// UpdateClusterWithBodyWithResponse Change how a cluster is reached or described
 	//
@@ -10583,7 +10628,7 @@ type ClientWithResponsesInterface interface {
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with PATCH /v1/clusters/{id} (the `UpdateCluster` operationId).
-	UpdateClusterWithBodyWithResponse(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*UpdateClusterResponse, error)
+	UpdateClusterWithBodyWithResponse(ctx context.Context, id ClusterInPath, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*UpdateClusterResponse, error)
 
 	// UpdateClusterWithResponse Change how a cluster is reached or described
 	//
@@ -10592,7 +10637,7 @@ type ClientWithResponsesInterface interface {
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with PATCH /v1/clusters/{id} (the `UpdateCluster` operationId).
-	UpdateClusterWithResponse(ctx context.Context, id ID, body UpdateClusterJSONRequestBody, reqEditors ...RequestEditorFn) (*UpdateClusterResponse, error)
+	UpdateClusterWithResponse(ctx context.Context, id ClusterInPath, body UpdateClusterJSONRequestBody, reqEditors ...RequestEditorFn) (*UpdateClusterResponse, error)
 
 	// ListAddonVersionsWithResponse List the versions of an EKS add-on that run on a cluster
 	//
@@ -10608,7 +10653,7 @@ type ClientWithResponsesInterface interface {
 	// Returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with POST /v1/clusters/{id}/assess (the `AssessCluster` operationId).
-	AssessClusterWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*AssessClusterResponse, error)
+	AssessClusterWithResponse(ctx context.Context, id ClusterInPath, reqEditors ...RequestEditorFn) (*AssessClusterResponse, error)
 
 	// GetAssessmentWithResponse Get a cluster's last assessment
 	//
@@ -10617,7 +10662,7 @@ type ClientWithResponsesInterface interface {
 	// Returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with GET /v1/clusters/{id}/assessment (the `GetAssessment` operationId).
-	GetAssessmentWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*GetAssessmentResponse, error)
+	GetAssessmentWithResponse(ctx context.Context, id ClusterInPath, reqEditors ...RequestEditorFn) (*GetAssessmentResponse, error)
 
 	// ListNodeGroupsWithResponse List a cluster's managed node groups, as EKS has them now
 	//
@@ -10633,7 +10678,7 @@ type ClientWithResponsesInterface interface {
 	// Returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with POST /v1/clusters/{id}/unregister (the `UnregisterCluster` operationId).
-	UnregisterClusterWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*UnregisterClusterResponse, error)
+	UnregisterClusterWithResponse(ctx context.Context, id ClusterInPath, reqEditors ...RequestEditorFn) (*UnregisterClusterResponse, error)
 
 	// ListDeliveriesWithResponse List deliveries, newest first
 	//
@@ -10696,7 +10741,7 @@ type ClientWithResponsesInterface interface {
 	// Returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with GET /v1/enablements/{id} (the `GetEnablement` operationId).
-	GetEnablementWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*GetEnablementResponse, error)
+	GetEnablementWithResponse(ctx context.Context, id EnablementInPath, reqEditors ...RequestEditorFn) (*GetEnablementResponse, error)
 
 	// CheckEnablementWithResponse Check for drift now
 	//
@@ -10705,7 +10750,7 @@ type ClientWithResponsesInterface interface {
 	// Returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with POST /v1/enablements/{id}/check (the `CheckEnablement` operationId).
-	CheckEnablementWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*CheckEnablementResponse, error)
+	CheckEnablementWithResponse(ctx context.Context, id EnablementInPath, reqEditors ...RequestEditorFn) (*CheckEnablementResponse, error)
 
 	// ListIdentitiesWithResponse List the linked accounts, newest first
 	//
@@ -14848,6 +14893,7 @@ func (c *ClientWithResponses) GetAuditHeadsWithResponse(ctx context.Context, req
 //
 // This is `fitout apply` and `fitout plan`. If one request is refused, none is stored, and the problem's `errors` point at it.
 // A request that is identical to its enablement's newest open one joins that, unless that is blocked, so the call is safe to repeat.
+// Previews need only the role `viewer`.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -14864,6 +14910,7 @@ func (c *ClientWithResponses) CreateBatchWithBodyWithResponse(ctx context.Contex
 //
 // This is `fitout apply` and `fitout plan`. If one request is refused, none is stored, and the problem's `errors` point at it.
 // A request that is identical to its enablement's newest open one joins that, unless that is blocked, so the call is safe to repeat.
+// Previews need only the role `viewer`.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -14924,7 +14971,7 @@ func (c *ClientWithResponses) RegisterClusterWithResponse(ctx context.Context, b
 // Returns a wrapper object for the known response body format(s).
 //
 // Corresponds with GET /v1/clusters/{id} (the `GetCluster` operationId).
-func (c *ClientWithResponses) GetClusterWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*GetClusterResponse, error) {
+func (c *ClientWithResponses) GetClusterWithResponse(ctx context.Context, id ClusterInPath, reqEditors ...RequestEditorFn) (*GetClusterResponse, error) {
 	rsp, err := c.GetCluster(ctx, id, reqEditors...)
 	if err != nil {
 		return nil, err
@@ -14939,7 +14986,7 @@ func (c *ClientWithResponses) GetClusterWithResponse(ctx context.Context, id ID,
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
 // Corresponds with PATCH /v1/clusters/{id} (the `UpdateCluster` operationId).
-func (c *ClientWithResponses) UpdateClusterWithBodyWithResponse(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*UpdateClusterResponse, error) {
+func (c *ClientWithResponses) UpdateClusterWithBodyWithResponse(ctx context.Context, id ClusterInPath, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*UpdateClusterResponse, error) {
 	rsp, err := c.UpdateClusterWithBody(ctx, id, contentType, body, reqEditors...)
 	if err != nil {
 		return nil, err
@@ -14954,7 +15001,7 @@ func (c *ClientWithResponses) UpdateClusterWithBodyWithResponse(ctx context.Cont
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
 // Corresponds with PATCH /v1/clusters/{id} (the `UpdateCluster` operationId).
-func (c *ClientWithResponses) UpdateClusterWithResponse(ctx context.Context, id ID, body UpdateClusterJSONRequestBody, reqEditors ...RequestEditorFn) (*UpdateClusterResponse, error) {
+func (c *ClientWithResponses) UpdateClusterWithResponse(ctx context.Context, id ClusterInPath, body UpdateClusterJSONRequestBody, reqEditors ...RequestEditorFn) (*UpdateClusterResponse, error) {
 	rsp, err := c.UpdateCluster(ctx, id, body, reqEditors...)
 	if err != nil {
 		return nil, err
@@ -14982,7 +15029,7 @@ func (c *ClientWithResponses) ListAddonVersionsWithResponse(ctx context.Context,
 // Returns a wrapper object for the known response body format(s).
 //
 // Corresponds with POST /v1/clusters/{id}/assess (the `AssessCluster` operationId).
-func (c *ClientWithResponses) AssessClusterWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*AssessClusterResponse, error) {
+func (c *ClientWithResponses) AssessClusterWithResponse(ctx context.Context, id ClusterInPath, reqEditors ...RequestEditorFn) (*AssessClusterResponse, error) {
 	rsp, err := c.AssessCluster(ctx, id, reqEditors...)
 	if err != nil {
 		return nil, err
@@ -14997,7 +15044,7 @@ func (c *ClientWithResponses) AssessClusterWithResponse(ctx context.Context, id 
 // Returns a wrapper object for the known response body format(s).
 //
 // Corresponds with GET /v1/clusters/{id}/assessment (the `GetAssessment` operationId).
-func (c *ClientWithResponses) GetAssessmentWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*GetAssessmentResponse, error) {
+func (c *ClientWithResponses) GetAssessmentWithResponse(ctx context.Context, id ClusterInPath, reqEditors ...RequestEditorFn) (*GetAssessmentResponse, error) {
 	rsp, err := c.GetAssessment(ctx, id, reqEditors...)
 	if err != nil {
 		return nil, err
@@ -15025,7 +15072,7 @@ func (c *ClientWithResponses) ListNodeGroupsWithResponse(ctx context.Context, id
 // Returns a wrapper object for the known response body format(s).
 //
 // Corresponds with POST /v1/clusters/{id}/unregister (the `UnregisterCluster` operationId).
-func (c *ClientWithResponses) UnregisterClusterWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*UnregisterClusterResponse, error) {
+func (c *ClientWithResponses) UnregisterClusterWithResponse(ctx context.Context, id ClusterInPath, reqEditors ...RequestEditorFn) (*UnregisterClusterResponse, error) {
 	rsp, err := c.UnregisterCluster(ctx, id, reqEditors...)
 	if err != nil {
 		return nil, err
@@ -15130,7 +15177,7 @@ func (c *ClientWithResponses) ListEnablementsWithResponse(ctx context.Context, p
 // Returns a wrapper object for the known response body format(s).
 //
 // Corresponds with GET /v1/enablements/{id} (the `GetEnablement` operationId).
-func (c *ClientWithResponses) GetEnablementWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*GetEnablementResponse, error) {
+func (c *ClientWithResponses) GetEnablementWithResponse(ctx context.Context, id EnablementInPath, reqEditors ...RequestEditorFn) (*GetEnablementResponse, error) {
 	rsp, err := c.GetEnablement(ctx, id, reqEditors...)
 	if err != nil {
 		return nil, err
@@ -15145,7 +15192,7 @@ func (c *ClientWithResponses) GetEnablementWithResponse(ctx context.Context, id 
 // Returns a wrapper object for the known response body format(s).
 //
 // Corresponds with POST /v1/enablements/{id}/check (the `CheckEnablement` operationId).
-func (c *ClientWithResponses) CheckEnablementWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*CheckEnablementResponse, error) {
+func (c *ClientWithResponses) CheckEnablementWithResponse(ctx context.Context, id EnablementInPath, reqEditors ...RequestEditorFn) (*CheckEnablementResponse, error) {
 	rsp, err := c.CheckEnablement(ctx, id, reqEditors...)
 	if err != nil {
 		return nil, err

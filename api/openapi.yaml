@@ -90,7 +90,7 @@ paths:
         default: {$ref: "#/components/responses/ProblemAnswer"}
   /v1/clusters/{id}:
     parameters:
-      - $ref: "#/components/parameters/ID"
+      - $ref: "#/components/parameters/ClusterInPath"
     get:
       operationId: getCluster
       tags: [clusters]
@@ -115,7 +115,7 @@ paths:
         default: {$ref: "#/components/responses/ProblemAnswer"}
   /v1/clusters/{id}/unregister:
     parameters:
-      - $ref: "#/components/parameters/ID"
+      - $ref: "#/components/parameters/ClusterInPath"
     post:
       operationId: unregisterCluster
       tags: [clusters]
@@ -175,6 +175,7 @@ paths:
       description: |
         This is `fitout apply` and `fitout plan`. If one request is refused, none is stored, and the problem's `errors` point at it.
         A request that is identical to its enablement's newest open one joins that, unless that is blocked, so the call is safe to repeat.
+        Previews need only the role `viewer`.
       parameters:
         - $ref: "#/components/parameters/OnBehalfOf"
       requestBody:
@@ -233,7 +234,7 @@ paths:
         - $ref: "#/components/parameters/ClusterFilter"
         - $ref: "#/components/parameters/KindFilter"
         - {name: state, in: query, description: Only this state., schema: {$ref: "#/components/schemas/RequestState"}}
-        - {name: enablement, in: query, description: Only requests for the enablement with this id., schema: {type: string}}
+        - {name: enablement, in: query, description: "Only this enablement's: its id, or `CLUSTER/KIND/NAME`.", schema: {type: string}}
         - {name: requester, in: query, description: Only requests by the principal of this name., schema: {type: string}}
         - $ref: "#/components/parameters/TeamFilter"
         - $ref: "#/components/parameters/PageSize"
@@ -480,7 +481,7 @@ paths:
         default: {$ref: "#/components/responses/ProblemAnswer"}
   /v1/enablements/{id}:
     parameters:
-      - $ref: "#/components/parameters/ID"
+      - $ref: "#/components/parameters/EnablementInPath"
     get:
       operationId: getEnablement
       tags: [enablements]
@@ -490,7 +491,7 @@ paths:
         default: {$ref: "#/components/responses/ProblemAnswer"}
   /v1/enablements/{id}/check:
     parameters:
-      - $ref: "#/components/parameters/ID"
+      - $ref: "#/components/parameters/EnablementInPath"
     post:
       operationId: checkEnablement
       tags: [enablements]
@@ -522,7 +523,7 @@ paths:
         default: {$ref: "#/components/responses/ProblemAnswer"}
   /v1/clusters/{id}/assessment:
     parameters:
-      - $ref: "#/components/parameters/ID"
+      - $ref: "#/components/parameters/ClusterInPath"
     get:
       operationId: getAssessment
       tags: [fleet]
@@ -533,7 +534,7 @@ paths:
         default: {$ref: "#/components/responses/ProblemAnswer"}
   /v1/clusters/{id}/assess:
     parameters:
-      - $ref: "#/components/parameters/ID"
+      - $ref: "#/components/parameters/ClusterInPath"
     post:
       operationId: assessCluster
       tags: [fleet]
@@ -728,7 +729,7 @@ paths:
         default: {$ref: "#/components/responses/ProblemAnswer"}
   /v1/audit/chains/{id}:
     parameters:
-      - {name: id, in: path, required: true, description: "A cluster's id, or `global`.", schema: {type: string}}
+      - {name: id, in: path, required: true, description: "A cluster's id, ARN or unambiguous name, or `global`.", schema: {type: string}}
     get:
       operationId: listChainEvents
       tags: [audit]
@@ -1055,7 +1056,13 @@ components:
 
   parameters:
     ID: {name: id, in: path, required: true, description: The object's id., schema: {type: string}}
-    ClusterInPath: {name: id, in: path, required: true, description: "The cluster's id, or its unambiguous name.", schema: {type: string}}
+    ClusterInPath: {name: id, in: path, required: true, description: "The cluster's id, its ARN or its unambiguous name.", schema: {type: string}}
+    EnablementInPath:
+      name: id
+      in: path
+      required: true
+      description: The enablement's id, or `CLUSTER/KIND/NAME` with each slash as `%2F`. The name `default` can be left out.
+      schema: {type: string}
     OnBehalfOf:
       name: Fitout-On-Behalf-Of
       in: header
@@ -1555,6 +1562,7 @@ components:
         preview: {type: boolean, description: "It is only planned, and ends as `previewed`."}
         adopt: {type: boolean}
         rollout_id: {type: string, description: The rollout that made it.}
+        superseded_by: {type: string, description: The request that has taken its place.}
         requester_team: {type: string, description: "The team for which it was made, which on a shared cluster may not be `team`."}
         plan: {$ref: "#/components/schemas/Plan"}
         approvals:
@@ -1643,6 +1651,10 @@ components:
         nodes: {type: array, items: {$ref: "#/components/schemas/DrainedNode"}}
         pods_moved: {type: integer}
         pods_left: {type: integer}
+        returned_to:
+          type: array
+          description: In a rollback, the old nodes, with the pods that are on them now as `pods_left`.
+          items: {$ref: "#/components/schemas/DrainedNode"}
     DrainedNode:
       type: object
       required: [name, state, pods_left]
@@ -1676,6 +1688,12 @@ components:
         message: {type: string}
         detail: {type: string, description: "It may quote free-form text, and is only for those who may request or approve the change."}
         remedy: {type: string}
+    RequestedPolicy:
+      type: object
+      required: [name, gained]
+      properties:
+        name: {type: string, description: "A managed policy's ARN, or the part of the spec that has the statements."}
+        gained: {type: array, description: Those of its statements that the role does not have yet., items: {$ref: "#/components/schemas/Grant"}}
     RoleAccess:
       type: object
       description: How one role's access changes, with its policies expanded. A permissions boundary is not applied.
@@ -1686,6 +1704,11 @@ components:
         trust_lost: {type: array, description: Who will no longer be able to assume it., items: {type: string}}
         gained: {type: array, description: Statements that will newly apply., items: {$ref: "#/components/schemas/Grant"}}
         lost: {type: array, description: Statements that will no longer apply., items: {$ref: "#/components/schemas/Grant"}}
+        requested:
+          type: array
+          description: The policies that are new to the role because the spec asks for them. The rest of `gained` is what the kind always gets.
+          items: {$ref: "#/components/schemas/RequestedPolicy"}
+        detached: {type: array, description: The ARNs of the managed policies that the role loses., items: {type: string}}
         boundary_before: {type: string, description: "The permissions boundary that the role leaves, if it does."}
         boundary_after: {type: string, description: "The permissions boundary that it gets, if it does."}
         passed_or_adopted:
@@ -1732,7 +1755,8 @@ components:
         updated_at: {type: string, format: date-time}
     Unfinished:
       type: object
-      description: What a run has left half done, such as cordoned nodes. It stays until a request for the enablement succeeds or is aborted.
+      description: >-
+        What a run has left half done: the resources that it has changed, and such things as cordoned nodes. It stays until a request for the enablement succeeds or is aborted.
       required: [request_id, left, remedy]
       properties:
         request_id: {type: string, description: The request whose run left it.}
@@ -1960,6 +1984,8 @@ components:
         soak_ends_at: {type: string, format: date-time}
         counts: {type: object, description: How many of its requests are in each state., additionalProperties: {type: integer}}
         digest: {type: string, description: Covers the `plan_digest` of every one of `requests`.}
+        whole_digest: {type: string, description: "The `digest` of someone who sees all of its requests. It is given where some are hidden."}
+        skipped_checks: {type: array, description: The waves whose drift check failed and was skipped., items: {type: integer}}
         requests: {type: array, description: By wave., items: {$ref: "#/components/schemas/RolloutRequest"}}
         groups: {type: array, description: "The groups of similar plans: the blocked first, then from the rarest to the most common.", items: {$ref: "#/components/schemas/PlanGroup"}}
         skipped: {type: array, items: {$ref: "#/components/schemas/SkippedCluster"}}
@@ -1980,6 +2006,8 @@ components:
         state: {$ref: "#/components/schemas/RequestState"}
         state_detail: {type: string}
         plan_digest: {type: string}
+        requirements: {type: array, description: Given while it awaits approval., items: {$ref: "#/components/schemas/Requirement"}}
+        unfinished: {$ref: "#/components/schemas/Unfinished"}
     PlanGroup:
       type: object
       description: Plans that are the same but for the names, account, region and network of their clusters. Any one of them shows all.
@@ -2043,6 +2071,7 @@ components:
         token_id: {type: string, description: The token that the actor used.}
         team: {type: string, description: The team that may read the event. Without one it is for admins.}
         cluster_id: {type: string}
+        cluster_name: {type: string, description: Given in lists and exports. It is no part of the hash.}
         request_id: {type: string}
         details:
           type: object

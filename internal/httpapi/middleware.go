@@ -61,12 +61,13 @@ func (s *server) authenticate(r *http.Request, route string) (auth.Caller, error
 	return s.identify(ctx, strings.TrimSpace(secret), strings.TrimSpace(r.Header.Get("Fitout-On-Behalf-Of")), route)
 }
 
-var possibleID = regexp.MustCompile(`^[\w-]{0,64}$`)
+// possibleID matches an id, a name or an ARN.
+var possibleID = regexp.MustCompile(`^[\w.:/-]{0,512}$`)
 
 // validateURL refuses an unknown parameter, since a misspelt filter would otherwise list everything.
 func validateURL(r *http.Request, operation input.Operation) error {
-	if !possibleID.MatchString(chi.URLParam(r, "id")) {
-		return problem.New(problem.NotFound, "Nothing has such an id.")
+	if id, err := url.PathUnescape(chi.URLParam(r, "id")); err != nil || !possibleID.MatchString(id) {
+		return problem.New(problem.NotFound, "Nothing has such an id or name.")
 	}
 	query, err := url.ParseQuery(r.URL.RawQuery)
 	if err != nil {

@@ -51,25 +51,25 @@ type ServerInterface interface {
 	RegisterCluster(w http.ResponseWriter, r *http.Request)
 	// GetCluster Get a cluster
 	// (GET /v1/clusters/{id})
-	GetCluster(w http.ResponseWriter, r *http.Request, id ID)
+	GetCluster(w http.ResponseWriter, r *http.Request, id ClusterInPath)
 	// UpdateCluster Change how a cluster is reached or described
 	// (PATCH /v1/clusters/{id})
-	UpdateCluster(w http.ResponseWriter, r *http.Request, id ID)
+	UpdateCluster(w http.ResponseWriter, r *http.Request, id ClusterInPath)
 	// ListAddonVersions List the versions of an EKS add-on that run on a cluster
 	// (GET /v1/clusters/{id}/addon-versions)
 	ListAddonVersions(w http.ResponseWriter, r *http.Request, id ClusterInPath, params ListAddonVersionsParams)
 	// AssessCluster Assess a cluster now
 	// (POST /v1/clusters/{id}/assess)
-	AssessCluster(w http.ResponseWriter, r *http.Request, id ID)
+	AssessCluster(w http.ResponseWriter, r *http.Request, id ClusterInPath)
 	// GetAssessment Get a cluster's last assessment
 	// (GET /v1/clusters/{id}/assessment)
-	GetAssessment(w http.ResponseWriter, r *http.Request, id ID)
+	GetAssessment(w http.ResponseWriter, r *http.Request, id ClusterInPath)
 	// ListNodeGroups List a cluster's managed node groups, as EKS has them now
 	// (GET /v1/clusters/{id}/node-groups)
 	ListNodeGroups(w http.ResponseWriter, r *http.Request, id ClusterInPath)
 	// UnregisterCluster Unregister a cluster that has no enablements
 	// (POST /v1/clusters/{id}/unregister)
-	UnregisterCluster(w http.ResponseWriter, r *http.Request, id ID)
+	UnregisterCluster(w http.ResponseWriter, r *http.Request, id ClusterInPath)
 	// ListDeliveries List deliveries, newest first
 	// (GET /v1/deliveries)
 	ListDeliveries(w http.ResponseWriter, r *http.Request, params ListDeliveriesParams)
@@ -87,10 +87,10 @@ type ServerInterface interface {
 	ListEnablements(w http.ResponseWriter, r *http.Request, params ListEnablementsParams)
 	// GetEnablement Get an enablement with its resources
 	// (GET /v1/enablements/{id})
-	GetEnablement(w http.ResponseWriter, r *http.Request, id ID)
+	GetEnablement(w http.ResponseWriter, r *http.Request, id EnablementInPath)
 	// CheckEnablement Check for drift now
 	// (POST /v1/enablements/{id}/check)
-	CheckEnablement(w http.ResponseWriter, r *http.Request, id ID)
+	CheckEnablement(w http.ResponseWriter, r *http.Request, id EnablementInPath)
 	// ListIdentities List the linked accounts, newest first
 	// (GET /v1/identities)
 	ListIdentities(w http.ResponseWriter, r *http.Request, params ListIdentitiesParams)
@@ -293,13 +293,13 @@ func (_ Unimplemented) RegisterCluster(w http.ResponseWriter, r *http.Request) {
 
 // GetCluster Get a cluster
 // (GET /v1/clusters/{id})
-func (_ Unimplemented) GetCluster(w http.ResponseWriter, r *http.Request, id ID) {
+func (_ Unimplemented) GetCluster(w http.ResponseWriter, r *http.Request, id ClusterInPath) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
 // UpdateCluster Change how a cluster is reached or described
 // (PATCH /v1/clusters/{id})
-func (_ Unimplemented) UpdateCluster(w http.ResponseWriter, r *http.Request, id ID) {
+func (_ Unimplemented) UpdateCluster(w http.ResponseWriter, r *http.Request, id ClusterInPath) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -311,13 +311,13 @@ func (_ Unimplemented) ListAddonVersions(w http.ResponseWriter, r *http.Request,
 
 // AssessCluster Assess a cluster now
 // (POST /v1/clusters/{id}/assess)
-func (_ Unimplemented) AssessCluster(w http.ResponseWriter, r *http.Request, id ID) {
+func (_ Unimplemented) AssessCluster(w http.ResponseWriter, r *http.Request, id ClusterInPath) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
 // GetAssessment Get a cluster's last assessment
 // (GET /v1/clusters/{id}/assessment)
-func (_ Unimplemented) GetAssessment(w http.ResponseWriter, r *http.Request, id ID) {
+func (_ Unimplemented) GetAssessment(w http.ResponseWriter, r *http.Request, id ClusterInPath) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -329,7 +329,7 @@ func (_ Unimplemented) ListNodeGroups(w http.ResponseWriter, r *http.Request, id
 
 // UnregisterCluster Unregister a cluster that has no enablements
 // (POST /v1/clusters/{id}/unregister)
-func (_ Unimplemented) UnregisterCluster(w http.ResponseWriter, r *http.Request, id ID) {
+func (_ Unimplemented) UnregisterCluster(w http.ResponseWriter, r *http.Request, id ClusterInPath) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -365,13 +365,13 @@ func (_ Unimplemented) ListEnablements(w http.ResponseWriter, r *http.Request, p
 
 // GetEnablement Get an enablement with its resources
 // (GET /v1/enablements/{id})
-func (_ Unimplemented) GetEnablement(w http.ResponseWriter, r *http.Request, id ID) {
+func (_ Unimplemented) GetEnablement(w http.ResponseWriter, r *http.Request, id EnablementInPath) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
 // CheckEnablement Check for drift now
 // (POST /v1/enablements/{id}/check)
-func (_ Unimplemented) CheckEnablement(w http.ResponseWriter, r *http.Request, id ID) {
+func (_ Unimplemented) CheckEnablement(w http.ResponseWriter, r *http.Request, id EnablementInPath) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -1147,7 +1147,7 @@ func (siw *ServerInterfaceWrapper) GetCluster(w http.ResponseWriter, r *http.Req
 	_ = err
 
 	// ------------- Path parameter "id" -------------
-	var id ID
+	var id ClusterInPath
 
 	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
 	if err != nil {
@@ -1173,7 +1173,7 @@ func (siw *ServerInterfaceWrapper) UpdateCluster(w http.ResponseWriter, r *http.
 	_ = err
 
 	// ------------- Path parameter "id" -------------
-	var id ID
+	var id ClusterInPath
 
 	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
 	if err != nil {
@@ -1241,7 +1241,7 @@ func (siw *ServerInterfaceWrapper) AssessCluster(w http.ResponseWriter, r *http.
 	_ = err
 
 	// ------------- Path parameter "id" -------------
-	var id ID
+	var id ClusterInPath
 
 	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
 	if err != nil {
@@ -1267,7 +1267,7 @@ func (siw *ServerInterfaceWrapper) GetAssessment(w http.ResponseWriter, r *http.
 	_ = err
 
 	// ------------- Path parameter "id" -------------
-	var id ID
+	var id ClusterInPath
 
 	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
 	if err != nil {
@@ -1319,7 +1319,7 @@ func (siw *ServerInterfaceWrapper) UnregisterCluster(w http.ResponseWriter, r *h
 	_ = err
 
 	// ------------- Path parameter "id" -------------
-	var id ID
+	var id ClusterInPath
 
 	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
 	if err != nil {
@@ -1607,7 +1607,7 @@ func (siw *ServerInterfaceWrapper) GetEnablement(w http.ResponseWriter, r *http.
 	_ = err
 
 	// ------------- Path parameter "id" -------------
-	var id ID
+	var id EnablementInPath
 
 	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
 	if err != nil {
@@ -1633,7 +1633,7 @@ func (siw *ServerInterfaceWrapper) CheckEnablement(w http.ResponseWriter, r *htt
 	_ = err
 
 	// ------------- Path parameter "id" -------------
-	var id ID
+	var id EnablementInPath
 
 	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
 	if err != nil {
@@ -3672,7 +3672,7 @@ func (response RegisterClusterdefaultApplicationProblemPlusJSONResponse) VisitRe
 }
 
 type GetClusterRequestObject struct {
-	ID ID `json:"id"`
+	ID ClusterInPath `json:"id"`
 }
 
 type GetClusterResponseObject interface {
@@ -3718,7 +3718,7 @@ func (response GetClusterdefaultApplicationProblemPlusJSONResponse) VisitGetClus
 }
 
 type UpdateClusterRequestObject struct {
-	ID   ID `json:"id"`
+	ID   ClusterInPath `json:"id"`
 	Body *UpdateClusterJSONRequestBody
 }
 
@@ -3805,7 +3805,7 @@ func (response ListAddonVersionsdefaultApplicationProblemPlusJSONResponse) Visit
 }
 
 type AssessClusterRequestObject struct {
-	ID ID `json:"id"`
+	ID ClusterInPath `json:"id"`
 }
 
 type AssessClusterResponseObject interface {
@@ -3844,7 +3844,7 @@ func (response AssessClusterdefaultApplicationProblemPlusJSONResponse) VisitAsse
 }
 
 type GetAssessmentRequestObject struct {
-	ID ID `json:"id"`
+	ID ClusterInPath `json:"id"`
 }
 
 type GetAssessmentResponseObject interface {
@@ -3922,7 +3922,7 @@ func (response ListNodeGroupsdefaultApplicationProblemPlusJSONResponse) VisitLis
 }
 
 type UnregisterClusterRequestObject struct {
-	ID ID `json:"id"`
+	ID ClusterInPath `json:"id"`
 }
 
 type UnregisterClusterResponseObject interface {
@@ -4163,7 +4163,7 @@ func (response ListEnablementsdefaultApplicationProblemPlusJSONResponse) VisitLi
 }
 
 type GetEnablementRequestObject struct {
-	ID ID `json:"id"`
+	ID EnablementInPath `json:"id"`
 }
 
 type GetEnablementResponseObject interface {
@@ -4209,7 +4209,7 @@ func (response GetEnablementdefaultApplicationProblemPlusJSONResponse) VisitGetE
 }
 
 type CheckEnablementRequestObject struct {
-	ID ID `json:"id"`
+	ID EnablementInPath `json:"id"`
 }
 
 type CheckEnablementResponseObject interface {
@@ -6585,7 +6585,7 @@ func (sh *strictHandler) RegisterCluster(w http.ResponseWriter, r *http.Request)
 }
 
 // GetCluster operation middleware
-func (sh *strictHandler) GetCluster(w http.ResponseWriter, r *http.Request, id ID) {
+func (sh *strictHandler) GetCluster(w http.ResponseWriter, r *http.Request, id ClusterInPath) {
 	var request GetClusterRequestObject
 
 	request.ID = id
@@ -6611,7 +6611,7 @@ func (sh *strictHandler) GetCluster(w http.ResponseWriter, r *http.Request, id I
 }
 
 // UpdateCluster operation middleware
-func (sh *strictHandler) UpdateCluster(w http.ResponseWriter, r *http.Request, id ID) {
+func (sh *strictHandler) UpdateCluster(w http.ResponseWriter, r *http.Request, id ClusterInPath) {
 	var request UpdateClusterRequestObject
 
 	request.ID = id
@@ -6671,7 +6671,7 @@ func (sh *strictHandler) ListAddonVersions(w http.ResponseWriter, r *http.Reques
 }
 
 // AssessCluster operation middleware
-func (sh *strictHandler) AssessCluster(w http.ResponseWriter, r *http.Request, id ID) {
+func (sh *strictHandler) AssessCluster(w http.ResponseWriter, r *http.Request, id ClusterInPath) {
 	var request AssessClusterRequestObject
 
 	request.ID = id
@@ -6697,7 +6697,7 @@ func (sh *strictHandler) AssessCluster(w http.ResponseWriter, r *http.Request, i
 }
 
 // GetAssessment operation middleware
-func (sh *strictHandler) GetAssessment(w http.ResponseWriter, r *http.Request, id ID) {
+func (sh *strictHandler) GetAssessment(w http.ResponseWriter, r *http.Request, id ClusterInPath) {
 	var request GetAssessmentRequestObject
 
 	request.ID = id
@@ -6749,7 +6749,7 @@ func (sh *strictHandler) ListNodeGroups(w http.ResponseWriter, r *http.Request, 
 }
 
 // UnregisterCluster operation middleware
-func (sh *strictHandler) UnregisterCluster(w http.ResponseWriter, r *http.Request, id ID) {
+func (sh *strictHandler) UnregisterCluster(w http.ResponseWriter, r *http.Request, id ClusterInPath) {
 	var request UnregisterClusterRequestObject
 
 	request.ID = id
@@ -6910,7 +6910,7 @@ func (sh *strictHandler) ListEnablements(w http.ResponseWriter, r *http.Request,
 }
 
 // GetEnablement operation middleware
-func (sh *strictHandler) GetEnablement(w http.ResponseWriter, r *http.Request, id ID) {
+func (sh *strictHandler) GetEnablement(w http.ResponseWriter, r *http.Request, id EnablementInPath) {
 	var request GetEnablementRequestObject
 
 	request.ID = id
@@ -6936,7 +6936,7 @@ func (sh *strictHandler) GetEnablement(w http.ResponseWriter, r *http.Request, i
 }
 
 // CheckEnablement operation middleware
-func (sh *strictHandler) CheckEnablement(w http.ResponseWriter, r *http.Request, id ID) {
+func (sh *strictHandler) CheckEnablement(w http.ResponseWriter, r *http.Request, id EnablementInPath) {
 	var request CheckEnablementRequestObject
 
 	request.ID = id

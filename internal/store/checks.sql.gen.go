@@ -28,6 +28,17 @@ func (q *Queries) GetAssessment(ctx context.Context, clusterID string) (Assessme
 	return i, err
 }
 
+const isAssessed = `-- name: IsAssessed :one
+SELECT EXISTS (SELECT FROM assessments WHERE cluster_id = $1)
+`
+
+func (q *Queries) IsAssessed(ctx context.Context, clusterID string) (bool, error) {
+	row := q.db.QueryRow(ctx, isAssessed, clusterID)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const listAssessments = `-- name: ListAssessments :many
 SELECT clusters.id, clusters.seq, clusters.name, clusters.arn, clusters.eks_created_at, clusters.account_id, clusters.region, clusters.environment, clusters.team, clusters.role_arn, clusters.external_id, clusters.proxy_url, clusters.labels, clusters.grants, clusters.created_at, clusters.read_role_arn, clusters.gone_at, clusters.changes, clusters.unregistered_at, clusters.proxy_credentials, assessments.cluster_id, assessments.state, assessments.advice, assessments.checked_at FROM clusters JOIN assessments ON assessments.cluster_id = clusters.id
 WHERE ($1::bigint = 0 OR clusters.seq < $1) AND clusters.unregistered_at IS NULL

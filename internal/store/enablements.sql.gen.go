@@ -75,6 +75,54 @@ func (q *Queries) EnsureEnablement(ctx context.Context, arg EnsureEnablementPara
 	return i, err
 }
 
+const findEnablements = `-- name: FindEnablements :many
+SELECT id, seq, cluster_id, cluster_name, team, kind, name, holder, state, spec, outputs, drift, managed_from, created_at, updated_at, unfinished, changes FROM enablements
+WHERE enablements.kind = $1 AND enablements.name = $2 AND enablements.cluster_id IN (
+    SELECT DISTINCT ON (arn) clusters.id FROM clusters
+    WHERE (clusters.id = $3 OR arn = $3 OR clusters.name = $3) AND unregistered_at IS NULL
+    ORDER BY arn, clusters.seq DESC)
+ORDER BY enablements.seq
+`
+
+// A cluster's name or ARN means the latest cluster to have had it.
+func (q *Queries) FindEnablements(ctx context.Context, kind string, name string, cluster string) ([]Enablement, error) {
+	rows, err := q.db.Query(ctx, findEnablements, kind, name, cluster)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Enablement
+	for rows.Next() {
+		var i Enablement
+		if err := rows.Scan(
+			&i.ID,
+			&i.Seq,
+			&i.ClusterID,
+			&i.ClusterName,
+			&i.Team,
+			&i.Kind,
+			&i.Name,
+			&i.Holder,
+			&i.State,
+			&i.Spec,
+			&i.Outputs,
+			&i.Drift,
+			&i.ManagedFrom,
+			&i.CreatedAt,
+			&i.UpdatedAt,
+			&i.Unfinished,
+			&i.Changes,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const getEnablement = `-- name: GetEnablement :one
 SELECT id, seq, cluster_id, cluster_name, team, kind, name, holder, state, spec, outputs, drift, managed_from, created_at, updated_at, unfinished, changes FROM enablements WHERE id = $1
 `

@@ -199,6 +199,7 @@ type Request struct {
 	Makers           []string
 	Crashes          int32
 	StaleNotice      string
+	SuccessorID      string
 }
 
 type Resource struct {
@@ -226,6 +227,7 @@ type Rollout struct {
 	ChecksAskedAt *time.Time
 	CreatedAt     time.Time
 	UpdatedAt     time.Time
+	SkippedChecks []int32
 }
 
 type Step struct {

@@ -89,7 +89,7 @@ const createRequest = `-- name: CreateRequest :one
 INSERT INTO requests (id, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name,
                       requester_team, requester_rights, person_id, person_name, source, preview, adopt, parent_id, turn, trace_parent, makers, state)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, 'planning')
-RETURNING id, seq, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name, requester_team, requester_rights, person_id, person_name, source, preview, approver_teams, window_overridden, state, state_detail, plan_id, rollback_plan_id, expires_at, outputs, stop_in, verified, failing_since, held, fence, lease_expires_at, created_at, updated_at, adopt, parent_id, wave, turn, trace_parent, joiners, makers, crashes, stale_notice
+RETURNING id, seq, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name, requester_team, requester_rights, person_id, person_name, source, preview, approver_teams, window_overridden, state, state_detail, plan_id, rollback_plan_id, expires_at, outputs, stop_in, verified, failing_since, held, fence, lease_expires_at, created_at, updated_at, adopt, parent_id, wave, turn, trace_parent, joiners, makers, crashes, stale_notice, successor_id
 `
 
 type CreateRequestParams struct {
@@ -190,6 +190,7 @@ func (q *Queries) CreateRequest(ctx context.Context, arg CreateRequestParams) (R
 		&i.Makers,
 		&i.Crashes,
 		&i.StaleNotice,
+		&i.SuccessorID,
 	)
 	return i, err
 }
@@ -308,7 +309,7 @@ func (q *Queries) GetPlan(ctx context.Context, id int64) (Plan, error) {
 }
 
 const getRequest = `-- name: GetRequest :one
-SELECT id, seq, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name, requester_team, requester_rights, person_id, person_name, source, preview, approver_teams, window_overridden, state, state_detail, plan_id, rollback_plan_id, expires_at, outputs, stop_in, verified, failing_since, held, fence, lease_expires_at, created_at, updated_at, adopt, parent_id, wave, turn, trace_parent, joiners, makers, crashes, stale_notice FROM requests WHERE id = $1
+SELECT id, seq, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name, requester_team, requester_rights, person_id, person_name, source, preview, approver_teams, window_overridden, state, state_detail, plan_id, rollback_plan_id, expires_at, outputs, stop_in, verified, failing_since, held, fence, lease_expires_at, created_at, updated_at, adopt, parent_id, wave, turn, trace_parent, joiners, makers, crashes, stale_notice, successor_id FROM requests WHERE id = $1
 `
 
 func (q *Queries) GetRequest(ctx context.Context, id string) (Request, error) {
@@ -359,6 +360,7 @@ func (q *Queries) GetRequest(ctx context.Context, id string) (Request, error) {
 		&i.Makers,
 		&i.Crashes,
 		&i.StaleNotice,
+		&i.SuccessorID,
 	)
 	return i, err
 }
@@ -454,7 +456,7 @@ func (q *Queries) ListPlans(ctx context.Context, requestID string) ([]Plan, erro
 }
 
 const listRequests = `-- name: ListRequests :many
-SELECT id, seq, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name, requester_team, requester_rights, person_id, person_name, source, preview, approver_teams, window_overridden, state, state_detail, plan_id, rollback_plan_id, expires_at, outputs, stop_in, verified, failing_since, held, fence, lease_expires_at, created_at, updated_at, adopt, parent_id, wave, turn, trace_parent, joiners, makers, crashes, stale_notice FROM requests
+SELECT id, seq, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name, requester_team, requester_rights, person_id, person_name, source, preview, approver_teams, window_overridden, state, state_detail, plan_id, rollback_plan_id, expires_at, outputs, stop_in, verified, failing_since, held, fence, lease_expires_at, created_at, updated_at, adopt, parent_id, wave, turn, trace_parent, joiners, makers, crashes, stale_notice, successor_id FROM requests
 WHERE ($1::bigint = 0 OR seq < $1)
   AND ($2::text[] IS NULL OR team = ANY ($2::text[]) OR requester_team = ANY ($2::text[]) OR approver_teams && $2::text[])
   AND ($3::text = '' OR team = $3)
@@ -544,6 +546,7 @@ func (q *Queries) ListRequests(ctx context.Context, arg ListRequestsParams) ([]R
 			&i.Makers,
 			&i.Crashes,
 			&i.StaleNotice,
+			&i.SuccessorID,
 		); err != nil {
 			return nil, err
 		}
@@ -556,7 +559,7 @@ func (q *Queries) ListRequests(ctx context.Context, arg ListRequestsParams) ([]R
 }
 
 const listUnfinishedRequests = `-- name: ListUnfinishedRequests :many
-SELECT id, seq, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name, requester_team, requester_rights, person_id, person_name, source, preview, approver_teams, window_overridden, state, state_detail, plan_id, rollback_plan_id, expires_at, outputs, stop_in, verified, failing_since, held, fence, lease_expires_at, created_at, updated_at, adopt, parent_id, wave, turn, trace_parent, joiners, makers, crashes, stale_notice FROM requests
+SELECT id, seq, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name, requester_team, requester_rights, person_id, person_name, source, preview, approver_teams, window_overridden, state, state_detail, plan_id, rollback_plan_id, expires_at, outputs, stop_in, verified, failing_since, held, fence, lease_expires_at, created_at, updated_at, adopt, parent_id, wave, turn, trace_parent, joiners, makers, crashes, stale_notice, successor_id FROM requests
 WHERE cluster_id = $1 AND NOT preview AND state IN ('planning', 'blocked', 'awaiting_approval', 'queued', 'applying', 'aborting', 'paused', 'failed')
 ORDER BY seq
 `
@@ -615,6 +618,7 @@ func (q *Queries) ListUnfinishedRequests(ctx context.Context, clusterID string) 
 			&i.Makers,
 			&i.Crashes,
 			&i.StaleNotice,
+			&i.SuccessorID,
 		); err != nil {
 			return nil, err
 		}
@@ -687,7 +691,7 @@ const saveRequest = `-- name: SaveRequest :exec
 UPDATE requests
 SET state = $2, state_detail = $3, plan_id = $4, expires_at = $5, outputs = $6, stop_in = $7, verified = $8,
     failing_since = $9, held = $10, fence = $11, lease_expires_at = $12, updated_at = $13, rollback_plan_id = $14,
-    approver_teams = $15, window_overridden = $16, turn = $17, crashes = $18, joiners = $19, makers = $20, stale_notice = $21
+    approver_teams = $15, window_overridden = $16, turn = $17, crashes = $18, joiners = $19, makers = $20, stale_notice = $21, successor_id = $22
 WHERE id = $1
 `
 
@@ -713,6 +717,7 @@ type SaveRequestParams struct {
 	Joiners          []string
 	Makers           []string
 	StaleNotice      string
+	SuccessorID      string
 }
 
 func (q *Queries) SaveRequest(ctx context.Context, arg SaveRequestParams) error {
@@ -738,6 +743,7 @@ func (q *Queries) SaveRequest(ctx context.Context, arg SaveRequestParams) error 
 		arg.Joiners,
 		arg.Makers,
 		arg.StaleNotice,
+		arg.SuccessorID,
 	)
 	return err
 }

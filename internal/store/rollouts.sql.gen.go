@@ -9,11 +9,12 @@ import (
 	"context"
 	"time"
 
+	"github.com/fitout-eks/fitout/internal/rules"
 	"github.com/fitout-eks/fitout/internal/rules/waves"
 )
 
 const createRollout = `-- name: CreateRollout :one
-INSERT INTO rollouts (id, spec, skipped, requester_id, requester_name, state) VALUES ($1, $2, $3, $4, $5, 'planning') RETURNING id, seq, spec, skipped, requester_id, requester_name, state, state_detail, wave, soak_ends_at, checks_asked_at, created_at, updated_at
+INSERT INTO rollouts (id, spec, skipped, requester_id, requester_name, state) VALUES ($1, $2, $3, $4, $5, 'planning') RETURNING id, seq, spec, skipped, requester_id, requester_name, state, state_detail, wave, soak_ends_at, checks_asked_at, created_at, updated_at, skipped_checks
 `
 
 type CreateRolloutParams struct {
@@ -47,12 +48,13 @@ func (q *Queries) CreateRollout(ctx context.Context, arg CreateRolloutParams) (R
 		&i.ChecksAskedAt,
 		&i.CreatedAt,
 		&i.UpdatedAt,
+		&i.SkippedChecks,
 	)
 	return i, err
 }
 
 const getRollout = `-- name: GetRollout :one
-SELECT id, seq, spec, skipped, requester_id, requester_name, state, state_detail, wave, soak_ends_at, checks_asked_at, created_at, updated_at FROM rollouts WHERE id = $1
+SELECT id, seq, spec, skipped, requester_id, requester_name, state, state_detail, wave, soak_ends_at, checks_asked_at, created_at, updated_at, skipped_checks FROM rollouts WHERE id = $1
 `
 
 func (q *Queries) GetRollout(ctx context.Context, id string) (Rollout, error) {
@@ -72,13 +74,15 @@ func (q *Queries) GetRollout(ctx context.Context, id string) (Rollout, error) {
 		&i.ChecksAskedAt,
 		&i.CreatedAt,
 		&i.UpdatedAt,
+		&i.SkippedChecks,
 	)
 	return i, err
 }
 
 const getRolloutRevision = `-- name: GetRolloutRevision :one
-SELECT md5(concat_ws(' ', rollouts::text, (
-    SELECT string_agg(concat_ws(' ', r.state, r.state_detail, r.plan_id, r.wave, r.turn, r.team, r.approver_teams, r.joiners, r.makers, c.environment), ' ' ORDER BY r.seq)
+SELECT md5(concat_ws(' ', rollouts::text, (SELECT paused_at FROM installation), (
+    SELECT string_agg(concat_ws(' ', r.state, r.state_detail, r.plan_id, r.wave, r.turn, r.team, r.approver_teams, r.joiners, r.makers, c.environment,
+        CASE WHEN r.state = 'awaiting_approval' THEN (SELECT count(*) FROM approvals WHERE approvals.plan_id = r.plan_id) END), ' ' ORDER BY r.seq)
     FROM requests r JOIN clusters c ON c.id = r.cluster_id WHERE r.parent_id <> '' AND r.parent_id = rollouts.id)
 ))::text
 FROM rollouts WHERE rollouts.id = $1
@@ -126,13 +130,56 @@ func (q *Queries) ListActiveRollouts(ctx context.Context) ([]string, error) {
 	return items, nil
 }
 
+const listRolloutApprovals = `-- name: ListRolloutApprovals :many
+SELECT requests.id, approvals.plan_id, approvals.approver_id, approvals.approver_name, approvals.token_id, approvals.comment, approvals.rights, approvals.makers, approvals.created_at FROM requests JOIN approvals ON approvals.plan_id = requests.plan_id
+WHERE requests.parent_id <> '' AND requests.parent_id = $1
+ORDER BY approvals.created_at
+`
+
+type ListRolloutApprovalsRow struct {
+	ID       string
+	Approval Approval
+}
+
+// Those of the current plans.
+func (q *Queries) ListRolloutApprovals(ctx context.Context, parentID string) ([]ListRolloutApprovalsRow, error) {
+	rows, err := q.db.Query(ctx, listRolloutApprovals, parentID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListRolloutApprovalsRow
+	for rows.Next() {
+		var i ListRolloutApprovalsRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Approval.PlanID,
+			&i.Approval.ApproverID,
+			&i.Approval.ApproverName,
+			&i.Approval.TokenID,
+			&i.Approval.Comment,
+			&i.Approval.Rights,
+			&i.Approval.Makers,
+			&i.Approval.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listRolloutMembers = `-- name: ListRolloutMembers :many
 SELECT requests.id, requests.enablement_id, requests.cluster_id, requests.cluster_name, requests.team, requests.requester_team, requests.approver_teams,
     requests.requester_id, requests.person_id, requests.joiners, requests.makers,
     requests.name, requests.state, requests.state_detail, requests.wave, requests.turn,
-    clusters.environment, coalesce(plans.digest, '')::text AS plan_digest, plans.outline
+    clusters.environment, coalesce(plans.digest, '')::text AS plan_digest, plans.outline, enablements.unfinished
 FROM requests
 JOIN clusters ON clusters.id = requests.cluster_id
+LEFT JOIN enablements ON enablements.id = requests.enablement_id AND enablements.unfinished IS NOT NULL AND enablements.unfinished ->> 'request_id' = requests.id
 LEFT JOIN plans ON plans.id = requests.plan_id
 WHERE requests.parent_id <> '' AND requests.parent_id = $1
 ORDER BY requests.wave, requests.seq
@@ -158,6 +205,7 @@ type ListRolloutMembersRow struct {
 	Environment   string
 	PlanDigest    string
 	Outline       *waves.Outline
+	Unfinished    *Unfinished
 }
 
 func (q *Queries) ListRolloutMembers(ctx context.Context, parentID string) ([]ListRolloutMembersRow, error) {
@@ -189,6 +237,7 @@ func (q *Queries) ListRolloutMembers(ctx context.Context, parentID string) ([]Li
 			&i.Environment,
 			&i.PlanDigest,
 			&i.Outline,
+			&i.Unfinished,
 		); err != nil {
 			return nil, err
 		}
@@ -200,8 +249,39 @@ func (q *Queries) ListRolloutMembers(ctx context.Context, parentID string) ([]Li
 	return items, nil
 }
 
+const listRolloutVerdicts = `-- name: ListRolloutVerdicts :many
+SELECT requests.id, plans.verdict FROM requests JOIN plans ON plans.id = requests.plan_id
+WHERE requests.parent_id <> '' AND requests.parent_id = $1 AND requests.state = 'awaiting_approval'
+`
+
+type ListRolloutVerdictsRow struct {
+	ID      string
+	Verdict rules.Verdict
+}
+
+// Those of the plans that await approval.
+func (q *Queries) ListRolloutVerdicts(ctx context.Context, parentID string) ([]ListRolloutVerdictsRow, error) {
+	rows, err := q.db.Query(ctx, listRolloutVerdicts, parentID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListRolloutVerdictsRow
+	for rows.Next() {
+		var i ListRolloutVerdictsRow
+		if err := rows.Scan(&i.ID, &i.Verdict); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listRollouts = `-- name: ListRollouts :many
-SELECT id, seq, spec, skipped, requester_id, requester_name, state, state_detail, wave, soak_ends_at, checks_asked_at, created_at, updated_at FROM rollouts
+SELECT id, seq, spec, skipped, requester_id, requester_name, state, state_detail, wave, soak_ends_at, checks_asked_at, created_at, updated_at, skipped_checks FROM rollouts
 WHERE ($1::bigint = 0 OR rollouts.seq < $1)
   AND ($2::text = '' OR rollouts.state = $2)
   AND ($3::text = '' OR rollouts.spec ->> 'kind' = $3)
@@ -249,6 +329,7 @@ func (q *Queries) ListRollouts(ctx context.Context, arg ListRolloutsParams) ([]R
 			&i.ChecksAskedAt,
 			&i.CreatedAt,
 			&i.UpdatedAt,
+			&i.SkippedChecks,
 		); err != nil {
 			return nil, err
 		}
@@ -261,7 +342,7 @@ func (q *Queries) ListRollouts(ctx context.Context, arg ListRolloutsParams) ([]R
 }
 
 const lockRollout = `-- name: LockRollout :one
-SELECT rollouts.id, rollouts.seq, rollouts.spec, rollouts.skipped, rollouts.requester_id, rollouts.requester_name, rollouts.state, rollouts.state_detail, rollouts.wave, rollouts.soak_ends_at, rollouts.checks_asked_at, rollouts.created_at, rollouts.updated_at, clock_timestamp()::timestamptz AS now FROM rollouts WHERE id = $1 FOR NO KEY UPDATE
+SELECT rollouts.id, rollouts.seq, rollouts.spec, rollouts.skipped, rollouts.requester_id, rollouts.requester_name, rollouts.state, rollouts.state_detail, rollouts.wave, rollouts.soak_ends_at, rollouts.checks_asked_at, rollouts.created_at, rollouts.updated_at, rollouts.skipped_checks, clock_timestamp()::timestamptz AS now FROM rollouts WHERE id = $1 FOR NO KEY UPDATE
 `
 
 type LockRolloutRow struct {
@@ -287,6 +368,7 @@ func (q *Queries) LockRollout(ctx context.Context, id string) (LockRolloutRow, e
 		&i.Rollout.ChecksAskedAt,
 		&i.Rollout.CreatedAt,
 		&i.Rollout.UpdatedAt,
+		&i.Rollout.SkippedChecks,
 		&i.Now,
 	)
 	return i, err
@@ -302,7 +384,7 @@ func (q *Queries) SaveOutline(ctx context.Context, iD int64, outline *waves.Outl
 }
 
 const saveRollout = `-- name: SaveRollout :exec
-UPDATE rollouts SET state = $2, state_detail = $3, wave = $4, soak_ends_at = $5, checks_asked_at = $6, updated_at = now() WHERE id = $1
+UPDATE rollouts SET state = $2, state_detail = $3, wave = $4, soak_ends_at = $5, checks_asked_at = $6, skipped_checks = $7, updated_at = now() WHERE id = $1
 `
 
 type SaveRolloutParams struct {
@@ -312,6 +394,7 @@ type SaveRolloutParams struct {
 	Wave          int32
 	SoakEndsAt    *time.Time
 	ChecksAskedAt *time.Time
+	SkippedChecks []int32
 }
 
 func (q *Queries) SaveRollout(ctx context.Context, arg SaveRolloutParams) error {
@@ -322,6 +405,7 @@ func (q *Queries) SaveRollout(ctx context.Context, arg SaveRolloutParams) error 
 		arg.Wave,
 		arg.SoakEndsAt,
 		arg.ChecksAskedAt,
+		arg.SkippedChecks,
 	)
 	return err
 }

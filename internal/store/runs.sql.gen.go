@@ -154,6 +154,38 @@ func (q *Queries) ListUnsettledWrites(ctx context.Context, planID int64, recent 
 	return items, nil
 }
 
+const listWrittenKeys = `-- name: ListWrittenKeys :many
+SELECT key, bool_or(outcome IN ('succeeded', 'landed'))::boolean AS sure FROM writes
+WHERE plan_id = $1 AND outcome NOT IN ('refused', 'repeated')
+GROUP BY key
+`
+
+type ListWrittenKeysRow struct {
+	Key  plan.Key
+	Sure bool
+}
+
+// A write whose answer was lost may or may not have been made.
+func (q *Queries) ListWrittenKeys(ctx context.Context, planID int64) ([]ListWrittenKeysRow, error) {
+	rows, err := q.db.Query(ctx, listWrittenKeys, planID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListWrittenKeysRow
+	for rows.Next() {
+		var i ListWrittenKeysRow
+		if err := rows.Scan(&i.Key, &i.Sure); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const openWrite = `-- name: OpenWrite :one
 INSERT INTO writes (plan_id, key, operation, target) VALUES ($1, $2, $3, $4) RETURNING id, plan_id, key, operation, target, outcome, started_at, finished_at
 `

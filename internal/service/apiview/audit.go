@@ -18,7 +18,8 @@ func AuditEvent(event audit.Event) api.AuditEvent {
 	return api.AuditEvent{
 		ID: event.ID, Time: event.Time, Type: event.Type, Actor: api.Principal{ID: event.ActorID, Name: event.ActorName}, TokenID: lo.EmptyableToPtr(event.TokenID),
 		Team: lo.EmptyableToPtr(event.Team), ClusterID: lo.EmptyableToPtr(event.ClusterID), RequestID: lo.EmptyableToPtr(event.RequestID), Details: event.Details,
-		Chain: event.Chain, Sequence: event.Sequence, HashVersion: int(event.HashVersion), PreviousHash: event.PreviousHash, Hash: event.Hash,
+		ClusterName: lo.EmptyableToPtr(event.ClusterName),
+		Chain:       event.Chain, Sequence: event.Sequence, HashVersion: int(event.HashVersion), PreviousHash: event.PreviousHash, Hash: event.Hash,
 	}
 }
 

@@ -30,7 +30,7 @@ type Assessment struct {
 
 // assessmentObject leaves out the teams with a grant, since an assessment tells of everything on the cluster.
 func assessmentObject(cluster store.Cluster) state.Object {
-	return state.Object{Name: "assessment of the cluster " + cluster.ID, Subject: state.ClusterSubject(cluster)}
+	return state.Object{Name: "assessment of the cluster " + cluster.Name, Subject: state.ClusterSubject(cluster)}
 }
 
 // viewAssessment withholds free-form text as for a request. It leaves out the whole of an offered request that has some,
@@ -52,8 +52,8 @@ func viewAssessment(caller auth.Caller, cluster store.Cluster, row store.Assessm
 	return view
 }
 
-func (s *Service) openAssessed(ctx context.Context, caller auth.Caller, clusterID, verb string, needs auth.Role) (store.Cluster, error) {
-	cluster, err := s.targets.Open(ctx, caller, clusterID, verb+" of", auth.Viewer)
+func (s *Service) openAssessed(ctx context.Context, caller auth.Caller, reference, verb string, needs auth.Role) (store.Cluster, error) {
+	cluster, err := s.targets.Resolve(ctx, caller, reference, verb+" of", auth.Viewer)
 	if err != nil {
 		return cluster, err
 	}
@@ -61,8 +61,8 @@ func (s *Service) openAssessed(ctx context.Context, caller auth.Caller, clusterI
 }
 
 // GetAssessment gives a cluster's last.
-func (s *Service) GetAssessment(ctx context.Context, caller auth.Caller, clusterID string) (Assessment, error) {
-	cluster, err := s.openAssessed(ctx, caller, clusterID, "read the", auth.Viewer)
+func (s *Service) GetAssessment(ctx context.Context, caller auth.Caller, reference string) (Assessment, error) {
+	cluster, err := s.openAssessed(ctx, caller, reference, "read the", auth.Viewer)
 	if err != nil {
 		return Assessment{}, err
 	}
@@ -88,8 +88,8 @@ func (s *Service) ListAssessments(ctx context.Context, caller auth.Caller, filte
 }
 
 // Assess says what needs attention on a cluster now, and keeps the result.
-func (s *Service) Assess(ctx context.Context, caller auth.Caller, clusterID string) (Assessment, error) {
-	cluster, err := s.openAssessed(ctx, caller, clusterID, "make an", auth.Requester)
+func (s *Service) Assess(ctx context.Context, caller auth.Caller, reference string) (Assessment, error) {
+	cluster, err := s.openAssessed(ctx, caller, reference, "make an", auth.Requester)
 	if err != nil {
 		return Assessment{}, err
 	}

@@ -11,9 +11,9 @@ import (
 	"github.com/fitout-eks/fitout/internal/store"
 )
 
-// GetCluster reads a cluster by its id.
-func (s *Service) GetCluster(ctx context.Context, caller auth.Caller, id string) (targets.Cluster, error) {
-	cluster, err := s.targets.Open(ctx, caller, id, "read", auth.Viewer)
+// GetCluster reads a cluster by its id, its ARN or its name.
+func (s *Service) GetCluster(ctx context.Context, caller auth.Caller, reference string) (targets.Cluster, error) {
+	cluster, err := s.targets.Resolve(ctx, caller, reference, "read", auth.Viewer)
 	return targets.View(cluster).ShownTo(caller), err
 }
 

@@ -19,12 +19,12 @@ import (
 )
 
 // CheckDrift plans the spec last applied, and keeps the result on the enablement. It writes nothing to the account.
-func (s *Service) CheckDrift(ctx context.Context, caller auth.Caller, id string) (Enablement, error) {
-	row, err := s.openEnablement(ctx, caller, id, "check", auth.Requester)
+func (s *Service) CheckDrift(ctx context.Context, caller auth.Caller, reference string) (Enablement, error) {
+	row, err := s.targets.ResolveEnablement(ctx, caller, reference, "check", auth.Requester)
 	if err != nil {
 		return Enablement{}, err
 	}
-	if row.Drift, err = s.checkDrift(ctx, caller, row, targets.Session{Name: id}); err != nil {
+	if row.Drift, err = s.checkDrift(ctx, caller, row, targets.Session{Name: row.ID}); err != nil {
 		return Enablement{}, err
 	}
 	return s.viewWithResources(ctx, caller, row)
@@ -100,7 +100,10 @@ func (s *Service) saveDrift(ctx context.Context, tx *state.Tx, cluster store.Clu
 	if tx.Actor.ID == auth.System.ID && drift.State == before.State {
 		return nil // A scheduled check with nothing new would only bury the history.
 	}
-	details := audit.Details{"enablement": enablement.ID, "drift": string(drift.State), "changes": strings.Join(plan.Summarise(drift.Steps), ", ")}
+	details := audit.Details{
+		"enablement": enablement.ID, "kind": enablement.Kind, "name": enablement.Name,
+		"drift": string(drift.State), "changes": strings.Join(plan.Summarise(drift.Steps), ", "),
+	}
 	if err := tx.Audit(ctx, "enablement.checked", state.EnablementObject(enablement).Subject, details); err != nil || eventType == "" {
 		return err
 	}

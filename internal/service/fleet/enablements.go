@@ -60,9 +60,9 @@ func (s *Service) view(caller auth.Caller, row store.Enablement) Enablement {
 	return e
 }
 
-// GetEnablement reads an enablement by its id.
-func (s *Service) GetEnablement(ctx context.Context, caller auth.Caller, id string) (Enablement, error) {
-	row, err := s.openEnablement(ctx, caller, id, "read", auth.Viewer)
+// GetEnablement reads an enablement by its id or its name.
+func (s *Service) GetEnablement(ctx context.Context, caller auth.Caller, reference string) (Enablement, error) {
+	row, err := s.targets.ResolveEnablement(ctx, caller, reference, "read", auth.Viewer)
 	if err != nil {
 		return Enablement{}, err
 	}
@@ -73,14 +73,6 @@ func (s *Service) viewWithResources(ctx context.Context, caller auth.Caller, row
 	e = s.view(caller, row)
 	e.Resources, err = s.targets.Records(ctx, row.ID)
 	return e, err
-}
-
-func (s *Service) openEnablement(ctx context.Context, caller auth.Caller, id, verb string, needs auth.Role) (store.Enablement, error) {
-	row, err := s.db.Queries.GetEnablement(ctx, id)
-	if err != nil {
-		return row, state.LookupError("enablement "+id, err)
-	}
-	return row, s.db.Authorize(ctx, caller, verb, state.EnablementObject(row), needs)
 }
 
 // EnablementFilter narrows ListEnablements. An empty State passes those that hold something, and another empty field passes everything.

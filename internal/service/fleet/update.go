@@ -28,8 +28,8 @@ type ClusterUpdate struct {
 }
 
 // UpdateCluster stores a new way into a cluster only once it leads to the same cluster.
-func (s *Service) UpdateCluster(ctx context.Context, caller auth.Caller, id string, update ClusterUpdate) (targets.Cluster, error) {
-	cluster, err := s.targets.Open(ctx, caller, id, "change", auth.Admin)
+func (s *Service) UpdateCluster(ctx context.Context, caller auth.Caller, reference string, update ClusterUpdate) (targets.Cluster, error) {
+	cluster, err := s.targets.Resolve(ctx, caller, reference, "change", auth.Admin)
 	if err != nil {
 		return targets.Cluster{}, err
 	}
@@ -47,7 +47,7 @@ func (s *Service) UpdateCluster(ctx context.Context, caller auth.Caller, id stri
 			return targets.Cluster{}, problem.New(problem.ClusterUnreachable, "That role leads to another cluster, %s.", aws.ToString(live.Arn))
 		}
 	}
-	return s.editCluster(ctx, caller, id, func(cluster *store.Cluster) error { return s.applyUpdate(cluster, update) })
+	return s.editCluster(ctx, caller, cluster.ID, func(cluster *store.Cluster) error { return s.applyUpdate(cluster, update) })
 }
 
 func (s *Service) applyUpdate(cluster *store.Cluster, u ClusterUpdate) error {
@@ -69,13 +69,14 @@ func (s *Service) applyUpdate(cluster *store.Cluster, u ClusterUpdate) error {
 }
 
 // AddGrant adds to the grants as they are then, so several admins can at once.
-func (s *Service) AddGrant(ctx context.Context, caller auth.Caller, id string, grant store.Grant) error {
-	if _, err := s.targets.Open(ctx, caller, id, "change", auth.Admin); err != nil {
+func (s *Service) AddGrant(ctx context.Context, caller auth.Caller, reference string, grant store.Grant) error {
+	found, err := s.targets.Resolve(ctx, caller, reference, "change", auth.Admin)
+	if err != nil {
 		return err
 	} else if err := validateGrants([]store.Grant{grant}); err != nil {
 		return err
 	}
-	_, err := s.editCluster(ctx, caller, id, func(cluster *store.Cluster) error {
+	_, err = s.editCluster(ctx, caller, found.ID, func(cluster *store.Cluster) error {
 		cluster.Grants = append(grantsWithout(cluster.Grants, grant), grant)
 		if len(cluster.Grants) > maxGrants {
 			return problem.New(problem.Conflict, "A cluster can have %d grants.", maxGrants)
@@ -86,11 +87,12 @@ func (s *Service) AddGrant(ctx context.Context, caller auth.Caller, id string, g
 }
 
 // RemoveGrant leaves the others as they are then.
-func (s *Service) RemoveGrant(ctx context.Context, caller auth.Caller, id string, grant store.Grant) error {
-	if _, err := s.targets.Open(ctx, caller, id, "change", auth.Admin); err != nil {
+func (s *Service) RemoveGrant(ctx context.Context, caller auth.Caller, reference string, grant store.Grant) error {
+	found, err := s.targets.Resolve(ctx, caller, reference, "change", auth.Admin)
+	if err != nil {
 		return err
 	}
-	_, err := s.editCluster(ctx, caller, id, func(cluster *store.Cluster) error {
+	_, err = s.editCluster(ctx, caller, found.ID, func(cluster *store.Cluster) error {
 		cluster.Grants = grantsWithout(cluster.Grants, grant)
 		return nil
 	})
@@ -167,28 +169,28 @@ func moveObjects(ctx context.Context, tx *state.Tx, cluster store.Cluster) error
 }
 
 // UnregisterCluster forgets a cluster that holds nothing. Its requests and its history stay.
-func (s *Service) UnregisterCluster(ctx context.Context, caller auth.Caller, id string) (targets.Cluster, error) {
-	cluster, err := s.targets.Open(ctx, caller, id, "unregister", auth.Admin)
+func (s *Service) UnregisterCluster(ctx context.Context, caller auth.Caller, reference string) (targets.Cluster, error) {
+	cluster, err := s.targets.Resolve(ctx, caller, reference, "unregister", auth.Admin)
 	if err != nil {
 		return targets.Cluster{}, err
 	}
 	return targets.View(cluster), s.db.Update(ctx, caller, func(tx *state.Tx) error {
-		if _, err := tx.LockRegisteredCluster(ctx, id); err != nil {
+		if _, err := tx.LockRegisteredCluster(ctx, cluster.ID); err != nil {
 			return err
 		}
-		held, err := tx.ListEnablementsOn(ctx, []string{id})
+		held, err := tx.ListEnablementsOn(ctx, []string{cluster.ID})
 		if err != nil {
 			return fmt.Errorf("listing the cluster's enablements: %w", err)
 		} else if len(held) > 0 {
 			return problem.New(problem.Conflict, "The cluster still has the %s enablement %s. Remove or release each first.", held[0].Kind, held[0].Name)
 		}
-		unfinished, err := tx.UnfinishedRequests(ctx, id)
+		unfinished, err := tx.UnfinishedRequests(ctx, cluster.ID)
 		if err != nil {
 			return err
 		} else if len(unfinished) > 0 {
 			return problem.New(problem.Conflict, "The cluster still has the unfinished request %s. Cancel each first.", unfinished[0].ID)
 		}
-		if err := tx.UnregisterCluster(ctx, id); err != nil {
+		if err := tx.UnregisterCluster(ctx, cluster.ID); err != nil {
 			return fmt.Errorf("unregistering the cluster: %w", err)
 		}
 		return tx.Audit(ctx, "cluster.unregistered", state.ClusterSubject(cluster), clusterDetails(cluster))

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/service/state"
@@ -40,10 +41,14 @@ func (s *Service) List(ctx context.Context, caller auth.Caller, filter Filter, p
 		}
 	}
 	return state.ListPage(paging, filter, func(event audit.Event) int64 { return event.ID }, func(after int64, limit int32) ([]audit.Event, error) {
-		return audit.Events(s.db.Lists.ListAuditEvents(ctx, store.ListAuditEventsParams{
+		events, err := audit.Events(s.db.Lists.ListAuditEvents(ctx, store.ListAuditEventsParams{
 			After: after, RowLimit: limit, Teams: teams,
 			RequestID: filter.Request, ClusterID: clusterID, Type: filter.Type, Actor: filter.Actor, Since: filter.Since, Until: filter.Until,
 		}))
+		if err != nil {
+			return nil, err
+		}
+		return s.withClusterNames(ctx, events)
 	})
 }
 
@@ -61,10 +66,14 @@ func (s *Service) Browse(ctx context.Context, caller auth.Caller, filter Filter,
 		return state.Page[audit.Event]{}, err
 	}
 	return state.ListPage(paging, filter, func(event audit.Event) int64 { return event.ID }, func(after int64, limit int32) ([]audit.Event, error) {
-		return audit.Events(s.db.Lists.ListRecentAuditEvents(ctx, store.ListRecentAuditEventsParams{
+		events, err := audit.Events(s.db.Lists.ListRecentAuditEvents(ctx, store.ListRecentAuditEventsParams{
 			After: after, RowLimit: limit, Teams: teams,
 			ClusterID: clusterID, Type: filter.Type, Actor: filter.Actor, Since: filter.Since, Until: filter.Until,
 		}))
+		if err != nil {
+			return nil, err
+		}
+		return s.withClusterNames(ctx, events)
 	})
 }
 
@@ -83,8 +92,32 @@ func (s *Service) auditTeams(ctx context.Context, caller auth.Caller, clusterID 
 }
 
 // ListChainEvents misses none while others are being added, as a list by id can: ids are given out before their events commit.
-func (s *Service) ListChainEvents(ctx context.Context, caller auth.Caller, chain string, paging state.Paging) (state.Page[audit.Event], error) {
+func (s *Service) ListChainEvents(ctx context.Context, caller auth.Caller, reference string, paging state.Paging) (state.Page[audit.Event], error) {
+	chain := reference
+	if reference != audit.GlobalChain {
+		var err error
+		if chain, err = s.targets.FilterID(ctx, caller, reference); err != nil {
+			return state.Page[audit.Event]{}, err
+		}
+	}
 	return state.ListPage(paging, chain, func(event audit.Event) int64 { return event.Sequence }, func(after int64, limit int32) ([]audit.Event, error) {
-		return audit.Events(s.db.Queries.ListChainEvents(ctx, store.ListChainEventsParams{Chain: chain, After: after, Teams: state.VisibleTeams(caller), RowLimit: limit}))
+		events, err := audit.Events(s.db.Queries.ListChainEvents(ctx, store.ListChainEventsParams{Chain: chain, After: after, Teams: state.VisibleTeams(caller), RowLimit: limit}))
+		if err != nil {
+			return nil, err
+		}
+		return s.withClusterNames(ctx, events)
 	})
+}
+
+// withClusterNames also names the clusters that have since been unregistered.
+func (s *Service) withClusterNames(ctx context.Context, events []audit.Event) ([]audit.Event, error) {
+	clusters, err := s.db.Queries.ListClustersByID(ctx, lo.UniqMap(events, func(event audit.Event, _ int) string { return event.ClusterID }))
+	if err != nil {
+		return nil, fmt.Errorf("reading the events' clusters: %w", err)
+	}
+	byID := lo.KeyBy(clusters, func(cluster store.Cluster) string { return cluster.ID })
+	for i, event := range events {
+		events[i].ClusterName = byID[event.ClusterID].Name
+	}
+	return events, nil
 }

@@ -61,14 +61,10 @@ func (s *Service) SubmitBatch(ctx context.Context, caller auth.Caller, batch New
 
 func (s *Service) admitBatch(ctx context.Context, caller auth.Caller, batch NewBatch) ([]admission, error) {
 	source := sourceOf(caller, batch.Claimed)
-	switch {
-	case !batch.Preview:
-		if err := s.requirePerson(ctx, caller, source); err != nil {
-			return nil, err
-		}
-	case source.Type == auth.FromPipeline && !source.Claimed:
-		// The runs of a pull request are given the role viewer, so that they can plan and not apply.
-		caller.Memberships = auth.Memberships{{Team: caller.Highest().Team, Role: auth.Requester}}
+	if batch.Preview {
+		caller.Memberships = previewRights(caller.Memberships)
+	} else if err := s.requirePerson(ctx, caller, source); err != nil {
+		return nil, err
 	}
 	admissions := make([]admission, len(batch.Requests))
 	for i, asked := range batch.Requests {
@@ -83,6 +79,16 @@ func (s *Service) admitBatch(ctx context.Context, caller auth.Caller, batch NewB
 		admissions[i] = params
 	}
 	return admissions, nil
+}
+
+// previewRights let a team's viewers preview what its requesters may ask for, since a preview only reads. Its text is still withheld from them.
+func previewRights(rights auth.Memberships) auth.Memberships {
+	return lo.Map(rights, func(membership auth.Membership, _ int) auth.Membership {
+		if !membership.Role.Includes(auth.Requester) {
+			membership.Role = auth.Requester
+		}
+		return membership
+	})
 }
 
 func (a admission) sharesEnablementWith(other admission) bool {

@@ -43,10 +43,14 @@ func (s *Service) List(ctx context.Context, caller auth.Caller, filter Filter, p
 	if err != nil {
 		return state.Page[View]{}, err
 	}
+	enablementID, err := s.targets.EnablementFilterID(ctx, caller, filter.Enablement)
+	if err != nil {
+		return state.Page[View]{}, err
+	}
 	page, err := state.ListPage(paging, filter, func(row store.Request) int64 { return row.Seq }, func(after int64, limit int32) ([]store.Request, error) {
 		return s.db.Lists.ListRequests(ctx, store.ListRequestsParams{
 			After: after, RowLimit: limit, Teams: state.VisibleTeams(caller),
-			Team: filter.Team, ClusterID: clusterID, EnablementID: filter.Enablement, Kind: filter.Kind, State: filter.State, Requester: filter.Requester,
+			Team: filter.Team, ClusterID: clusterID, EnablementID: enablementID, Kind: filter.Kind, State: filter.State, Requester: filter.Requester,
 		})
 	})
 	return state.MapPage(page, func(row store.Request) View { return s.view(caller, snapshot{Request: row}) }), err

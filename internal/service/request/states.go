@@ -134,6 +134,7 @@ func (tx *Tx) Save(ctx context.Context, r *store.Request) error {
 		ID: r.ID, State: r.State, StateDetail: r.StateDetail, PlanID: r.PlanID, RollbackPlanID: r.RollbackPlanID, ApproverTeams: r.ApproverTeams, WindowOverridden: r.WindowOverridden,
 		ExpiresAt: r.ExpiresAt, Outputs: r.Outputs, StopIn: r.StopIn, Turn: r.Turn, Joiners: r.Joiners, Makers: r.Makers, Crashes: r.Crashes, StaleNotice: r.StaleNotice,
 		Verified: r.Verified, FailingSince: r.FailingSince, Held: r.Held, Fence: r.Fence, LeaseExpiresAt: r.LeaseExpiresAt, UpdatedAt: r.UpdatedAt,
+		SuccessorID: r.SuccessorID,
 	}); err != nil {
 		return fmt.Errorf("saving the request: %w", err)
 	}

@@ -160,11 +160,11 @@ func (s *Service) teamFor(ctx context.Context, caller auth.Caller, cluster store
 	team := targets.GrantedTeam(caller, cluster, params.Kind, params.Spec)
 	if team != "" && team != cluster.Team && params.Adopt {
 		// An adoption can name any role of the account, and even its blocked plan shows what that may do.
-		return "", s.db.Deny(ctx, caller, "adopt on", state.ClusterObject(cluster, cluster.ID), "no grant covers an adoption",
+		return "", s.db.Deny(ctx, caller, "adopt on", state.ClusterObject(cluster, cluster.Name), "no grant covers an adoption",
 			problem.New(problem.Forbidden, "Only the team %s, to which the cluster %s belongs, can make a request with `adopt`. Leave that out, or ask them to make it.", cluster.Team, cluster.Name))
 	} else if team != "" {
 		return team, nil
 	}
-	return "", s.db.Deny(ctx, caller, "ask for "+params.Kind+" on", state.ClusterObject(cluster, cluster.ID), "no grant covers it",
+	return "", s.db.Deny(ctx, caller, "ask for "+params.Kind+" on", state.ClusterObject(cluster, cluster.Name), "no grant covers it",
 		problem.New(problem.Forbidden, "The cluster %s belongs to the team %s, and grants your team neither %s nor, for a kind that has one, its namespace.", cluster.Name, cluster.Team, params.Kind))
 }

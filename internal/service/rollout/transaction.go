@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"reflect"
 	"strconv"
 
 	"github.com/fitout-eks/fitout/api"
@@ -39,7 +40,7 @@ func (s *Service) edit(ctx context.Context, actor auth.Caller, id string, work f
 		if r.members, err = listMembers(ctx, tx.Queries, id); err != nil {
 			return err
 		}
-		if err := work(r); err != nil || savedOf(r.Rollout) == savedOf(locked.Rollout) {
+		if err := work(r); err != nil || reflect.DeepEqual(savedOf(r.Rollout), savedOf(locked.Rollout)) {
 			return err
 		}
 		if err := tx.SaveRollout(ctx, savedOf(r.Rollout)); err != nil {
@@ -50,7 +51,9 @@ func (s *Service) edit(ctx context.Context, actor auth.Caller, id string, work f
 }
 
 func savedOf(r store.Rollout) store.SaveRolloutParams {
-	return store.SaveRolloutParams{ID: r.ID, State: r.State, StateDetail: r.StateDetail, Wave: r.Wave, SoakEndsAt: r.SoakEndsAt, ChecksAskedAt: r.ChecksAskedAt}
+	return store.SaveRolloutParams{
+		ID: r.ID, State: r.State, StateDetail: r.StateDetail, Wave: r.Wave, SoakEndsAt: r.SoakEndsAt, ChecksAskedAt: r.ChecksAskedAt, SkippedChecks: r.SkippedChecks,
+	}
 }
 
 // editMembers locks all their clusters at once, so it may be called only once in a transaction.

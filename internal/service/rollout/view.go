@@ -59,6 +59,8 @@ type Member struct {
 	// PlanDigest is empty, and Outline nil, until it is planned.
 	PlanDigest string
 	Outline    *waves.Outline
+	// Unfinished is what its run has left half done, until a later request has finished or undone that.
+	Unfinished *store.Unfinished
 }
 
 func (m Member) object() state.Object {

@@ -31,7 +31,8 @@ func ClusterObject(cluster store.Cluster, reference string) Object {
 // EnablementObject lets the team that holds an enablement request.
 func EnablementObject(enablement store.Enablement) Object {
 	subject := audit.Subject{Team: enablement.Team, ClusterID: enablement.ClusterID}
-	return Object{Name: "enablement " + enablement.ID, Subject: subject, Requesters: []string{enablement.Holder}}
+	name := "enablement " + enablement.ClusterName + "/" + enablement.Kind + "/" + enablement.Name
+	return Object{Name: name, Subject: subject, Requesters: []string{enablement.Holder}}
 }
 
 // RequestObject lets the team that asked request, and those that the rules name approve.
@@ -100,7 +101,11 @@ func (db *DB) RequireRole(ctx context.Context, caller auth.Caller, verb string, 
 	if object.Allows(caller, needs) {
 		return nil
 	}
-	refusal := problem.New(problem.Forbidden, "You may not %s %s; that needs the role %s for it.", verb, object.Name, needs)
+	var where string
+	if object.Subject.Team != "" && (needs == auth.Requester || needs == auth.Approver) {
+		where = " in the team " + object.Subject.Team
+	}
+	refusal := problem.New(problem.Forbidden, "You may not %s %s; that needs the role %s%s.", verb, object.Name, needs, where)
 	return db.Deny(ctx, caller, verb, object, "it needs the role "+string(needs), refusal)
 }
 

@@ -16,21 +16,6 @@ import (
 	"github.com/fitout-eks/fitout/internal/store"
 )
 
-// Open reads a cluster by its id, for a caller who has a role for it.
-func (s *Service) Open(ctx context.Context, caller auth.Caller, id, verb string, needs auth.Role) (store.Cluster, error) {
-	object := "cluster " + id
-	cluster, err := s.db.Queries.GetCluster(ctx, id)
-	if err != nil {
-		return store.Cluster{}, state.LookupError(object, err)
-	} else if cluster.UnregisteredAt != nil {
-		return store.Cluster{}, problem.NoSuch(object)
-	}
-	if err := s.db.Authorize(ctx, caller, verb, state.ClusterObject(cluster, id), needs); err != nil {
-		return store.Cluster{}, err
-	}
-	return cluster, nil
-}
-
 // Resolve finds a cluster by its id, its ARN, or a name that only one of the caller's clusters has.
 func (s *Service) Resolve(ctx context.Context, caller auth.Caller, reference, verb string, needs auth.Role) (store.Cluster, error) {
 	object := "cluster " + reference
@@ -50,7 +35,7 @@ func (s *Service) Resolve(ctx context.Context, caller auth.Caller, reference, ve
 		}
 		return store.Cluster{}, input.Errors{{Pointer: "/cluster", Detail: "names several clusters; give one of " + strings.Join(arns, ", ")}}
 	} else if len(visible) == 1 {
-		cluster = visible[0]
+		cluster, reference = visible[0], visible[0].Name
 	}
 	if err := s.db.Authorize(ctx, caller, verb, state.ClusterObject(cluster, reference), needs); err != nil {
 		return store.Cluster{}, err
@@ -58,14 +43,15 @@ func (s *Service) Resolve(ctx context.Context, caller auth.Caller, reference, ve
 	return cluster, nil
 }
 
-// FilterID turns a list's cluster reference into an id. An unknown cluster matches no row.
+// FilterID turns a list's cluster reference into an id. What the caller cannot resolve is taken for one, since their requests and history
+// outlast a grant and a registration.
 func (s *Service) FilterID(ctx context.Context, caller auth.Caller, reference string) (string, error) {
 	if reference == "" {
 		return "", nil
 	}
 	cluster, err := s.Resolve(ctx, caller, reference, "list the objects of", auth.Viewer)
 	if problem.Is(err, problem.NotFound) {
-		return "none", nil
+		return reference, nil
 	}
 	return cluster.ID, err
 }

@@ -21,7 +21,8 @@ import (
 )
 
 const (
-	globalChain = "global"
+	// GlobalChain has the events that are about no cluster.
+	GlobalChain = "global"
 	hashVersion = 1
 )
 
@@ -47,18 +48,26 @@ type Event struct {
 	Details                     map[string]string
 	HashVersion                 int32
 	PreviousHash, Hash          string
+	// ClusterName is for people, and no part of the hash. Only lists have it.
+	ClusterName string
 }
 
 // Events converts stored rows, and passes on the error of reading them.
 func Events(rows []store.AuditEvent, err error) ([]Event, error) {
-	return lo.Map(rows, func(row store.AuditEvent, _ int) Event { return Event(row) }), err
+	return lo.Map(rows, func(row store.AuditEvent, _ int) Event {
+		return Event{
+			ID: row.ID, Chain: row.Chain, Sequence: row.Sequence, Time: row.Time, Type: row.Type,
+			ActorID: row.ActorID, ActorName: row.ActorName, TokenID: row.TokenID, Team: row.Team, ClusterID: row.ClusterID, RequestID: row.RequestID,
+			Details: row.Details, HashVersion: row.HashVersion, PreviousHash: row.PreviousHash, Hash: row.Hash,
+		}
+	}), err
 }
 
 // Append adds an event to its chain, in the caller's transaction. It locks the chain until that ends,
 // so a transaction should keep to one chain, and take its other locks first.
 func Append(ctx context.Context, q *store.Queries, actor auth.Caller, eventType string, subject Subject, details Details) error {
 	event := store.AuditEvent{
-		Chain: cmp.Or(subject.ClusterID, globalChain), Type: eventType, ActorID: actor.ID, ActorName: actor.Name, TokenID: actor.TokenID,
+		Chain: cmp.Or(subject.ClusterID, GlobalChain), Type: eventType, ActorID: actor.ID, ActorName: actor.Name, TokenID: actor.TokenID,
 		Team: subject.Team, ClusterID: subject.ClusterID, RequestID: subject.RequestID, Details: store.StringMap{}, HashVersion: hashVersion,
 	}
 	for key, value := range details {

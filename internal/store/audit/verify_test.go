@@ -26,7 +26,7 @@ func rehashed(events []store.AuditEvent) []store.AuditEvent {
 
 func chainOf(length int64) (events []store.AuditEvent) {
 	for n := range length {
-		events = append(events, store.AuditEvent{ID: 101 + n, Chain: globalChain, Sequence: n + 1, Time: start, Type: "token.created", HashVersion: hashVersion})
+		events = append(events, store.AuditEvent{ID: 101 + n, Chain: GlobalChain, Sequence: n + 1, Time: start, Type: "token.created", HashVersion: hashVersion})
 	}
 	return rehashed(events)
 }
@@ -42,7 +42,7 @@ func pruned(events []store.AuditEvent, after time.Duration) []store.AuditEvent {
 func TestVerifierNamesTheFirstFault(t *testing.T) {
 	type events = []store.AuditEvent
 	whole := chainOf(8)
-	saved := []Head{{globalChain, 2, whole[1].Hash, start}, {globalChain, 6, whole[5].Hash, start}}
+	saved := []Head{{GlobalChain, 2, whole[1].Hash, start}, {GlobalChain, 6, whole[5].Hash, start}}
 	for want, tamper := range map[string]func(events) events{
 		"":                                       func(e events) events { return pruned(e, 2*LeastRetention) },
 		"event 103 (number 3) has been changed":  func(e events) events { e[2].ActorName, e[4].ActorName = "x", "x"; return e },

@@ -37,6 +37,9 @@ WHERE assessments.checked_at < excluded.checked_at;
 -- name: GetAssessment :one
 SELECT * FROM assessments WHERE cluster_id = $1;
 
+-- name: IsAssessed :one
+SELECT EXISTS (SELECT FROM assessments WHERE cluster_id = $1);
+
 -- name: ListAssessments :many
 SELECT sqlc.embed(clusters), sqlc.embed(assessments) FROM clusters JOIN assessments ON assessments.cluster_id = clusters.id
 WHERE (@after::bigint = 0 OR clusters.seq < @after) AND clusters.unregistered_at IS NULL

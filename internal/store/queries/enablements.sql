@@ -8,6 +8,15 @@ RETURNING *;
 -- name: GetEnablement :one
 SELECT * FROM enablements WHERE id = $1;
 
+-- name: FindEnablements :many
+-- A cluster's name or ARN means the latest cluster to have had it.
+SELECT * FROM enablements
+WHERE enablements.kind = @kind AND enablements.name = @name AND enablements.cluster_id IN (
+    SELECT DISTINCT ON (arn) clusters.id FROM clusters
+    WHERE (clusters.id = @cluster OR arn = @cluster OR clusters.name = @cluster) AND unregistered_at IS NULL
+    ORDER BY arn, clusters.seq DESC)
+ORDER BY enablements.seq;
+
 -- name: MarkEnablementPartial :exec
 -- The team whose run first puts something into it holds it.
 UPDATE enablements SET state = 'partial', drift = NULL, updated_at = now(), holder = CASE WHEN state = 'active' THEN holder ELSE @team END

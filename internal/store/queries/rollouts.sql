@@ -12,7 +12,7 @@ SELECT state FROM rollouts WHERE id = $1;
 SELECT sqlc.embed(rollouts), clock_timestamp()::timestamptz AS now FROM rollouts WHERE id = $1 FOR NO KEY UPDATE;
 
 -- name: SaveRollout :exec
-UPDATE rollouts SET state = $2, state_detail = $3, wave = $4, soak_ends_at = $5, checks_asked_at = $6, updated_at = now() WHERE id = $1;
+UPDATE rollouts SET state = $2, state_detail = $3, wave = $4, soak_ends_at = $5, checks_asked_at = $6, skipped_checks = $7, updated_at = now() WHERE id = $1;
 
 -- name: ListActiveRollouts :many
 SELECT id FROM rollouts WHERE state IN ('planning', 'awaiting_approval', 'running') ORDER BY seq;
@@ -32,12 +32,24 @@ LIMIT @row_limit;
 SELECT requests.id, requests.enablement_id, requests.cluster_id, requests.cluster_name, requests.team, requests.requester_team, requests.approver_teams,
     requests.requester_id, requests.person_id, requests.joiners, requests.makers,
     requests.name, requests.state, requests.state_detail, requests.wave, requests.turn,
-    clusters.environment, coalesce(plans.digest, '')::text AS plan_digest, plans.outline
+    clusters.environment, coalesce(plans.digest, '')::text AS plan_digest, plans.outline, enablements.unfinished
 FROM requests
 JOIN clusters ON clusters.id = requests.cluster_id
+LEFT JOIN enablements ON enablements.id = requests.enablement_id AND enablements.unfinished IS NOT NULL AND enablements.unfinished ->> 'request_id' = requests.id
 LEFT JOIN plans ON plans.id = requests.plan_id
 WHERE requests.parent_id <> '' AND requests.parent_id = $1
 ORDER BY requests.wave, requests.seq;
+
+-- name: ListRolloutVerdicts :many
+-- Those of the plans that await approval.
+SELECT requests.id, plans.verdict FROM requests JOIN plans ON plans.id = requests.plan_id
+WHERE requests.parent_id <> '' AND requests.parent_id = $1 AND requests.state = 'awaiting_approval';
+
+-- name: ListRolloutApprovals :many
+-- Those of the current plans.
+SELECT requests.id, sqlc.embed(approvals) FROM requests JOIN approvals ON approvals.plan_id = requests.plan_id
+WHERE requests.parent_id <> '' AND requests.parent_id = $1
+ORDER BY approvals.created_at;
 
 -- name: SetWave :exec
 UPDATE requests SET wave = $2 WHERE id = $1;
@@ -46,8 +58,9 @@ UPDATE requests SET wave = $2 WHERE id = $1;
 UPDATE plans SET outline = $2 WHERE id = $1;
 
 -- name: GetRolloutRevision :one
-SELECT md5(concat_ws(' ', rollouts::text, (
-    SELECT string_agg(concat_ws(' ', r.state, r.state_detail, r.plan_id, r.wave, r.turn, r.team, r.approver_teams, r.joiners, r.makers, c.environment), ' ' ORDER BY r.seq)
+SELECT md5(concat_ws(' ', rollouts::text, (SELECT paused_at FROM installation), (
+    SELECT string_agg(concat_ws(' ', r.state, r.state_detail, r.plan_id, r.wave, r.turn, r.team, r.approver_teams, r.joiners, r.makers, c.environment,
+        CASE WHEN r.state = 'awaiting_approval' THEN (SELECT count(*) FROM approvals WHERE approvals.plan_id = r.plan_id) END), ' ' ORDER BY r.seq)
     FROM requests r JOIN clusters c ON c.id = r.cluster_id WHERE r.parent_id <> '' AND r.parent_id = rollouts.id)
 ))::text
 FROM rollouts WHERE rollouts.id = $1;

@@ -31,6 +31,12 @@ SELECT * FROM writes
 WHERE plan_id = @plan_id AND (outcome = 'unknown' OR outcome = 'succeeded' AND finished_at > now() - @recent::interval)
 ORDER BY id;
 
+-- name: ListWrittenKeys :many
+-- A write whose answer was lost may or may not have been made.
+SELECT key, bool_or(outcome IN ('succeeded', 'landed'))::boolean AS sure FROM writes
+WHERE plan_id = $1 AND outcome NOT IN ('refused', 'repeated')
+GROUP BY key;
+
 -- name: HasUnseenWrites :one
 -- Whether a run that stopped has lately made a write for the enablement that it never saw take effect.
 SELECT EXISTS (
