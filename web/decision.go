@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/service/request"
@@ -45,7 +47,32 @@ func (v review) offers(caller auth.Caller, action request.Action) bool {
 // offersEditing is for a request that ended, or stands, without what was asked for.
 func (v review) offersEditing(caller auth.Caller) bool {
 	fellShort := slices.Contains([]store.State{store.Blocked, store.Rejected, store.Cancelled, store.Aborted, store.Expired}, v.State)
-	return fellShort && (caller.IsAdmin() || caller.Within([]string{v.Team, v.RequesterTeam}, auth.Requester))
+	return fellShort && v.mayAskAgain(caller)
+}
+
+func (v review) mayAskAgain(caller auth.Caller) bool {
+	return v.Cluster.MayRequest(caller, v.Kind) && v.Withheld == nil && (v.enablement.Visible || !endsEnablement(v.Action))
+}
+
+// voids says what a replan or a rejection does to the approvals.
+func (v review) voids() string {
+	if len(v.Approvals) == 0 {
+		return "Nobody's approval is lost."
+	}
+	names := lo.Map(v.Approvals, func(approval request.Approval, _ int) string { return approval.ApproverName })
+	return "That voids the approval by " + listed(names, "and") + "."
+}
+
+func (v review) replanConsequence() string {
+	text := "A new plan takes the place of this one, and has to be approved afresh. " + v.voids()
+	if v.WindowOverridden {
+		text += " It is no longer let past the change window."
+	}
+	return text
+}
+
+func (v review) rejectConsequence() string {
+	return "It ends for good, and " + cmp.Or(v.PersonName, v.RequesterName) + " is told, with your comment. " + v.voids()
 }
 
 func ruleText(status request.Requirement) string {

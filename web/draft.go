@@ -31,6 +31,8 @@ type draft struct {
 	nonce string
 	// checked is set once the fields have passed a check that sends nothing.
 	checked bool
+	// automatic names the rules that could approve it without a person.
+	automatic []string
 }
 
 func (d draft) title() string {

@@ -1,14 +1,8 @@
 package web
 
 import (
-	"encoding/json"
-	"fmt"
-	"maps"
 	"net/http"
-	"slices"
-	"strings"
 
-	"github.com/fitout-eks/fitout/internal/input"
 	"github.com/fitout-eks/fitout/internal/service/fleet"
 	"github.com/fitout-eks/fitout/internal/service/request"
 	"github.com/fitout-eks/fitout/internal/service/state"
@@ -19,12 +13,9 @@ type enablementDetails struct {
 	fleet.Enablement
 	// specYAML is empty until a request has succeeded.
 	specYAML string
-	// values are the outputs of one line, and documents the others.
-	values, documents []namedOutput
-	requests          []request.View
+	outputs  outputs
+	requests []request.View
 }
-
-type namedOutput struct{ name, text string }
 
 func (s *server) showEnablement(w http.ResponseWriter, r *http.Request) error {
 	ctx := r.Context()
@@ -37,36 +28,13 @@ func (s *server) showEnablement(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	details := enablementDetails{Enablement: view, requests: requests.Items}
-	if err := details.readSpecAndOutputs(); err != nil {
+	if view.Spec != nil {
+		details.specYAML = asYAML(view.Spec)
+	}
+	if details.outputs, err = readOutputs(view.Outputs); err != nil {
 		return err
 	}
 	return s.render(w, r, http.StatusOK, enablementTitle(view.Kind, view.Name)+" on "+view.ClusterName, enablementPage(details))
-}
-
-func (d *enablementDetails) readSpecAndOutputs() error {
-	var spec, outputs map[string]any
-	if d.Spec != nil {
-		if err := json.Unmarshal(d.Spec, &spec); err != nil {
-			return fmt.Errorf("reading the stored spec: %w", err)
-		}
-		d.specYAML = input.AsYAML(spec)
-	}
-	if d.Outputs != nil {
-		if err := json.Unmarshal(d.Outputs, &outputs); err != nil {
-			return fmt.Errorf("reading the stored outputs: %w", err)
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(outputs)) {
-		switch text, isText := outputs[name].(string); {
-		case !isText:
-			d.documents = append(d.documents, namedOutput{name, input.AsYAML(outputs[name])})
-		case strings.Contains(text, "\n"):
-			d.documents = append(d.documents, namedOutput{name, text})
-		default:
-			d.values = append(d.values, namedOutput{name, text})
-		}
-	}
-	return nil
 }
 
 func (s *server) checkEnablement(w http.ResponseWriter, r *http.Request) error {

@@ -19,6 +19,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/service/fleet"
 	"github.com/fitout-eks/fitout/internal/service/problem"
 	"github.com/fitout-eks/fitout/internal/service/state"
+	"github.com/fitout-eks/fitout/internal/service/targets"
 	"github.com/fitout-eks/fitout/internal/store"
 )
 
@@ -70,7 +71,7 @@ func (s *server) enablementsNotInSync(ctx context.Context) (notInSync []fleet.En
 }
 
 // sweep leads back to the page that will show the results.
-func (s *server) sweep(check fleet.Scan) handler {
+func (s *server) sweep(check targets.Scan) handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		subjects, err := s.services.Fleet.StartSweep(r.Context(), callerOf(r.Context()), check, waves.Selector{Names: []string{"*"}})
 		if _, isEmpty := errors.AsType[input.Errors](err); isEmpty {

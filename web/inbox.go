@@ -35,6 +35,7 @@ type inbox struct {
 	stuck, moving ownWork
 	// unfinished are the enablements that a run has left half done, whatever has become of its request.
 	unfinished []fleet.Enablement
+	ended      []ended
 }
 
 // awaiting is a request that the caller could approve, or all such requests of one rollout.
@@ -71,6 +72,9 @@ func (s *server) showInbox(w http.ResponseWriter, r *http.Request) error {
 		}
 	}
 	if page.unfinished, err = s.services.Fleet.ListUnfinished(ctx, callerOf(ctx)); err != nil {
+		return err
+	}
+	if page.ended, err = s.readEnded(ctx); err != nil {
 		return err
 	}
 	page.toApprove = byRollout(requests, unfinished)

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/plan"
@@ -17,6 +19,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/service/request"
 	"github.com/fitout-eks/fitout/internal/service/state"
 	"github.com/fitout-eks/fitout/internal/service/targets"
+	"github.com/fitout-eks/fitout/internal/store"
 	"github.com/fitout-eks/fitout/web/form"
 )
 
@@ -102,34 +105,42 @@ func (s *server) draftFromRequest(ctx context.Context, id string) (draft, error)
 	if err != nil {
 		return d, err
 	}
-	if d.version, err = s.services.Requests.EnablementVersion(ctx, earlier); err != nil {
+	now, err := s.services.Requests.EnablementOf(ctx, callerOf(ctx), earlier)
+	if err != nil {
 		return d, err
 	}
-	d.versionOf = earlier.Name
-	return d, d.startFrom(request.NewRequest{Spec: earlier.Spec, Name: earlier.Name, Reason: earlier.Reason, Adopt: earlier.Adopt})
+	d.version, d.versionOf = now.Version, earlier.Name
+	adopt := earlier.Adopt || now.State == store.EnablementReleased && d.ending == ""
+	return d, d.startFrom(request.NewRequest{Spec: earlier.Spec, Name: earlier.Name, Reason: earlier.Reason, Adopt: adopt})
 }
 
-// draftFromEnablement starts from the spec last applied or, where there is none, from the one last asked for.
+// draftFromEnablement starts from the spec last applied, even if the enablement has since been removed or released.
+// One that has never run starts from the spec last asked for.
 func (s *server) draftFromEnablement(ctx context.Context, about url.Values) (draft, error) {
 	d, err := s.openDraft(ctx, about)
 	if err != nil || d.ending != "" {
 		return d, err
 	}
-	if repair := d.enablement.Repair(); repair != nil && about.Has("repair") {
-		return d, d.startFrom(request.NewRequest{Spec: repair.Spec, Adopt: repair.Adopt, Reason: "Repair drift"})
-	} else if d.enablement.Spec != nil {
-		return d, d.startFrom(request.NewRequest{Spec: d.enablement.Spec})
+	switch e := d.enablement; {
+	case about.Has("repair") && e.Repair() != nil:
+		return d, d.startFrom(request.NewRequest{Spec: e.Repair().Spec, Adopt: e.Repair().Adopt, Reason: "Repair drift"})
+	case about.Has("undo") && e.Unfinished != nil:
+		spec := lo.CoalesceSliceOrEmpty(e.Unfinished.RollbackSpec, e.Spec)
+		return d, d.startFrom(request.NewRequest{Spec: spec, Reason: "Undo " + e.Unfinished.RequestID})
+	case e.Spec != nil:
+		return d, d.startFrom(request.NewRequest{Spec: e.Spec})
 	}
-	page, err := s.services.Requests.List(ctx, callerOf(ctx), request.Filter{Enablement: d.enablement.ID}, state.Paging{})
+	filter, isReleased := request.Filter{Enablement: d.enablement.ID}, d.enablement.State == store.EnablementReleased
+	if isReleased || d.enablement.State == store.EnablementRemoved {
+		filter.State = string(store.Succeeded)
+	}
+	page, err := s.services.Requests.List(ctx, callerOf(ctx), filter, state.Paging{})
 	if err != nil {
 		return d, err
 	}
-	for _, earlier := range page.Items {
-		if earlier.Action == kind.ActionApply {
-			return d, d.startFrom(request.NewRequest{Spec: earlier.Spec, Adopt: earlier.Adopt})
-		}
-	}
-	return d, nil
+	last, _ := lo.Find(page.Items, func(earlier request.View) bool { return earlier.Action == kind.ActionApply })
+	// What a release has left working has to be taken over, and what a removal has deleted cannot be.
+	return d, d.startFrom(request.NewRequest{Spec: last.Spec, Adopt: isReleased || last.Adopt && filter.State == ""})
 }
 
 // draftFromOffer starts from a request that a cluster's assessment offers.
@@ -187,6 +198,10 @@ func (s *server) renderDraft(w http.ResponseWriter, r *http.Request, status int,
 	affected := slices.DeleteFunc(statuses, func(status fleet.EnablementStatus) bool {
 		return status.Kind != d.kind || d.enablement != nil && status.ID != d.enablement.ID
 	})
+	asked := request.NewRequest{Cluster: d.cluster.ID, Kind: d.kind, Action: d.ending}
+	if d.automatic, err = s.services.Requests.MayApprove(r.Context(), callerOf(r.Context()), asked); err != nil {
+		return err
+	}
 	return s.render(w, r, status, d.title(), draftPage(d, affected))
 }
 
@@ -203,7 +218,7 @@ func (s *server) submitNewRequest(w http.ResponseWriter, r *http.Request) error 
 		d.checked = true
 		return s.renderDraft(w, r, http.StatusOK, d)
 	} else if err == nil {
-		made, err = s.services.Requests.Submit(ctx, callerOf(ctx), params, d.idempotencyKey())
+		made, err = s.submitDraft(ctx, d, params, r.PostForm.Has("preview"))
 	}
 	if err == nil {
 		return redirect(w, r, requestPath(made.ID))
@@ -213,6 +228,13 @@ func (s *server) submitNewRequest(w http.ResponseWriter, r *http.Request) error 
 		return err
 	}
 	return s.renderDraft(w, r, status, d)
+}
+
+func (s *server) submitDraft(ctx context.Context, d draft, params request.NewRequest, preview bool) (request.View, error) {
+	if preview {
+		return s.services.Requests.Preview(ctx, callerOf(ctx), params)
+	}
+	return s.services.Requests.Submit(ctx, callerOf(ctx), params, d.idempotencyKey())
 }
 
 // previewNewRequest keeps the YAML beside the form up to date as someone types.

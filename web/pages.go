@@ -1,6 +1,6 @@
 package web
 
-import "github.com/fitout-eks/fitout/internal/service/fleet"
+import "github.com/fitout-eks/fitout/internal/service/targets"
 
 func (s *server) pageRoutes() []Route {
 	return []Route{
@@ -11,8 +11,8 @@ func (s *server) pageRoutes() []Route {
 		get("/fleet", s.showFleet),
 		get("/fleet/findings", s.showFindings),
 		get("/fleet/drift", s.showDrift),
-		post("/fleet/findings", s.sweep(fleet.AssessmentScan)),
-		post("/fleet/drift", s.sweep(fleet.DriftScan)),
+		post("/fleet/findings", s.sweep(targets.AssessmentScan)),
+		post("/fleet/drift", s.sweep(targets.DriftScan)),
 		get("/clusters/{id}", s.showCluster),
 		post("/clusters/{id}/assess", s.assessCluster),
 		get("/enablements/{id}", s.showEnablement),

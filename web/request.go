@@ -11,7 +11,6 @@ import (
 
 	"github.com/a-h/templ"
 
-	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/service/apiview"
 	"github.com/fitout-eks/fitout/internal/service/request"
 	"github.com/fitout-eks/fitout/internal/store"
@@ -23,7 +22,10 @@ const historyLength = 50
 // review is a request as one person's page shows it.
 type review struct {
 	request.View
-	history []audit.Event
+	history    []audit.Event
+	outputs    outputs
+	enablement request.EnablementNow
+	successor  *request.View
 	// lastApproved is the earlier plan that the person approved, if there is one.
 	lastApproved *request.Plan
 	// shownPlan is the id of the first plan that the page had. It keeps that one for as long as it is open.
@@ -39,6 +41,15 @@ func (s *server) readReview(ctx context.Context, id string, shownPlan int64) (v 
 		return v, err
 	}
 	v.shownPlan = cmp.Or(shownPlan, v.PlanID)
+	if v.outputs, err = readOutputs(v.Outputs); err != nil {
+		return v, err
+	}
+	if v.enablement, err = s.services.Requests.EnablementOf(ctx, caller, v.View); err != nil {
+		return v, err
+	}
+	if v.successor, err = s.services.Requests.Successor(ctx, caller, v.View); err != nil {
+		return v, err
+	}
 	if v.history, err = s.services.Requests.History(ctx, caller, id, historyLength); err != nil || v.State != store.AwaitingApproval {
 		return v, err
 	}
@@ -111,8 +122,3 @@ func (v review) hasChanges() bool {
 func (v review) path(verb string) string { return requestPath(v.ID) + "/" + verb }
 
 func (v review) eventsPath() string { return fmt.Sprintf("%s?plan=%d", v.path("events"), v.shownPlan) }
-
-// showsCluster is false for a team that only a rule has named, which sees the request and not its cluster.
-func (v review) showsCluster(caller auth.Caller) bool {
-	return caller.SeesAll() || caller.Within([]string{v.Team, v.RequesterTeam}, auth.Viewer)
-}

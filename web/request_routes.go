@@ -5,6 +5,7 @@ import "github.com/fitout-eks/fitout/internal/service/request"
 func (s *server) requestRoutes() []Route {
 	routes := []Route{
 		get("/", s.showInbox),
+		post("/inbox/dismiss", s.dismiss),
 		get("/requests", s.showRequests),
 		get("/requests/{id}", s.showRequest),
 		get("/requests/{id}/evidence", s.downloadEvidence),

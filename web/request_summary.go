@@ -2,6 +2,7 @@ package web
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -87,12 +88,38 @@ func nothingIrreversible(deletions []plan.Step) string {
 	return "None"
 }
 
-// accessSentences say what a role gains, most briefly. The permission diff has the rest.
+// withRequested are the roles that get a policy because the spec asks for it.
+func withRequested(p plan.Plan) []plan.RoleAccess {
+	return lo.Filter(p.Access, func(role plan.RoleAccess, _ int) bool { return len(role.Requested) > 0 })
+}
+
+// widenedAnyway are the roles that gain something besides.
+func widenedAnyway(p plan.Plan) []plan.RoleAccess {
+	return lo.Filter(p.Widened(), func(role plan.RoleAccess, _ int) bool { return len(accessSentences(role)) > 0 })
+}
+
+func gainHeading(afterRequested bool) string {
+	return lo.Ternary(afterRequested, "Other access gained", "Access gained")
+}
+
+// policyTitle is a managed policy's name, or else the part of the spec.
+func policyTitle(policy plan.RequestedPolicy) string { return path.Base(policy.Name) }
+
+// grantsText is such as "s3:GetObject, on every resource".
+func grantsText(grants []policydoc.Grant) string {
+	if allowed := allowedActions(grants); len(allowed) > 0 {
+		return actionsText(allowed) + reachText(grants)
+	}
+	return "only a Deny"
+}
+
+// useVerb is what those whom a policy admits can do with its role or queue.
+func useVerb(role plan.RoleAccess) string { return lo.Ternary(role.IsRole(), "assumed", "used") }
+
+// accessSentences say most briefly what a role gains, besides the policies that the requester adds. The permission diff has the rest.
 func accessSentences(role plan.RoleAccess) (sentences []string) {
-	if gained := allowedActions(role.Gained); len(gained) > 0 {
-		sentences = append(sentences, "Gains "+actionsText(gained)+reachText(role.Gained)+".")
-	} else if len(role.Gained) > 0 {
-		sentences = append(sentences, "Gains only a Deny.")
+	if gained := role.GainedAnyway(); len(gained) > 0 {
+		sentences = append(sentences, "Gains "+grantsText(gained)+".")
 	}
 	if slices.ContainsFunc(role.Lost, func(grant policydoc.Grant) bool { return grant.Effect == policydoc.Deny }) {
 		sentences = append(sentences, "Loses a Deny.")
@@ -100,14 +127,11 @@ func accessSentences(role plan.RoleAccess) (sentences []string) {
 	if role.BoundaryBefore != "" {
 		sentences = append(sentences, "Leaves the boundary "+iam.NameInARN(role.BoundaryBefore)+".")
 	}
-	var trusted []string
-	for _, line := range role.TrustGained {
-		if who, admitted := policydoc.ParseTrustee(line); admitted {
-			trusted = append(trusted, who)
-		}
+	if admitted, _ := policydoc.SplitTrustees(role.TrustGained); len(admitted) > 0 {
+		sentences = append(sentences, "Can be "+useVerb(role)+" by "+principalsText(admitted)+".")
 	}
-	if len(trusted) > 0 {
-		sentences = append(sentences, "Can be assumed by "+english.AtMost(slices.Compact(trusted), fewNames)+".")
+	if _, denied := policydoc.SplitTrustees(role.TrustLost); len(denied) > 0 {
+		sentences = append(sentences, "Loses a Deny for "+principalsText(denied)+".")
 	}
 	if role.PassedOrAdopted {
 		sentences = append(sentences, "Is passed on or taken over.")
@@ -118,8 +142,15 @@ func accessSentences(role plan.RoleAccess) (sentences []string) {
 	return sentences
 }
 
+func principalsText(principals []string) string {
+	return english.AtMost(lo.Replace(principals, "*", "anyone", -1), fewNames)
+}
+
 // lossSentences say what a role loses.
 func lossSentences(role plan.RoleAccess) (sentences []string) {
+	if len(role.Detached) > 0 {
+		sentences = append(sentences, "Is detached from "+english.AtMost(lo.Map(role.Detached, func(arn string, _ int) string { return path.Base(arn) }), fewNames)+".")
+	}
 	if lost := allowedActions(role.Lost); len(lost) > 0 {
 		sentences = append(sentences, "Loses "+actionsText(lost)+".")
 	}
@@ -129,8 +160,11 @@ func lossSentences(role plan.RoleAccess) (sentences []string) {
 	if role.BoundaryAfter != "" {
 		sentences = append(sentences, "Gets the boundary "+iam.NameInARN(role.BoundaryAfter)+".")
 	}
-	if len(role.TrustLost) > 0 {
-		sentences = append(sentences, "Can no longer be assumed by "+english.AtMost(role.TrustLost, fewNames)+".")
+	if admitted, _ := policydoc.SplitTrustees(role.TrustLost); len(admitted) > 0 {
+		sentences = append(sentences, "Can no longer be "+useVerb(role)+" as before by "+principalsText(admitted)+".")
+	}
+	if _, denied := policydoc.SplitTrustees(role.TrustGained); len(denied) > 0 {
+		sentences = append(sentences, "Gains a Deny for "+principalsText(denied)+".")
 	}
 	return sentences
 }

@@ -20,7 +20,7 @@ const sendTimeout = 30 * time.Second
 
 // livePage is what a stream knows of the page that it keeps up to date.
 type livePage struct {
-	// topic names its object, and revise is the same for all pages of that.
+	// topic names its object, and revise is the same for all pages of that. It also changes with the switch that pauses every run.
 	topic  string
 	revise reviser
 	// parts each have an id, by which app.js puts them in place. They are for the caller in the context.
@@ -35,7 +35,7 @@ func (s *server) stream(w http.ResponseWriter, r *http.Request, page livePage) e
 	if seen.object, err = page.revise(r.Context()); err != nil {
 		return err
 	}
-	html, err := page.render(r.Context(), &update{})
+	html, err := s.renderParts(r.Context(), page, &update{})
 	if err != nil {
 		return err
 	}
@@ -79,7 +79,7 @@ func (s *server) renderUpdate(r *http.Request, page livePage, seen revisions, ne
 	if next.object == seen.object && !next.refresh && slices.Equal(rights, callerOf(r.Context()).Memberships) {
 		return "", nil
 	}
-	return page.render(r.Context(), next)
+	return s.renderParts(r.Context(), page, next)
 }
 
 // endStream tells a page that has lost its right to what it shows. After any other failure, the page connects again.
@@ -91,14 +91,18 @@ func (s *server) endStream(w http.ResponseWriter, r *http.Request, cause error) 
 	}
 }
 
-func (p livePage) render(ctx context.Context, next *update) (string, error) {
+func (s *server) renderParts(ctx context.Context, page livePage, next *update) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	parts, err := p.parts(ctx, next)
+	parts, err := page.parts(ctx, next)
 	if err != nil {
 		return "", err
 	}
-	return renderHTML(ctx, parts...)
+	pause, err := share(ctx, next, "pause", s.services.Requests.GetPause)
+	if err != nil {
+		return "", err
+	}
+	return renderHTML(ctx, append(parts, pauseBanner(pause))...)
 }
 
 func renderHTML(ctx context.Context, parts ...templ.Component) (string, error) {

@@ -57,3 +57,23 @@ func (v rolloutReview) soak() time.Duration {
 func (v rolloutReview) isAt(wave int) bool {
 	return v.Wave == wave && v.State != store.RolloutSucceeded && v.State != store.RolloutCancelled
 }
+
+func halfDone(members []rollout.Member) []rollout.Member {
+	return lo.Filter(members, func(member rollout.Member, _ int) bool { return member.IsLeftHalfDone() })
+}
+
+// memberStyle tells a request that has ended half way from one that has changed nothing.
+func memberStyle(member rollout.Member) (_ cellStyle, text string) {
+	switch {
+	case !member.IsLeftHalfDone():
+		return styleOf(member.State), member.State.Words()
+	case member.Unfinished.HasEnded():
+		return cellStyle{"◐", toneWarn}, member.State.Words() + ", half changed"
+	}
+	return styleOf(member.State), member.State.Words() + ", half changed"
+}
+
+// detailTone is never good, since a rollout that has succeeded has a detail only where something fell short.
+func (v rolloutReview) detailTone() tone {
+	return lo.Ternary(v.State == store.RolloutSucceeded, toneWarn, cmp.Or(rolloutTones[v.State], tonePlain))
+}

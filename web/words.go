@@ -106,9 +106,6 @@ func listed(items []string, conjunction string) string {
 	return strings.Join(items[:len(items)-1], ", ") + " " + conjunction + " " + items[len(items)-1]
 }
 
-// stateText is a state within a sentence.
-func stateText(state store.State) string { return strings.ToLower(label(state)) }
-
 // asYAML shows plain data as someone would type it.
 func asYAML(value any) string {
 	var parsed any

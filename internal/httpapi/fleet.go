@@ -9,6 +9,7 @@ import (
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/service/apiview"
 	"github.com/fitout-eks/fitout/internal/service/fleet"
+	"github.com/fitout-eks/fitout/internal/service/targets"
 )
 
 func (s *server) DiscoverClusters(ctx context.Context, call DiscoverClustersRequestObject) (DiscoverClustersResponseObject, error) {
@@ -43,6 +44,6 @@ func (s *server) ListAssessments(ctx context.Context, call ListAssessmentsReques
 
 func (s *server) StartSweep(ctx context.Context, call StartSweepRequestObject) (StartSweepResponseObject, error) {
 	startedAt := time.Now()
-	subjects, err := s.services.Fleet.StartSweep(ctx, callerOf(ctx), fleet.Scan(call.Body.Check), selectorOf(call.Body.Selector))
+	subjects, err := s.services.Fleet.StartSweep(ctx, callerOf(ctx), targets.Scan(call.Body.Check), selectorOf(call.Body.Selector))
 	return StartSweep202JSONResponse{StartedAt: startedAt, Subjects: subjects}, err
 }

@@ -3,6 +3,9 @@ package plan
 import (
 	"cmp"
 	"slices"
+	"strings"
+
+	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
 )
@@ -14,6 +17,10 @@ type RoleAccess struct {
 	TrustLost   []string          `json:"trust_lost,omitempty"`
 	Gained      []policydoc.Grant `json:"gained,omitempty"`
 	Lost        []policydoc.Grant `json:"lost,omitempty"`
+	// Requested are the parts of Gained that the spec asks for. The rest is what the kind always gets.
+	Requested []RequestedPolicy `json:"requested,omitempty"`
+	// Detached are the ARNs of the managed policies that the role loses.
+	Detached []string `json:"detached,omitempty"`
 	// BoundaryBefore and BoundaryAfter are given where they differ.
 	BoundaryBefore string `json:"boundary_before,omitempty"`
 	BoundaryAfter  string `json:"boundary_after,omitempty"`
@@ -26,6 +33,25 @@ type RoleAccess struct {
 	Kept []policydoc.Grant `json:"kept,omitempty"`
 }
 
+// RequestedPolicy is a policy that a role gets because the spec asks for it.
+type RequestedPolicy struct {
+	// Name is a managed policy's ARN, or the part of the spec that has the statements.
+	Name   string            `json:"name"`
+	Gained []policydoc.Grant `json:"gained"`
+}
+
+// Name is the last part of its ARN.
+func (a RoleAccess) Name() string { return a.Role[strings.LastIndexAny(a.Role, ":/")+1:] }
+
+// IsRole is false for a queue, which is used and not assumed.
+func (a RoleAccess) IsRole() bool { return strings.Contains(a.Role, ":role/") }
+
+// GainedAnyway is what the role gains besides Requested.
+func (a RoleAccess) GainedAnyway() []policydoc.Grant {
+	requested := lo.Map(a.Requested, func(policy RequestedPolicy, _ int) policydoc.Document { return policydoc.DocumentOf(policy.Gained) })
+	return policydoc.GrantsOnlyIn([]policydoc.Document{policydoc.DocumentOf(a.Gained)}, requested)
+}
+
 // ChangesNothing ignores Held and Kept.
 func (a RoleAccess) ChangesNothing() bool {
 	return len(a.TrustGained)+len(a.TrustLost)+len(a.Gained)+len(a.Lost) == 0 && a.BoundaryBefore == a.BoundaryAfter && !a.PassedOrAdopted
@@ -34,7 +60,9 @@ func (a RoleAccess) ChangesNothing() bool {
 // Exposes tells whether someone new can use what the role already has, or a limit on it is lifted.
 func (a RoleAccess) Exposes() bool {
 	losesDeny := slices.ContainsFunc(a.Lost, func(grant policydoc.Grant) bool { return grant.Effect == policydoc.Deny })
-	return a.PassedOrAdopted || len(a.TrustGained) > 0 || a.BoundaryBefore != "" || losesDeny
+	admitted, _ := policydoc.SplitTrustees(a.TrustGained)
+	_, noLongerDenied := policydoc.SplitTrustees(a.TrustLost)
+	return a.PassedOrAdopted || len(admitted)+len(noLongerDenied) > 0 || a.BoundaryBefore != "" || losesDeny
 }
 
 func (a RoleAccess) widens() bool { return len(a.Gained) > 0 || a.Exposes() }
@@ -44,8 +72,10 @@ func (a RoleAccess) narrows() bool {
 	is := func(effect string) func(policydoc.Grant) bool {
 		return func(grant policydoc.Grant) bool { return grant.Effect == effect }
 	}
-	isLimited := a.BoundaryAfter != "" || slices.ContainsFunc(a.Gained, is(policydoc.Deny))
-	return len(a.TrustLost) > 0 || slices.ContainsFunc(a.Lost, is(policydoc.Allow)) || isLimited && len(a.TrustGained) == 0
+	admitted, denied := policydoc.SplitTrustees(a.TrustGained)
+	noLongerAdmitted, _ := policydoc.SplitTrustees(a.TrustLost)
+	isLimited := a.BoundaryAfter != "" || slices.ContainsFunc(a.Gained, is(policydoc.Deny)) || len(denied) > 0
+	return len(noLongerAdmitted) > 0 || slices.ContainsFunc(a.Lost, is(policydoc.Allow)) || isLimited && len(admitted) == 0
 }
 
 // OnlyNarrows tells whether nobody can do more with the role than before. A narrower wildcard shows as gained, and is no gain.
@@ -83,6 +113,7 @@ func mergeAccess(parts []RoleAccess) []RoleAccess {
 		role.TrustLost = append(role.TrustLost, part.TrustLost...)
 		role.Gained = append(role.Gained, part.Gained...)
 		role.Lost = append(role.Lost, part.Lost...)
+		role.Requested, role.Detached = append(role.Requested, part.Requested...), append(role.Detached, part.Detached...)
 		role.Held = append(role.Held, part.Held...)
 		role.PassedOrAdopted = role.PassedOrAdopted || part.PassedOrAdopted
 		role.BoundaryBefore, role.BoundaryAfter = cmp.Or(role.BoundaryBefore, part.BoundaryBefore), cmp.Or(role.BoundaryAfter, part.BoundaryAfter)

@@ -102,7 +102,7 @@ func compile(newEnv func() (*cel.Env, error), expression string) (cel.Program, N
 	if result := checked.OutputType(); !result.IsExactType(cel.BoolType) && !result.IsExactType(cel.DynType) {
 		return nil, Names{}, fmt.Errorf("must be true or false, and is of type %s", result)
 	}
-	program, err := env.Program(checked, cel.CostLimit(costLimit))
+	program, err := env.Program(checked, cel.CostLimit(costLimit), cel.EvalOptions(cel.OptPartialEval))
 	return program, namesIn(checked.NativeRep()), err
 }
 

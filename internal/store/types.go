@@ -1,7 +1,7 @@
 package store
 
 import (
-	"encoding/json"
+	"strings"
 	"time"
 
 	"github.com/fitout-eks/fitout/internal/plan"
@@ -37,6 +37,9 @@ var States = []State{
 	Planning, Blocked, AwaitingApproval, Queued, Applying, Paused, Failed, Aborting, Aborted, Succeeded, Rejected, Superseded, Cancelled, Expired, Previewed,
 }
 
+// Words is the state within a sentence.
+func (s State) Words() string { return strings.ReplaceAll(string(s), "_", " ") }
+
 // IsApproved tells whether an unfinished request has been approved, and so may have written.
 func (s State) IsApproved() bool { return s == Queued || s.IsRunning() || s.IsHalted() }
 
@@ -71,21 +74,6 @@ type Drift struct {
 	Since    *time.Time     `json:"since,omitempty"`
 	Steps    []plan.Step    `json:"steps,omitempty"`
 	Findings []plan.Finding `json:"findings,omitempty"`
-}
-
-// Unfinished is what a run has left half done. It is stored as JSON.
-type Unfinished struct {
-	// RequestID is that run's request, and State is that request's.
-	RequestID string `json:"request_id"`
-	State     State  `json:"state"`
-	// Left is in whole sentences.
-	Left string `json:"left"`
-	// RollingBack says that the request has been aborted, and so leaves the rest of its rollback.
-	RollingBack bool `json:"goes_back,omitempty"`
-	// PlanID is the plan whose rollback is still open, or 0.
-	PlanID int64 `json:"plan_id,omitempty"`
-	// RollbackSpec is that of a new request which goes back, where there is one.
-	RollbackSpec json.RawMessage `json:"spec_back,omitempty"`
 }
 
 // DriftState says whether the account matches an enablement's spec.

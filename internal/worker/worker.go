@@ -16,9 +16,9 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/service"
-	"github.com/fitout-eks/fitout/internal/service/fleet"
 	"github.com/fitout-eks/fitout/internal/service/request"
 	"github.com/fitout-eks/fitout/internal/service/state"
+	"github.com/fitout-eks/fitout/internal/service/targets"
 	"github.com/fitout-eks/fitout/internal/store"
 	"github.com/fitout-eks/fitout/internal/telemetry"
 )
@@ -63,7 +63,7 @@ func Run(ctx context.Context, pool *pgxpool.Pool, services *service.Services, wa
 		}
 		return nil // A sweep queues what is left.
 	}))
-	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[fleet.ScanJob]) error {
+	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[targets.ScanJob]) error {
 		ctx, end := watch.Scan(ctx, string(job.Args.Scan), job.Args.Subject)
 		err := services.Fleet.RunScan(ctx, job.Args)
 		end(err)

@@ -110,11 +110,21 @@ func (c Conditions) sentences() []string {
 // A trustee is "[never ]WHO by HOW". Plans store that form, and the API and rules show it, so it is fixed.
 const trustDenied, trustedBy = "never ", " by "
 
-// ParseTrustee gives the principal of one of Trustees' lines, and whether it is admitted or denied.
-func ParseTrustee(line string) (who string, admitted bool) {
-	who, _, _ = strings.Cut(line, trustedBy)
-	who, denied := strings.CutPrefix(who, trustDenied)
-	return strings.TrimSuffix(who, ","), !denied
+// CutDenial tells whether one of Trustees' lines is a denial, and gives the rest of it.
+func CutDenial(line string) (rest string, denied bool) { return strings.CutPrefix(line, trustDenied) }
+
+// SplitTrustees gives whom some lines of Trustees admit, and whom they deny.
+func SplitTrustees(lines []string) (admitted, denied []string) {
+	for _, line := range lines {
+		rest, denies := CutDenial(line)
+		who, _, _ := strings.Cut(rest, trustedBy)
+		if denies {
+			denied = append(denied, strings.TrimSuffix(who, ","))
+		} else {
+			admitted = append(admitted, strings.TrimSuffix(who, ","))
+		}
+	}
+	return slices.Compact(admitted), slices.Compact(denied)
 }
 
 // Trustees says who a trust policy admits, in one line for each principal.

@@ -82,7 +82,11 @@ func (b *builder) addController() {
 			role.Policies, needs = append(role.Policies, policy.Attachment()), append(needs, policy.Key())
 		}
 	}
-	role.Policies = append(role.Policies, attachments(slices.Collect(maps.Values(s.RolePolicies)))...)
+	role.Requested = iam.Requested{
+		Policies:   slices.Collect(maps.Values(s.RolePolicies)),
+		Statements: map[string][]policydoc.Statement{"iam_policy_statements": kit.Policies(s.PolicyStatements)},
+	}
+	role.Policies = append(role.Policies, attachments(role.Requested.Policies)...)
 	b.Report(b.facts.paths.RulesFor(role.Key()).ConformRole(&role)...)
 	b.Want(purposeControllerRole, plan.Exclusive, role, needs...)
 	b.outputs.IAMRoleName, b.outputs.IAMRoleARN = &role.Name, new(role.ARN())

@@ -57,7 +57,8 @@ func (b *builder) addNodeAccess() {
 func (b *builder) addNodeRole() plan.Key {
 	s, role := b.spec, b.nodeRole(b.facts.paths)
 	role.Trust = kit.NodeTrust(b.Input)
-	arns := slices.Collect(maps.Values(s.NodeRolePolicies))
+	role.Requested.Policies = slices.Collect(maps.Values(s.NodeRolePolicies))
+	arns := slices.Clone(role.Requested.Policies)
 	for _, policy := range table().NodePolicies {
 		if policy.includes(b.version) {
 			arns = append(arns, b.AWS.ManagedPolicyARN(policy.Name))

@@ -66,6 +66,7 @@ func (s *steps) addOwnRole() plan.Key {
 	role.Path = strings.TrimSuffix(arn[strings.Index(arn, ":role/")+len(":role"):], role.Name)
 	role.Description = "Nodes of the pool " + s.Name + " in " + s.AWS.Cluster
 	role.MaxSession, role.Trust, role.Tags = 3600, kit.NodeTrust(s.Input), s.spec.Tags
+	role.Requested.Policies = s.spec.RolePolicies
 
 	policies := []string{s.AWS.ManagedPolicyARN(kind.WorkerPolicy), s.AWS.ManagedPolicyARN(kind.RegistryPolicy)}
 	var needs []plan.Key

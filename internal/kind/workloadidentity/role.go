@@ -63,6 +63,10 @@ func wantRole(b *kit.Builder, id *identity) error {
 	}
 	policies, tooLarge := rolePolicies(*id, preset)
 	b.Report(tooLarge...)
+	role.Requested = iam.Requested{
+		Policies:   id.spec.Policies,
+		Statements: map[string][]policydoc.Statement{"preset " + id.spec.Preset: preset, "statements": kit.Policies(id.spec.Statements)},
+	}
 
 	paths := kit.IAMPaths{Rules: id.in.IAM, Exempt: slices.Clone(id.facts.exemptPolicies)}
 	if id.facts.role.Exists() && kit.MayBeExempt(id.in, role.Key(), role.Path) {

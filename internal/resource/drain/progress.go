@@ -40,11 +40,22 @@ func (d *decider) progress(next action, earlier *Report) *plan.Progress {
 	if d.memo.Done && earlier != nil && len(earlier.Nodes) > len(report.Nodes) {
 		report = earlier
 	}
+	if d.IsRollback {
+		report.ReturnedTo = d.oldNodes()
+	}
 	progress := d.progressWith(next, report, d.leftovers(cordoned, len(left)))
 	if len(d.memo.Abandoned) > 0 {
 		progress.Result = "It stopped waiting for " + english.Some(d.memo.Abandoned) + ", whose pods on the new nodes ended with those."
 	}
 	return progress
+}
+
+// oldNodes are those to which a rollback moves the pods.
+func (d *decider) oldNodes() []NodeReport {
+	podsByNode := lo.CountValuesBy(d.podsOn(d.to), func(pod *workload.Pod) string { return pod.Node })
+	return lo.Map(d.to, func(node *corev1.Node, _ int) NodeReport {
+		return NodeReport{Name: node.Name, State: lo.Ternary(node.Spec.Unschedulable, NodeCordoned, NodeServing), PodsLeft: podsByNode[node.Name]}
+	})
 }
 
 // guardProgress is progress for a guard, whose old nodes EKS cordons and deletes.

@@ -11,6 +11,8 @@ type Report struct {
 	Nodes     []NodeReport `json:"nodes"`
 	PodsMoved int          `json:"pods_moved"`
 	PodsLeft  int          `json:"pods_left"`
+	// ReturnedTo has the old nodes in a rollback, with the pods that are on them now.
+	ReturnedTo []NodeReport `json:"returned_to,omitempty"`
 }
 
 // NodeReport is one of those nodes.

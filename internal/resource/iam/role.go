@@ -38,7 +38,9 @@ type Role struct {
 	Policies   []Attachment
 	// Inline has its inline policies, by name.
 	Inline map[string]policydoc.Document
-	Tags   tagset.Tags
+	// Requested says which of its permissions the spec asks for, so that an approver can tell those from the kind's own.
+	Requested Requested
+	Tags      tagset.Tags
 	// GoingProfiles, for a removal, are instance profiles that go with something else which is deleted first.
 	GoingProfiles []string
 }

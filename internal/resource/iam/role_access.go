@@ -132,6 +132,8 @@ func (r Role) access(ctx context.Context, arn string, live LiveRole, known polic
 		Gained:      policydoc.GrantsOnlyIn(after, before),
 		Lost:        policydoc.GrantsOnlyIn(before, after),
 		Held:        policydoc.GrantsInBoth(before, after),
+		Requested:   r.Requested.gainedOver(before, known),
+		Detached:    lo.Without(live.Attached, lo.Map(r.Policies, func(policy Attachment, _ int) string { return policy.ARN })...),
 
 		PassedOrAdopted: adopted,
 	}
@@ -139,6 +141,30 @@ func (r Role) access(ctx context.Context, arn string, live LiveRole, known polic
 		access.BoundaryBefore, access.BoundaryAfter = live.Boundary(), r.Boundary
 	}
 	return known.withReachableRoles(ctx, access)
+}
+
+// Requested are permissions that a spec asks for.
+type Requested struct {
+	// Policies are ARNs.
+	Policies []string
+	// Statements are by the part of the spec that has them.
+	Statements map[string][]policydoc.Statement
+}
+
+// gainedOver leaves out what some documents grant already. The policies have to be loaded.
+func (r Requested) gainedOver(before []policydoc.Document, known policyReader) (gained []plan.RequestedPolicy) {
+	documents := lo.MapValues(r.Statements, func(statements []policydoc.Statement, _ string) policydoc.Document {
+		return policydoc.New(statements...)
+	})
+	for _, arn := range r.Policies {
+		documents[arn] = lo.FromPtr(known.documents[arn])
+	}
+	for _, name := range slices.Sorted(maps.Keys(documents)) {
+		if grants := policydoc.GrantsOnlyIn([]policydoc.Document{documents[name]}, before); len(grants) > 0 {
+			gained = append(gained, plan.RequestedPolicy{Name: name, Gained: grants})
+		}
+	}
+	return gained
 }
 
 // checkPrincipalTags finds the changed tags that the role's policies or its boundary go by. Those move its access, though no policy changes.

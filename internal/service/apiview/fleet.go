@@ -45,7 +45,7 @@ func Enablement(view fleet.Enablement) api.Enablement {
 	shown := api.Enablement{
 		ID: view.ID, ClusterID: view.ClusterID, ClusterName: view.ClusterName, Team: view.Team, Kind: api.Kind(view.Kind), Name: view.Name,
 		State: api.EnablementState(view.State), Spec: union[api.Spec](view.Spec), Outputs: union[api.Outputs](view.Outputs), Withheld: view.Withheld,
-		CreatedAt: view.CreatedAt, UpdatedAt: view.UpdatedAt, Version: &view.Version,
+		CreatedAt: view.CreatedAt, UpdatedAt: view.UpdatedAt, Version: &view.Version, Unfinished: unfinishedView(view.Unfinished),
 	}
 	if view.Resources != nil {
 		shown.Resources = Each(view.Resources, func(r plan.Record) api.Resource {
@@ -54,9 +54,6 @@ func Enablement(view fleet.Enablement) api.Enablement {
 	}
 	if view.ManagedFrom != nil {
 		shown.ManagedFrom = new(source(*view.ManagedFrom))
-	}
-	if unfinished := view.Unfinished; unfinished != nil {
-		shown.Unfinished = &api.Unfinished{RequestID: unfinished.RequestID, Left: unfinished.Left, Remedy: fleet.RemedyFor(*unfinished)}
 	}
 	if drift := view.Drift; drift != nil {
 		shown.Drift = &api.Drift{
@@ -68,6 +65,13 @@ func Enablement(view fleet.Enablement) api.Enablement {
 		}
 	}
 	return shown
+}
+
+func unfinishedView(unfinished *store.Unfinished) *api.Unfinished {
+	if unfinished == nil {
+		return nil
+	}
+	return &api.Unfinished{RequestID: unfinished.RequestID, Left: unfinished.Describe(), Remedy: fleet.RemedyFor(*unfinished)}
 }
 
 // Assessment gives each finding its request, ready to be sent.

@@ -33,12 +33,16 @@ func stepsInProgress(steps []plan.Step, progress map[plan.Key]plan.StepState) []
 			step.Status, step.StatusDetail = new(api.StepStatus(cmp.Or(stored.Status, plan.StepPending))), lo.EmptyableToPtr(stored.Detail)
 		}
 		if report := drain.ReportIn(stored.Progress); report != nil {
-			step.Drain = &api.Drain{PodsMoved: report.PodsMoved, PodsLeft: report.PodsLeft, Nodes: Each(report.Nodes, func(node drain.NodeReport) api.DrainedNode {
-				return api.DrainedNode{Name: node.Name, State: api.NodeState(node.State), PodsLeft: node.PodsLeft}
-			})}
+			step.Drain = &api.Drain{
+				PodsMoved: report.PodsMoved, PodsLeft: report.PodsLeft, Nodes: Each(report.Nodes, nodeView), ReturnedTo: Each(report.ReturnedTo, nodeView),
+			}
 		}
 		return step
 	})
+}
+
+func nodeView(node drain.NodeReport) api.DrainedNode {
+	return api.DrainedNode{Name: node.Name, State: api.NodeState(node.State), PodsLeft: node.PodsLeft}
 }
 
 func stepView(step plan.Step) api.Step {
@@ -71,6 +75,9 @@ func accessView(access plan.RoleAccess) api.RoleAccess {
 		Role: access.Role, TrustGained: Strings(access.TrustGained), TrustLost: Strings(access.TrustLost),
 		Gained: Each(access.Gained, grantView), Lost: Each(access.Lost, grantView), Held: Each(access.Held, grantView),
 		BoundaryBefore: lo.EmptyableToPtr(access.BoundaryBefore), BoundaryAfter: lo.EmptyableToPtr(access.BoundaryAfter), PassedOrAdopted: &access.PassedOrAdopted,
+		Detached: access.Detached, Requested: Each(access.Requested, func(policy plan.RequestedPolicy) api.RequestedPolicy {
+			return api.RequestedPolicy{Name: policy.Name, Gained: Each(policy.Gained, grantView)}
+		}),
 	}
 }
 

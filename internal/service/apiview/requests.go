@@ -17,7 +17,7 @@ func Request(view request.View) api.Request {
 		Requester: api.Principal{ID: view.RequesterID, Name: view.RequesterName}, RequesterTeam: &view.RequesterTeam,
 		OnBehalfOf: principalIfAny(view.PersonID, view.PersonName), Source: source(view.Source), RolloutID: lo.EmptyableToPtr(view.ParentID),
 		State: api.RequestState(view.State), StateDetail: lo.EmptyableToPtr(view.StateDetail), WindowOverridden: &view.WindowOverridden,
-		ExpiresAt: view.ExpiresAt, CreatedAt: view.CreatedAt, UpdatedAt: view.UpdatedAt,
+		SupersededBy: lo.EmptyableToPtr(view.SuccessorID), ExpiresAt: view.ExpiresAt, CreatedAt: view.CreatedAt, UpdatedAt: view.UpdatedAt,
 	}
 	if view.Plan == nil {
 		return shown
@@ -38,11 +38,13 @@ func requirements(view request.View) (_ []api.Requirement, approvedByRules []str
 	if len(view.Requirements) == 0 {
 		approvedByRules = view.Plan.Verdict.Automatic
 	}
-	return Each(view.Requirements, func(r request.Requirement) api.Requirement {
-		return api.Requirement{
-			Rule: lo.EmptyableToPtr(r.Rule), Approvals: r.Approvals, Teams: r.Teams, ApprovedBy: Strings(r.Given), Met: r.IsMet(), Candidates: r.Candidates,
-		}
-	}), approvedByRules
+	return Each(view.Requirements, requirementView), approvedByRules
+}
+
+func requirementView(r request.Requirement) api.Requirement {
+	return api.Requirement{
+		Rule: lo.EmptyableToPtr(r.Rule), Approvals: r.Approvals, Teams: r.Teams, ApprovedBy: Strings(r.Given), Met: r.IsMet(), Candidates: r.Candidates,
+	}
 }
 
 func source(from auth.Source) api.Source {

@@ -17,7 +17,8 @@ func RolloutSummary(view rollout.View) api.Rollout {
 		Concurrency: spec.Concurrency, Soak: spec.Soak, Reason: lo.EmptyableToPtr(spec.Reason),
 		State: api.RolloutState(view.State), StateDetail: lo.EmptyableToPtr(view.StateDetail), Wave: view.Wave, WaveCount: view.WaveCount, SoakEndsAt: view.SoakEndsAt,
 		Counts: lo.CountValuesBy(view.Members, func(member rollout.Member) string { return string(member.State) }), Hidden: &view.Hidden,
-		Requester: api.Principal{ID: view.RequesterID, Name: view.RequesterName}, CreatedAt: view.CreatedAt, UpdatedAt: view.UpdatedAt,
+		SkippedChecks: lo.Map(view.SkippedChecks, func(wave int32, _ int) int { return int(wave) }),
+		Requester:     api.Principal{ID: view.RequesterID, Name: view.RequesterName}, CreatedAt: view.CreatedAt, UpdatedAt: view.UpdatedAt,
 	}
 	if view.ShowsSelector {
 		summary.Selector = selectorView(spec.Selector)
@@ -29,10 +30,14 @@ func RolloutSummary(view rollout.View) api.Rollout {
 func Rollout(view rollout.View) api.Rollout {
 	shown := RolloutSummary(view)
 	shown.Digest = new(view.Digest())
+	if view.Hidden > 0 {
+		shown.WholeDigest = new(view.WholeDigest())
+	}
 	shown.Requests = Each(view.Members, func(member rollout.Member) api.RolloutRequest {
 		return api.RolloutRequest{
 			ID: member.ID, ClusterID: member.ClusterID, ClusterName: member.ClusterName, Environment: member.Environment, Name: member.Name, Wave: int(member.Wave),
 			State: api.RequestState(member.State), StateDetail: lo.EmptyableToPtr(member.StateDetail), PlanDigest: lo.EmptyableToPtr(member.PlanDigest),
+			Requirements: Each(view.Tally(member).Requirements(), requirementView), Unfinished: unfinishedView(member.Unfinished),
 		}
 	})
 	shown.Groups = Each(view.Groups(), func(group waves.Group) api.PlanGroup {

@@ -192,7 +192,7 @@ func (s *Service) recordGone(ctx context.Context, cluster store.Cluster, how pla
 
 func (s *Service) assessSoon(ctx context.Context, cluster store.Cluster) error {
 	return s.db.Update(ctx, auth.System, func(tx *state.Tx) error {
-		return QueueScans(ctx, tx, ScanJob{Scan: AssessmentScan, Since: new(time.Now())}, []string{cluster.ID})
+		return targets.QueueAssessment(ctx, tx, cluster.ID)
 	})
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/service/state"
+	"github.com/fitout-eks/fitout/internal/service/targets"
 	"github.com/fitout-eks/fitout/internal/service/withhold"
 	"github.com/fitout-eks/fitout/internal/store"
 )
@@ -32,13 +33,19 @@ type Enablement struct {
 	ManagedFrom          *auth.Source
 	Version              int64
 	CreatedAt, UpdatedAt time.Time
-	// Resources are left out of lists.
+	// Cluster and Resources are left out of lists.
+	Cluster   targets.Cluster
 	Resources []plan.Record
 }
 
-// MayChange tells whether a caller could ask for a change to the enablement, or check it for drift.
+// MayChange tells whether the enablement is a caller's to change and to check for drift. See also MayRequest.
 func (e Enablement) MayChange(caller auth.Caller) bool {
 	return state.EnablementObject(store.Enablement{Team: e.Team, Holder: e.Holder}).Allows(caller, auth.Requester)
+}
+
+// MayRequest is MayChange that also needs the cluster's grant, which a team may have lost since it made the enablement.
+func (e Enablement) MayRequest(caller auth.Caller) bool {
+	return e.MayChange(caller) && e.Cluster.MayRequest(caller, e.Kind)
 }
 
 // view withholds free-form text from a caller who may neither request nor approve. Every enablement passes through here on its way to one.
@@ -70,7 +77,12 @@ func (s *Service) GetEnablement(ctx context.Context, caller auth.Caller, referen
 }
 
 func (s *Service) viewWithResources(ctx context.Context, caller auth.Caller, row store.Enablement) (e Enablement, err error) {
+	cluster, err := s.db.Queries.GetCluster(ctx, row.ClusterID)
+	if err != nil {
+		return e, fmt.Errorf("reading the enablement's cluster: %w", err)
+	}
 	e = s.view(caller, row)
+	e.Cluster = targets.View(cluster).ShownTo(caller)
 	e.Resources, err = s.targets.Records(ctx, row.ID)
 	return e, err
 }

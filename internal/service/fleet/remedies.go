@@ -29,9 +29,9 @@ func (e Enablement) Repair() *plan.Proposal {
 
 // RemedyFor says how to finish what a run has left, and how to go back.
 func RemedyFor(unfinished store.Unfinished) string {
-	id, finish, back := unfinished.RequestID, "To finish, ", ""
+	id, finish, back := unfinished.RequestID, "To finish, ", " To go back, cancel it, and "+undo(unfinished)
 	if unfinished.RollingBack {
-		finish = "To finish the rollback, "
+		finish, back = "To finish the rollback, ", ""
 	} else if unfinished.PlanID != 0 {
 		back = " To go back, abort it."
 	}
@@ -46,11 +46,17 @@ func RemedyFor(unfinished store.Unfinished) string {
 		return finish + "have the new plan of the request " + id + " approved." + back
 	case store.Blocked, store.Expired:
 		return finish + "replan the request " + id + "." + back
-	default:
-		back = ""
-		if unfinished.RollbackSpec != nil {
-			back = " To go back, make one with this spec: " + string(unfinished.RollbackSpec)
-		}
-		return finish + "make a new request like " + id + "." + back
 	}
+	return "To finish, make a new request like " + id + ". To go back, " + undo(unfinished)
+}
+
+// undo names the request that goes back.
+func undo(unfinished store.Unfinished) string {
+	switch {
+	case unfinished.RollbackSpec != nil:
+		return "make one with this spec: " + string(unfinished.RollbackSpec)
+	case unfinished.WasApplied:
+		return "ask for the spec last applied again."
+	}
+	return "remove the enablement."
 }

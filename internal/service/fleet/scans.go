@@ -4,11 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"time"
 
-	"github.com/riverqueue/river"
-	"github.com/riverqueue/river/rivertype"
 	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/auth"
@@ -24,31 +21,11 @@ import (
 	"github.com/fitout-eks/fitout/internal/store/audit"
 )
 
-// Scan is a drift check or an assessment in the background. Its name is stored, and the API calls it a check.
-type Scan string
-
-// The scans. The subject of one is an enablement, and of the other a cluster.
-const (
-	DriftScan      Scan = "drift"
-	AssessmentScan Scan = "assessment"
-)
-
-// ScanJob asks a worker for one scan.
-type ScanJob struct {
-	Scan    Scan   `json:"check"`
-	Subject string `json:"subject"`
-	// Since is set where someone waits for a result that is no older. One that is there already will do.
-	Since *time.Time `json:"since,omitempty"`
-}
-
-// Kind implements river.JobArgs.
-func (ScanJob) Kind() string { return "check" }
-
 // RunScan keeps the result on its subject. An account that cannot be read is such a result, and no error.
-func (s *Service) RunScan(ctx context.Context, job ScanJob) error {
+func (s *Service) RunScan(ctx context.Context, job targets.ScanJob) error {
 	// One session for all, so that a sweep assumes each role once.
 	session := targets.Session{Name: "checks", Background: true}
-	if job.Scan == AssessmentScan {
+	if job.Scan == targets.AssessmentScan {
 		cluster, err := s.db.Queries.GetCluster(ctx, job.Subject)
 		if err != nil {
 			return fmt.Errorf("reading the cluster: %w", err)
@@ -63,7 +40,7 @@ func (s *Service) RunScan(ctx context.Context, job ScanJob) error {
 	case err != nil:
 		return fmt.Errorf("reading the enablement: %w", err)
 	case !enablement.State.HoldsResources():
-		return s.db.Update(ctx, auth.System, func(tx *state.Tx) error { return tx.Unschedule(ctx, string(DriftScan), enablement.ID) })
+		return s.db.Update(ctx, auth.System, func(tx *state.Tx) error { return tx.Unschedule(ctx, string(targets.DriftScan), enablement.ID) })
 	case job.Since != nil && enablement.Drift != nil && !enablement.Drift.CheckedAt.Before(*job.Since):
 		return nil
 	}
@@ -98,37 +75,14 @@ func readFailed(ctx context.Context, err error) plan.Finding {
 	return finding
 }
 
-// A scheduled scan is dropped where the same one is waiting already, so that a backlog cannot grow without end.
-var scheduledScan = river.InsertOpts{Queue: store.CheckQueue, Priority: 2, MaxAttempts: 3, UniqueOpts: river.UniqueOpts{ByArgs: true, ByState: []rivertype.JobState{
-	rivertype.JobStateAvailable, rivertype.JobStatePending, rivertype.JobStateRunning, rivertype.JobStateScheduled,
-}}}
-
-// A scan that someone waits for is always queued, since one that is running may have begun too early, or belong to a dead worker.
-var awaitedScan = river.InsertOpts{Queue: store.CheckQueue, Priority: 1, MaxAttempts: 3}
-
-// QueueScans queues a job like the given one for each subject.
-func QueueScans(ctx context.Context, tx *state.Tx, job ScanJob, subjects []string) error {
-	options := scheduledScan
-	if job.Since != nil {
-		options = awaitedScan
-	}
-	jobs := make([]river.InsertManyParams, len(subjects))
-	// Shuffled, so that the clusters of one slow account do not take every worker at once.
-	for i, place := range rand.Perm(len(subjects)) {
-		job.Subject = subjects[i]
-		jobs[place] = river.InsertManyParams{Args: job, InsertOpts: &options}
-	}
-	return tx.InsertJobs(ctx, jobs)
-}
-
 // QueueDueScans queues those that the schedule calls for.
 func (s *Service) QueueDueScans(ctx context.Context) error {
 	schedule := s.db.Config.Schedule
-	return errors.Join(s.queueDue(ctx, DriftScan, schedule.Drift), s.queueDue(ctx, AssessmentScan, schedule.Assessment))
+	return errors.Join(s.queueDue(ctx, targets.DriftScan, schedule.Drift), s.queueDue(ctx, targets.AssessmentScan, schedule.Assessment))
 }
 
 // queueDue gives every subject its own moment within the interval, and queues those whose moment has come.
-func (s *Service) queueDue(ctx context.Context, scan Scan, every time.Duration) error {
+func (s *Service) queueDue(ctx context.Context, scan targets.Scan, every time.Duration) error {
 	if every == 0 {
 		return nil
 	}
@@ -140,12 +94,12 @@ func (s *Service) queueDue(ctx context.Context, scan Scan, every time.Duration) 
 		if err != nil {
 			return fmt.Errorf("taking the %s checks that are due: %w", scan, err)
 		}
-		return QueueScans(ctx, tx, ScanJob{Scan: scan}, due)
+		return targets.QueueScans(ctx, tx, targets.ScanJob{Scan: scan}, due)
 	})
 }
 
 // StartSweep queues a check of all that the caller could check singly on some clusters, and gives the subjects' ids.
-func (s *Service) StartSweep(ctx context.Context, caller auth.Caller, scan Scan, selector waves.Selector) ([]string, error) {
+func (s *Service) StartSweep(ctx context.Context, caller auth.Caller, scan targets.Scan, selector waves.Selector) ([]string, error) {
 	if err := s.db.RequireRequester(ctx, caller, "start", "a sweep"); err != nil {
 		return nil, err
 	}
@@ -158,7 +112,7 @@ func (s *Service) StartSweep(ctx context.Context, caller auth.Caller, scan Scan,
 		return nil, err
 	}
 	subjects := targets.IDs(lo.Filter(clusters, func(cluster store.Cluster, _ int) bool { return targets.View(cluster).MayAssess(caller) }))
-	if scan == DriftScan {
+	if scan == targets.DriftScan {
 		enablements, err := s.db.Queries.ListEnablementsOn(ctx, targets.IDs(clusters))
 		if err != nil {
 			return nil, fmt.Errorf("listing the clusters' enablements: %w", err)
@@ -174,7 +128,7 @@ func (s *Service) StartSweep(ctx context.Context, caller auth.Caller, scan Scan,
 		return nil, input.Errors{{Pointer: "/selector", Detail: "matches only clusters with nothing that you could check"}}
 	}
 	return subjects, s.db.Update(ctx, caller, func(tx *state.Tx) error {
-		if err := QueueScans(ctx, tx, ScanJob{Scan: scan, Since: new(time.Now())}, subjects); err != nil {
+		if err := targets.QueueScans(ctx, tx, targets.ScanJob{Scan: scan, Since: new(time.Now())}, subjects); err != nil {
 			return err
 		}
 		return tx.Audit(ctx, "sweep.started", audit.Subject{}, audit.Details{"check": string(scan), "subjects": fmt.Sprint(len(subjects))})

@@ -22,12 +22,17 @@ func (tx *Tx) supersedeEarlier(ctx context.Context, newer store.Request) error {
 	}
 	for _, earlier := range unfinished {
 		if earlier.EnablementID == newer.EnablementID && earlier.Seq < newer.Seq && canBeSuperseded(earlier) {
-			if err := tx.Move(ctx, &earlier, store.Superseded, "A newer request, "+newer.ID+", takes its place.", nil); err != nil {
+			if err := tx.supersede(ctx, &earlier, newer.ID, ""); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+func (tx *Tx) supersede(ctx context.Context, request *store.Request, successorID, detail string) error {
+	request.SuccessorID = successorID
+	return tx.Move(ctx, request, store.Superseded, withSentences(detail, "A newer request, "+successorID+", takes its place."), nil)
 }
 
 // successor is the id of a newer request that the enablement now follows, if there is one.

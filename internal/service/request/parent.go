@@ -3,13 +3,16 @@ package request
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/riverqueue/river"
 
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/plan"
+	"github.com/fitout-eks/fitout/internal/rules"
 	"github.com/fitout-eks/fitout/internal/rules/waves"
+	"github.com/fitout-eks/fitout/internal/service/problem"
 	"github.com/fitout-eks/fitout/internal/service/state"
 	"github.com/fitout-eks/fitout/internal/service/targets"
 	"github.com/fitout-eks/fitout/internal/store"
@@ -87,4 +90,25 @@ func (tx *Tx) storeOutline(ctx context.Context, request store.Request, body plan
 		return fmt.Errorf("storing the plan's outline: %w", err)
 	}
 	return nil
+}
+
+// Tally is how far the approval of a parent's request has come. It is made without the plan's body, since a parent may have a thousand.
+type Tally struct{ stored snapshot }
+
+// NewTally needs the verdict only of a plan that awaits approval.
+func NewTally(request store.Request, verdict rules.Verdict, approvals []store.Approval) Tally {
+	return Tally{snapshot{Request: request, Plan: &store.Plan{Verdict: verdict}, Approvals: approvals}}
+}
+
+// Requirements have no candidates.
+func (t Tally) Requirements() []Requirement { return t.stored.requirements() }
+
+// IsApprovedBy tells whether a caller's own approval is among those that count.
+func (t Tally) IsApprovedBy(caller auth.Caller) bool {
+	return slices.ContainsFunc(t.stored.Approvals, func(approval store.Approval) bool { return approval.ApproverID == caller.ID })
+}
+
+// WhyNotApprove is as for a View.
+func (t Tally) WhyNotApprove(caller auth.Caller) *problem.Error {
+	return t.stored.whyNotApprove(caller)
 }

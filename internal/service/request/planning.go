@@ -72,7 +72,7 @@ func (tx *Tx) awaitReady(ctx context.Context, request *store.Request, step plan.
 	}
 	return 0, tx.block(ctx, request,
 		plan.Blocker("not_ready", string(step.ID), "There is nothing to change, but the %s is not ready: %s", step.Purpose, english.Sentence(step.Note)).
-			WithRemedy("Fix that, then replan."))
+			WithRemedy("Replan once it is ready."))
 }
 
 // storePlan stores a plan with what the rules make of it, and moves the request on.

@@ -66,11 +66,19 @@ func (s *Service) Revision(ctx context.Context, id string) (string, error) {
 	return revision, nil
 }
 
-// EnablementVersion gives the present version of the enablement of a request that the caller has read.
-func (s *Service) EnablementVersion(ctx context.Context, request View) (int64, error) {
-	enablement, err := s.db.Queries.GetEnablement(ctx, request.EnablementID)
+// EnablementNow is the present state of a request's enablement.
+type EnablementNow struct {
+	State   store.EnablementState
+	Version int64
+	// Visible is false for a team that only a rule has named, and where another team has come to hold it.
+	Visible bool
+}
+
+// EnablementOf is for a request that the caller has read.
+func (s *Service) EnablementOf(ctx context.Context, caller auth.Caller, request View) (EnablementNow, error) {
+	row, err := s.db.Queries.GetEnablement(ctx, request.EnablementID)
 	if err != nil {
-		return 0, fmt.Errorf("reading the request's enablement: %w", err)
+		return EnablementNow{}, fmt.Errorf("reading the request's enablement: %w", err)
 	}
-	return enablement.Changes.Version(), nil
+	return EnablementNow{State: row.State, Version: row.Changes.Version(), Visible: state.EnablementObject(row).IsVisibleTo(caller)}, nil
 }

@@ -1,6 +1,7 @@
 package request
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/auth"
+	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource"
 	"github.com/fitout-eks/fitout/internal/rules"
@@ -69,6 +71,19 @@ func (s *Service) GetFacts(ctx context.Context, caller auth.Caller, id string) (
 	shown := s.view(caller, stored)
 	request.Spec = shown.Spec
 	return s.ruleFacts(ctx, s.db.Queries, request, stored.Cluster, rules.WithoutVerdict(shown.Plan.Body))
+}
+
+// MayApprove names the rules that could approve a caller's request by themselves, so that it runs as soon as it is planned.
+func (s *Service) MayApprove(ctx context.Context, caller auth.Caller, asked NewRequest) ([]string, error) {
+	cluster, err := s.targets.Resolve(ctx, caller, asked.Cluster, "make a request for", auth.Requester)
+	if err != nil {
+		return nil, err
+	}
+	facts, err := s.ruleFacts(ctx, s.db.Queries, store.Request{
+		Kind: asked.Kind, Action: cmp.Or(asked.Action, kind.ActionApply), Source: sourceOf(caller, nil),
+		RequesterName: caller.Name, RequesterRights: caller.Memberships, RequesterTeam: targets.GrantedTeam(caller, cluster, asked.Kind, nil),
+	}, cluster, plan.Plan{})
+	return s.db.Config.Rules.MayApprove(facts), err
 }
 
 // applyRules applies the rules and the cluster's grants as they are now, and lets the teams that they name see the request.

@@ -100,11 +100,11 @@ func (tx *Tx) returnToPlanning(ctx context.Context, request *store.Request, reas
 	case outranksPause(request.StopIn):
 		return tx.Move(ctx, request, request.StopIn, request.StateDetail, nil)
 	case request.State == store.Aborting:
-		return tx.fail(ctx, request, "The rollback cannot go on: "+english.Sentence(reason)+" Fix that.")
+		return tx.fail(ctx, request, "The rollback cannot go on: "+english.Sentence(reason)+" Undo that change.")
 	case stored.needsRollbackChoice():
 		return tx.Move(ctx, request, store.Paused, detail+" Undo that, and it can be resumed. "+replanOrAbort, nil)
 	case newer != "":
-		return tx.Move(ctx, request, store.Superseded, detail+" A newer request, "+newer+", takes its place.", nil)
+		return tx.supersede(ctx, request, newer, detail)
 	default:
 		return tx.replanStale(ctx, request, detail)
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/fitout-eks/fitout/internal/service/state"
+	"github.com/fitout-eks/fitout/internal/service/targets"
 	"github.com/fitout-eks/fitout/internal/store"
 	"github.com/fitout-eks/fitout/internal/store/audit"
 )
@@ -83,6 +84,14 @@ func (tx *Tx) enter(ctx context.Context, request *store.Request, from store.Stat
 		if err := tx.ResetUnfinishedSteps(ctx, runningPlan(*request), goingOn); err != nil {
 			return fmt.Errorf("resetting the steps: %w", err)
 		}
+	}
+	if from.IsRunning() && !request.State.IsRunning() && request.State != store.Queued {
+		if err := targets.Reassess(ctx, tx.Tx, request.ClusterID); err != nil {
+			return err
+		}
+	}
+	if err := tx.updateNotices(ctx, *request, from); err != nil {
+		return err
 	}
 	switch request.State {
 	case store.Planning:

@@ -43,6 +43,15 @@ type admission struct {
 
 // Submit stores a request and queues its planning. With a key, the same body gives the same request again.
 func (s *Service) Submit(ctx context.Context, caller auth.Caller, asked NewRequest, idempotencyKey string) (View, error) {
+	return s.submit(ctx, caller, asked, idempotencyKey, false)
+}
+
+// Preview is Submit for a request that is only planned.
+func (s *Service) Preview(ctx context.Context, caller auth.Caller, asked NewRequest) (View, error) {
+	return s.submit(ctx, caller, asked, "", true)
+}
+
+func (s *Service) submit(ctx context.Context, caller auth.Caller, asked NewRequest, idempotencyKey string, preview bool) (View, error) {
 	source, err := s.SourceOf(ctx, caller)
 	if err != nil {
 		return View{}, err
@@ -51,6 +60,7 @@ func (s *Service) Submit(ctx context.Context, caller auth.Caller, asked NewReque
 	if err != nil {
 		return View{}, err
 	}
+	params.preview = preview
 	var stored snapshot
 	err = s.update(ctx, caller, func(tx *Tx) error {
 		request, replayed, err := tx.replay(ctx, idempotencyKey, params.NewRequest)

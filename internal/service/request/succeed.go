@@ -6,6 +6,7 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/plan"
+	"github.com/fitout-eks/fitout/internal/service/targets"
 	"github.com/fitout-eks/fitout/internal/store"
 )
 
@@ -43,6 +44,11 @@ func (tx *Tx) succeed(ctx context.Context, request *store.Request, live plan.Liv
 	if len(fieldsChangedBy(*request, enablement)) > 0 {
 		if err := tx.WithdrawOffers(ctx, enablement.Kind, enablement.Name, enablement.ClusterID); err != nil {
 			return fmt.Errorf("withdrawing the assessment's offers: %w", err)
+		}
+		if !request.State.IsRunning() { // The end of a run does so anyway.
+			if err := targets.Reassess(ctx, tx.Tx, request.ClusterID); err != nil {
+				return err
+			}
 		}
 	}
 	return tx.Move(ctx, request, store.Succeeded, detail, nil)

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/store"
@@ -46,10 +48,13 @@ func (tx *Tx) trackUnfinished(ctx context.Context, request store.Request, to sto
 		if err != nil {
 			return "", err
 		}
-		if found := stored.unfinished(); found != nil {
-			unfinished = found
-		} else if unfinished != nil && stored.hasBegun() {
-			unfinished.PlanID = 0 // It may not describe the world after this run.
+		written, err := tx.ListWrittenKeys(ctx, request.PlanID)
+		if err != nil {
+			return "", fmt.Errorf("reading the run's writes: %w", err)
+		}
+		unfinished = stored.unfinished(unfinished, written)
+		if unfinished != nil {
+			unfinished.WasApplied = enablement.Spec != nil
 		}
 	}
 	if unfinished == nil && enablement.Unfinished == nil {
@@ -58,7 +63,7 @@ func (tx *Tx) trackUnfinished(ctx context.Context, request store.Request, to sto
 	if unfinished != nil && unfinished.RequestID == request.ID {
 		unfinished.State, unfinished.RollingBack = to, to == store.Aborting || request.RollbackPlanID != 0 && to.IsApproved()
 		if !to.IsRunning() && (to != store.Queued || request.State.IsRunning()) {
-			left = unfinished.Left
+			left = unfinished.Describe()
 		}
 	}
 	if err := tx.SaveUnfinished(ctx, enablement.ID, unfinished); err != nil {
@@ -71,16 +76,35 @@ func (s snapshot) hasBegun() bool {
 	return anyStep(s.Steps, func(step plan.StepState) bool { return step.Begun })
 }
 
-// unfinished is nil where the request's run has left nothing.
-func (s snapshot) unfinished() *store.Unfinished {
-	found := &store.Unfinished{RequestID: s.ID, Left: s.leftovers()}
-	if found.Left == "" {
+// unfinished adds what the request's run has left to what earlier ones have. It is nil where that is nothing.
+func (s snapshot) unfinished(earlier *store.Unfinished, written []store.ListWrittenKeysRow) *store.Unfinished {
+	changed, before := s.changedBy(written), lo.FromPtr(earlier)
+	found := store.Unfinished{RequestID: s.ID, Left: s.leftovers()}
+	switch {
+	case found.Left != "" || before.Left == "" && len(changed) > 0:
+		found.Changed = before.Changed
+		if s.whyNotAbort() == nil {
+			found.PlanID, found.RollbackSpec = s.PlanID, s.Plan.Body.Rollback.Spec
+		}
+	case earlier == nil:
 		return nil
+	default:
+		found = before
+		if s.hasBegun() {
+			found.PlanID = 0 // It may not describe the world after this run.
+		}
 	}
-	if s.whyNotAbort() == nil {
-		found.PlanID, found.RollbackSpec = s.PlanID, s.Plan.Body.Rollback.Spec
-	}
-	return found
+	found.AddChanged(changed...)
+	return &found
+}
+
+// changedBy keeps to the plan's order, and leaves out the steps that only try something out.
+func (s snapshot) changedBy(written []store.ListWrittenKeysRow) []store.Written {
+	isSure := lo.SliceToMap(written, func(row store.ListWrittenKeysRow) (plan.Key, bool) { return row.Key, row.Sure })
+	return lo.FilterMap(s.Plan.Body.Steps, func(step plan.Step, _ int) (store.Written, bool) {
+		sure, wasWritten := isSure[step.ID]
+		return store.Written{Key: step.ID, Purpose: step.Purpose, Unsure: !sure}, wasWritten && !step.Effects.Has(plan.Tests)
+	})
 }
 
 // withSentences adds some to a text that lacks them.

@@ -32,6 +32,8 @@ type View struct {
 	Source               auth.Source
 	// ParentID is that of its rollout, if it has one.
 	ParentID string
+	// SuccessorID is that of the request which has superseded it.
+	SuccessorID string
 
 	State       store.State
 	StateDetail string
@@ -93,7 +95,8 @@ func (s *Service) wholeView(r snapshot) View {
 		RequesterID: r.RequesterID, RequesterName: r.RequesterName, RequesterTeam: r.RequesterTeam, PersonID: r.PersonID, PersonName: r.PersonName,
 		Source: r.Source, ParentID: r.ParentID, State: r.State, StateDetail: r.StateDetail, StopIn: r.StopIn, WindowOverridden: r.WindowOverridden,
 		CreatedAt: r.CreatedAt, UpdatedAt: r.UpdatedAt, ExpiresAt: r.ExpiresAt, Cluster: targets.View(r.Cluster), PlanID: r.PlanID,
-		Requirements: r.requirements(), Steps: r.Steps, RollbackSteps: r.RollbackSteps, RollbackBegun: r.RollbackPlanID != 0, Unfinished: r.Unfinished, stored: r,
+		Requirements: r.requirements(), Steps: r.shownSteps(), RollbackSteps: r.RollbackSteps, RollbackBegun: r.RollbackPlanID != 0, Unfinished: r.Unfinished, stored: r,
+		SuccessorID: r.SuccessorID,
 	}
 	if r.Plan != nil {
 		v.Plan = planView(*r.Plan)
@@ -102,6 +105,17 @@ func (s *Service) wholeView(r snapshot) View {
 		return Approval{ApproverID: a.ApproverID, ApproverName: a.ApproverName, TokenID: a.TokenID, Rights: a.Rights, Comment: a.Comment, CreatedAt: a.CreatedAt}
 	})
 	return v
+}
+
+// shownSteps has no reports once the rollback has its own, since that puts back what they tell of.
+func (s snapshot) shownSteps() map[plan.Key]plan.StepState {
+	if !anyStep(s.RollbackSteps, func(step plan.StepState) bool { return step.Progress.Report != nil }) {
+		return s.Steps
+	}
+	return lo.MapValues(s.Steps, func(step plan.StepState, _ plan.Key) plan.StepState {
+		step.Progress.Report = nil
+		return step
+	})
 }
 
 func planView(row store.Plan) *Plan {

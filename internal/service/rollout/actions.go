@@ -182,14 +182,14 @@ func (r *transaction) cancelUnstarted(ctx context.Context, detail string) error 
 func (r *transaction) retry(ctx context.Context, detail string, skipCheck bool, details audit.Details) error {
 	for _, member := range r.stuck() {
 		if awaitsPerson(member.State) {
-			return problem.New(problem.Conflict, "The request %s, for %s, is %s. Have it approved, or cancel it to go on without it, and then retry.", member.ID, member.ClusterName, member.State)
+			return problem.New(problem.Conflict, "The request %s, for %s, is %s. Have it approved, or cancel it to go on without it, and then retry.", member.ID, member.ClusterName, member.State.Words())
 		}
 	}
 	switch wasChecking := r.ChecksAskedAt != nil; {
 	case skipCheck && !wasChecking:
 		return problem.New(problem.Conflict, "It was not a drift check that halted the rollout, so there is none to skip.")
 	case skipCheck:
-		details["skipped_check"] = "true"
+		details["skipped_check"], r.SkippedChecks = "true", append(slices.Clone(r.SkippedChecks), r.Wave)
 		r.startWave(r.Wave + 1)
 	case wasChecking:
 		r.SoakEndsAt, r.ChecksAskedAt = new(r.Now), nil

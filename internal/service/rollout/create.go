@@ -144,8 +144,8 @@ func childFor(ctx context.Context, tx *state.Tx, spec waves.Rollout, cluster sto
 	// The patch is for the spec as it stands, and would undo whatever such a request is for.
 	if i := slices.IndexFunc(unfinished, func(other store.Request) bool { return other.Kind == spec.Kind && other.Name == enablement.Name }); i >= 0 {
 		return member, skip("Its enablement " + enablement.Name + " has an unfinished request, " + unfinished[i].ID + ofRollout(unfinished[i]) + ".")
-	} else if enablement.ID != "" && enablement.State != store.EnablementActive {
-		return member, skip("The last run of its enablement " + enablement.Name + " did not finish.")
+	} else if enablement.ID != "" && enablement.Spec == nil && !spec.Create {
+		return member, skip("Its enablement " + enablement.Name + " has no spec to patch, since its first run did not finish.")
 	}
 	if member.Spec, err = patchedSpec(spec, cluster, enablement); err != nil {
 		return member, err

@@ -11,6 +11,7 @@ import (
 
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/auth"
+	"github.com/fitout-eks/fitout/internal/rules"
 	"github.com/fitout-eks/fitout/internal/service/problem"
 	"github.com/fitout-eks/fitout/internal/service/request"
 	"github.com/fitout-eks/fitout/internal/service/state"
@@ -64,6 +65,9 @@ func (s *Service) open(ctx context.Context, caller auth.Caller, id, verb string)
 type Snapshot struct {
 	row     store.Rollout
 	members []Member
+	// verdicts and approvals are by the members' ids. Lists and events go without.
+	verdicts  map[string]rules.Verdict
+	approvals map[string][]store.Approval
 }
 
 // Snapshot reads a rollout for ViewOf.
@@ -72,8 +76,21 @@ func (s *Service) Snapshot(ctx context.Context, id string) (Snapshot, error) {
 	if err != nil {
 		return Snapshot{}, state.LookupError("rollout "+id, err)
 	}
-	members, err := listMembers(ctx, s.db.Queries, id)
-	return Snapshot{row, members}, err
+	snapshot := Snapshot{row: row}
+	if snapshot.members, err = listMembers(ctx, s.db.Queries, id); err != nil {
+		return snapshot, err
+	}
+	verdicts, err := s.db.Queries.ListRolloutVerdicts(ctx, id)
+	if err != nil {
+		return snapshot, fmt.Errorf("reading whose approval the rollout's plans need: %w", err)
+	}
+	approvals, err := s.db.Queries.ListRolloutApprovals(ctx, id)
+	if err != nil {
+		return snapshot, fmt.Errorf("reading the rollout's approvals: %w", err)
+	}
+	snapshot.verdicts = lo.SliceToMap(verdicts, func(row store.ListRolloutVerdictsRow) (string, rules.Verdict) { return row.ID, row.Verdict })
+	snapshot.approvals = lo.GroupByMap(approvals, func(row store.ListRolloutApprovalsRow) (string, store.Approval) { return row.ID, row.Approval })
+	return snapshot, nil
 }
 
 // ViewOf is Get from a snapshot.
@@ -116,7 +133,7 @@ func (s *Service) List(ctx context.Context, caller auth.Caller, filter Filter, p
 			if err != nil {
 				return nil, err
 			}
-			views = append(views, s.view(caller, Snapshot{row, members}))
+			views = append(views, s.view(caller, Snapshot{row: row, members: members}))
 		}
 		return views, nil
 	})

@@ -89,7 +89,7 @@ func (r *transaction) enterState(ctx context.Context, to store.RolloutState, det
 		audience.Teams = append(append(audience.Teams, member.Team, member.RequesterTeam), member.ApproverTeams...)
 	}
 	return r.Publish(ctx, api.EventType("rollout."+to), audience, func() (api.EventData, error) {
-		return r.service.eventData(r.service.wholeView(Snapshot{r.Rollout, r.members})), nil
+		return r.service.eventData(r.service.wholeView(Snapshot{row: r.Rollout, members: r.members})), nil
 	})
 }
 

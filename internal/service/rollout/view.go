@@ -27,7 +27,9 @@ type View struct {
 	Wave, WaveCount int
 	SoakEndsAt      *time.Time
 	// HaltedByCheck says that it was the drift check after a soak that halted it.
-	HaltedByCheck        bool
+	HaltedByCheck bool
+	// SkippedChecks are the waves after whose failed check a person has let it go on.
+	SkippedChecks        []int32
 	CreatedAt, UpdatedAt time.Time
 
 	// Members are by wave. They and Skipped leave out other teams'. Hidden counts the members that are left out.
@@ -38,6 +40,8 @@ type View struct {
 	ShowsSelector bool
 	// Withheld has the pointers of what is left out of its patch.
 	Withheld []string
+
+	snapshot Snapshot
 }
 
 // Member is one of a rollout's requests.
@@ -63,9 +67,15 @@ type Member struct {
 	Unfinished *store.Unfinished
 }
 
-func (m Member) object() state.Object {
-	return state.RequestObject(store.Request{ID: m.ID, ClusterID: m.ClusterID, Team: m.Team, RequesterTeam: m.RequesterTeam, ApproverTeams: m.ApproverTeams})
+// request has as much of its row as access and approvals are decided on.
+func (m Member) request() store.Request {
+	return store.Request{
+		ID: m.ID, ClusterID: m.ClusterID, State: m.State, Team: m.Team, RequesterTeam: m.RequesterTeam, ApproverTeams: m.ApproverTeams,
+		RequesterID: m.RequesterID, PersonID: m.PersonID, Joiners: m.Joiners, Makers: m.Makers,
+	}
 }
+
+func (m Member) object() state.Object { return state.RequestObject(m.request()) }
 
 func (m Member) isUnfinished() bool {
 	return m.State == store.Planning || awaitsPerson(m.State) || m.State.IsApproved()
@@ -95,7 +105,8 @@ func (s *Service) wholeView(snapshot Snapshot) View {
 	r := snapshot.row
 	v := View{
 		ID: r.ID, URL: s.db.Config.BaseURL + "/rollouts/" + r.ID, Seq: r.Seq, Spec: r.Spec, RequesterID: r.RequesterID, RequesterName: r.RequesterName,
-		State: r.State, StateDetail: r.StateDetail, Wave: int(r.Wave), SoakEndsAt: r.SoakEndsAt, HaltedByCheck: r.State == store.RolloutHalted && r.ChecksAskedAt != nil,
+		State: r.State, StateDetail: presentDetail(r, snapshot.members), SkippedChecks: r.SkippedChecks, snapshot: snapshot,
+		Wave: int(r.Wave), SoakEndsAt: r.SoakEndsAt, HaltedByCheck: r.State == store.RolloutHalted && r.ChecksAskedAt != nil,
 		CreatedAt: r.CreatedAt, UpdatedAt: r.UpdatedAt, Members: snapshot.members, Skipped: r.Skipped,
 	}
 	for _, member := range snapshot.members {
@@ -129,17 +140,31 @@ func (v View) Groups() waves.Groups {
 }
 
 // Digest stands for the digests of all the members' plans, where a person has to type it.
-func (v View) Digest() string {
-	return "sha256:" + state.Fingerprint(lo.SliceToMap(v.Members, func(member Member) (string, string) { return member.ID, member.PlanDigest }))
+func (v View) Digest() string { return digestOf(v.Members) }
+
+// WholeDigest also covers the members that are hidden. It is the one that the rollout's maker hands to each team's approvers.
+func (v View) WholeDigest() string { return digestOf(v.snapshot.members) }
+
+func digestOf(members []Member) string {
+	return "sha256:" + state.Fingerprint(lo.SliceToMap(members, func(member Member) (string, string) { return member.ID, member.PlanDigest }))
 }
 
-// Approvable gives the digest of each plan that awaits approval, and that the caller has the role for, by its request's id.
-// Its cluster's rules may still want someone else.
+// HiddenAwaiting counts the hidden members that await approval.
+func (v View) HiddenAwaiting() int {
+	awaits := func(member Member) bool { return member.State == store.AwaitingApproval }
+	return lo.CountBy(v.snapshot.members, awaits) - lo.CountBy(v.Members, awaits)
+}
+
+// Tally says how far a member's approval has come.
+func (v View) Tally(m Member) request.Tally {
+	return request.NewTally(m.request(), v.snapshot.verdicts[m.ID], v.snapshot.approvals[m.ID])
+}
+
+// Approvable gives the digest of each plan that the caller's approval would bring nearer to its run, by its request's id.
 func (v View) Approvable(caller auth.Caller) map[string]string {
 	digests := map[string]string{}
 	for _, member := range v.Members {
-		asked := store.Request{RequesterID: member.RequesterID, PersonID: member.PersonID, Joiners: member.Joiners, Makers: member.Makers}
-		if member.State == store.AwaitingApproval && member.object().Allows(caller, auth.Approver) && request.WhySelfApproval(asked, caller) == nil {
+		if member.State == store.AwaitingApproval && v.Tally(member).WhyNotApprove(caller) == nil {
 			digests[member.ID] = member.PlanDigest
 		}
 	}

@@ -4,17 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/rules/waves"
-	"github.com/fitout-eks/fitout/internal/service/fleet"
 	"github.com/fitout-eks/fitout/internal/service/targets"
 	"github.com/fitout-eks/fitout/internal/store"
 	"github.com/fitout-eks/fitout/internal/store/audit"
@@ -85,10 +82,6 @@ func (r *transaction) unapproved() []Member {
 	})
 }
 
-func awaitingDetail(awaited []Member) string {
-	return "It starts once every request is approved or left out. Of its requests, " + countStates(awaited) + "."
-}
-
 func (r *transaction) startIfApproved(ctx context.Context) error {
 	if awaited := r.unapproved(); len(awaited) > 0 {
 		r.StateDetail = awaitingDetail(awaited)
@@ -122,8 +115,7 @@ func (r *transaction) runWave(ctx context.Context) error {
 }
 
 func (r *transaction) haltFor(ctx context.Context, stuck []Member) error {
-	detail := fmt.Sprintf("It has halted in wave %d, where %s. Fix that, or cancel those requests, and then retry it.", r.Wave, countStates(stuck))
-	return r.enterState(ctx, store.RolloutHalted, detail, nil)
+	return r.enterState(ctx, store.RolloutHalted, haltDetail(r.Wave, stuck), nil)
 }
 
 func (r *transaction) giveTurns(ctx context.Context, left []Member) error {
@@ -165,14 +157,14 @@ func (r *transaction) soak(ctx context.Context, changed []Member) (passed bool, 
 	case failing > 0:
 		r.ChecksAskedAt = new(r.Now)
 		return false, r.enterState(ctx, store.RolloutHalted,
-			fmt.Sprintf("It has halted after the soak of wave %d, where %d of the enablements have drifted, are no longer whole, or could not be checked. Fix that, and then retry it.", r.Wave, failing), nil)
+			fmt.Sprintf("It has halted after the soak of wave %d, where the check found %d of the enablements drifted, removed or unreadable. Repair them and retry it, or skip the check.", r.Wave, failing), nil)
 	case len(unchecked) == 0:
 		return true, nil
 	case r.ChecksAskedAt != nil && r.Now.Sub(*r.ChecksAskedAt) < checkAgainAfter:
 		return false, nil
 	}
 	r.ChecksAskedAt, r.StateDetail = new(r.Now), fmt.Sprintf("Wave %d has soaked, and is being checked.", r.Wave)
-	return false, fleet.QueueScans(ctx, r.Tx, fleet.ScanJob{Scan: fleet.DriftScan, Since: r.SoakEndsAt}, unchecked)
+	return false, targets.QueueScans(ctx, r.Tx, targets.ScanJob{Scan: targets.DriftScan, Since: r.SoakEndsAt}, unchecked)
 }
 
 // A check's worker may have died.
@@ -217,23 +209,12 @@ func (r *transaction) finish(ctx context.Context) error {
 	return r.enterState(ctx, to, detail, nil)
 }
 
-// finalState is that of a rollout whose requests have all finished.
-func finalState(members []Member) (_ store.RolloutState, detail string) {
-	leftOut := lo.Filter(members, func(member Member, _ int) bool { return member.State != store.Succeeded })
-	ranAny := slices.ContainsFunc(members, func(member Member) bool { return member.State == store.Succeeded && member.Turn.IsTaken() })
-	switch {
-	case len(leftOut) == 0:
-		return store.RolloutSucceeded, ""
-	case ranAny:
-		return store.RolloutSucceeded, "It went on without some of its requests: " + countStates(leftOut) + "."
-	}
-	return store.RolloutCancelled, "It changed nothing. Of its requests, " + countStates(leftOut) + "."
-}
+func (r *transaction) stuck() []Member { return stuckUpTo(r.Wave, r.members) }
 
-// stuck lists the members, up to the present wave, that need a person.
-func (r *transaction) stuck() []Member {
-	return lo.Filter(r.members, func(member Member, _ int) bool {
-		return member.Wave <= r.Wave && (member.State.IsHalted() || awaitsPerson(member.State) || hasFailed(member.State, member.Turn))
+// stuckUpTo lists the members, up to a wave, that need a person.
+func stuckUpTo(wave int32, members []Member) []Member {
+	return lo.Filter(members, func(member Member, _ int) bool {
+		return member.Wave <= wave && (member.State.IsHalted() || awaitsPerson(member.State) || hasFailed(member.State, member.Turn))
 	})
 }
 
@@ -244,21 +225,4 @@ func awaitsPerson(state store.State) bool {
 
 func hasFailed(state store.State, turn store.Turn) bool {
 	return turn == store.TurnTaken && slices.Contains([]store.State{store.Aborting, store.Aborted, store.Cancelled, store.Rejected, store.Superseded}, state)
-}
-
-// countStates reads like "1 is blocked and 2 are awaiting approval".
-func countStates(members []Member) string {
-	counts := map[store.State]int{}
-	for _, member := range members {
-		counts[member.State]++
-	}
-	var parts []string
-	for _, state := range slices.Sorted(maps.Keys(counts)) {
-		verbs := []string{"is", "are"}
-		if state == store.Failed || state == store.Expired {
-			verbs = []string{"has", "have"}
-		}
-		parts = append(parts, fmt.Sprintf("%d %s %s", counts[state], verbs[min(counts[state], 2)-1], strings.ReplaceAll(string(state), "_", " ")))
-	}
-	return strings.Join(parts, " and ")
 }

@@ -41,7 +41,7 @@ func (s *Service) Load(ctx context.Context, id string, session Session) (*Enable
 	if err != nil {
 		return nil, err
 	}
-	in.Name, in.Owner.Enablement, in.LastSpec, in.Unfinished = row.Name, row.Kind+"/"+row.Name, row.Spec, row.Unfinished != nil
+	in.Name, in.Owner.Enablement, in.LastSpec, in.Unfinished = row.Name, row.Kind+"/"+row.Name, row.Spec, lo.FromPtr(row.Unfinished).Left != ""
 	in.Charts, in.IAM, in.Run = s.charts, s.db.Config.IAM, plan.NoRun{}
 	if in.LastPins, err = s.lastPins(ctx, id); err != nil {
 		return nil, err

@@ -103,7 +103,10 @@ func (s *Service) RecordPresence(ctx context.Context, cluster store.Cluster, pre
 			return fmt.Errorf("recording whether the cluster is there: %w", err)
 		case changed == 0:
 			return nil
-		case !gone:
+		}
+		if err := QueueAssessment(ctx, tx, cluster.ID); err != nil {
+			return err
+		} else if !gone {
 			return tx.Audit(ctx, "cluster.found", state.ClusterSubject(cluster), nil)
 		}
 		if err := tx.Audit(ctx, "cluster.gone", state.ClusterSubject(cluster), audit.Details{"how": string(presence)}); err != nil {

@@ -24,6 +24,8 @@ type Cluster struct {
 	CreatedAt time.Time
 	// GoneAt is when Fitout found that EKS no longer has it.
 	GoneAt *time.Time
+	// Unregistered is set only where a request or an enablement leads to it.
+	Unregistered bool
 }
 
 // View has every team's grants. See ShownTo.
@@ -32,6 +34,7 @@ func View(row store.Cluster) Cluster {
 		ID: row.ID, Name: row.Name, ARN: row.ARN, AccountID: row.AccountID, Region: row.Region, Environment: row.Environment, Team: row.Team,
 		RoleARN: row.RoleARN, ReadRoleARN: row.ReadRoleARN, ProxyURL: row.ProxyURL, HasExternalID: row.ExternalID != "",
 		Labels: row.Labels, Grants: row.Grants, Version: row.Changes.Version(), CreatedAt: row.CreatedAt, GoneAt: row.GoneAt,
+		Unregistered: row.UnregisteredAt != nil,
 	}
 }
 
@@ -41,6 +44,11 @@ func (c Cluster) ShownTo(caller auth.Caller) Cluster {
 		c.Grants = lo.Filter(c.Grants, func(grant store.Grant, _ int) bool { return slices.Contains(caller.Teams(), grant.Team) })
 	}
 	return c
+}
+
+// IsVisibleTo tells whether a caller could read the cluster. They may see a request or an enablement on it and not the cluster itself.
+func (c Cluster) IsVisibleTo(caller auth.Caller) bool {
+	return !c.Unregistered && state.ClusterObject(store.Cluster{Team: c.Team, Grants: c.Grants}, c.Name).IsVisibleTo(caller)
 }
 
 // ShowsAllTo is false for a team that has only a grant on the cluster. That sees neither its assessment nor what others have on it.
@@ -55,5 +63,5 @@ func (c Cluster) MayAssess(caller auth.Caller) bool {
 
 // MayRequest tells whether a caller could ask for a kind on the cluster, with some spec.
 func (c Cluster) MayRequest(caller auth.Caller, kindName string) bool {
-	return GrantedTeam(caller, store.Cluster{Team: c.Team, Grants: c.Grants}, kindName, nil) != ""
+	return !c.Unregistered && GrantedTeam(caller, store.Cluster{Team: c.Team, Grants: c.Grants}, kindName, nil) != ""
 }
