@@ -12,7 +12,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/service/problem"
 )
 
-var possibleID = regexp.MustCompile(`^[\w-]{0,64}$`)
+var possibleID = regexp.MustCompile(`^[\w-]{0,100}$`)
 
 // authenticateAndValidate lets a call through once it has a session, sends only text, and, if it is a form, comes from one of our pages.
 func (s *server) authenticateAndValidate(w http.ResponseWriter, r *http.Request, route Route) error {
@@ -22,7 +22,7 @@ func (s *server) authenticateAndValidate(w http.ResponseWriter, r *http.Request,
 		}
 	}
 	if !possibleID.MatchString(r.PathValue("id")) {
-		return problem.New(problem.NotFound, "Nothing has such an id.")
+		return problem.New(problem.NotFound, "Nothing has such an id or name.")
 	}
 	if err := readForm(w, r); err != nil || route.Method != http.MethodPost {
 		return err

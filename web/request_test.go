@@ -23,11 +23,13 @@ func TestTheSummaryHidesNoWideAccess(t *testing.T) {
 		"Gains 8 actions in ec2, iam, s3, among them s3:*, iam:PassRole; 2 of the 8 on every resource.": {
 			Gained: append(grants("Allow", reads, "some"), grants("Allow", "iam:PassRole s3:*", "*")...),
 		},
-		"Gains only a Deny.":                         {Gained: grants("Deny", "s3:*", "*")},
-		"Loses a Deny. Already has s3:*.":            {Lost: grants("Deny", "s3:Delete*", "*"), Held: grants("Allow", "s3:*", "*")},
-		"Leaves the boundary limits.":                {BoundaryBefore: "arn:aws:iam::1:policy/limits"},
-		"Is passed on or taken over.":                {PassedOrAdopted: true},
-		"Can be assumed by *, pods of shop/web too.": {TrustGained: []string{"* by sts:AssumeRole", "never root by sts:AssumeRole", "pods of shop/web too, by Pod Identity"}},
+		"Gains only a Deny.":                              {Gained: grants("Deny", "s3:*", "*")},
+		"Loses a Deny. Already has s3:*.":                 {Lost: grants("Deny", "s3:Delete*", "*"), Held: grants("Allow", "s3:*", "*")},
+		"Leaves the boundary limits.":                     {BoundaryBefore: "arn:aws:iam::1:policy/limits"},
+		"Loses a Deny for anyone.":                        {TrustLost: []string{"never * by sqs:*"}},
+		"Can be used by sqs.amazonaws.com.":               {Role: "arn:aws:sqs:us-west-2:1:events", TrustGained: []string{"sqs.amazonaws.com by sqs:SendMessage"}},
+		"Is passed on or taken over.":                     {PassedOrAdopted: true},
+		"Can be assumed by anyone, pods of shop/web too.": {Role: "arn:aws:iam::1:role/web", TrustGained: []string{"* by sts:AssumeRole", "never root by sts:AssumeRole", "pods of shop/web too, by Pod Identity"}},
 	} {
 		opened := plan.Plan{Access: []plan.RoleAccess{role, {Role: "narrowed", Lost: grants("Allow", "s3:*", "*")}}}.Widened()
 		if len(opened) != 1 {

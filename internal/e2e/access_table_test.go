@@ -150,6 +150,7 @@ var accessTable = map[string]accessRow{
 	"POST /sign-out":     {anyRole, 303, ""},
 
 	"GET /":                        {anyRole, 200, ""},
+	"POST /inbox/dismiss":          {anyRole, 303, "request=req_none"},
 	"GET /requests":                {anyRole, 200, ""},
 	"GET /requests/new":            {teamRequesters, 200, "cluster=orders&kind=karpenter"},
 	"POST /requests/new":           {teamRequesters, 303, "cluster=orders&kind=karpenter"},

@@ -264,7 +264,7 @@ func tellsWhatIsLeftUntilItIsDone(t *testing.T, w *world, name string) {
 	paused = p.await(p.approve(p.plan(spec)), "paused")
 	replanned = p.await(p.act(paused, "replan"), "awaiting_approval")
 	rejected := decode[api.Request](p.approver.post("/v1/requests/"+replanned.ID+"/reject", api.Comment{Comment: new("Not today")}))
-	tells(rejected, "To go back, make one with this spec")
+	tells(rejected, "To go back, ask for this spec")
 	p.requester.post("/v1/requests/"+rejected.ID+"/abort", nil).refused(409, "conflict")
 	_, back, _ := strings.Cut(p.enablement(rejected).Unfinished.Remedy, "this spec: ")
 

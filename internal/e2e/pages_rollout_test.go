@@ -55,8 +55,8 @@ func TestPagesTakeARolloutFromItsFormThroughItsWaves(t *testing.T) {
 	equal(t, "the answer to the old form", evaluate[int](approver,
 		`fetch(location.pathname + "/approve", {method: "POST", body: new URLSearchParams(%s)}).then(answer => answer.status)`, stale), http.StatusConflict)
 	approver.press("Read the new plans")
-	approver.press("Approve 14 plans")
-	contains(t, approver.text("#refused"), "It still needs approval from security.", "shop-14")
+	approver.press("Approve 13 plans")
+	contains(t, approver.text("#approvals"), "Your approval counts for 13 plans.", "1 approval from security for shop-14")
 
 	denied := w.aws.Fault(t, sandbox.Fault{Effect: sandbox.Deny, Operation: "TagRole"})
 	decode[api.Request](w.server.newUser(t, "security-lead", "approver", "security").approve(w.reread(requestOn(rollout, "shop-14"))))

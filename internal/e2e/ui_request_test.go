@@ -107,7 +107,7 @@ func TestAPlanThatChangesIsReadAgainBeforeItIsApproved(t *testing.T) {
 	request := w.plan(identityIn("shop", `"policies": [$1]`), policy)
 	b := security.browser()
 	b.press("Workload identity app")
-	contains(t, b.text("#summary"), "Gains s3:GetObject, on every resource.")
+	contains(t, b.text("#summary"), "reports: s3:GetObject, on every resource.")
 	equal(t, "the links to a cluster that the team cannot see", b.count(`main a[href^="/clusters/"]`), 0)
 	b.press("Approve")
 	contains(t, b.text("#decision"), "Rule prod-owner 0 of 1", "Can still approve: orders-lead", "Rule prod-security 1 of 1", "You have approved this plan.")
@@ -153,7 +153,8 @@ func TestAPlanThatChangesIsReadAgainBeforeItIsApproved(t *testing.T) {
 	contains(t, b.text("main"), "High risk", "Deletions Pod Identity association shop/app Role of shop/app")
 	equal(t, "the status of an empty comment", b.tryPress("Comment"), http.StatusUnprocessableEntity)
 	b.fill("#comment", "It is still in use")
-	b.press("Reject")
+	b.click("Reject…")
+	b.press("Reject the request")
 	contains(t, b.text("#state-detail"), "rejected by security-lead: It is still in use")
 
 	// A stream that breaks off comes back by itself. One whose session is revoked does not.
@@ -167,7 +168,8 @@ func TestAPlanThatChangesIsReadAgainBeforeItIsApproved(t *testing.T) {
 	admin.openRequest(w.await(w.submit(identityIn("shop", `"policies": ["arn:aws:iam::aws:policy/AdministratorAccess"]`)), "blocked"))
 	contains(t, admin.text("#findings"), "Blocker", "What to do:", "admin_access")
 	admin.inspect("request-blocked")
-	admin.press("Replan")
+	admin.click("Replan…")
+	admin.press("Plan it again")
 	admin.awaitState("Blocked")
 	admin.click("Cancel…")
 	admin.press("Cancel the request")
@@ -214,6 +216,9 @@ func TestADrainIsWatchedPausedAndAborted(t *testing.T) {
 	b.awaitState("Aborted")
 	equal(t, "the steps back that are not done", b.count(`#rollback .timeline li:not([data-status="done"])`), 0)
 	equal(t, "the nodes", p.nodes(), map[string]int{"legacy": 3})
+	contains(t, b.text(".drain"), "6 pods on the old nodes · 0 left on the new ones")
+	equal(t, "the nodes that are shown, and those that serve", []int{b.count("[data-node]"), b.count(`[data-node="serving"]`)}, []int{3, 3})
+	b.inspect("request-aborted")
 
 	// The same run, as if it had far more steps and nodes.
 	p.server.sql(t, strings.ReplaceAll(enlarge, "$request", request.ID))

@@ -18,7 +18,7 @@ func changing(access ...RoleAccess) Observation {
 var (
 	reading, writing = grants(policydoc.Allow, "s3:GetObject"), grants(policydoc.Allow, "s3:PutObject")
 	allOfS3, denial  = grants(policydoc.Allow, "s3:*"), grants(policydoc.Deny, "s3:*")
-	pods             = []string{"pods"}
+	pods, deniedPods = []string{"pods"}, []string{"never pods"}
 )
 
 func TestWhichWayAccessChanges(t *testing.T) {
@@ -32,6 +32,8 @@ func TestWhichWayAccessChanges(t *testing.T) {
 		"a lost Deny":              {access: RoleAccess{Lost: denial}, widens: true},
 		"a new trustee":            {access: RoleAccess{TrustGained: pods}, widens: true},
 		"a lost trustee":           {access: RoleAccess{TrustLost: pods}, narrows: true, onlyNarrows: true},
+		"a denied trustee":         {access: RoleAccess{TrustGained: deniedPods}, narrows: true, onlyNarrows: true},
+		"one no longer denied":     {access: RoleAccess{TrustLost: deniedPods}, widens: true},
 		"a new boundary":           {access: RoleAccess{BoundaryAfter: "limits"}, narrows: true, onlyNarrows: true},
 		"a boundary on a new role": {access: RoleAccess{BoundaryAfter: "limits", TrustGained: pods}, widens: true},
 		"a lost boundary":          {access: RoleAccess{BoundaryBefore: "limits"}, widens: true},

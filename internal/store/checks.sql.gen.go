@@ -218,7 +218,7 @@ func (q *Queries) Unschedule(ctx context.Context, task string, subject string) e
 const withdrawOffers = `-- name: WithdrawOffers :exec
 UPDATE assessments SET advice = (
     SELECT jsonb_agg(CASE WHEN item -> 'request' @> jsonb_build_object('kind', $1::text, 'name', $2::text)
-        THEN item - 'request' || '{"remedy": "Assess the cluster again, since that enablement has changed."}' ELSE item END ORDER BY place)
+        THEN item - 'request' || '{"remedy": "That enablement has changed, so the cluster is being assessed again."}' ELSE item END ORDER BY place)
     FROM jsonb_array_elements(advice) WITH ORDINALITY AS items (item, place))
 WHERE cluster_id = $3 AND advice <> '[]'
 `

@@ -20,6 +20,8 @@ type Unfinished struct {
 	Changed []Written `json:"changed,omitempty"`
 	// WasApplied says that one has, so that there is a spec to go back to.
 	WasApplied bool `json:"was_applied,omitempty"`
+	// Removable says that none has, and that nothing was taken over, so that a removal deletes only what those runs made.
+	Removable bool `json:"removable,omitempty"`
 	// Left is what steps of many writes have left, such as cordoned nodes, in whole sentences.
 	Left string `json:"left"`
 	// RollingBack says that the request has been aborted, and so leaves the rest of its rollback.

@@ -29,7 +29,7 @@ func (e Enablement) Repair() *plan.Proposal {
 
 // RemedyFor says how to finish what a run has left, and how to go back.
 func RemedyFor(unfinished store.Unfinished) string {
-	id, finish, back := unfinished.RequestID, "To finish, ", " To go back, cancel it, and "+undo(unfinished)
+	id, finish, back := unfinished.RequestID, "To finish, ", undo(" To go back, cancel it, and ", unfinished)
 	if unfinished.RollingBack {
 		finish, back = "To finish the rollback, ", ""
 	} else if unfinished.PlanID != 0 {
@@ -47,16 +47,18 @@ func RemedyFor(unfinished store.Unfinished) string {
 	case store.Blocked, store.Expired:
 		return finish + "replan the request " + id + "." + back
 	}
-	return "To finish, make a new request like " + id + ". To go back, " + undo(unfinished)
+	return "To finish, make a new request like " + id + "." + undo(" To go back, ", unfinished)
 }
 
-// undo names the request that goes back.
-func undo(unfinished store.Unfinished) string {
+// undo ends a sentence with the request that goes back. It is empty where none would, as after half an adoption.
+func undo(start string, unfinished store.Unfinished) string {
 	switch {
 	case unfinished.RollbackSpec != nil:
-		return "make one with this spec: " + string(unfinished.RollbackSpec)
+		return start + "ask for this spec: " + string(unfinished.RollbackSpec)
 	case unfinished.WasApplied:
-		return "ask for the spec last applied again."
+		return start + "ask for the spec last applied again."
+	case unfinished.Removable:
+		return start + "remove the enablement."
 	}
-	return "remove the enablement."
+	return ""
 }

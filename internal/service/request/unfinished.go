@@ -55,6 +55,7 @@ func (tx *Tx) trackUnfinished(ctx context.Context, request store.Request, to sto
 		unfinished = stored.unfinished(unfinished, written)
 		if unfinished != nil {
 			unfinished.WasApplied = enablement.Spec != nil
+			unfinished.Removable = enablement.Spec == nil && !slices.ContainsFunc(stored.Plan.Body.Steps, takesOver)
 		}
 	}
 	if unfinished == nil && enablement.Unfinished == nil {
@@ -70,6 +71,10 @@ func (tx *Tx) trackUnfinished(ctx context.Context, request store.Request, to sto
 		return "", fmt.Errorf("recording what is left unfinished: %w", err)
 	}
 	return left, nil
+}
+
+func takesOver(step plan.Step) bool {
+	return step.Ownership == plan.Adopted || step.Action == plan.ActionDelete
 }
 
 func (s snapshot) hasBegun() bool {

@@ -106,6 +106,7 @@ func TestHowARolloutEnds(t *testing.T) {
 		"none needed a change":   {"succeeded:awaited", store.RolloutSucceeded, ""},
 		"one was left out":       {"succeeded:taken superseded:awaited", store.RolloutSucceeded, "It went on without some of its requests: 1 is superseded."},
 		"each change is refused": {"succeeded:awaited rejected rejected", store.RolloutCancelled, "It changed nothing. Of its requests, 2 are rejected."},
+		"each run was given up":  {"cancelled:excused cancelled:awaited", store.RolloutCancelled, "None of its runs succeeded. Of its requests, 2 are cancelled."},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if got, detail := finalState(membersOf(c.members)); got != c.want || detail != c.detail {
@@ -147,7 +148,7 @@ func TestRetryingARollout(t *testing.T) {
 		"checks again":                    {haltedByCheck: true, wave: 2, soakEndsAt: &now},
 		"skips the check":                 {haltedByCheck: true, skipCheck: true, wave: 3},
 		"has no check to skip":            {skipCheck: true, wave: 2, refusal: "there is none to skip"},
-		"has a plan that awaits a person": {members: "failed awaiting_approval", wave: 2, refusal: "is awaiting_approval. Have it approved"},
+		"has a plan that awaits a person": {members: "failed awaiting_approval", wave: 2, refusal: "is awaiting approval. Have it approved"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r, details := inSecondWave(membersOf(c.members)...), audit.Details{}
@@ -157,6 +158,39 @@ func TestRetryingARollout(t *testing.T) {
 			wantError(t, r.retry(t.Context(), "It was retried.", c.skipCheck, details), c.refusal)
 			if r.Wave != c.wave || !reflect.DeepEqual(r.SoakEndsAt, c.soakEndsAt) || r.ChecksAskedAt != nil || (details["skipped_check"] == "true") != (c.wave == 3) {
 				t.Errorf("got the wave %d, a soak until %v, checks since %v, and the details %v", r.Wave, r.SoakEndsAt, r.ChecksAskedAt, details)
+			}
+		})
+	}
+}
+
+func TestARolloutsDetailIsOfThePresent(t *testing.T) {
+	halted := store.Rollout{State: store.RolloutHalted, Wave: 2, StateDetail: "It has halted in wave 2, where 2 have failed."}
+	halfDone := func(text string) []Member {
+		members := membersOf(text)
+		members[0].Unfinished = &store.Unfinished{}
+		return members
+	}
+	for name, c := range map[string]struct {
+		rollout store.Rollout
+		members []Member
+		want    string
+	}{
+		"one failure is cancelled": {halted, membersOf("failed:taken cancelled:taken"),
+			"It has halted in wave 2, where 1 is cancelled and 1 has failed. Fix the cause, or cancel those requests, and then retry it."},
+		"both are": {halted, membersOf("cancelled:taken cancelled:taken"),
+			"It has halted in wave 2, where 2 are cancelled. Retry it to go on without those requests."},
+		"both were retried singly": {halted, membersOf("succeeded:taken succeeded:taken"),
+			"It halted in wave 2, and nothing holds it up any more. Retry it to go on."},
+		"a check has halted it": {store.Rollout{State: store.RolloutHalted, StateDetail: "The check failed.", ChecksAskedAt: &now}, nil, "The check failed."},
+		"a check was skipped": {store.Rollout{State: store.RolloutSucceeded, SkippedChecks: []int32{1}}, nil,
+			"The drift check after wave 1 failed, and was skipped."},
+		"a run has stopped half way": {store.Rollout{State: store.RolloutCancelled, StateDetail: "It was cancelled: not now"}, halfDone("cancelled:taken"),
+			"It was cancelled: not now. It has left 1 enablement half changed."},
+		"that run goes on": {store.Rollout{State: store.RolloutRunning}, halfDone("applying:taken"), ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if got := presentDetail(c.rollout, c.members); got != c.want {
+				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})
 	}

@@ -55,6 +55,6 @@ LIMIT @row_limit;
 -- An offer holds a whole spec, and so would undo a change that has been applied since.
 UPDATE assessments SET advice = (
     SELECT jsonb_agg(CASE WHEN item -> 'request' @> jsonb_build_object('kind', @kind::text, 'name', @name::text)
-        THEN item - 'request' || '{"remedy": "Assess the cluster again, since that enablement has changed."}' ELSE item END ORDER BY place)
+        THEN item - 'request' || '{"remedy": "That enablement has changed, so the cluster is being assessed again."}' ELSE item END ORDER BY place)
     FROM jsonb_array_elements(advice) WITH ORDINALITY AS items (item, place))
 WHERE cluster_id = @cluster_id AND advice <> '[]';
