@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Runs the demo's stack, with a small fleet and requests in several states, until it is interrupted.
-# LISTEN changes the server's address.
+# LISTEN changes the server's address, and DEV_DIR the folder of the file that a second shell sources.
+# docs/learn/tutorial.md is run against it, and starts on orders-dev with nothing enabled.
 # shellcheck source=deploy/local/stack.sh
 source "$(dirname "$0")/stack.sh"
 
@@ -12,15 +13,34 @@ register() {
   FITOUT_TOKEN=$admin fitout cluster register "$1" --region "$2" --team "${1%-*}" --environment "${1#*-}" "${@:4}" >/dev/null
 }
 
-# ask TOKEN CLUSTER KIND SPEC REASON [FLAGS...]: sets $request and $digest, if the plan awaits approval. Code 3 is a blocked plan.
+# ask TOKEN CLUSTER KIND SPEC REASON: sets $request and $digest. Code 3 is a blocked plan.
 ask() {
-  FITOUT_TOKEN=$1 fitout request create --cluster "$2" --kind "$3" --spec "$4" --reason "$5" "${@:6}" >"$dir/plan.txt" 2>"$dir/progress.txt" ||
-    test $? = 3 || { cat "$dir/progress.txt" "$dir/plan.txt" >&2; exit 1; }
-  read -r request _ digest <<<"$(sed -n 's/^ *fitout request approve //p' "$dir/plan.txt")"
+  FITOUT_TOKEN=$1 fitout request create --cluster "$2" --kind "$3" --spec "$4" --reason "$5" -o json >"$dir/request.json" 2>"$dir/progress.txt" ||
+    test $? = 3 || { cat "$dir/progress.txt" "$dir/request.json" >&2; exit 1; }
+  read -r request digest < <(.tools/bin/jq --raw-output '"\(.id) \(.plan.digest)"' "$dir/request.json")
 }
 
 # approve TOKEN [FLAGS...]: the plan that was last asked for.
 approve() { FITOUT_TOKEN=$1 fitout request approve "$request" --digest "$digest" "${@:2}" >/dev/null; }
+
+# write_env writes the settings for another shell. They are behind a link, so that they go when the stack does.
+write_env() {
+  install -m 600 /dev/null "$dir/env"
+  {
+    echo 'unset AWS_PROFILE AWS_SESSION_TOKEN'
+    sed 's/^/export /' "$dir/sandbox/env"
+    # shellcheck disable=SC2016 # The other shell expands it.
+    printf 'export PATH=%q:"$PATH"\n' "$PWD/bin"
+    # A function, so that once the stack has gone kubectl fails, and does not fall back on the user's own clusters.
+    printf 'function kubectl { %q "$@"; }\n' "$dir/kubectl"
+    printf 'export %s=%q\n' FITOUT_URL "$FITOUT_URL" FITOUT_TOKEN "$requester" \
+      ORDERS_LEAD "$approver" ORDERS_DEVELOPER "$requester" PAYMENTS_LEAD "$payments_approver" PAYMENTS_DEVELOPER "$payments_requester" \
+      PLATFORM_ADMIN "$admin" SECURITY_AUDITOR "$auditor"
+  } >"$dir/env"
+  env_link=${DEV_DIR:-.dev}/env
+  mkdir -p "$(dirname "$env_link")"
+  ln -sf "$dir/env" "$env_link"
+}
 
 echo "Starting a local AWS and Kubernetes, PostgreSQL and Fitout"
 start_stack "${LISTEN:-127.0.0.1:8080}" --config deploy/local/dev.yaml
@@ -35,11 +55,9 @@ register orders-prod us-east-1 terraform --label tier=1
 register payments-staging eu-central-1 console
 register payments-prod eu-west-1 eksctl --label tier=1 --label compliance=pci
 
-# A cluster's control plane starts when it is first dialled, and takes 450 MB. Only that of orders-dev is.
-echo "Making requests, which takes about a minute"
+# A cluster's control plane starts when it is first dialled, and takes 450 MB. These requests dial none.
+echo "Making some requests to look at"
 watch=(--watch --timeout 5m)
-ask "$requester" orders-dev karpenter '{install: {}}' "Try Karpenter before the spring sale" "${watch[@]}"
-ask "$requester" orders-dev adot '{collectors: {traces: {}}}' "Trace the checkout" "${watch[@]}"
 ask "$requester" orders-staging karpenter '{tags: {CostCentre: "4711"}}' "Load tests need nodes on demand"
 approve "$approver" "${watch[@]}"
 ask "$requester" orders-staging karpenter '{tags: {CostCentre: "4711"}, enable_spot_termination: false}' "Load tests no longer use spot"
@@ -59,19 +77,20 @@ ask "$requester" orders-prod karpenter '{tags: {CostCentre: "4711"}}' "Scale for
 approve "$admin" --comment "The same as in staging."
 ask "$payments_requester" payments-prod karpenter '{karpenter_version: "1.8"}' "It has run in staging for a month"
 
-# The refresh is blocked until the shop's pods have identities of their own, for which its remedies are the requests.
-fitout-sandbox kubeconfig --dir "$dir/sandbox" --name orders-dev >"$dir/kubeconfig"
-kube() { HOME=$dir .tools/bin/kubectl --kubeconfig "$dir/kubeconfig" --namespace shop "$@" >/dev/null; }
-kube apply --validate=false -f deploy/local/shop.yaml
-kube wait --for condition=Available deployment --all --timeout 2m
-refresh=("$requester" orders-dev node-pool '{node_group: legacy, soak: 20s}' "Require IMDSv2 on the shop's nodes")
-ask "${refresh[@]}"
-grep '"kind":"workload-identity"' "$dir/plan.txt" | while read -r identity; do
-  FITOUT_TOKEN=$requester fitout request create -f - --reason "Stop using the nodes' credentials" "${watch[@]}" <<<"$identity" >/dev/null 2>"$dir/progress.txt" ||
-    { cat "$dir/progress.txt" >&2; exit 1; }
-done
-ask "${refresh[@]}"
+echo "Deploying a shop on orders-dev"
+# A token for Kubernetes lasts 15 minutes, so this kubectl gets a new one each time.
+cat >"$dir/kubectl" <<SCRIPT
+#!/usr/bin/env bash
+set -eu
+config=\$(mktemp $(printf %q "$dir")/kubeconfig.XXXXXX)
+$(printf '%q ' "$PWD/bin/fitout-sandbox" kubeconfig --dir "$dir/sandbox" --name orders-dev)>"\$config"
+exec $(printf '%q ' "$PWD/.tools/bin/kubectl" --cache-dir "$dir/kube-cache")--kubeconfig "\$config" "\$@"
+SCRIPT
+chmod +x "$dir/kubectl"
+"$dir/kubectl" apply --validate=false -f deploy/local/shop.yaml >/dev/null
+"$dir/kubectl" --namespace shop wait --for condition=Available deployment --all --timeout 2m >/dev/null
 
+write_env
 cat <<TEXT
 
 Open $FITOUT_URL/fleet, and sign in with one of these tokens. orders-lead has requests to decide on.
@@ -83,12 +102,11 @@ Open $FITOUT_URL/fleet, and sign in with one of these tokens. orders-lead has re
   platform-admin      admin      $admin
   security-auditor    auditor    $auditor
 
-For the command line, in another shell:
+In another shell, this points fitout, kubectl and aws at the stack. docs/learn/tutorial.md goes on from there.
 
-  export PATH="$PWD/bin:\$PATH" FITOUT_URL=$FITOUT_URL FITOUT_TOKEN=$requester
-  fitout request list
+  source $env_link
 
-For aws, and through \`aws eks update-kubeconfig\` for kubectl:  export \$(cat $dir/sandbox/env)
 The server's log is $dir/server.log. Ctrl-C stops everything, and deletes its data.
+Fitout is ready.
 TEXT
 wait "${started[0]}"
