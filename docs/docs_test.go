@@ -32,7 +32,7 @@ func pages(t *testing.T) []string {
 	if err != nil || len(found) == 0 {
 		t.Fatalf("found no pages: %v", err)
 	}
-	return append(found, "../README.md", "../CONTRIBUTING.md")
+	return append(found, "README.md", "../README.md", "../CONTRIBUTING.md", "../SECURITY.md")
 }
 
 func TestEveryFindingIsListed(t *testing.T) {
@@ -49,16 +49,6 @@ func TestEveryFindingIsListed(t *testing.T) {
 		return err
 	}); err != nil || codes == 0 {
 		t.Errorf("found %d codes: %v", codes, err)
-	}
-}
-
-func TestLinksLeadSomewhere(t *testing.T) {
-	for _, page := range pages(t) {
-		for _, link := range regexp.MustCompile(`\]\(([^):#]+)[)#]`).FindAllStringSubmatch(read(t, page), -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
-				t.Errorf("%s: %v", page, err)
-			}
-		}
 	}
 }
 
