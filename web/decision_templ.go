@@ -485,7 +485,7 @@ func requirementItem(requirement request.Requirement, open bool) templ.Component
 				return templ_7745c5c3_Err
 			}
 		} else if open && !requirement.IsMet() {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 44, "<p class=\"small muted\">Nobody who could approve has signed in yet, or has a token.</p>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 44, "<p class=\"small muted\">Nobody who could still approve has signed in yet, or has a token.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -1,0 +1,32 @@
+package e2e
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/samber/lo"
+
+	"github.com/fitout-eks/fitout/api"
+)
+
+// A rollout as the release of schema 3 stored it, after the check of its first wave was skipped. Its dump has none.
+const rolloutOfSchema3 = `
+INSERT INTO rollouts (id, wish, skipped, requester_id, requester_name, state, wave)
+	SELECT 'rol_old', '{"kind": "adot", "selector": {"names": ["*"]}, "patch": {}, "soak": "1h", "concurrency": 5}', '[]', id, name, 'succeeded', 2
+	FROM principals WHERE name = 'platform-admin';
+INSERT INTO audit_events (chain, sequence, time, type, actor_id, actor_name, token_id, team, cluster_id, request_id, details, hash_version, previous_hash, hash)
+	VALUES ('global', 1000, now(), 'rollout.running', '', '', '', '', '', '', '{"rollout": "rol_old", "wave": "2", "skipped_check": "true"}', 1, '', '')`
+
+func TestAnUpgradeWorksOutWhatBecameOfSchema3sRequests(t *testing.T) {
+	t.Parallel()
+	w := restoreDump(t, filepath.Join(dumpsDir, "schema-3"))
+	w.server.sql(t, rolloutOfSchema3)
+	w.server.serveWith(t, builtProgram, append(w.aws.Sandbox.Env(), "FITOUT_KEY_FILE="+keyFile, "FITOUT_DATABASE_URL="+w.server.databaseURL), "--only", "api")
+	byState := lo.KeyBy(everyItem[api.Request](w.admin, "/v1/requests"), func(request api.Request) api.RequestState { return request.State })
+
+	equal(t, "the successor", text(byState["superseded"].SupersededBy), byState["awaiting_approval"].ID)
+	equal(t, "the skipped checks", decode[api.Rollout](w.admin.get("/v1/rollouts/rol_old")).SkippedChecks, []int{1})
+	failed := byState["failed"]
+	contains(t, asJSON(w.enablement(failed).Unfinished), "Already changed: role of", "To finish, retry the request "+failed.ID)
+	equal(t, "what is left of a request that never ran", w.enablement(byState["cancelled"]).Unfinished, nil)
+}
