@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 	"golang.org/x/text/language"
@@ -101,15 +100,4 @@ func keyword(document any, location, name string) any {
 		document = object[key]
 	}
 	return document
-}
-
-// Suggest names the known word that is nearest to a wrong one.
-func Suggest(wrong string, known []string) string {
-	if len(known) == 0 {
-		return "none is expected here"
-	}
-	distance := func(word string) int {
-		return levenshtein.ComputeDistance(strings.ToLower(shorten(wrong)), strings.ToLower(word))
-	}
-	return fmt.Sprintf("did you mean %q?", slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) }))
 }
