@@ -23,6 +23,9 @@ inputs:
   timeout:
     description: How long to wait. What was asked for goes on after that.
     default: 1h
+  full:
+    description: Whether the log and the comment show every field, document and policy statement of the plans.
+    default: "false"
   comment:
     description: "Whether to keep a comment on the pull request. It needs the permission `pull-requests: write`."
     default: "true"
@@ -73,6 +76,7 @@ runs:
         INPUT_PATH: ${{ inputs.path }}
         INPUT_WAIT: ${{ inputs.wait }}
         INPUT_TIMEOUT: ${{ inputs.timeout }}
+        INPUT_FULL: ${{ inputs.full }}
         INPUT_COMMENT: ${{ inputs.comment }}
         COMMENT_TOKEN: ${{ inputs.github-token }}
         PULL_REQUEST: ${{ github.event.pull_request.number }}

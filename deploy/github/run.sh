@@ -47,7 +47,7 @@ validate)
   ;;
 plan | apply)
   [[ -n $FITOUT_URL ]] || fail "The input url is empty."
-  fitout "${arguments[@]}" "--wait=$INPUT_WAIT" "--timeout=$INPUT_TIMEOUT" --output=markdown >"$report" || code=$?
+  fitout "${arguments[@]}" "--full=$INPUT_FULL" "--wait=$INPUT_WAIT" "--timeout=$INPUT_TIMEOUT" --output=markdown >"$report" || code=$?
   ;;
 *)
   fail "The input command must be validate, plan or apply."

@@ -4,6 +4,8 @@ variables:
   FITOUT_PATH: fitout
   # Under the job's own timeout, at which its token expires.
   FITOUT_TIMEOUT: 110m
+  # Whether the log and the report show every field, document and policy statement of the plans.
+  FITOUT_FULL: "false"
   # An image that has fitout spares the build.
   FITOUT_IMAGE: golang:1.26
   FITOUT_VERSION: latest
@@ -38,7 +40,7 @@ fitout-plan:
     # A plan with changes exits with 2, and is what a merge request is for.
     - |
       code=0
-      fitout plan --file="$FITOUT_PATH" --timeout="$FITOUT_TIMEOUT" --output=markdown >fitout-report.md || code=$?
+      fitout plan --file="$FITOUT_PATH" --full="$FITOUT_FULL" --timeout="$FITOUT_TIMEOUT" --output=markdown >fitout-report.md || code=$?
       if [ "$code" != 2 ] || [ ! -s fitout-report.md ]; then exit "$code"; fi
 
 fitout-apply:
@@ -47,4 +49,4 @@ fitout-apply:
   rules:
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
   script:
-    - fitout apply --file="$FITOUT_PATH" --wait --timeout="$FITOUT_TIMEOUT" --output=markdown >fitout-report.md
+    - fitout apply --file="$FITOUT_PATH" --full="$FITOUT_FULL" --wait --timeout="$FITOUT_TIMEOUT" --output=markdown >fitout-report.md

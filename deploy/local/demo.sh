@@ -46,7 +46,7 @@ head -n 1 "$dir/nodes.log"
 grep -m 1 "^${node:?the probe did not pass}  *Ready " "$dir/nodes.log"
 
 say "The same request again changes nothing"
-as requester request create --cluster orders-dev --kind karpenter --spec '{install: {}}' | sed '/^Outputs/,$d'
+as requester request create --cluster orders-dev --kind karpenter --spec '{install: {}}' | sed '/^Outputs/,/^$/d'
 
 say "The history shows who did what"
 as requester audit --request "$request"
@@ -60,7 +60,7 @@ say "A shop runs on the group legacy, whose pods can use the nodes' credentials.
 kube apply --validate=false -f deploy/local/shop.yaml >/dev/null
 kube wait --for condition=Available deployment --all --timeout 2m >/dev/null
 refresh=(request create --cluster orders-dev --kind node-pool --spec '{node_group: legacy, soak: 3s}')
-{ as requester "${refresh[@]}" || test $? = 3; } | tee "$dir/blocked.txt" | sed -n '1p; /^Findings/,$p'
+{ as requester "${refresh[@]}" || test $? = 3; } | tee "$dir/blocked.txt" | sed -n '1p; /^Findings/,/^$/p'
 
 say "Each remedy is a request for a workload identity"
 while read -r identity; do

@@ -99,12 +99,20 @@ func TestAuditCommands(t *testing.T) {
 	history := answers{
 		"GET /v1/audit/heads":         {`{"heads": [{"chain": "global", "sequence": 2, "hash": "abc"}]}`},
 		"GET /v1/audit/chains/global": page(`{"chain": "global", "sequence": 1, "hash_version": 1}`, `{"chain": "global", "sequence": 2}`),
-		"GET /v1/audit":               page(`{"type": "request.approved", "actor": {"name": "lead"}, "details": {"plan": "a", "comment": "Go ahead"}}`),
+		"GET /v1/audit": page(`{"type": "request.approved", "actor": {"name": "lead"}, "cluster_id": "clu_1", "cluster_name": "orders",
+			"details": {"plan": "a", "comment": "Go ahead"}}`),
 	}
 	runCases(t, map[string]commandCase{
-		"a filtered list": {args: "audit --since 24h", answers: history, sent: []string{"since=1999-12-31T00"}, stdout: []string{`comment="Go ahead" plan=a`}},
-		"the heads":       {args: "audit heads", answers: history, stdout: []string{`"hash": "abc"`}},
-		"an export":       {args: "audit export", answers: history, stdout: []string{"}\n{", `"sequence":2`}},
-		"a wrong hash":    {args: "audit verify", answers: history, code: exitError, stderr: []string{"global"}, absent: []string{"Every event follows"}},
+		"a filtered list":               {args: "audit --since 24h", answers: history, sent: []string{"since=1999-12-31T00"}, stdout: []string{`comment="Go ahead" plan=a`}},
+		"clusters by name":              {args: "audit", answers: history, stdout: []string{"request.approved  orders"}, absent: []string{"clu_1"}},
+		"for a spreadsheet":             {args: "audit -o csv", answers: history, stdout: []string{"\ufeffid,time,", ",orders,0001-01-01 00:00:00,comment: Go ahead | plan: a\n"}},
+		"no heading without the events": {args: "audit -o csv", code: exitError, absent: []string{"id,time"}},
+		"a broken chain's cluster": {
+			args: "audit verify -f -", stdin: `{"chain": "clu_1", "cluster_id": "clu_1", "cluster_name": "orders", "hash": "a", "hash_version": 1}`,
+			code: exitError, stderr: []string{"the chain clu_1 is broken", "clu_1 is the cluster orders"},
+		},
+		"the heads":    {args: "audit heads", answers: history, stdout: []string{`"hash": "abc"`}},
+		"an export":    {args: "audit export", answers: history, stdout: []string{"}\n{", `"sequence":2`}},
+		"a wrong hash": {args: "audit verify", answers: history, code: exitError, stderr: []string{"global"}, absent: []string{"Every event follows"}},
 	})
 }

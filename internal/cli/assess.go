@@ -35,7 +35,7 @@ func (a *app) assessCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&requests, "requests", false, aboutRequestsFlag)
 	cmd.RunE = a.remote(func(ctx context.Context, client *api.Client, args []string) error {
 		if selector.isGiven() == (len(args) == 1) {
-			return errors.New("fitout assess takes either a cluster's id or name, or --all or other flags that select clusters")
+			return errors.New("fitout assess takes either a cluster's name, ARN or id, or --all or other flags that select clusters")
 		} else if len(args) == 1 {
 			return a.assessOne(ctx, client, args[0], requests)
 		}
@@ -49,22 +49,18 @@ func (a *app) assessCommand() *cobra.Command {
 		if assessed == nil {
 			return stopped
 		}
-		return cmp.Or(a.showAssessments(assessed, requests), stopped, incompleteError(assessed...))
+		return cmp.Or(a.showAssessments(ctx, client, assessed, requests), stopped, incompleteError(assessed...))
 	})
 	return cmd
 }
 
-func (a *app) assessOne(ctx context.Context, client *api.Client, idOrName string, requests bool) error {
-	cluster, err := findCluster(ctx, client, idOrName)
-	if err != nil {
-		return err
-	}
-	assessment, err := read[api.Assessment](client.AssessCluster(ctx, cluster.ID))
+func (a *app) assessOne(ctx context.Context, client *api.Client, cluster string, requests bool) error {
+	assessment, err := read[api.Assessment](client.AssessCluster(ctx, cluster))
 	if err != nil {
 		return err
 	}
 	if requests {
-		return cmp.Or(a.showOffers([]api.Assessment{assessment}), incompleteError(assessment))
+		return cmp.Or(a.showOffers(ctx, client, []api.Assessment{assessment}), incompleteError(assessment))
 	}
 	return cmp.Or(show(a, assessment, printAssessment), incompleteError(assessment))
 }
@@ -101,7 +97,7 @@ func (a *app) assessListCommand() *cobra.Command {
 		for i := range stored {
 			stored[i].Findings = slices.DeleteFunc(stored[i].Findings, func(advice api.Advice) bool { return code != "" && advice.Code != code })
 		}
-		return a.showAssessments(stored, requests)
+		return a.showAssessments(ctx, client, stored, requests)
 	})
 	return cmd
 }
@@ -119,15 +115,19 @@ func incompleteError(assessments ...api.Assessment) error {
 	return nil
 }
 
-func (a *app) showAssessments(assessments []api.Assessment, requests bool) error {
+func (a *app) showAssessments(ctx context.Context, client *api.Client, assessments []api.Assessment, requests bool) error {
 	slices.SortStableFunc(assessments, func(a, b api.Assessment) int { return cmp.Compare(a.ClusterName, b.ClusterName) })
 	if requests {
-		return a.showOffers(assessments)
+		return a.showOffers(ctx, client, assessments)
 	}
 	return show(a, assessments, func(p *printer, assessments []api.Assessment) {
-		states := map[api.AssessmentState]int{}
+		states := map[string]int{}
+		named := lo.CountValuesBy(assessments, func(assessment api.Assessment) string { return assessment.ClusterName })
 		for _, assessment := range assessments {
-			states[assessment.State]++
+			states[assessmentWords(assessment.State)]++
+			if named[assessment.ClusterName] > 1 {
+				assessment.ClusterName += " " + assessment.ClusterID
+			}
 			printAssessment(p, assessment)
 			if len(assessment.Findings) > 0 {
 				p.blank()
@@ -137,9 +137,13 @@ func (a *app) showAssessments(assessments []api.Assessment, requests bool) error
 	})
 }
 
+func assessmentWords(state api.AssessmentState) string {
+	return lo.Ternary(state == api.AssessmentStateFindings, "with findings", string(state))
+}
+
 func printAssessment(p *printer, assessment api.Assessment) {
-	p.line(0, bold, "%s (%s, %s): %s, as of %s", assessment.ClusterName, assessment.Environment,
-		assessment.ClusterID, assessment.State, formatTime(assessment.CheckedAt))
+	p.line(0, bold, "%s (%s): %s, as of %s", assessment.ClusterName, assessment.Environment,
+		assessmentWords(assessment.State), formatTime(assessment.CheckedAt))
 	for _, advice := range assessment.Findings {
 		printFinding(p, api.Finding{Code: advice.Code, Severity: advice.Severity, Message: advice.Message, Remedy: advice.Remedy})
 		if request := advice.Request; request != nil {
@@ -153,7 +157,7 @@ func printAssessment(p *printer, assessment api.Assessment) {
 const withheldOffer = "Its request is withheld, since it holds free-form text, which is for those who may request the change."
 
 // showOffers gives one request for each enablement, which is all that apply takes.
-func (a *app) showOffers(assessments []api.Assessment) error {
+func (a *app) showOffers(ctx context.Context, client *api.Client, assessments []api.Assessment) error {
 	requests, comments, offered := []api.NewRequest{}, []string{}, map[requestfile.Enablement]string{}
 	for _, assessment := range assessments {
 		for _, advice := range assessment.Findings {
@@ -180,7 +184,12 @@ func (a *app) showOffers(assessments []api.Assessment) error {
 	if a.format == formatJSON {
 		return a.writeJSON(requests)
 	}
+	references, err := clusterReferences(ctx, client)
+	if err != nil {
+		return err
+	}
 	for i, request := range requests {
+		request.Cluster = cmp.Or(references[request.Cluster], request.Cluster)
 		a.out.line(0, plain, "---")
 		a.out.line(0, plain, "# %s", comments[i])
 		if err := a.writeYAML(request); err != nil {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -14,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fitout-eks/fitout/api"
+	"github.com/fitout-eks/fitout/internal/auditcsv"
 	"github.com/fitout-eks/fitout/internal/input"
 )
 
@@ -21,10 +23,12 @@ func (a *app) auditCommand() *cobra.Command {
 	var request, cluster, eventType, actor, since, until string
 	var limit int
 	cmd := &cobra.Command{
-		Use:     "audit",
-		Short:   "List the audit history, oldest first",
-		Example: "  fitout audit --request req_q7vw3hrtx6bd4na5k2mz\n  fitout audit --cluster orders-dev --type resource.write --since 24h",
-		Args:    cobra.NoArgs,
+		Use:   "audit",
+		Short: "List the audit history, oldest first",
+		Example: "  fitout audit --request req_q7vw3hrtx6bd4na5k2mz\n  fitout audit --cluster orders-dev --type resource.write --since 24h\n" +
+			"  fitout audit --since 30d -o csv > audit.csv",
+		Annotations: map[string]string{extraFormat: string(formatCSV)},
+		Args:        knownCommand,
 		RunE: a.remote(func(ctx context.Context, client *api.Client, _ []string) (err error) {
 			filter := api.ListAuditEventsParams{
 				Request: lo.EmptyableToPtr(request), Cluster: lo.EmptyableToPtr(cluster), Type: lo.EmptyableToPtr(eventType), Actor: lo.EmptyableToPtr(actor),
@@ -35,8 +39,13 @@ func (a *app) auditCommand() *cobra.Command {
 			if filter.Until, err = parseTime("--until", until); err != nil {
 				return err
 			}
-			return showList(a, limit, auditPages(ctx, client, filter), "TIME ACTOR TYPE REQUEST DETAILS", func(event api.AuditEvent) []string {
-				return []string{formatTime(event.Time), event.Actor.Name, event.Type, lo.FromPtr(event.RequestID), eventDetails(event)}
+			pages := auditPages(ctx, client, filter)
+			if a.format == formatCSV {
+				return a.writeAuditCSV(limit, pages)
+			}
+			return showList(a, limit, pages, "TIME ACTOR TYPE CLUSTER REQUEST DETAILS", func(event api.AuditEvent) []string {
+				cluster := cmp.Or(lo.FromPtr(event.ClusterName), lo.FromPtr(event.ClusterID))
+				return []string{formatTime(event.Time), event.Actor.Name, event.Type, cluster, lo.FromPtr(event.RequestID), eventDetails(event)}
 			})
 		}),
 	}
@@ -49,6 +58,21 @@ func (a *app) auditCommand() *cobra.Command {
 	limitFlag(cmd, &limit, 0)
 	cmd.AddCommand(a.auditVerifyCommand(), a.auditHeadsCommand(), a.auditExportCommand(), a.auditEvidenceCommand())
 	return cmd
+}
+
+// writeAuditCSV reads all first, so that a failure leaves no file that looks whole.
+func (a *app) writeAuditCSV(limit int, pages pageCall) error {
+	events, more, err := readList[api.AuditEvent](limit, pages)
+	if err != nil {
+		return err
+	}
+	if more {
+		defer a.noteMore(limit)
+	}
+	if err := a.write(auditcsv.Heading); err != nil {
+		return err
+	}
+	return auditcsv.Write(a.Out, events)
 }
 
 func auditPages(ctx context.Context, client *api.Client, filter api.ListAuditEventsParams) pageCall {

@@ -7,10 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"os"
+	"slices"
 	"strconv"
+	"strings"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"github.com/fitout-eks/fitout/api"
@@ -39,7 +43,11 @@ func (a *app) auditVerifyCommand() *cobra.Command {
 				}
 			}
 			verifier, count := audit.NewVerifier(saved...), 0
+			names := chainNames{}
 			visit := func(event api.AuditEvent) {
+				if event.ClusterName != nil && event.Chain == lo.FromPtr(event.ClusterID) {
+					names[event.Chain] = *event.ClusterName
+				}
 				count++
 				verifier.Follow(audit.Stored(event))
 			}
@@ -57,7 +65,11 @@ func (a *app) auditVerifyCommand() *cobra.Command {
 			if err := follow(cmd, args); err != nil {
 				return err
 			}
-			return showAnswer(a, printVerified)(verifier.Finish(count))
+			chains, err := verifier.Finish(count)
+			if err != nil {
+				return names.explain(err)
+			}
+			return show(a, chains, names.printVerified)
 		},
 	}
 	cmd.Flags().StringVarP(&export, "file", "f", "", "a whole export in JSON or JSON Lines, or - for standard input; the server is then not asked")
@@ -92,16 +104,29 @@ func (a *app) withFile(path string, use func(io.Reader) error) error {
 	return nil
 }
 
-func printVerified(p *printer, chains []audit.Result) {
+// chainNames are the clusters' names, by chain. No hash covers them, so they are shown beside the ids and not in their place.
+type chainNames map[string]string
+
+func (n chainNames) explain(faults error) error {
+	all := []error{faults}
+	for _, chain := range slices.Sorted(maps.Keys(n)) {
+		if strings.Contains(faults.Error(), chain) {
+			all = append(all, errors.New(printable(chain+" is the cluster "+n[chain])))
+		}
+	}
+	return errors.Join(all...)
+}
+
+func (n chainNames) printVerified(p *printer, chains []audit.Result) {
 	upTo := func(sequence int64) string {
 		if sequence == 0 {
 			return ""
 		}
 		return strconv.FormatInt(sequence, 10)
 	}
-	rows := [][]string{{"CHAIN", "EVENTS", "PRUNED", "SAVED", "HEAD"}}
+	rows := [][]string{{"CHAIN", "CLUSTER", "EVENTS", "PRUNED", "SAVED", "HEAD"}}
 	for _, chain := range chains {
-		rows = append(rows, []string{chain.Chain, upTo(chain.Sequence), upTo(chain.PrunedThrough), upTo(chain.Vouched), chain.Hash})
+		rows = append(rows, []string{chain.Chain, n[chain.Chain], upTo(chain.Sequence), upTo(chain.PrunedThrough), upTo(chain.Vouched), chain.Hash})
 	}
 	p.table(0, rows)
 	p.line(0, green, "Every event follows from the one before it.")
@@ -132,6 +157,7 @@ func (a *app) auditExportCommand() *cobra.Command {
 		RunE: a.remote(func(ctx context.Context, client *api.Client, _ []string) error {
 			out := bufio.NewWriter(a.Out)
 			encoder := json.NewEncoder(out)
+			encoder.SetEscapeHTML(false)
 			return errors.Join(eachEvent(ctx, client, func(event api.AuditEvent) error { return encoder.Encode(event) }), out.Flush())
 		}),
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"github.com/fitout-eks/fitout/api"
@@ -87,7 +88,7 @@ func (a *app) applyCommand() *cobra.Command {
 }
 
 func (a *app) batchCommand(cmd *cobra.Command, options batchOptions, aboutWait string) *cobra.Command {
-	cmd.Annotations = map[string]string{writesMarkdown: "yes"}
+	cmd.Annotations = map[string]string{extraFormat: string(formatMarkdown)}
 	options.view, options.watchOptions = viewFlags(cmd), timeoutFlag(cmd)
 	cmd.Flags().BoolVar(&options.on, "wait", false, aboutWait)
 	cmd.Flags().DurationVar(&options.heartbeat, "heartbeat", time.Minute, "print a status line after this long without output; 0 is never")
@@ -112,12 +113,17 @@ func (a *app) batchCommand(cmd *cobra.Command, options batchOptions, aboutWait s
 			return stopped
 		}
 		ended := reportOn(written, batch, options.awaits)
-		if err := a.showReport(cmd.Name(), ended, options.view); err != nil {
-			return err
+		if a.format != formatText || options.follows() { // Otherwise the summary above the plans is the result.
+			if err := a.showReport(cmd.Name(), ended, options.view); err != nil {
+				return err
+			}
 		}
 		return ended.exitStatus()
 	})
 }
+
+// follows tells whether the command goes on after the plans.
+func (o batchOptions) follows() bool { return o.on && !o.preview }
 
 // awaits tells whether the command has yet to wait for a request.
 func (o batchOptions) awaits(request api.Request) bool {
@@ -149,35 +155,36 @@ func (a *app) submit(ctx context.Context, client *api.Client, written []requestf
 	return batch, err
 }
 
-// followBatch prints each plan as it comes, and then each change. It keeps the batch's items current.
+// followBatch prints a summary once all are planned, then the plans, and then each change. It keeps the batch's items current.
 func (a *app) followBatch(ctx context.Context, client *api.Client, written []requestfile.Request, batch api.Batch, options batchOptions) error {
 	progress := newProgressLog(a.progress())
 	progress.several = len(written) > 1
-	unshown := map[string]requestfile.Position{}
 	for i, request := range batch.Items {
 		verb := "made"
 		if slices.Contains(batch.Joined, request.ID) {
 			verb = "joined"
 		}
-		unshown[request.ID] = written[i].Position()
-		progress.line(plain, fmt.Sprintf("%s: %s %s, to %s %s", written[i].Position(), verb, request.ID, actionOf(request), written[i].Enablement))
+		title := item{Enablement: written[i].Enablement, Request: &request}.title()
+		progress.line(plain, fmt.Sprintf("%s: %s %s, to %s %s", written[i].Position(), verb, request.ID, actionOf(request), title))
 	}
-	return a.pollAll(ctx, client, batch.Items, func(request api.Request) bool {
-		if from, isNew := unshown[request.ID]; isNew && !isPlanning(request) {
-			delete(unshown, request.ID)
-			if resultOf(request) != resultNoChange || request.Plan != nil && len(request.Plan.Findings) > 0 {
-				progress.to.heading(from.String())
-				options.view.request(progress.to, request)
-				progress.to.blank()
-			}
-		}
-		if options.on && !options.preview {
-			progress.request(request)
-		}
-		if !options.awaits(request) {
-			return true
-		}
-		progress.heartbeat(options.heartbeat, batch.Items, options.awaits)
-		return false
-	})
+	pollWhile := func(awaits func(api.Request) bool, visit func(api.Request)) error {
+		return a.pollAll(ctx, client, batch.Items, func(request api.Request) bool {
+			visit(request)
+			progress.heartbeat(options.heartbeat, batch.Items, awaits)
+			return !awaits(request)
+		})
+	}
+
+	stopped := pollWhile(isPlanning, func(api.Request) {})
+	if stopped != nil && !isTimeout(stopped) {
+		return stopped
+	}
+	planned := reportOn(written, batch, isPlanning)
+	printSummary(progress.to, lo.Ternary(options.follows(), "Plans", "Result"), planned)
+	options.view.plans(progress.to, planned)
+	if stopped != nil || !options.follows() {
+		return stopped
+	}
+	progress.to.blank()
+	return pollWhile(options.awaits, progress.request)
 }

@@ -10,7 +10,10 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
+
+	"github.com/fitout-eks/fitout/internal/input"
 )
 
 // Environment is the world outside a command.
@@ -63,14 +66,16 @@ func (a *app) rootCommand() *cobra.Command {
 		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
+		Args:          knownCommand,
+		RunE:          showHelp,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
-			if a.format == formatMarkdown && cmd.Annotations[writesMarkdown] == "" {
-				return errors.New("-o markdown is only for plan and apply")
+			if commands, isExtra := commandsWith[a.format]; isExtra && cmd.Annotations[extraFormat] != string(a.format) {
+				return fmt.Errorf("-o %s is only for %s", a.format, commands)
 			}
 			return nil
 		},
 	}
-	root.PersistentFlags().VarP(&a.format, "output", "o", "text or json; for plan and apply, also markdown")
+	root.PersistentFlags().VarP(&a.format, "output", "o", "text or json; for plan and apply, also markdown; for audit, also csv")
 	root.AddCommand(
 		a.serveCommand(), a.migrateCommand(), a.doctorCommand(), a.secretsCommand(),
 		a.tokenCommand(), a.identityCommand(), a.webhookCommand(), a.rulesCommand(), a.runsCommand(), a.auditCommand(),
@@ -91,6 +96,12 @@ func Run(ctx context.Context, args []string, env Environment) int {
 	root.SetOut(env.Out)
 	root.SetErr(env.Err)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		// A misspelt command has none of the flags of the one that was meant.
+		if cmd.HasSubCommands() && cmd.Flags().NArg() > 0 {
+			if unknown := cmd.ValidateArgs(cmd.Flags().Args()); unknown != nil {
+				return unknown
+			}
+		}
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 
@@ -109,9 +120,23 @@ func Run(ctx context.Context, args []string, env Environment) int {
 
 // group is a command that only holds others. Without the check of its arguments, a misspelt one would exit with 0.
 func group(name, short string, commands ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	cmd := &cobra.Command{Use: name, Short: short, Args: knownCommand, RunE: showHelp}
 	cmd.AddCommand(commands...)
 	return cmd
+}
+
+func showHelp(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+
+// knownCommand refuses a word that names no subcommand. Cobra's own check suggests only at the top, and takes "edit" for "audit".
+func knownCommand(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	names := lo.FilterMap(cmd.Commands(), func(child *cobra.Command, _ int) (string, bool) { return child.Name(), child.IsAvailableCommand() })
+	if meant, found := input.Nearest(args[0], names); found {
+		return fmt.Errorf("unknown command %q for %q; did you mean %q?", args[0], cmd.CommandPath(), meant)
+	}
+	return fmt.Errorf("unknown command %q for %q; see %[2]s --help", args[0], cmd.CommandPath())
 }
 
 // oneArgument names what is missing, where cobra would only count.

@@ -110,11 +110,20 @@ func TestBadUsageIsRefusedBeforeAnyCall(t *testing.T) {
 	)
 	cases := map[string]commandCase{}
 	for args, want := range map[string]string{
-		"request aprove":                          "aprove",
+		"request aprove --digest a":               `did you mean "approve"?`,
+		"asses":                                   `did you mean "assess"?`,
+		"audit verfy":                             `did you mean "verify"?`,
+		"edit":                                    `unknown command "edit" for "fitout"; see fitout --help`,
+		"request delete":                          "see fitout request --help",
+		"request approve":                         "one or more requests",
+		"request approve a b a":                   "a is given twice",
+		"request approve a b --digest sha256:1":   "2 requests cannot go with 1 digest",
+		"audit export -o csv":                     "only for audit",
+		"audit -o markdown":                       "only for plan and apply",
 		"request show":                            "takes one argument: the request's id",
 		"request list --colour":                   "see fitout request list --help",
 		"request list --limit -1":                 "must not be negative",
-		"request list -o yaml":                    "must be text, json or markdown",
+		"request list -o yaml":                    "must be text, json, markdown or csv",
 		"request list -o markdown":                "only for plan and apply",
 		create + "--spec '{enable_irsaa: true}'":  `/spec/enable_irsaa: unknown field; did you mean "enable_irsa"?`,
 		create + "--spec ''":                      "--spec must hold fields",

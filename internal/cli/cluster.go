@@ -15,6 +15,8 @@ import (
 	"github.com/fitout-eks/fitout/api"
 )
 
+const clusterName = "the cluster's name, ARN or id"
+
 func (a *app) clusterCommand() *cobra.Command {
 	return group("cluster", "Find, register, change, list and unregister clusters",
 		a.clusterDiscoverCommand(), a.clusterRegisterCommand(), a.clusterUpdateCommand(),
@@ -79,20 +81,16 @@ func (a *app) clusterUpdateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "update CLUSTER",
 		Short: "Change how a cluster is reached or described, or whose it is; an empty value clears a setting",
-		Args:  oneArgument("the cluster's id or name"),
+		Args:  oneArgument(clusterName),
 	}
 	settings := clusterFlags(cmd)
 	version := cmd.Flags().Int64("if-match", 0, "the version that you read; the change is refused if there is a later one")
 	cmd.RunE = a.remote(func(ctx context.Context, client *api.Client, args []string) error {
-		cluster, err := findCluster(ctx, client, args[0])
-		if err != nil {
-			return err
-		}
 		var conditions []api.RequestEditorFn
 		if cmd.Flag("if-match").Changed {
 			conditions = append(conditions, api.IfMatch(*version))
 		}
-		return showAnswer(a, printCluster)(read[api.Cluster](client.UpdateCluster(ctx, cluster.ID, settings(), conditions...)))
+		return showAnswer(a, printCluster)(read[api.Cluster](client.UpdateCluster(ctx, args[0], settings(), conditions...)))
 	})
 	return cmd
 }
@@ -101,15 +99,11 @@ func (a *app) clusterUnregisterCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "unregister CLUSTER",
 		Short: "Unregister a cluster that has no enablements; its requests and its history stay",
-		Args:  oneArgument("the cluster's id or name"),
+		Args:  oneArgument(clusterName),
 		RunE: a.remote(func(ctx context.Context, client *api.Client, args []string) error {
-			cluster, err := findCluster(ctx, client, args[0])
-			if err != nil {
-				return err
-			}
 			return showAnswer(a, func(p *printer, cluster api.Cluster) {
-				p.line(0, plain, "The cluster %s, %s, is unregistered.", cluster.Name, cluster.ID)
-			})(read[api.Cluster](client.UnregisterCluster(ctx, cluster.ID)))
+				p.line(0, plain, "The cluster %s is unregistered.", cluster.Name)
+			})(read[api.Cluster](client.UnregisterCluster(ctx, args[0])))
 		}),
 	}
 }
@@ -118,31 +112,24 @@ func (a *app) clusterShowCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "show CLUSTER",
 		Short: "Show a cluster",
-		Args:  oneArgument("the cluster's id or name"),
+		Args:  oneArgument(clusterName),
 		RunE: a.remote(func(ctx context.Context, client *api.Client, args []string) error {
-			return showAnswer(a, printCluster)(findCluster(ctx, client, args[0]))
+			return showAnswer(a, printCluster)(read[api.Cluster](client.GetCluster(ctx, args[0])))
 		}),
 	}
 }
 
-func findCluster(ctx context.Context, client *api.Client, idOrName string) (api.Cluster, error) {
-	named, err := read[api.ClusterPage](client.ListClusters(ctx, &api.ListClustersParams{Name: &idOrName}))
-	// A name means the latest cluster to have had it, and the list has that one first.
-	seen := map[string]bool{}
-	named.Items = slices.DeleteFunc(named.Items, func(cluster api.Cluster) bool {
-		isEarlier := seen[cluster.ARN]
-		seen[cluster.ARN] = true
-		return isEarlier
+// clusterReferences gives, by id, what a person would call each cluster in a request: its name, or else its ARN.
+// Both mean the latest cluster to have had them, so an earlier one is left out.
+func clusterReferences(ctx context.Context, client *api.Client) (map[string]string, error) {
+	clusters, _, err := readList[api.Cluster](0, func(size *int, token *string) (*http.Response, error) {
+		return client.ListClusters(ctx, &api.ListClustersParams{PageSize: size, PageToken: token})
 	})
-	switch {
-	case err != nil:
-		return api.Cluster{}, err
-	case len(named.Items) == 0:
-		return read[api.Cluster](client.GetCluster(ctx, idOrName))
-	case len(named.Items) > 1:
-		return api.Cluster{}, fmt.Errorf("several clusters are named %s; give an id from `fitout cluster list`", idOrName)
-	}
-	return named.Items[0], nil
+	latest := lo.UniqBy(clusters, func(cluster api.Cluster) string { return cluster.ARN }) // The list has the newest first.
+	named := lo.CountValuesBy(latest, func(cluster api.Cluster) string { return cluster.Name })
+	return lo.SliceToMap(latest, func(cluster api.Cluster) (string, string) {
+		return cluster.ID, lo.Ternary(named[cluster.Name] == 1, cluster.Name, cluster.ARN)
+	}), err
 }
 
 func (a *app) clusterListCommand() *cobra.Command {
@@ -198,7 +185,7 @@ func goneSince(cluster api.Cluster) string {
 	if cluster.GoneAt == nil {
 		return ""
 	}
-	return fmt.Sprintf("since %s; `fitout assess %s` lists what it has left behind", formatTime(*cluster.GoneAt), cluster.ID)
+	return "since " + formatTime(*cluster.GoneAt) + "; `fitout assess` lists what it has left behind"
 }
 
 func formatLabels(labels map[string]string) string {

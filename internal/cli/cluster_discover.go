@@ -132,7 +132,7 @@ func printDiscovery(p *printer, found api.Discovery) {
 	for _, c := range found.Clusters {
 		outcomes[c.Outcome]++
 		rows = append(rows, []string{
-			string(c.Outcome), c.Name, c.AccountID, c.Region, lo.FromPtr(c.Environment),
+			words(c.Outcome), c.Name, c.AccountID, c.Region, lo.FromPtr(c.Environment),
 			lo.FromPtr(c.Team), cmp.Or(lo.FromPtr(c.ID), "-"), lo.FromPtr(c.Detail),
 		})
 	}

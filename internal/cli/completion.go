@@ -42,8 +42,8 @@ func valuesOf(schema input.Schema) cobra.CompletionFunc {
 
 func outputFormats(cmd *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	formats := []cobra.Completion{string(formatText), string(formatJSON)}
-	if cmd.Annotations[writesMarkdown] != "" {
-		formats = append(formats, string(formatMarkdown))
+	if extra := cmd.Annotations[extraFormat]; extra != "" {
+		formats = append(formats, extra)
 	}
 	return formats, cobra.ShellCompDirectiveNoFileComp
 }

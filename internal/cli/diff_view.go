@@ -8,6 +8,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/api"
+	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/plan/diffview"
 )
@@ -17,6 +18,18 @@ const (
 	// A document that comes or goes whole is left out above this many lines. What a policy allows is under Access.
 	longDocument = 25
 )
+
+// printFieldNames names what a step changes: its own fields, and then a Helm release's objects.
+func printFieldNames(p *printer, changes []api.Change) {
+	groups := diffview.Groups(lo.Map(changes, func(change api.Change, _ int) plan.Change { return plan.Change{Field: change.Field} }))
+	names := lo.Map(groups[0].Changes, func(change plan.Change, _ int) string { return change.Field })
+	for _, group := range groups[1:] {
+		names = append(names, group.Object)
+	}
+	if len(names) > 0 {
+		p.line(changeDepth, plain, "changes %s", english.AtMost(names, fewNames))
+	}
+}
 
 // changes puts the fields of a Helm release's objects under each object.
 func (v *planView) changes(p *printer, sent []api.Change) {

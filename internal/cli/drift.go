@@ -118,10 +118,11 @@ func driftExitStatus(counts map[api.DriftState]int) error {
 
 func (a *app) driftRepairCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "repair ENABLEMENT",
-		Short: "Make the request that repairs an enablement's drift, and show its plan",
-		Long:  "Make the request that repairs an enablement's drift, and show its plan. It is approved and run like any other.",
-		Args:  oneArgument("the enablement's id"),
+		Use:     "repair ENABLEMENT",
+		Short:   "Make the request that repairs an enablement's drift, and show its plan",
+		Long:    "Make the request that repairs an enablement's drift, and show its plan. It is approved and run like any other.",
+		Example: "  fitout drift repair orders-dev/karpenter",
+		Args:    oneArgument(enablementName),
 	}
 	view, watch := viewFlags(cmd), watchFlags(cmd)
 	cmd.RunE = a.remote(func(ctx context.Context, client *api.Client, args []string) error {
@@ -130,7 +131,7 @@ func (a *app) driftRepairCommand() *cobra.Command {
 			return err
 		}
 		if e.Drift == nil || e.Drift.Repair == nil {
-			return fmt.Errorf("there is no repair to request, since its drift is %s; `fitout enablement check %s` checks again", formatDrift(e.Drift), e.ID)
+			return fmt.Errorf("there is no repair to request (drift: %s); `fitout enablement check %s` checks again", formatDrift(e.Drift), args[0])
 		}
 		request, err := read[api.Request](client.CreateRequest(ctx, &api.CreateRequestParams{IdempotencyKey: new(rand.Text())}, *e.Drift.Repair))
 		if err != nil {
@@ -149,17 +150,17 @@ func printDriftTable(p *printer, enablements []api.Enablement) {
 	p.table(0, rows)
 }
 
-// formatDrift is such as "in_sync" or "drifted since 2026-03-01 09:00:00 UTC".
+// formatDrift is such as "in sync" or "drifted since 2026-03-01 09:00:00 UTC".
 func formatDrift(drift *api.Drift) string {
 	switch {
 	case drift == nil:
 		return "not checked"
 	case drift.Since == nil:
-		return string(drift.State)
+		return words(drift.State)
 	case drift.State == api.DriftStateDrifted:
 		return "drifted since " + formatTime(*drift.Since)
 	}
-	return fmt.Sprintf("%s (drifted since %s)", drift.State, formatTime(*drift.Since))
+	return fmt.Sprintf("%s (drifted since %s)", words(drift.State), formatTime(*drift.Since))
 }
 
 // driftDetail says what a repair would do, or why the check could not run.

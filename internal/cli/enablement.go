@@ -12,6 +12,8 @@ import (
 	"github.com/fitout-eks/fitout/api"
 )
 
+const enablementName = "the enablement, as CLUSTER/KIND/NAME, or CLUSTER/KIND if its name is default, or its id"
+
 func (a *app) enablementCommand() *cobra.Command {
 	return group("enablement", "See what is enabled, and check it for drift",
 		a.enablementListCommand(),
@@ -48,8 +50,12 @@ func (a *app) enablementListCommand() *cobra.Command {
 type enablementCall func(*api.Client, context.Context, api.ID, ...api.RequestEditorFn) (*http.Response, error)
 
 func (a *app) enablementCallCommand(verb, short string, call enablementCall) *cobra.Command {
-	cmd := &cobra.Command{Use: verb + " ID", Short: short, Args: oneArgument("the enablement's id")}
+	cmd := &cobra.Command{
+		Use: verb + " ENABLEMENT", Short: short, Args: oneArgument(enablementName),
+		Example: fmt.Sprintf("  fitout enablement %s orders-dev/karpenter\n  fitout enablement %[1]s orders-dev/workload-identity/uploads", verb),
+	}
 	view := viewFlags(cmd)
+	view.diffs = true // They are what has drifted.
 	cmd.RunE = a.remote(func(ctx context.Context, client *api.Client, args []string) error {
 		return showAnswer(a, view.enablement)(read[api.Enablement](call(client, ctx, args[0])))
 	})
@@ -67,6 +73,7 @@ func (v *planView) enablement(p *printer, e api.Enablement) {
 		p.line(1, plain, "%s", unfinished.Left)
 		p.line(1, plain, "%s", unfinished.Remedy)
 	}
+	v.outputs(p, e.Outputs, e.Withheld)
 	if len(e.Resources) > 0 {
 		var rows [][]string
 		for _, resource := range e.Resources {
@@ -75,13 +82,13 @@ func (v *planView) enablement(p *printer, e api.Enablement) {
 		p.heading("Resources")
 		p.table(1, rows)
 	}
-	v.outputs(p, e.Outputs, e.Withheld)
 	if drift := e.Drift; drift != nil {
-		v.steps(p, "Steps", drift.Steps)
-		v.findings(p, drift.Findings)
 		p.heading(fmt.Sprintf("Drift: %s, as of %s.", formatDrift(drift), formatTime(drift.CheckedAt)))
+		v.findings(p, drift.Findings)
+		v.steps(p, "Steps", drift.Steps)
 		if drift.Repair != nil {
-			p.line(1, plain, "fitout drift repair %s", e.ID)
+			p.heading("To repair it:")
+			p.line(1, plain, "fitout drift repair %s/%s/%s", e.ClusterName, e.Kind, e.Name)
 		}
 	}
 }

@@ -24,12 +24,13 @@ func TestDriftCommands(t *testing.T) {
 	finding := func(drift string) answers {
 		return answers{
 			"POST /v1/sweeps": sweepOf("enb_1"), "GET /v1/enablements": append(page(enablementWith(stale)), page(enablementWith(drift))...),
-			"GET /v1/enablements/enb_1": {enablementWith(drift)}, "POST /v1/requests": {requestIn("awaiting_approval", changingPlan)},
+			"GET /v1/enablements/enb_1": {enablementWith(drift)}, "GET /v1/enablements/orders/adot": {enablementWith(drift)},
+			"POST /v1/requests": {requestIn("awaiting_approval", changingPlan)},
 		}
 	}
 	runCases(t, map[string]commandCase{
 		"in sync": {
-			args: "drift check --team orders --except 'old-*'", answers: finding(inSync), stdout: []string{"Enablements: 1 in_sync."},
+			args: "drift check --team orders --except 'old-*'", answers: finding(inSync), stdout: []string{"Enablements: 1 in sync."},
 			sent: []string{`"selector":{"except":["old-*"],"names":["*"],"teams":["orders"]}`},
 		},
 		"drifted": {
@@ -39,9 +40,10 @@ func TestDriftCommands(t *testing.T) {
 		"not checked": {args: "drift check --all", answers: finding(unknown), code: exitError, stdout: []string{"iam:GetRole was denied.", "1 unknown"}},
 		"no result":   {args: "drift check --all", answers: finding(stale), code: exitError, stderr: []string{"no result yet for 1 of 1 check"}},
 		"list":        {args: "drift list", answers: finding(drifted), stdout: []string{"update role"}, sent: []string{"drift=drifted", "drift=unknown"}},
-		"show":        {args: "enablement show enb_1", answers: finding(drifted), stdout: []string{"~ update iam.role/a (role)", "fitout drift repair enb_1"}},
+		"show":        {args: "enablement show enb_1", answers: finding(drifted), stdout: []string{"~ update iam.role/a (role)", "fitout drift repair orders/adot/default"}},
 		"repair":      {args: "drift repair enb_1", answers: finding(drifted), sent: []string{`POST /v1/requests {"cluster":"orders","kind":"adot"}`}},
-		"no repair":   {args: "drift repair enb_1", answers: finding(inSync), code: exitError, stderr: []string{"its drift is in_sync"}},
+		"by name":     {args: "drift repair orders/adot", answers: finding(drifted), sent: []string{"GET /v1/enablements/orders%2Fadot ", "POST /v1/requests"}},
+		"no repair":   {args: "drift repair enb_1", answers: finding(inSync), code: exitError, stderr: []string{"(drift: in sync)"}},
 	})
 }
 
@@ -49,13 +51,13 @@ const someCluster = `{"id": "clu_1", "name": "orders", "arn": "arn:1", "account_
 	"region": "us-west-2", "environment": "dev", "team": "shop"}`
 
 func TestAssessCommands(t *testing.T) {
-	assessed := func(state string) answers {
+	assessed := func(state string, newer ...string) answers {
 		assessment := `{"cluster_id": "clu_1", "cluster_name": "orders", "state": "` + state + `", "checked_at": "` + after + `", "findings": [
-			{"code": "leftovers", "severity": "warning", "message": "A role is left.", "request": {"cluster": "orders", "kind": "adot", "action": "remove"}},
-			{"code": "old", "severity": "info", "message": "It is old.", "request": {"cluster": "orders", "kind": "adot"}},
+			{"code": "leftovers", "severity": "warning", "message": "A role is left.", "request": {"cluster": "clu_1", "kind": "adot", "action": "remove"}},
+			{"code": "old", "severity": "info", "message": "It is old.", "request": {"cluster": "clu_1", "kind": "adot"}},
 			{"code": "secret", "severity": "info", "message": "It has values.", "withheld": ["/request"]}]}`
 		return answers{
-			"GET /v1/clusters": page(someCluster), "POST /v1/clusters/clu_1/assess": {assessment},
+			"GET /v1/clusters": page(append(newer, someCluster)...), "POST /v1/clusters/orders/assess": {assessment},
 			"POST /v1/sweeps": sweepOf("clu_1"), "GET /v1/assessments": page(assessment),
 		}
 	}
@@ -63,9 +65,15 @@ func TestAssessCommands(t *testing.T) {
 		"one cluster": {
 			args: "assess orders", answers: assessed("findings"), stdout: []string{"warning leftovers: A role is left.", "for adot/default", "withheld"},
 		},
-		"many clusters": {args: "assess --all", answers: assessed("findings"), stdout: []string{"Clusters: 1 findings."}},
+		"many clusters": {args: "assess --all", answers: assessed("findings"), stdout: []string{"Clusters: 1 with findings."}, absent: []string{"clu_1"}},
 		"incomplete":    {args: "assess --all", answers: assessed("incomplete"), code: exitError, stderr: []string{"could not run on 1 cluster"}},
 		"one code":      {args: "assess list --code old", answers: assessed("findings"), stdout: []string{"It is old."}, absent: []string{"leftovers"}},
+		"a name that two clusters have": {
+			args: "assess orders --requests", answers: assessed("findings", `{"id": "clu_2", "name": "orders", "arn": "arn:2"}`), stdout: []string{"cluster: arn:1\n"},
+		},
+		"a name that has passed to a later cluster": {
+			args: "assess list --requests", answers: assessed("findings", `{"id": "clu_2", "name": "orders", "arn": "arn:1"}`), stdout: []string{"cluster: clu_1\n"},
+		},
 		"one request for each enablement": {
 			args: "assess orders --requests", answers: assessed("findings"),
 			stdout: []string{"---\n# orders: A role is left.\naction: remove\ncluster: orders\nkind: adot\n"},
@@ -85,15 +93,12 @@ func TestClusterCommands(t *testing.T) {
 		},
 		"an update sends only what was given": {
 			args:    "cluster update orders --role-arn '' --label tier=1",
-			answers: answers{"GET /v1/clusters": page(someCluster), "PATCH /v1/clusters/clu_1": {someCluster}},
-			sent:    []string{`PATCH /v1/clusters/clu_1 {"labels":{"tier":"1"},"role_arn":""}`},
+			answers: answers{"PATCH /v1/clusters/orders": {someCluster}},
+			sent:    []string{`PATCH /v1/clusters/orders {"labels":{"tier":"1"},"role_arn":""}`},
 		},
-		"a name means the latest cluster to have had it": {
-			args: "cluster show orders", answers: answers{"GET /v1/clusters": page(someCluster, `{"id": "clu_0", "arn": "arn:1"}`)}, stdout: []string{"clu_1"},
-		},
-		"an ambiguous name": {
-			args: "cluster unregister orders", answers: answers{"GET /v1/clusters": page(someCluster, `{"id": "clu_2", "arn": "arn:2"}`)},
-			code: exitError, stderr: []string{"several clusters are named orders"}, absent: []string{"POST"},
+		"by ARN": {
+			args: "cluster show arn:cluster/orders", answers: answers{"GET /v1/clusters/arn:cluster/orders": {someCluster}},
+			sent: []string{"cluster%2Forders"}, stdout: []string{"clu_1"},
 		},
 		"discover, with an account that cannot be read": {
 			args: "cluster discover --region us-west-2 --team a --environment b --dry-run " +

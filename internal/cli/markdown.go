@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/api"
 )
 
@@ -33,22 +35,28 @@ func markdownFailure(command string, err error) string {
 	return heading + codeBlock(render(func(p *printer) { p.paragraph(err.Error()) }), markdownLimit-len(heading))
 }
 
-// markdownReport is a table of the requests and then their plans, the worst first.
+// markdownReport is a table of the requests, their blockers, and then their plans, the worst first. The blockers get their room first.
 func markdownReport(command string, r report, view *planView) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "### fitout %s (%s)\n\n| Result | Enablement | File | Plan | Request |\n|---|---|---|---|---|\n", command, r.counts())
+	items := r.worstFirst()
+	rows := lo.Map(items, func(each item, _ int) string { return markdownRow(each) })
+	tableSize := min(text.Len()+len(strings.Join(rows, "")), markdownLimit/3)
+	blockers := markdownBlockers(items, markdownLimit-tableSize-len(leftOut))
+
 	var plans []foldedPlan
 	whole := true
-	for _, each := range slices.SortedStableFunc(slices.Values(r.Items), worstFirst) {
-		if text.Len() >= markdownLimit/2 {
+	for i, each := range items {
+		if text.Len()+len(rows[i]) > min(markdownLimit/2, markdownLimit-len(blockers)-len(leftOut)) {
 			whole = false
 			break
 		}
-		text.WriteString(markdownRow(each))
-		if plan := each.Request.Plan; each.Result != resultNoChange || plan != nil && len(plan.Findings) > 0 {
+		text.WriteString(rows[i])
+		if each.hasNews() {
 			plans = append(plans, foldPlan(each, view))
 		}
 	}
+	text.WriteString(blockers)
 
 	room := markdownLimit - text.Len() - len(leftOut)
 	if fit := room / minPlanRoom; len(plans) > fit {
@@ -65,16 +73,12 @@ func markdownReport(command string, r report, view *planView) string {
 }
 
 func markdownRow(each item) string {
-	request, steps := each.Request, ""
-	if request.Plan != nil && len(request.Plan.Steps) > 0 {
-		steps = strings.TrimSuffix(summary(request.Plan.Steps), ".")
-	}
-	state := each.Result.words()
+	request, state := each.Request, words(each.Result)
 	if each.Result == resultPending || each.Result == resultRejected {
-		state = strings.ReplaceAll(string(request.State), "_", " ")
+		state = words(request.State)
 	}
-	return fmt.Sprintf("| %s | %s | %s | %s | [%s](<%s>) |\n", state, codeSpan(actionOf(*request)+" "+each.Enablement.String()),
-		codeSpan(each.Position.String()), steps, codeSpan(request.ID), linkEscapes.Replace(printable(request.URL)))
+	return fmt.Sprintf("| %s | %s | %s | %s | [%s](<%s>) |\n", state, codeSpan(actionOf(*request)+" "+each.title()),
+		codeSpan(each.Position.String()), outline(lo.FromPtr(request.Plan)), codeSpan(request.ID), linkEscapes.Replace(printable(request.URL)))
 }
 
 // foldedPlan is a plan that a reader opens with a click.
@@ -82,13 +86,13 @@ type foldedPlan struct{ opening, text string }
 
 const foldClosing = "\n</details>\n"
 
-// foldPlan puts the findings and the access first, since a long plan loses its end.
+// foldPlan has the steps last, since a long plan loses its end.
 func foldPlan(each item, view *planView) foldedPlan {
 	request, open := each.Request, ""
 	if each.Result == resultBlocked || each.Result == resultFailed {
 		open = " open"
 	}
-	title := html.EscapeString(escapeCICommands(shorten(each.Enablement.String())))
+	title := html.EscapeString(escapeCICommands(shorten(each.title(), maxCellLength)))
 	return foldedPlan{
 		opening: fmt.Sprintf("\n<details%s><summary><code>%s</code></summary>\n\n", open, title),
 		text: render(func(p *printer) {
@@ -96,15 +100,8 @@ func foldPlan(each item, view *planView) foldedPlan {
 			if request.State == api.RequestStateAwaitingApproval {
 				p.fields(requirementFields(*request)...)
 			}
-			if plan := request.Plan; plan != nil {
-				if len(plan.Effects) > 0 {
-					p.line(0, plain, "Risk: %s", riskSummary(*plan))
-				}
-				view.findings(p, plan.Findings)
-				printAccess(p, plan.Access)
-				view.steps(p, "Steps", plan.Steps)
-			}
 			view.outputs(p, request.Outputs, request.Withheld)
+			view.plan(p, lo.FromPtr(request.Plan))
 		}),
 	}
 }
@@ -148,14 +145,14 @@ func codeBlock(lines string, room int) string {
 }
 
 func codeSpan(text string) string {
-	return "`" + spanEscapes.Replace(escapeCICommands(shorten(text))) + "`"
+	return "`" + spanEscapes.Replace(escapeCICommands(shorten(text, maxCellLength))) + "`"
 }
 
 // shorten also makes text printable.
-func shorten(text string) string {
+func shorten(text string, length int) string {
 	text = printable(text)
-	if len(text) > maxCellLength {
-		return strings.ToValidUTF8(text[:maxCellLength], "") + "..."
+	if len(text) > length {
+		return strings.ToValidUTF8(text[:length], "") + "..."
 	}
 	return text
 }

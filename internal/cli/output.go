@@ -21,18 +21,22 @@ const (
 	formatText     outputFormat = "text"
 	formatJSON     outputFormat = "json"
 	formatMarkdown outputFormat = "markdown"
+	formatCSV      outputFormat = "csv"
 )
 
-// writesMarkdown is the annotation of a command that takes -o markdown.
-const writesMarkdown = "markdown"
+// extraFormat is the annotation that names the format which a command takes besides text and JSON.
+const extraFormat = "format"
+
+// commandsWith names those that take each extra format.
+var commandsWith = map[outputFormat]string{formatMarkdown: "plan and apply", formatCSV: "audit"}
 
 func (f *outputFormat) String() string { return string(*f) }
 func (*outputFormat) Type() string     { return "format" }
 
 func (f *outputFormat) Set(text string) error {
 	*f = outputFormat(text)
-	if *f != formatText && *f != formatJSON && *f != formatMarkdown {
-		return errors.New("must be text, json or markdown")
+	if *f != formatText && *f != formatJSON && commandsWith[*f] == "" {
+		return errors.New("must be text, json, markdown or csv")
 	}
 	return nil
 }
@@ -100,7 +104,7 @@ func showList[Item any](a *app, limit int, call pageCall, header string, row fun
 		return err
 	}
 	if more {
-		defer func() { _, _ = fmt.Fprintf(a.Err, "There are more than these %d. Use --limit 0 for all.\n", limit) }()
+		defer a.noteMore(limit)
 	}
 	return show(a, items, func(p *printer, items []Item) {
 		rows := [][]string{strings.Fields(header)}
@@ -109,6 +113,10 @@ func showList[Item any](a *app, limit int, call pageCall, header string, row fun
 		}
 		p.table(0, rows)
 	})
+}
+
+func (a *app) noteMore(limit int) {
+	a.stderr().line(0, plain, "There are more than these %d. Use --limit 0 for all.", limit)
 }
 
 func readList[Item any](limit int, call pageCall) (items []Item, more bool, err error) {
@@ -120,11 +128,14 @@ func readList[Item any](limit int, call pageCall) (items []Item, more bool, err 
 	return items, more, err
 }
 
-// formatCounts gives such as "2 drifted, 40 in_sync".
+// words is one of the API's values as a person reads it, such as "in sync" for in_sync.
+func words[Value ~string](value Value) string { return strings.ReplaceAll(string(value), "_", " ") }
+
+// formatCounts gives such as "2 drifted, 40 in sync".
 func formatCounts[Key ~string](counts map[Key]int) string {
 	var parts []string
 	for _, key := range slices.Sorted(maps.Keys(counts)) {
-		parts = append(parts, fmt.Sprintf("%d %s", counts[key], key))
+		parts = append(parts, fmt.Sprintf("%d %s", counts[key], words(key)))
 	}
 	return strings.Join(parts, ", ")
 }

@@ -12,24 +12,37 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fitout-eks/fitout/api"
+	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
 // planView prints a request for someone who has to review it.
 type planView struct {
-	// full also prints the long documents of what is created or deleted whole.
+	// full also prints every field, document and statement.
 	full bool
+	// diffs prints the fields of each step even without full, though not its long documents.
+	diffs bool
 	// public withholds free-form text, where others than the caller will read the output.
 	public bool
 }
 
 func viewFlags(cmd *cobra.Command) *planView {
 	view := &planView{}
-	cmd.Flags().BoolVar(&view.full, "full", false, "leave nothing out of the plan")
+	cmd.Flags().BoolVar(&view.full, "full", false, "also show every field, document and policy statement")
 	return view
 }
 
+// request ends with the command that approves it.
 func (v *planView) request(p *printer, request api.Request) {
+	v.review(p, request)
+	if request.State == api.RequestStateAwaitingApproval {
+		p.blank()
+		p.line(0, plain, "Someone other than %s can approve it until %s:", cmp.Or(personOf(request), request.Requester.Name), formatTime(*request.ExpiresAt))
+		p.line(1, plain, "fitout request approve %s --digest %s", request.ID, request.Plan.Digest)
+	}
+}
+
+func (v *planView) review(p *printer, request api.Request) {
 	fields := [][2]string{
 		{"Request", request.ID},
 		{"For", fmt.Sprintf("%s %s/%s on %s", actionOf(request), request.Kind, request.Name, request.ClusterName)},
@@ -40,8 +53,9 @@ func (v *planView) request(p *printer, request api.Request) {
 		{"Run", lo.FromPtr(request.Source.RunURL)},
 		{"Page", request.URL},
 		{"Reason", lo.FromPtr(request.Reason)},
-		{"State", string(request.State)},
+		{"State", words(request.State)},
 		{"", lo.FromPtr(request.StateDetail)},
+		{"Superseded by", lo.FromPtr(request.SupersededBy)},
 	}
 	fields = append(fields, requirementFields(request)...)
 	for _, approval := range request.Approvals {
@@ -49,36 +63,63 @@ func (v *planView) request(p *printer, request api.Request) {
 			[2]string{"", lo.FromPtr(approval.Comment)})
 	}
 	p.fields(fields...)
+	v.outputs(p, request.Outputs, request.Withheld)
 	if request.Plan != nil {
 		v.plan(p, *request.Plan)
 	}
-	v.outputs(p, request.Outputs, request.Withheld)
-	if request.State == api.RequestStateAwaitingApproval {
-		p.line(0, plain, "Someone other than %s can approve it until %s:", cmp.Or(personOf(request), request.Requester.Name), formatTime(*request.ExpiresAt))
-		p.line(1, plain, "fitout request approve %s --digest %s", request.ID, request.Plan.Digest)
-	}
 }
 
+// plan has first what is decided on.
 func (v *planView) plan(p *printer, plan api.Plan) {
-	v.steps(p, "Steps", plan.Steps)
-	v.steps(p, "The rollback, if it is aborted", plan.WayBack)
-	printAccess(p, plan.Access)
-	v.findings(p, plan.Findings)
 	if len(plan.Steps) > 0 {
-		p.heading("Plan: " + summary(plan.Steps))
+		p.heading("Plan: " + summary(plan.Steps) + ".")
 	}
 	if len(plan.Effects) > 0 {
 		p.line(0, plain, "Risk: %s", riskSummary(plan))
 	}
+	v.findings(p, plan.Findings)
+	v.access(p, plan.Access)
+	v.steps(p, "Steps", plan.Steps)
+	v.rollback(p, plan.WayBack)
+	hasFields := slices.ContainsFunc(plan.Steps, func(step api.Step) bool { return len(step.Changes) > 0 })
+	if !v.full && (hasFields || len(plan.Access) > 0) {
+		p.line(1, faint, "--full shows every field, document and policy statement.")
+	}
+}
+
+// rollback only counts the steps of one that has not begun.
+func (v *planView) rollback(p *printer, steps []api.Step) {
+	const unused = "The rollback, if it is aborted"
+	switch {
+	case slices.ContainsFunc(steps, hasBegun):
+		v.steps(p, "The rollback", steps)
+	case v.full:
+		v.steps(p, unused, steps)
+	case len(changingSteps(steps)) > 0:
+		p.heading(unused + ": " + summary(changingSteps(steps)) + ".")
+	}
+}
+
+func hasBegun(step api.Step) bool { return step.Status != nil && *step.Status != api.StepStatusPending }
+
+// outline is a plan in a table's cell, such as "3 to create; low risk; 1 warning".
+func outline(plan api.Plan) string {
+	parts := []string{summary(plan.Steps)}
+	if len(plan.Effects) > 0 {
+		parts = append(parts, string(plan.Risk)+" risk")
+	}
+	for _, severity := range []api.Severity{api.SeverityBlocker, api.SeverityWarning} {
+		if n := lo.CountBy(plan.Findings, func(finding api.Finding) bool { return finding.Severity == severity }); n > 0 {
+			parts = append(parts, english.Count(n, string(severity)))
+		}
+	}
+	return strings.Join(lo.Compact(parts), "; ")
 }
 
 // riskSummary is such as "medium (takes access away, changes what a controller runs)".
 func riskSummary(shown api.Plan) string {
-	var words []string
-	for _, effect := range shown.Effects {
-		words = append(words, plan.Effect(effect).Description())
-	}
-	return fmt.Sprintf("%s (%s)", shown.Risk, strings.Join(words, ", "))
+	effects := lo.Map(shown.Effects, func(effect api.Effect, _ int) string { return plan.Effect(effect).Description() })
+	return fmt.Sprintf("%s (%s)", shown.Risk, strings.Join(effects, ", "))
 }
 
 // actionOf is "adopt" for a request that may take over what it finds.
@@ -133,7 +174,7 @@ func summary(steps []api.Step) string {
 	if unchanged := len(steps) - len(changingSteps(steps)); unchanged > 0 {
 		parts = append(parts, fmt.Sprintf("%d unchanged", unchanged))
 	}
-	return strings.Join(parts, ", ") + "."
+	return strings.Join(parts, ", ")
 }
 
 type symbol struct {
@@ -164,7 +205,7 @@ func (v *planView) steps(p *printer, heading string, steps []api.Step) {
 			sym = kept
 		}
 		var status string
-		if step.Status != nil && *step.Status != api.StepStatusPending {
+		if hasBegun(step) {
 			status = fmt.Sprintf(" [%s]", *step.Status)
 		}
 		p.line(1, sym.style, "%s %s %s (%s)%s", sym.sign, step.Action, step.ID, step.Purpose, status)
@@ -176,11 +217,20 @@ func (v *planView) steps(p *printer, heading string, steps []api.Step) {
 		if step.Drain != nil {
 			p.line(3, faint, "# %s", drainSummary(*step.Drain))
 		}
-		v.changes(p, step.Changes)
+		if v.full || v.diffs {
+			v.changes(p, step.Changes)
+		} else if step.Action != api.StepActionCreate && step.Action != api.StepActionDelete {
+			printFieldNames(p, step.Changes)
+		}
 	}
 }
 
+// drainSummary says of a rollback where the pods are now.
 func drainSummary(drain api.Drain) string {
+	if len(drain.ReturnedTo) > 0 {
+		pods := lo.SumBy(drain.ReturnedTo, func(node api.DrainedNode) int { return node.PodsLeft })
+		return fmt.Sprintf("%s on %s, %d left on the new ones", english.Count(pods, "pod"), english.Count(len(drain.ReturnedTo), "old node"), drain.PodsLeft)
+	}
 	var drained int
 	for _, node := range drain.Nodes {
 		if node.State == api.NodeStateDrained {
@@ -190,67 +240,34 @@ func drainSummary(drain api.Drain) string {
 	return fmt.Sprintf("%d of %d nodes drained, %d of %d pods moved", drained, len(drain.Nodes), drain.PodsMoved, drain.PodsMoved+drain.PodsLeft)
 }
 
-func printAccess(p *printer, roles []api.RoleAccess) {
-	if len(roles) > 0 {
-		p.heading("Access")
-	}
-	for _, role := range roles {
-		p.line(1, plain, "%s", role.Role)
-		if role.BoundaryBefore != nil {
-			p.line(2, removed.style, "- limited by the boundary %s", *role.BoundaryBefore)
-		}
-		if role.BoundaryAfter != nil {
-			p.line(2, added.style, "+ limited by the boundary %s", *role.BoundaryAfter)
-		}
-		if role.PassedOrAdopted != nil && *role.PassedOrAdopted && len(role.TrustGained) == 0 {
-			p.line(2, added.style, "+ is passed on, or taken over")
-		}
-		printGrants(p, added, role.TrustGained, role.Gained)
-		printGrants(p, removed, role.TrustLost, role.Lost)
-		if len(role.Held) > 0 {
-			p.line(2, faint, "and it already has:")
-			printGrants(p, kept, nil, role.Held)
-		}
-	}
-}
-
-func printGrants(p *printer, sym symbol, trusted []string, grants []api.Grant) {
-	for _, principal := range trusted {
-		p.line(2, sym.style, "%s can be assumed by %s", sym.sign, principal)
-	}
-	for _, grant := range grants {
-		printWrapped(p, sym.style, fmt.Sprintf("%s %-5s ", sym.sign, grant.Effect), grant.Actions)
-		printWrapped(p, plain, "     on ", grant.Resources)
-		for _, condition := range grant.Conditions {
-			p.line(2, plain, "     if %s", condition)
-		}
-	}
-}
-
 const wrapWidth = 110
 
-func printWrapped(p *printer, style textStyle, label string, items []string) {
+func printWrapped(p *printer, depth int, style textStyle, label string, items []string) {
 	line := label
 	for i, item := range items {
 		if i < len(items)-1 {
 			item += ", "
 		}
 		if len(line) > len(label) && len(line)+len(item) > wrapWidth {
-			p.line(2, style, "%s", line)
+			p.line(depth, style, "%s", line)
 			line = strings.Repeat(" ", len(label))
 		}
 		line += item
 	}
-	p.line(2, style, "%s", line)
+	p.line(depth, style, "%s", line)
 }
 
-var severityStyles = map[api.Severity]textStyle{api.SeverityBlocker: red, api.SeverityWarning: yellow}
+var (
+	severityStyles = map[api.Severity]textStyle{api.SeverityBlocker: red, api.SeverityWarning: yellow}
+	severityRanks  = map[api.Severity]int{api.SeverityBlocker: 2, api.SeverityWarning: 1}
+)
 
 func (v *planView) findings(p *printer, findings []api.Finding) {
 	if len(findings) > 0 {
 		p.heading("Findings")
 	}
-	for _, finding := range findings {
+	gravestFirst := func(a, b api.Finding) int { return severityRanks[b.Severity] - severityRanks[a.Severity] }
+	for _, finding := range slices.SortedStableFunc(slices.Values(findings), gravestFirst) {
 		if v.public {
 			finding.Detail = nil
 		}

@@ -41,7 +41,7 @@ func (l *progressLog) request(request api.Request) {
 		label = request.ID + " "
 	}
 	l.steps(label, changingSteps(request.Plan.Steps))
-	l.steps(label+"back ", request.Plan.WayBack)
+	l.steps(label+"rollback ", request.Plan.WayBack)
 }
 
 func stateAndLink(request api.Request) string {
@@ -53,7 +53,8 @@ func stateAndLink(request api.Request) string {
 
 func (l *progressLog) steps(label string, steps []api.Step) {
 	for i, step := range steps {
-		if status := lo.FromPtr(step.Status); status != "" && status != api.StepStatusPending {
+		if hasBegun(step) {
+			status := *step.Status
 			text := fmt.Sprintf("%-7s  %s %s (%s)", status, step.Action, step.ID, step.Purpose)
 			if step.Drain != nil {
 				text += ", " + drainSummary(*step.Drain)

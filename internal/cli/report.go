@@ -1,10 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/cli/requestfile"
@@ -36,8 +39,6 @@ func worstFirst(a, b item) int {
 var exitCodes = map[result]int{
 	resultChanges: exitChanges, resultBlocked: exitBlocked, resultRejected: exitDeclined, resultFailed: exitFailed, resultTimedOut: exitTimedOut,
 }
-
-func (r result) words() string { return strings.ReplaceAll(string(r), "_", " ") }
 
 func resultOf(request api.Request) result {
 	var plan api.Plan
@@ -82,6 +83,20 @@ type item struct {
 	Request *api.Request `json:"request,omitempty"`
 }
 
+// title names the cluster, however the file has spelt it.
+func (i item) title() string {
+	shown := i.Enablement
+	if i.Request != nil {
+		shown.Cluster = cmp.Or(i.Request.ClusterName, shown.Cluster)
+	}
+	return shown.String()
+}
+
+// hasNews tells whether its plan is worth showing.
+func (i item) hasNews() bool {
+	return i.Result != resultNoChange || len(lo.FromPtr(i.Request.Plan).Findings) > 0
+}
+
 // reportOn takes a request that the command still awaits to have timed out.
 func reportOn(written []requestfile.Request, batch api.Batch, awaits func(api.Request) bool) (r report) {
 	for i, request := range batch.Items {
@@ -95,6 +110,10 @@ func reportOn(written []requestfile.Request, batch api.Batch, awaits func(api.Re
 	return r
 }
 
+func (r report) worstFirst() []item {
+	return slices.SortedStableFunc(slices.Values(r.Items), worstFirst)
+}
+
 // counts is such as "blocked: 1, no change: 2".
 func (r report) counts() string {
 	counts := map[result]int{}
@@ -104,7 +123,7 @@ func (r report) counts() string {
 	var parts []string
 	for _, each := range slices.Backward(bySeverity) {
 		if counts[each] > 0 {
-			parts = append(parts, fmt.Sprintf("%s: %d", each.words(), counts[each]))
+			parts = append(parts, fmt.Sprintf("%s: %d", words(each), counts[each]))
 		}
 	}
 	return strings.Join(parts, ", ")
@@ -137,10 +156,30 @@ func (a *app) showReport(command string, r report, view *planView) error {
 	if a.format == formatMarkdown {
 		return a.write(markdownReport(command, r, view))
 	}
-	return show(a, r, func(p *printer, r report) {
-		p.heading("Result (" + r.counts() + ")")
-		printReport(p, r)
-	})
+	return show(a, r, func(p *printer, r report) { printSummary(p, "Result", r) })
+}
+
+func printSummary(p *printer, title string, r report) {
+	p.heading(title + " (" + r.counts() + ")")
+	printReport(p, r)
+}
+
+// plans prints those that have something to tell, the worst first.
+func (v *planView) plans(p *printer, r report) {
+	var awaiting []string
+	for _, each := range r.worstFirst() {
+		if each.hasNews() && !isPlanning(*each.Request) {
+			p.heading("=== " + each.Position.String() + " ===")
+			v.request(p, *each.Request)
+		}
+		if each.Request.State == api.RequestStateAwaitingApproval {
+			awaiting = append(awaiting, each.Request.ID)
+		}
+	}
+	if len(awaiting) > 1 {
+		p.heading(fmt.Sprintf("To read and approve all %d at once:", len(awaiting)))
+		p.line(1, plain, "fitout request approve %s", strings.Join(awaiting, " "))
+	}
 }
 
 // showFailure gives a script, or a pull request, the error that a person reads on standard error.
@@ -162,9 +201,9 @@ func (a *app) showFailure(command string, err error) error {
 func printReport(p *printer, r report) {
 	var rows [][]string
 	for _, each := range r.Items {
-		row := []string{each.Result.words(), each.Position.String(), each.Enablement.String()}
+		row := []string{words(each.Result), each.Position.String(), each.title()}
 		if each.Request != nil {
-			row = append(row, each.Request.URL)
+			row = append(row, each.Request.URL, outline(lo.FromPtr(each.Request.Plan)))
 		}
 		rows = append(rows, row)
 	}

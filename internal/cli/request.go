@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"bufio"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -31,7 +29,7 @@ func (a *app) requestCommand() *cobra.Command {
 }
 
 func (a *app) requestListCommand() *cobra.Command {
-	var cluster, kind, state, requester, team string
+	var cluster, enablement, kind, state, requester, team string
 	var limit int
 	cmd := &cobra.Command{
 		Use:     "list",
@@ -42,14 +40,16 @@ func (a *app) requestListCommand() *cobra.Command {
 			return showList(a, limit, func(size *int, token *string) (*http.Response, error) {
 				return client.ListRequests(ctx, &api.ListRequestsParams{
 					Cluster: lo.EmptyableToPtr(cluster), Kind: lo.EmptyableToPtr(api.Kind(kind)), State: lo.EmptyableToPtr(api.RequestState(state)),
-					Requester: lo.EmptyableToPtr(requester), Team: lo.EmptyableToPtr(team), PageSize: size, PageToken: token,
+					Requester: lo.EmptyableToPtr(requester), Team: lo.EmptyableToPtr(team), Enablement: lo.EmptyableToPtr(enablement),
+					PageSize: size, PageToken: token,
 				})
 			}, "ID CLUSTER ACTION ENABLEMENT STATE REQUESTER CREATED", func(r api.Request) []string {
-				return []string{r.ID, r.ClusterName, string(r.Action), string(r.Kind) + "/" + r.Name, string(r.State), requesterOf(r), formatTime(r.CreatedAt)}
+				return []string{r.ID, r.ClusterName, string(r.Action), string(r.Kind) + "/" + r.Name, words(r.State), requesterOf(r), formatTime(r.CreatedAt)}
 			})
 		}),
 	}
 	cmd.Flags().StringVar(&cluster, "cluster", "", "only this cluster: an id, an ARN or a name")
+	cmd.Flags().StringVar(&enablement, "enablement", "", "only this enablement: CLUSTER/KIND/NAME, or its id")
 	cmd.Flags().StringVar(&kind, "kind", "", "only this kind")
 	cmd.Flags().StringVar(&state, "state", "", "only this state; previews are listed only with previewed")
 	cmd.Flags().StringVar(&requester, "requester", "", "only this requester's")
@@ -72,63 +72,6 @@ func (a *app) requestShowCommand() *cobra.Command {
 		return showAnswer(a, view.request)(read[api.Request](client.GetRequest(ctx, args[0])))
 	})
 	return cmd
-}
-
-func (a *app) requestApproveCommand() *cobra.Command {
-	var digest, comment string
-	cmd := &cobra.Command{
-		Use:   "approve ID",
-		Short: "Approve one plan of a request",
-		Long:  "Approve one plan of a request. Without --digest it shows the current plan and asks.",
-		Args:  oneArgument(requestID),
-	}
-	view, watch := viewFlags(cmd), watchFlags(cmd)
-	cmd.Flags().StringVar(&digest, "digest", "", "the digest of the plan that you have read")
-	cmd.Flags().StringVar(&comment, "comment", "", "kept in the audit history")
-	cmd.RunE = a.remote(func(ctx context.Context, client *api.Client, args []string) (err error) {
-		if digest == "" {
-			if digest, err = a.askForApproval(ctx, client, args[0], view); err != nil {
-				return err
-			}
-		}
-		request, err := read[api.Request](client.ApproveRequest(ctx, args[0], api.NewApproval{PlanDigest: digest, Comment: lo.EmptyableToPtr(comment)}))
-		if err != nil {
-			return err
-		}
-		return a.reportOrFollow(ctx, client, request, watch)
-	})
-	return cmd
-}
-
-// askForApproval returns the digest of the plan that the person has seen and agreed to.
-func (a *app) askForApproval(ctx context.Context, client *api.Client, id string, view *planView) (string, error) {
-	request, err := read[api.Request](client.GetRequest(ctx, id))
-	if err != nil {
-		return "", err
-	}
-	if request.State != api.RequestStateAwaitingApproval {
-		return "", fmt.Errorf("the request is in the state %s, so it cannot be approved", request.State)
-	}
-	view.request(a.progress(), request)
-	return request.Plan.Digest, a.confirmApproval(ctx, "Approve this plan?", request.Plan.Digest)
-}
-
-// confirmApproval is an error unless the person types yes.
-func (a *app) confirmApproval(ctx context.Context, question, digest string) error {
-	a.progress().heading(question + " Type yes.")
-	answers := make(chan string, 1)
-	go func() {
-		answer, _ := bufio.NewReader(a.In).ReadString('\n')
-		answers <- answer
-	}()
-	select {
-	case <-ctx.Done():
-	case answer := <-answers:
-		if strings.EqualFold(strings.TrimSpace(answer), "yes") {
-			return nil
-		}
-	}
-	return errors.New("nothing was approved; in a script, give --digest " + digest)
 }
 
 func (a *app) requestCommentCommand() *cobra.Command {
@@ -185,5 +128,9 @@ func printState(p *printer, request api.Request) {
 }
 
 func describeState(request api.Request) string {
-	return strings.TrimSpace(fmt.Sprintf("%s: %s. %s", request.ID, request.State, lo.FromPtr(request.StateDetail)))
+	text := strings.TrimSpace(fmt.Sprintf("%s: %s. %s", request.ID, words(request.State), lo.FromPtr(request.StateDetail)))
+	if successor := lo.FromPtr(request.SupersededBy); !strings.Contains(text, successor) {
+		text += " " + successor + " has taken its place."
+	}
+	return text
 }

@@ -3,7 +3,10 @@ package cli
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
+
+	"github.com/samber/lo"
 )
 
 const (
@@ -30,7 +33,7 @@ func TestExitCodesSayHowARequestEnded(t *testing.T) {
 		"awaiting_approval": 6, "queued": 6, "paused": 6,
 	} {
 		states := answers{getRequest: {requestIn("planning", "null"), requestIn(state, changingPlan)}, "POST /v1/batches": page(requestIn("planning", "null"))}
-		says := []string{"req_1: " + state + ". Why."}
+		says := []string{"req_1: " + words(state) + ". Why."}
 		cases["watch/"+state] = commandCase{args: "request watch req_1 --timeout 1m", answers: states, code: code, stdout: says}
 		cases["apply/"+state] = commandCase{args: "apply -f - --wait --timeout 1m", stdin: adotFile, answers: states, code: code, stdout: says}
 	}
@@ -45,16 +48,25 @@ func TestPlanAndApply(t *testing.T) {
 			sent: []string{`{"requests":[{"cluster":"orders","kind":"adot","spec":{}}],"preview":true}`}, absent: []string{"Plan:"},
 		},
 		"a preview with changes": {
-			args: "plan -f -", stdin: adotFile, answers: batchOf("previewed", changingPlan), code: exitChanges,
+			args: "plan -f - --full", stdin: adotFile, answers: batchOf("previewed", changingPlan), code: exitChanges,
 			stdout: []string{
 				"made req_1, to apply adot/default on orders", "+ values: hunter2", "changes  <stdin>:1  adot/default on orders  https://fitout/r",
 			},
+		},
+		"the summary is first, and has the cluster's name": {
+			args: "plan -f -", stdin: "kind: adot\ncluster: clu_1", answers: batchOf("previewed", changingPlan), code: exitChanges,
+			stdout: []string{"on orders\n\nResult (changes: 1)\nchanges  <stdin>:1  adot/default on orders  https://fitout/r  1 to create; low risk\n\n=== "},
+			absent: []string{"hunter2", "on clu_1"},
+		},
+		"a plan that does not come": {
+			args: "plan -f - --timeout 1m", stdin: adotFile, code: exitTimedOut, stdout: []string{"Result (timed out: 1)"},
+			answers: answers{"POST /v1/batches": page(requestIn("planning", "null")), getRequest: {requestIn("planning", "null")}},
 		},
 		"a blocked preview": {
 			args: "plan -f -", stdin: adotFile, answers: batchOf("previewed", blockedPlan), code: exitBlocked, stdout: []string{"blocker name_taken"},
 		},
 		"a log in CI has no free-form text": {
-			args: "plan -f -", stdin: adotFile, env: map[string]string{"CI": "true"}, answers: batchOf("previewed", changingPlan), code: exitChanges,
+			args: "plan -f - --full", stdin: adotFile, env: map[string]string{"CI": "true"}, answers: batchOf("previewed", changingPlan), code: exitChanges,
 			stdout: []string{"+ values: (withheld)"}, absent: []string{"hunter2"},
 		},
 		"a pipeline says where it runs": {
@@ -65,7 +77,7 @@ func TestPlanAndApply(t *testing.T) {
 		"the worst result decides": {
 			args: "apply -f -", stdin: adotFile + "---\n" + adotFile + "name: b",
 			answers: answers{"POST /v1/batches": page(requestIn("awaiting_approval", changingPlan), requestIn("blocked", blockedPlan))},
-			code:    exitBlocked, stdout: []string{"Result (blocked: 1, pending: 1)"}, stderr: []string{"<stdin>:4: req_1: blocked."},
+			code:    exitBlocked, stdout: []string{"Result (blocked: 1, pending: 1)", "1 blocker\n\n=== <stdin>:4 ==="}, stderr: []string{"<stdin>:4: req_1: blocked."},
 		},
 		"a long wait is not silent": {
 			args: "apply -f - --wait --timeout 90s -o json", stdin: adotFile, code: exitTimedOut,
@@ -91,6 +103,7 @@ func TestPlanAndApply(t *testing.T) {
 func TestRequestCommands(t *testing.T) {
 	const approve = "POST /v1/requests/req_1/approve"
 	waiting := requestIn("awaiting_approval", changingPlan)
+	superseded := answers{getRequest: {`{"id": "req_1", "state": "superseded", "superseded_by": "req_2"}`}}
 	approval := answers{getRequest: {waiting}, approve: {requestIn("queued", changingPlan)}}
 	runCases(t, map[string]commandCase{
 		"a flag replaces a file's field": {
@@ -120,9 +133,63 @@ func TestRequestCommands(t *testing.T) {
 			stdout: []string{"1/1  waiting  update eks.drain/a (drain), 1 of 2 nodes drained, 1 of 3 pods moved: A budget.", "req_1: succeeded."},
 			stderr: []string{"Still trying after an error"},
 		},
+		"a rollback says where the pods are": {
+			args: "request watch req_1", code: exitDeclined, absent: []string{"drained"},
+			answers: answers{getRequest: {requestIn("aborted", `{"way_back": [{"id": "eks.drain/b", "action": "update", "purpose": "drain", "status": "done",
+				"drain": {"nodes": [{"state": "drained"}], "returned_to": [{"pods_left": 3}, {"pods_left": 1}]}}]}`)}},
+			stdout: []string{"rollback  1/1  done     update eks.drain/b (drain), 4 pods on 2 old nodes, 0 left on the new ones"},
+		},
+		"a successor is shown": {args: "request show req_1", answers: superseded, stdout: []string{"Superseded by  req_2\n"}},
+		"a successor ends a watch": {
+			args: "request watch req_1", answers: superseded, code: exitDeclined, stderr: []string{"req_1: superseded. req_2 has taken its place."},
+		},
+		"one enablement's": {args: "request list --enablement orders/adot", answers: answers{"GET /v1/requests": page()}, sent: []string{"enablement=orders%2Fadot"}},
 		"a comment": {
 			args: "request comment req_1 --comment Why?", answers: answers{"POST /v1/requests/req_1/comment": {waiting}},
-			sent: []string{`{"comment":"Why?"}`}, stdout: []string{"req_1: awaiting_approval."},
+			sent: []string{`{"comment":"Why?"}`}, stdout: []string{"req_1: awaiting approval."},
+		},
+	})
+}
+
+func TestApprovingSeveral(t *testing.T) {
+	const both, digests = "request approve req_1 req_2 ", "--digest sha256:1 --digest sha256:2 "
+	const approveFirst, approveSecond, getSecond = "POST /v1/requests/req_1/approve", "POST /v1/requests/req_2/approve", "GET /v1/requests/req_2"
+	first := func(state string) []string { return []string{requestIn(state, changingPlan)} }
+	second := func(state string) []string {
+		return []string{strings.NewReplacer("req_1", "req_2", "sha256:1", "sha256:2").Replace(requestIn(state, changingPlan))}
+	}
+	with := func(changed answers) answers {
+		return lo.Assign(answers{
+			getRequest: first("awaiting_approval"), getSecond: second("awaiting_approval"), approveFirst: first("queued"), approveSecond: second("queued"),
+		}, changed)
+	}
+	sent := []string{approveFirst + ` {"plan_digest":"sha256:1"}`, approveSecond + ` {"plan_digest":"sha256:2"}`}
+	refusal := answers{approveFirst: {`409 {"detail": "The plan has changed."}`}}
+	runCases(t, map[string]commandCase{
+		"a digest each": {args: both + digests, answers: with(nil), sent: sent, stdout: []string{"Approved 2 plans.\nreq_1: queued. Why.\nreq_2: queued."}},
+		"one question":  {args: both, stdin: "yes\n", answers: with(nil), sent: sent, stdout: []string{"Request  req_2", "Approve these 2 plans?"}},
+		"no reply": {
+			args: both, answers: with(nil), code: exitError, absent: []string{"POST"}, stderr: []string{"request approve req_1 req_2 --digest sha256:1,sha256:2"},
+		},
+		"the command for a script": {args: both + "--digest sha256:1,sha256:2 -o json", answers: with(nil), sent: sent, stdout: []string{"[\n  {"}},
+		"a refusal stops no other": {
+			args: both + digests + "--watch", answers: with(refusal), code: exitError, sent: sent, absent: []string{"GET"},
+			stdout: []string{"Approved 1 plan.\nreq_2: queued."}, stderr: []string{"failed for 1 of 2 requests:\n  req_1: The plan has changed."},
+		},
+		"one that was not shown is not approved": {
+			args: both, stdin: "yes\n", answers: with(answers{getRequest: first("planning")}), code: exitError, sent: sent[1:], absent: []string{approveFirst},
+			stdout: []string{"Only req_2 can be approved. Approve this plan?"}, stderr: []string{"req_1: the request is in the state planning"},
+		},
+		"none awaits approval": {
+			args: both, answers: with(answers{getRequest: first("failed"), getSecond: nil}), code: exitError, absent: []string{"Type yes"},
+			stderr: []string{"2 of 2 requests"},
+		},
+		"the worst end decides": {
+			args: both + digests + "--watch", answers: with(answers{getRequest: first("succeeded"), getSecond: second("failed")}), code: exitFailed,
+			stdout: []string{"succeeded  req_1  adot/default on orders\nfailed     req_2"},
+		},
+		"one outlasts the wait": {
+			args: both + digests + "--watch --timeout 1m", answers: with(answers{getRequest: first("succeeded")}), code: exitTimedOut, stderr: []string{"req_2"},
 		},
 	})
 }

@@ -102,7 +102,7 @@ func (a *app) rolloutListCommand() *cobra.Command {
 				})
 			}, "ID ENABLEMENT STATE WAVE REQUESTER CREATED REQUESTS", func(r api.Rollout) []string {
 				return []string{
-					r.ID, string(r.Kind) + "/" + r.Name, string(r.State), fmt.Sprintf("%d/%d", r.Wave, r.WaveCount),
+					r.ID, string(r.Kind) + "/" + r.Name, rolloutStateCell(r), fmt.Sprintf("%d/%d", r.Wave, r.WaveCount),
 					r.Requester.Name, formatTime(r.CreatedAt), formatCounts(r.Counts),
 				}
 			})
@@ -112,6 +112,13 @@ func (a *app) rolloutListCommand() *cobra.Command {
 	cmd.Flags().StringVar(&state, "state", "", "only this state")
 	limitFlag(cmd, &limit, 50)
 	return cmd
+}
+
+func rolloutStateCell(rollout api.Rollout) string {
+	if skipped := len(rollout.SkippedChecks); skipped > 0 {
+		return fmt.Sprintf("%s (%s skipped)", words(rollout.State), english.Count(skipped, "failed check"))
+	}
+	return words(rollout.State)
 }
 
 func (a *app) rolloutShowCommand() *cobra.Command {
@@ -140,11 +147,12 @@ func (a *app) rolloutApproveCommand() *cobra.Command {
 		Use:   "approve ID",
 		Short: "Approve every plan of a rollout that awaits approval",
 		Long: "Approve every plan of a rollout that awaits approval. Without --digest it shows the plans and asks.\n" +
+			"It takes the digest that the rollout's maker was given, even if you see only your team's part, and then approves that part.\n" +
 			"Each cluster's rules still hold. What they refuse is listed, and the exit code is then 1.",
 		Args: oneArgument(rolloutID),
 	}
 	view, watch := viewFlags(cmd), watchFlags(cmd)
-	cmd.Flags().StringVar(&digest, "digest", "", "the digest that fitout rollout show printed with the plans that you have read")
+	cmd.Flags().StringVar(&digest, "digest", "", "the digest that fitout rollout create or show printed with the plans that you have read")
 	cmd.Flags().StringVar(&comment, "comment", "", "kept in the audit history")
 	cmd.RunE = a.remote(func(ctx context.Context, client *api.Client, args []string) error {
 		rollout, err := read[api.Rollout](client.GetRollout(ctx, args[0]))
@@ -165,6 +173,7 @@ func (a *app) rolloutApproveCommand() *cobra.Command {
 			return show(a, approval, printApproval)
 		}
 		a.progress().line(0, plain, "Approved %s.", english.Count(len(approval.Approved), "plan"))
+		printApprovers(a.progress(), approval.Rollout)
 		return a.followRollout(ctx, client, approval.Rollout, watch)
 	})
 	return cmd
@@ -176,18 +185,24 @@ func (a *app) confirmRolloutPlans(ctx context.Context, client *api.Client, rollo
 	switch {
 	case rollout.State == api.RolloutStatePlanning:
 		return errors.New("the rollout is still being planned, so nothing was approved")
+	case plans == 0 && lo.FromPtr(rollout.Hidden) > 0:
+		return errors.New("none of the plans that you can see awaits approval, and the rest are other teams'; " + describeRollout(rollout))
 	case plans == 0:
 		return errors.New("none of the rollout's plans awaits approval; " + describeRollout(rollout))
-	case digest == lo.FromPtr(rollout.Digest):
+	case digest == "":
+	case digest == lo.FromPtr(rollout.Digest), digest == lo.FromPtr(rollout.WholeDigest):
 		return nil
-	case digest != "":
-		return fmt.Errorf("that is not the digest of the rollout's current plans, so nothing was approved; "+
-			"read them again with `fitout rollout show %s`", rollout.ID)
+	default:
+		return fmt.Errorf("nothing was approved: either a plan has changed since that digest was printed, or it is for another team's part of the rollout; "+
+			"read the plans with `fitout rollout show %s`, which prints the command for yours", rollout.ID)
 	}
 	if err := view.rollout(ctx, client, a.progress(), rollout); err != nil {
 		return err
 	}
-	return a.confirmApproval(ctx, "Approve "+english.Count(plans, "plan")+"?", lo.FromPtr(rollout.Digest))
+	if !a.confirm(ctx, "Approve "+english.Count(plans, "plan")+"?") {
+		return errors.New("nothing was approved; in a script, give --digest " + lo.FromPtr(rollout.Digest))
+	}
+	return nil
 }
 
 // digestsToApprove gives their digests, by the ids of their requests.
@@ -224,7 +239,10 @@ func (a *app) rolloutActionCommand(verb, short string, call actionCall) *cobra.C
 		} else if watch.on {
 			return a.followRollout(ctx, client, rollout, watch)
 		}
-		return show(a, rollout, func(p *printer, rollout api.Rollout) { p.line(0, plain, "%s", describeRollout(rollout)) })
+		return show(a, rollout, func(p *printer, rollout api.Rollout) {
+			p.line(0, plain, "%s", describeRollout(rollout))
+			printUnfinished(p, rollout)
+		})
 	})
 	return cmd
 }

@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"strings"
 	"testing"
 	"time"
+
+	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/api"
 )
@@ -29,6 +32,11 @@ func TestRolloutCommands(t *testing.T) {
 	approval := func(refused string) answers {
 		result := `{"approved": ["req_1"], "refused": {` + refused + `}, "rollout": ` + running + `}`
 		return answers{getRollout: {waiting}, getRequest: example, approve: {result}}
+	}
+	// ofOneTeam is the rollout as it is seen by someone from whom some of it is hidden.
+	ofOneTeam := func(rollout string) answers {
+		rollout = strings.Replace(rollout, `"digest": "sha256:all"`, `"digest": "sha256:part", "whole_digest": "sha256:all", "hidden": 1`, 1)
+		return lo.Assign(approval(""), answers{getRollout: {rollout}})
 	}
 	endingAs := func(state, requestState string) answers {
 		return answers{getRollout: {running, rolloutIn(state, requestState)}}
@@ -67,6 +75,11 @@ func TestRolloutCommands(t *testing.T) {
 		"approve with the digest": {
 			args: "rollout approve rol_1 --digest sha256:all", answers: approval(""), sent: []string{`{"plans":{"req_1":"sha256:1","req_2":"sha256:2"}}`},
 		},
+		"approve a team's part, with the maker's digest": {args: "rollout approve rol_1 --digest sha256:all", answers: ofOneTeam(waiting), sent: []string{approve}},
+		"approve a team's part, with its own":            {args: "rollout approve rol_1 --digest sha256:part", answers: ofOneTeam(waiting), sent: []string{approve}},
+		"approve a team's part again": {
+			args: "rollout approve rol_1 --digest sha256:all", answers: ofOneTeam(running), code: exitError, stderr: []string{"the rest are other teams'"},
+		},
 		"approve with an old digest": {
 			args: "rollout approve rol_1 --digest sha256:old", answers: approval(""), code: exitError,
 			stderr: []string{"nothing was approved"}, absent: []string{approve},
@@ -103,8 +116,41 @@ func TestTheDiagramOfTheWaves(t *testing.T) {
 	expectText(t, render(func(p *printer) { printWaves(p, rollout) }), `
 Waves
   1  #      1 succeeded; soaking until 2999-01-01 00:00:00 UTC
-  2  >.!?-  1 applying, 1 awaiting_approval, 1 cancelled, 1 failed, 1 queued
+  2  >.!?-  1 applying, 1 awaiting approval, 1 cancelled, 1 failed, 1 queued
   # succeeded   > running   . waiting   ? awaiting approval   ! needs a person   - left out
   ! shop/app, req_1: failed.
+`)
+}
+
+func TestARolloutSaysWhatIsLeftToDo(t *testing.T) {
+	needs := []api.Requirement{
+		{Approvals: 1, Teams: []string{"shop"}, ApprovedBy: []string{"lead"}, Met: true},
+		{Rule: new("prod"), Approvals: 3, Teams: []string{"shop", "sre"}, ApprovedBy: []string{"lead"}, Candidates: []string{"two"}},
+	}
+	left := &api.Unfinished{Left: "Already changed: role a.", Remedy: "Retry it."}
+	rollout := api.Rollout{WaveCount: 1, SkippedChecks: []int{1}, Requests: []api.RolloutRequest{
+		{Wave: 1, ClusterName: "a", State: "awaiting_approval", Requirements: needs},
+		{Wave: 1, ClusterName: "b", State: "awaiting_approval", Requirements: needs},
+		{Wave: 1, ClusterName: "half", State: "cancelled", Requirements: needs, Unfinished: left},
+		{Wave: 1, ClusterName: "untouched", State: "cancelled"},
+		{Wave: 1, ClusterName: "running", State: "applying", Unfinished: left},
+	}}
+	expectText(t, render(func(p *printer) {
+		printWaves(p, rollout)
+		printApprovers(p, rollout)
+	}), `
+Waves
+  1  ??-->  1 applying, 2 awaiting approval, 2 cancelled; its drift check failed, and was skipped
+  `+cellLegend+`
+
+Left half changed
+  half: Already changed: role a.
+    Retry it.
+
+Awaiting approval
+  Approved by lead
+    a, b
+  Still needs 2 approvals from shop or sre, by the rule prod; ask two
+    a, b
 `)
 }

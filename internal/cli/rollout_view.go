@@ -26,12 +26,12 @@ func (v *planView) rollout(ctx context.Context, client *api.Client, p *printer, 
 		{"Patch", compactPatch(rollout.Patch)}, {"Selector", formatSelector(rollout.Selector)},
 		{"Pace", fmt.Sprintf("%d at a time, with a soak of %s", rollout.Concurrency, rollout.Soak)},
 		{"By", rollout.Requester.Name + ", " + formatTime(rollout.CreatedAt)}, {"Page", rollout.URL}, {"Reason", lo.FromPtr(rollout.Reason)},
-		{"State", string(rollout.State)}, {"", lo.FromPtr(rollout.StateDetail)}, {"Not shown", hidden},
+		{"State", words(rollout.State)}, {"", lo.FromPtr(rollout.StateDetail)}, {"Not shown", hidden},
 	}...)
 	for i, group := range rollout.Groups {
 		members := lo.Filter(rollout.Requests, func(member api.RolloutRequest, _ int) bool { return slices.Contains(group.RequestIDs, member.ID) })
 		p.heading(fmt.Sprintf("=== Group %d of %d: %s, %s ===", i+1, len(rollout.Groups), english.Count(len(members), "plan"), groupSummary(group)))
-		printWrapped(p, plain, "On ", memberNames(rollout, members))
+		printWrapped(p, 2, plain, "On ", memberNames(rollout, members))
 		if err := v.example(ctx, client, p, members); err != nil {
 			return err
 		}
@@ -45,6 +45,7 @@ func (v *planView) rollout(ctx context.Context, client *api.Client, p *printer, 
 		printByReason(p, clusters)
 	}
 	printWaves(p, rollout)
+	printApprovers(p, rollout)
 	if plans := len(digestsToApprove(rollout)); plans > 0 && rollout.State != api.RolloutStatePlanning {
 		p.blank()
 		p.line(0, plain, "Someone other than %s can approve %s:", rollout.Requester.Name, english.Count(plans, "plan"))
@@ -97,13 +98,13 @@ func memberNames(rollout api.Rollout, members []api.RolloutRequest) (names []str
 }
 
 func describeMember(member api.RolloutRequest) string {
-	return strings.TrimSpace(fmt.Sprintf("%s/%s, %s: %s. %s", member.ClusterName, member.Name, member.ID, member.State, lo.FromPtr(member.StateDetail)))
+	return strings.TrimSpace(fmt.Sprintf("%s/%s, %s: %s. %s", member.ClusterName, member.Name, member.ID, words(member.State), lo.FromPtr(member.StateDetail)))
 }
 
 func printByReason(p *printer, clusters map[string][]string) {
 	for _, reason := range slices.Sorted(maps.Keys(clusters)) {
 		p.line(1, plain, "%s", reason)
-		printWrapped(p, plain, "", clusters[reason])
+		printWrapped(p, 2, plain, "", clusters[reason])
 	}
 }
 
@@ -118,9 +119,49 @@ func printApproval(p *printer, approval api.RolloutApproval) {
 	if len(clusters) > 0 {
 		p.heading("Refused")
 		printByReason(p, clusters)
-		p.blank()
 	}
+	printApprovers(p, approval.Rollout)
+	p.blank()
 	p.line(0, plain, "%s", describeRollout(approval.Rollout))
+}
+
+// printApprovers says of the plans that still await approval whose has counted, and whose is needed.
+func printApprovers(p *printer, rollout api.Rollout) {
+	members := lo.Filter(rollout.Requests, func(member api.RolloutRequest, _ int) bool { return member.State == api.RequestStateAwaitingApproval })
+	clusters := map[string][]string{}
+	for i, name := range memberNames(rollout, members) {
+		var lines []string
+		for _, requirement := range members[i].Requirements {
+			for _, approver := range requirement.ApprovedBy {
+				lines = append(lines, "Approved by "+approver)
+			}
+			if !requirement.Met {
+				lacking := describeRequirement(lo.FromPtr(requirement.Rule), requirement.Approvals-len(requirement.ApprovedBy), requirement.Teams)
+				lines = append(lines, "Still needs "+lacking+whomToAsk(requirement))
+			}
+		}
+		for _, line := range lo.Uniq(lines) {
+			clusters[line] = append(clusters[line], name)
+		}
+	}
+	if len(clusters) > 0 {
+		p.heading("Awaiting approval")
+		printByReason(p, clusters)
+	}
+}
+
+// printUnfinished says what each run that has stopped has changed, and how to finish or undo that.
+func printUnfinished(p *printer, rollout api.Rollout) {
+	members := lo.Filter(rollout.Requests, func(member api.RolloutRequest, _ int) bool {
+		return member.Unfinished != nil && member.State != api.RequestStateQueued && cellOf(member.State) != runningCell
+	})
+	if len(members) > 0 {
+		p.heading("Left half changed")
+	}
+	for i, name := range memberNames(rollout, members) {
+		p.line(1, yellow, "%s: %s", name, members[i].Unfinished.Left)
+		p.line(2, plain, "%s", members[i].Unfinished.Remedy)
+	}
 }
 
 // The cells of the diagram of the waves.
@@ -163,6 +204,7 @@ func printWaves(p *printer, rollout api.Rollout) {
 			p.line(1, needsPersonCell.style, "%s %s", needsPersonCell.sign, describeMember(member))
 		}
 	}
+	printUnfinished(p, rollout)
 }
 
 // waveRows is empty for a wave of other teams' requests.
@@ -178,6 +220,9 @@ func waveRows(rollout api.Rollout, wave int) (rows [][]string) {
 	label, note := fmt.Sprint(wave), formatCounts(counts)
 	if wave == rollout.Wave && isSoaking(rollout) {
 		note += "; soaking until " + formatTime(*rollout.SoakEndsAt)
+	}
+	if slices.Contains(rollout.SkippedChecks, wave) {
+		note += "; its drift check failed, and was skipped"
 	}
 	for line := range slices.Chunk(cells, cellsInLine) {
 		rows, label, note = append(rows, []string{label, strings.Join(line, ""), note}), "", ""

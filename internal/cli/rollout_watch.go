@@ -86,7 +86,7 @@ func (l *progressLog) rollout(rollout api.Rollout) {
 }
 
 func describeRollout(rollout api.Rollout) string {
-	sentence := strings.TrimSpace(fmt.Sprintf("%s: %s. %s", rollout.ID, rollout.State, lo.FromPtr(rollout.StateDetail)))
+	sentence := strings.TrimSpace(fmt.Sprintf("%s: %s. %s", rollout.ID, words(rollout.State), lo.FromPtr(rollout.StateDetail)))
 	if isSoaking(rollout) {
 		sentence += " The soak ends at " + formatTime(*rollout.SoakEndsAt) + "."
 	}

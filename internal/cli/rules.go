@@ -104,13 +104,18 @@ func requirementFields(request api.Request) (fields [][2]string) {
 		if len(requirement.ApprovedBy) > 0 {
 			text += "; given by " + strings.Join(requirement.ApprovedBy, ", ")
 		}
-		if len(requirement.Candidates) > 0 {
-			text += "; ask " + strings.Join(requirement.Candidates[:min(len(requirement.Candidates), 10)], ", ")
-		}
+		text += whomToAsk(requirement)
 		fields = append(fields, [2]string{"Needs", text})
 	}
 	if len(request.ApprovedByRules) > 0 {
 		fields = append(fields, [2]string{"Needs", "no person, by the rule " + strings.Join(request.ApprovedByRules, ", ")})
 	}
 	return fields
+}
+
+func whomToAsk(requirement api.Requirement) string {
+	if len(requirement.Candidates) == 0 {
+		return ""
+	}
+	return "; ask " + english.Some(requirement.Candidates)
 }

@@ -32,7 +32,7 @@ func TestARequestAsAnApproverSeesIt(t *testing.T) {
 			Digest: "sha256:1",
 			Steps: []api.Step{
 				{ID: "iam.role/a", Action: "adopt", Purpose: "node role"},
-				{ID: "eks.nodegroup/web", Action: "replace", Purpose: "node group", Note: new("Its image changes.")},
+				{ID: "eks.nodegroup/web", Action: "replace", Purpose: "node group", Note: new("Its image changes."), Changes: []api.Change{{Field: "ami", After: new("b")}}},
 				{ID: "ec2.subnet/a", Action: "reference", Purpose: "subnet"},
 				{ID: "sqs.queue/a", Action: "none"},
 			},
@@ -52,38 +52,48 @@ By            ci, 2026-03-01 09:00:00 UTC
 On behalf of  dev
 From          pipeline (not verified), shop/platform, commit abc
 Page          https://fitout/r
-State         awaiting_approval
+State         awaiting approval
 Needs         2 approvals from sre, by the rule prod; given by one; ask two
 Approved      by one, 2026-03-01 09:00:00 UTC
 
-Steps
-  < adopt iam.role/a (node role)
-  ! replace eks.nodegroup/web (node group)
-      # Its image changes.
-  = reference ec2.subnet/a (subnet)
-
-The rollback, if it is aborted
-  - delete eks.nodegroup/web-2 (new group)
-
-Access
-  arn:role/a
-    - limited by the boundary arn:policy/b
-    + can be assumed by pods
-    + Allow s3:Get*, s3:List*
-         on *
-         if a Bool true
-    and it already has:
-    = Deny  iam:*
-         on *
+Plan: 1 to adopt, 1 to reference, 1 to replace, 1 unchanged.
 
 Findings
   warning no_room: A pod has no room.
       Raise max_size.
 
-Plan: 1 to adopt, 1 to reference, 1 to replace, 1 unchanged.
+Access
+  Access gained
+    arn:role/a
+      - limited by the boundary arn:policy/b
+      + can be assumed by pods
+      + Allow s3:Get*, s3:List*
+           on every resource
+           if a Bool true
+      and it already has:
+      = Deny  iam:*
+           on every resource
+
+Steps
+  < adopt iam.role/a (node role)
+  ! replace eks.nodegroup/web (node group)
+      # Its image changes.
+      changes ami
+  = reference ec2.subnet/a (subnet)
+
+The rollback, if it is aborted: 1 to delete.
+  --full shows every field, document and policy statement.
+
 Someone other than dev can approve it until 2026-03-01 09:00:00 UTC:
   fitout request approve req_1 --digest sha256:1
 `)
+	expectParts(t, render(func(p *printer) { (&planView{full: true}).request(p, request) }), "+ ami: b\n", "aborted\n  - delete eks.nodegroup/web-2")
+
+	request.State, request.Outputs = "succeeded", &api.Outputs{}
+	if err := request.Outputs.UnmarshalJSON([]byte(`{"role_arn": "arn:role/a"}`)); err != nil {
+		t.Fatal(err)
+	}
+	expectParts(t, render(func(p *printer) { new(planView).request(p, request) }), "UTC\n\nOutputs\n  role_arn  arn:role/a\n\nPlan: ")
 }
 
 func TestDiffs(t *testing.T) {
@@ -164,9 +174,16 @@ func TestMarkdownHasTheWorstFirst(t *testing.T) {
 
 | Result | Enablement | File | Plan | Request |
 |---|---|---|---|---|
-| blocked | 'apply adot/default on taken' | 'a.yaml:1' |  | ['req_1'](<https://fitout/r>) |
+| blocked | 'apply adot/default on taken' | 'a.yaml:1' | 1 blocker | ['req_1'](<https://fitout/r>) |
 | changes | 'apply adot/default on a\x7c<b>' | 'a.yaml:1' | 1 to create | ['req_1'](<https://fitout/r>) |
 | no change | 'apply adot/default on same' | 'a.yaml:1' |  | ['req_1'](<https://fitout/r>) |
+
+**Blockers**
+
+'''text
+adot/default on taken
+  name_taken: It is taken.
+'''
 
 <details open><summary><code>adot/default on taken</code></summary>
 
@@ -183,6 +200,8 @@ Findings
 
 '''text
 req_1: previewed.
+
+Plan: 1 to create.
 
 Steps
   + create iam.role/a (role)
@@ -203,4 +222,44 @@ func TestALongPlanLosesItsEndInMarkdown(t *testing.T) {
 		t.Errorf("it has %d bytes, want nearly %d", len(got), markdownLimit)
 	}
 	expectParts(t, got, "Mind this.", cutNotice, "sqs.queue/last")
+}
+
+func TestMarkdownNamesEveryBlocker(t *testing.T) {
+	for name, c := range map[string]struct {
+		requests, blockers, messageLength int
+		// named is how a blocker must be listed, given the numbers of its request and of itself.
+		named func(request, blocker int) string
+	}{
+		"in full":        {50, 2, 300, func(r, b int) string { return fmt.Sprintf("code_%d: %d/%d %s\n", b, r, b, strings.Repeat("x", 300)) }},
+		"cut short":      {50, 7, 2000, func(r, b int) string { return fmt.Sprintf("code_%d: %d/%d xxx", b, r, b) }},
+		"by its object":  {50, 30, 300, func(r, b int) string { return fmt.Sprintf("code_%d iam.role/%d-%d\n", b%10, r, b) }},
+		"by its code":    {50, 200, 300, func(r, _ int) string { return fmt.Sprintf("on shop-%d\n  code_0 (20), code_1 (20), ", r) }},
+		"across a batch": {500, 20, 300, func(_, b int) string { return fmt.Sprintf("code_%d (1000)", b%10) }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var items []item
+			for r := range c.requests {
+				plan := api.Plan{Steps: slices.Repeat([]api.Step{{ID: "iam.role/a", Action: "create", Purpose: "controller role"}}, 200)}
+				for b := range c.blockers {
+					plan.Findings = append(plan.Findings, api.Finding{
+						Severity: "blocker", Code: fmt.Sprint("code_", b%10), Object: new(fmt.Sprintf("iam.role/%d-%d", r, b)),
+						Message: fmt.Sprintf("%d/%d %s", r, b, strings.Repeat("x", c.messageLength)),
+					})
+				}
+				items = append(items, previewOf(fmt.Sprint("shop-", r), plan))
+			}
+			got := markdownReport("plan", report{Items: items}, &planView{full: true})
+			if rows := strings.Count(got, "\n| blocked |"); len(got) > markdownLimit || rows < 50 {
+				t.Errorf("it has %d bytes and %d rows", len(got), rows)
+			}
+			list, _, _ := strings.Cut(got, "<details")
+			for r := range c.requests {
+				for b := range c.blockers {
+					if want := c.named(r, b); !strings.Contains(list, want) {
+						t.Fatalf("%q is not in:\n%s", want, list)
+					}
+				}
+			}
+		})
+	}
 }

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"github.com/fitout-eks/fitout/api"
@@ -84,6 +86,30 @@ func (a *app) follow(ctx context.Context, client *api.Client, request api.Reques
 		}
 		new(planView).outputs(p, request.Outputs, request.Withheld)
 	}), requestExitStatus(request))
+}
+
+// followAll is follow for several requests. The worst decides the exit code.
+func (a *app) followAll(ctx context.Context, client *api.Client, requests []api.Request, watch *watchOptions) error {
+	ctx, cancel := watch.withTimeout(ctx)
+	defer cancel()
+	progress := newProgressLog(a.progress())
+	progress.several = true
+	stopped := a.pollAll(ctx, client, requests, func(request api.Request) bool {
+		progress.request(request)
+		return hasEnded(request)
+	})
+	if stopped != nil && !isTimeout(stopped) {
+		return stopped
+	}
+	worst := slices.MaxFunc(requests, func(a, b api.Request) int {
+		return slices.Index(bySeverity, resultOf(a)) - slices.Index(bySeverity, resultOf(b))
+	})
+	return cmp.Or(show(a, requests, func(p *printer, requests []api.Request) {
+		p.heading("Result")
+		p.table(0, lo.Map(requests, func(r api.Request, _ int) []string {
+			return []string{words(r.State), r.ID, fmt.Sprintf("%s/%s on %s", r.Kind, r.Name, r.ClusterName)}
+		}))
+	}), requestExitStatus(worst), stopped)
 }
 
 // poll reads a request until done says so.

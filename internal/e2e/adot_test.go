@@ -97,7 +97,7 @@ func TestADOTFromItsChart(t *testing.T) {
 	contains(t, w.kubectl("get pods -A -o yaml"), "mirror.example/ecr/aws-observability/aws-otel-collector:v0.45.1", "mirror.example/quay/jetstack/cert-manager-webhook")
 	equal(t, "pods with IRSA", strings.Count(w.kubectl("-n otel get pods -o yaml"), "name: AWS_ROLE_ARN"), 4)
 	equal(t, "add-ons", w.inventoryOf("addon"), "")
-	contains(t, w.requester.command("request", "show", request.ID).out, "+ Deployment.apps/opentelemetry-operator (", "].image: ", "digest: sha256:")
+	contains(t, w.requester.command("request", "show", request.ID, "--full").out, "+ Deployment.apps/opentelemetry-operator\n", "].image: ", "digest: sha256:")
 
 	// Values of another version, and values that an approver has to see.
 	contains(t, w.blocked("values_invalid", spec, w.workspace(), "0.122.0", map[string]any{"kubeRBACProxy": none}, "irsa"), "/kubeRBACProxy")

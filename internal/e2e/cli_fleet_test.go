@@ -56,10 +56,10 @@ func TestTheCommandLineDiscoversAssessesAndRepairs(t *testing.T) {
 	contains(t, w.admin.command(append(discover, "--read-role-arn", w.aws.RoleARN)...).exited(t, 0).out, "1 new")
 	equal(t, "the read role", parse[api.Cluster](t, w.admin.command("cluster", "show", "billing", "-o", "json")).ReadRoleARN, &w.aws.RoleARN)
 
-	contains(t, w.requester.command("drift", "check", "--all").exited(t, 0).out, "2 in_sync")
-	contains(t, w.requester.command("drift", "repair", first.EnablementID).exited(t, 1).err, "in_sync")
+	contains(t, w.requester.command("drift", "check", "--all").exited(t, 0).out, "2 in sync")
+	contains(t, w.requester.command("drift", "repair", first.EnablementID).exited(t, 1).err, "in sync")
 	w.tamperWithRole(first)
-	contains(t, w.requester.command("drift", "check", "--name", "shop-*").exited(t, 2).out, first.EnablementID, "drifted since", "1 drifted, 1 in_sync")
+	contains(t, w.requester.command("drift", "check", "--name", "shop-*").exited(t, 2).out, first.EnablementID, "drifted since", "1 drifted, 1 in sync")
 	denied := w.aws.Fault(t, sandbox.Fault{Effect: sandbox.Deny, Operation: "GetRole"})
 	contains(t, w.requester.command("drift", "check", "--except", "shop-01").exited(t, 1).out, "iam:GetRole", "Enablements: 1 unknown.")
 	denied.Remove()
@@ -69,11 +69,11 @@ func TestTheCommandLineDiscoversAssessesAndRepairs(t *testing.T) {
 	lacks(t, w.requester.command("drift", "list").out, first.EnablementID)
 
 	shops[1].deleteCluster()
-	contains(t, w.requester.command("assess", "--name", "shop-02").exited(t, 0).out, "blocker cluster_gone", "warning leftovers", "Clusters: 1 findings.")
+	contains(t, w.requester.command("assess", "--name", "shop-02").exited(t, 0).out, "blocker cluster_gone", "warning leftovers", "Clusters: 1 with findings.")
 	contains(t, w.requester.command("cluster", "list").out, "gone")
 	lacks(t, w.requester.command("assess", "list", "--code", "leftovers").exited(t, 0).out, "cluster_gone")
 	offers := w.requester.command("assess", "shop-02", "--requests").exited(t, 0).out
-	contains(t, offers, "# shop-02: ", "action: remove")
+	contains(t, offers, "# shop-02: ", "cluster: shop-02\n", "action: remove")
 	contains(t, w.requester.commandWith(offers, "apply", "-f", "-").exited(t, 0).out, "to remove workload-identity/app", "- delete iam.role/")
 
 	create := []string{"request", "create", "--cluster", "shop-01", "--kind", "workload-identity", "--name", "app"}
@@ -111,7 +111,7 @@ patch:
 	w.requester.command("rollout", "cancel", rollout.ID, "--comment", "Once more", "--watch").exited(t, 4)
 
 	shown := create(w.requester, file).exited(t, 0).out
-	contains(t, shown, `"Release":"1.10"`, "Group 1 of 1: 3 plans, medium risk", "On shop-01, shop-02, shop-03", "+ create iam.role/", "Skipped", "shop-04", "2  ??  2 awaiting_approval")
+	contains(t, shown, `"Release":"1.10"`, "Group 1 of 1: 3 plans, medium risk", "On shop-01, shop-02, shop-03", "+ create iam.role/", "Skipped", "shop-04", "2  ??  2 awaiting approval")
 	approve := strings.Fields(regexp.MustCompile(`rollout approve .*`).FindString(shown))
 	rollout = parse[api.Rollout](t, w.approver.command("rollout", "show", approve[2], "-o", "json"))
 	w.requester.command("rollout", "watch", rollout.ID, "--timeout", "1ms").exited(t, 6)

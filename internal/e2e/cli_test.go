@@ -41,15 +41,15 @@ func TestTheCommandLineTakesARequestToItsEnd(t *testing.T) {
 
 	contains(t, w.approver.command("request", "list", "--state", "awaiting_approval").out, request.ID)
 	contains(t, w.approver.command("request", "show", request.ID).out,
-		"+ create sqs.queue/", "--full shows them", "can be assumed by pods", "+ Allow ec2:", "warning no_nodes", "--digest "+request.Plan.Digest)
-	contains(t, w.approver.command("request", "show", request.ID, "--full").out, `"Sid": "PassNodeRole"`)
+		"+ create sqs.queue/", "--full shows every", "can be assumed by pods", " actions in ec2, ", "warning no_nodes", "--digest "+request.Plan.Digest)
+	contains(t, w.approver.command("request", "show", request.ID, "--full").out, `"Sid": "PassNodeRole"`, "+ Allow ec2:")
 	contains(t, w.approver.command("request", "approve", request.ID).exited(t, 1).err, "nothing was approved")
 	contains(t, w.server.command(t, w.approver.token, "yes\n", "request", "approve", request.ID, "--watch").exited(t, 0).out,
 		"done     create sqs.queue/", ": succeeded.", "queue_name")
 
-	contains(t, w.requester.command("request", "create", "--cluster", "payments", "--kind", "karpenter", "--spec", "{iam_role_max_session_duration: 7200, karpenter_version: 1.16}").out,
+	contains(t, w.requester.command("request", "create", "--cluster", "payments", "--kind", "karpenter", "--full", "--spec", "{iam_role_max_session_duration: 7200, karpenter_version: 1.16}").out,
 		"~ max_session_duration: 3600 -> 7200", "- tags.on: 2026-03-01", "~ document:", `+        "ec2:DescribeInstanceStatus",`)
-	contains(t, w.requester.command("enablement", "check", request.EnablementID).out, "Drift: in_sync")
+	contains(t, w.requester.command("enablement", "check", request.EnablementID).out, "Drift: in sync")
 	contains(t, w.requester.command("audit", "--request", request.ID, "--since", "1h").out, "orders-lead", "request.approved", "aws_request_id=")
 }
 

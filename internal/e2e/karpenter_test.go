@@ -216,7 +216,7 @@ func TestOutputsThatNameABrokenSubnetAreDrift(t *testing.T) {
 
 	repair := w.await(w.submit(`{}`), "succeeded")
 	equal(t, "the selectors", len(w.karpenter(repair).SubnetSelectorTerms), 2)
-	contains(t, w.requester.command("enablement", "check", id).out, "Drift: in_sync")
+	contains(t, w.requester.command("enablement", "check", id).out, "Drift: in sync")
 }
 
 func TestAnInlinePolicyIsUnderTheGuardrail(t *testing.T) {
