@@ -169,8 +169,11 @@ func printGrantSummary(p *printer, sym symbol, grants []api.Grant) {
 	}
 	actions, unlimited = lo.Uniq(actions), lo.Uniq(unlimited)
 	for _, action := range actions {
-		service, _, named := strings.Cut(strings.ToLower(action), ":")
-		services = append(services, lo.Ternary(named && !strings.HasPrefix(action, policydoc.AllBut), service, "any service"))
+		if action == "*" || strings.HasPrefix(action, policydoc.AllBut) {
+			services = append(services, "any service")
+		} else if service, _, isIAMAction := strings.Cut(strings.ToLower(action), ":"); isIAMAction {
+			services = append(services, service)
+		}
 	}
 	slices.Sort(services)
 	text := english.Count(len(actions), "action") + " in " + english.Some(slices.Compact(services))
@@ -184,9 +187,9 @@ func printGrantSummary(p *printer, sym symbol, grants []api.Grant) {
 	}
 }
 
-// isNotable holds for a wildcard, and for a write to IAM or STS.
+// isNotable holds for a wildcard, a write to IAM or STS, and what is no IAM action, such as joining a cluster.
 func isNotable(action string) bool {
-	service, name, _ := strings.Cut(strings.ToLower(action), ":")
+	service, name, isIAMAction := strings.Cut(strings.ToLower(action), ":")
 	isWildcard := strings.ContainsAny(action, "*?") || strings.HasPrefix(action, policydoc.AllBut)
-	return isWildcard || (service == "iam" || service == "sts") && !strings.HasPrefix(name, "get") && !strings.HasPrefix(name, "list")
+	return isWildcard || !isIAMAction || (service == "iam" || service == "sts") && !strings.HasPrefix(name, "get") && !strings.HasPrefix(name, "list")
 }

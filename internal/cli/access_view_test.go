@@ -13,7 +13,7 @@ func grantOf(effect, actions, resources string, conditions ...string) api.Grant 
 }
 
 func TestAccess(t *testing.T) {
-	many := []api.Grant{grantOf("Allow", "iam:PassRole iam:GetRole s3:*", "*"), grantOf("Allow", "", "a")}
+	many := []api.Grant{grantOf("Allow", "iam:PassRole iam:GetRole s3:*", "*"), grantOf("Allow", "join", "a")}
 	for i := range longGrants {
 		many[1].Actions = append(many[1].Actions, fmt.Sprint("ec2:Describe", i))
 	}
@@ -71,8 +71,8 @@ func TestAccess(t *testing.T) {
 			api.RoleAccess{Role: "arn:role/a", Gained: many}, `
   Access gained
     arn:role/a
-      + Allow 23 actions in ec2, iam, s3, 3 of them on every resource
-           among them s3:*, iam:PassRole`,
+      + Allow 24 actions in ec2, iam, s3, 3 of them on every resource
+           among them s3:*, join, iam:PassRole`,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -128,9 +128,5 @@ func printState(p *printer, request api.Request) {
 }
 
 func describeState(request api.Request) string {
-	text := strings.TrimSpace(fmt.Sprintf("%s: %s. %s", request.ID, words(request.State), lo.FromPtr(request.StateDetail)))
-	if successor := lo.FromPtr(request.SupersededBy); !strings.Contains(text, successor) {
-		text += " " + successor + " has taken its place."
-	}
-	return text
+	return strings.TrimSpace(fmt.Sprintf("%s: %s. %s", request.ID, words(request.State), lo.FromPtr(request.StateDetail)))
 }

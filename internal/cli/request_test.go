@@ -140,10 +140,7 @@ func TestRequestCommands(t *testing.T) {
 			stdout: []string{"rollback  1/1  done     update eks.drain/b (drain), 4 pods on 2 old nodes, 0 left on the new ones"},
 		},
 		"a successor is shown": {args: "request show req_1", answers: superseded, stdout: []string{"Superseded by  req_2\n"}},
-		"a successor ends a watch": {
-			args: "request watch req_1", answers: superseded, code: exitDeclined, stderr: []string{"req_1: superseded. req_2 has taken its place."},
-		},
-		"one enablement's": {args: "request list --enablement orders/adot", answers: answers{"GET /v1/requests": page()}, sent: []string{"enablement=orders%2Fadot"}},
+		"one enablement's":     {args: "request list --enablement orders/adot", answers: answers{"GET /v1/requests": page()}, sent: []string{"enablement=orders%2Fadot"}},
 		"a comment": {
 			args: "request comment req_1 --comment Why?", answers: answers{"POST /v1/requests/req_1/comment": {waiting}},
 			sent: []string{`{"comment":"Why?"}`}, stdout: []string{"req_1: awaiting approval."},

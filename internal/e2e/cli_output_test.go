@@ -41,15 +41,14 @@ func TestAViewerPreviewsFourRequestsInBrief(t *testing.T) {
 	viewer := w.server.newUser(t, "orders-reader", "viewer", "orders")
 	brief := viewer.commandWith(file, "plan", "-f", "-").exited(t, 3).out
 	inOrder(t, brief, "Result (blocked: 2, changes: 2)", "karpenter/default on orders", "blocker admin_access", "\nPlan: ", "\nFindings\n", "\nAccess\n",
-		"Policies that the requester adds", "AmazonSSMManagedInstanceCore", "Other access gained", "refuses anyone", "\nSteps\n")
-	lacks(t, brief, w.cluster.ID, `"Statement"`, "never *")
+		"Policies that the requester adds", "AmazonSSMManagedInstanceCore", "Other access gained", "\nSteps\n")
+	lacks(t, brief, w.cluster.ID, `"Statement"`, "any service")
 	if lines := strings.Count(brief, "\n"); lines > 200 {
 		t.Errorf("the plans have %d lines:\n%s", lines, brief)
 	}
 	contains(t, viewer.commandWith(file, "plan", "-f", "-", "--full").exited(t, 3).out, `"Statement"`)
 	contains(t, viewer.commandWith(file, "apply", "-f", "-").exited(t, 1).err, "requester")
 	equal(t, "the requests that await approval", parse[[]api.Request](t, viewer.command("request", "list", "--state", "awaiting_approval", "-o", "json")), nil)
-	t.Log(brief)
 }
 
 func TestSeveralRequestsAreApprovedAndFoundByName(t *testing.T) {
@@ -90,7 +89,7 @@ func TestSeveralRequestsAreApprovedAndFoundByName(t *testing.T) {
 	contains(t, rows[1][slices.Index(rows[0], "details_text")], "comment: =R&D <größe>")
 	pages := newFormVisitor(w.requester)
 	pages.signIn()
-	equal(t, "the page's export", string(pages.send("GET", "/audit.csv?type=request.approved&request="+approve[2], "").body), exported)
+	equal(t, "the page's export", string(pages.send("GET", "/audit.csv", "type=request.approved&request="+approve[2]).body), exported)
 }
 
 func TestEachTeamRunsTheCommandThatARolloutPrinted(t *testing.T) {
