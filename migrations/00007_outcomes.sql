@@ -22,14 +22,20 @@ FROM (
 ) skips
 WHERE rollouts.id = skips.id;
 
+-- A rollout one of whose runs began may have changed something.
+UPDATE rollouts SET state_detail = replace(state_detail, 'It changed nothing.', 'None of its runs succeeded.')
+WHERE state = 'cancelled' AND EXISTS (SELECT FROM requests WHERE parent_id <> '' AND parent_id = rollouts.id AND turn IN ('taken', 'excused'));
+
 -- Any run that has written and stopped leaves its enablement unfinished. See store.Unfinished.
 UPDATE enablements SET unfinished = jsonb_build_object('request_id', latest.id, 'state', latest.state, 'left', '') || coalesce(unfinished, '{}')
-    || jsonb_build_object('changed', stopped.changed, 'was_applied', enablements.spec IS NOT NULL)
+    || jsonb_build_object('changed', stopped.changed, 'undo', CASE WHEN stopped.plain AND enablements.spec IS NOT NULL THEN 'last_spec' ELSE '' END)
 FROM (
-    SELECT enablement_id, max(seq) AS seq, jsonb_agg(jsonb_build_object('key', key, 'purpose', purpose, 'unsure', unsure) ORDER BY key) AS changed
+    SELECT enablement_id, max(seq) AS seq, bool_and(plain) AS plain,
+        jsonb_agg(jsonb_build_object('key', key, 'purpose', purpose, 'unsure', unsure) ORDER BY key) AS changed
     FROM (
         SELECT requests.enablement_id, max(requests.seq) AS seq, writes.key, max(step ->> 'purpose') AS purpose,
-            NOT bool_or(writes.outcome IN ('succeeded', 'landed')) AS unsure
+            NOT bool_or(writes.outcome IN ('succeeded', 'landed')) AS unsure,
+            bool_and(NOT requests.adopt AND requests.action <> 'release' AND requests.kind <> 'node-pool') AS plain
         FROM enablements partly
         JOIN requests ON requests.enablement_id = partly.id
         JOIN plans ON plans.request_id = requests.id

@@ -64,7 +64,7 @@ func (v review) voids() string {
 }
 
 func (v review) replanConsequence() string {
-	text := "A new plan takes the place of this one, and has to be approved afresh. " + v.voids()
+	text := "A new plan takes the place of this one, and runs once a person or a rule has approved it. " + v.voids()
 	if v.WindowOverridden {
 		text += " It is no longer let past the change window."
 	}
@@ -72,7 +72,7 @@ func (v review) replanConsequence() string {
 }
 
 func (v review) rejectConsequence() string {
-	return "It ends for good, and " + cmp.Or(v.PersonName, v.RequesterName) + " is told, with your comment. " + v.voids()
+	return "It ends for good, and any comment that you have typed is kept as the reason. " + v.voids()
 }
 
 func ruleText(status request.Requirement) string {

@@ -31,6 +31,8 @@ type draft struct {
 	nonce string
 	// checked is set once the fields have passed a check that sends nothing.
 	checked bool
+	// overtakenBy is the id of a request that has succeeded since the one from which this starts was made.
+	overtakenBy string
 	// automatic names the rules that could approve it without a person.
 	automatic []string
 }

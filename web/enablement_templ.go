@@ -478,7 +478,7 @@ func finishOrUndo(e fleet.Enablement) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if e.Unfinished.RollbackSpec != nil || e.Unfinished.WasApplied {
+		if e.Unfinished.RollbackSpec != nil || e.Unfinished.Undo == store.UndoByLastSpec {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 26, "<a id=\"undo\" class=\"button compact\" href=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -496,7 +496,7 @@ func finishOrUndo(e fleet.Enablement) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		} else if e.Unfinished.Removable {
+		} else if e.Unfinished.Undo == store.UndoByRemoval {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 28, "<a id=\"undo\" class=\"button compact\" href=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"io"
@@ -110,7 +111,14 @@ func (s *server) draftFromRequest(ctx context.Context, id string) (draft, error)
 		return d, err
 	}
 	d.version, d.versionOf = now.Version, earlier.Name
-	adopt := earlier.Adopt || now.State == store.EnablementReleased && d.ending == ""
+	done, err := s.services.Requests.List(ctx, callerOf(ctx), request.Filter{Enablement: earlier.EnablementID, State: string(store.Succeeded)}, state.Paging{})
+	if err != nil {
+		return d, err
+	}
+	if last := lo.FirstOrEmpty(done.Items); last.UpdatedAt.After(earlier.CreatedAt) && last.Action == kind.ActionApply && !bytes.Equal(last.Spec, earlier.Spec) {
+		d.overtakenBy = last.ID
+	}
+	adopt := earlier.Adopt || now.State == store.EnablementReleased && d.ending == "" && !earlier.Preview
 	return d, d.startFrom(request.NewRequest{Spec: earlier.Spec, Name: earlier.Name, Reason: earlier.Reason, Adopt: adopt})
 }
 

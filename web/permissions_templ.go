@@ -492,7 +492,7 @@ func grantLines(kind diffview.Kind, grants []policydoc.Grant) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			for _, action := range grant.Actions {
-				if kind != diffview.Removed && grant.Effect == policydoc.Allow && isNotable(action) {
+				if kind != diffview.Removed && grant.Effect == policydoc.Allow && policydoc.IsNotable(action) {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 35, "<mark>")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

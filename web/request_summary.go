@@ -201,7 +201,7 @@ func actionsText(actions []string) string {
 		if service, _, named := strings.Cut(action, ":"); named && !strings.HasPrefix(action, policydoc.AllBut) {
 			services = append(services, strings.ToLower(service))
 		}
-		if isNotable(action) {
+		if policydoc.IsNotable(action) {
 			notable = append(notable, action)
 		}
 	}
@@ -235,13 +235,6 @@ func reachText(grants []policydoc.Grant) string {
 
 func isUnlimited(grant policydoc.Grant) bool {
 	return len(grant.Conditions) == 0 && slices.Contains(grant.Resources, "*")
-}
-
-// isNotable marks the actions that a reader should not skim past.
-func isNotable(action string) bool {
-	service, name, _ := strings.Cut(strings.ToLower(action), ":")
-	isWildcard := strings.ContainsAny(action, "*?") || strings.HasPrefix(action, policydoc.AllBut)
-	return isWildcard || (service == "iam" || service == "sts") && !strings.HasPrefix(name, "get") && !strings.HasPrefix(name, "list")
 }
 
 func findingsOf(findings []plan.Finding, severities ...plan.Severity) []plan.Finding {

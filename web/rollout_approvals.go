@@ -11,9 +11,11 @@ import (
 	"github.com/fitout-eks/fitout/internal/store"
 )
 
-// approvedBy are the members whose plans have the caller's approval.
+// approvedBy are the members that wait or run with the caller's approval.
 func (v rolloutReview) approvedBy(caller auth.Caller) []rollout.Member {
-	return lo.Filter(v.Members, func(member rollout.Member, _ int) bool { return v.Tally(member).IsApprovedBy(caller) })
+	return lo.Filter(v.Members, func(member rollout.Member, _ int) bool {
+		return (member.State == store.AwaitingApproval || member.State.IsApproved()) && v.Tally(member).IsApprovedBy(caller)
+	})
 }
 
 // stillNeeded are the approvals that are lacking, in order, and the names of the members that wait for each.

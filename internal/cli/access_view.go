@@ -181,15 +181,8 @@ func printGrantSummary(p *printer, sym symbol, grants []api.Grant) {
 		text += fmt.Sprintf(", %d of them on every resource", len(unlimited))
 	}
 	p.line(accessDepth, sym.style, "%s %-5s %s", sym.sign, grants[0].Effect, text)
-	if notable := lo.Filter(actions, func(action string, _ int) bool { return isNotable(action) }); len(notable) > 0 {
+	if notable := lo.Filter(actions, func(action string, _ int) bool { return policydoc.IsNotable(action) }); len(notable) > 0 {
 		slices.SortStableFunc(notable, func(a, b string) int { return len(a) - len(b) }) // The shortest wildcards are the widest.
 		p.line(accessDepth, plain, "     among them %s", english.AtMost(notable, fewNames))
 	}
-}
-
-// isNotable holds for a wildcard, a write to IAM or STS, and what is no IAM action, such as joining a cluster.
-func isNotable(action string) bool {
-	service, name, isIAMAction := strings.Cut(strings.ToLower(action), ":")
-	isWildcard := strings.ContainsAny(action, "*?") || strings.HasPrefix(action, policydoc.AllBut)
-	return isWildcard || !isIAMAction || (service == "iam" || service == "sts") && !strings.HasPrefix(name, "get") && !strings.HasPrefix(name, "list")
 }

@@ -24,7 +24,7 @@ func (p pool) slowPods() {
 	p.aws.Fault(p.t, sandbox.Fault{Effect: sandbox.PodDelay, NodeGroup: p.name + "-", Delay: 300 * time.Millisecond})
 }
 
-// It follows the walk-through of docs/reference/node-pool.md.
+// It follows the walk-through of docs/how-to/patch-nodes.md.
 func TestALegacyGroupIsRefreshedWithNoGap(t *testing.T) {
 	t.Parallel()
 	p := newWorldWith(t, setting{noNodes: true}).pool("legacy", func(in *eks.CreateNodegroupInput) {

@@ -93,6 +93,8 @@ func TestAFirstRunThatStopsIsUndoneByARemoval(t *testing.T) {
 	w.aws.Fault(t, sandbox.Fault{Effect: sandbox.Deny, Service: "kubernetes"}) // No control plane is started.
 	stopped := w.act(w.await(w.approve(w.plan(identityIn("shop"))), "failed"), "cancel")
 	contains(t, asJSON(w.enablement(stopped).Unfinished), "Already changed: role of shop/app", "To go back, remove the enablement.")
+	others := w.requester.post("/v1/rollouts", `{"kind": "workload-identity", "name": "app", "create": true, "selector": {"names": ["orders"]}, "patch": `+identityIn("shop")+`}`)
+	contains(t, others.refused(422, "invalid").Detail, "was left half changed by the request "+stopped.ID)
 	b := w.requester.browser()
 	contains(t, b.text("#unfinished"), "Already changed: role of shop/app")
 	b.open("/enablements/" + stopped.EnablementID)

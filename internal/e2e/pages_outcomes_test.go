@@ -57,6 +57,9 @@ func TestARolloutShowsWhoseApprovalHasCountedAndWhoseIsNeeded(t *testing.T) {
 	b.inspect("rollout-counted")
 	watching.awaitText("#still-needed", "1 approval from security for shop-02")
 	equal(t, "who has approved", w.requester.awaitRollout(rollout, "awaiting_approval").Requests[1].Requirements[0].ApprovedBy, []string{"security-one"})
+
+	w.admin.actOn(rollout, "reject")
+	eventually(t, "the approval no longer counts", func() bool { return b.count("#counted") == 0 })
 }
 
 const someRulesForPeople = `approvals: [{name: prod, when: 'cluster.environment == "prod"', approvals: 2, teams: [security]}]`

@@ -19,7 +19,8 @@ func (b browser) deadLinks() []string {
 func (w *world) awaitAssessment(what string, holds func(advice) bool) {
 	w.t.Helper()
 	eventually(w.t, "the last assessment "+what, func() bool {
-		return holds(decode[api.Assessment](w.requester.get("/v1/clusters/" + w.cluster.ID + "/assessment")).Findings)
+		last := w.requester.get("/v1/clusters/" + w.cluster.ID + "/assessment")
+		return last.status == http.StatusOK && holds(decode[api.Assessment](last).Findings)
 	})
 }
 
@@ -37,12 +38,16 @@ func TestAFindingFollowsTheRunsOnItsCluster(t *testing.T) {
 	b.open("/clusters/" + w.cluster.ID)
 	b.press("Request: Node pool batch")
 	contains(t, b.text("#request-yaml"), "edit: second")
-	last := w.run(w.await(w.submitRequest(b, "Submit request"), "awaiting_approval"))
+	w.run(w.await(w.submitRequest(b, "Submit request"), "awaiting_approval"))
 	w.awaitAssessment("has lost the finding", func(found advice) bool { return !slices.Contains(found.codes(), "imds_open") })
+}
 
-	// It is a drift check that finds the cluster gone.
+func TestAClusterThatADriftCheckFindsGoneIsAssessed(t *testing.T) {
+	t.Parallel()
+	w := identityWorld(t, nil).addClusters(1)[0]
+	made := w.run(w.plan(identityIn("shop")))
 	w.deleteCluster()
-	decode[api.Enablement](w.requester.post("/v1/enablements/"+last.EnablementID+"/check", nil))
+	decode[api.Enablement](w.requester.post("/v1/enablements/"+made.EnablementID+"/check", nil))
 	w.awaitAssessment("knows that it is gone", func(found advice) bool { return strings.Contains(asJSON(found), "has outlasted its cluster") })
 }
 
@@ -101,7 +106,12 @@ func TestAFormSaysThatARuleMayApproveAndOffersAPreview(t *testing.T) {
 	equal(t, "the writes of the preview", w.writesOf(preview), nil)
 	b.inspect("request-previewed")
 	b.press("Ask for this")
+	equal(t, "the warnings of a later change", b.count("#overtaken"), 0)
 	equal(t, "the spec that ran", asJSON(w.await(w.submitRequest(b, "Submit request"), "succeeded").Spec), asJSON(preview.Spec))
+
+	w.await(w.submit(identityIn("shop", `"tags": {"Later": "yes"}`)), "succeeded")
+	b.open("/requests/new?from=" + preview.ID)
+	contains(t, b.text("#overtaken"), "older than the enablement's last change")
 
 	w.setEnvironment("prod")
 	b.open("/requests/new?cluster=orders&kind=workload-identity")

@@ -11,9 +11,10 @@ import (
 
 // A rollout as the release of schema 3 stored it, after the check of its first wave was skipped. Its dump has none.
 const rolloutOfSchema3 = `
-INSERT INTO rollouts (id, wish, skipped, requester_id, requester_name, state, wave)
-	SELECT 'rol_old', '{"kind": "adot", "selector": {"names": ["*"]}, "patch": {}, "soak": "1h", "concurrency": 5}', '[]', id, name, 'succeeded', 2
+INSERT INTO rollouts (id, wish, skipped, requester_id, requester_name, state, state_detail, wave)
+	SELECT 'rol_old', '{"kind": "adot", "selector": {"names": ["*"]}, "patch": {}, "soak": "1h", "concurrency": 5}', '[]', id, name, 'cancelled', 'It changed nothing. Of its requests, 1 is cancelled.', 2
 	FROM principals WHERE name = 'platform-admin';
+UPDATE requests SET rollout_id = 'rol_old', wave = 2, turn = 'excused' WHERE state = 'cancelled';
 INSERT INTO audit_events (chain, sequence, time, type, actor_id, actor_name, token_id, team, cluster_id, request_id, details, hash_version, previous_hash, hash)
 	VALUES ('global', 1000, now(), 'rollout.running', '', '', '', '', '', '', '{"rollout": "rol_old", "wave": "2", "skipped_check": "true"}', 1, '', '')`
 
@@ -25,8 +26,9 @@ func TestAnUpgradeWorksOutWhatBecameOfSchema3sRequests(t *testing.T) {
 	byState := lo.KeyBy(everyItem[api.Request](w.admin, "/v1/requests"), func(request api.Request) api.RequestState { return request.State })
 
 	equal(t, "the successor", text(byState["superseded"].SupersededBy), byState["awaiting_approval"].ID)
-	equal(t, "the skipped checks", decode[api.Rollout](w.admin.get("/v1/rollouts/rol_old")).SkippedChecks, []int{1})
+	equal(t, "the rollout's detail", text(decode[api.Rollout](w.admin.get("/v1/rollouts/rol_old")).StateDetail),
+		"None of its runs succeeded. Of its requests, 1 is cancelled. The drift check after wave 1 failed, and was skipped.")
 	failed := byState["failed"]
-	contains(t, asJSON(w.enablement(failed).Unfinished), "Already changed: role of", "To finish, retry the request "+failed.ID)
+	contains(t, asJSON(w.enablement(failed).Unfinished), "Already changed: role of", "To finish, retry the request "+failed.ID, "ask for the spec last applied")
 	equal(t, "what is left of a request that never ran", w.enablement(byState["cancelled"]).Unfinished, nil)
 }

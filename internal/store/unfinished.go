@@ -18,10 +18,7 @@ type Unfinished struct {
 	State     State  `json:"state"`
 	// Changed has what runs have written since a request for the enablement last succeeded.
 	Changed []Written `json:"changed,omitempty"`
-	// WasApplied says that one has, so that there is a spec to go back to.
-	WasApplied bool `json:"was_applied,omitempty"`
-	// Removable says that none has, and that nothing was taken over, so that a removal deletes only what those runs made.
-	Removable bool `json:"removable,omitempty"`
+	Undo    Undo      `json:"undo,omitempty"`
 	// Left is what steps of many writes have left, such as cordoned nodes, in whole sentences.
 	Left string `json:"left"`
 	// RollingBack says that the request has been aborted, and so leaves the rest of its rollback.
@@ -31,6 +28,15 @@ type Unfinished struct {
 	// RollbackSpec is that of a new request which goes back, where there is one.
 	RollbackSpec json.RawMessage `json:"spec_back,omitempty"`
 }
+
+// Undo is the request that puts back what is Changed. It is empty where none surely would.
+type Undo string
+
+// An enablement that has never been applied has no last spec.
+const (
+	UndoByLastSpec Undo = "last_spec"
+	UndoByRemoval  Undo = "removal"
+)
 
 // Written is a resource that a run has written.
 type Written struct {

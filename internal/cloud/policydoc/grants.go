@@ -165,3 +165,10 @@ func (d Document) Admits(principal, action string) bool {
 	}
 	return allowed
 }
+
+// IsNotable marks what a reader should not skim past: a wildcard, a write to IAM or STS, and what is no IAM action, such as joining a cluster.
+func IsNotable(action string) bool {
+	service, name, isIAMAction := strings.Cut(strings.ToLower(action), ":")
+	isWildcard := strings.ContainsAny(action, "*?") || strings.HasPrefix(action, AllBut)
+	return isWildcard || !isIAMAction || (service == "iam" || service == "sts") && !strings.HasPrefix(name, "get") && !strings.HasPrefix(name, "list")
+}

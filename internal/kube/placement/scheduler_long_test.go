@@ -4,5 +4,5 @@ package placement_test
 
 import "testing"
 
-// docs/reference/node-pool.md has what it logs.
+// docs/reference/drains.md has what it logs.
 func TestLongAgainstTheScheduler(t *testing.T) { compareWithScheduler(t, 500) }

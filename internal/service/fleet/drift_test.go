@@ -106,10 +106,10 @@ func TestTheRemedyForWhatARunHasLeft(t *testing.T) {
 		"blocked":              {store.Unfinished{State: store.Blocked}, "To finish, replan the request req_1."},
 		"cancelled":            {store.Unfinished{State: store.Cancelled, PlanID: 1}, "To finish, make a new request like req_1."},
 		"a change": {
-			store.Unfinished{State: store.Failed, WasApplied: true},
+			store.Unfinished{State: store.Failed, Undo: store.UndoByLastSpec},
 			"To finish, retry the request req_1. To go back, cancel it, and ask for the spec last applied again.",
 		},
-		"a first run": {store.Unfinished{State: store.Cancelled, Removable: true}, "To finish, make a new request like req_1. To go back, remove the enablement."},
+		"a first run": {store.Unfinished{State: store.Cancelled, Undo: store.UndoByRemoval}, "To finish, make a new request like req_1. To go back, remove the enablement."},
 		"cancelled, with a spec": {
 			store.Unfinished{State: store.Cancelled, RollbackSpec: json.RawMessage(`{}`)},
 			"To finish, make a new request like req_1. To go back, ask for this spec: {}",

@@ -55,9 +55,9 @@ func undo(start string, unfinished store.Unfinished) string {
 	switch {
 	case unfinished.RollbackSpec != nil:
 		return start + "ask for this spec: " + string(unfinished.RollbackSpec)
-	case unfinished.WasApplied:
+	case unfinished.Undo == store.UndoByLastSpec:
 		return start + "ask for the spec last applied again."
-	case unfinished.Removable:
+	case unfinished.Undo == store.UndoByRemoval:
 		return start + "remove the enablement."
 	}
 	return ""

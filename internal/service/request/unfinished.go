@@ -11,6 +11,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/english"
+	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/store"
 )
@@ -54,8 +55,7 @@ func (tx *Tx) trackUnfinished(ctx context.Context, request store.Request, to sto
 		}
 		unfinished = stored.unfinished(unfinished, written)
 		if unfinished != nil {
-			unfinished.WasApplied = enablement.Spec != nil
-			unfinished.Removable = enablement.Spec == nil && !slices.ContainsFunc(stored.Plan.Body.Steps, takesOver)
+			unfinished.Undo = stored.undo(enablement)
 		}
 	}
 	if unfinished == nil && enablement.Unfinished == nil {
@@ -73,8 +73,21 @@ func (tx *Tx) trackUnfinished(ctx context.Context, request store.Request, to sto
 	return left, nil
 }
 
-func takesOver(step plan.Step) bool {
-	return step.Ownership == plan.Adopted || step.Action == plan.ActionDelete
+// undo is empty where either request could delete what was there before Fitout, or could not bring back what is gone.
+func (s snapshot) undo(enablement store.Enablement) store.Undo {
+	body, isFirst := s.Plan.Body, enablement.Spec == nil
+	takesOver := slices.ContainsFunc(body.Steps, func(step plan.Step) bool {
+		return step.Action == plan.ActionAdopt || isFirst && step.Ownership == plan.Adopted
+	})
+	switch earlier := enablement.Unfinished; {
+	case takesOver, s.Action == kind.ActionRelease, body.Rollback != nil, earlier != nil && earlier.Undo == "":
+		return ""
+	case isFirst:
+		return store.UndoByRemoval
+	case body.Effects().Has(plan.Irreversible):
+		return ""
+	}
+	return store.UndoByLastSpec
 }
 
 func (s snapshot) hasBegun() bool {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/store"
 )
@@ -35,6 +36,33 @@ func TestWhatRunsHaveChangedIsToldFromTheirWrites(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			if got := lo.FromPtr(stopped.unfinished(c.earlier, c.written)); got.RequestID != c.by || got.Describe() != c.want {
 				t.Errorf("got %q, by %q", got.Describe(), got.RequestID)
+			}
+		})
+	}
+}
+
+func TestWhichRequestUndoesARunThatStopped(t *testing.T) {
+	applied := store.Enablement{Spec: []byte(`{}`)}
+	of := func(step plan.Step) plan.Plan { return plan.Plan{Steps: []plan.Step{step}} }
+	update, adoption := plan.Step{Action: plan.ActionUpdate, Ownership: plan.Adopted}, plan.Step{Action: plan.ActionAdopt, Ownership: plan.Adopted}
+	for name, c := range map[string]struct {
+		enablement store.Enablement
+		action     string
+		plan       plan.Plan
+		want       store.Undo
+	}{
+		"a first run":                   {plan: of(plan.Step{Action: plan.ActionCreate}), want: store.UndoByRemoval},
+		"a first run that takes over":   {plan: of(update)},
+		"a change":                      {enablement: applied, plan: of(update), want: store.UndoByLastSpec},
+		"a change that adopts":          {enablement: applied, plan: of(adoption)},
+		"one that is irreversible":      {enablement: applied, plan: of(plan.Step{Action: plan.ActionUpdate, Effects: plan.Effects{plan.Irreversible}})},
+		"one that has its own rollback": {enablement: applied, plan: plan.Plan{Rollback: &plan.Rollback{}}},
+		"a release":                     {enablement: applied, action: kind.ActionRelease},
+		"after one that had no undo":    {enablement: store.Enablement{Spec: applied.Spec, Unfinished: &store.Unfinished{}}, plan: of(update)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if got := (snapshot{Request: store.Request{Action: c.action}, Plan: &store.Plan{Body: c.plan}}).undo(c.enablement); got != c.want {
+				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})
 	}

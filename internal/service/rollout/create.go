@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/auth"
@@ -144,8 +145,8 @@ func childFor(ctx context.Context, tx *state.Tx, spec waves.Rollout, cluster sto
 	// The patch is for the spec as it stands, and would undo whatever such a request is for.
 	if i := slices.IndexFunc(unfinished, func(other store.Request) bool { return other.Kind == spec.Kind && other.Name == enablement.Name }); i >= 0 {
 		return member, skip("Its enablement " + enablement.Name + " has an unfinished request, " + unfinished[i].ID + ofRollout(unfinished[i]) + ".")
-	} else if enablement.ID != "" && enablement.Spec == nil && !spec.Create {
-		return member, skip("Its enablement " + enablement.Name + " has no spec to patch, since its first run did not finish.")
+	} else if err := skipIfHalfDone(ctx, tx, spec, enablement); err != nil {
+		return member, err
 	}
 	if member.Spec, err = patchedSpec(spec, cluster, enablement); err != nil {
 		return member, err
@@ -159,6 +160,22 @@ func childFor(ctx context.Context, tx *state.Tx, spec waves.Rollout, cluster sto
 }
 
 // ofRollout tells someone who sends a rollout twice where the first one is.
+// skipIfHalfDone lets a rollout finish or undo what a rollout has left. Half of anyone else's change is theirs to decide on.
+func skipIfHalfDone(ctx context.Context, tx *state.Tx, spec waves.Rollout, enablement store.Enablement) error {
+	if enablement.ID != "" && enablement.Spec == nil && !spec.Create {
+		return skip("Its enablement " + enablement.Name + " has no spec to patch, since its first run did not finish.")
+	} else if enablement.Unfinished == nil {
+		return nil
+	}
+	stopped, err := tx.GetRequest(ctx, enablement.Unfinished.RequestID)
+	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+		return fmt.Errorf("reading the request that left the enablement unfinished: %w", err)
+	} else if stopped.ParentID == "" {
+		return skip("Its enablement " + enablement.Name + " was left half changed by the request " + enablement.Unfinished.RequestID + ". Finish or undo that first.")
+	}
+	return nil
+}
+
 func ofRollout(request store.Request) string {
 	if request.ParentID == "" {
 		return ""

@@ -103,7 +103,9 @@ func (db *DB) RequireRole(ctx context.Context, caller auth.Caller, verb string, 
 	}
 	var where string
 	if object.Subject.Team != "" && (needs == auth.Requester || needs == auth.Approver) {
-		where = " in the team " + object.Subject.Team
+		// A guest needs it only in their own.
+		others := lo.Ternary(needs == auth.Requester, object.Requesters, object.Approvers)
+		where = " in the team " + lo.FirstOr(lo.Intersect(caller.Teams(), others), object.Subject.Team)
 	}
 	refusal := problem.New(problem.Forbidden, "You may not %s %s; that needs the role %s%s.", verb, object.Name, needs, where)
 	return db.Deny(ctx, caller, verb, object, "it needs the role "+string(needs), refusal)

@@ -56,9 +56,11 @@ func QueueScans(ctx context.Context, tx *state.Tx, job ScanJob, subjects []strin
 	return tx.InsertJobs(ctx, jobs)
 }
 
-// QueueAssessment has a cluster assessed in the background.
+// QueueAssessment has a cluster assessed in the background. The checks that people and rollouts wait for come first.
 func QueueAssessment(ctx context.Context, tx *state.Tx, clusterID string) error {
-	return QueueScans(ctx, tx, ScanJob{Scan: AssessmentScan, Since: new(time.Now())}, []string{clusterID})
+	options := awaitedScan
+	options.Priority = scheduledScan.Priority
+	return tx.InsertJobs(ctx, []river.InsertManyParams{{Args: ScanJob{Scan: AssessmentScan, Subject: clusterID}, InsertOpts: &options}})
 }
 
 // Reassess is QueueAssessment for a cluster that has changed. One that was never assessed has no findings to go stale.
