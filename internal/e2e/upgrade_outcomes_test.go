@@ -29,6 +29,6 @@ func TestAnUpgradeWorksOutWhatBecameOfSchema3sRequests(t *testing.T) {
 	equal(t, "the rollout's detail", text(decode[api.Rollout](w.admin.get("/v1/rollouts/rol_old")).StateDetail),
 		"None of its runs succeeded. Of its requests, 1 is cancelled. The drift check after wave 1 failed, and was skipped.")
 	failed := byState["failed"]
-	contains(t, asJSON(w.enablement(failed).Unfinished), "Already changed: role of", "To finish, retry the request "+failed.ID, "ask for the spec last applied")
+	contains(t, asJSON(w.enablement(failed).Unfinished), "Already changed: policy app-failed", "role of failed/app", "To finish, retry the request "+failed.ID)
 	equal(t, "what is left of a request that never ran", w.enablement(byState["cancelled"]).Unfinished, nil)
 }
