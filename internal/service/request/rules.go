@@ -10,6 +10,7 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/all"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource"
 	"github.com/fitout-eks/fitout/internal/rules"
@@ -29,6 +30,13 @@ func (s *Service) ruleFacts(ctx context.Context, q *store.Queries, request store
 	if own := s.targets.OwnRole(); own != "" {
 		ownRoles = append(ownRoles, own)
 	}
+	facts := factsOf(request, cluster)
+	facts.Plan, facts.OwnRoles = body, ownRoles
+	return facts, nil
+}
+
+// factsOf gives what the rules see of a request before it has a plan.
+func factsOf(request store.Request, cluster store.Cluster) rules.Facts {
 	source := rules.Source{Type: string(auth.Direct)}
 	if proven := request.Source; !proven.Claimed {
 		source = rules.Source{Type: string(proven.Type), Name: proven.Name, Repository: proven.Repository, Ref: proven.Ref}
@@ -42,8 +50,7 @@ func (s *Service) ruleFacts(ctx context.Context, q *store.Queries, request store
 			Name: cluster.Name, ARN: cluster.ARN, Account: cluster.AccountID, Region: cluster.Region, Environment: cluster.Environment, Team: cluster.Team, Labels: cluster.Labels,
 		},
 		Requester: requesterOf(request),
-		Plan:      body, OwnRoles: ownRoles,
-	}, nil
+	}
 }
 
 // requesterOf leaves out the teams in which they only read, and their roles in other teams than the request's.
@@ -79,11 +86,31 @@ func (s *Service) MayApprove(ctx context.Context, caller auth.Caller, asked NewR
 	if err != nil {
 		return nil, err
 	}
-	facts, err := s.ruleFacts(ctx, s.db.Queries, store.Request{
+	return s.mayApproveOn(cluster, caller, asked), nil
+}
+
+// MayApproveAny is MayApprove for a change of any kind, on any cluster where the caller may ask for it. A rollout's form knows no more.
+func (s *Service) MayApproveAny(ctx context.Context, caller auth.Caller) ([]string, error) {
+	clusters, err := s.targets.Visible(ctx, caller)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, cluster := range clusters {
+		for _, kindName := range all.Names() {
+			if targets.GrantedTeam(caller, cluster, kindName, nil) != "" {
+				names = lo.Union(names, s.mayApproveOn(cluster, caller, NewRequest{Kind: kindName}))
+			}
+		}
+	}
+	return names, nil
+}
+
+func (s *Service) mayApproveOn(cluster store.Cluster, caller auth.Caller, asked NewRequest) []string {
+	return s.db.Config.Rules.MayApprove(factsOf(store.Request{
 		Kind: asked.Kind, Action: cmp.Or(asked.Action, kind.ActionApply), Source: sourceOf(caller, nil),
 		RequesterName: caller.Name, RequesterRights: caller.Memberships, RequesterTeam: targets.GrantedTeam(caller, cluster, asked.Kind, nil),
-	}, cluster, plan.Plan{})
-	return s.db.Config.Rules.MayApprove(facts), err
+	}, cluster))
 }
 
 // applyRules applies the rules and the cluster's grants as they are now, and lets the teams that they name see the request.
