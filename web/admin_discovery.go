@@ -30,7 +30,7 @@ type discoveryFields struct {
 
 func discoveryForm() *form.Form {
 	f := form.Of("NewDiscovery").Without("dry_run")
-	f.Field("accounts").Description = "One item for each, such as `- role_arn: arn:aws:iam::123456789012:role/fitout`. Fitout's own is `- {}`."
+	f.Field("accounts").Description = "One item for each. A blank item is Fitout's own account."
 	f.Field("regions").Description = "Such as `us-west-2`."
 	f.Field("team").Description = "The team that owns the clusters."
 	f.Field("environment").Description = environmentHint

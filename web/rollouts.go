@@ -62,16 +62,23 @@ func (s *server) showRollouts(w http.ResponseWriter, r *http.Request) error {
 }
 
 func newRolloutForm() *form.Form {
-	f := form.Of(validate.RolloutSchema)
+	f := form.OfRollout(validate.RolloutSchema)
 	f.Field("selector").Switched, f.Field("reason").Control, f.Field("create").Default = false, form.LongText, "false"
 	f.Field("selector").Description = "A cluster must fit every field that you fill in, and any one line of each. `*` stands for anything, so the name `*` is every cluster."
-	f.Field("patch").Description = "The fields to change in each spec, such as `karpenter_version: \"1.14\"`. `null` unsets one."
-	f.Field("waves").Description = "Such as `- selector: {environments: [dev]}`, `- size: 1` or `- percent: 25`. " + f.Field("waves").Description
+	f.Field("waves").Description = "Each takes the clusters that match its selector, up to its size or its percent. " + f.Field("waves").Description
 	return f
 }
 
 func (s *server) showNewRollout(w http.ResponseWriter, r *http.Request) error {
-	return s.render(w, r, http.StatusOK, "New rollout", newRolloutPage(newRolloutForm()))
+	return s.renderNewRollout(w, r, http.StatusOK, newRolloutForm())
+}
+
+func (s *server) renderNewRollout(w http.ResponseWriter, r *http.Request, status int, f *form.Form) error {
+	automatic, err := s.services.Requests.MayApproveAny(r.Context(), callerOf(r.Context()))
+	if err != nil {
+		return err
+	}
+	return s.render(w, r, status, "New rollout", newRolloutPage(f, automatic))
 }
 
 func (s *server) submitNewRollout(w http.ResponseWriter, r *http.Request) error {
@@ -88,11 +95,14 @@ func (s *server) submitNewRollout(w http.ResponseWriter, r *http.Request) error 
 	if err != nil {
 		return err
 	}
-	return s.render(w, r, status, "New rollout", newRolloutPage(sent))
+	return s.renderNewRollout(w, r, status, sent)
 }
 
 // rolloutSpecOf checks the form as the API checks a body.
 func rolloutSpecOf(sent *form.Form) (waves.Rollout, error) {
 	body, errs := sent.Body()
+	if body["patch"] == nil { // Only the kind is missing.
+		body["patch"] = map[string]any{}
+	}
 	return decodeValid[waves.Rollout](body, errs, validate.Rollout)
 }

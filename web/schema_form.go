@@ -42,7 +42,10 @@ func controlID(f *form.Field) string {
 func controlAttributes(f *form.Field) templ.Attributes {
 	id := controlID(f)
 	attributes := templ.Attributes{"id": id, "name": f.Name, "aria-describedby": id + "-faults " + id + "-hint"}
-	if f.Required {
+	if f.Secret {
+		attributes["data-secret"] = true
+	}
+	if f.Required && f.Control != form.Group {
 		attributes["aria-required"] = "true"
 	}
 	if len(f.Errors) > 0 {
@@ -58,21 +61,27 @@ func placeholderOf(f *form.Field) string {
 		return "Default: " + f.Default
 	case f.Control == form.Lines:
 		return "One on each line"
+	case f.Control == form.Pairs && f.InPatch:
+		return "key=value on each line; key- removes one"
 	case f.Control == form.Pairs:
 		return "key=value on each line"
-	case f.Control == form.YAML && len(f.ItemKeys) > 0:
-		return "A YAML list"
 	case f.Control == form.YAML:
-		return "YAML"
+		return "path.to.key=value on each line, or YAML"
+	case f.InPatch && f.Control != form.Rows:
+		return unchanged
 	}
 	return ""
 }
+
+const unchanged = "Unchanged"
 
 // blankOption is the choice that leaves a field unset.
 func blankOption(f *form.Field) string {
 	switch {
 	case f.Required:
 		return "Choose…"
+	case f.InPatch:
+		return unchanged
 	case f.Default != "":
 		return "Default: " + f.Default
 	}
@@ -85,9 +94,6 @@ func isOneLine(f *form.Field) bool {
 }
 
 func rowsOf(f *form.Field) int {
-	fewest, most := 2, 16
-	if f.Control == form.YAML && f.Required {
-		fewest = 6
-	}
+	const fewest, most = 2, 16
 	return min(max(strings.Count(f.Typed, "\n")+1, fewest), most)
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/getkin/kin-openapi/openapi3"
+
 	"github.com/fitout-eks/fitout/internal/input"
 	"github.com/fitout-eks/fitout/internal/kind/all"
 )
@@ -24,8 +26,9 @@ const (
 	Ticks // a list of strings, out of some options
 	Lines // a list of strings, one on each line
 	Pairs // a map of strings, with key=value on each line
-	YAML  // anything else
+	YAML  // anything else, which can also be typed as path.to.key=value on each line
 	Group // an object, whose fields have controls of their own
+	Rows  // a list or a map of larger values, with a group for each
 )
 
 // Field is one property of a schema, and what has been typed for it.
@@ -43,40 +46,77 @@ type Field struct {
 	Common bool
 	// Options are the values of a Choice, a Boolean or Ticks.
 	Options []string
-	// ItemKeys are the fields of each item, in a list of objects.
-	ItemKeys []string
 	// TakesEmpty is set where an empty string means something else than no value.
 	TakesEmpty bool
+	// Secret is set where what is typed must not be kept.
+	Secret bool
+	// InPatch fields are left alone when they are blank, and can be unset.
+	InPatch bool
 	// Switched groups are left out, with all their fields, unless they are on.
 	Switched bool
-	Fields   []*Field
+	// Folds is set for a group that shows its fields as Split divides them.
+	Folds bool
+	// Fields are those of a group, or the rows that are on.
+	Fields []*Field
+	// Reveals are the groups that each belong to one option of this Choice, and are left out unless that is chosen.
+	Reveals []*Field
 
-	// Typed is the control's text, or On for a group that is present.
+	// Typed is the control's text, or On for a group that is present. For Rows it is YAML with further items.
 	Typed string
-	// Empty makes a blank control stand for an empty string.
+	// Empty makes a blank control stand for an empty string, list or map.
 	Empty bool
+	// Unset makes a field of a patch null.
+	Unset bool
 	// Exact is the text that the control began with, as JSON, if that has carriage returns. No browser keeps them.
 	Exact  string
 	Errors []string
 
+	// pointer is the field's place in the body.
+	pointer string
 	pattern string
+	// choice and option say what reveals a group.
+	choice *Field
+	option string
+	// item is the schema of each of the Rows, and keyed makes them a map.
+	item  *openapi3.Schema
+	keyed bool
+	inRow bool
 }
 
 // On is what a ticked box sends.
 const On = "on"
 
+const emptySuffix, exactSuffix, unsetSuffix = ":empty", ":exact", ":unset"
+
 // EmptyName is the name of the box that sets Empty.
-func (f *Field) EmptyName() string { return f.Name + ":empty" }
+func (f *Field) EmptyName() string { return f.Name + emptySuffix }
 
 // ExactName is the name of the hidden control that carries Exact.
-func (f *Field) ExactName() string { return f.Name + ":exact" }
+func (f *Field) ExactName() string { return f.Name + exactSuffix }
 
-func (f *Field) pointer() string { return input.Pointer(strings.Split(f.Name, ".")...) }
+// UnsetName is the name of the box that sets Unset.
+func (f *Field) UnsetName() string { return f.Name + unsetSuffix }
 
 // IsSet tells whether the field, or one within it, has a value or an error.
 func (f *Field) IsSet() bool {
-	return f.Typed != "" || f.Empty || len(f.Errors) > 0 || !f.Switched && slices.ContainsFunc(f.Fields, (*Field).IsSet)
+	return f.Typed != "" || f.Empty || f.Unset || len(f.Errors) > 0 || !f.Switched && slices.ContainsFunc(f.Fields, (*Field).IsSet)
 }
+
+// IsRevealed tells whether the field is among the Reveals of another, which shows it.
+func (f *Field) IsRevealed() bool { return f.choice != nil }
+
+// RevealedBy is the place in Reveals, counted from one, of the group that an option reveals. It is 0 if there is none.
+func (f *Field) RevealedBy(option string) int {
+	return slices.IndexFunc(f.Reveals, func(group *Field) bool { return group.option == option }) + 1
+}
+
+func (f *Field) reveal(option string, group *Field) {
+	group.choice, group.option, group.Switched = f, option, false
+	f.Reveals = append(f.Reveals, group)
+}
+
+// isLeftOut is true for the group of an option that is not chosen.
+func (f *Field) isLeftOut() bool { return f.choice != nil && f.choice.Typed != f.option }
 
 // Ticked lists the options of Ticks that are chosen.
 func (f *Field) Ticked() []string { return strings.Fields(f.Typed) }
@@ -90,9 +130,11 @@ func (f *Field) OptionsInOrder() []string {
 // Split gives the fields of a group to show at once, which are the common ones and those in use, and the rest.
 func (f *Field) Split() (shown, folded []*Field) {
 	for _, field := range f.Fields {
-		if field.Common || field.IsSet() {
+		switch {
+		case field.IsRevealed():
+		case field.Common || field.IsSet():
 			shown = append(shown, field)
-		} else {
+		default:
 			folded = append(folded, field)
 		}
 	}
@@ -110,13 +152,13 @@ type Form struct {
 
 // Of makes a blank form for a schema.
 func Of(name input.Schema) *Form {
-	return &Form{Fields: fieldsOf(name.Describe(), ""), schema: name}
+	return &Form{Fields: fieldsOf(name.Describe(), "", ""), schema: name}
 }
 
 // OfRequest makes a blank form for the spec of a request, and for its name, its reason and whether it adopts.
 func OfRequest(kind string) *Form {
 	request := Of("NewRequest")
-	spec := newField(all.Describe(kind).Spec.Describe(), "", "spec")
+	spec := newField(all.Describe(kind).Spec.Describe(), "spec", "spec", "/spec")
 	spec.Required, spec.Switched = true, false
 	request.Field("name").Description = "Tells several of one kind apart. When unset, the node group or service account, or else `default`."
 	request.Field("reason").Control, request.Field("adopt").Default = LongText, "false"
@@ -124,12 +166,14 @@ func OfRequest(kind string) *Form {
 	return request
 }
 
-// OfRemoval is OfRequest with the spec as one text, since few removals have one.
+// OfRemoval is OfRequest with a spec that may be left out, since few removals have one.
 func OfRemoval(kind string) *Form {
 	request := OfRequest(kind).Without("adopt")
-	request.Fields[0] = &Field{
-		Name: "spec", Key: "spec", Label: "Spec", Control: YAML,
-		Description: "Only for what the removal itself needs, such as `waivers` or `manage_kubernetes: false`, with the kind's required fields.",
+	spec := request.Field("spec")
+	spec.Required, spec.Folds = false, true
+	spec.Description = "Only for what the removal itself needs. If you set anything, fill in the required fields too."
+	for _, field := range spec.Fields {
+		field.Common = field.Required || field.Key == "waivers" || field.Key == "manage_kubernetes"
 	}
 	return request
 }
@@ -162,11 +206,24 @@ func (f *Form) Field(name string) *Field {
 
 // Fill fills the form with what a browser has sent.
 func (f *Form) Fill(values url.Values) *Form {
-	for _, field := range f.All() {
-		field.Typed = withPlainLineEnds(strings.Join(values[field.Name], "\n")) // Ticks send a value each.
-		field.Empty, field.Exact = values.Get(field.EmptyName()) != "", values.Get(field.ExactName())
+	for _, field := range f.Fields {
+		field.fill(values, field.Name)
 	}
 	return f
+}
+
+// fill takes the name under which the field was sent. That differs from its own once an earlier row has been removed.
+func (f *Field) fill(values url.Values, name string) {
+	f.Typed = withPlainLineEnds(strings.Join(values[name], "\n")) // Ticks send a value each.
+	f.Empty, f.Exact = values.Get(name+emptySuffix) != "", values.Get(name+exactSuffix)
+	f.Unset = f.InPatch && values.Get(name+unsetSuffix) != ""
+	if f.Control == Rows {
+		f.fillRows(values, name)
+		return
+	}
+	for _, field := range f.Fields {
+		field.fill(values, name+"."+field.Key)
+	}
 }
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")

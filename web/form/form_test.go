@@ -1,7 +1,9 @@
 package form
 
 import (
+	"fmt"
 	"net/url"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -63,6 +65,21 @@ func TestReadingWhatWasTyped(t *testing.T) {
 		{"an empty string", "node-pool", "spec.image_id:empty=on&spec.min_size=0", `{image_id: "", min_size: 0}`},
 		{"user data", "node-pool", "spec.user_data=%0D%0A+a%09%0D%0A", `{user_data: "\n a\t\n"}`},
 		{"edited user data", "node-pool", `spec.user_data=b&spec.user_data:exact="a\r\n"`, `{user_data: b}`},
+		{"a preset's fields", "workload-identity", "spec.preset=s3&spec.s3.buckets=a&spec.ebs_csi.kms_key_arns=b", `{preset: s3, s3: {buckets: [a]}}`},
+		{"a preset that needs fields", "workload-identity", "spec.preset=s3", `{preset: s3, s3: {}}`},
+		{"a preset that needs none", "workload-identity", "spec.preset=ebs-csi", `{preset: ebs-csi}`},
+		{"rows, of which one is off", "node-pool", "spec.taints.0=&spec.taints.0.key=a&spec.taints.1=on&spec.taints.1=&spec.taints.1.key=b&spec.taints=-+key:+c",
+			`{taints: [{key: b}, {key: c}]}`},
+		{"rows in a map's row", "karpenter", "spec.queue_policy_statements.0=on&spec.queue_policy_statements.0._key=audit&" +
+			"spec.queue_policy_statements.0.principals.0=on&spec.queue_policy_statements.0.principals.0.type=AWS",
+			`{queue_policy_statements: {audit: {principals: [{type: AWS}]}}}`},
+		{"rows of text", "karpenter", "spec.iam_role_source_assume_policy_documents.0=on&spec.iam_role_source_assume_policy_documents.0._value={}",
+			`{iam_role_source_assume_policy_documents: ["{}"]}`},
+		{"paths", "karpenter", `spec.install=on&spec.install.values=a.on=true%0Aa.n=2%0Aa.tag=1.10%0Ab.x\.io/y="true"%0Ac=["d"]%0Ae=f:+g`,
+			`{install: {values: {a: {"on": true, "n": 2, tag: "1.10"}, b: {x.io/y: "true"}, c: [d], e: "f: g"}}}`},
+		{"a path after YAML", "karpenter", "spec.install=on&spec.install.values=a:%0A++b:+|%0A++++c=d%0Aa.e=false",
+			`{install: {values: {a: {b: "c=d\n", e: false}}}}`},
+		{"only a patch unsets", "node-pool", "spec.min_size:unset=on", `{}`},
 		{"lines and pairs", "node-pool", "spec.alarms=a+b%0D%0A%0D%0A+7&spec.tags=k+=+a=b%0Ae=", `{alarms: [a b, "7"], tags: {k: a=b, e: ""}}`},
 	} {
 		values, _ := url.ParseQuery(c.typed)
@@ -111,5 +128,108 @@ func TestErrorsStandBesideTheirFields(t *testing.T) {
 	}
 	if !slices.Contains(f.Problems, Problem{Detail: "cluster is required"}) {
 		t.Errorf("the summary lacks the error that has no field: %v", f.Problems)
+	}
+}
+
+func TestOnlyFreeFormValuesAreTypedAsText(t *testing.T) {
+	var check func(fields []*Field)
+	check = func(fields []*Field) {
+		for _, field := range flatten(fields) {
+			if field.Control == Rows {
+				check(field.RowsWithSpares()[:1])
+			} else if field.Control == YAML && !slices.Contains([]string{"values", "configuration_values", "affinity"}, field.Key) {
+				t.Errorf("%s has no control of its own", field.Name)
+			}
+		}
+	}
+	for _, kind := range Kinds() {
+		check(OfRequest(kind).Fields)
+		check(OfRemoval(kind).Fields)
+	}
+}
+
+func TestRowsShowWhatTheyCanGiveBack(t *testing.T) {
+	for _, c := range []struct {
+		key, value string
+		rows       int
+	}{
+		{"iam_policy_statements", `[{actions: [a], conditions: [{test: Bool, variable: b, values: ["true"]}]}, {}]`, 2},
+		{"iam_policy_statements", `[]`, 0},
+		{"iam_policy_statements", `[{unknown: a}]`, 0},
+		{"iam_policy_statements", "[" + strings.Repeat("{}, ", maxRows) + "{}]", 0},
+		{"queue_policy_statements", `{b: {effect: Deny}, a: {principals: []}}`, 2},
+		{"queue_policy_statements", `{" a": {}}`, 0},
+		{"queue_policy_statements", `{}`, 0},
+		{"iam_role_source_assume_policy_documents", `["{\r\n}\n"]`, 1},
+	} {
+		body := parse(t, "spec: {"+c.key+": "+c.value+"}")
+		shown := OfRequest("karpenter").Show(body)
+		again, errs := OfRequest("karpenter").Fill(sent(shown)).Body()
+		if diff, rows := cmp.Diff(body, again), len(shown.Field("spec."+c.key).Fields); diff != "" || errs != nil || rows != c.rows {
+			t.Errorf("%s has %d rows, want %d: %v\n%s", c.value, rows, c.rows, errs, diff)
+		}
+	}
+}
+
+func TestAFreeFormKeyIsNotTakenForAPath(t *testing.T) {
+	body := parse(t, `spec: {install: {values: {"a=b": c}}}`)
+	again, errs := OfRequest("karpenter").Fill(sent(OfRequest("karpenter").Show(body))).Body()
+	if diff := cmp.Diff(body, again); diff != "" || errs != nil {
+		t.Errorf("%v\n%s", errs, diff)
+	}
+}
+
+func TestTooManyRowsAreRefused(t *testing.T) {
+	values := url.Values{}
+	for i := range 10 * maxRows {
+		values.Set(fmt.Sprint("spec.taints.", i), On)
+	}
+	f := OfRequest("node-pool").Fill(values)
+	if _, errs := f.Body(); len(errs) != 1 || errs[0].Pointer != "/spec/taints" || len(f.Field("spec.taints").Fields) > maxRows+1 {
+		t.Errorf("got %d rows, and the errors %v", len(f.Field("spec.taints").Fields), errs)
+	}
+}
+
+func TestTheStyleSheetCanRevealEveryGroup(t *testing.T) {
+	css, err := os.ReadFile("../static/app.css")
+	if err != nil {
+		t.Fatal(err)
+	}
+	fields := OfRollout("NewRollout").All()
+	for _, kind := range Kinds() {
+		fields = append(fields, OfRequest(kind).All()...)
+	}
+	for _, field := range fields {
+		if last := len(field.Reveals); last > 0 && !strings.Contains(string(css), fmt.Sprintf(`[data-revealed="%d"]`, last)) {
+			t.Errorf("%s reveals %d groups, and app.css has rules for fewer", field.Name, last)
+		}
+	}
+}
+
+func TestReadingAPatch(t *testing.T) {
+	for _, c := range []struct{ name, typed, want, faultAt string }{
+		{name: "blank", want: `{}`},
+		{name: "another kind's field", typed: "patch.adot.tags=a=b", want: `{}`},
+		{name: "a boolean and a map", typed: "~.restart_workloads=false&~.tags=a=b%0Ac-%0Ad=e-", want: `{restart_workloads: false, tags: {a: b, c: null, d: e-}}`},
+		{name: "unset", typed: "~.mode:unset=on&~.s3:unset=on&~.statements:unset=on", want: `{mode: null, s3: null, statements: null}`},
+		{name: "a preset's field alone", typed: "~.s3.access=write&~.s3.kms_key_arn:unset=on", want: `{s3: {access: write, kms_key_arn: null}}`},
+		{name: "with YAML", typed: "~.tags=a=b&patch={tags: {c: d}, policies: []}", want: `{tags: {a: b, c: d}, policies: []}`},
+		{name: "set and unset", typed: "~.mode=irsa&~.mode:unset=on", faultAt: "~.mode"},
+		{name: "also in the YAML", typed: "~.mode=irsa&patch=mode: irsa", faultAt: "~.mode"},
+		{name: "broken YAML", typed: "patch=[", faultAt: "patch"},
+		{name: "a path with an index", typed: "patch=a=b%0Ac[0]=d", faultAt: "patch"},
+		{name: "a path through a value", typed: "patch=a=b%0Aa.c=d", faultAt: "patch"},
+	} {
+		expand := strings.NewReplacer("~", "patch.workload-identity").Replace
+		values, _ := url.ParseQuery("kind=workload-identity&" + expand(c.typed))
+		f := OfRollout("NewRollout").Fill(values)
+		body, errs := f.Body()
+		if f.SetErrors(errs); c.faultAt != "" {
+			if len(f.Field(expand(c.faultAt)).Errors) != 1 {
+				t.Errorf("%s: want an error beside %s, got %v", c.name, c.faultAt, errs)
+			}
+		} else if diff := cmp.Diff(any(parse(t, c.want)), body["patch"]); diff != "" || errs != nil {
+			t.Errorf("%s: %v\n%s", c.name, errs, diff)
+		}
 	}
 }

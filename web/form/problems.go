@@ -17,11 +17,14 @@ type Problem struct {
 
 // SetErrors puts each error beside the innermost field that holds what it points to.
 func (f *Form) SetErrors(errs input.Errors) {
-	fields := f.All()
+	fields := inUse(f.Fields)
 	for _, bad := range errs {
 		problem := Problem{Detail: strings.TrimSpace(strings.TrimPrefix(bad.Pointer, "/") + " " + bad.Detail)}
 		for _, field := range fields {
-			if within, holds := strings.CutPrefix(bad.Pointer+"/", field.pointer()+"/"); holds {
+			within, holds := strings.CutPrefix(bad.Pointer+"/", field.pointer+"/")
+			// What none of a group's fields holds has come from the YAML that is joined with it.
+			inYAML := problem.Field != nil && problem.Field.pointer == field.pointer && problem.Field.Control == YAML && problem.Field.Typed != ""
+			if holds && !inYAML {
 				problem = Problem{Field: field, Detail: field.describePath(within) + bad.Detail}
 			}
 		}
@@ -30,6 +33,16 @@ func (f *Form) SetErrors(errs input.Errors) {
 		}
 		f.Problems = append(f.Problems, problem)
 	}
+}
+
+// inUse lists the fields that go into the body, each group before its own.
+func inUse(fields []*Field) (used []*Field) {
+	for _, field := range fields {
+		if !field.isLeftOut() {
+			used = append(append(used, field), inUse(field.Fields)...)
+		}
+	}
+	return used
 }
 
 // describePath words the rest of a pointer, such as 0/actions/, for someone who counts from one.

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -21,7 +23,7 @@ func (f *Form) Decode(into any) error {
 	body, errs := f.Body()
 	for _, field := range f.Fields { // A form may require more than its schema does.
 		if field.Required && body[field.Key] == nil {
-			errs.Add(field.pointer(), "is required")
+			errs.Add(field.pointer, "is required")
 		}
 	}
 	errs.Merge("", f.schema.Validate(body))
@@ -41,17 +43,60 @@ func (f *Form) Decode(into any) error {
 func readObject(fields []*Field, errs *input.Errors) map[string]any {
 	object := map[string]any{}
 	for _, field := range fields {
-		if field.Control == Group {
-			if field.Required || field.IsSet() {
-				object[field.Key] = readObject(field.Fields, errs)
-			}
-		} else if value, err := field.read(); err != nil {
-			errs.Add(field.pointer(), "%v", err)
-		} else if value != nil {
-			object[field.Key] = value
+		if field.isLeftOut() {
+			continue
+		}
+		switch value := field.value(errs); {
+		case field.Unset && value != nil:
+			errs.Add(field.pointer, "has a value, and is also to be unset")
+		case field.Unset || value != nil:
+			merge(object, field.Key, value, field.pointer, errs)
 		}
 	}
 	return object
+}
+
+// merge adds a value to an object. Where two controls stand for one place, their objects are joined, and nothing may be in both.
+func merge(object map[string]any, key string, value any, pointer string, errs *input.Errors) {
+	present, taken := object[key]
+	into, _ := present.(map[string]any)
+	members, _ := value.(map[string]any)
+	switch {
+	case !taken:
+		object[key] = value
+	case into == nil || members == nil:
+		errs.Add(pointer, "is given twice")
+	default:
+		for _, name := range slices.Sorted(maps.Keys(members)) {
+			merge(into, name, members[name], pointer+input.Pointer(name), errs)
+		}
+	}
+}
+
+// value is nil for a field that is blank, or cannot be read.
+func (f *Field) value(errs *input.Errors) any {
+	switch f.Control {
+	case Group:
+		// An option's group is there if it requires something, so that the error stands beside the field that is missing.
+		needed := f.Required || f.IsRevealed() && slices.ContainsFunc(f.Fields, func(field *Field) bool { return field.Required })
+		if !needed && f.Typed == "" && (f.Switched || !slices.ContainsFunc(f.Fields, (*Field).IsSet)) {
+			return nil
+		}
+		return readObject(f.Fields, errs)
+	case Rows:
+		return f.readRows(errs)
+	default:
+		return f.readOrReport(errs)
+	}
+}
+
+func (f *Field) readOrReport(errs *input.Errors) any {
+	value, err := f.read()
+	if err != nil {
+		errs.Add(f.pointer, "%v", err)
+		return nil
+	}
+	return value
 }
 
 // read gives nil for a field that is unset.
@@ -72,12 +117,12 @@ func (f *Field) read() (any, error) {
 		return float64(number), nil
 	case f.Control == Boolean && (trimmed == "true" || trimmed == "false"):
 		return trimmed == "true", nil
-	case f.Control == YAML, f.Control == Lines && trimmed[0] == '[', f.Control == Pairs && trimmed[0] == '{':
+	case f.Control == YAML, f.Control == Rows, f.Control == Lines && trimmed[0] == '[', f.Control == Pairs && trimmed[0] == '{':
 		return f.readYAML()
 	case f.Control == Lines, f.Control == Ticks:
 		return readLines(trimmed), nil
 	case f.Control == Pairs:
-		return readPairs(trimmed)
+		return readPairs(trimmed, f.InPatch)
 	default:
 		return trimmed, nil
 	}
@@ -99,12 +144,24 @@ func (f *Field) readText() any {
 }
 
 func (f *Field) readYAML() (any, error) {
-	value, err := input.ParseFile([]byte(f.Typed))
+	parse := parseYAML
+	if f.Control == YAML {
+		parse = readFreeForm
+	}
+	value, err := parse(f.Typed)
+	if err != nil {
+		return nil, err
+	}
+	if strings.Count(f.pointer, "/")+depth(value) > input.MaxDepth {
+		return nil, fmt.Errorf("is nested over %d levels", input.MaxDepth)
+	}
+	return value, nil
+}
+
+func parseYAML(text string) (any, error) {
+	value, err := input.ParseFile([]byte(text))
 	if err != nil {
 		return nil, fmt.Errorf("is not usable YAML: %.300s", err.Error())
-	}
-	if strings.Count(f.pointer(), "/")+depth(value) > input.MaxDepth {
-		return nil, fmt.Errorf("is nested over %d levels", input.MaxDepth)
 	}
 	return value, nil
 }
@@ -134,7 +191,8 @@ func readLines(text string) (items []any) {
 	return items
 }
 
-func readPairs(text string) (map[string]any, error) {
+// readPairs takes `key-` in a patch for the removal of a key, as `kubectl label` does.
+func readPairs(text string, inPatch bool) (map[string]any, error) {
 	pairs := map[string]any{}
 	for i, line := range strings.Split(text, "\n") {
 		if strings.TrimSpace(line) == "" {
@@ -142,12 +200,19 @@ func readPairs(text string) (map[string]any, error) {
 		}
 		key, value, found := strings.Cut(line, "=")
 		key = strings.TrimSpace(key)
+		removes := inPatch && !found && strings.HasSuffix(key, "-")
+		if removes {
+			key, found = strings.TrimSuffix(key, "-"), true
+		}
 		if !found || key == "" {
 			return nil, fmt.Errorf("must have key=value on each line, and line %d does not", i+1)
 		} else if _, repeated := pairs[key]; repeated {
 			return nil, fmt.Errorf("repeats a key on line %d", i+1)
 		}
 		pairs[key] = strings.TrimSpace(value)
+		if removes {
+			pairs[key] = nil
+		}
 	}
 	return pairs, nil
 }

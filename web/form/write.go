@@ -42,7 +42,9 @@ func (f *Field) show(value any) {
 	case Integer, Boolean:
 		f.Typed = asJSON(value)
 	case YAML:
-		f.Typed = input.AsYAML(value)
+		f.showOrJSON(input.AsYAML(value), value)
+	case Rows:
+		f.showRows(value)
 	case Ticks, Lines, Pairs:
 		var lines []string
 		items, _ := value.([]any)
@@ -52,11 +54,15 @@ func (f *Field) show(value any) {
 		for _, key := range slices.Sorted(maps.Keys(object)) {
 			lines = append(lines, fmt.Sprint(key, "=", object[key]))
 		}
-		f.Typed = withPlainLineEnds(strings.Join(lines, "\n"))
-		// Lines cannot hold an empty list, a key with = in it, or a value with a line break.
-		if again, err := f.read(); err != nil || !reflect.DeepEqual(again, value) {
-			f.Typed = asJSON(value)
-		}
+		f.showOrJSON(withPlainLineEnds(strings.Join(lines, "\n")), value)
+	}
+}
+
+// showOrJSON falls back on JSON where the text would be read as another value, as with an empty list, a key with = in it, or a line break.
+func (f *Field) showOrJSON(text string, value any) {
+	f.Typed = text
+	if again, err := f.read(); err != nil || !reflect.DeepEqual(again, value) {
+		f.Typed = asJSON(value)
 	}
 }
 
