@@ -15,7 +15,7 @@ import (
 var possibleID = regexp.MustCompile(`^[\w-]{0,100}$`)
 
 // authenticateAndValidate lets a call through once it has a session, sends only text, and, if it is a form, comes from one of our pages.
-func (s *server) authenticateAndValidate(w http.ResponseWriter, r *http.Request, route Route) error {
+func (s *server) authenticateAndValidate(r *http.Request, route Route, unreadable error) error {
 	if !route.Public {
 		if err := s.authenticate(r); err != nil {
 			return err
@@ -24,18 +24,23 @@ func (s *server) authenticateAndValidate(w http.ResponseWriter, r *http.Request,
 	if !possibleID.MatchString(r.PathValue("id")) {
 		return problem.New(problem.NotFound, "Nothing has such an id or name.")
 	}
-	if err := readForm(w, r); err != nil || route.Method != http.MethodPost {
-		return err
+	if unreadable != nil || route.Method != http.MethodPost {
+		return unreadable
 	}
+	if !s.isOwnForm(r, route) {
+		return problem.New(problem.Forbidden, "The form is out of date, or came from another site. Open its page again.")
+	}
+	return nil
+}
+
+// isOwnForm tells whether a form comes from a page that this browser was given.
+func (s *server) isOwnForm(r *http.Request, route Route) bool {
 	boundTo := sessionCookie
 	if route.Public {
 		boundTo = signInCookie
 	}
 	secret := s.cookie(r, boundTo)
-	if s.origins.Check(r) != nil || secret == "" || !hmac.Equal([]byte(r.PostForm.Get(csrfName)), []byte(csrfToken(secret))) {
-		return problem.New(problem.Forbidden, "The form is out of date, or came from another site. Open its page again.")
-	}
-	return nil
+	return s.origins.Check(r) == nil && secret != "" && hmac.Equal([]byte(r.PostForm.Get(csrfName)), []byte(csrfToken(secret)))
 }
 
 // readForm fills r.Form and r.PostForm with text that can be stored.

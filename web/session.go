@@ -3,6 +3,7 @@ package web
 import (
 	"context"
 	"crypto/hmac"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"net/http"
@@ -19,15 +20,35 @@ const (
 	// attemptCookie keeps a sign-in's secrets while the browser is at the identity provider.
 	attemptCookie = "fitout_attempt"
 
-	csrfName = "csrf"
+	// These are the hidden fields of every form that posts.
+	csrfName    = "csrf"
+	pageIDName  = "page_id"
+	addressName = "page_address"
 )
 
 // visit is what every page knows of the call that it answers.
 type visit struct {
 	path string
+	// address opens the page again. For the answer to a form, it is that of the page which had the form.
+	address string
+	// posted is set for the answer to a form.
+	posted bool
+	// pageID tells this showing of the page from any other.
+	pageID string
 	// caller has no ID until a session is authenticated.
 	caller auth.Caller
 	csrf   string
+}
+
+func newVisit(r *http.Request) *visit {
+	v := &visit{path: r.URL.Path, address: r.URL.RequestURI(), posted: r.Method == http.MethodPost, pageID: rand.Text()}
+	if page, isStream := strings.CutSuffix(r.URL.Path, "/events"); isStream {
+		v.address = page
+	} else if v.posted {
+		v.address = r.PostForm.Get(addressName)
+	}
+	v.address = localPath(v.address)
+	return v
 }
 
 type visitKey struct{}

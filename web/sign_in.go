@@ -26,15 +26,19 @@ func localPath(address string) string {
 
 // sendToSignIn remembers the page that was opened, or the one whose form was sent.
 func sendToSignIn(w http.ResponseWriter, r *http.Request) {
-	next := r.URL.RequestURI()
-	if r.Method == http.MethodPost {
-		next = "/"
-		if from, err := url.Parse(r.Referer()); err == nil && from.Host == r.Host {
-			next = from.RequestURI()
-		}
+	visit := visitOf(r.Context())
+	to := withNext("/sign-in", visit.address)
+	switch {
+	case visit.path == "/sign-out":
+		to = "/sign-in"
+	case visit.posted:
+		to = "/sign-in?" + url.Values{"next": {visit.address}, unsentParameter: {"on"}}.Encode()
 	}
-	http.Redirect(w, r, withNext("/sign-in", next), http.StatusSeeOther)
+	http.Redirect(w, r, to, http.StatusSeeOther)
 }
+
+// unsentParameter has the sign-in page say that a form was not taken.
+const unsentParameter = "unsent"
 
 func withNext(path, next string) string {
 	if next = localPath(next); next == "/" {
@@ -44,7 +48,11 @@ func withNext(path, next string) string {
 }
 
 func (s *server) showSignIn(w http.ResponseWriter, r *http.Request) error {
-	return s.renderSignIn(w, r, r.Form.Get("next"), errorView{status: http.StatusOK})
+	shown := errorView{status: http.StatusOK}
+	if r.Form.Has(unsentParameter) {
+		shown.message = "Your session had ended, so nothing was saved or sent. Sign in to go back to the form."
+	}
+	return s.renderSignIn(w, r, r.Form.Get("next"), shown)
 }
 
 func (s *server) renderSignIn(w http.ResponseWriter, r *http.Request, next string, refused errorView) error {

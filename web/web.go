@@ -27,6 +27,8 @@ type server struct {
 	origins  *http.CrossOriginProtection
 	// watch tells the open pages when what they show has changed.
 	watch *watch
+	// answers lets a form that is sent twice be handled once.
+	answers recentAnswers
 	// stopping is closed when the HTTP server shuts down, which would otherwise wait for every open stream.
 	stopping      chan struct{}
 	watchShutdown sync.Once
@@ -104,28 +106,39 @@ func (s *server) noSuchPage(_ http.ResponseWriter, r *http.Request) error {
 func (s *server) serve(route Route) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		setSecurityHeaders(w.Header())
-		ctx := context.WithValue(r.Context(), visitKey{}, &visit{path: r.URL.Path})
-		if !route.streams {
-			var cancel context.CancelFunc
-			ctx, cancel = context.WithTimeout(ctx, callTimeout)
-			defer cancel()
+		unreadable := readForm(w, r)
+		r = r.WithContext(context.WithValue(r.Context(), visitKey{}, newVisit(r)))
+		key := s.submissionKey(r, route)
+		if key == "" || unreadable != nil {
+			s.answer(w, r, route, unreadable)
+			return
 		}
-		r = r.WithContext(ctx)
-		defer func() {
-			if cause := recover(); cause == http.ErrAbortHandler { //nolint:errorlint // It is compared as net/http does.
-				panic(cause)
-			} else if cause != nil {
-				s.answerError(w, r, fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
-			}
-		}()
-		err := s.authenticateAndValidate(w, r, route)
-		if err == nil {
-			err = route.handle(w, r)
-		}
-		if err != nil {
-			s.answerError(w, r, err)
-		}
+		s.answers.once(w, r, key, func(w http.ResponseWriter, r *http.Request) bool { return s.answer(w, r, route, nil) })
 	})
+}
+
+// answer runs a route's handler, or shows why not. It takes the error of reading the form, and tells whether all went well.
+func (s *server) answer(w http.ResponseWriter, r *http.Request, route Route, unreadable error) (ok bool) {
+	if !route.streams {
+		ctx, cancel := context.WithTimeout(r.Context(), callTimeout)
+		defer cancel()
+		r = r.WithContext(ctx)
+	}
+	defer func() {
+		if cause := recover(); cause == http.ErrAbortHandler { //nolint:errorlint // It is compared as net/http does.
+			panic(cause)
+		} else if cause != nil {
+			s.answerError(w, r, fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
+		}
+	}()
+	err := s.authenticateAndValidate(r, route, unreadable)
+	if err == nil {
+		err = route.handle(w, r)
+	}
+	if err != nil {
+		s.answerError(w, r, err)
+	}
+	return err == nil
 }
 
 func setSecurityHeaders(header http.Header) {

@@ -1,5 +1,8 @@
 // Keeps the page of a request or a rollout live. Every page works without it.
 
+// These are set in the browser, by the reader or by forms.js.
+const ownAttributes = ["open", "autocomplete", "aria-busy"];
+
 // patch makes a node like a fresh one. It keeps the nodes that stay, and with them the focus, the selection,
 // what has been typed and what has been opened.
 function patch(node, fresh) {
@@ -10,7 +13,7 @@ function patch(node, fresh) {
   if (node.localName === "textarea") return;
   for (const name of new Set([...node.getAttributeNames(), ...fresh.getAttributeNames()])) {
     const value = fresh.getAttribute(name);
-    if (name === "open" || value === node.getAttribute(name)) continue;
+    if (ownAttributes.includes(name) || value === node.getAttribute(name)) continue;
     if (value === null) node.removeAttribute(name);
     else node.setAttribute(name, value);
   }

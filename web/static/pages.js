@@ -2,7 +2,6 @@
 
 for (const button of document.querySelectorAll("[data-copy]")) {
   const source = document.getElementById(button.dataset.copy);
-  button.hidden = false;
   button.addEventListener("blur", () => (button.textContent = "Copy"));
   button.addEventListener("click", async () => {
     try {
@@ -27,8 +26,10 @@ for (const form of document.querySelectorAll("form[data-preview]")) {
     fetching = true;
     while (stale) {
       stale = false;
+      const body = new URLSearchParams(new FormData(form));
+      body.delete("page_id"); // This is no click, so the server need not keep its answer for a second one.
       try {
-        const answer = await fetch(form.dataset.preview, { method: "POST", body: new URLSearchParams(new FormData(form)), redirect: "error" });
+        const answer = await fetch(form.dataset.preview, { method: "POST", body, redirect: "error" });
         if (!answer.ok) throw new Error(answer.statusText);
         yaml.textContent = await answer.text();
       } catch {
@@ -37,9 +38,4 @@ for (const form of document.querySelectorAll("form[data-preview]")) {
     }
     fetching = false;
   });
-}
-
-// A page with a new token is the answer to a form, and reloading it must not make another.
-for (const notice of document.querySelectorAll(".issued[data-address]")) {
-  history.replaceState(null, "", notice.dataset.address);
 }
