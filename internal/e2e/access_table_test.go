@@ -34,6 +34,7 @@ var (
 	everyone       = audience{public: true}
 	anyRole        = audience{}
 	teamViewers    = audience{own: [5]int{in, in, in, in, in}, other: [5]int{404, 404, 404, in, in}}
+	teamMembers    = audience{own: [5]int{in, in, in, in, in}, other: [5]int{404, 404, 404, 403, in}}
 	teamRequesters = audience{own: [5]int{403, in, in, 403, in}, other: [5]int{404, 404, 404, 403, in}}
 	teamApprovers  = audience{own: [5]int{403, 403, in, 403, in}, other: [5]int{404, 404, 404, 403, in}}
 	// These two are for an object that its team sees, and the next two for what is no team's.
@@ -71,7 +72,7 @@ var accessTable = map[string]accessRow{
 	"GET /v1/clusters/{id}/node-groups":    {teamViewers, 200, ""},
 	"GET /v1/clusters/{id}/addon-versions": {teamViewers, 200, ""},
 	"GET /v1/kinds":                        {anyRole, 200, ""},
-	"POST /v1/batches":                     {teamRequesters, 202, `{"preview": true, "requests": [{"cluster": "orders", "kind": "karpenter", "action": "remove"}]}`},
+	"POST /v1/batches":                     {teamMembers, 202, `{"preview": true, "requests": [{"cluster": "orders", "kind": "karpenter", "action": "remove"}]}`},
 
 	"GET /v1/identities":              {auditors, 200, ""},
 	"POST /v1/identities":             {admins, 422, `{"principal": "leaver", "issuer": "portal:none", "subject": "1"}`},

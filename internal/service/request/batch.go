@@ -83,12 +83,9 @@ func (s *Service) admitBatch(ctx context.Context, caller auth.Caller, batch NewB
 
 // previewRights let a team's viewers preview what its requesters may ask for, since a preview only reads. Its text is still withheld from them.
 func previewRights(rights auth.Memberships) auth.Memberships {
-	return lo.Map(rights, func(membership auth.Membership, _ int) auth.Membership {
-		if !membership.Role.Includes(auth.Requester) {
-			membership.Role = auth.Requester
-		}
-		return membership
-	})
+	return lo.Union(rights, lo.Map(rights, func(membership auth.Membership, _ int) auth.Membership {
+		return auth.Membership{Team: membership.Team, Role: auth.Requester}
+	}))
 }
 
 func (a admission) sharesEnablementWith(other admission) bool {
