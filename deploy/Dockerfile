@@ -1,6 +1,7 @@
 # From the top of the checkout: docker build --file deploy/Dockerfile --tag fitout .
+# The bases have their full names, since buildah and Podman assume no registry.
 
-FROM --platform=$BUILDPLATFORM golang:1.26 AS source
+FROM --platform=$BUILDPLATFORM docker.io/library/golang:1.26 AS source
 ARG TARGETOS
 ARG TARGETARCH
 ENV CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH GOFLAGS=-trimpath
@@ -10,7 +11,7 @@ RUN go mod download
 COPY . .
 
 FROM source AS build
-ARG VERSION
+ARG VERSION=""
 RUN --mount=type=cache,target=/root/.cache/go-build \
     go build -ldflags="-s -w -X github.com/fitout-eks/fitout/internal/cli.release=$VERSION" -o /out/ ./cmd/fitout
 
@@ -19,7 +20,7 @@ RUN --mount=type=cache,target=/root/.cache/go-build \
     go build -ldflags="-s -w" -o /out/ ./cmd/fitout-sandbox
 
 # The local AWS of docker-compose.yml. It is no part of a deployment.
-FROM condaforge/miniforge3 AS sandbox
+FROM docker.io/condaforge/miniforge3 AS sandbox
 WORKDIR /opt/fitout
 COPY Makefile ./
 RUN mamba install --yes make && make programs && mamba clean --all --yes
@@ -28,7 +29,7 @@ ENV PATH=/opt/fitout/bin:/opt/fitout/.tools/bin:$PATH HOME=/tmp
 USER 65532:65532
 ENTRYPOINT ["fitout-sandbox"]
 
-# One static program and the certificate authorities. It has no PostgreSQL, so it needs FITOUT_DATABASE_URL.
+# One static program, which has the time zones, and the certificate authorities. It has no PostgreSQL, so it needs FITOUT_DATABASE_URL.
 FROM scratch AS fitout
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build /out/fitout /usr/local/bin/
