@@ -11,6 +11,8 @@ PACKAGES := moto=5.1.22 flask flask-cors postgresql=18 kubernetes-server=1.34 ku
 LINTER := golangci-lint=2.12.2 actionlint shellcheck
 # Together they are over a gigabyte, so only check-deploy installs them.
 DEPLOY_CHECKERS := docker-compose goreleaser opentofu terraform-provider-aws=6
+# These are for Linux only.
+IMAGE_CHECKERS := buildah netavark runc
 AXE := axe-core@4.14.1
 # npm only fetches axe-core, for the browser tests. Where there is none, conda-forge's is installed.
 NODE := nodejs=22
@@ -41,6 +43,9 @@ $(call stamp,$(LINTER)): | programs
 
 $(call stamp,$(DEPLOY_CHECKERS)): | programs
 	$(call install,$(DEPLOY_CHECKERS))
+
+$(call stamp,$(IMAGE_CHECKERS)): | programs
+	$(call install,$(IMAGE_CHECKERS))
 
 $(call stamp,$(NODE)): | programs
 	$(call install,$(NODE))
@@ -116,17 +121,21 @@ linter: $(call stamp,$(LINTER))
 lint: export GOLANGCI_LINT_CACHE := $(TOOLS)/lint-cache$(CURDIR)
 lint: linter
 	GOMEMLIMIT=3GiB .tools/bin/golangci-lint run
-	.tools/bin/shellcheck deploy/github/*.sh deploy/try.sh
+	.tools/bin/shellcheck --external-sources deploy/github/*.sh deploy/try.sh deploy/local/image.sh
 	.tools/bin/helm lint --strict --quiet deploy/helm --set image.repository=fitout,image.tag=v1,serviceMonitor.enabled=true
 	.tools/bin/actionlint -shellcheck .tools/bin/shellcheck deploy/github/workflow.yml
 
-.PHONY: check-deploy
+.PHONY: check-deploy check-image
 check-deploy: build $(call stamp,$(DEPLOY_CHECKERS))
 	.tools/bin/docker-compose config --quiet
 	.tools/bin/goreleaser check
 	.tools/bin/tofu fmt -check -diff deploy/terraform
 	deploy/local/terraform.sh
 	deploy/local/installed.sh
+	$(MAKE) check-image
+
+check-image: build $(call stamp,$(IMAGE_CHECKERS))
+	deploy/local/image.sh
 
 # Not part of generate, since it has to link the program. A test fails when it is due.
 schemas: build
