@@ -23,6 +23,5 @@ $image[0] as $image
 # The containers share the host's network, where the sandbox is, so they listen on free ports of loopback.
 | del(.linux.namespaces[] | select(.type == "network"))
 | .process.args += ["--listen=127.0.0.1:0", "--metrics-listen=127.0.0.1:0"]
-# Without root, the caller's is the only id that there is to map.
-| (.linux.uidMappings[]?.containerID) = $user.uid
-| (.linux.gidMappings[]?.containerID) = $user.gid
+# Without root, a container has only the caller's id, which runc has to map to 0.
+| if .linux.uidMappings then .process.user = {uid: 0, gid: 0} end
