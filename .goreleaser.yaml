@@ -20,7 +20,7 @@ builds:
 archives:
   - formats: [tar.gz]
     wrap_in_directory: true
-    files: [LICENSE, README.md, CHANGELOG.md, Makefile, api/openapi.yaml, "docs/*/*.md", "docs/*.png", deploy]
+    files: [LICENSE, README.md, CHANGELOG.md, CONTRIBUTING.md, SECURITY.md, Makefile, api/openapi.yaml, docs/README.md, "docs/*/*.md", "docs/*.png", deploy]
 
 checksum:
   name_template: checksums.txt
