@@ -24,6 +24,7 @@ func TestCreateQueueRefusals(t *testing.T) {
 		"dot in the name":     {queue: "a.b", code: "InvalidParameterValue"},
 		"both kinds of SSE":   {queue: "q", attributes: values{"KmsMasterKeyId": "alias/k", "SqsManagedSseEnabled": "true"}, code: "InvalidAttributeValue"},
 		"short retention":     {queue: "q", attributes: values{"MessageRetentionPeriod": "59"}, code: "InvalidAttributeValue"},
+		"large messages":      {queue: "q", attributes: values{"MaximumMessageSize": "1048577"}, code: "InvalidAttributeValue"},
 		"policy is not JSON":  {queue: "q", attributes: values{"Policy": "{"}, code: "InvalidAttributeValue"},
 		"unknown attribute":   {queue: "q", attributes: values{"Colour": "red"}, code: "InvalidAttributeName"},
 		"star in a tag value": {queue: "q", tags: values{"k": "*"}, code: "InvalidParameterValue"},

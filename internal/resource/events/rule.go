@@ -103,19 +103,26 @@ func (r Rule) untag(keys []string) plan.Write {
 	return cloud.Write("events:UntagResource", "", r.AWS.Events.UntagResource, &sdk.UntagResourceInput{ResourceARN: new(r.ARN()), TagKeys: keys})
 }
 
-// checkAdoption finds the events and the targets that the rule would no longer serve.
+// checkAdoption finds the events and the targets that the rule would no longer serve, and the settings of delivery that it would lose.
 func (r Rule) checkAdoption(live liveRule) []plan.Finding {
 	if pattern := cmp.Or(live.fields["schedule"], live.fields["event_pattern"]); pattern != r.Pattern() {
 		return plan.WouldLose(r.Key(), []string{"its events, " + pattern}, "It is not the rule for "+r.DetailType+". Correct rule_names.")
 	}
-	var others []string
+	var others, settings []string
+	if role := live.fields["role"]; role != "" {
+		settings = append(settings, "its role "+role)
+	}
 	for _, target := range live.targets {
 		if arn := aws.ToString(target.Arn); arn != r.TargetARN {
 			others = append(others, "its target "+arn)
+		} else {
+			settings = append(settings, deliverySettings(target)...)
 		}
 	}
-	return plan.WouldLose(r.Key(), others,
-		"If that is Karpenter's queue, give it in queue_name. Otherwise leave the rule out of rule_names, and Fitout makes one of its own.")
+	return slices.Concat(
+		plan.WouldLose(r.Key(), others,
+			"If that is Karpenter's queue, give it in queue_name. Otherwise leave the rule out of rule_names, and Fitout makes one of its own."),
+		plan.WouldLose(r.Key(), settings, "A spec has no field for that. Take it off the rule or its target first."))
 }
 
 // ObserveOwnerTags implements plan.Tagged.

@@ -4,6 +4,7 @@ package sqs
 import (
 	"context"
 	"fmt"
+	"maps"
 	"strconv"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -75,6 +76,7 @@ func (q Queue) Observe(ctx context.Context, claim plan.Claim) (plan.Observation,
 	}
 
 	seen.Exists, seen.Have, seen.Values = true, live.fields, plan.Fields{URL: live.url}
+	maps.Copy(attributes, compareDefaults(&seen, live.attributes))
 	if len(plan.Diff(seen.Have, seen.Want)) > 0 {
 		if live.fields["kms_key"] != "" && q.KMSKey == "" {
 			attributes[keyAttribute] = ""
@@ -105,7 +107,8 @@ func (q Queue) untagging(live liveQueue) func(keys []string) plan.Write {
 	}
 }
 
-// checkAdoption finds those whom the queue's policy would no longer admit, a Deny or a key that would no longer protect it, and messages that would expire.
+// checkAdoption finds those whom the queue's policy would no longer admit, a Deny or a key that would no longer protect it,
+// settings that would go back to their defaults, and messages that would expire.
 func (q Queue) checkAdoption(live liveQueue) []plan.Finding {
 	policy, _ := policydoc.Parse(live.fields["policy"]) // It is canonical, or there is none.
 	findings := plan.WouldLose(q.Key(), policy.TrusteesBeyond(q.Policy),
@@ -115,6 +118,7 @@ func (q Queue) checkAdoption(live liveQueue) []plan.Finding {
 	if key := live.fields["kms_key"]; key != "" && q.KMSKey == "" {
 		findings = append(findings, plan.WouldLose(q.Key(), []string{"its key " + key}, "Give it in queue_kms_master_key_id.")...)
 	}
+	findings = append(findings, checkDefaults(q.Key(), live.attributes)...)
 	if seconds, _ := strconv.Atoi(live.fields["retention_seconds"]); seconds > q.RetentionSeconds {
 		findings = append(findings, plan.WouldLose(q.Key(),
 			[]string{fmt.Sprintf("its messages that are older than %d seconds, which it now keeps for %d", q.RetentionSeconds, seconds)},
@@ -175,9 +179,10 @@ func fieldsOf(attributes map[string]string) (plan.Fields, error) {
 }
 
 type liveQueue struct {
-	url    string
-	fields plan.Fields
-	tags   tagset.Tags
+	url        string
+	attributes map[string]string
+	fields     plan.Fields
+	tags       tagset.Tags
 }
 
 func (q Queue) read(ctx context.Context) (liveQueue, error) {
@@ -192,6 +197,7 @@ func (q Queue) read(ctx context.Context) (liveQueue, error) {
 			answer, err := client.GetQueueAttributes(ctx,
 				&sdk.GetQueueAttributesInput{QueueUrl: &live.url, AttributeNames: []types.QueueAttributeName{types.QueueAttributeNameAll}})
 			if err == nil {
+				live.attributes = answer.Attributes
 				live.fields, err = fieldsOf(answer.Attributes)
 			}
 			return err

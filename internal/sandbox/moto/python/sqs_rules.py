@@ -16,6 +16,7 @@ SECONDS_BEFORE_NAME_IS_FREE = 60
 RANGES = {
     "DelaySeconds": range(0, 901),
     "KmsDataKeyReusePeriodSeconds": range(60, 86_401),
+    "MaximumMessageSize": range(1_024, 1_048_577),
     "MessageRetentionPeriod": range(60, 1_209_601),
     "ReceiveMessageWaitTimeSeconds": range(0, 21),
     "VisibilityTimeout": range(0, 43_201),
