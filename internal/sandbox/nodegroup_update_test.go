@@ -134,6 +134,9 @@ func TestAutoScalingGroups(t *testing.T) {
 	wantRefusal(t, errOf(client.DeleteTags(ctx, &autoscaling.DeleteTagsInput{Tags: many[:26]})), "ValidationError", "single call")
 	must(client.DeleteTags(ctx, &autoscaling.DeleteTagsInput{Tags: many[:25]}))
 	must(client.DeleteTags(ctx, &autoscaling.DeleteTagsInput{Tags: many[25:44]}))
+	misspelt := &autoscaling.SuspendProcessesInput{AutoScalingGroupName: name, ScalingProcesses: []string{"launch"}}
+	wantRefusal(t, errOf(client.SuspendProcesses(ctx, misspelt)), "ValidationError", "launch")
+	wantRefusal(t, errOf(client.ResumeProcesses(ctx, &autoscaling.ResumeProcessesInput{AutoScalingGroupName: new("none")})), "ValidationError", "not found")
 	must(client.AttachLoadBalancerTargetGroups(ctx, &autoscaling.AttachLoadBalancerTargetGroupsInput{AutoScalingGroupName: name, TargetGroupARNs: []string{"web"}}))
 	must(client.AttachLoadBalancers(ctx, &autoscaling.AttachLoadBalancersInput{AutoScalingGroupName: name, LoadBalancerNames: []string{"classic"}}))
 

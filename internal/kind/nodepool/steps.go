@@ -65,7 +65,8 @@ func addSteps(c *change, disrupted []string) *steps {
 func (s *steps) addGroup() plan.Key {
 	group := eks.NodeGroup{
 		AWS: s.AWS, Run: s.Run, Name: s.target, GroupSettings: s.want.GroupSettings, StartSize: s.startSize(),
-		Force: s.spec.Force && !s.guarded, OwnsRole: isOwnRole(s.request, s.want.RoleARN), BeforeRoll: alarmGate(s.AWS, s.spec.Alarms),
+		AuthenticationMode: eks.ModeOf(s.Cluster),
+		Force:              s.spec.Force && !s.guarded, OwnsRole: isOwnRole(s.request, s.want.RoleARN), BeforeRoll: alarmGate(s.AWS, s.spec.Alarms),
 	}
 	ownPods := newDrain(s.request, []string{s.target}, nil)
 	if s.spec.Manage {

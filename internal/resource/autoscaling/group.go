@@ -1,4 +1,4 @@
-// Package autoscaling holds what Fitout writes to the Auto Scaling group of a managed node group, which is EKS's own: tags.
+// Package autoscaling holds the tags that Fitout writes to the Auto Scaling group of a managed node group, which is EKS's own.
 package autoscaling
 
 import (

@@ -46,6 +46,8 @@ type NodeGroup struct {
 	Template *ec2.LaunchTemplate
 	// OwnsRole says that the role is the enablement's own, and so is what EKS has made for it.
 	OwnsRole bool
+	// AuthenticationMode is the cluster's, which says whether the nodes need an access entry.
+	AuthenticationMode types.AuthenticationMode
 	// StartSize is for a group that is yet to be made. After that its size is the autoscaler's.
 	StartSize int32
 	// Force lets a rolling update delete the pods that a budget keeps.
@@ -71,7 +73,7 @@ type GroupSettings struct {
 	Labels, Tags Entries
 	// Taints maps "key:Effect", as Kubernetes spells it, to the value.
 	Taints Entries
-	// These are carried over to a new group, and never changed.
+	// These are carried over to a new group, and never changed or compared: a spec has no field for them, so they are the cluster's team's.
 	UpdateConfig *types.NodegroupUpdateConfig
 	RepairConfig *types.NodeRepairConfig
 	WarmPool     *types.WarmPoolConfig
@@ -184,6 +186,9 @@ func (g NodeGroup) Observe(ctx context.Context, claim plan.Claim) (plan.Observat
 			err := g.observeExisting(ctx, &seen, live, claim)
 			if seen.Owner == claim.Owner && seen.Have["launch_template"] == seen.Want["launch_template"] {
 				seen.Access.Read = nil // The group is not taken over, and nothing new comes to run as its role.
+			}
+			if seen.Access.Read == nil && seen.Want[entryField] != "" {
+				seen.Access.Read = JoinAccess(g.AWS, g.RoleARN)
 			}
 			return seen, err
 		}

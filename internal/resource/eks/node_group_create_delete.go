@@ -57,7 +57,7 @@ func (g NodeGroup) deleteStaleEntry(ctx context.Context, seen *plan.Observation)
 					g.AWS.Region, g.AWS.Cluster, g.RoleARN))
 		return nil, nil
 	}
-	seen.Want["access_entry"] = "made again, since it is of an earlier role of that name"
+	seen.Want[entryField] = "made again, since it is of an earlier role of that name"
 	return []plan.Write{entry.deletion()}, nil
 }
 
@@ -80,7 +80,7 @@ func (g NodeGroup) observeFailedCreate(ctx context.Context, seen *plan.Observati
 		seen.Wait.Reason = "EKS is deleting the group that failed"
 		return nil
 	case g.Run.Begun(g.Key()) && memo.FailedGroup != arn+string(live.Status):
-		seen.Wait.Reason, seen.Wait.Halt = seen.Note+". The old nodes, if any, go on serving. Fix that.", plan.Fail
+		seen.Wait.Reason, seen.Wait.Halt = seen.Note+". The old nodes, if any, go on serving. A retry deletes the group and makes it again.", plan.Fail
 	default:
 		if paused, err := g.pausesFor(ctx, seen, g.BeforeDeletion); paused || err != nil {
 			return err
@@ -101,7 +101,8 @@ func (g NodeGroup) pausesFor(ctx context.Context, seen *plan.Observation, precon
 	}
 	why, err := precondition(ctx)
 	if why != "" {
-		seen.Wait.Reason, seen.Wait.Halt = "it has left the node group "+g.Name+" as it is, since "+why+" Fix that and resume.", plan.Pause
+		seen.Wait.Reason = "it has left the node group " + g.Name + " as it is, since " + why + " Resume the request once that no longer holds."
+		seen.Wait.Halt = plan.Pause
 	}
 	return why != "", err
 }

@@ -25,6 +25,9 @@ func (g NodeGroup) observeExisting(ctx context.Context, seen *plan.Observation, 
 	if err := g.showTemplate(ctx, seen, live); err != nil {
 		return err
 	}
+	if err := g.observeRepairs(ctx, seen, live, claim); err != nil {
+		return err
+	}
 	g.observeTags(seen, live, claim)
 	config, err := g.configUpdate(ctx, seen, live, have)
 	if err != nil {
@@ -50,7 +53,7 @@ func (g NodeGroup) observeExisting(ctx context.Context, seen *plan.Observation, 
 		}
 	case live.Status == types.NodegroupStatusDegraded:
 		seen.Findings = append(seen.Findings, plan.Warning("node_group_degraded", g.Name, "The node group is DEGRADED: %s.", describeHealth(live)).
-			WithRemedy("Fix the issue that EKS reports."))
+			WithRemedy("EKS may refuse to update the group until that issue is gone. If it cannot be undone, request a change with strategy set to replace."))
 	}
 	return g.observeGuard(ctx, seen, r)
 }

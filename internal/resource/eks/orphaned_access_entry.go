@@ -28,6 +28,6 @@ func (r UnusedRole) deleteOrphanedEntry(ctx context.Context, seen *plan.Observat
 		return err
 	}
 	// It goes first, since nothing looks for it once the role is gone.
-	seen.Have["access_entry"], seen.Writes = aws.ToString(live.Type), slices.Insert(seen.Writes, 0, entry.deletion())
+	seen.Have[entryField], seen.Writes = aws.ToString(live.Type), slices.Insert(seen.Writes, 0, entry.deletion())
 	return nil
 }

@@ -1,4 +1,4 @@
-"""The Auto Scaling groups of managed node groups, and the rules for tags that moto lets pass."""
+"""The Auto Scaling groups of managed node groups, and the rules for tags and processes that moto lets pass."""
 
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -12,6 +12,17 @@ from moto.core.exceptions import ServiceException
 from constraints import MAX_TAGS
 
 MAX_TAGS_PER_CALL = 25
+PROCESSES = {
+    "AZRebalance",
+    "AddToLoadBalancer",
+    "AlarmNotification",
+    "HealthCheck",
+    "InstanceRefresh",
+    "Launch",
+    "ReplaceUnhealthy",
+    "ScheduledActions",
+    "Terminate",
+}
 
 Response = AutoScalingResponse
 
@@ -22,7 +33,7 @@ class LimitExceeded(ServiceException):
 
 @dataclass
 class ManagedGroup:
-    """Stands among moto's own groups. EKS decides its sizes and instances; its tags and attachments are kept here."""
+    """Stands among moto's own groups. EKS decides its sizes and instances; the rest is kept here."""
 
     name: str
     auto_scaling_group_arn: str
@@ -36,6 +47,7 @@ class ManagedGroup:
     instance_states: tuple[()] = ()  # moto's own instances
     target_group_arns: list[str] = field(default_factory=list)
     load_balancer_names: list[str] = field(default_factory=list)
+    suspended: list[str] = field(default_factory=list)
     created_time: datetime = field(default_factory=lambda: datetime.now(UTC))
     default_cooldown: int = 300
     health_check_type: str = "EC2"
@@ -43,6 +55,14 @@ class ManagedGroup:
     @property
     def auto_scaling_group_name(self) -> str:
         return self.name
+
+    @property
+    def suspended_processes(self) -> list[dict[str, str]]:
+        return [{"ProcessName": name, "SuspensionReason": "User suspended"} for name in self.suspended]
+
+    @suspended_processes.setter
+    def suspended_processes(self, names: list[str]) -> None:
+        self.suspended = sorted(names)
 
     def active_instances(self) -> list[Any]:
         """Asked of every group when one of moto's own instances is terminated."""
@@ -100,6 +120,20 @@ class Backend(AutoScalingBackend):
             if tag["Key"].lower().startswith("aws:"):
                 raise ValidationError("Tag keys starting with 'aws:' are reserved for internal use.")
         return {tag["ResourceId"] for tag in tags}
+
+    def suspend_processes(self, group_name: str, scaling_processes: list[str]) -> None:
+        self.check_processes(group_name, scaling_processes)
+        super().suspend_processes(group_name, scaling_processes)
+
+    def resume_processes(self, group_name: str, scaling_processes: list[str]) -> None:
+        self.check_processes(group_name, scaling_processes)
+        super().resume_processes(group_name, scaling_processes)
+
+    def check_processes(self, group_name: str, names: list[str]) -> None:
+        if group_name not in self.autoscaling_groups:
+            raise ValidationError(f"AutoScalingGroup name not found - {group_name}")
+        if unknown := set(names or []) - PROCESSES:
+            raise ValidationError(f"Invalid scaling processes: {', '.join(sorted(unknown))}")
 
     def update_attached_elbs(self, group_name: str) -> None:
         """The sandbox has no load balancers, so an attachment is only a name."""
