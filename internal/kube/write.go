@@ -128,6 +128,31 @@ func (c *Cluster) UpgradeFieldManagers(ctx context.Context, live *unstructured.U
 	return nil
 }
 
+// RemoveFields removes fields by their JSON pointers, in order. Those count the items of lists, so the write fails if the object
+// has changed since it was observed. A dry run does not, since a change of its status should not end a plan.
+func (c *Cluster) RemoveFields(ctx context.Context, live *unstructured.Unstructured, pointers []string, dryRun bool) (*unstructured.Unstructured, error) {
+	var operations []map[string]string
+	for _, pointer := range pointers {
+		operations = append(operations, map[string]string{"op": "remove", "path": pointer})
+	}
+	options := metav1.PatchOptions{FieldManager: FieldManager}
+	if dryRun {
+		options.DryRun = []string{metav1.DryRunAll}
+	} else {
+		operations = append(operations, map[string]string{"op": "replace", "path": "/metadata/resourceVersion", "value": live.GetResourceVersion()})
+	}
+	patch, _ := json.Marshal(operations) // Strings always encode.
+	var result *unstructured.Unstructured
+	objects, err := c.collection(ctx, live.GroupVersionKind(), live.GetNamespace())
+	if err == nil {
+		result, err = objects.Patch(ctx, live.GetName(), types.JSONPatchType, patch, options)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("removing fields of %s: %w", RefOf(live), err)
+	}
+	return result, nil
+}
+
 // Delete deletes the very object that was observed, and no later one of its name. One that is gone is no error.
 func (c *Cluster) Delete(ctx context.Context, live *unstructured.Unstructured) error {
 	objects, err := c.collection(ctx, live.GroupVersionKind(), live.GetNamespace())

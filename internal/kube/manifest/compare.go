@@ -42,6 +42,8 @@ type Comparison struct {
 	Refusal, WhySkipped string
 	// hasRetiredManagers says that an apply cannot work until the object's record of its managers is fixed.
 	hasRetiredManagers bool
+	// additions are those that have to go, which an apply would leave.
+	additions []addition
 }
 
 // Differs tells whether there is anything to write.
@@ -84,6 +86,11 @@ func (p Pair) Compare(ctx context.Context, cluster *kube.Cluster) (Comparison, e
 		return Comparison{}, err
 	case p.Live != nil:
 		result.Have = haveBefore(Fields(p.Live, p.Claim.Owner), Fields(applied, p.Claim.Owner), result.Want)
+		if !p.adopts() {
+			if err := p.compareAdditions(ctx, cluster, applied, &result); err != nil {
+				return Comparison{}, err
+			}
+		}
 	}
 	if p.adopts() {
 		result.Want[plan.OwnerField] = p.Claim.Owner.Enablement
@@ -122,7 +129,7 @@ func haveBefore(live, applied, want plan.Fields) plan.Fields {
 }
 
 func hasFieldUnder(fields plan.Fields, path string) bool {
-	return slices.ContainsFunc(fields.Names(), func(name string) bool { return strings.HasPrefix(name, path+".") || strings.HasPrefix(name, path+"[") })
+	return slices.ContainsFunc(fields.Names(), func(name string) bool { return isUnder(name, path) })
 }
 
 // CompareLocally is for an object that Fitout may not write, or that the cluster cannot try yet.
@@ -179,7 +186,7 @@ func CheckSkipped(key plan.Key, why string) plan.Finding {
 // NotReady keeps a plan with nothing to change from passing over something that does not work.
 func NotReady(key plan.Key, waiting string) plan.Finding {
 	return plan.Warning("not_ready", string(key), "It is in place, but %s.", strings.TrimSuffix(waiting, ".")).
-		WithRemedy("Fix that. What depends on it will not work until then.")
+		WithRemedy("What depends on it will not work until it is ready. `kubectl describe` shows the events of its pods and objects.")
 }
 
 // Writes are the next calls that bring the object to its wanted form.
@@ -196,6 +203,12 @@ func (p Pair) Writes(cluster *kube.Cluster, result Comparison) []plan.Write {
 		return []plan.Write{patch(cluster.DropFieldManagers), apply}
 	case result.hasRetiredManagers:
 		return []plan.Write{patch(cluster.UpgradeFieldManagers)} // The next observation can try the apply, and so see any conflict.
+	case len(result.additions) > 0:
+		remove := func(ctx context.Context, live *unstructured.Unstructured) error {
+			_, err := cluster.RemoveFields(ctx, live, pointersOf(result.additions), false)
+			return err
+		}
+		return []plan.Write{patch(remove), apply}
 	}
 	return []plan.Write{apply}
 }

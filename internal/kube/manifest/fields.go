@@ -87,12 +87,19 @@ func (f flattener) addList(path string, items []any) {
 		f.fields[path+"[*]"] = asJSON(names) // Order matters, as among init containers.
 	}
 	for i, item := range items {
-		index := strconv.Itoa(i)
-		if names != nil {
-			index = names[i]
-		}
-		f.add(path+"["+index+"]", item)
+		f.add(itemPath(path, names, i), item)
 	}
+}
+
+func itemPath(list string, names []string, i int) string {
+	if names == nil {
+		return list + "[" + strconv.Itoa(i) + "]"
+	}
+	return list + "[" + names[i] + "]"
+}
+
+func isUnder(path, parent string) bool {
+	return strings.HasPrefix(path, parent+".") || strings.HasPrefix(path, parent+"[")
 }
 
 // namesOf is nil unless every item has a name of its own.
