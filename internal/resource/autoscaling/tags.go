@@ -13,7 +13,8 @@ import (
 // TagsType is the type in the key of Tags.
 const TagsType = "autoscaling.tags"
 
-// Tags is plan.OneShot, since they go with their node group.
+// Tags is plan.OneShot, since they go with their node group. Whether a tag that has its value propagates is not compared:
+// eksctl sets them without, and no node depends on it.
 type Tags struct {
 	AWS       cloud.Target
 	NodeGroup string

@@ -22,7 +22,8 @@ import (
 // AccessEntryType is the type in an AccessEntry's key.
 const AccessEntryType = "eks.access-entry"
 
-// AccessEntry lets the nodes that have a role join the cluster.
+// AccessEntry lets the nodes that have a role join the cluster. EKS lets nobody give an entry for nodes
+// a username, groups or access policies, so its type and its tags are all that there is to compare.
 type AccessEntry struct {
 	AWS     cloud.Target
 	RoleARN string

@@ -25,6 +25,8 @@ import (
 const preserveTag = plan.TagPrefix + "preserve"
 
 // OwnAddon is an add-on that a request is for, in one version and configuration. Its key is an Addon's.
+// Its Pod Identity associations are not compared: they are for service accounts of collectors that are not Fitout's, and a spec could not keep them.
+// Its namespace cannot change, and EKS watches its objects.
 type OwnAddon struct {
 	AWS     cloud.Target
 	Name    string

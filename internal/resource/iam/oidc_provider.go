@@ -19,6 +19,7 @@ const OIDCProviderType = "iam.oidc-provider"
 const IRSAAudience = "sts.amazonaws.com"
 
 // OIDCProvider lets IAM trust a cluster's service accounts. It is plan.Permanent: all IRSA roles of the cluster share it.
+// Other audiences are not compared, since each role's trust names its own. Nor are thumbprints, which IAM does not need for EKS's issuer.
 type OIDCProvider struct {
 	AWS       cloud.Target
 	IssuerURL string

@@ -21,7 +21,8 @@ const PolicyType = "iam.policy"
 
 const maxPolicyVersions = 5
 
-// Policy is a customer managed policy.
+// Policy is a customer managed policy. Versions other than the default grant nothing, and who else attaches it
+// takes nothing from its role, so neither is compared.
 type Policy struct {
 	AWS         cloud.Target
 	Name        string
