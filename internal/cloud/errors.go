@@ -41,8 +41,10 @@ type Failure struct {
 	Refused bool
 }
 
-// Describe gives the message and the remedy, in whole sentences.
-func (f Failure) Describe() string { return english.Sentence(f.Message) + " " + f.Remedy }
+// Describe gives the message and the remedy, if there is one, in whole sentences.
+func (f Failure) Describe() string {
+	return strings.TrimSpace(english.Sentence(f.Message) + " " + f.Remedy)
+}
 
 // transientRefusal is an answer that AWS gives while an earlier write spreads. An empty field matches anything.
 type transientRefusal struct{ operation, code, fragment string }

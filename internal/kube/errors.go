@@ -69,7 +69,7 @@ func classifyAnswer(answer *apierrors.StatusError) cloud.Failure {
 	case status.Code >= http.StatusInternalServerError:
 		failure.Class, failure.Refused, failure.Remedy = cloud.Retry, false, "Try again when the cluster has recovered."
 	default:
-		failure.Remedy = "Fix what that answer names."
+		failure.Remedy = "Look that answer up in the log of the cluster's API server."
 	}
 	return failure
 }

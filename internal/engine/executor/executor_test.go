@@ -98,7 +98,7 @@ func TestAPass(t *testing.T) {
 					seen.Wait = plan.Wait{Reason: "it is starting", Timeout: 90 * time.Second}
 				}
 			},
-			endings: []string{"waits", "waits", "fail: The thing a failed: after 2m0s, it is starting. Fix that."}, calls: "a", outcomes: "a succeeded",
+			endings: []string{"waits", "waits", "fail: The thing a failed: after 2m0s, it is starting."}, calls: "a", outcomes: "a succeeded",
 		},
 		"pauses itself after its writes": {
 			after: func(a *account) {

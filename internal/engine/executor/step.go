@@ -73,7 +73,7 @@ func (s *step) convergeLocked(ctx context.Context, task plan.Task) (time.Duratio
 		case decision.Converged():
 			return 0, s.pass.Journal.Record(s.finish(decision))
 		case decision.Failure.Reason != "" && int(s.Attempts) > decision.Failure.Retries:
-			return 0, s.fail(english.Sentence(decision.Failure.Reason) + " Fix that.")
+			return 0, s.fail(english.Sentence(decision.Failure.Reason))
 		case len(decision.Writes) == 0 && halt == "":
 			// The resource's present state may have a shorter timeout than an earlier one.
 			s.Deadline = nil
@@ -132,7 +132,6 @@ func (s *step) wait(cause cloud.Failure, timeout time.Duration) (delay time.Dura
 	}
 	waited := now.Sub(*s.WaitingSince)
 	if now.After(*s.Deadline) {
-		cause.Remedy = cmp.Or(cause.Remedy, "Fix that.")
 		return 0, s.fail(fmt.Sprintf("after %s, %s", waited.Round(time.Second), cause.Describe()))
 	}
 	if err := s.pass.Journal.Record(s.setStatus(plan.StepWaiting, cause.Message)); err != nil {

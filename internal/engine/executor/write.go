@@ -148,7 +148,7 @@ func explainWrite(key plan.Key, call plan.Write, err error) cloud.Failure {
 		if paths := kube.RefusedFields(err); len(paths) > 0 {
 			failure.Message += ", for " + english.Some(paths)
 		}
-		failure.Remedy = "Replan the request, whose findings then have the cluster's answer. Fix that in the spec or in the cluster."
+		failure.Remedy = "Replan the request. Its findings then have the cluster's answer, which says what to change in the spec or in the cluster."
 	}
 	return failure
 }

@@ -147,7 +147,7 @@ func (g guard) check(record plan.Record, running instances) []plan.Finding {
 	case g.enabled():
 		finding = plan.Blocker("nodes_running", string(key),
 			"This would delete or replace the %s %s while Karpenter runs nodes, %d in all: %s.", record.Purpose, key.Name(), len(nodes), examples).
-			WithRemedy("Keep it in the spec. Otherwise: %s", drain)
+			WithRemedy("%s Or keep it in the spec.", drain)
 	default:
 		finding = plan.Blocker("nodes_running", g.in.AWS.Cluster,
 			"Karpenter still runs nodes, %d in all: %s. Without its permissions they could not be managed or terminated.", len(nodes), examples).

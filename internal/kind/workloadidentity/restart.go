@@ -103,7 +103,7 @@ func checkRestartable(id identity, workload *kuberesource.RollingWorkload) []pla
 	if why := whyNoRestart(id, workload); why != "" {
 		return []plan.Finding{
 			plan.Warning("not_restarted", name, "Fitout cannot restart %s, since %s. Its pods stay without the role.", name, why).
-				WithRemedy("Fix that, or replace its pods yourself once the request has succeeded."),
+				WithRemedy("Change the workload so that this no longer holds, and replan. Or replace its pods yourself once the request has succeeded."),
 		}
 	}
 	if manager := manifest.GitOpsManager(workload); manager != "" {

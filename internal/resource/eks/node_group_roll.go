@@ -93,7 +93,7 @@ func (g NodeGroup) observeOutcome(ctx context.Context, seen *plan.Observation, i
 		for _, cause := range answer.Update.Errors {
 			reasons = append(reasons, fmt.Sprintf("%s: %s", cause.ErrorCode, strings.TrimSuffix(aws.ToString(cause.ErrorMessage), ".")))
 		}
-		seen.Wait.Reason, seen.Wait.Halt, r.memo = strings.Join(reasons, ", with ")+". Fix that.", plan.Fail, groupMemo{}
+		seen.Wait.Reason, seen.Wait.Halt, r.memo = strings.Join(reasons, ", with ")+". A retry starts another update.", plan.Fail, groupMemo{}
 	}
 	return nil
 }

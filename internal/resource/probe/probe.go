@@ -88,7 +88,7 @@ func (p Probe) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, err
 	seen.Progress = plan.Progress{Stage: o.stage, Uninterruptible: o.job != nil || len(next.writes) > 0}.WithMemo(o.memo)
 	switch {
 	case o.memo.Done && o.memo.Failed:
-		seen.Wait.Reason, seen.Wait.Halt, seen.Progress = o.memo.Result+" Fix that.", plan.Fail, &plan.Progress{}
+		seen.Wait.Reason, seen.Wait.Halt, seen.Progress = o.memo.Result+" A retry runs the probe again.", plan.Fail, &plan.Progress{}
 	case o.memo.Done:
 		seen.Exists, seen.Have, seen.Note, seen.Progress.Result = true, seen.Want, o.memo.Result, o.memo.Result
 	}

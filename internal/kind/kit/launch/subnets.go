@@ -70,7 +70,7 @@ func (f *Facts) checkSubnet(s Settings, id string) []plan.Finding {
 	case outcome == fails:
 		return []plan.Finding{f.block(
 			plan.Blocker("no_route_out", id, "Nodes in the subnet %s would not join the cluster: %s.", id, why).
-				WithRemedy("%s", remedy("Fix that, or give other subnets in subnet_ids.")), f.isProven(id))}
+				WithRemedy("%s", remedy("Give its nodes a route to the cluster and to AWS, or give other subnets in subnet_ids.")), f.isProven(id))}
 	case outcome == undecided && !f.isProven(id):
 		return []plan.Finding{plan.Warning("route_unverified", id, "Fitout cannot tell whether nodes in the subnet %s would join the cluster: %s.", id, why).
 			WithRemedy("%s", remedy(probeRemedy))}
