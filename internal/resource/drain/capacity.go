@@ -47,7 +47,7 @@ func (d *decider) awaitNodes() action {
 	case waited <= d.ReadyTimeout:
 		return action{waiting: unmet}
 	case !d.IsRollback:
-		return action{waiting: overdue(waited, unmet) + " The old nodes go on serving. Fix that.", halt: plan.Fail}
+		return action{waiting: overdue(waited, unmet) + " The old nodes go on serving.", halt: plan.Fail}
 	}
 	d.memo.Joined = true
 	if len(workloads) > 0 {

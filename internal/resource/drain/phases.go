@@ -69,9 +69,9 @@ func (d *decider) undoAndPause(why string) action {
 	case d.stopping:
 		return action{waiting: why}
 	case d.IsRollback || d.isGuard:
-		return action{waiting: why + " Fix that and resume.", halt: plan.Pause}
+		return action{waiting: why + " Once the cause is gone, resume.", halt: plan.Pause}
 	}
-	return action{waiting: why + " Fix that and resume, or abort to go back.", halt: plan.Pause}
+	return action{waiting: why + " Once the cause is gone, resume, or abort to go back.", halt: plan.Pause}
 }
 
 func overdue(waited time.Duration, why string) string {

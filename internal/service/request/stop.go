@@ -47,7 +47,7 @@ func (tx *Tx) askToStop(ctx context.Context, request *store.Request, action Acti
 }
 
 func (tx *Tx) fail(ctx context.Context, request *store.Request, detail string) error {
-	return tx.halt(ctx, request, store.Failed, detail+" Then retry the request or, if its spec must change, cancel it and make another.")
+	return tx.halt(ctx, request, store.Failed, detail+" Once the cause is gone, retry the request. If its spec must change, cancel it and make another.")
 }
 
 // halt stops a run by itself, unless a person has asked for more than a pause.

@@ -42,6 +42,51 @@ access:
     effect: Allow
     resources:
     - arn:aws:eks:us-west-2:ACCOUNT:nodegroup/orders/*
+  requested:
+  - gained:
+    - actions:
+      - autoscaling:DescribeAutoScalingGroups
+      - autoscaling:DescribeAutoScalingInstances
+      - autoscaling:DescribeLaunchConfigurations
+      - autoscaling:DescribeScalingActivities
+      - autoscaling:DescribeTags
+      - ec2:DescribeImages
+      - ec2:DescribeInstanceTypes
+      - ec2:DescribeLaunchTemplateVersions
+      - ec2:GetInstanceTypesFromInstanceRequirements
+      conditions: []
+      effect: Allow
+      resources:
+      - '*'
+    - actions:
+      - autoscaling:SetDesiredCapacity
+      - autoscaling:TerminateInstanceInAutoScalingGroup
+      conditions:
+      - aws:ResourceTag/k8s.io/cluster-autoscaler/orders StringEquals owned
+      effect: Allow
+      resources:
+      - arn:aws:autoscaling:us-west-2:ACCOUNT:autoScalingGroup:*:autoScalingGroupName/*
+      tests:
+        StringEquals:
+          aws:ResourceTag/k8s.io/cluster-autoscaler/orders: owned
+    - actions:
+      - autoscaling:SetDesiredCapacity
+      - autoscaling:TerminateInstanceInAutoScalingGroup
+      conditions:
+      - aws:ResourceTag/kubernetes.io/cluster/orders StringEquals owned
+      effect: Allow
+      resources:
+      - arn:aws:autoscaling:us-west-2:ACCOUNT:autoScalingGroup:*:autoScalingGroupName/*
+      tests:
+        StringEquals:
+          aws:ResourceTag/kubernetes.io/cluster/orders: owned
+    - actions:
+      - eks:DescribeNodegroup
+      conditions: []
+      effect: Allow
+      resources:
+      - arn:aws:eks:us-west-2:ACCOUNT:nodegroup/orders/*
+    name: preset cluster-autoscaler
   role: arn:aws:iam::ACCOUNT:role/scaler-default-orders-HASH
   trust_gained:
   - arn:aws:iam::ACCOUNT:oidc-provider/oidc.eks.us-west-2.amazonaws.com/id/ISSUER

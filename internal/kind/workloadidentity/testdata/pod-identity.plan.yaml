@@ -21,6 +21,30 @@ access:
     effect: Allow
     resources:
     - arn:aws:s3:::shop-uploads
+  requested:
+  - gained:
+    - actions:
+      - s3:AbortMultipartUpload
+      - s3:DeleteObject
+      - s3:GetObject
+      - s3:GetObjectTagging
+      - s3:GetObjectVersion
+      - s3:ListMultipartUploadParts
+      - s3:PutObject
+      - s3:PutObjectTagging
+      conditions: []
+      effect: Allow
+      resources:
+      - arn:aws:s3:::shop-uploads/*
+    - actions:
+      - s3:GetBucketLocation
+      - s3:ListBucket
+      - s3:ListBucketMultipartUploads
+      conditions: []
+      effect: Allow
+      resources:
+      - arn:aws:s3:::shop-uploads
+    name: preset s3
   role: arn:aws:iam::ACCOUNT:role/uploader-shop-orders-HASH
   trust_gained:
   - pods.eks.amazonaws.com by sts:AssumeRole, sts:TagSession when aws:RequestTag/eks-cluster-arn
