@@ -33,7 +33,7 @@ var layers = []string{
 	"service/identity service/targets service/webhook",
 	"service/state service/withhold",
 	"service/notify service/problem",
-	"cli/requestfile doctor tfstate",
+	"cli/requestfile doctor tfstate auditcsv",
 	"config telemetry",
 	"store",
 	"validate",

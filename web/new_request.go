@@ -242,7 +242,13 @@ func (s *server) submitDraft(ctx context.Context, d draft, params request.NewReq
 	if preview {
 		return s.services.Requests.Preview(ctx, callerOf(ctx), params)
 	}
-	return s.services.Requests.Submit(ctx, callerOf(ctx), params, d.idempotencyKey())
+	for {
+		made, err := s.services.Requests.Submit(ctx, callerOf(ctx), params, d.idempotencyKey())
+		if err != nil || !slices.Contains([]store.State{store.Cancelled, store.Rejected, store.Superseded, store.Aborted}, made.State) {
+			return made, err
+		}
+		d.nonce = made.ID // Someone has gone back to the form after its request came to nothing, and means a new one.
+	}
 }
 
 // previewNewRequest keeps the YAML beside the form up to date as someone types.

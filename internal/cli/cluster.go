@@ -185,7 +185,8 @@ func goneSince(cluster api.Cluster) string {
 	if cluster.GoneAt == nil {
 		return ""
 	}
-	return "since " + formatTime(*cluster.GoneAt) + "; `fitout assess` lists what it has left behind"
+	// Its name may mean a later cluster.
+	return "since " + formatTime(*cluster.GoneAt) + "; `fitout assess " + cluster.ID + "` lists what it has left behind"
 }
 
 func formatLabels(labels map[string]string) string {

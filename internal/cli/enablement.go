@@ -57,12 +57,13 @@ func (a *app) enablementCallCommand(verb, short string, call enablementCall) *co
 	view := viewFlags(cmd)
 	view.diffs = true // They are what has drifted.
 	cmd.RunE = a.remote(func(ctx context.Context, client *api.Client, args []string) error {
-		return showAnswer(a, view.enablement)(read[api.Enablement](call(client, ctx, args[0])))
+		return showAnswer(a, func(p *printer, e api.Enablement) { view.enablement(p, e, args[0]) })(read[api.Enablement](call(client, ctx, args[0])))
 	})
 	return cmd
 }
 
-func (v *planView) enablement(p *printer, e api.Enablement) {
+// enablement repeats the user's own reference, since its cluster's name may not be the only one.
+func (v *planView) enablement(p *printer, e api.Enablement, reference string) {
 	fields := [][2]string{{"Enablement", e.ID}, {"Is", fmt.Sprintf("%s/%s on %s", e.Kind, e.Name, e.ClusterName)}, {"State", string(e.State)}}
 	if e.ManagedFrom != nil {
 		fields = append(fields, [2]string{"Managed from", cmp.Or(describeSource(*e.ManagedFrom), "the UI, the command line or the API")})
@@ -88,7 +89,7 @@ func (v *planView) enablement(p *printer, e api.Enablement) {
 		v.steps(p, "Steps", drift.Steps)
 		if drift.Repair != nil {
 			p.heading("To repair it:")
-			p.line(1, plain, "fitout drift repair %s/%s/%s", e.ClusterName, e.Kind, e.Name)
+			p.line(1, plain, "fitout drift repair %s", reference)
 		}
 	}
 }

@@ -28,7 +28,7 @@ func markdownBlockers(items []item, room int) string {
 	for _, form := range blockerForms {
 		lines := render(func(p *printer) {
 			for _, each := range items {
-				p.line(0, plain, "%s", shorten(each.title(), maxCellLength))
+				p.line(0, plain, "%s (%s)", shorten(each.title(), maxCellLength), shorten(each.Position.String(), maxCellLength))
 				form(p, blockersOf(each))
 			}
 		})

@@ -181,7 +181,7 @@ func TestMarkdownHasTheWorstFirst(t *testing.T) {
 **Blockers**
 
 '''text
-adot/default on taken
+adot/default on taken (a.yaml:1)
   name_taken: It is taken.
 '''
 

@@ -128,7 +128,11 @@ func (b browser) navigate(action chromedp.Action[chromedp.Void]) int {
 	b.t.Helper()
 	ctx, cancel := context.WithTimeout(b.tab, timeout)
 	defer cancel()
-	return int(must(chromedp.RunResponse(ctx, action))(b.t).Status)
+	response := must(chromedp.RunResponse(ctx, action))(b.t)
+	if response == nil {
+		b.t.Fatal("the browser has moved within the page, and loaded no other")
+	}
+	return int(response.Status)
 }
 
 func (b browser) tryOpen(path string) (status int) {

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -155,7 +156,7 @@ func TestTheOperatorsRulesGoIntoEachCreateCall(t *testing.T) {
 	}
 	contains(t, w.inventoryOf("policy Karpenter"), "path=/teams/", "CostCentre:4711")
 	contains(t, w.inventoryOf("profile"), "path=/teams/", "CostCentre:4711")
-	w.apply(removal)
+	equal(t, "whether the removal of roles with a boundary widens access", slices.Contains(w.apply(removal).Plan.Effects, "widens_access"), false)
 }
 
 func TestAnIPv6ClusterGetsACNIPolicyOfItsOwn(t *testing.T) {

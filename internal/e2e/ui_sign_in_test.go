@@ -31,6 +31,8 @@ func TestSigningInWithAToken(t *testing.T) {
 	b.inspect("inbox-empty")
 	b.do(chromedp.KeyEvent(kb.Tab), chromedp.KeyEvent(kb.Enter))
 	equal(t, "where the first link takes the keyboard", evaluate[string](b, `document.activeElement.id`), "main")
+	// That changes the history, which chromedp would take for the end of the next navigation.
+	eventually(t, "the page has marked its new entry", func() bool { return evaluate[bool](b, `location.hash === "#main" && !!history.state`) })
 	equal(t, "the status of a page that does not exist", b.tryOpen("/nowhere"), http.StatusNotFound)
 	b.inspect("not-found")
 	b.press("API")

@@ -233,3 +233,11 @@ func TestReadingAPatch(t *testing.T) {
 		}
 	}
 }
+
+func TestAPathsValueIsCheckedLikeAnyOther(t *testing.T) {
+	for _, line := range []string{`a="\u0000"`, `a={"b": 1, "b": 2}`} {
+		if value, err := readFreeForm(line); err == nil {
+			t.Errorf("%s is read as %v", line, value)
+		}
+	}
+}

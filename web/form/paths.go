@@ -34,7 +34,10 @@ func readFreeForm(text string) (any, error) {
 		if slices.Contains(keys, "") || len(keys) > input.MaxDepth {
 			return nil, fmt.Errorf("must have keys with dots between them before each =, and %.100q is not that", path)
 		}
-		value := readPathValue(strings.TrimSpace(typed))
+		value, err := readPathValue(strings.TrimSpace(typed))
+		if err != nil {
+			return nil, fmt.Errorf("has an unusable value for %.100s: %w", path, err)
+		}
 		for _, key := range slices.Backward(keys[1:]) {
 			value = map[string]any{key: value}
 		}
@@ -55,15 +58,13 @@ func splitPath(path string) []string {
 }
 
 // readPathValue takes true, false, null, a whole number, a quoted string and a JSON list or object for what they are. The rest is text, such as 1.10.
-func readPathValue(text string) any {
+func readPathValue(text string) (any, error) {
 	var value any
-	if json.Unmarshal([]byte(text), &value) != nil {
-		return text
+	isJSON := json.Unmarshal([]byte(text), &value) == nil
+	_, isNumber := value.(float64)
+	_, notWhole := strconv.ParseInt(text, 10, 53)
+	if !isJSON || isNumber && notWhole != nil {
+		return text, nil
 	}
-	if _, isNumber := value.(float64); isNumber {
-		if _, err := strconv.ParseInt(text, 10, 53); err != nil {
-			return text
-		}
-	}
-	return value
+	return input.Parse([]byte(text))
 }

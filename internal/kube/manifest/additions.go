@@ -18,7 +18,7 @@ import (
 
 // An apply leaves alone the fields that others add. closedPaths are where that will not do, by kind: one added there by hand
 // can break or weaken what Fitout made, so it is drift. Elsewhere it is tuning that a spec may have no field for,
-// such as a NodePool's taints and budgets, or a node class's disks.
+// such as a NodePool's taints and budgets, or a node class's disks and hop limit.
 var closedPaths = map[string][]string{
 	"Deployment":                     {"spec.paused", "spec.template.spec"},
 	"DaemonSet":                      {"spec.template.spec"},
@@ -26,7 +26,7 @@ var closedPaths = map[string][]string{
 	"ClusterRole":                    {"aggregationRule"},
 	"MutatingWebhookConfiguration":   {"webhooks"},
 	"ValidatingWebhookConfiguration": {"webhooks"},
-	"EC2NodeClass":                   {"spec.metadataOptions"},
+	"EC2NodeClass":                   {"spec.metadataOptions.httpTokens"},
 	"OpenTelemetryCollector":         {"spec.args", "spec.config", "spec.managementState"},
 }
 

@@ -164,6 +164,8 @@ func (NodeGroup) Effects(step plan.Step) plan.Effects {
 		return plan.Effects{plan.Adds}
 	case step.Touches("kubernetes_version", "release_version", "launch_template"):
 		return plan.Effects{plan.Irreversible, plan.RestartsNodes}
+	case step.Touches(processField+"HealthCheck", processField+"ReplaceUnhealthy", processField+"Terminate"):
+		return plan.Effects{plan.RestartsNodes} // Auto Scaling then ends the nodes that it was kept from ending.
 	}
 	return plan.Effects{plan.MovesPods}
 }

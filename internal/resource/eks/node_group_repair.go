@@ -20,6 +20,8 @@ const entryField = "access_entry"
 // The others are often suspended on purpose, as AZRebalance is for the cluster autoscaler.
 var vitalProcesses = []string{"HealthCheck", "Launch", "ReplaceUnhealthy", "Terminate"}
 
+const processField = "scaling_processes."
+
 // observeRepairs puts back what EKS made for a group, and does not put back itself.
 func (g NodeGroup) observeRepairs(ctx context.Context, seen *plan.Observation, live *types.Nodegroup, claim plan.Claim) error {
 	if live.Status != types.NodegroupStatusActive && live.Status != types.NodegroupStatusDegraded {
@@ -66,7 +68,7 @@ func (g NodeGroup) observeProcesses(ctx context.Context, seen *plan.Observation,
 	for _, process := range group.SuspendedProcesses {
 		if name := aws.ToString(process.ProcessName); slices.Contains(vitalProcesses, name) {
 			suspended = append(suspended, name)
-			seen.Have["scaling_processes."+name], seen.Want["scaling_processes."+name] = "suspended", "running"
+			seen.Have[processField+name], seen.Want[processField+name] = "suspended", "running"
 		}
 	}
 	if len(suspended) == 0 {

@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/service/eks/types"
+
+	"github.com/fitout-eks/fitout/internal/plan"
 )
 
 func TestAGroupNeedsAnEntryWhereAWSAuthDoesNotAdmitItsNodes(t *testing.T) {
@@ -24,6 +26,15 @@ func TestAGroupNeedsAnEntryWhereAWSAuthDoesNotAdmitItsNodes(t *testing.T) {
 		}
 		if got := needsEntry(c.mode, &live); got != c.want {
 			t.Errorf("in the mode %s, with the issue %q: %t", c.mode, c.issue, got)
+		}
+	}
+}
+
+func TestResumingAProcessThatEndsNodesRestartsThem(t *testing.T) {
+	for process, want := range map[string]bool{"Launch": false, "HealthCheck": true, "ReplaceUnhealthy": true, "Terminate": true} {
+		step := plan.Step{Action: plan.ActionUpdate, Changes: []plan.Change{{Field: processField + process}}}
+		if got := (NodeGroup{}).Effects(step).Has(plan.RestartsNodes); got != want {
+			t.Errorf("for %s, got %t", process, got)
 		}
 	}
 }

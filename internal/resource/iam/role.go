@@ -220,7 +220,7 @@ func (r Role) ObserveRemoval(ctx context.Context, claim plan.Claim) (plan.Observ
 	seen.Writes = append(seen.Writes, gone.dropUnwantedPolicies(live)...)
 	seen.Writes = append(seen.Writes, cloud.Write("iam:DeleteRole", "", r.AWS.IAM.DeleteRole, &sdk.DeleteRoleInput{RoleName: &r.Name}))
 	seen.Access.Read = func(ctx context.Context) ([]plan.RoleAccess, error) {
-		return gone.access(ctx, aws.ToString(live.Arn), live, newPolicyReader(r.AWS), false)
+		return gone.accessLost(ctx, live)
 	}
 	return seen, nil
 }

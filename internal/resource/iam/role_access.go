@@ -143,6 +143,23 @@ func (r Role) access(ctx context.Context, arn string, live LiveRole, known polic
 	return known.withReachableRoles(ctx, access)
 }
 
+// accessLost is that of a role which is deleted. Its boundary and its denials go with it, which lets nobody do more.
+func (r Role) accessLost(ctx context.Context, live LiveRole) ([]plan.RoleAccess, error) {
+	known := newPolicyReader(r.AWS)
+	if _, err := r.wantedDocuments(ctx, live, known); err != nil {
+		return nil, err
+	}
+	return []plan.RoleAccess{{
+		Role:     *live.Arn,
+		Detached: live.Attached,
+		TrustLost: lo.Reject(live.Trust.Trustees(), func(line string, _ int) bool {
+			_, denied := policydoc.CutDenial(line)
+			return denied
+		}),
+		Lost: lo.Filter(policydoc.GrantsOnlyIn(known.documentsOf(live), nil), func(grant policydoc.Grant, _ int) bool { return grant.Effect == policydoc.Allow }),
+	}}, nil
+}
+
 // Requested are permissions that a spec asks for.
 type Requested struct {
 	// Policies are ARNs.

@@ -84,12 +84,14 @@ func testOpenedMetadataService(s scene) {
 	definition := s.object(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: ec2nodeclasses.NS.example.com}, spec: {
   group: NS.example.com, scope: Cluster, names: {kind: EC2NodeClass, plural: ec2nodeclasses}, versions: [{name: v1, served: true, storage: true,
   schema: {openAPIV3Schema: {type: object, properties: {spec: {type: object, properties: {role: {type: string}, userData: {type: string},
-  metadataOptions: {type: object, default: {httpTokens: required}, properties: {httpTokens: {type: string, default: required}}}}}}}}}]}}`)
+  metadataOptions: {type: object, default: {httpTokens: required}, properties: {httpTokens: {type: string, default: required},
+  httpPutResponseHopLimit: {type: integer, default: 1}}}}}}}}}]}}`)
 	class := s.object("{apiVersion: NS.example.com/v1, kind: EC2NodeClass, metadata: {name: a}, spec: {role: nodes}}")
 	class.Force = true
 	s.Apply(definition, class)
 	classes := s.env.Dynamic.Resource(schema.GroupVersionResource{Group: s.namespace + ".example.com", Version: "v1", Resource: "ec2nodeclasses"})
-	kt.Must(classes.Patch(s.Context(), "a", types.MergePatchType, []byte(`{"spec": {"userData": "theirs", "metadataOptions": {"httpTokens": "optional"}}}`),
+	kt.Must(classes.Patch(s.Context(), "a", types.MergePatchType, []byte(`{"spec": {"userData": "theirs", "metadataOptions": {"httpTokens": "optional", "httpPutResponseHopLimit": 2}}}`),
 		metav1.PatchOptions{FieldManager: "kubectl-edit"}))(s)
 	kindtest.WantChanges(s, s.Apply(definition, class), "update "+string(class.Key()), "spec.metadataOptions.httpTokens: optional -> -")
+	kt.WantText(s, string(kt.Must(kt.Must(classes.Get(s.Context(), "a", metav1.GetOptions{}))(s).MarshalJSON())(s)), `"httpPutResponseHopLimit":2`, `"httpTokens":"required"`)
 }
