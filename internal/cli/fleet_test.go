@@ -40,7 +40,7 @@ func TestDriftCommands(t *testing.T) {
 		"not checked": {args: "drift check --all", answers: finding(unknown), code: exitError, stdout: []string{"iam:GetRole was denied.", "1 unknown"}},
 		"no result":   {args: "drift check --all", answers: finding(stale), code: exitError, stderr: []string{"no result yet for 1 of 1 check"}},
 		"list":        {args: "drift list", answers: finding(drifted), stdout: []string{"update role"}, sent: []string{"drift=drifted", "drift=unknown"}},
-		"show":        {args: "enablement show orders/adot/default", answers: finding(drifted), stdout: []string{"~ update iam.role/a (role)", "fitout drift repair orders/adot/default"}},
+		"show":        {args: "enablement show orders/adot", answers: finding(drifted), stdout: []string{"~ update iam.role/a (role)", "fitout drift repair orders/adot\n"}},
 		"repair":      {args: "drift repair enb_1", answers: finding(drifted), sent: []string{`POST /v1/requests {"cluster":"orders","kind":"adot"}`}},
 		"by name":     {args: "drift repair orders/adot", answers: finding(drifted), sent: []string{"GET /v1/enablements/orders%2Fadot ", "POST /v1/requests"}},
 		"no repair":   {args: "drift repair enb_1", answers: finding(inSync), code: exitError, stderr: []string{"(drift: in sync)"}},

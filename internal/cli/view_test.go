@@ -233,7 +233,7 @@ func TestMarkdownNamesEveryBlocker(t *testing.T) {
 		"in full":        {50, 2, 300, func(r, b int) string { return fmt.Sprintf("code_%d: %d/%d %s\n", b, r, b, strings.Repeat("x", 300)) }},
 		"cut short":      {50, 7, 2000, func(r, b int) string { return fmt.Sprintf("code_%d: %d/%d xxx", b, r, b) }},
 		"by its object":  {50, 30, 300, func(r, b int) string { return fmt.Sprintf("code_%d iam.role/%d-%d\n", b%10, r, b) }},
-		"by its code":    {50, 200, 300, func(r, _ int) string { return fmt.Sprintf("on shop-%d\n  code_0 (20), code_1 (20), ", r) }},
+		"by its code":    {50, 200, 300, func(r, _ int) string { return fmt.Sprintf("on shop-%d (a.yaml:1)\n  code_0 (20), code_1 (20), ", r) }},
 		"across a batch": {500, 20, 300, func(_, b int) string { return fmt.Sprintf("code_%d (1000)", b%10) }},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -69,6 +69,7 @@ func TestAnotherTeamsObjectsAreInvisibleOnEveryRoute(t *testing.T) {
 		case row.who == admins, row.who == auditors, path == "/v1/kinds": // These have no team's objects.
 		case path == "/v1/audit/chains/{id}":
 			equal(t, "the events of its chain", decode[api.AuditPage](outsider.get("/v1/audit/chains/"+w.cluster.ID)).Items, nil)
+			attempts++
 		case strings.Contains(path, "{id}"):
 			theirs := outsider.send(method, strings.ReplaceAll(path, "{id}", id), body).refused(404, "not-found")
 			missing := outsider.send(method, strings.ReplaceAll(path, "{id}", "none"), body).refused(404, "not-found")

@@ -5,10 +5,12 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"strings"
 	"sync"
 	"testing"
 
 	"github.com/fitout-eks/fitout/api"
+	"github.com/fitout-eks/fitout/internal/sandbox"
 )
 
 var versionField = regexp.MustCompile(`name="version" value="(\d+)"`)
@@ -149,8 +151,11 @@ func TestAnOfferIsWithdrawnOnceItWouldUndoAChange(t *testing.T) {
 	w := newWorld(t)
 	offer := w.assess().on("system")[0].Request
 	w.kind, w.name = string(offer.Kind), *offer.Name
+	reassessing := w.aws.Fault(t, sandbox.Fault{Effect: sandbox.HoldResponse, Session: "fitout-checks"})
 	w.run(w.plan(`{"node_group": "system", "keep_launch_template": true, "manage_kubernetes": false, "max_size": 9}`))
 	stored := advice(decode[api.Assessment](w.requester.get("/v1/clusters/" + w.cluster.ID + "/assessment")).Findings).on("system")[0]
 	equal(t, "the offer", stored.Request, nil)
-	contains(t, text(stored.Remedy), "Assess the cluster again")
+	contains(t, text(stored.Remedy), "is being assessed again")
+	reassessing.Remove()
+	w.awaitAssessment("offers today's spec", func(found advice) bool { return strings.Contains(asJSON(found.on("system")), `"max_size":9`) })
 }

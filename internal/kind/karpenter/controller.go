@@ -22,8 +22,8 @@ func (p params) controllerRole(paths kit.IAMPaths) iam.Role {
 	}
 }
 
-// controllerPolicy is the first of the controller's own policies, under the spec's path and with no document yet.
-func (p params) controllerPolicy() iam.Policy {
+// emptyControllerPolicy is the first of the controller's own policies, under the spec's path and with no document yet.
+func (p params) emptyControllerPolicy() iam.Policy {
 	s := p.spec
 	return iam.Policy{
 		AWS: p.in.AWS, Name: p.iamName(s.PolicyName, s.PolicyNameIsPrefix, kind.MaxPolicyName, purposeControllerPolicy, p.in.IAM.PathFor(s.PolicyPath)),
@@ -37,7 +37,7 @@ func controllerPolicies(p params, f facts) ([]iam.Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	first := p.controllerPolicy()
+	first := p.emptyControllerPolicy()
 	policies := make([]iam.Policy, len(documents))
 	for i, document := range documents {
 		policy := first
@@ -104,7 +104,7 @@ func (b *builder) inlinePolicy() map[string]policydoc.Document {
 			"The controller's permissions need %d characters, and a role's inline policies hold %d.", size, policydoc.MaxInlineSize).
 			WithRemedy("Give fewer or shorter statements, or set enable_inline_policy to false."))
 	}
-	return map[string]policydoc.Document{b.controllerPolicy().Name: document}
+	return map[string]policydoc.Document{b.emptyControllerPolicy().Name: document}
 }
 
 func (b *builder) addControllerPolicies() []iam.Policy {

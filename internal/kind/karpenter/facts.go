@@ -78,7 +78,7 @@ func (r *factReader) readIAMPaths(ctx context.Context) error {
 		path   string
 	}{
 		{iam.Role{AWS: r.in.AWS, Name: r.controllerRoleName(), Path: s.RolePath}, s.RolePath},
-		{r.controllerPolicy(), s.PolicyPath},
+		{r.emptyControllerPolicy(), s.PolicyPath},
 		{iam.Role{AWS: r.in.AWS, Name: r.nodeRoleName(), Path: s.NodeRolePath}, s.NodeRolePath},
 		{r.instanceProfile(), s.NodeRolePath},
 	} {

@@ -40,7 +40,7 @@ const (
 	byScaleDown
 )
 
-// tryEnd is the one place that ends a pod. It goes by the pods as they are now:
+// tryEnd decides whether a pod may be evicted, and is the one place that ends one. It goes by the pods as they are now:
 //
 //   - work that would be lost is waited for, unless the plan names its loss;
 //   - a node can take the pod's successor;

@@ -24,7 +24,7 @@ const (
 )
 
 // Deliver sends a webhook's deliveries until none is due. It leaves them to a worker that is at it already, so that
-// they arrive in order, and a dead receiver ties up one worker and no more.
+// they arrive in order, and a dead receiver ties up one worker and no more. notify.Send signs each.
 func (s *Service) Deliver(ctx context.Context, job state.DeliveryJob) error {
 	for {
 		webhook, delivery, err := s.leaseDelivery(ctx, job.WebhookID)
