@@ -93,7 +93,7 @@ chmod +x "$dir/kubectl"
 write_env
 cat <<TEXT
 
-Open $FITOUT_URL/fleet, and sign in with one of these tokens. orders-lead has requests to decide on.
+Open $FITOUT_URL, and sign in with one of these tokens. orders-lead has requests to decide on.
 
   orders-lead         approver   $approver
   orders-developer    requester  $requester
@@ -109,4 +109,5 @@ In another shell, this points fitout, kubectl and aws at the stack. docs/learn/t
 The server's log is $dir/server.log. Ctrl-C stops everything, and deletes its data.
 Fitout is ready.
 TEXT
+trap 'exit 0' INT # From here on, that is the way to stop.
 wait "${started[0]}"

@@ -17,7 +17,8 @@ import (
 	"github.com/fitout-eks/fitout/internal/english"
 )
 
-const aboutFiles = "A file holds bodies of POST /v1/requests in YAML, with --- between them, or in JSON.\n" +
+const aboutFiles = "A file holds requests in YAML, with --- between them, or in JSON. Each is a body of POST /v1/requests:\n\n" +
+	"  cluster: orders-dev\n  kind: workload-identity\n  spec: {namespace: shop, service_account: uploads}\n\n" +
 	"A folder stands for every .yaml, .yml and .json file under it that is not hidden."
 
 // fileCommand reads requests for do. Arguments count as paths too, since that is what a shell makes of -f *.yaml.
@@ -160,7 +161,7 @@ func (a *app) followBatch(ctx context.Context, client *api.Client, written []req
 	progress := newProgressLog(a.progress())
 	progress.several = len(written) > 1
 	for i, request := range batch.Items {
-		verb := "made"
+		verb := lo.Ternary(lo.FromPtr(request.Preview), "made the preview", "made")
 		if slices.Contains(batch.Joined, request.ID) {
 			verb = "joined"
 		}

@@ -59,15 +59,19 @@ func (a *app) driftListCommand() *cobra.Command {
 
 func (a *app) driftCheckCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "check",
-		Short: "Check the active enablements of many clusters now",
-		Long: "Check the active enablements of many clusters now, and wait for the results. It writes nothing to the accounts.\n" +
+		Use:   "check [NAME...]",
+		Short: "Check the active enablements of some clusters now",
+		Long: "Check the active enablements of the named or selected clusters now, and wait for the results. It writes nothing to the accounts.\n" +
 			"The exit code is 1 if any could not be checked, 2 if any has drifted, 6 after --timeout, and 0 if all are in sync.",
-		Example: "  fitout drift check --all\n  fitout drift check --environment prod --except 'legacy-*'",
-		Args:    cobra.NoArgs,
+		Example: "  fitout drift check orders-dev\n  fitout drift check --all\n  fitout drift check --environment prod --except 'legacy-*'",
 	}
 	selector, watch := addSelectorFlags(cmd), timeoutFlag(cmd)
-	cmd.RunE = a.remote(func(ctx context.Context, client *api.Client, _ []string) error {
+	cmd.RunE = a.remote(func(ctx context.Context, client *api.Client, names []string) error {
+		for _, name := range names {
+			if err := cmd.Flags().Set("name", name); err != nil {
+				return fmt.Errorf("reading the name %q: %w", name, err)
+			}
+		}
 		sweep, checked, stopped := sweeper[api.Enablement]{
 			check: api.SweepCheckDrift, list: enablementPages(ctx, client, api.ListEnablementsParams{}), unlistedIsSettled: true,
 			idOf: func(e api.Enablement) string { return e.ID },
@@ -178,5 +182,8 @@ func driftDetail(drift *api.Drift) string {
 	if parts == nil && drift.State == api.DriftStateDrifted {
 		return plan.OutputsOnly
 	}
-	return strings.Join(slices.Compact(parts), ", ")
+	if parts == nil {
+		return ""
+	}
+	return "A repair would " + strings.Join(slices.Compact(parts), ", ") + "."
 }

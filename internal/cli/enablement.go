@@ -3,13 +3,16 @@ package cli
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"github.com/fitout-eks/fitout/api"
+	"github.com/fitout-eks/fitout/internal/input"
 )
 
 const enablementName = "the enablement, as CLUSTER/KIND/NAME, or CLUSTER/KIND if its name is default, or its id"
@@ -17,7 +20,7 @@ const enablementName = "the enablement, as CLUSTER/KIND/NAME, or CLUSTER/KIND if
 func (a *app) enablementCommand() *cobra.Command {
 	return group("enablement", "See what is enabled, and check it for drift",
 		a.enablementListCommand(),
-		a.enablementCallCommand("show", "Show an enablement with its resources and outputs", (*api.Client).GetEnablement),
+		a.enablementCallCommand("show", "Show an enablement with its outputs, spec and resources", (*api.Client).GetEnablement),
 		a.enablementCallCommand("check", "Compare the account with the spec last applied", (*api.Client).CheckEnablement),
 	)
 }
@@ -57,6 +60,7 @@ func (a *app) enablementCallCommand(verb, short string, call enablementCall) *co
 	view := viewFlags(cmd)
 	view.diffs = true // They are what has drifted.
 	cmd.RunE = a.remote(func(ctx context.Context, client *api.Client, args []string) error {
+		view.public = inCI(a.Getenv)
 		return showAnswer(a, func(p *printer, e api.Enablement) { view.enablement(p, e, args[0]) })(read[api.Enablement](call(client, ctx, args[0])))
 	})
 	return cmd
@@ -75,6 +79,13 @@ func (v *planView) enablement(p *printer, e api.Enablement, reference string) {
 		p.line(1, plain, "%s", unfinished.Remedy)
 	}
 	v.outputs(p, e.Outputs, e.Withheld)
+	var spec map[string]any
+	if text, err := json.Marshal(e.Spec); err == nil && json.Unmarshal(text, &spec) == nil && len(spec) > 0 && !v.public {
+		p.heading("Spec")
+		for line := range strings.Lines(input.AsYAML(spec)) {
+			p.line(1, plain, "%s", strings.TrimSuffix(line, "\n"))
+		}
+	}
 	if len(e.Resources) > 0 {
 		var rows [][]string
 		for _, resource := range e.Resources {

@@ -35,7 +35,12 @@ func TestDriftCommands(t *testing.T) {
 		},
 		"drifted": {
 			args: "drift check --all", answers: finding(drifted), code: exitChanges,
-			stdout: []string{"enb_1  orders   adot/default  drifted since 2000-01-02 00:00:00 UTC  update role"},
+			stdout: []string{"enb_1  orders   adot/default  drifted since 2000-01-02 00:00:00 UTC  A repair would update role."},
+		},
+		"a cluster's name": {args: "drift check orders", answers: finding(inSync), sent: []string{`"selector":{"names":["orders"]}`}},
+		"a spec in CI": {
+			args: "enablement show enb_1", env: map[string]string{"CI": "true"}, stdout: []string{"enb_1"}, absent: []string{"hunter2"},
+			answers: answers{"GET /v1/enablements/enb_1": {`{"id": "enb_1", "spec": {"user_data": "hunter2"}}`}},
 		},
 		"not checked": {args: "drift check --all", answers: finding(unknown), code: exitError, stdout: []string{"iam:GetRole was denied.", "1 unknown"}},
 		"no result":   {args: "drift check --all", answers: finding(stale), code: exitError, stderr: []string{"no result yet for 1 of 1 check"}},

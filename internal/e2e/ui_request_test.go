@@ -202,7 +202,7 @@ func TestADrainIsWatchedPausedAndAborted(t *testing.T) {
 	contains(t, b.text("#state-detail"), "The run stops at the next point")
 	held.Remove()
 	b.awaitState("Paused")
-	contains(t, b.text(".drain"), "2 of 3 nodes drained · 4 of 6 pods moved", "Cordoned · 2 pods")
+	contains(t, b.text(".drain"), "When the run stopped: 2 of 3 nodes drained · 4 of 6 pods moved", "Cordoned · 2 pods")
 	contains(t, b.text("#run .timeline"), "Stopped part way")
 	b.inspect("request-drain")
 
