@@ -15,6 +15,7 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 	"github.com/oauth2-proxy/mockoidc"
+	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/tools"
@@ -128,11 +129,8 @@ func (b browser) navigate(action chromedp.Action[chromedp.Void]) int {
 	b.t.Helper()
 	ctx, cancel := context.WithTimeout(b.tab, timeout)
 	defer cancel()
-	response := must(chromedp.RunResponse(ctx, action))(b.t)
-	if response == nil {
-		b.t.Fatal("the browser has moved within the page, and loaded no other")
-	}
-	return int(response.Status)
+	// A move within the page has no response, and gives 0.
+	return int(lo.FromPtr(must(chromedp.RunResponse(ctx, action))(b.t)).Status)
 }
 
 func (b browser) tryOpen(path string) (status int) {

@@ -27,7 +27,8 @@ func (b browser) holds(when string, values map[string]string) {
 // back also waits for a page that the browser has kept whole, which does not load.
 func (b browser) back() {
 	b.t.Helper()
-	evaluate[chromedp.Void](b, `window.left = true; addEventListener("pageshow", () => delete window.left); history.back()`)
+	evaluate[chromedp.Void](b, `window.left = true; addEventListener("pageshow", () => delete window.left)`)
+	_, _ = tryIn(b, chromedp.Evaluate[chromedp.Void](`history.back()`)) // The page may be gone before it answers.
 	eventually(b.t, "the earlier page is shown", func() bool {
 		shown, _ := tryIn(b, chromedp.Evaluate[bool](`!window.left && document.readyState === "complete"`))
 		return shown
