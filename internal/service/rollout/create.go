@@ -159,7 +159,6 @@ func childFor(ctx context.Context, tx *state.Tx, spec waves.Rollout, cluster sto
 	return member, nil
 }
 
-// ofRollout tells someone who sends a rollout twice where the first one is.
 // skipIfHalfDone lets a rollout finish or undo what a rollout has left. Half of anyone else's change is theirs to decide on.
 func skipIfHalfDone(ctx context.Context, tx *state.Tx, spec waves.Rollout, enablement store.Enablement) error {
 	if enablement.ID != "" && enablement.Spec == nil && !spec.Create {
@@ -176,6 +175,7 @@ func skipIfHalfDone(ctx context.Context, tx *state.Tx, spec waves.Rollout, enabl
 	return nil
 }
 
+// ofRollout tells someone who sends a rollout twice where the first one is.
 func ofRollout(request store.Request) string {
 	if request.ParentID == "" {
 		return ""
