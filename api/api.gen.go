@@ -293,6 +293,15 @@ const (
 	EventTypeRolloutPaused           EventType = "rollout.paused"
 	EventTypeRolloutRunning          EventType = "rollout.running"
 	EventTypeRolloutSucceeded        EventType = "rollout.succeeded"
+	EventTypeUpgradeAborted          EventType = "upgrade.aborted"
+	EventTypeUpgradeAborting         EventType = "upgrade.aborting"
+	EventTypeUpgradeAwaitingApproval EventType = "upgrade.awaiting_approval"
+	EventTypeUpgradeBlocked          EventType = "upgrade.blocked"
+	EventTypeUpgradeCancelled        EventType = "upgrade.cancelled"
+	EventTypeUpgradeHalted           EventType = "upgrade.halted"
+	EventTypeUpgradePaused           EventType = "upgrade.paused"
+	EventTypeUpgradeRunning          EventType = "upgrade.running"
+	EventTypeUpgradeSucceeded        EventType = "upgrade.succeeded"
 	EventTypeWebhookTest             EventType = "webhook.test"
 )
 
@@ -350,6 +359,24 @@ func (e EventType) Valid() bool {
 	case EventTypeRolloutRunning:
 		return true
 	case EventTypeRolloutSucceeded:
+		return true
+	case EventTypeUpgradeAborted:
+		return true
+	case EventTypeUpgradeAborting:
+		return true
+	case EventTypeUpgradeAwaitingApproval:
+		return true
+	case EventTypeUpgradeBlocked:
+		return true
+	case EventTypeUpgradeCancelled:
+		return true
+	case EventTypeUpgradeHalted:
+		return true
+	case EventTypeUpgradePaused:
+		return true
+	case EventTypeUpgradeRunning:
+		return true
+	case EventTypeUpgradeSucceeded:
 		return true
 	case EventTypeWebhookTest:
 		return true
@@ -427,6 +454,27 @@ func (e KarpenterInstallCapacityTypes) Valid() bool {
 	case KarpenterInstallCapacityTypesOnDemand:
 		return true
 	case KarpenterInstallCapacityTypesSpot:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for KarpenterNodesStep.
+const (
+	KarpenterNodesStepHold    KarpenterNodesStep = "hold"
+	KarpenterNodesStepLift    KarpenterNodesStep = "lift"
+	KarpenterNodesStepReplace KarpenterNodesStep = "replace"
+)
+
+// Valid indicates whether the value is a known member of the KarpenterNodesStep enum.
+func (e KarpenterNodesStep) Valid() bool {
+	switch e {
+	case KarpenterNodesStepHold:
+		return true
+	case KarpenterNodesStepLift:
+		return true
+	case KarpenterNodesStepReplace:
 		return true
 	default:
 		return false
@@ -594,7 +642,10 @@ const (
 	KindADOT             Kind = "adot"
 	KindAddon            Kind = "addon"
 	KindClusterAccess    Kind = "cluster-access"
+	KindControlPlane     Kind = "control-plane"
+	KindFargatePods      Kind = "fargate-pods"
 	KindKarpenter        Kind = "karpenter"
+	KindKarpenterNodes   Kind = "karpenter-nodes"
 	KindKarpenterPool    Kind = "karpenter-pool"
 	KindNodePool         Kind = "node-pool"
 	KindWorkloadIdentity Kind = "workload-identity"
@@ -609,7 +660,13 @@ func (e Kind) Valid() bool {
 		return true
 	case KindClusterAccess:
 		return true
+	case KindControlPlane:
+		return true
+	case KindFargatePods:
+		return true
 	case KindKarpenter:
+		return true
+	case KindKarpenterNodes:
 		return true
 	case KindKarpenterPool:
 		return true
@@ -1006,6 +1063,81 @@ func (e SourceType) Valid() bool {
 	}
 }
 
+// Defines values for StageName.
+const (
+	StageNameAddons         StageName = "addons"
+	StageNameAdopt          StageName = "adopt"
+	StageNameCatchUp        StageName = "catch_up"
+	StageNameControlPlane   StageName = "control_plane"
+	StageNameFargate        StageName = "fargate"
+	StageNameHold           StageName = "hold"
+	StageNameKarpenterNodes StageName = "karpenter_nodes"
+	StageNameLiftHold       StageName = "lift_hold"
+	StageNameNodeGroups     StageName = "node_groups"
+	StageNamePrepare        StageName = "prepare"
+	StageNameSoak           StageName = "soak"
+)
+
+// Valid indicates whether the value is a known member of the StageName enum.
+func (e StageName) Valid() bool {
+	switch e {
+	case StageNameAddons:
+		return true
+	case StageNameAdopt:
+		return true
+	case StageNameCatchUp:
+		return true
+	case StageNameControlPlane:
+		return true
+	case StageNameFargate:
+		return true
+	case StageNameHold:
+		return true
+	case StageNameKarpenterNodes:
+		return true
+	case StageNameLiftHold:
+		return true
+	case StageNameNodeGroups:
+		return true
+	case StageNamePrepare:
+		return true
+	case StageNameSoak:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for StageState.
+const (
+	StageStateHalted    StageState = "halted"
+	StageStatePending   StageState = "pending"
+	StageStateRunning   StageState = "running"
+	StageStateSkipped   StageState = "skipped"
+	StageStateSucceeded StageState = "succeeded"
+	StageStateWaiting   StageState = "waiting"
+)
+
+// Valid indicates whether the value is a known member of the StageState enum.
+func (e StageState) Valid() bool {
+	switch e {
+	case StageStateHalted:
+		return true
+	case StageStatePending:
+		return true
+	case StageStateRunning:
+		return true
+	case StageStateSkipped:
+		return true
+	case StageStateSucceeded:
+		return true
+	case StageStateWaiting:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for StepAction.
 const (
 	StepActionAdopt     StepAction = "adopt"
@@ -1066,6 +1198,27 @@ func (e StepStatus) Valid() bool {
 	case StepStatusRunning:
 		return true
 	case StepStatusWaiting:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for SupportStatus.
+const (
+	SupportStatusExtended    SupportStatus = "extended"
+	SupportStatusStandard    SupportStatus = "standard"
+	SupportStatusUnsupported SupportStatus = "unsupported"
+)
+
+// Valid indicates whether the value is a known member of the SupportStatus enum.
+func (e SupportStatus) Valid() bool {
+	switch e {
+	case SupportStatusExtended:
+		return true
+	case SupportStatusStandard:
+		return true
+	case SupportStatusUnsupported:
 		return true
 	default:
 		return false
@@ -1150,19 +1303,89 @@ func (e TolerationOperator) Valid() bool {
 	}
 }
 
+// Defines values for UpgradeCheckState.
+const (
+	UpgradeCheckStateBlocked  UpgradeCheckState = "blocked"
+	UpgradeCheckStateReady    UpgradeCheckState = "ready"
+	UpgradeCheckStateWarnings UpgradeCheckState = "warnings"
+)
+
+// Valid indicates whether the value is a known member of the UpgradeCheckState enum.
+func (e UpgradeCheckState) Valid() bool {
+	switch e {
+	case UpgradeCheckStateBlocked:
+		return true
+	case UpgradeCheckStateReady:
+		return true
+	case UpgradeCheckStateWarnings:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for UpgradeState.
+const (
+	UpgradeStateAborted          UpgradeState = "aborted"
+	UpgradeStateAborting         UpgradeState = "aborting"
+	UpgradeStateAwaitingApproval UpgradeState = "awaiting_approval"
+	UpgradeStateBlocked          UpgradeState = "blocked"
+	UpgradeStateCancelled        UpgradeState = "cancelled"
+	UpgradeStateHalted           UpgradeState = "halted"
+	UpgradeStatePaused           UpgradeState = "paused"
+	UpgradeStatePlanning         UpgradeState = "planning"
+	UpgradeStatePreviewed        UpgradeState = "previewed"
+	UpgradeStateRunning          UpgradeState = "running"
+	UpgradeStateSucceeded        UpgradeState = "succeeded"
+)
+
+// Valid indicates whether the value is a known member of the UpgradeState enum.
+func (e UpgradeState) Valid() bool {
+	switch e {
+	case UpgradeStateAborted:
+		return true
+	case UpgradeStateAborting:
+		return true
+	case UpgradeStateAwaitingApproval:
+		return true
+	case UpgradeStateBlocked:
+		return true
+	case UpgradeStateCancelled:
+		return true
+	case UpgradeStateHalted:
+		return true
+	case UpgradeStatePaused:
+		return true
+	case UpgradeStatePlanning:
+		return true
+	case UpgradeStatePreviewed:
+		return true
+	case UpgradeStateRunning:
+		return true
+	case UpgradeStateSucceeded:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for WaiverCode.
 const (
 	WaiverCodeAddonArchitecture       WaiverCode = "addon_architecture"
 	WaiverCodeAddonNeedsValues        WaiverCode = "addon_needs_values"
 	WaiverCodeAddonSkipsMinor         WaiverCode = "addon_skips_minor"
+	WaiverCodeBreaksOnTarget          WaiverCode = "breaks_on_target"
 	WaiverCodeBudgetAllowsNoEviction  WaiverCode = "budget_allows_no_eviction"
 	WaiverCodeCannotSchedule          WaiverCode = "cannot_schedule"
+	WaiverCodeClusterUnhealthy        WaiverCode = "cluster_unhealthy"
+	WaiverCodeControllerUnsupported   WaiverCode = "controller_unsupported"
 	WaiverCodeGitopsManaged           WaiverCode = "gitops_managed"
 	WaiverCodeGrantsUncovered         WaiverCode = "grants_uncovered"
 	WaiverCodeHandEditLost            WaiverCode = "hand_edit_lost"
 	WaiverCodeHelmManaged             WaiverCode = "helm_managed"
 	WaiverCodeIgnoresCordon           WaiverCode = "ignores_cordon"
 	WaiverCodeImageNotFound           WaiverCode = "image_not_found"
+	WaiverCodeInsightError            WaiverCode = "insight_error"
 	WaiverCodeKarpenterNotRunning     WaiverCode = "karpenter_not_running"
 	WaiverCodeLaunchTemplateMissing   WaiverCode = "launch_template_missing"
 	WaiverCodeLoadBalancerAttached    WaiverCode = "load_balancer_attached"
@@ -1177,6 +1400,8 @@ const (
 	WaiverCodeObjectNotAdoptable      WaiverCode = "object_not_adoptable"
 	WaiverCodePodIdentityDenied       WaiverCode = "pod_identity_denied"
 	WaiverCodePodsRefused             WaiverCode = "pods_refused"
+	WaiverCodeRemovedAPIInRelease     WaiverCode = "removed_api_in_release"
+	WaiverCodeRemovedAPIInUse         WaiverCode = "removed_api_in_use"
 	WaiverCodeReplacementUnfinished   WaiverCode = "replacement_unfinished"
 	WaiverCodeSecurityGroupBlocks     WaiverCode = "security_group_blocks"
 	WaiverCodeSecurityGroupsAmbiguous WaiverCode = "security_groups_ambiguous"
@@ -1196,9 +1421,15 @@ func (e WaiverCode) Valid() bool {
 		return true
 	case WaiverCodeAddonSkipsMinor:
 		return true
+	case WaiverCodeBreaksOnTarget:
+		return true
 	case WaiverCodeBudgetAllowsNoEviction:
 		return true
 	case WaiverCodeCannotSchedule:
+		return true
+	case WaiverCodeClusterUnhealthy:
+		return true
+	case WaiverCodeControllerUnsupported:
 		return true
 	case WaiverCodeGitopsManaged:
 		return true
@@ -1211,6 +1442,8 @@ func (e WaiverCode) Valid() bool {
 	case WaiverCodeIgnoresCordon:
 		return true
 	case WaiverCodeImageNotFound:
+		return true
+	case WaiverCodeInsightError:
 		return true
 	case WaiverCodeKarpenterNotRunning:
 		return true
@@ -1239,6 +1472,10 @@ func (e WaiverCode) Valid() bool {
 	case WaiverCodePodIdentityDenied:
 		return true
 	case WaiverCodePodsRefused:
+		return true
+	case WaiverCodeRemovedAPIInRelease:
+		return true
+	case WaiverCodeRemovedAPIInUse:
 		return true
 	case WaiverCodeReplacementUnfinished:
 		return true
@@ -1757,6 +1994,9 @@ type Cluster struct {
 	Region      string  `json:"region"`
 	RoleARN     *string `json:"role_arn,omitempty"`
 
+	// Support Where a Kubernetes version stands with EKS. It is missing until Fitout has read that.
+	Support *Support `json:"support,omitempty"`
+
 	// Team The team that owns the cluster.
 	Team string `json:"team"`
 
@@ -1888,6 +2128,23 @@ type CollectorsIdentity string
 type Comment struct {
 	// Comment Kept in the audit history.
 	Comment *string `json:"comment,omitempty"`
+}
+
+// ControlPlaneSpec The control plane's move to a version.
+type ControlPlaneSpec struct {
+	// Force Have EKS go on whatever its insights say.
+	Force *bool `json:"force,omitempty"`
+
+	// Rollback It may go down.
+	Rollback *bool `json:"rollback,omitempty"`
+
+	// Version A minor version of Kubernetes, in quotes.
+	//
+	// Example: 1.34
+	Version KubernetesVersion `json:"version"`
+
+	// Waivers Blockers to accept, each by its `code` and `object`, with a `reason` for the approver.
+	Waivers []Waiver `json:"waivers,omitempty"`
 }
 
 // CustomerKeyARN The customer key that encrypts the data.
@@ -2022,7 +2279,7 @@ type Enablement struct {
 	// ID Example: enb_tx6bd4na5k2mzq7vw3hr
 	ID string `json:"id"`
 
-	// Kind What can be enabled.
+	// Kind What can be enabled. Only an upgrade asks for `control-plane`, `karpenter-nodes` and `fargate-pods`.
 	Kind Kind `json:"kind"`
 
 	// ManagedFrom Where a request came from.
@@ -2102,6 +2359,7 @@ type EventData struct {
 	// Request A request without its spec, steps and outputs. `GET /v1/requests/{id}` has those.
 	Request *EventRequest `json:"request,omitempty"`
 	Rollout *EventRollout `json:"rollout,omitempty"`
+	Upgrade *EventUpgrade `json:"upgrade,omitempty"`
 }
 
 // EventEnablement defines model for EventEnablement.
@@ -2110,7 +2368,7 @@ type EventEnablement struct {
 	Changes []string `json:"changes"`
 	ID      string   `json:"id"`
 
-	// Kind What can be enabled.
+	// Kind What can be enabled. Only an upgrade asks for `control-plane`, `karpenter-nodes` and `fargate-pods`.
 	Kind Kind   `json:"kind"`
 	Name string `json:"name"`
 
@@ -2147,7 +2405,7 @@ type EventRequest struct {
 	ExpiresAt *time.Time `json:"expires_at,omitempty"`
 	ID        string     `json:"id"`
 
-	// Kind What can be enabled.
+	// Kind What can be enabled. Only an upgrade asks for `control-plane`, `karpenter-nodes` and `fargate-pods`.
 	Kind Kind   `json:"kind"`
 	Name string `json:"name"`
 
@@ -2175,7 +2433,7 @@ type EventRequest struct {
 type EventRollout struct {
 	ID string `json:"id"`
 
-	// Kind What can be enabled.
+	// Kind What can be enabled. Only an upgrade asks for `control-plane`, `karpenter-nodes` and `fargate-pods`.
 	Kind         Kind    `json:"kind"`
 	Reason       *string `json:"reason,omitempty"`
 	RequestCount int     `json:"request_count"`
@@ -2205,6 +2463,21 @@ type EventType string
 
 // EventTypes Only these. With none, a standard webhook gets all, and Slack gets those that call for a person: approvals that are needed, halted rollouts and drift.
 type EventTypes = []EventType
+
+// EventUpgrade defines model for EventUpgrade.
+type EventUpgrade struct {
+	ID string `json:"id"`
+
+	// Requester A person or a machine. All tokens of one name belong to one principal.
+	Requester Principal `json:"requester"`
+	Rollback  bool      `json:"rollback,omitempty"`
+
+	// State `paused` is by a person. `halted` is by a failure, a gate, or a plan that its preview does not cover.
+	State       UpgradeState `json:"state"`
+	StateDetail *string      `json:"state_detail,omitempty"`
+	To          string       `json:"to"`
+	URL         string       `json:"url"`
+}
 
 // Evidence defines model for Evidence.
 type Evidence struct {
@@ -2247,6 +2520,20 @@ type ExternalSecretsPreset struct {
 
 	// Secrets Secrets of Secrets Manager, by name or ARN. A `*` at the end makes it a prefix, as in `shop/*`.
 	Secrets []string `json:"secrets,omitempty"`
+}
+
+// FargatePodsSpec The restart of the Fargate pods whose kubelets have another version.
+type FargatePodsSpec struct {
+	// Alarms CloudWatch alarms that pause the run when they fire.
+	Alarms []string `json:"alarms,omitempty"`
+
+	// Version A minor version of Kubernetes, in quotes.
+	//
+	// Example: 1.34
+	Version KubernetesVersion `json:"version"`
+
+	// Waivers Blockers to accept, each by its `code` and `object`, with a `reason` for the approver.
+	Waivers []Waiver `json:"waivers,omitempty"`
 }
 
 // FieldError defines model for FieldError.
@@ -2292,6 +2579,21 @@ type Finding struct {
 
 	// Severity A `blocker` would fail or do harm. A `warning` works only if something else is done.
 	Severity Severity `json:"severity"`
+}
+
+// FleetSupport defines model for FleetSupport.
+type FleetSupport struct {
+	// ExtraMonthlyUsd What extended support adds now for all of the clusters.
+	ExtraMonthlyUsd int `json:"extra_monthly_usd"`
+
+	// Timeline What happens if no cluster is upgraded, the soonest first.
+	Timeline []SupportDeadline `json:"timeline"`
+
+	// Unknown The names of the clusters whose version or dates Fitout has not read.
+	Unknown []string `json:"unknown"`
+
+	// Versions The oldest first.
+	Versions []VersionSupport `json:"versions"`
 }
 
 // Grant Every action on every resource, under all the conditions. `NotAction` and `NotResource` read "everything except". Access inside the cluster is an action such as `kubernetes:edit` on `cluster` or `namespace/NAME`, or `kubernetes:member` on `group/NAME`.
@@ -2398,6 +2700,26 @@ type KarpenterInstallArchitectures string
 
 // KarpenterInstallCapacityTypes defines model for KarpenterInstall.CapacityTypes.
 type KarpenterInstallCapacityTypes string
+
+// KarpenterNodesSpec The hold on Karpenter, and the move of its nodes to a version.
+type KarpenterNodesSpec struct {
+	// Alarms CloudWatch alarms that pause the run when they fire.
+	Alarms []string `json:"alarms,omitempty"`
+
+	// Step `hold` stops drift, and keeps new nodes on the version. `replace` brings every node to it. `lift` ends the hold.
+	Step KarpenterNodesStep `json:"step"`
+
+	// Version A minor version of Kubernetes, in quotes.
+	//
+	// Example: 1.34
+	Version KubernetesVersion `json:"version"`
+
+	// Waivers Blockers to accept, each by its `code` and `object`, with a `reason` for the approver.
+	Waivers []Waiver `json:"waivers,omitempty"`
+}
+
+// KarpenterNodesStep `hold` stops drift, and keeps new nodes on the version. `replace` brings every node to it. `lift` ends the hold.
+type KarpenterNodesStep string
 
 // KarpenterOutputs The module's outputs, and a few more. One is missing where its resource is not wanted.
 type KarpenterOutputs struct {
@@ -2856,12 +3178,12 @@ type KarpenterSpecAccessEntryType string
 // KarpenterSpecClusterIPFamily If given, it must be the cluster's own IP family.
 type KarpenterSpecClusterIPFamily string
 
-// Kind What can be enabled.
+// Kind What can be enabled. Only an upgrade asks for `control-plane`, `karpenter-nodes` and `fargate-pods`.
 type Kind string
 
 // KindDescription defines model for KindDescription.
 type KindDescription struct {
-	// Name What can be enabled.
+	// Name What can be enabled. Only an upgrade asks for `control-plane`, `karpenter-nodes` and `fargate-pods`.
 	Name Kind `json:"name"`
 
 	// OutputsSchema A JSON Schema that refers to nothing outside itself.
@@ -2875,6 +3197,11 @@ type KindDescription struct {
 type KindList struct {
 	Items []KindDescription `json:"items"`
 }
+
+// KubernetesVersion A minor version of Kubernetes, in quotes.
+//
+// Example: 1.34
+type KubernetesVersion = string
 
 // Labels Your own keys and values.
 type Labels map[string]string
@@ -3005,7 +3332,7 @@ type NewRequest struct {
 	// Cluster An id, an ARN or an unambiguous name.
 	Cluster string `json:"cluster"`
 
-	// Kind What can be enabled.
+	// Kind What can be enabled. Only an upgrade asks for `control-plane`, `karpenter-nodes` and `fargate-pods`.
 	Kind Kind  `json:"kind"`
 	Name *Slug `json:"name,omitempty"`
 
@@ -3038,7 +3365,7 @@ type NewRollout struct {
 	// Create Also enable it on clusters that do not have it. Otherwise they are skipped.
 	Create *bool `json:"create,omitempty"`
 
-	// Kind What can be enabled.
+	// Kind What can be enabled. Only an upgrade asks for `control-plane`, `karpenter-nodes` and `fargate-pods`.
 	Kind Kind `json:"kind"`
 
 	// Name The enablement's name on each cluster, which follows from the patch when unset. `*` is every enablement of the kind.
@@ -3095,6 +3422,78 @@ type NewToken struct {
 	// Role Of the first four, each includes those before it. An admin acts in every team. An auditor reads in every team, and changes nothing.
 	Role Role `json:"role"`
 	Team Slug `json:"team"`
+}
+
+// NewUpgrade It has either `cluster` or `selector`.
+//
+// Example: {"adopt":true,"cluster":"orders-dev","reason":"Standard support ends","soak":"1h","to":"1.34"}
+type NewUpgrade struct {
+	// Adopt Take over, unchanged, what has to change and is not Fitout's. Otherwise the upgrade waits for its owner.
+	Adopt *bool `json:"adopt,omitempty"`
+
+	// Alarms CloudWatch alarms that halt it at a gate, and during the soak.
+	Alarms []string `json:"alarms,omitempty"`
+
+	// Cluster An id, an ARN or an unambiguous name.
+	Cluster *string `json:"cluster,omitempty"`
+
+	// Concurrency How many clusters of a wave are upgraded at once. 5 when unset.
+	Concurrency *int `json:"concurrency,omitempty"`
+
+	// Images For each node group or Karpenter pool with a custom image, by its name, the image for the new version.
+	Images map[string]string `json:"images,omitempty"`
+
+	// Preview Only plan it.
+	Preview *bool `json:"preview,omitempty"`
+
+	// Reason Why, for the approver.
+	Reason *string `json:"reason,omitempty"`
+
+	// Rollback Go back to `to`, the minor before, while EKS allows that.
+	Rollback *bool `json:"rollback,omitempty"`
+
+	// Selector A cluster matches if it fits every field that is given, and any one entry of each list. `*` in an entry stands for anything, so
+	// `{names: ["*"]}` is every cluster. One that is gone never matches.
+	//
+	//
+	// Example: {"environments":["dev","staging"],"except":["legacy-*"]}
+	Selector *Selector `json:"selector,omitempty"`
+
+	// Soak How long the new control plane runs with the old nodes. `30m` when unset.
+	Soak *string `json:"soak,omitempty"`
+
+	// To A minor version of Kubernetes, in quotes.
+	//
+	// Example: 1.34
+	To KubernetesVersion `json:"to"`
+
+	// Waivers Blockers to accept, each by its `code` and `object`, with a `reason` for the approver.
+	Waivers []Waiver `json:"waivers,omitempty"`
+
+	// Waves For a selector. A last wave takes whatever these leave. When unset they are one cluster, then a quarter of all.
+	Waves []Wave `json:"waves,omitempty"`
+}
+
+// NewUpgradeApproval Example: {"digest":"sha256:9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08"}
+type NewUpgradeApproval struct {
+	Comment *string `json:"comment,omitempty"`
+
+	// Digest The `digest` of the upgrade as you read it.
+	Digest string `json:"digest"`
+}
+
+// NewUpgradeCheck Example: {"to":"1.34"}
+type NewUpgradeCheck struct {
+	// Images For each node group or Karpenter pool with a custom image, by its name, the image for the new version.
+	Images map[string]string `json:"images,omitempty"`
+
+	// Rollback Check the way back to the minor before.
+	Rollback *bool `json:"rollback,omitempty"`
+
+	// To A minor version of Kubernetes, in quotes.
+	//
+	// Example: 1.34
+	To *KubernetesVersion `json:"to,omitempty"`
 }
 
 // NewWebhook Example: {"environments":["prod"],"events":["request.succeeded","request.failed"],"name":"change-log","url":"https://hooks.example.com/fitout"}
@@ -3543,7 +3942,7 @@ type Request struct {
 	// ID Example: req_q7vw3hrtx6bd4na5k2mz
 	ID string `json:"id"`
 
-	// Kind What can be enabled.
+	// Kind What can be enabled. Only an upgrade asks for `control-plane`, `karpenter-nodes` and `fargate-pods`.
 	Kind Kind `json:"kind"`
 
 	// Name The enablement's name. Unless the request gave one, what the spec is about, such as its node group or add-on, or else `default`.
@@ -3721,7 +4120,7 @@ type Rollout struct {
 	// ID Example: rol_zq7vw3hrtx6bd4na5k2m
 	ID string `json:"id"`
 
-	// Kind What can be enabled.
+	// Kind What can be enabled. Only an upgrade asks for `control-plane`, `karpenter-nodes` and `fargate-pods`.
 	Kind Kind   `json:"kind"`
 	Name string `json:"name"`
 
@@ -3951,6 +4350,39 @@ type Spec struct {
 	union json.RawMessage
 }
 
+// StageName defines model for StageName.
+type StageName string
+
+// StageRequest defines model for StageRequest.
+type StageRequest struct {
+	// Changes Each step that does something, such as "update add-on".
+	Changes []string `json:"changes"`
+
+	// Differences What its plan has and its preview had not, where it waits for a person.
+	Differences []string `json:"differences,omitempty"`
+
+	// ID The request with its plan: the preview, until its turn has come.
+	ID string `json:"id"`
+
+	// Kind What can be enabled. Only an upgrade asks for `control-plane`, `karpenter-nodes` and `fargate-pods`.
+	Kind Kind `json:"kind"`
+
+	// Name The enablement's.
+	Name       string  `json:"name"`
+	PlanDigest *string `json:"plan_digest,omitempty"`
+
+	// PreviewID The preview that was approved, once its turn has come.
+	PreviewID *string `json:"preview_id,omitempty"`
+
+	// Risk `high` deletes something, restarts nodes or cannot be undone. `low` has only the effects `adds`, `tests` and `metadata`. All else is `medium`.
+	Risk        *Risk        `json:"risk,omitempty"`
+	State       RequestState `json:"state"`
+	StateDetail *string      `json:"state_detail,omitempty"`
+}
+
+// StageState `waiting` is for a gate, a window or an owner. A stage that the upgrade ended before is `skipped`.
+type StageState string
+
 // Status defines model for Status.
 type Status struct {
 	// Status Example: ok
@@ -4000,6 +4432,34 @@ type StepAction string
 
 // StepStatus defines model for StepStatus.
 type StepStatus string
+
+// Support Where a Kubernetes version stands with EKS. It is missing until Fitout has read that.
+type Support struct {
+	// AutoUpgrades The cluster's upgrade policy is `STANDARD`, so AWS upgrades it when standard support ends.
+	AutoUpgrades   bool       `json:"auto_upgrades,omitempty"`
+	ExtendedEndsAt *time.Time `json:"extended_ends_at,omitempty"`
+
+	// ExtraMonthlyUsd What extended support adds now to a month of 730 hours, at AWS's list price.
+	ExtraMonthlyUsd int           `json:"extra_monthly_usd"`
+	StandardEndsAt  *time.Time    `json:"standard_ends_at,omitempty"`
+	Status          SupportStatus `json:"status"`
+}
+
+// SupportDeadline defines model for SupportDeadline.
+type SupportDeadline struct {
+	At time.Time `json:"at"`
+
+	// Clusters Their names.
+	Clusters []string      `json:"clusters"`
+	Ends     SupportStatus `json:"ends"`
+
+	// ExtraMonthlyUsd The fleet's total from then on.
+	ExtraMonthlyUsd int    `json:"extra_monthly_usd"`
+	Version         string `json:"version"`
+}
+
+// SupportStatus defines model for SupportStatus.
+type SupportStatus string
 
 // Sweep defines model for Sweep.
 type Sweep struct {
@@ -4098,6 +4558,175 @@ type Unfinished struct {
 
 	// RequestID The request whose run left it.
 	RequestID string `json:"request_id"`
+}
+
+// Upgrade defines model for Upgrade.
+type Upgrade struct {
+	// Abort The requests that an abort may make. They are approved with the upgrade.
+	Abort  []NewRequest `json:"abort,omitempty"`
+	Adopt  bool         `json:"adopt,omitempty"`
+	Alarms []string     `json:"alarms,omitempty"`
+
+	// Clusters By wave.
+	Clusters  []UpgradeCluster `json:"clusters"`
+	CreatedAt time.Time        `json:"created_at"`
+
+	// Digest Covers every stage's plans, the warnings, and `abort`. It is empty while the upgrade is being planned.
+	Digest string `json:"digest"`
+
+	// Findings Those of the preflight and of every stage, the most severe first.
+	Findings []UpgradeFinding `json:"findings"`
+
+	// Hidden How many of its clusters are other teams'. With any, `selector` is left out.
+	Hidden *int `json:"hidden,omitempty"`
+
+	// ID Example: upg_zq7vw3hrtx6bd4na5k2m
+	ID      string  `json:"id"`
+	Preview bool    `json:"preview,omitempty"`
+	Reason  *string `json:"reason,omitempty"`
+
+	// Requester A person or a machine. All tokens of one name belong to one principal.
+	Requester Principal `json:"requester"`
+
+	// Requirements Given while a plan awaits approval.
+	Requirements []Requirement `json:"requirements,omitempty"`
+
+	// Risk `high` deletes something, restarts nodes or cannot be undone. `low` has only the effects `adds`, `tests` and `metadata`. All else is `medium`.
+	Risk     *Risk `json:"risk,omitempty"`
+	Rollback bool  `json:"rollback,omitempty"`
+
+	// Selector A cluster matches if it fits every field that is given, and any one entry of each list. `*` in an entry stands for anything, so
+	// `{names: ["*"]}` is every cluster. One that is gone never matches.
+	//
+	//
+	// Example: {"environments":["dev","staging"],"except":["legacy-*"]}
+	Selector *Selector        `json:"selector,omitempty"`
+	Skipped  []SkippedCluster `json:"skipped,omitempty"`
+	Soak     string           `json:"soak"`
+
+	// Stages By cluster, in the order in which they run. Those of an abort follow.
+	Stages []UpgradeStage `json:"stages"`
+
+	// State `paused` is by a person. `halted` is by a failure, a gate, or a plan that its preview does not cover.
+	State UpgradeState `json:"state"`
+
+	// StateDetail Why it is in this state, or what it waits for.
+	StateDetail *string   `json:"state_detail,omitempty"`
+	To          string    `json:"to"`
+	UpdatedAt   time.Time `json:"updated_at"`
+
+	// URL Its page in the UI.
+	URL string `json:"url"`
+
+	// Wave The wave under way, from 1. It is 0 before the start.
+	Wave      int `json:"wave"`
+	WaveCount int `json:"wave_count"`
+}
+
+// UpgradeCheck defines model for UpgradeCheck.
+type UpgradeCheck struct {
+	CheckedAt   time.Time `json:"checked_at"`
+	ClusterID   string    `json:"cluster_id"`
+	ClusterName string    `json:"cluster_name"`
+	Environment string    `json:"environment"`
+	Findings    []Advice  `json:"findings"`
+	From        string    `json:"from"`
+
+	// State `ready` has no blocker and no warning, so every check ran.
+	State UpgradeCheckState `json:"state"`
+
+	// To The next minor, unless the check named one.
+	To string `json:"to"`
+}
+
+// UpgradeCheckState `ready` has no blocker and no warning, so every check ran.
+type UpgradeCheckState string
+
+// UpgradeCluster defines model for UpgradeCluster.
+type UpgradeCluster struct {
+	Environment string `json:"environment"`
+
+	// From Its version before.
+	From string `json:"from"`
+
+	// Holds What the upgrade holds back on it now, each in a sentence.
+	Holds []string `json:"holds,omitempty"`
+	ID    string   `json:"id"`
+	Name  string   `json:"name"`
+
+	// RollbackDetail What a rollback would take now, or why there is none.
+	RollbackDetail *string `json:"rollback_detail,omitempty"`
+
+	// RollbackUntil When EKS's rollback ends. It is given once the control plane has moved, where there is one.
+	RollbackUntil *time.Time `json:"rollback_until,omitempty"`
+	Wave          int        `json:"wave"`
+}
+
+// UpgradeFinding defines model for UpgradeFinding.
+type UpgradeFinding struct {
+	ClusterName string `json:"cluster_name"`
+
+	// Code Stable; branch on it.
+	Code    string  `json:"code"`
+	Message string  `json:"message"`
+	Object  *string `json:"object,omitempty"`
+	Remedy  *string `json:"remedy,omitempty"`
+
+	// Request Example: {"cluster":"orders-dev","kind":"karpenter","reason":"Scale for the spring sale","spec":{"karpenter_version":"1.14"}}
+	Request *NewRequest `json:"request,omitempty"`
+
+	// Severity A `blocker` would fail or do harm. A `warning` works only if something else is done.
+	Severity Severity   `json:"severity"`
+	Stage    *StageName `json:"stage,omitempty"`
+}
+
+// UpgradePage defines model for UpgradePage.
+type UpgradePage struct {
+	Items []Upgrade `json:"items"`
+
+	// NextPageToken Empty on the last page.
+	NextPageToken string `json:"next_page_token"`
+}
+
+// UpgradeRetry Example: {"comment":"The budget allows an eviction now"}
+type UpgradeRetry struct {
+	// Comment Kept in the audit history.
+	Comment *string `json:"comment,omitempty"`
+
+	// SkipCheck Where a health gate has halted it, go on past that gate.
+	SkipCheck *bool `json:"skip_check,omitempty"`
+}
+
+// UpgradeStage defines model for UpgradeStage.
+type UpgradeStage struct {
+	// Aborts It is a stage of the abort.
+	Aborts      bool           `json:"aborts,omitempty"`
+	ClusterID   string         `json:"cluster_id"`
+	ClusterName string         `json:"cluster_name"`
+	Name        StageName      `json:"name"`
+	Requests    []StageRequest `json:"requests"`
+	SoakEndsAt  *time.Time     `json:"soak_ends_at,omitempty"`
+
+	// State `waiting` is for a gate, a window or an owner. A stage that the upgrade ended before is `skipped`.
+	State       StageState `json:"state"`
+	StateDetail *string    `json:"state_detail,omitempty"`
+	Title       string     `json:"title"`
+
+	// WaitsFor What others have to change before it ends, each in a sentence.
+	WaitsFor []string `json:"waits_for,omitempty"`
+}
+
+// UpgradeState `paused` is by a person. `halted` is by a failure, a gate, or a plan that its preview does not cover.
+type UpgradeState string
+
+// VersionSupport defines model for VersionSupport.
+type VersionSupport struct {
+	// Clusters Their names.
+	Clusters []string `json:"clusters"`
+
+	// Support Where a Kubernetes version stands with EKS. It is missing until Fitout has read that.
+	Support Support `json:"support"`
+	Version string  `json:"version"`
 }
 
 // VolumeDriverPreset Settings of the preset `ebs-csi`.
@@ -4346,7 +4975,7 @@ type EnablementInPath = string
 // ID defines model for ID.
 type ID = string
 
-// KindFilter What can be enabled.
+// KindFilter What can be enabled. Only an upgrade asks for `control-plane`, `karpenter-nodes` and `fargate-pods`.
 type KindFilter = Kind
 
 // OnBehalfOf defines model for OnBehalfOf.
@@ -4393,6 +5022,9 @@ type RunsAnswer = Runs
 
 // StatusAnswer defines model for StatusAnswer.
 type StatusAnswer = Status
+
+// UpgradeAnswer defines model for UpgradeAnswer.
+type UpgradeAnswer = Upgrade
 
 // WebhookAnswer defines model for WebhookAnswer.
 type WebhookAnswer = Webhook
@@ -4599,6 +5231,21 @@ type ListTokensParams struct {
 	PageToken *PageToken `form:"page_token,omitempty" json:"page_token,omitempty"`
 }
 
+// ListUpgradesParams defines parameters for ListUpgrades.
+type ListUpgradesParams struct {
+	// State Only this state.
+	State *UpgradeState `form:"state,omitempty" json:"state,omitempty"`
+
+	// Cluster Only those of this cluster: an id, an ARN or an unambiguous name.
+	Cluster *string `form:"cluster,omitempty" json:"cluster,omitempty"`
+
+	// PageSize 50 when unset or 0. More than 500 gives 500.
+	PageSize *PageSize `form:"page_size,omitempty" json:"page_size,omitempty"`
+
+	// PageToken The last page's `next_page_token`. The filters must stay the same.
+	PageToken *PageToken `form:"page_token,omitempty" json:"page_token,omitempty"`
+}
+
 // ListWebhooksParams defines parameters for ListWebhooks.
 type ListWebhooksParams struct {
 	// PageSize 50 when unset or 0. More than 500 gives 500.
@@ -4616,6 +5263,9 @@ type RegisterClusterJSONRequestBody = NewCluster
 
 // UpdateClusterJSONRequestBody defines body for UpdateCluster for application/json ContentType.
 type UpdateClusterJSONRequestBody = ClusterUpdate
+
+// CheckUpgradeJSONRequestBody defines body for CheckUpgrade for application/json ContentType.
+type CheckUpgradeJSONRequestBody = NewUpgradeCheck
 
 // DiscoverClustersJSONRequestBody defines body for DiscoverClusters for application/json ContentType.
 type DiscoverClustersJSONRequestBody = NewDiscovery
@@ -4694,6 +5344,30 @@ type CreateTokenJSONRequestBody = NewToken
 
 // RotateTokenJSONRequestBody defines body for RotateToken for application/json ContentType.
 type RotateTokenJSONRequestBody = TokenRotation
+
+// CreateUpgradeJSONRequestBody defines body for CreateUpgrade for application/json ContentType.
+type CreateUpgradeJSONRequestBody = NewUpgrade
+
+// AbortUpgradeJSONRequestBody defines body for AbortUpgrade for application/json ContentType.
+type AbortUpgradeJSONRequestBody = Comment
+
+// ApproveUpgradeJSONRequestBody defines body for ApproveUpgrade for application/json ContentType.
+type ApproveUpgradeJSONRequestBody = NewUpgradeApproval
+
+// CancelUpgradeJSONRequestBody defines body for CancelUpgrade for application/json ContentType.
+type CancelUpgradeJSONRequestBody = Comment
+
+// PauseUpgradeJSONRequestBody defines body for PauseUpgrade for application/json ContentType.
+type PauseUpgradeJSONRequestBody = Comment
+
+// RejectUpgradeJSONRequestBody defines body for RejectUpgrade for application/json ContentType.
+type RejectUpgradeJSONRequestBody = Comment
+
+// ResumeUpgradeJSONRequestBody defines body for ResumeUpgrade for application/json ContentType.
+type ResumeUpgradeJSONRequestBody = Comment
+
+// RetryUpgradeJSONRequestBody defines body for RetryUpgrade for application/json ContentType.
+type RetryUpgradeJSONRequestBody = UpgradeRetry
 
 // CreateWebhookJSONRequestBody defines body for CreateWebhook for application/json ContentType.
 type CreateWebhookJSONRequestBody = NewWebhook
@@ -5078,6 +5752,84 @@ func (t *Spec) MergeClusterAccessSpec(v ClusterAccessSpec) error {
 	return err
 }
 
+// AsControlPlaneSpec returns the union data inside the Spec as a ControlPlaneSpec
+func (t Spec) AsControlPlaneSpec() (ControlPlaneSpec, error) {
+	var body ControlPlaneSpec
+	err := runtime.JSONUnmarshal(t.union, &body)
+	return body, err
+}
+
+// FromControlPlaneSpec overwrites any union data inside the Spec as the provided ControlPlaneSpec
+func (t *Spec) FromControlPlaneSpec(v ControlPlaneSpec) error {
+	b, err := runtime.JSONMarshal(v)
+	t.union = b
+	return err
+}
+
+// MergeControlPlaneSpec performs a merge with any union data inside the Spec, using the provided ControlPlaneSpec
+func (t *Spec) MergeControlPlaneSpec(v ControlPlaneSpec) error {
+	b, err := runtime.JSONMarshal(v)
+	if err != nil {
+		return err
+	}
+
+	merged, err := runtime.JSONMerge(t.union, b)
+	t.union = merged
+	return err
+}
+
+// AsKarpenterNodesSpec returns the union data inside the Spec as a KarpenterNodesSpec
+func (t Spec) AsKarpenterNodesSpec() (KarpenterNodesSpec, error) {
+	var body KarpenterNodesSpec
+	err := runtime.JSONUnmarshal(t.union, &body)
+	return body, err
+}
+
+// FromKarpenterNodesSpec overwrites any union data inside the Spec as the provided KarpenterNodesSpec
+func (t *Spec) FromKarpenterNodesSpec(v KarpenterNodesSpec) error {
+	b, err := runtime.JSONMarshal(v)
+	t.union = b
+	return err
+}
+
+// MergeKarpenterNodesSpec performs a merge with any union data inside the Spec, using the provided KarpenterNodesSpec
+func (t *Spec) MergeKarpenterNodesSpec(v KarpenterNodesSpec) error {
+	b, err := runtime.JSONMarshal(v)
+	if err != nil {
+		return err
+	}
+
+	merged, err := runtime.JSONMerge(t.union, b)
+	t.union = merged
+	return err
+}
+
+// AsFargatePodsSpec returns the union data inside the Spec as a FargatePodsSpec
+func (t Spec) AsFargatePodsSpec() (FargatePodsSpec, error) {
+	var body FargatePodsSpec
+	err := runtime.JSONUnmarshal(t.union, &body)
+	return body, err
+}
+
+// FromFargatePodsSpec overwrites any union data inside the Spec as the provided FargatePodsSpec
+func (t *Spec) FromFargatePodsSpec(v FargatePodsSpec) error {
+	b, err := runtime.JSONMarshal(v)
+	t.union = b
+	return err
+}
+
+// MergeFargatePodsSpec performs a merge with any union data inside the Spec, using the provided FargatePodsSpec
+func (t *Spec) MergeFargatePodsSpec(v FargatePodsSpec) error {
+	b, err := runtime.JSONMarshal(v)
+	if err != nil {
+		return err
+	}
+
+	merged, err := runtime.JSONMerge(t.union, b)
+	t.union = merged
+	return err
+}
+
 func (t Spec) MarshalJSON() ([]byte, error) {
 	b, err := t.union.MarshalJSON()
 	return b, err
@@ -5301,6 +6053,24 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /v1/clusters/{id}/unregister (the `UnregisterCluster` operationId).
 	UnregisterCluster(ctx context.Context, id ClusterInPath, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CheckUpgradeWithBody Check whether a cluster is ready for an upgrade
+	//
+	// For requesters of its own team. It has EKS refresh its insights, and changes nothing in the account or the cluster.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/clusters/{id}/upgrade-check (the `CheckUpgrade` operationId).
+	CheckUpgradeWithBody(ctx context.Context, id ClusterInPath, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CheckUpgrade Check whether a cluster is ready for an upgrade
+	//
+	// For requesters of its own team. It has EKS refresh its insights, and changes nothing in the account or the cluster.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/clusters/{id}/upgrade-check (the `CheckUpgrade` operationId).
+	CheckUpgrade(ctx context.Context, id ClusterInPath, body CheckUpgradeJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ListDeliveries List deliveries, newest first
 	//
@@ -5838,6 +6608,13 @@ type ClientInterface interface {
 	// Corresponds with POST /v1/runs/resume (the `ResumeRuns` operationId).
 	ResumeRuns(ctx context.Context, body ResumeRunsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// GetFleetSupport Get the fleet's Kubernetes versions, when their support ends, and what that costs
+	//
+	// It counts the clusters that the caller can see.
+	//
+	// Corresponds with GET /v1/support (the `GetFleetSupport` operationId).
+	GetFleetSupport(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// StartSweepWithBody Check many enablements for drift, or assess many clusters
 	//
 	// The checks run in the background, on what the caller could check singly. A selector that matches nothing answers 422.
@@ -5916,6 +6693,164 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /v1/tokens/{id}/take-over (the `TakeOverToken` operationId).
 	TakeOverToken(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ListUpgrades List upgrades, newest first
+	//
+	// Items have no `stages`, `findings` or `abort`.
+	//
+	// Corresponds with GET /v1/upgrades (the `ListUpgrades` operationId).
+	ListUpgrades(ctx context.Context, params *ListUpgradesParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CreateUpgradeWithBody Ask for the upgrade of a cluster, or of those that a selector matches
+	//
+	// Every stage is planned before any runs. A version that will not do answers 422 with those that would, and a cluster that has
+	// an unfinished upgrade 409.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/upgrades (the `CreateUpgrade` operationId).
+	CreateUpgradeWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CreateUpgrade Ask for the upgrade of a cluster, or of those that a selector matches
+	//
+	// Every stage is planned before any runs. A version that will not do answers 422 with those that would, and a cluster that has
+	// an unfinished upgrade 409.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/upgrades (the `CreateUpgrade` operationId).
+	CreateUpgrade(ctx context.Context, body CreateUpgradeJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetUpgrade Get an upgrade with its stages and findings
+	//
+	// Corresponds with GET /v1/upgrades/{id} (the `GetUpgrade` operationId).
+	GetUpgrade(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// AbortUpgradeWithBody Take an upgrade back
+	//
+	// The nodes go back first, then the add-ons, and then the control plane. It needs no further approval for the requests in `abort`.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/upgrades/{id}/abort (the `AbortUpgrade` operationId).
+	AbortUpgradeWithBody(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// AbortUpgrade Take an upgrade back
+	//
+	// The nodes go back first, then the add-ons, and then the control plane. It needs no further approval for the requests in `abort`.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/upgrades/{id}/abort (the `AbortUpgrade` operationId).
+	AbortUpgrade(ctx context.Context, id ID, body AbortUpgradeJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ApproveUpgradeWithBody Approve every plan that awaits approval
+	//
+	// Answers 409, and approves nothing, if the digest is not the upgrade's present one. Each plan must pass its cluster's rules.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/upgrades/{id}/approve (the `ApproveUpgrade` operationId).
+	ApproveUpgradeWithBody(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ApproveUpgrade Approve every plan that awaits approval
+	//
+	// Answers 409, and approves nothing, if the digest is not the upgrade's present one. Each plan must pass its cluster's rules.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/upgrades/{id}/approve (the `ApproveUpgrade` operationId).
+	ApproveUpgrade(ctx context.Context, id ID, body ApproveUpgradeJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CancelUpgradeWithBody Stop an upgrade where it is
+	//
+	// Nothing is rolled back. The answer says what is left held or half done.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/upgrades/{id}/cancel (the `CancelUpgrade` operationId).
+	CancelUpgradeWithBody(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CancelUpgrade Stop an upgrade where it is
+	//
+	// Nothing is rolled back. The answer says what is left held or half done.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/upgrades/{id}/cancel (the `CancelUpgrade` operationId).
+	CancelUpgrade(ctx context.Context, id ID, body CancelUpgradeJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// PauseUpgradeWithBody Pause an upgrade
+	//
+	// A drain stops after its batch. What EKS has begun goes on to its end.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/upgrades/{id}/pause (the `PauseUpgrade` operationId).
+	PauseUpgradeWithBody(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// PauseUpgrade Pause an upgrade
+	//
+	// A drain stops after its batch. What EKS has begun goes on to its end.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/upgrades/{id}/pause (the `PauseUpgrade` operationId).
+	PauseUpgrade(ctx context.Context, id ID, body PauseUpgradeJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// RejectUpgradeWithBody Reject an upgrade that has not started
+	//
+	// It ends as `cancelled`.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/upgrades/{id}/reject (the `RejectUpgrade` operationId).
+	RejectUpgradeWithBody(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// RejectUpgrade Reject an upgrade that has not started
+	//
+	// It ends as `cancelled`.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/upgrades/{id}/reject (the `RejectUpgrade` operationId).
+	RejectUpgrade(ctx context.Context, id ID, body RejectUpgradeJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ResumeUpgradeWithBody Resume a paused upgrade
+	//
+	// It needs the role requester for all of its clusters.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/upgrades/{id}/resume (the `ResumeUpgrade` operationId).
+	ResumeUpgradeWithBody(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ResumeUpgrade Resume a paused upgrade
+	//
+	// It needs the role requester for all of its clusters.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/upgrades/{id}/resume (the `ResumeUpgrade` operationId).
+	ResumeUpgrade(ctx context.Context, id ID, body ResumeUpgradeJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// RetryUpgradeWithBody Retry a halted upgrade, or plan a blocked one again
+	//
+	// It needs the role requester for all of its clusters.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/upgrades/{id}/retry (the `RetryUpgrade` operationId).
+	RetryUpgradeWithBody(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// RetryUpgrade Retry a halted upgrade, or plan a blocked one again
+	//
+	// It needs the role requester for all of its clusters.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/upgrades/{id}/retry (the `RetryUpgrade` operationId).
+	RetryUpgrade(ctx context.Context, id ID, body RetryUpgradeJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ListWebhooks List webhooks, newest first
 	//
@@ -6330,6 +7265,44 @@ func (c *Client) ListNodeGroups(ctx context.Context, id ClusterInPath, reqEditor
 // Corresponds with POST /v1/clusters/{id}/unregister (the `UnregisterCluster` operationId).
 func (c *Client) UnregisterCluster(ctx context.Context, id ClusterInPath, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewUnregisterClusterRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CheckUpgradeWithBody Check whether a cluster is ready for an upgrade
+//
+// For requesters of its own team. It has EKS refresh its insights, and changes nothing in the account or the cluster.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/clusters/{id}/upgrade-check (the `CheckUpgrade` operationId).
+func (c *Client) CheckUpgradeWithBody(ctx context.Context, id ClusterInPath, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCheckUpgradeRequestWithBody(c.Server, id, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CheckUpgrade Check whether a cluster is ready for an upgrade
+//
+// For requesters of its own team. It has EKS refresh its insights, and changes nothing in the account or the cluster.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/clusters/{id}/upgrade-check (the `CheckUpgrade` operationId).
+func (c *Client) CheckUpgrade(ctx context.Context, id ClusterInPath, body CheckUpgradeJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCheckUpgradeRequest(c.Server, id, body)
 	if err != nil {
 		return nil, err
 	}
@@ -7496,6 +8469,23 @@ func (c *Client) ResumeRuns(ctx context.Context, body ResumeRunsJSONRequestBody,
 	return c.Client.Do(req)
 }
 
+// GetFleetSupport Get the fleet's Kubernetes versions, when their support ends, and what that costs
+//
+// It counts the clusters that the caller can see.
+//
+// Corresponds with GET /v1/support (the `GetFleetSupport` operationId).
+func (c *Client) GetFleetSupport(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetFleetSupportRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // StartSweepWithBody Check many enablements for drift, or assess many clusters
 //
 // The checks run in the background, on what the caller could check singly. A selector that matches nothing answers 422.
@@ -7655,6 +8645,344 @@ func (c *Client) RotateToken(ctx context.Context, id ID, body RotateTokenJSONReq
 // Corresponds with POST /v1/tokens/{id}/take-over (the `TakeOverToken` operationId).
 func (c *Client) TakeOverToken(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewTakeOverTokenRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ListUpgrades List upgrades, newest first
+//
+// Items have no `stages`, `findings` or `abort`.
+//
+// Corresponds with GET /v1/upgrades (the `ListUpgrades` operationId).
+func (c *Client) ListUpgrades(ctx context.Context, params *ListUpgradesParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListUpgradesRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CreateUpgradeWithBody Ask for the upgrade of a cluster, or of those that a selector matches
+//
+// Every stage is planned before any runs. A version that will not do answers 422 with those that would, and a cluster that has
+// an unfinished upgrade 409.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/upgrades (the `CreateUpgrade` operationId).
+func (c *Client) CreateUpgradeWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCreateUpgradeRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CreateUpgrade Ask for the upgrade of a cluster, or of those that a selector matches
+//
+// Every stage is planned before any runs. A version that will not do answers 422 with those that would, and a cluster that has
+// an unfinished upgrade 409.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/upgrades (the `CreateUpgrade` operationId).
+func (c *Client) CreateUpgrade(ctx context.Context, body CreateUpgradeJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCreateUpgradeRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetUpgrade Get an upgrade with its stages and findings
+//
+// Corresponds with GET /v1/upgrades/{id} (the `GetUpgrade` operationId).
+func (c *Client) GetUpgrade(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetUpgradeRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// AbortUpgradeWithBody Take an upgrade back
+//
+// The nodes go back first, then the add-ons, and then the control plane. It needs no further approval for the requests in `abort`.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/upgrades/{id}/abort (the `AbortUpgrade` operationId).
+func (c *Client) AbortUpgradeWithBody(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewAbortUpgradeRequestWithBody(c.Server, id, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// AbortUpgrade Take an upgrade back
+//
+// The nodes go back first, then the add-ons, and then the control plane. It needs no further approval for the requests in `abort`.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/upgrades/{id}/abort (the `AbortUpgrade` operationId).
+func (c *Client) AbortUpgrade(ctx context.Context, id ID, body AbortUpgradeJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewAbortUpgradeRequest(c.Server, id, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ApproveUpgradeWithBody Approve every plan that awaits approval
+//
+// Answers 409, and approves nothing, if the digest is not the upgrade's present one. Each plan must pass its cluster's rules.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/upgrades/{id}/approve (the `ApproveUpgrade` operationId).
+func (c *Client) ApproveUpgradeWithBody(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewApproveUpgradeRequestWithBody(c.Server, id, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ApproveUpgrade Approve every plan that awaits approval
+//
+// Answers 409, and approves nothing, if the digest is not the upgrade's present one. Each plan must pass its cluster's rules.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/upgrades/{id}/approve (the `ApproveUpgrade` operationId).
+func (c *Client) ApproveUpgrade(ctx context.Context, id ID, body ApproveUpgradeJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewApproveUpgradeRequest(c.Server, id, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CancelUpgradeWithBody Stop an upgrade where it is
+//
+// Nothing is rolled back. The answer says what is left held or half done.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/upgrades/{id}/cancel (the `CancelUpgrade` operationId).
+func (c *Client) CancelUpgradeWithBody(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCancelUpgradeRequestWithBody(c.Server, id, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CancelUpgrade Stop an upgrade where it is
+//
+// Nothing is rolled back. The answer says what is left held or half done.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/upgrades/{id}/cancel (the `CancelUpgrade` operationId).
+func (c *Client) CancelUpgrade(ctx context.Context, id ID, body CancelUpgradeJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCancelUpgradeRequest(c.Server, id, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// PauseUpgradeWithBody Pause an upgrade
+//
+// A drain stops after its batch. What EKS has begun goes on to its end.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/upgrades/{id}/pause (the `PauseUpgrade` operationId).
+func (c *Client) PauseUpgradeWithBody(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewPauseUpgradeRequestWithBody(c.Server, id, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// PauseUpgrade Pause an upgrade
+//
+// A drain stops after its batch. What EKS has begun goes on to its end.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/upgrades/{id}/pause (the `PauseUpgrade` operationId).
+func (c *Client) PauseUpgrade(ctx context.Context, id ID, body PauseUpgradeJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewPauseUpgradeRequest(c.Server, id, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// RejectUpgradeWithBody Reject an upgrade that has not started
+//
+// It ends as `cancelled`.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/upgrades/{id}/reject (the `RejectUpgrade` operationId).
+func (c *Client) RejectUpgradeWithBody(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewRejectUpgradeRequestWithBody(c.Server, id, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// RejectUpgrade Reject an upgrade that has not started
+//
+// It ends as `cancelled`.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/upgrades/{id}/reject (the `RejectUpgrade` operationId).
+func (c *Client) RejectUpgrade(ctx context.Context, id ID, body RejectUpgradeJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewRejectUpgradeRequest(c.Server, id, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ResumeUpgradeWithBody Resume a paused upgrade
+//
+// It needs the role requester for all of its clusters.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/upgrades/{id}/resume (the `ResumeUpgrade` operationId).
+func (c *Client) ResumeUpgradeWithBody(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewResumeUpgradeRequestWithBody(c.Server, id, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ResumeUpgrade Resume a paused upgrade
+//
+// It needs the role requester for all of its clusters.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/upgrades/{id}/resume (the `ResumeUpgrade` operationId).
+func (c *Client) ResumeUpgrade(ctx context.Context, id ID, body ResumeUpgradeJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewResumeUpgradeRequest(c.Server, id, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// RetryUpgradeWithBody Retry a halted upgrade, or plan a blocked one again
+//
+// It needs the role requester for all of its clusters.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/upgrades/{id}/retry (the `RetryUpgrade` operationId).
+func (c *Client) RetryUpgradeWithBody(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewRetryUpgradeRequestWithBody(c.Server, id, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// RetryUpgrade Retry a halted upgrade, or plan a blocked one again
+//
+// It needs the role requester for all of its clusters.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/upgrades/{id}/retry (the `RetryUpgrade` operationId).
+func (c *Client) RetryUpgrade(ctx context.Context, id ID, body RetryUpgradeJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewRetryUpgradeRequest(c.Server, id, body)
 	if err != nil {
 		return nil, err
 	}
@@ -8763,6 +10091,53 @@ func NewUnregisterClusterRequest(server string, id ClusterInPath) (*http.Request
 	if err != nil {
 		return nil, err
 	}
+
+	return req, nil
+}
+
+// NewCheckUpgradeRequest calls the generic CheckUpgrade builder with application/json body
+func NewCheckUpgradeRequest(server string, id ClusterInPath, body CheckUpgradeJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewCheckUpgradeRequestWithBody(server, id, "application/json", bodyReader)
+}
+
+// NewCheckUpgradeRequestWithBody constructs an http.Request for the CheckUpgrade method, with any body, and a specified content type
+func NewCheckUpgradeRequestWithBody(server string, id ClusterInPath, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/clusters/" + pathParam0 + "/upgrade-check"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
 
 	return req, nil
 }
@@ -10707,6 +12082,33 @@ func NewResumeRunsRequestWithBody(server string, contentType string, body io.Rea
 	return req, nil
 }
 
+// NewGetFleetSupportRequest constructs an http.Request for the GetFleetSupport method
+func NewGetFleetSupportRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/support"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewStartSweepRequest calls the generic StartSweep builder with application/json body
 func NewStartSweepRequest(server string, body StartSweepJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
@@ -10964,6 +12366,499 @@ func NewTakeOverTokenRequest(server string, id ID) (*http.Request, error) {
 	if err != nil {
 		return nil, err
 	}
+
+	return req, nil
+}
+
+// NewListUpgradesRequest constructs an http.Request for the ListUpgrades method
+func NewListUpgradesRequest(server string, params *ListUpgradesParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/upgrades"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.State != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "state", *params.State, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Cluster != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cluster", *params.Cluster, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.PageSize != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "page_size", *params.PageSize, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.PageToken != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "page_token", *params.PageToken, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewCreateUpgradeRequest calls the generic CreateUpgrade builder with application/json body
+func NewCreateUpgradeRequest(server string, body CreateUpgradeJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewCreateUpgradeRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewCreateUpgradeRequestWithBody constructs an http.Request for the CreateUpgrade method, with any body, and a specified content type
+func NewCreateUpgradeRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/upgrades"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewGetUpgradeRequest constructs an http.Request for the GetUpgrade method
+func NewGetUpgradeRequest(server string, id ID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/upgrades/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewAbortUpgradeRequest calls the generic AbortUpgrade builder with application/json body
+func NewAbortUpgradeRequest(server string, id ID, body AbortUpgradeJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewAbortUpgradeRequestWithBody(server, id, "application/json", bodyReader)
+}
+
+// NewAbortUpgradeRequestWithBody constructs an http.Request for the AbortUpgrade method, with any body, and a specified content type
+func NewAbortUpgradeRequestWithBody(server string, id ID, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/upgrades/" + pathParam0 + "/abort"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewApproveUpgradeRequest calls the generic ApproveUpgrade builder with application/json body
+func NewApproveUpgradeRequest(server string, id ID, body ApproveUpgradeJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewApproveUpgradeRequestWithBody(server, id, "application/json", bodyReader)
+}
+
+// NewApproveUpgradeRequestWithBody constructs an http.Request for the ApproveUpgrade method, with any body, and a specified content type
+func NewApproveUpgradeRequestWithBody(server string, id ID, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/upgrades/" + pathParam0 + "/approve"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewCancelUpgradeRequest calls the generic CancelUpgrade builder with application/json body
+func NewCancelUpgradeRequest(server string, id ID, body CancelUpgradeJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewCancelUpgradeRequestWithBody(server, id, "application/json", bodyReader)
+}
+
+// NewCancelUpgradeRequestWithBody constructs an http.Request for the CancelUpgrade method, with any body, and a specified content type
+func NewCancelUpgradeRequestWithBody(server string, id ID, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/upgrades/" + pathParam0 + "/cancel"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewPauseUpgradeRequest calls the generic PauseUpgrade builder with application/json body
+func NewPauseUpgradeRequest(server string, id ID, body PauseUpgradeJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewPauseUpgradeRequestWithBody(server, id, "application/json", bodyReader)
+}
+
+// NewPauseUpgradeRequestWithBody constructs an http.Request for the PauseUpgrade method, with any body, and a specified content type
+func NewPauseUpgradeRequestWithBody(server string, id ID, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/upgrades/" + pathParam0 + "/pause"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewRejectUpgradeRequest calls the generic RejectUpgrade builder with application/json body
+func NewRejectUpgradeRequest(server string, id ID, body RejectUpgradeJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewRejectUpgradeRequestWithBody(server, id, "application/json", bodyReader)
+}
+
+// NewRejectUpgradeRequestWithBody constructs an http.Request for the RejectUpgrade method, with any body, and a specified content type
+func NewRejectUpgradeRequestWithBody(server string, id ID, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/upgrades/" + pathParam0 + "/reject"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewResumeUpgradeRequest calls the generic ResumeUpgrade builder with application/json body
+func NewResumeUpgradeRequest(server string, id ID, body ResumeUpgradeJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewResumeUpgradeRequestWithBody(server, id, "application/json", bodyReader)
+}
+
+// NewResumeUpgradeRequestWithBody constructs an http.Request for the ResumeUpgrade method, with any body, and a specified content type
+func NewResumeUpgradeRequestWithBody(server string, id ID, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/upgrades/" + pathParam0 + "/resume"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewRetryUpgradeRequest calls the generic RetryUpgrade builder with application/json body
+func NewRetryUpgradeRequest(server string, id ID, body RetryUpgradeJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewRetryUpgradeRequestWithBody(server, id, "application/json", bodyReader)
+}
+
+// NewRetryUpgradeRequestWithBody constructs an http.Request for the RetryUpgrade method, with any body, and a specified content type
+func NewRetryUpgradeRequestWithBody(server string, id ID, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/upgrades/" + pathParam0 + "/retry"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
 
 	return req, nil
 }
@@ -11481,6 +13376,24 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with POST /v1/clusters/{id}/unregister (the `UnregisterCluster` operationId).
 	UnregisterClusterWithResponse(ctx context.Context, id ClusterInPath, reqEditors ...RequestEditorFn) (*UnregisterClusterResponse, error)
+
+	// CheckUpgradeWithBodyWithResponse Check whether a cluster is ready for an upgrade
+	//
+	// For requesters of its own team. It has EKS refresh its insights, and changes nothing in the account or the cluster.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/clusters/{id}/upgrade-check (the `CheckUpgrade` operationId).
+	CheckUpgradeWithBodyWithResponse(ctx context.Context, id ClusterInPath, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CheckUpgradeResponse, error)
+
+	// CheckUpgradeWithResponse Check whether a cluster is ready for an upgrade
+	//
+	// For requesters of its own team. It has EKS refresh its insights, and changes nothing in the account or the cluster.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/clusters/{id}/upgrade-check (the `CheckUpgrade` operationId).
+	CheckUpgradeWithResponse(ctx context.Context, id ClusterInPath, body CheckUpgradeJSONRequestBody, reqEditors ...RequestEditorFn) (*CheckUpgradeResponse, error)
 
 	// ListDeliveriesWithResponse List deliveries, newest first
 	//
@@ -12050,6 +13963,15 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /v1/runs/resume (the `ResumeRuns` operationId).
 	ResumeRunsWithResponse(ctx context.Context, body ResumeRunsJSONRequestBody, reqEditors ...RequestEditorFn) (*ResumeRunsResponse, error)
 
+	// GetFleetSupportWithResponse Get the fleet's Kubernetes versions, when their support ends, and what that costs
+	//
+	// It counts the clusters that the caller can see.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/support (the `GetFleetSupport` operationId).
+	GetFleetSupportWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetFleetSupportResponse, error)
+
 	// StartSweepWithBodyWithResponse Check many enablements for drift, or assess many clusters
 	//
 	// The checks run in the background, on what the caller could check singly. A selector that matches nothing answers 422.
@@ -12134,6 +14056,168 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with POST /v1/tokens/{id}/take-over (the `TakeOverToken` operationId).
 	TakeOverTokenWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*TakeOverTokenResponse, error)
+
+	// ListUpgradesWithResponse List upgrades, newest first
+	//
+	// Items have no `stages`, `findings` or `abort`.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/upgrades (the `ListUpgrades` operationId).
+	ListUpgradesWithResponse(ctx context.Context, params *ListUpgradesParams, reqEditors ...RequestEditorFn) (*ListUpgradesResponse, error)
+
+	// CreateUpgradeWithBodyWithResponse Ask for the upgrade of a cluster, or of those that a selector matches
+	//
+	// Every stage is planned before any runs. A version that will not do answers 422 with those that would, and a cluster that has
+	// an unfinished upgrade 409.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/upgrades (the `CreateUpgrade` operationId).
+	CreateUpgradeWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CreateUpgradeResponse, error)
+
+	// CreateUpgradeWithResponse Ask for the upgrade of a cluster, or of those that a selector matches
+	//
+	// Every stage is planned before any runs. A version that will not do answers 422 with those that would, and a cluster that has
+	// an unfinished upgrade 409.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/upgrades (the `CreateUpgrade` operationId).
+	CreateUpgradeWithResponse(ctx context.Context, body CreateUpgradeJSONRequestBody, reqEditors ...RequestEditorFn) (*CreateUpgradeResponse, error)
+
+	// GetUpgradeWithResponse Get an upgrade with its stages and findings
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/upgrades/{id} (the `GetUpgrade` operationId).
+	GetUpgradeWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*GetUpgradeResponse, error)
+
+	// AbortUpgradeWithBodyWithResponse Take an upgrade back
+	//
+	// The nodes go back first, then the add-ons, and then the control plane. It needs no further approval for the requests in `abort`.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/upgrades/{id}/abort (the `AbortUpgrade` operationId).
+	AbortUpgradeWithBodyWithResponse(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*AbortUpgradeResponse, error)
+
+	// AbortUpgradeWithResponse Take an upgrade back
+	//
+	// The nodes go back first, then the add-ons, and then the control plane. It needs no further approval for the requests in `abort`.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/upgrades/{id}/abort (the `AbortUpgrade` operationId).
+	AbortUpgradeWithResponse(ctx context.Context, id ID, body AbortUpgradeJSONRequestBody, reqEditors ...RequestEditorFn) (*AbortUpgradeResponse, error)
+
+	// ApproveUpgradeWithBodyWithResponse Approve every plan that awaits approval
+	//
+	// Answers 409, and approves nothing, if the digest is not the upgrade's present one. Each plan must pass its cluster's rules.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/upgrades/{id}/approve (the `ApproveUpgrade` operationId).
+	ApproveUpgradeWithBodyWithResponse(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ApproveUpgradeResponse, error)
+
+	// ApproveUpgradeWithResponse Approve every plan that awaits approval
+	//
+	// Answers 409, and approves nothing, if the digest is not the upgrade's present one. Each plan must pass its cluster's rules.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/upgrades/{id}/approve (the `ApproveUpgrade` operationId).
+	ApproveUpgradeWithResponse(ctx context.Context, id ID, body ApproveUpgradeJSONRequestBody, reqEditors ...RequestEditorFn) (*ApproveUpgradeResponse, error)
+
+	// CancelUpgradeWithBodyWithResponse Stop an upgrade where it is
+	//
+	// Nothing is rolled back. The answer says what is left held or half done.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/upgrades/{id}/cancel (the `CancelUpgrade` operationId).
+	CancelUpgradeWithBodyWithResponse(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CancelUpgradeResponse, error)
+
+	// CancelUpgradeWithResponse Stop an upgrade where it is
+	//
+	// Nothing is rolled back. The answer says what is left held or half done.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/upgrades/{id}/cancel (the `CancelUpgrade` operationId).
+	CancelUpgradeWithResponse(ctx context.Context, id ID, body CancelUpgradeJSONRequestBody, reqEditors ...RequestEditorFn) (*CancelUpgradeResponse, error)
+
+	// PauseUpgradeWithBodyWithResponse Pause an upgrade
+	//
+	// A drain stops after its batch. What EKS has begun goes on to its end.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/upgrades/{id}/pause (the `PauseUpgrade` operationId).
+	PauseUpgradeWithBodyWithResponse(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*PauseUpgradeResponse, error)
+
+	// PauseUpgradeWithResponse Pause an upgrade
+	//
+	// A drain stops after its batch. What EKS has begun goes on to its end.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/upgrades/{id}/pause (the `PauseUpgrade` operationId).
+	PauseUpgradeWithResponse(ctx context.Context, id ID, body PauseUpgradeJSONRequestBody, reqEditors ...RequestEditorFn) (*PauseUpgradeResponse, error)
+
+	// RejectUpgradeWithBodyWithResponse Reject an upgrade that has not started
+	//
+	// It ends as `cancelled`.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/upgrades/{id}/reject (the `RejectUpgrade` operationId).
+	RejectUpgradeWithBodyWithResponse(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*RejectUpgradeResponse, error)
+
+	// RejectUpgradeWithResponse Reject an upgrade that has not started
+	//
+	// It ends as `cancelled`.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/upgrades/{id}/reject (the `RejectUpgrade` operationId).
+	RejectUpgradeWithResponse(ctx context.Context, id ID, body RejectUpgradeJSONRequestBody, reqEditors ...RequestEditorFn) (*RejectUpgradeResponse, error)
+
+	// ResumeUpgradeWithBodyWithResponse Resume a paused upgrade
+	//
+	// It needs the role requester for all of its clusters.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/upgrades/{id}/resume (the `ResumeUpgrade` operationId).
+	ResumeUpgradeWithBodyWithResponse(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ResumeUpgradeResponse, error)
+
+	// ResumeUpgradeWithResponse Resume a paused upgrade
+	//
+	// It needs the role requester for all of its clusters.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/upgrades/{id}/resume (the `ResumeUpgrade` operationId).
+	ResumeUpgradeWithResponse(ctx context.Context, id ID, body ResumeUpgradeJSONRequestBody, reqEditors ...RequestEditorFn) (*ResumeUpgradeResponse, error)
+
+	// RetryUpgradeWithBodyWithResponse Retry a halted upgrade, or plan a blocked one again
+	//
+	// It needs the role requester for all of its clusters.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/upgrades/{id}/retry (the `RetryUpgrade` operationId).
+	RetryUpgradeWithBodyWithResponse(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*RetryUpgradeResponse, error)
+
+	// RetryUpgradeWithResponse Retry a halted upgrade, or plan a blocked one again
+	//
+	// It needs the role requester for all of its clusters.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/upgrades/{id}/retry (the `RetryUpgrade` operationId).
+	RetryUpgradeWithResponse(ctx context.Context, id ID, body RetryUpgradeJSONRequestBody, reqEditors ...RequestEditorFn) (*RetryUpgradeResponse, error)
 
 	// ListWebhooksWithResponse List webhooks, newest first
 	//
@@ -13050,6 +15134,54 @@ func (r UnregisterClusterResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r UnregisterClusterResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type CheckUpgradeResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *UpgradeCheck
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ProblemAnswer
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r CheckUpgradeResponse) GetJSON200() *UpgradeCheck {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r CheckUpgradeResponse) GetApplicationProblemJSONDefault() *ProblemAnswer {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r CheckUpgradeResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r CheckUpgradeResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r CheckUpgradeResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r CheckUpgradeResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -14949,6 +17081,54 @@ func (r ResumeRunsResponse) ContentType() string {
 	return ""
 }
 
+type GetFleetSupportResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *FleetSupport
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ProblemAnswer
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetFleetSupportResponse) GetJSON200() *FleetSupport {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetFleetSupportResponse) GetApplicationProblemJSONDefault() *ProblemAnswer {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetFleetSupportResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetFleetSupportResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetFleetSupportResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetFleetSupportResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type StartSweepResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -15231,6 +17411,486 @@ func (r TakeOverTokenResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r TakeOverTokenResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type ListUpgradesResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *UpgradePage
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ProblemAnswer
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ListUpgradesResponse) GetJSON200() *UpgradePage {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ListUpgradesResponse) GetApplicationProblemJSONDefault() *ProblemAnswer {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ListUpgradesResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ListUpgradesResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ListUpgradesResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ListUpgradesResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type CreateUpgradeResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON202 the response for an HTTP 202 `application/json` response
+	JSON202 *UpgradeAnswer
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ProblemAnswer
+}
+
+// GetJSON202 returns the response for an HTTP 202 `application/json` response
+func (r CreateUpgradeResponse) GetJSON202() *UpgradeAnswer {
+	return r.JSON202
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r CreateUpgradeResponse) GetApplicationProblemJSONDefault() *ProblemAnswer {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r CreateUpgradeResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r CreateUpgradeResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r CreateUpgradeResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r CreateUpgradeResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type GetUpgradeResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *UpgradeAnswer
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ProblemAnswer
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetUpgradeResponse) GetJSON200() *UpgradeAnswer {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetUpgradeResponse) GetApplicationProblemJSONDefault() *ProblemAnswer {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetUpgradeResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetUpgradeResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetUpgradeResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetUpgradeResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type AbortUpgradeResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *UpgradeAnswer
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ProblemAnswer
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r AbortUpgradeResponse) GetJSON200() *UpgradeAnswer {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r AbortUpgradeResponse) GetApplicationProblemJSONDefault() *ProblemAnswer {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r AbortUpgradeResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r AbortUpgradeResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r AbortUpgradeResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r AbortUpgradeResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type ApproveUpgradeResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *UpgradeAnswer
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ProblemAnswer
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ApproveUpgradeResponse) GetJSON200() *UpgradeAnswer {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ApproveUpgradeResponse) GetApplicationProblemJSONDefault() *ProblemAnswer {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ApproveUpgradeResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ApproveUpgradeResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ApproveUpgradeResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ApproveUpgradeResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type CancelUpgradeResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *UpgradeAnswer
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ProblemAnswer
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r CancelUpgradeResponse) GetJSON200() *UpgradeAnswer {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r CancelUpgradeResponse) GetApplicationProblemJSONDefault() *ProblemAnswer {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r CancelUpgradeResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r CancelUpgradeResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r CancelUpgradeResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r CancelUpgradeResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type PauseUpgradeResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *UpgradeAnswer
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ProblemAnswer
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r PauseUpgradeResponse) GetJSON200() *UpgradeAnswer {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r PauseUpgradeResponse) GetApplicationProblemJSONDefault() *ProblemAnswer {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r PauseUpgradeResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r PauseUpgradeResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r PauseUpgradeResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r PauseUpgradeResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type RejectUpgradeResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *UpgradeAnswer
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ProblemAnswer
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r RejectUpgradeResponse) GetJSON200() *UpgradeAnswer {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r RejectUpgradeResponse) GetApplicationProblemJSONDefault() *ProblemAnswer {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r RejectUpgradeResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r RejectUpgradeResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r RejectUpgradeResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r RejectUpgradeResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type ResumeUpgradeResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *UpgradeAnswer
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ProblemAnswer
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ResumeUpgradeResponse) GetJSON200() *UpgradeAnswer {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ResumeUpgradeResponse) GetApplicationProblemJSONDefault() *ProblemAnswer {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ResumeUpgradeResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ResumeUpgradeResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ResumeUpgradeResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ResumeUpgradeResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type RetryUpgradeResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *UpgradeAnswer
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ProblemAnswer
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r RetryUpgradeResponse) GetJSON200() *UpgradeAnswer {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r RetryUpgradeResponse) GetApplicationProblemJSONDefault() *ProblemAnswer {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r RetryUpgradeResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r RetryUpgradeResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r RetryUpgradeResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r RetryUpgradeResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -15880,6 +18540,36 @@ func (c *ClientWithResponses) UnregisterClusterWithResponse(ctx context.Context,
 		return nil, err
 	}
 	return ParseUnregisterClusterResponse(rsp)
+}
+
+// CheckUpgradeWithBodyWithResponse Check whether a cluster is ready for an upgrade
+//
+// For requesters of its own team. It has EKS refresh its insights, and changes nothing in the account or the cluster.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/clusters/{id}/upgrade-check (the `CheckUpgrade` operationId).
+func (c *ClientWithResponses) CheckUpgradeWithBodyWithResponse(ctx context.Context, id ClusterInPath, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CheckUpgradeResponse, error) {
+	rsp, err := c.CheckUpgradeWithBody(ctx, id, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCheckUpgradeResponse(rsp)
+}
+
+// CheckUpgradeWithResponse Check whether a cluster is ready for an upgrade
+//
+// For requesters of its own team. It has EKS refresh its insights, and changes nothing in the account or the cluster.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/clusters/{id}/upgrade-check (the `CheckUpgrade` operationId).
+func (c *ClientWithResponses) CheckUpgradeWithResponse(ctx context.Context, id ClusterInPath, body CheckUpgradeJSONRequestBody, reqEditors ...RequestEditorFn) (*CheckUpgradeResponse, error) {
+	rsp, err := c.CheckUpgrade(ctx, id, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCheckUpgradeResponse(rsp)
 }
 
 // ListDeliveriesWithResponse List deliveries, newest first
@@ -16822,6 +19512,21 @@ func (c *ClientWithResponses) ResumeRunsWithResponse(ctx context.Context, body R
 	return ParseResumeRunsResponse(rsp)
 }
 
+// GetFleetSupportWithResponse Get the fleet's Kubernetes versions, when their support ends, and what that costs
+//
+// It counts the clusters that the caller can see.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/support (the `GetFleetSupport` operationId).
+func (c *ClientWithResponses) GetFleetSupportWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetFleetSupportResponse, error) {
+	rsp, err := c.GetFleetSupport(ctx, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetFleetSupportResponse(rsp)
+}
+
 // StartSweepWithBodyWithResponse Check many enablements for drift, or assess many clusters
 //
 // The checks run in the background, on what the caller could check singly. A selector that matches nothing answers 422.
@@ -16959,6 +19664,276 @@ func (c *ClientWithResponses) TakeOverTokenWithResponse(ctx context.Context, id 
 		return nil, err
 	}
 	return ParseTakeOverTokenResponse(rsp)
+}
+
+// ListUpgradesWithResponse List upgrades, newest first
+//
+// Items have no `stages`, `findings` or `abort`.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/upgrades (the `ListUpgrades` operationId).
+func (c *ClientWithResponses) ListUpgradesWithResponse(ctx context.Context, params *ListUpgradesParams, reqEditors ...RequestEditorFn) (*ListUpgradesResponse, error) {
+	rsp, err := c.ListUpgrades(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseListUpgradesResponse(rsp)
+}
+
+// CreateUpgradeWithBodyWithResponse Ask for the upgrade of a cluster, or of those that a selector matches
+//
+// Every stage is planned before any runs. A version that will not do answers 422 with those that would, and a cluster that has
+// an unfinished upgrade 409.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/upgrades (the `CreateUpgrade` operationId).
+func (c *ClientWithResponses) CreateUpgradeWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CreateUpgradeResponse, error) {
+	rsp, err := c.CreateUpgradeWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCreateUpgradeResponse(rsp)
+}
+
+// CreateUpgradeWithResponse Ask for the upgrade of a cluster, or of those that a selector matches
+//
+// Every stage is planned before any runs. A version that will not do answers 422 with those that would, and a cluster that has
+// an unfinished upgrade 409.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/upgrades (the `CreateUpgrade` operationId).
+func (c *ClientWithResponses) CreateUpgradeWithResponse(ctx context.Context, body CreateUpgradeJSONRequestBody, reqEditors ...RequestEditorFn) (*CreateUpgradeResponse, error) {
+	rsp, err := c.CreateUpgrade(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCreateUpgradeResponse(rsp)
+}
+
+// GetUpgradeWithResponse Get an upgrade with its stages and findings
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/upgrades/{id} (the `GetUpgrade` operationId).
+func (c *ClientWithResponses) GetUpgradeWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*GetUpgradeResponse, error) {
+	rsp, err := c.GetUpgrade(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetUpgradeResponse(rsp)
+}
+
+// AbortUpgradeWithBodyWithResponse Take an upgrade back
+//
+// The nodes go back first, then the add-ons, and then the control plane. It needs no further approval for the requests in `abort`.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/upgrades/{id}/abort (the `AbortUpgrade` operationId).
+func (c *ClientWithResponses) AbortUpgradeWithBodyWithResponse(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*AbortUpgradeResponse, error) {
+	rsp, err := c.AbortUpgradeWithBody(ctx, id, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseAbortUpgradeResponse(rsp)
+}
+
+// AbortUpgradeWithResponse Take an upgrade back
+//
+// The nodes go back first, then the add-ons, and then the control plane. It needs no further approval for the requests in `abort`.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/upgrades/{id}/abort (the `AbortUpgrade` operationId).
+func (c *ClientWithResponses) AbortUpgradeWithResponse(ctx context.Context, id ID, body AbortUpgradeJSONRequestBody, reqEditors ...RequestEditorFn) (*AbortUpgradeResponse, error) {
+	rsp, err := c.AbortUpgrade(ctx, id, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseAbortUpgradeResponse(rsp)
+}
+
+// ApproveUpgradeWithBodyWithResponse Approve every plan that awaits approval
+//
+// Answers 409, and approves nothing, if the digest is not the upgrade's present one. Each plan must pass its cluster's rules.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/upgrades/{id}/approve (the `ApproveUpgrade` operationId).
+func (c *ClientWithResponses) ApproveUpgradeWithBodyWithResponse(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ApproveUpgradeResponse, error) {
+	rsp, err := c.ApproveUpgradeWithBody(ctx, id, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseApproveUpgradeResponse(rsp)
+}
+
+// ApproveUpgradeWithResponse Approve every plan that awaits approval
+//
+// Answers 409, and approves nothing, if the digest is not the upgrade's present one. Each plan must pass its cluster's rules.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/upgrades/{id}/approve (the `ApproveUpgrade` operationId).
+func (c *ClientWithResponses) ApproveUpgradeWithResponse(ctx context.Context, id ID, body ApproveUpgradeJSONRequestBody, reqEditors ...RequestEditorFn) (*ApproveUpgradeResponse, error) {
+	rsp, err := c.ApproveUpgrade(ctx, id, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseApproveUpgradeResponse(rsp)
+}
+
+// CancelUpgradeWithBodyWithResponse Stop an upgrade where it is
+//
+// Nothing is rolled back. The answer says what is left held or half done.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/upgrades/{id}/cancel (the `CancelUpgrade` operationId).
+func (c *ClientWithResponses) CancelUpgradeWithBodyWithResponse(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CancelUpgradeResponse, error) {
+	rsp, err := c.CancelUpgradeWithBody(ctx, id, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCancelUpgradeResponse(rsp)
+}
+
+// CancelUpgradeWithResponse Stop an upgrade where it is
+//
+// Nothing is rolled back. The answer says what is left held or half done.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/upgrades/{id}/cancel (the `CancelUpgrade` operationId).
+func (c *ClientWithResponses) CancelUpgradeWithResponse(ctx context.Context, id ID, body CancelUpgradeJSONRequestBody, reqEditors ...RequestEditorFn) (*CancelUpgradeResponse, error) {
+	rsp, err := c.CancelUpgrade(ctx, id, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCancelUpgradeResponse(rsp)
+}
+
+// PauseUpgradeWithBodyWithResponse Pause an upgrade
+//
+// A drain stops after its batch. What EKS has begun goes on to its end.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/upgrades/{id}/pause (the `PauseUpgrade` operationId).
+func (c *ClientWithResponses) PauseUpgradeWithBodyWithResponse(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*PauseUpgradeResponse, error) {
+	rsp, err := c.PauseUpgradeWithBody(ctx, id, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParsePauseUpgradeResponse(rsp)
+}
+
+// PauseUpgradeWithResponse Pause an upgrade
+//
+// A drain stops after its batch. What EKS has begun goes on to its end.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/upgrades/{id}/pause (the `PauseUpgrade` operationId).
+func (c *ClientWithResponses) PauseUpgradeWithResponse(ctx context.Context, id ID, body PauseUpgradeJSONRequestBody, reqEditors ...RequestEditorFn) (*PauseUpgradeResponse, error) {
+	rsp, err := c.PauseUpgrade(ctx, id, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParsePauseUpgradeResponse(rsp)
+}
+
+// RejectUpgradeWithBodyWithResponse Reject an upgrade that has not started
+//
+// It ends as `cancelled`.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/upgrades/{id}/reject (the `RejectUpgrade` operationId).
+func (c *ClientWithResponses) RejectUpgradeWithBodyWithResponse(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*RejectUpgradeResponse, error) {
+	rsp, err := c.RejectUpgradeWithBody(ctx, id, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseRejectUpgradeResponse(rsp)
+}
+
+// RejectUpgradeWithResponse Reject an upgrade that has not started
+//
+// It ends as `cancelled`.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/upgrades/{id}/reject (the `RejectUpgrade` operationId).
+func (c *ClientWithResponses) RejectUpgradeWithResponse(ctx context.Context, id ID, body RejectUpgradeJSONRequestBody, reqEditors ...RequestEditorFn) (*RejectUpgradeResponse, error) {
+	rsp, err := c.RejectUpgrade(ctx, id, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseRejectUpgradeResponse(rsp)
+}
+
+// ResumeUpgradeWithBodyWithResponse Resume a paused upgrade
+//
+// It needs the role requester for all of its clusters.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/upgrades/{id}/resume (the `ResumeUpgrade` operationId).
+func (c *ClientWithResponses) ResumeUpgradeWithBodyWithResponse(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ResumeUpgradeResponse, error) {
+	rsp, err := c.ResumeUpgradeWithBody(ctx, id, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseResumeUpgradeResponse(rsp)
+}
+
+// ResumeUpgradeWithResponse Resume a paused upgrade
+//
+// It needs the role requester for all of its clusters.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/upgrades/{id}/resume (the `ResumeUpgrade` operationId).
+func (c *ClientWithResponses) ResumeUpgradeWithResponse(ctx context.Context, id ID, body ResumeUpgradeJSONRequestBody, reqEditors ...RequestEditorFn) (*ResumeUpgradeResponse, error) {
+	rsp, err := c.ResumeUpgrade(ctx, id, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseResumeUpgradeResponse(rsp)
+}
+
+// RetryUpgradeWithBodyWithResponse Retry a halted upgrade, or plan a blocked one again
+//
+// It needs the role requester for all of its clusters.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/upgrades/{id}/retry (the `RetryUpgrade` operationId).
+func (c *ClientWithResponses) RetryUpgradeWithBodyWithResponse(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*RetryUpgradeResponse, error) {
+	rsp, err := c.RetryUpgradeWithBody(ctx, id, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseRetryUpgradeResponse(rsp)
+}
+
+// RetryUpgradeWithResponse Retry a halted upgrade, or plan a blocked one again
+//
+// It needs the role requester for all of its clusters.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/upgrades/{id}/retry (the `RetryUpgrade` operationId).
+func (c *ClientWithResponses) RetryUpgradeWithResponse(ctx context.Context, id ID, body RetryUpgradeJSONRequestBody, reqEditors ...RequestEditorFn) (*RetryUpgradeResponse, error) {
+	rsp, err := c.RetryUpgrade(ctx, id, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseRetryUpgradeResponse(rsp)
 }
 
 // ListWebhooksWithResponse List webhooks, newest first
@@ -17705,6 +20680,39 @@ func ParseUnregisterClusterResponse(rsp *http.Response) (*UnregisterClusterRespo
 			headers.ETag = value
 		}
 		response.Headers200 = &headers
+	}
+
+	return response, nil
+}
+
+// ParseCheckUpgradeResponse parses an HTTP response from a CheckUpgradeWithResponse call
+func ParseCheckUpgradeResponse(rsp *http.Response) (*CheckUpgradeResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &CheckUpgradeResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest UpgradeCheck
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ProblemAnswer
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
 	}
 
 	return response, nil
@@ -19036,6 +22044,39 @@ func ParseResumeRunsResponse(rsp *http.Response) (*ResumeRunsResponse, error) {
 	return response, nil
 }
 
+// ParseGetFleetSupportResponse parses an HTTP response from a GetFleetSupportWithResponse call
+func ParseGetFleetSupportResponse(rsp *http.Response) (*GetFleetSupportResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetFleetSupportResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest FleetSupport
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ProblemAnswer
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
 // ParseStartSweepResponse parses an HTTP response from a StartSweepWithResponse call
 func ParseStartSweepResponse(rsp *http.Response) (*StartSweepResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -19217,6 +22258,336 @@ func ParseTakeOverTokenResponse(rsp *http.Response) (*TakeOverTokenResponse, err
 	switch {
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
 		var dest Token
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ProblemAnswer
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseListUpgradesResponse parses an HTTP response from a ListUpgradesWithResponse call
+func ParseListUpgradesResponse(rsp *http.Response) (*ListUpgradesResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ListUpgradesResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest UpgradePage
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ProblemAnswer
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseCreateUpgradeResponse parses an HTTP response from a CreateUpgradeWithResponse call
+func ParseCreateUpgradeResponse(rsp *http.Response) (*CreateUpgradeResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &CreateUpgradeResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 202:
+		var dest UpgradeAnswer
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON202 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ProblemAnswer
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseGetUpgradeResponse parses an HTTP response from a GetUpgradeWithResponse call
+func ParseGetUpgradeResponse(rsp *http.Response) (*GetUpgradeResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetUpgradeResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest UpgradeAnswer
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ProblemAnswer
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseAbortUpgradeResponse parses an HTTP response from a AbortUpgradeWithResponse call
+func ParseAbortUpgradeResponse(rsp *http.Response) (*AbortUpgradeResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &AbortUpgradeResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest UpgradeAnswer
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ProblemAnswer
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseApproveUpgradeResponse parses an HTTP response from a ApproveUpgradeWithResponse call
+func ParseApproveUpgradeResponse(rsp *http.Response) (*ApproveUpgradeResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ApproveUpgradeResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest UpgradeAnswer
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ProblemAnswer
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseCancelUpgradeResponse parses an HTTP response from a CancelUpgradeWithResponse call
+func ParseCancelUpgradeResponse(rsp *http.Response) (*CancelUpgradeResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &CancelUpgradeResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest UpgradeAnswer
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ProblemAnswer
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParsePauseUpgradeResponse parses an HTTP response from a PauseUpgradeWithResponse call
+func ParsePauseUpgradeResponse(rsp *http.Response) (*PauseUpgradeResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &PauseUpgradeResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest UpgradeAnswer
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ProblemAnswer
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseRejectUpgradeResponse parses an HTTP response from a RejectUpgradeWithResponse call
+func ParseRejectUpgradeResponse(rsp *http.Response) (*RejectUpgradeResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &RejectUpgradeResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest UpgradeAnswer
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ProblemAnswer
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseResumeUpgradeResponse parses an HTTP response from a ResumeUpgradeWithResponse call
+func ParseResumeUpgradeResponse(rsp *http.Response) (*ResumeUpgradeResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ResumeUpgradeResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest UpgradeAnswer
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ProblemAnswer
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseRetryUpgradeResponse parses an HTTP response from a RetryUpgradeWithResponse call
+func ParseRetryUpgradeResponse(rsp *http.Response) (*RetryUpgradeResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &RetryUpgradeResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest UpgradeAnswer
 		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
 			return nil, err
 		}

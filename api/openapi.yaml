@@ -19,6 +19,7 @@ tags:
   - {name: enablements, description: What is enabled on each cluster.}
   - {name: fleet, description: "Finding clusters, assessing them, and checking many at once."}
   - {name: rollouts, description: "One change for many clusters, in waves."}
+  - {name: upgrades, description: "A cluster's move to the next Kubernetes version, or back, in stages."}
   - {name: audit, description: "The append-only, hash-chained history."}
   - {name: tokens, description: Bearer tokens.}
   - {name: identities, description: Which person is behind an account in CI or in a portal.}
@@ -714,6 +715,173 @@ paths:
         "200": {$ref: "#/components/responses/RolloutAnswer"}
         default: {$ref: "#/components/responses/ProblemAnswer"}
 
+  /v1/clusters/{id}/upgrade-check:
+    parameters:
+      - $ref: "#/components/parameters/ClusterInPath"
+    post:
+      operationId: checkUpgrade
+      tags: [upgrades]
+      summary: Check whether a cluster is ready for an upgrade
+      description: For requesters of its own team. It has EKS refresh its insights, and changes nothing in the account or the cluster.
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/NewUpgradeCheck"}
+      responses:
+        "200":
+          description: What the check found.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/UpgradeCheck"}
+        default: {$ref: "#/components/responses/ProblemAnswer"}
+  /v1/support:
+    get:
+      operationId: getFleetSupport
+      tags: [upgrades]
+      summary: Get the fleet's Kubernetes versions, when their support ends, and what that costs
+      description: It counts the clusters that the caller can see.
+      responses:
+        "200":
+          description: The fleet's standing.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/FleetSupport"}
+        default: {$ref: "#/components/responses/ProblemAnswer"}
+  /v1/upgrades:
+    post:
+      operationId: createUpgrade
+      tags: [upgrades]
+      summary: Ask for the upgrade of a cluster, or of those that a selector matches
+      description: |
+        Every stage is planned before any runs. A version that will not do answers 422 with those that would, and a cluster that has
+        an unfinished upgrade 409.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/NewUpgrade"}
+      responses:
+        "202": {$ref: "#/components/responses/UpgradeAnswer"}
+        default: {$ref: "#/components/responses/ProblemAnswer"}
+    get:
+      operationId: listUpgrades
+      tags: [upgrades]
+      summary: List upgrades, newest first
+      description: Items have no `stages`, `findings` or `abort`.
+      parameters:
+        - {name: state, in: query, description: Only this state., schema: {$ref: "#/components/schemas/UpgradeState"}}
+        - {name: cluster, in: query, description: "Only those of this cluster: an id, an ARN or an unambiguous name.", schema: {type: string, maxLength: 256}}
+        - $ref: "#/components/parameters/PageSize"
+        - $ref: "#/components/parameters/PageToken"
+      responses:
+        "200":
+          description: A page of upgrades.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/UpgradePage"}
+        default: {$ref: "#/components/responses/ProblemAnswer"}
+  /v1/upgrades/{id}:
+    parameters:
+      - $ref: "#/components/parameters/ID"
+    get:
+      operationId: getUpgrade
+      tags: [upgrades]
+      summary: Get an upgrade with its stages and findings
+      responses:
+        "200": {$ref: "#/components/responses/UpgradeAnswer"}
+        default: {$ref: "#/components/responses/ProblemAnswer"}
+  /v1/upgrades/{id}/approve:
+    parameters:
+      - $ref: "#/components/parameters/ID"
+    post:
+      operationId: approveUpgrade
+      tags: [upgrades]
+      summary: Approve every plan that awaits approval
+      description: Answers 409, and approves nothing, if the digest is not the upgrade's present one. Each plan must pass its cluster's rules.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/NewUpgradeApproval"}
+      responses:
+        "200": {$ref: "#/components/responses/UpgradeAnswer"}
+        default: {$ref: "#/components/responses/ProblemAnswer"}
+  /v1/upgrades/{id}/reject:
+    parameters:
+      - $ref: "#/components/parameters/ID"
+    post:
+      operationId: rejectUpgrade
+      tags: [upgrades]
+      summary: Reject an upgrade that has not started
+      description: It ends as `cancelled`.
+      requestBody: {$ref: "#/components/requestBodies/Comment"}
+      responses:
+        "200": {$ref: "#/components/responses/UpgradeAnswer"}
+        default: {$ref: "#/components/responses/ProblemAnswer"}
+  /v1/upgrades/{id}/pause:
+    parameters:
+      - $ref: "#/components/parameters/ID"
+    post:
+      operationId: pauseUpgrade
+      tags: [upgrades]
+      summary: Pause an upgrade
+      description: A drain stops after its batch. What EKS has begun goes on to its end.
+      requestBody: {$ref: "#/components/requestBodies/Comment"}
+      responses:
+        "200": {$ref: "#/components/responses/UpgradeAnswer"}
+        default: {$ref: "#/components/responses/ProblemAnswer"}
+  /v1/upgrades/{id}/resume:
+    parameters:
+      - $ref: "#/components/parameters/ID"
+    post:
+      operationId: resumeUpgrade
+      tags: [upgrades]
+      summary: Resume a paused upgrade
+      description: It needs the role requester for all of its clusters.
+      requestBody: {$ref: "#/components/requestBodies/Comment"}
+      responses:
+        "200": {$ref: "#/components/responses/UpgradeAnswer"}
+        default: {$ref: "#/components/responses/ProblemAnswer"}
+  /v1/upgrades/{id}/retry:
+    parameters:
+      - $ref: "#/components/parameters/ID"
+    post:
+      operationId: retryUpgrade
+      tags: [upgrades]
+      summary: Retry a halted upgrade, or plan a blocked one again
+      description: It needs the role requester for all of its clusters.
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/UpgradeRetry"}
+      responses:
+        "200": {$ref: "#/components/responses/UpgradeAnswer"}
+        default: {$ref: "#/components/responses/ProblemAnswer"}
+  /v1/upgrades/{id}/cancel:
+    parameters:
+      - $ref: "#/components/parameters/ID"
+    post:
+      operationId: cancelUpgrade
+      tags: [upgrades]
+      summary: Stop an upgrade where it is
+      description: Nothing is rolled back. The answer says what is left held or half done.
+      requestBody: {$ref: "#/components/requestBodies/Comment"}
+      responses:
+        "200": {$ref: "#/components/responses/UpgradeAnswer"}
+        default: {$ref: "#/components/responses/ProblemAnswer"}
+  /v1/upgrades/{id}/abort:
+    parameters:
+      - $ref: "#/components/parameters/ID"
+    post:
+      operationId: abortUpgrade
+      tags: [upgrades]
+      summary: Take an upgrade back
+      description: The nodes go back first, then the add-ons, and then the control plane. It needs no further approval for the requests in `abort`.
+      requestBody: {$ref: "#/components/requestBodies/Comment"}
+      responses:
+        "200": {$ref: "#/components/responses/UpgradeAnswer"}
+        default: {$ref: "#/components/responses/ProblemAnswer"}
+
   /v1/audit/heads:
     get:
       operationId: getAuditHeads
@@ -1147,6 +1315,11 @@ components:
       content:
         application/json:
           schema: {$ref: "#/components/schemas/Rollout"}
+    UpgradeAnswer:
+      description: The upgrade as it now is.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Upgrade"}
     EnablementAnswer:
       description: The enablement.
       headers:
@@ -1299,6 +1472,7 @@ components:
         environment: {type: string}
         team: {type: string, description: The team that owns the cluster.}
         kubernetes_version: {type: string, example: "1.34", description: "As of its registration, or its last plan, drift check, assessment or discovery."}
+        support: {$ref: "#/components/schemas/Support"}
         role_arn: {type: string}
         read_role_arn: {type: string}
         has_external_id: {type: boolean}
@@ -1318,8 +1492,8 @@ components:
 
     Kind:
       type: string
-      description: What can be enabled.
-      enum: [karpenter, adot, node-pool, workload-identity, karpenter-pool, cluster-access, addon]
+      description: What can be enabled. Only an upgrade asks for `control-plane`, `karpenter-nodes` and `fargate-pods`.
+      enum: [karpenter, adot, node-pool, workload-identity, karpenter-pool, cluster-access, addon, control-plane, karpenter-nodes, fargate-pods]
     Spec:
       description: The settings, in the schema of the request's kind. A request replaces the whole spec that was applied before.
       anyOf:
@@ -1330,6 +1504,9 @@ components:
         - $ref: "#/components/schemas/AddonSpec"
         - $ref: "#/components/schemas/WorkloadIdentitySpec"
         - $ref: "#/components/schemas/ClusterAccessSpec"
+        - $ref: "#/components/schemas/ControlPlaneSpec"
+        - $ref: "#/components/schemas/KarpenterNodesSpec"
+        - $ref: "#/components/schemas/FargatePodsSpec"
     Withheld:
       type: array
       x-go-type-skip-optional-pointer: true
@@ -1937,6 +2114,255 @@ components:
       type: object
       description: A JSON merge patch (RFC 7386) for each enablement's spec. `null` unsets a field. Where there is no enablement, it is the whole spec.
       x-go-type: json.RawMessage
+    KubernetesVersion:
+      type: string
+      description: A minor version of Kubernetes, in quotes.
+      pattern: '^1\.[0-9]{2}$'
+      x-rule: a minor version such as "1.34"
+      example: "1.34"
+    Support:
+      type: object
+      description: Where a Kubernetes version stands with EKS. It is missing until Fitout has read that.
+      required: [status, extra_monthly_usd]
+      properties:
+        status: {$ref: "#/components/schemas/SupportStatus"}
+        standard_ends_at: {type: string, format: date-time}
+        extended_ends_at: {type: string, format: date-time}
+        auto_upgrades: {type: boolean, x-go-type-skip-optional-pointer: true, description: "The cluster's upgrade policy is `STANDARD`, so AWS upgrades it when standard support ends."}
+        extra_monthly_usd: {type: integer, description: "What extended support adds now to a month of 730 hours, at AWS's list price."}
+    SupportStatus:
+      type: string
+      enum: [standard, extended, unsupported]
+    FleetSupport:
+      type: object
+      required: [extra_monthly_usd, versions, timeline, unknown]
+      properties:
+        extra_monthly_usd: {type: integer, description: What extended support adds now for all of the clusters.}
+        versions: {type: array, description: The oldest first., items: {$ref: "#/components/schemas/VersionSupport"}}
+        timeline: {type: array, description: "What happens if no cluster is upgraded, the soonest first.", items: {$ref: "#/components/schemas/SupportDeadline"}}
+        unknown: {type: array, description: The names of the clusters whose version or dates Fitout has not read., items: {type: string}}
+    VersionSupport:
+      type: object
+      required: [version, clusters, support]
+      properties:
+        version: {type: string}
+        clusters: {type: array, description: Their names., items: {type: string}}
+        support: {$ref: "#/components/schemas/Support"}
+    SupportDeadline:
+      type: object
+      required: [at, version, ends, clusters, extra_monthly_usd]
+      properties:
+        at: {type: string, format: date-time}
+        version: {type: string}
+        ends: {$ref: "#/components/schemas/SupportStatus"}
+        clusters: {type: array, description: Their names., items: {type: string}}
+        extra_monthly_usd: {type: integer, description: The fleet's total from then on.}
+    NewUpgradeCheck:
+      type: object
+      additionalProperties: false
+      properties:
+        to: {$ref: "#/components/schemas/KubernetesVersion"}
+        rollback: {type: boolean, description: Check the way back to the minor before.}
+        images: {type: object, description: "For each node group or Karpenter pool with a custom image, by its name, the image for the new version.", maxProperties: 100, additionalProperties: {type: string, pattern: '^ami-[0-9a-f]{8,17}$', x-rule: "an image's id, such as ami-0abcdef1234567890"}}
+      example: {to: "1.34"}
+    UpgradeCheck:
+      type: object
+      required: [cluster_id, cluster_name, environment, from, to, state, checked_at, findings]
+      properties:
+        cluster_id: {type: string}
+        cluster_name: {type: string}
+        environment: {type: string}
+        from: {type: string}
+        to: {type: string, description: "The next minor, unless the check named one."}
+        state: {$ref: "#/components/schemas/UpgradeCheckState"}
+        checked_at: {type: string, format: date-time}
+        findings: {type: array, items: {$ref: "#/components/schemas/Advice"}}
+    UpgradeCheckState:
+      type: string
+      description: "`ready` has no blocker and no warning, so every check ran."
+      enum: [ready, warnings, blocked]
+    NewUpgrade:
+      type: object
+      description: It has either `cluster` or `selector`.
+      additionalProperties: false
+      required: [to]
+      properties:
+        cluster: {type: string, description: "An id, an ARN or an unambiguous name.", minLength: 1, maxLength: 256}
+        selector: {$ref: "#/components/schemas/Selector"}
+        to: {$ref: "#/components/schemas/KubernetesVersion"}
+        adopt: {type: boolean, description: "Take over, unchanged, what has to change and is not Fitout's. Otherwise the upgrade waits for its owner."}
+        soak: {type: string, description: "How long the new control plane runs with the old nodes. `30m` when unset.", maxLength: 20}
+        preview: {type: boolean, description: Only plan it.}
+        rollback: {type: boolean, description: "Go back to `to`, the minor before, while EKS allows that."}
+        alarms: {type: array, description: "CloudWatch alarms that halt it at a gate, and during the soak.", maxItems: 100, uniqueItems: true, items: {type: string, minLength: 1, maxLength: 255}}
+        images: {type: object, description: "For each node group or Karpenter pool with a custom image, by its name, the image for the new version.", maxProperties: 100, additionalProperties: {type: string, pattern: '^ami-[0-9a-f]{8,17}$', x-rule: "an image's id, such as ami-0abcdef1234567890"}}
+        waivers: {type: array, maxItems: 200, items: {$ref: "#/components/schemas/Waiver"}, description: "Blockers to accept, each by its `code` and `object`, with a `reason` for the approver."}
+        waves:
+          type: array
+          description: For a selector. A last wave takes whatever these leave. When unset they are one cluster, then a quarter of all.
+          maxItems: 50
+          items: {$ref: "#/components/schemas/Wave"}
+        concurrency: {type: integer, description: How many clusters of a wave are upgraded at once. 5 when unset., minimum: 1, maximum: 100}
+        reason: {type: string, description: "Why, for the approver.", maxLength: 2000, x-free-text: true}
+      example: {cluster: orders-dev, to: "1.34", adopt: true, soak: 1h, reason: Standard support ends}
+    NewUpgradeApproval:
+      type: object
+      additionalProperties: false
+      required: [digest]
+      properties:
+        digest: {type: string, description: The `digest` of the upgrade as you read it., minLength: 1, maxLength: 200}
+        comment: {type: string, maxLength: 2000, x-free-text: true}
+      example: {digest: "sha256:9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08"}
+    UpgradeRetry:
+      type: object
+      additionalProperties: false
+      properties:
+        comment: {type: string, description: Kept in the audit history., maxLength: 2000, x-free-text: true}
+        skip_check: {type: boolean, description: "Where a health gate has halted it, go on past that gate."}
+      example: {comment: The budget allows an eviction now}
+    UpgradeState:
+      type: string
+      description: "`paused` is by a person. `halted` is by a failure, a gate, or a plan that its preview does not cover."
+      enum: [planning, blocked, previewed, awaiting_approval, running, paused, halted, succeeded, cancelled, aborting, aborted]
+    Upgrade:
+      type: object
+      required: [id, url, to, soak, state, digest, clusters, stages, findings, wave, wave_count, requester, created_at, updated_at]
+      properties:
+        id: {type: string, example: upg_zq7vw3hrtx6bd4na5k2m}
+        url: {type: string, description: Its page in the UI.}
+        to: {type: string}
+        selector: {$ref: "#/components/schemas/Selector"}
+        adopt: {type: boolean, x-go-type-skip-optional-pointer: true}
+        rollback: {type: boolean, x-go-type-skip-optional-pointer: true}
+        preview: {type: boolean, x-go-type-skip-optional-pointer: true}
+        soak: {type: string}
+        alarms: {type: array, items: {type: string}}
+        reason: {type: string}
+        state: {$ref: "#/components/schemas/UpgradeState"}
+        state_detail: {type: string, description: "Why it is in this state, or what it waits for."}
+        digest: {type: string, description: "Covers every stage's plans, the warnings, and `abort`. It is empty while the upgrade is being planned."}
+        risk: {$ref: "#/components/schemas/Risk"}
+        requirements: {type: array, description: Given while a plan awaits approval., items: {$ref: "#/components/schemas/Requirement"}}
+        wave: {type: integer, description: "The wave under way, from 1. It is 0 before the start."}
+        wave_count: {type: integer}
+        clusters: {type: array, description: By wave., items: {$ref: "#/components/schemas/UpgradeCluster"}}
+        stages: {type: array, description: "By cluster, in the order in which they run. Those of an abort follow.", items: {$ref: "#/components/schemas/UpgradeStage"}}
+        findings: {type: array, description: "Those of the preflight and of every stage, the most severe first.", items: {$ref: "#/components/schemas/UpgradeFinding"}}
+        abort: {type: array, description: The requests that an abort may make. They are approved with the upgrade., items: {$ref: "#/components/schemas/NewRequest"}}
+        skipped: {type: array, items: {$ref: "#/components/schemas/SkippedCluster"}}
+        hidden: {type: integer, description: "How many of its clusters are other teams'. With any, `selector` is left out."}
+        requester: {$ref: "#/components/schemas/Principal"}
+        created_at: {type: string, format: date-time}
+        updated_at: {type: string, format: date-time}
+    UpgradeCluster:
+      type: object
+      required: [id, name, environment, from, wave]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        environment: {type: string}
+        from: {type: string, description: Its version before.}
+        wave: {type: integer}
+        rollback_until: {type: string, format: date-time, description: "When EKS's rollback ends. It is given once the control plane has moved, where there is one."}
+        rollback_detail: {type: string, description: "What a rollback would take now, or why there is none."}
+        holds: {type: array, description: "What the upgrade holds back on it now, each in a sentence.", items: {type: string}}
+    UpgradeStage:
+      type: object
+      required: [name, title, cluster_id, cluster_name, state, requests]
+      properties:
+        name: {$ref: "#/components/schemas/StageName"}
+        title: {type: string}
+        cluster_id: {type: string}
+        cluster_name: {type: string}
+        aborts: {type: boolean, x-go-type-skip-optional-pointer: true, description: It is a stage of the abort.}
+        state: {$ref: "#/components/schemas/StageState"}
+        state_detail: {type: string}
+        soak_ends_at: {type: string, format: date-time}
+        requests: {type: array, items: {$ref: "#/components/schemas/StageRequest"}}
+        waits_for: {type: array, description: "What others have to change before it ends, each in a sentence.", items: {type: string}}
+    StageName:
+      type: string
+      enum: [adopt, catch_up, prepare, hold, control_plane, soak, addons, node_groups, karpenter_nodes, fargate, lift_hold]
+    StageState:
+      type: string
+      description: "`waiting` is for a gate, a window or an owner. A stage that the upgrade ended before is `skipped`."
+      enum: [pending, running, waiting, halted, succeeded, skipped]
+    StageRequest:
+      type: object
+      required: [id, kind, name, state, changes]
+      properties:
+        id: {type: string, description: "The request with its plan: the preview, until its turn has come."}
+        preview_id: {type: string, description: "The preview that was approved, once its turn has come."}
+        kind: {$ref: "#/components/schemas/Kind"}
+        name: {type: string, description: The enablement's.}
+        state: {$ref: "#/components/schemas/RequestState"}
+        state_detail: {type: string}
+        plan_digest: {type: string}
+        risk: {$ref: "#/components/schemas/Risk"}
+        changes: {type: array, description: 'Each step that does something, such as "update add-on".', items: {type: string}}
+        differences: {type: array, description: "What its plan has and its preview had not, where it waits for a person.", items: {type: string}}
+    UpgradeFinding:
+      type: object
+      required: [code, severity, message, cluster_name]
+      properties:
+        code: {type: string, description: Stable; branch on it.}
+        severity: {$ref: "#/components/schemas/Severity"}
+        object: {type: string}
+        message: {type: string}
+        remedy: {type: string}
+        cluster_name: {type: string}
+        stage: {$ref: "#/components/schemas/StageName"}
+        request: {$ref: "#/components/schemas/NewRequest"}
+    UpgradePage:
+      type: object
+      required: [items, next_page_token]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Upgrade"}}
+        next_page_token: {type: string, description: Empty on the last page.}
+    EventUpgrade:
+      type: object
+      required: [id, url, to, state, requester]
+      properties:
+        id: {type: string}
+        url: {type: string}
+        to: {type: string}
+        rollback: {type: boolean, x-go-type-skip-optional-pointer: true}
+        state: {$ref: "#/components/schemas/UpgradeState"}
+        state_detail: {type: string}
+        requester: {$ref: "#/components/schemas/Principal"}
+    ControlPlaneSpec:
+      type: object
+      description: The control plane's move to a version.
+      additionalProperties: false
+      required: [version]
+      properties:
+        version: {$ref: "#/components/schemas/KubernetesVersion"}
+        rollback: {type: boolean, description: It may go down.}
+        force: {type: boolean, description: Have EKS go on whatever its insights say.}
+        waivers: {type: array, maxItems: 200, items: {$ref: "#/components/schemas/Waiver"}, description: "Blockers to accept, each by its `code` and `object`, with a `reason` for the approver."}
+    KarpenterNodesSpec:
+      type: object
+      description: The hold on Karpenter, and the move of its nodes to a version.
+      additionalProperties: false
+      required: [step, version]
+      properties:
+        step: {$ref: "#/components/schemas/KarpenterNodesStep"}
+        version: {$ref: "#/components/schemas/KubernetesVersion"}
+        alarms: {type: array, description: "CloudWatch alarms that pause the run when they fire.", maxItems: 100, uniqueItems: true, items: {type: string, minLength: 1, maxLength: 255}}
+        waivers: {type: array, maxItems: 200, items: {$ref: "#/components/schemas/Waiver"}, description: "Blockers to accept, each by its `code` and `object`, with a `reason` for the approver."}
+    KarpenterNodesStep:
+      type: string
+      description: "`hold` stops drift, and keeps new nodes on the version. `replace` brings every node to it. `lift` ends the hold."
+      enum: [hold, replace, lift]
+    FargatePodsSpec:
+      type: object
+      description: The restart of the Fargate pods whose kubelets have another version.
+      additionalProperties: false
+      required: [version]
+      properties:
+        version: {$ref: "#/components/schemas/KubernetesVersion"}
+        alarms: {type: array, description: "CloudWatch alarms that pause the run when they fire.", maxItems: 100, uniqueItems: true, items: {type: string, minLength: 1, maxLength: 255}}
+        waivers: {type: array, maxItems: 200, items: {$ref: "#/components/schemas/Waiver"}, description: "Blockers to accept, each by its `code` and `object`, with a `reason` for the approver."}
     Wave:
       type: object
       description: It takes, from the requests that no earlier wave has, those whose clusters match, up to its size or its percentage of all.
@@ -2373,6 +2799,15 @@ components:
         - rollout.halted
         - rollout.succeeded
         - rollout.cancelled
+        - upgrade.blocked
+        - upgrade.awaiting_approval
+        - upgrade.running
+        - upgrade.paused
+        - upgrade.halted
+        - upgrade.succeeded
+        - upgrade.cancelled
+        - upgrade.aborting
+        - upgrade.aborted
         - audit.heads
         - webhook.test
     Event:
@@ -2394,6 +2829,7 @@ components:
         request: {$ref: "#/components/schemas/EventRequest"}
         enablement: {$ref: "#/components/schemas/EventEnablement"}
         rollout: {$ref: "#/components/schemas/EventRollout"}
+        upgrade: {$ref: "#/components/schemas/EventUpgrade"}
         audit: {$ref: "#/components/schemas/AuditHeads"}
     EventEnablement:
       type: object
@@ -3386,7 +3822,8 @@ components:
             hand_edit_lost, gitops_managed, helm_managed, object_not_adoptable, pods_refused, addon_skips_minor, addon_architecture, addon_needs_values,
             load_balancer_attached, node_role_shared, launch_template_missing, no_route_out, subnet_full, security_group_blocks,
             security_groups_ambiguous, node_role_incomplete, node_role_unmapped, image_not_found, user_data_names_group, pod_identity_denied,
-            replacement_unfinished, grants_uncovered, unfinished_work, strands_karpenter, strands_dns, karpenter_not_running]
+            replacement_unfinished, grants_uncovered, unfinished_work, strands_karpenter, strands_dns, karpenter_not_running,
+            insight_error, cluster_unhealthy, removed_api_in_use, removed_api_in_release, breaks_on_target, controller_unsupported]
         object: {type: string, description: The finding's `object`., minLength: 1, maxLength: 600}
         reason: {type: string, pattern: '\S', x-rule: a reason, maxLength: 500, x-free-text: true}
     NodePoolOutputs:

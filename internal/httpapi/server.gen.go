@@ -70,6 +70,9 @@ type ServerInterface interface {
 	// UnregisterCluster Unregister a cluster that has no enablements
 	// (POST /v1/clusters/{id}/unregister)
 	UnregisterCluster(w http.ResponseWriter, r *http.Request, id ClusterInPath)
+	// CheckUpgrade Check whether a cluster is ready for an upgrade
+	// (POST /v1/clusters/{id}/upgrade-check)
+	CheckUpgrade(w http.ResponseWriter, r *http.Request, id ClusterInPath)
 	// ListDeliveries List deliveries, newest first
 	// (GET /v1/deliveries)
 	ListDeliveries(w http.ResponseWriter, r *http.Request, params ListDeliveriesParams)
@@ -187,6 +190,9 @@ type ServerInterface interface {
 	// ResumeRuns Resume every run
 	// (POST /v1/runs/resume)
 	ResumeRuns(w http.ResponseWriter, r *http.Request)
+	// GetFleetSupport Get the fleet's Kubernetes versions, when their support ends, and what that costs
+	// (GET /v1/support)
+	GetFleetSupport(w http.ResponseWriter, r *http.Request)
 	// StartSweep Check many enablements for drift, or assess many clusters
 	// (POST /v1/sweeps)
 	StartSweep(w http.ResponseWriter, r *http.Request)
@@ -205,6 +211,36 @@ type ServerInterface interface {
 	// TakeOverToken Take over an API token from its maker
 	// (POST /v1/tokens/{id}/take-over)
 	TakeOverToken(w http.ResponseWriter, r *http.Request, id ID)
+	// ListUpgrades List upgrades, newest first
+	// (GET /v1/upgrades)
+	ListUpgrades(w http.ResponseWriter, r *http.Request, params ListUpgradesParams)
+	// CreateUpgrade Ask for the upgrade of a cluster, or of those that a selector matches
+	// (POST /v1/upgrades)
+	CreateUpgrade(w http.ResponseWriter, r *http.Request)
+	// GetUpgrade Get an upgrade with its stages and findings
+	// (GET /v1/upgrades/{id})
+	GetUpgrade(w http.ResponseWriter, r *http.Request, id ID)
+	// AbortUpgrade Take an upgrade back
+	// (POST /v1/upgrades/{id}/abort)
+	AbortUpgrade(w http.ResponseWriter, r *http.Request, id ID)
+	// ApproveUpgrade Approve every plan that awaits approval
+	// (POST /v1/upgrades/{id}/approve)
+	ApproveUpgrade(w http.ResponseWriter, r *http.Request, id ID)
+	// CancelUpgrade Stop an upgrade where it is
+	// (POST /v1/upgrades/{id}/cancel)
+	CancelUpgrade(w http.ResponseWriter, r *http.Request, id ID)
+	// PauseUpgrade Pause an upgrade
+	// (POST /v1/upgrades/{id}/pause)
+	PauseUpgrade(w http.ResponseWriter, r *http.Request, id ID)
+	// RejectUpgrade Reject an upgrade that has not started
+	// (POST /v1/upgrades/{id}/reject)
+	RejectUpgrade(w http.ResponseWriter, r *http.Request, id ID)
+	// ResumeUpgrade Resume a paused upgrade
+	// (POST /v1/upgrades/{id}/resume)
+	ResumeUpgrade(w http.ResponseWriter, r *http.Request, id ID)
+	// RetryUpgrade Retry a halted upgrade, or plan a blocked one again
+	// (POST /v1/upgrades/{id}/retry)
+	RetryUpgrade(w http.ResponseWriter, r *http.Request, id ID)
 	// ListWebhooks List webhooks, newest first
 	// (GET /v1/webhooks)
 	ListWebhooks(w http.ResponseWriter, r *http.Request, params ListWebhooksParams)
@@ -330,6 +366,12 @@ func (_ Unimplemented) ListNodeGroups(w http.ResponseWriter, r *http.Request, id
 // UnregisterCluster Unregister a cluster that has no enablements
 // (POST /v1/clusters/{id}/unregister)
 func (_ Unimplemented) UnregisterCluster(w http.ResponseWriter, r *http.Request, id ClusterInPath) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// CheckUpgrade Check whether a cluster is ready for an upgrade
+// (POST /v1/clusters/{id}/upgrade-check)
+func (_ Unimplemented) CheckUpgrade(w http.ResponseWriter, r *http.Request, id ClusterInPath) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -567,6 +609,12 @@ func (_ Unimplemented) ResumeRuns(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
+// GetFleetSupport Get the fleet's Kubernetes versions, when their support ends, and what that costs
+// (GET /v1/support)
+func (_ Unimplemented) GetFleetSupport(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
 // StartSweep Check many enablements for drift, or assess many clusters
 // (POST /v1/sweeps)
 func (_ Unimplemented) StartSweep(w http.ResponseWriter, r *http.Request) {
@@ -600,6 +648,66 @@ func (_ Unimplemented) RotateToken(w http.ResponseWriter, r *http.Request, id ID
 // TakeOverToken Take over an API token from its maker
 // (POST /v1/tokens/{id}/take-over)
 func (_ Unimplemented) TakeOverToken(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// ListUpgrades List upgrades, newest first
+// (GET /v1/upgrades)
+func (_ Unimplemented) ListUpgrades(w http.ResponseWriter, r *http.Request, params ListUpgradesParams) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// CreateUpgrade Ask for the upgrade of a cluster, or of those that a selector matches
+// (POST /v1/upgrades)
+func (_ Unimplemented) CreateUpgrade(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// GetUpgrade Get an upgrade with its stages and findings
+// (GET /v1/upgrades/{id})
+func (_ Unimplemented) GetUpgrade(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// AbortUpgrade Take an upgrade back
+// (POST /v1/upgrades/{id}/abort)
+func (_ Unimplemented) AbortUpgrade(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// ApproveUpgrade Approve every plan that awaits approval
+// (POST /v1/upgrades/{id}/approve)
+func (_ Unimplemented) ApproveUpgrade(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// CancelUpgrade Stop an upgrade where it is
+// (POST /v1/upgrades/{id}/cancel)
+func (_ Unimplemented) CancelUpgrade(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// PauseUpgrade Pause an upgrade
+// (POST /v1/upgrades/{id}/pause)
+func (_ Unimplemented) PauseUpgrade(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// RejectUpgrade Reject an upgrade that has not started
+// (POST /v1/upgrades/{id}/reject)
+func (_ Unimplemented) RejectUpgrade(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// ResumeUpgrade Resume a paused upgrade
+// (POST /v1/upgrades/{id}/resume)
+func (_ Unimplemented) ResumeUpgrade(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// RetryUpgrade Retry a halted upgrade, or plan a blocked one again
+// (POST /v1/upgrades/{id}/retry)
+func (_ Unimplemented) RetryUpgrade(w http.ResponseWriter, r *http.Request, id ID) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -1329,6 +1437,32 @@ func (siw *ServerInterfaceWrapper) UnregisterCluster(w http.ResponseWriter, r *h
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.UnregisterCluster(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// CheckUpgrade operation middleware
+func (siw *ServerInterfaceWrapper) CheckUpgrade(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ClusterInPath
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.CheckUpgrade(w, r, id)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -2598,6 +2732,20 @@ func (siw *ServerInterfaceWrapper) ResumeRuns(w http.ResponseWriter, r *http.Req
 	handler.ServeHTTP(w, r)
 }
 
+// GetFleetSupport operation middleware
+func (siw *ServerInterfaceWrapper) GetFleetSupport(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.GetFleetSupport(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
 // StartSweep operation middleware
 func (siw *ServerInterfaceWrapper) StartSweep(w http.ResponseWriter, r *http.Request) {
 
@@ -2741,6 +2889,300 @@ func (siw *ServerInterfaceWrapper) TakeOverToken(w http.ResponseWriter, r *http.
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.TakeOverToken(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// ListUpgrades operation middleware
+func (siw *ServerInterfaceWrapper) ListUpgrades(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListUpgradesParams
+
+	// ------------- Optional query parameter "state" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "state", r.URL.Query(), &params.State, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "state"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "state", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "cluster" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cluster", r.URL.Query(), &params.Cluster, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "cluster"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "cluster", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "page_size" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "page_size", r.URL.Query(), &params.PageSize, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "page_size"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "page_size", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "page_token" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "page_token", r.URL.Query(), &params.PageToken, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "page_token"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "page_token", Err: err})
+		}
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ListUpgrades(w, r, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// CreateUpgrade operation middleware
+func (siw *ServerInterfaceWrapper) CreateUpgrade(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.CreateUpgrade(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// GetUpgrade operation middleware
+func (siw *ServerInterfaceWrapper) GetUpgrade(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.GetUpgrade(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// AbortUpgrade operation middleware
+func (siw *ServerInterfaceWrapper) AbortUpgrade(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.AbortUpgrade(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// ApproveUpgrade operation middleware
+func (siw *ServerInterfaceWrapper) ApproveUpgrade(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ApproveUpgrade(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// CancelUpgrade operation middleware
+func (siw *ServerInterfaceWrapper) CancelUpgrade(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.CancelUpgrade(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// PauseUpgrade operation middleware
+func (siw *ServerInterfaceWrapper) PauseUpgrade(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.PauseUpgrade(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// RejectUpgrade operation middleware
+func (siw *ServerInterfaceWrapper) RejectUpgrade(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.RejectUpgrade(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// ResumeUpgrade operation middleware
+func (siw *ServerInterfaceWrapper) ResumeUpgrade(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ResumeUpgrade(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// RetryUpgrade operation middleware
+func (siw *ServerInterfaceWrapper) RetryUpgrade(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.RetryUpgrade(w, r, id)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -3106,6 +3548,9 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 		r.Post(options.BaseURL+"/v1/clusters/{id}/unregister", wrapper.UnregisterCluster)
 	})
 	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/clusters/{id}/upgrade-check", wrapper.CheckUpgrade)
+	})
+	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/v1/deliveries", wrapper.ListDeliveries)
 	})
 	r.Group(func(r chi.Router) {
@@ -3223,6 +3668,9 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 		r.Post(options.BaseURL+"/v1/runs/resume", wrapper.ResumeRuns)
 	})
 	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/v1/support", wrapper.GetFleetSupport)
+	})
+	r.Group(func(r chi.Router) {
 		r.Post(options.BaseURL+"/v1/sweeps", wrapper.StartSweep)
 	})
 	r.Group(func(r chi.Router) {
@@ -3239,6 +3687,36 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 	})
 	r.Group(func(r chi.Router) {
 		r.Post(options.BaseURL+"/v1/tokens/{id}/take-over", wrapper.TakeOverToken)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/v1/upgrades", wrapper.ListUpgrades)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/upgrades", wrapper.CreateUpgrade)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/v1/upgrades/{id}", wrapper.GetUpgrade)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/upgrades/{id}/abort", wrapper.AbortUpgrade)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/upgrades/{id}/approve", wrapper.ApproveUpgrade)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/upgrades/{id}/cancel", wrapper.CancelUpgrade)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/upgrades/{id}/pause", wrapper.PauseUpgrade)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/upgrades/{id}/reject", wrapper.RejectUpgrade)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/upgrades/{id}/resume", wrapper.ResumeUpgrade)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/upgrades/{id}/retry", wrapper.RetryUpgrade)
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/v1/webhooks", wrapper.ListWebhooks)
@@ -3300,6 +3778,8 @@ type RolloutAnswerJSONResponse Rollout
 type RunsAnswerJSONResponse Runs
 
 type StatusAnswerJSONResponse Status
+
+type UpgradeAnswerJSONResponse Upgrade
 
 type WebhookAnswerResponseHeaders struct {
 	ETag string
@@ -3956,6 +4436,46 @@ type UnregisterClusterdefaultApplicationProblemPlusJSONResponse struct {
 }
 
 func (response UnregisterClusterdefaultApplicationProblemPlusJSONResponse) VisitUnregisterClusterResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type CheckUpgradeRequestObject struct {
+	ID   ClusterInPath `json:"id"`
+	Body *CheckUpgradeJSONRequestBody
+}
+
+type CheckUpgradeResponseObject interface {
+	VisitCheckUpgradeResponse(w http.ResponseWriter) error
+}
+
+type CheckUpgrade200JSONResponse UpgradeCheck
+
+func (response CheckUpgrade200JSONResponse) VisitCheckUpgradeResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type CheckUpgradedefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response CheckUpgradedefaultApplicationProblemPlusJSONResponse) VisitCheckUpgradeResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
 	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
@@ -5531,6 +6051,44 @@ func (response ResumeRunsdefaultApplicationProblemPlusJSONResponse) VisitResumeR
 	return err
 }
 
+type GetFleetSupportRequestObject struct {
+}
+
+type GetFleetSupportResponseObject interface {
+	VisitGetFleetSupportResponse(w http.ResponseWriter) error
+}
+
+type GetFleetSupport200JSONResponse FleetSupport
+
+func (response GetFleetSupport200JSONResponse) VisitGetFleetSupportResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type GetFleetSupportdefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response GetFleetSupportdefaultApplicationProblemPlusJSONResponse) VisitGetFleetSupportResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
 type StartSweepRequestObject struct {
 	Body *StartSweepJSONRequestBody
 }
@@ -5755,6 +6313,403 @@ type TakeOverTokendefaultApplicationProblemPlusJSONResponse struct {
 }
 
 func (response TakeOverTokendefaultApplicationProblemPlusJSONResponse) VisitTakeOverTokenResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ListUpgradesRequestObject struct {
+	Params ListUpgradesParams
+}
+
+type ListUpgradesResponseObject interface {
+	VisitListUpgradesResponse(w http.ResponseWriter) error
+}
+
+type ListUpgrades200JSONResponse UpgradePage
+
+func (response ListUpgrades200JSONResponse) VisitListUpgradesResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ListUpgradesdefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response ListUpgradesdefaultApplicationProblemPlusJSONResponse) VisitListUpgradesResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type CreateUpgradeRequestObject struct {
+	Body *CreateUpgradeJSONRequestBody
+}
+
+type CreateUpgradeResponseObject interface {
+	VisitCreateUpgradeResponse(w http.ResponseWriter) error
+}
+
+type CreateUpgrade202JSONResponse struct{ UpgradeAnswerJSONResponse }
+
+func (response CreateUpgrade202JSONResponse) VisitCreateUpgradeResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.UpgradeAnswerJSONResponse); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(202)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type CreateUpgradedefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response CreateUpgradedefaultApplicationProblemPlusJSONResponse) VisitCreateUpgradeResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type GetUpgradeRequestObject struct {
+	ID ID `json:"id"`
+}
+
+type GetUpgradeResponseObject interface {
+	VisitGetUpgradeResponse(w http.ResponseWriter) error
+}
+
+type GetUpgrade200JSONResponse struct{ UpgradeAnswerJSONResponse }
+
+func (response GetUpgrade200JSONResponse) VisitGetUpgradeResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.UpgradeAnswerJSONResponse); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type GetUpgradedefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response GetUpgradedefaultApplicationProblemPlusJSONResponse) VisitGetUpgradeResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type AbortUpgradeRequestObject struct {
+	ID   ID `json:"id"`
+	Body *AbortUpgradeJSONRequestBody
+}
+
+type AbortUpgradeResponseObject interface {
+	VisitAbortUpgradeResponse(w http.ResponseWriter) error
+}
+
+type AbortUpgrade200JSONResponse struct{ UpgradeAnswerJSONResponse }
+
+func (response AbortUpgrade200JSONResponse) VisitAbortUpgradeResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.UpgradeAnswerJSONResponse); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type AbortUpgradedefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response AbortUpgradedefaultApplicationProblemPlusJSONResponse) VisitAbortUpgradeResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ApproveUpgradeRequestObject struct {
+	ID   ID `json:"id"`
+	Body *ApproveUpgradeJSONRequestBody
+}
+
+type ApproveUpgradeResponseObject interface {
+	VisitApproveUpgradeResponse(w http.ResponseWriter) error
+}
+
+type ApproveUpgrade200JSONResponse struct{ UpgradeAnswerJSONResponse }
+
+func (response ApproveUpgrade200JSONResponse) VisitApproveUpgradeResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.UpgradeAnswerJSONResponse); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ApproveUpgradedefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response ApproveUpgradedefaultApplicationProblemPlusJSONResponse) VisitApproveUpgradeResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type CancelUpgradeRequestObject struct {
+	ID   ID `json:"id"`
+	Body *CancelUpgradeJSONRequestBody
+}
+
+type CancelUpgradeResponseObject interface {
+	VisitCancelUpgradeResponse(w http.ResponseWriter) error
+}
+
+type CancelUpgrade200JSONResponse struct{ UpgradeAnswerJSONResponse }
+
+func (response CancelUpgrade200JSONResponse) VisitCancelUpgradeResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.UpgradeAnswerJSONResponse); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type CancelUpgradedefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response CancelUpgradedefaultApplicationProblemPlusJSONResponse) VisitCancelUpgradeResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type PauseUpgradeRequestObject struct {
+	ID   ID `json:"id"`
+	Body *PauseUpgradeJSONRequestBody
+}
+
+type PauseUpgradeResponseObject interface {
+	VisitPauseUpgradeResponse(w http.ResponseWriter) error
+}
+
+type PauseUpgrade200JSONResponse struct{ UpgradeAnswerJSONResponse }
+
+func (response PauseUpgrade200JSONResponse) VisitPauseUpgradeResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.UpgradeAnswerJSONResponse); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type PauseUpgradedefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response PauseUpgradedefaultApplicationProblemPlusJSONResponse) VisitPauseUpgradeResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type RejectUpgradeRequestObject struct {
+	ID   ID `json:"id"`
+	Body *RejectUpgradeJSONRequestBody
+}
+
+type RejectUpgradeResponseObject interface {
+	VisitRejectUpgradeResponse(w http.ResponseWriter) error
+}
+
+type RejectUpgrade200JSONResponse struct{ UpgradeAnswerJSONResponse }
+
+func (response RejectUpgrade200JSONResponse) VisitRejectUpgradeResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.UpgradeAnswerJSONResponse); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type RejectUpgradedefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response RejectUpgradedefaultApplicationProblemPlusJSONResponse) VisitRejectUpgradeResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ResumeUpgradeRequestObject struct {
+	ID   ID `json:"id"`
+	Body *ResumeUpgradeJSONRequestBody
+}
+
+type ResumeUpgradeResponseObject interface {
+	VisitResumeUpgradeResponse(w http.ResponseWriter) error
+}
+
+type ResumeUpgrade200JSONResponse struct{ UpgradeAnswerJSONResponse }
+
+func (response ResumeUpgrade200JSONResponse) VisitResumeUpgradeResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.UpgradeAnswerJSONResponse); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ResumeUpgradedefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response ResumeUpgradedefaultApplicationProblemPlusJSONResponse) VisitResumeUpgradeResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type RetryUpgradeRequestObject struct {
+	ID   ID `json:"id"`
+	Body *RetryUpgradeJSONRequestBody
+}
+
+type RetryUpgradeResponseObject interface {
+	VisitRetryUpgradeResponse(w http.ResponseWriter) error
+}
+
+type RetryUpgrade200JSONResponse struct{ UpgradeAnswerJSONResponse }
+
+func (response RetryUpgrade200JSONResponse) VisitRetryUpgradeResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.UpgradeAnswerJSONResponse); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type RetryUpgradedefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response RetryUpgradedefaultApplicationProblemPlusJSONResponse) VisitRetryUpgradeResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
 	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
@@ -6119,6 +7074,9 @@ type StrictServerInterface interface {
 	// UnregisterCluster Unregister a cluster that has no enablements
 	// (POST /v1/clusters/{id}/unregister)
 	UnregisterCluster(ctx context.Context, request UnregisterClusterRequestObject) (UnregisterClusterResponseObject, error)
+	// CheckUpgrade Check whether a cluster is ready for an upgrade
+	// (POST /v1/clusters/{id}/upgrade-check)
+	CheckUpgrade(ctx context.Context, request CheckUpgradeRequestObject) (CheckUpgradeResponseObject, error)
 	// ListDeliveries List deliveries, newest first
 	// (GET /v1/deliveries)
 	ListDeliveries(ctx context.Context, request ListDeliveriesRequestObject) (ListDeliveriesResponseObject, error)
@@ -6236,6 +7194,9 @@ type StrictServerInterface interface {
 	// ResumeRuns Resume every run
 	// (POST /v1/runs/resume)
 	ResumeRuns(ctx context.Context, request ResumeRunsRequestObject) (ResumeRunsResponseObject, error)
+	// GetFleetSupport Get the fleet's Kubernetes versions, when their support ends, and what that costs
+	// (GET /v1/support)
+	GetFleetSupport(ctx context.Context, request GetFleetSupportRequestObject) (GetFleetSupportResponseObject, error)
 	// StartSweep Check many enablements for drift, or assess many clusters
 	// (POST /v1/sweeps)
 	StartSweep(ctx context.Context, request StartSweepRequestObject) (StartSweepResponseObject, error)
@@ -6254,6 +7215,36 @@ type StrictServerInterface interface {
 	// TakeOverToken Take over an API token from its maker
 	// (POST /v1/tokens/{id}/take-over)
 	TakeOverToken(ctx context.Context, request TakeOverTokenRequestObject) (TakeOverTokenResponseObject, error)
+	// ListUpgrades List upgrades, newest first
+	// (GET /v1/upgrades)
+	ListUpgrades(ctx context.Context, request ListUpgradesRequestObject) (ListUpgradesResponseObject, error)
+	// CreateUpgrade Ask for the upgrade of a cluster, or of those that a selector matches
+	// (POST /v1/upgrades)
+	CreateUpgrade(ctx context.Context, request CreateUpgradeRequestObject) (CreateUpgradeResponseObject, error)
+	// GetUpgrade Get an upgrade with its stages and findings
+	// (GET /v1/upgrades/{id})
+	GetUpgrade(ctx context.Context, request GetUpgradeRequestObject) (GetUpgradeResponseObject, error)
+	// AbortUpgrade Take an upgrade back
+	// (POST /v1/upgrades/{id}/abort)
+	AbortUpgrade(ctx context.Context, request AbortUpgradeRequestObject) (AbortUpgradeResponseObject, error)
+	// ApproveUpgrade Approve every plan that awaits approval
+	// (POST /v1/upgrades/{id}/approve)
+	ApproveUpgrade(ctx context.Context, request ApproveUpgradeRequestObject) (ApproveUpgradeResponseObject, error)
+	// CancelUpgrade Stop an upgrade where it is
+	// (POST /v1/upgrades/{id}/cancel)
+	CancelUpgrade(ctx context.Context, request CancelUpgradeRequestObject) (CancelUpgradeResponseObject, error)
+	// PauseUpgrade Pause an upgrade
+	// (POST /v1/upgrades/{id}/pause)
+	PauseUpgrade(ctx context.Context, request PauseUpgradeRequestObject) (PauseUpgradeResponseObject, error)
+	// RejectUpgrade Reject an upgrade that has not started
+	// (POST /v1/upgrades/{id}/reject)
+	RejectUpgrade(ctx context.Context, request RejectUpgradeRequestObject) (RejectUpgradeResponseObject, error)
+	// ResumeUpgrade Resume a paused upgrade
+	// (POST /v1/upgrades/{id}/resume)
+	ResumeUpgrade(ctx context.Context, request ResumeUpgradeRequestObject) (ResumeUpgradeResponseObject, error)
+	// RetryUpgrade Retry a halted upgrade, or plan a blocked one again
+	// (POST /v1/upgrades/{id}/retry)
+	RetryUpgrade(ctx context.Context, request RetryUpgradeRequestObject) (RetryUpgradeResponseObject, error)
 	// ListWebhooks List webhooks, newest first
 	// (GET /v1/webhooks)
 	ListWebhooks(ctx context.Context, request ListWebhooksRequestObject) (ListWebhooksResponseObject, error)
@@ -6767,6 +7758,42 @@ func (sh *strictHandler) UnregisterCluster(w http.ResponseWriter, r *http.Reques
 		sh.options.ResponseErrorHandlerFunc(w, r, err)
 	} else if validResponse, ok := response.(UnregisterClusterResponseObject); ok {
 		if err := validResponse.VisitUnregisterClusterResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// CheckUpgrade operation middleware
+func (sh *strictHandler) CheckUpgrade(w http.ResponseWriter, r *http.Request, id ClusterInPath) {
+	var request CheckUpgradeRequestObject
+
+	request.ID = id
+
+	var body CheckUpgradeJSONRequestBody
+	if err := runtime.BindJSONBody(r, &body); err != nil {
+		if !errors.Is(err, io.EOF) {
+			sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
+			return
+		}
+	} else {
+		request.Body = &body
+	}
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.CheckUpgrade(ctx, request.(CheckUpgradeRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "CheckUpgrade")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(CheckUpgradeResponseObject); ok {
+		if err := validResponse.VisitCheckUpgradeResponse(w); err != nil {
 			sh.options.ResponseErrorHandlerFunc(w, r, err)
 		}
 	} else if response != nil {
@@ -7972,6 +8999,30 @@ func (sh *strictHandler) ResumeRuns(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+// GetFleetSupport operation middleware
+func (sh *strictHandler) GetFleetSupport(w http.ResponseWriter, r *http.Request) {
+	var request GetFleetSupportRequestObject
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.GetFleetSupport(ctx, request.(GetFleetSupportRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "GetFleetSupport")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(GetFleetSupportResponseObject); ok {
+		if err := validResponse.VisitGetFleetSupportResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
 // StartSweep operation middleware
 func (sh *strictHandler) StartSweep(w http.ResponseWriter, r *http.Request) {
 	var request StartSweepRequestObject
@@ -8141,6 +9192,338 @@ func (sh *strictHandler) TakeOverToken(w http.ResponseWriter, r *http.Request, i
 		sh.options.ResponseErrorHandlerFunc(w, r, err)
 	} else if validResponse, ok := response.(TakeOverTokenResponseObject); ok {
 		if err := validResponse.VisitTakeOverTokenResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// ListUpgrades operation middleware
+func (sh *strictHandler) ListUpgrades(w http.ResponseWriter, r *http.Request, params ListUpgradesParams) {
+	var request ListUpgradesRequestObject
+
+	request.Params = params
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.ListUpgrades(ctx, request.(ListUpgradesRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "ListUpgrades")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(ListUpgradesResponseObject); ok {
+		if err := validResponse.VisitListUpgradesResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// CreateUpgrade operation middleware
+func (sh *strictHandler) CreateUpgrade(w http.ResponseWriter, r *http.Request) {
+	var request CreateUpgradeRequestObject
+
+	var body CreateUpgradeJSONRequestBody
+	if err := runtime.BindJSONBody(r, &body); err != nil {
+		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
+		return
+	}
+	request.Body = &body
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.CreateUpgrade(ctx, request.(CreateUpgradeRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "CreateUpgrade")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(CreateUpgradeResponseObject); ok {
+		if err := validResponse.VisitCreateUpgradeResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// GetUpgrade operation middleware
+func (sh *strictHandler) GetUpgrade(w http.ResponseWriter, r *http.Request, id ID) {
+	var request GetUpgradeRequestObject
+
+	request.ID = id
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.GetUpgrade(ctx, request.(GetUpgradeRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "GetUpgrade")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(GetUpgradeResponseObject); ok {
+		if err := validResponse.VisitGetUpgradeResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// AbortUpgrade operation middleware
+func (sh *strictHandler) AbortUpgrade(w http.ResponseWriter, r *http.Request, id ID) {
+	var request AbortUpgradeRequestObject
+
+	request.ID = id
+
+	var body AbortUpgradeJSONRequestBody
+	if err := runtime.BindJSONBody(r, &body); err != nil {
+		if !errors.Is(err, io.EOF) {
+			sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
+			return
+		}
+	} else {
+		request.Body = &body
+	}
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.AbortUpgrade(ctx, request.(AbortUpgradeRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "AbortUpgrade")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(AbortUpgradeResponseObject); ok {
+		if err := validResponse.VisitAbortUpgradeResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// ApproveUpgrade operation middleware
+func (sh *strictHandler) ApproveUpgrade(w http.ResponseWriter, r *http.Request, id ID) {
+	var request ApproveUpgradeRequestObject
+
+	request.ID = id
+
+	var body ApproveUpgradeJSONRequestBody
+	if err := runtime.BindJSONBody(r, &body); err != nil {
+		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
+		return
+	}
+	request.Body = &body
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.ApproveUpgrade(ctx, request.(ApproveUpgradeRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "ApproveUpgrade")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(ApproveUpgradeResponseObject); ok {
+		if err := validResponse.VisitApproveUpgradeResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// CancelUpgrade operation middleware
+func (sh *strictHandler) CancelUpgrade(w http.ResponseWriter, r *http.Request, id ID) {
+	var request CancelUpgradeRequestObject
+
+	request.ID = id
+
+	var body CancelUpgradeJSONRequestBody
+	if err := runtime.BindJSONBody(r, &body); err != nil {
+		if !errors.Is(err, io.EOF) {
+			sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
+			return
+		}
+	} else {
+		request.Body = &body
+	}
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.CancelUpgrade(ctx, request.(CancelUpgradeRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "CancelUpgrade")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(CancelUpgradeResponseObject); ok {
+		if err := validResponse.VisitCancelUpgradeResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// PauseUpgrade operation middleware
+func (sh *strictHandler) PauseUpgrade(w http.ResponseWriter, r *http.Request, id ID) {
+	var request PauseUpgradeRequestObject
+
+	request.ID = id
+
+	var body PauseUpgradeJSONRequestBody
+	if err := runtime.BindJSONBody(r, &body); err != nil {
+		if !errors.Is(err, io.EOF) {
+			sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
+			return
+		}
+	} else {
+		request.Body = &body
+	}
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.PauseUpgrade(ctx, request.(PauseUpgradeRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "PauseUpgrade")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(PauseUpgradeResponseObject); ok {
+		if err := validResponse.VisitPauseUpgradeResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// RejectUpgrade operation middleware
+func (sh *strictHandler) RejectUpgrade(w http.ResponseWriter, r *http.Request, id ID) {
+	var request RejectUpgradeRequestObject
+
+	request.ID = id
+
+	var body RejectUpgradeJSONRequestBody
+	if err := runtime.BindJSONBody(r, &body); err != nil {
+		if !errors.Is(err, io.EOF) {
+			sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
+			return
+		}
+	} else {
+		request.Body = &body
+	}
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.RejectUpgrade(ctx, request.(RejectUpgradeRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "RejectUpgrade")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(RejectUpgradeResponseObject); ok {
+		if err := validResponse.VisitRejectUpgradeResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// ResumeUpgrade operation middleware
+func (sh *strictHandler) ResumeUpgrade(w http.ResponseWriter, r *http.Request, id ID) {
+	var request ResumeUpgradeRequestObject
+
+	request.ID = id
+
+	var body ResumeUpgradeJSONRequestBody
+	if err := runtime.BindJSONBody(r, &body); err != nil {
+		if !errors.Is(err, io.EOF) {
+			sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
+			return
+		}
+	} else {
+		request.Body = &body
+	}
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.ResumeUpgrade(ctx, request.(ResumeUpgradeRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "ResumeUpgrade")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(ResumeUpgradeResponseObject); ok {
+		if err := validResponse.VisitResumeUpgradeResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// RetryUpgrade operation middleware
+func (sh *strictHandler) RetryUpgrade(w http.ResponseWriter, r *http.Request, id ID) {
+	var request RetryUpgradeRequestObject
+
+	request.ID = id
+
+	var body RetryUpgradeJSONRequestBody
+	if err := runtime.BindJSONBody(r, &body); err != nil {
+		if !errors.Is(err, io.EOF) {
+			sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
+			return
+		}
+	} else {
+		request.Body = &body
+	}
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.RetryUpgrade(ctx, request.(RetryUpgradeRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "RetryUpgrade")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(RetryUpgradeResponseObject); ok {
+		if err := validResponse.VisitRetryUpgradeResponse(w); err != nil {
 			sh.options.ResponseErrorHandlerFunc(w, r, err)
 		}
 	} else if response != nil {

@@ -29,8 +29,9 @@ const (
 )
 
 type server struct {
-	services *service.Services
-	log      *slog.Logger
+	StrictServerInterface // Only until every route has its handler.
+	services              *service.Services
+	log                   *slog.Logger
 	// identify finds who holds a token.
 	identify func(ctx context.Context, secret, onBehalfOf, route string) (auth.Caller, error)
 }

@@ -43,6 +43,8 @@ type Descriptor struct {
 	VersionOutputs []string
 	// Assesses says what an Assessor looks at, such as "managed node groups".
 	Assesses string
+	// UpgradeOnly says that only an upgrade asks for it. Its steps are one-shot, so it leaves no enablement.
+	UpgradeOnly bool
 }
 
 // The actions of a request. A release stops managing an enablement, and deletes nothing.
@@ -101,6 +103,8 @@ type Input struct {
 	Records        []plan.Record
 	IAM            IAMRules
 	Run            plan.Run
+	// Ahead is set in the preview of a later stage.
+	Ahead *Ahead
 	// Unfinished says that an earlier run has left something half done.
 	Unfinished bool
 	// Adopt is the request's. Guest, UsedByOthers and HeldByOthers are as in plan.Inventory.

@@ -22,6 +22,8 @@ type Enablement struct {
 	Input kind.Input
 	// Release asks to let go of all that is on record.
 	Release bool
+	// Ahead is set for the preview of a later stage.
+	Ahead *kind.Ahead
 
 	sighting Sighting
 }
@@ -65,6 +67,10 @@ func (e *Enablement) Graph(ctx context.Context) (_ plan.Graph, err error) {
 	in := e.Input
 	if in.Cluster, e.sighting, err = e.Cluster.Find(ctx, in.AWS.Clients); err != nil {
 		return plan.Graph{}, err
+	}
+	if e.Ahead != nil && in.Cluster != nil {
+		in = in.Previewing(e.Kind.Describe().Name, *e.Ahead)
+		e.Input.Adopt = in.Adopt
 	}
 	desired, err := e.desiredState(ctx, in)
 	if err != nil {

@@ -27,7 +27,7 @@ type spec struct {
 	Preserve *bool          `json:"preserve"`
 	Probe    bool           `json:"probe"`
 	Tags     tagset.Tags    `json:"tags"`
-	Waivers  []kit.Waiver   `json:"waivers"`
+	Waivers  []plan.Waiver  `json:"waivers"`
 	kit.InCluster
 }
 

@@ -3,6 +3,7 @@ package all
 
 import (
 	"encoding/json"
+	"slices"
 
 	"github.com/samber/lo"
 
@@ -16,7 +17,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/kind/workloadidentity"
 )
 
-// Kinds are sorted by name.
+// Kinds are those that anyone can ask for, sorted by name.
 var Kinds = []kind.Kind{
 	addon.Kind{},
 	adot.Kind{},
@@ -27,9 +28,21 @@ var Kinds = []kind.Kind{
 	workloadidentity.Kind{},
 }
 
+// upgradeOnly are those that only an upgrade asks for.
+var upgradeOnly = []kind.Kind{
+	// controlplane
+
+	// karpenternodes
+
+	// fargatepods
+}
+
+// WithUpgradeOnly lists every kind.
+func WithUpgradeOnly() []kind.Kind { return slices.Concat(Kinds, upgradeOnly) }
+
 // Named finds a kind by the name in a request. It is nil for an unknown one.
 func Named(name string) kind.Kind {
-	found, _ := lo.Find(Kinds, func(k kind.Kind) bool { return k.Describe().Name == name })
+	found, _ := lo.Find(WithUpgradeOnly(), func(k kind.Kind) bool { return k.Describe().Name == name })
 	return found
 }
 

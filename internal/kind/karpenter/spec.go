@@ -84,9 +84,9 @@ type spec struct {
 	SubnetIDs           []string `json:"subnet_ids"`
 	SecurityGroupIDs    []string `json:"security_group_ids"`
 
-	Install *install     `json:"install"`
-	Probe   bool         `json:"probe"`
-	Waivers []kit.Waiver `json:"waivers"`
+	Install *install      `json:"install"`
+	Probe   bool          `json:"probe"`
+	Waivers []plan.Waiver `json:"waivers"`
 	kit.InCluster
 }
 

@@ -65,11 +65,11 @@ type spec struct {
 	Subnets         []string `json:"subnet_ids"`
 	SecurityGroups  []string `json:"security_group_ids"`
 
-	Probe          bool         `json:"probe"`
-	DrainTimeout   string       `json:"drain_timeout"`
-	Soak           string       `json:"soak"`
-	ForceEvictions bool         `json:"force_evictions"`
-	Waivers        []kit.Waiver `json:"waivers"`
+	Probe          bool          `json:"probe"`
+	DrainTimeout   string        `json:"drain_timeout"`
+	Soak           string        `json:"soak"`
+	ForceEvictions bool          `json:"force_evictions"`
+	Waivers        []plan.Waiver `json:"waivers"`
 	kit.InCluster
 
 	// given are the fields that it names, even at their defaults.

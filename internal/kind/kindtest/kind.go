@@ -23,6 +23,7 @@ type Kind struct {
 
 	kind   kind.Kind
 	charts *helm.Sources
+	ahead  *kind.Ahead
 }
 
 // Removal stands for a spec, and asks for the enablement's removal.
@@ -100,6 +101,9 @@ func (k *Kind) build(spec json.RawMessage) builder {
 		in := kind.Input{
 			AWS: target, Cluster: live.Cluster, Kube: k.Kube, Charts: k.charts, Name: k.Name, Owner: k.Owner, Adopt: k.Adopt,
 			Spec: spec, LastSpec: k.LastSpec, Pins: pins, LastPins: k.LastPins, Records: k.Records, UsedByOthers: k.usedByOthers(), Run: run,
+		}
+		if k.ahead != nil {
+			in = in.Previewing(k.kind.Describe().Name, *k.ahead)
 		}
 		if k.Edit != nil {
 			k.Edit(&in)

@@ -15,7 +15,7 @@ type Builder struct {
 	InCluster InCluster
 	Handover  Handover
 	// Waivers are the spec's.
-	Waivers []Waiver
+	Waivers []plan.Waiver
 
 	resources  []plan.DesiredResource
 	findings   []plan.Finding

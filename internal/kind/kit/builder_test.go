@@ -138,7 +138,7 @@ func TestWaivers(t *testing.T) {
 		"of another object": {"db", "blocker risky, info waiver_unused", `add to waivers: {code: risky, object: "web"`, false},
 	} {
 		t.Run(name, func(t *testing.T) {
-			b := &Builder{Waivers: []Waiver{{Code: "risky", Object: c.object, Reason: "it is a test"}}}
+			b := &Builder{Waivers: []plan.Waiver{{Code: "risky", Object: c.object, Reason: "it is a test"}}}
 			b.Report(b.Waivable(plan.Blocker("risky", "web", "It is risky.")))
 			b.ReportUnusedWaivers()
 			bt.WantFindings(t, desiredState(t, b).Findings, c.findings, c.says)

@@ -49,16 +49,16 @@ type spec struct {
 	CreateRole   bool     `json:"create_node_role"`
 	RolePolicies []string `json:"node_role_policies"`
 
-	Strategy     strategy     `json:"strategy"`
-	BatchSize    int          `json:"batch_size"`
-	Soak         duration     `json:"soak"`
-	DrainTimeout duration     `json:"drain_timeout"`
-	ReadyTimeout duration     `json:"ready_timeout"`
-	Alarms       []string     `json:"alarms"`
-	Force        bool         `json:"force_evictions"`
-	Probe        bool         `json:"probe"`
-	Waivers      []kit.Waiver `json:"waivers"`
-	Manage       bool         `json:"manage_kubernetes"`
+	Strategy     strategy      `json:"strategy"`
+	BatchSize    int           `json:"batch_size"`
+	Soak         duration      `json:"soak"`
+	DrainTimeout duration      `json:"drain_timeout"`
+	ReadyTimeout duration      `json:"ready_timeout"`
+	Alarms       []string      `json:"alarms"`
+	Force        bool          `json:"force_evictions"`
+	Probe        bool          `json:"probe"`
+	Waivers      []plan.Waiver `json:"waivers"`
+	Manage       bool          `json:"manage_kubernetes"`
 }
 
 type disk struct {

@@ -41,7 +41,7 @@ func by(method Method) func(*Drain) { return func(d *Drain) { d.Method = method 
 
 func waiving(code, object string) func(*Drain) {
 	return func(d *Drain) {
-		d.Waivers = &kit.Builder{Waivers: []kit.Waiver{{Code: code, Object: object, Reason: "It is known"}}}
+		d.Waivers = &kit.Builder{Waivers: []plan.Waiver{{Code: code, Object: object, Reason: "It is known"}}}
 	}
 }
 
