@@ -13,7 +13,7 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/input"
 	"github.com/fitout-eks/fitout/internal/kind"
-	"github.com/fitout-eks/fitout/internal/kind/kit"
+	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/tagset"
 )
 
