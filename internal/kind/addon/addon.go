@@ -13,13 +13,15 @@ import (
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
-// Kind implements kind.Kind, kind.Namer and kind.Assessor.
+const kindName = "addon"
+
+// Kind implements kind.Kind, kind.Namer, kind.Assessor and kind.Upgrader.
 type Kind struct{}
 
 // Describe implements kind.Kind.
 func (Kind) Describe() kind.Descriptor {
 	return kind.Descriptor{
-		Name: "addon", Title: "add-on", Spec: specSchema, Outputs: "AddonOutputs", Assesses: "add-ons",
+		Name: kindName, Title: "add-on", Spec: specSchema, Outputs: "AddonOutputs", Assesses: "add-ons",
 		FreeForm: []string{"/configuration_values"}, VersionOutputs: []string{"version"},
 	}
 }
@@ -33,6 +35,11 @@ func (Kind) DefaultName(raw json.RawMessage) string { return kind.NameAfter(pars
 // Assess implements kind.Assessor.
 func (Kind) Assess(ctx context.Context, a *kind.Assessment) {
 	assess(a, gatherAssessmentFacts(ctx, a.Input))
+}
+
+// PlanUpgrade implements kind.Upgrader.
+func (Kind) PlanUpgrade(ctx context.Context, u *kind.Upgrade) {
+	planUpgrade(u, gatherUpgradeFacts(ctx, u))
 }
 
 // Build implements kind.Kind.

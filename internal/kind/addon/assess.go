@@ -106,14 +106,25 @@ func assessCopy(a *kind.Assessment, found installed) {
 		target = found.offer.DefaultOrLatest()
 		finding = behindDefault(found.name, subject, found.tag, found.offer).WithRemedy("Take it over, which updates it.")
 	}
-	offer := offerFor(a, found.name, plan.Owner{})
-	if _, isUsual := k.object(found.workload.GetKind(), found.workload.GetName()); !isUsual {
-		offer = kind.NoOffer("No request is offered, since the add-on has another name, and would run beside it.")
-	} else if target == "" {
-		offer = kind.NoOffer("No request is offered, since Fitout knows of no version of the add-on for this cluster.")
+	a.Advise(offerTakeover(a, found.name, found.workload, target), finding)
+}
+
+// offerTakeover is the request that makes an add-on of a copy.
+func offerTakeover(a *kind.Assessment, addon string, workload object, version string) kind.Offer {
+	switch {
+	case !hasUsualName(addon, workload):
+		return kind.NoOffer("No request is offered, since the add-on has another name, and would run beside it.")
+	case version == "":
+		return kind.NoOffer("No request is offered, since Fitout knows of no version of the add-on for this cluster.")
 	}
-	offer.Set("version", target)
-	a.Advise(offer, finding)
+	offer := offerFor(a, addon, plan.Owner{})
+	offer.Set("version", version)
+	return offer
+}
+
+func hasUsualName(addon string, workload object) bool {
+	_, isUsual := wellKnown[addon].object(workload.GetKind(), workload.GetName())
+	return isUsual
 }
 
 // offerFor needs no values or role in a request that adopts, since an adoption keeps them.

@@ -61,6 +61,8 @@ func decide(b *kit.Builder, r *request) (settings, *change) {
 	}
 	if !sends {
 		b.Report(describeEdits(edits)...)
+	} else if r.versionAhead() == want.Version { // By its turn it has nothing to send, and the edits that no value carries may still be there.
+		b.Report(describeEdits(lo.Filter(edits, func(e edit, _ int) bool { return !e.fits(r.facts.config) }))...)
 	}
 	if pointers := keptPointers(want); len(pointers) > 0 && (sends || r.adopts()) {
 		b.Report(plan.Info("values_kept", eks.ValuesField, "These values are not in the spec, and stay as they were taken over: %s.", english.AtMost(pointers, 50)).
@@ -103,8 +105,10 @@ func decideChange(b *kit.Builder, r *request, want *settings, edits []edit) *cha
 	want.Values = effectiveValues(want.Kept, r.spec.Values)
 	b.Report(slices.Concat(checkValues(r, *want), checkDroppedValues(r, want.Values), checkOffer(b, r, want.Version), checkNodes(b, r, want.Version), checkNewPods(b, r))...)
 
+	// An earlier stage may have taken the last field from another manager, which the preview could not know.
+	previewed := lo.FromPtr(readPin[change](r.in.Previewed, changePin))
 	c := &change{
-		Edits: undoneEdits(edits), Overwrite: r.spec.Force || hasOtherManagers(r),
+		Edits: undoneEdits(edits), Overwrite: r.spec.Force || hasOtherManagers(r) || previewed.Overwrite,
 		NoNodes: !hasNodes(r), Probe: isProbed(r), Restarts: restartsFor(r, *want),
 	}
 	before := r.facts.have
@@ -112,11 +116,13 @@ func decideChange(b *kit.Builder, r *request, want *settings, edits []edit) *cha
 		c.From = before.Version
 	} else if r.hasCopy() {
 		c.Replaces = r.facts.objectNames()
-		before = eks.AddonSettings{Version: r.copyVersion(), Values: want.Kept, RoleARN: r.annotatedRole(), Associations: map[string]string{}}
+		before = eks.AddonSettings{Values: want.Kept, RoleARN: r.annotatedRole(), Associations: map[string]string{}}
 	}
+	before.Version = r.runningVersion()
 	c.Via = decideSteps(b, r, before.Version, want.Version)
 	b.Report(describeVersion(r, want.Version, c.Via)...)
-	if r.isInstalled() && !r.facts.neverWorked || r.hasCopy() && before.Version != want.Version && slices.Contains(r.facts.offer.Versions, before.Version) {
+	hasWorked := r.isInstalled() && !r.facts.neverWorked || r.versionAhead() != ""
+	if hasWorked || r.hasCopy() && before.Version != want.Version && slices.Contains(r.facts.offer.Versions, before.Version) {
 		before.Values = merge(before.Values, r.facts.configBefore.Accepted(carried))
 		decideRollback(b, r, c, before)
 	}

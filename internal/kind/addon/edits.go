@@ -42,6 +42,12 @@ const (
 
 func (e edit) isUndone() bool { return e.verdict == toUndo || e.verdict == toWaive }
 
+// fits tells whether a version has a value that the edit can be carried into.
+func (e edit) fits(config eks.AddonConfig) bool {
+	_, fits := asValue(config, e)
+	return e.pointer != "" && fits
+}
+
 func undoneEdits(edits []edit) []string {
 	return lo.FilterMap(edits, func(e edit, _ int) (string, bool) { return e.name, e.isUndone() })
 }

@@ -12,12 +12,6 @@ import (
 
 const specSchema input.Schema = "AddonSpec"
 
-// The words that a spec may give for a version.
-const (
-	defaultVersion = "default"
-	latestVersion  = "latest"
-)
-
 // spec is AddonSpec in api/openapi.yaml, with its defaults.
 type spec struct {
 	Addon    string         `json:"addon"`

@@ -140,7 +140,7 @@ func checkUnseenEdits(r *request) (findings []plan.Finding) {
 					WithRemedy("Compare its settings with the add-on's, and put those that matter into configuration_values."))
 		}
 	}
-	if r.isInstalled() && !k.Core && hasOtherManagers(r) {
+	if (r.isInstalled() || r.versionAhead() != "") && !k.Core && hasOtherManagers(r) {
 		findings = append(findings,
 			plan.Skipped(r.spec.Addon, "for hand edits in every object of "+r.spec.Addon, "EKS does not say which it writes").
 				WithRemedy("It has fields that others hold, so EKS is told to overwrite. Look at any but these: %s.", english.AtMost(r.facts.objectNames(), 20)))

@@ -73,16 +73,7 @@ func checkValues(r *request, want settings) (findings []plan.Finding) {
 			added = chartvalues.Without(added, pointer)
 		}
 	}
-	findings = kit.CheckAddonValues(added)
-
-	needs := r.spec.known().NeedsLine
-	value, _ := chartvalues.Get(want.Values, needs.Value)
-	if text, _ := value.(string); text != "" && semver.Compare(want.Version, needs.Since) >= 0 && !hasLine(text, needs.Line) {
-		findings = append(findings,
-			plan.Blocker("values_lack_line", needs.Value,
-				"The value %s lacks the line `%s`, without which the pods of %s %s never become ready.", needs.Value, needs.Line, r.spec.Addon, want.Version).
-				WithRemedy("Give it in configuration_values with a line `%s` in its main block.", needs.Line))
-	}
+	findings = append(kit.CheckAddonValues(added), checkNeededLine(r.spec.Addon, want.Version, want.Values)...)
 
 	// Someone has set these through EKS since the last request.
 	unknown := lo.Intersect(chartvalues.Dropped(r.facts.have.Values, want.Values), chartvalues.Dropped(r.facts.have.Values, lo.FromPtr(r.last).Values))
@@ -92,6 +83,20 @@ func checkValues(r *request, want settings) (findings []plan.Finding) {
 				WithRemedy("To keep any of that, put it into configuration_values."))
 	}
 	return findings
+}
+
+// checkNeededLine finds a value, such as a Corefile, with which a version's pods would not become ready.
+func checkNeededLine(addon, version string, values map[string]any) []plan.Finding {
+	needs := wellKnown[addon].NeedsLine
+	value, _ := chartvalues.Get(values, needs.Value)
+	if text, _ := value.(string); text == "" || semver.Compare(version, needs.Since) < 0 || hasLine(text, needs.Line) {
+		return nil
+	}
+	return []plan.Finding{
+		plan.Blocker("values_lack_line", needs.Value,
+			"The value %s lacks the line `%s`, without which the pods of %s %s never become ready.", needs.Value, needs.Line, addon, version).
+			WithRemedy("Give it in configuration_values with a line `%s` in its main block.", needs.Line),
+	}
 }
 
 // hasLine looks for a directive, which may have arguments or follow a brace. A comment is none.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kind/kit"
+	"github.com/fitout-eks/fitout/internal/kind/kit/compat"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
 )
@@ -23,10 +24,8 @@ func chooseVersion(r *request) string {
 		return pinned.Version
 	}
 	switch last := lo.FromPtr(r.last).Version; {
-	case asked == latestVersion:
-		return offer.Latest()
-	case asked == defaultVersion:
-		return offer.DefaultOrLatest()
+	case compat.IsAlias(asked):
+		return compat.Resolve(asked, offer, lo.FromPtr(readPin[settings](r.in.Previewed, settingsPin)).Version)
 	case asked != "":
 		return asked
 	case slices.Contains(offer.Versions, last):
@@ -57,9 +56,19 @@ func newestOfMinor(newestFirst []string, minor kit.Version) string {
 // runningVersion is empty where nothing runs, or a copy's image does not tell.
 func (r *request) runningVersion() string {
 	if r.isInstalled() {
-		return r.facts.have.Version
+		return cmp.Or(r.versionAhead(), r.facts.have.Version)
 	}
-	return r.copyVersion()
+	return cmp.Or(r.versionAhead(), r.copyVersion())
+}
+
+// versionAhead is, in a preview, the version that an earlier request of the upgrade names for the add-on.
+func (r *request) versionAhead() string {
+	isEarlier := func(request plan.Proposal) bool { return request.Kind == kindName && request.Name == r.in.Name }
+	if !slices.ContainsFunc(lo.FromPtr(r.in.Ahead).Earlier, isEarlier) {
+		return ""
+	}
+	asked := parseSpec(r.in.LastSpec).Version
+	return lo.Ternary(compat.IsAlias(asked), "", asked)
 }
 
 func (r *request) copyVersion() string {
@@ -95,19 +104,31 @@ func decideSteps(b *kit.Builder, r *request, from, to string) []string {
 	if !r.spec.known().OneMinorAtATime || from == "" {
 		return nil
 	}
-	via := between(r.facts.offer.Versions, from, to)
-	if distance := minorOf(to) - minorOf(from); max(distance, -distance) > len(via)+1 {
-		finding := plan.Blocker("addon_skips_minor", r.spec.Addon,
-			"%s should move one minor at a time, and EKS does not list each one between %s and %s for Kubernetes %s.", r.spec.Addon, from, to, r.in.KubernetesVersion()).
-			WithRemedy("Bring it to a version that is listed from its own manifests first. EKS may refuse the jump.")
-		if r.hasCopy() { // EKS installs any version over a copy.
-			finding.Severity = plan.SeverityWarning
-			b.Report(finding.WithRemedy("To be safe, bring it to a version that is listed from its own manifests first."))
-		} else {
-			b.Report(b.Waivable(finding))
-		}
+	offered := r.facts.offer.Versions
+	via := between(offered, from, to)
+	// A release that has come out since the preview is not what was approved.
+	previewed := lo.FromPtr(readPin[change](r.in.Previewed, changePin)).Via
+	if lo.Every(offered, previewed) && slices.EqualFunc(via, previewed, func(a, b string) bool { return minorOf(a) == minorOf(b) }) {
+		via = previewed
+	}
+	switch finding, skips := skipsMinor(r.spec.Addon, offered, from, to, r.in.KubernetesVersion()); {
+	case !skips:
+	case r.hasCopy() && r.versionAhead() == "": // EKS installs any version over a copy.
+		finding.Severity = plan.SeverityWarning
+		b.Report(finding.WithRemedy("To be safe, bring it to a version that is listed from its own manifests first."))
+	default:
+		b.Report(b.Waivable(finding))
 	}
 	return via
+}
+
+// skipsMinor finds a minor on the way that EKS does not list.
+func skipsMinor(addon string, offered []string, from, to, kubernetes string) (_ plan.Finding, skips bool) {
+	distance := minorOf(to) - minorOf(from)
+	finding := plan.Blocker("addon_skips_minor", addon,
+		"%s should move one minor at a time, and EKS does not list each one between %s and %s for Kubernetes %s.", addon, from, to, kubernetes).
+		WithRemedy("Bring it to a version that is listed from its own manifests first. EKS may refuse the jump.")
+	return finding, max(distance, -distance) > len(between(offered, from, to))+1
 }
 
 // describeVersion is for the approver, to whom `latest` says nothing, and who may not open the steps.

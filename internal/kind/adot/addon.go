@@ -6,7 +6,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/samber/lo"
 
+	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kind/kit"
+	"github.com/fitout-eks/fitout/internal/kind/kit/compat"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
 	"github.com/fitout-eks/fitout/internal/resource/helm"
@@ -72,10 +74,28 @@ func pinAddonVersion(b *kit.Builder, r request) string {
 		return b.Pin(addonPin, aws.ToString(r.facts.addon.AddonVersion))
 	case config.MostRecent == nil:
 		return b.PinVersion(addonPin, offered.Versions)
-	case *config.MostRecent:
-		return b.Pin(addonPin, offered.Latest())
 	}
-	return b.Pin(addonPin, offered.DefaultOrLatest())
+	return b.Pin(addonPin, compat.Resolve(config.asked(), offered, r.in.Previewed[addonPin]))
+}
+
+// asked is the version as the addon kind would have it: an exact one, an alias, or none.
+func (c addonConfig) asked() string {
+	if c.Version != "" || c.MostRecent == nil {
+		return c.Version
+	}
+	return lo.Ternary(*c.MostRecent, compat.Latest, compat.Default)
+}
+
+// askFor is the reverse of asked.
+func askFor(offer kind.Offer, version string) {
+	config := offer.Section("addon_config")
+	delete(config, "addon_version")
+	delete(config, "most_recent")
+	if compat.IsAlias(version) {
+		config["most_recent"] = version == compat.Latest
+	} else {
+		config["addon_version"] = version
+	}
 }
 
 func checkAddon(r request) []plan.Finding {
@@ -87,6 +107,10 @@ func checkAddon(r request) []plan.Finding {
 
 func checkAddonVersion(r request) []plan.Finding {
 	offer := r.facts.addonVersions
+	// The control plane may have moved ahead of the add-on, which is no drift.
+	if pinned := r.in.Pins[addonPin]; pinned != "" && !r.in.Run.InProgress() && !slices.Contains(offer.Versions, pinned) {
+		return nil
+	}
 	if len(offer.Versions) == 0 {
 		return []plan.Finding{
 			eks.NotOffered(addonName, r.in.AWS, addonName, r.in.KubernetesVersion()).

@@ -31,7 +31,7 @@ const (
 	purposeCollector = " collector"
 )
 
-// Kind implements kind.Kind and kind.Assessor.
+// Kind implements kind.Kind, kind.Assessor and kind.Upgrader.
 type Kind struct{}
 
 // Describe implements kind.Kind.
@@ -49,6 +49,11 @@ func (Kind) Validate(raw json.RawMessage) input.Errors { return parseSpec(raw).v
 // Assess implements kind.Assessor.
 func (Kind) Assess(ctx context.Context, a *kind.Assessment) {
 	assess(a, gatherAssessmentFacts(ctx, a.Input))
+}
+
+// PlanUpgrade implements kind.Upgrader.
+func (Kind) PlanUpgrade(ctx context.Context, u *kind.Upgrade) {
+	planUpgrade(u, gatherUpgradeFacts(ctx, u))
 }
 
 // Build implements kind.Kind.

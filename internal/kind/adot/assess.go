@@ -38,8 +38,14 @@ func assess(a *kind.Assessment, f assessmentFacts) {
 func assessAddon(a *kind.Assessment, f assessmentFacts) {
 	offer, version := addonOffer(a, f.addon), aws.ToString(f.addon.AddonVersion)
 	var findings []plan.Finding
-	if knowsVersions(a, f) && semver.Compare(version, f.versions.Versions[0]) < 0 {
-		newest := f.versions.Versions[0]
+	switch newest := f.versions.Latest(); {
+	case !knowsVersions(a, f):
+	case semver.Compare(version, newest) > 0: // As after a forced rollback.
+		findings = append(findings,
+			plan.Warning("addon_unsupported", addonName, "The ADOT add-on is at %s, which EKS does not list for Kubernetes %s.", version, a.KubernetesVersion()).
+				WithRemedy("Take it back to %s.", newest))
+		version = newest
+	case version != newest:
 		finding := plan.Info("adot_outdated", addonName, "The ADOT add-on is at %s, and the newest for this cluster is %s.", version, newest)
 		if !slices.Contains(f.versions.Versions, version) || semver.Compare(version, f.versions.Default) < 0 {
 			finding.Severity = plan.SeverityWarning
@@ -56,9 +62,7 @@ func assessAddon(a *kind.Assessment, f assessmentFacts) {
 		}
 		findings = append(findings, finding)
 	}
-	config := offer.Section("addon_config")
-	config["addon_version"] = version
-	delete(config, "most_recent")
+	askFor(offer, version)
 	a.Advise(offer, findings...)
 }
 

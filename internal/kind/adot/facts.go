@@ -74,24 +74,27 @@ func readNamespace(ctx context.Context, r *request) error {
 	return err
 }
 
-func readCertManager(ctx context.Context, r *request) error {
+func readCertManager(ctx context.Context, r *request) (err error) {
 	if !r.spec.installsOperator() || !r.spec.Manage {
 		return nil
 	}
-	crd, err := readCRD(ctx, r.in.Kube, certificateCRD)
-	if err != nil {
+	if r.facts.certManager, err = readExistingCertManager(ctx, r.in); err != nil {
 		return err
 	}
-	query := kube.Query{Labels: "app.kubernetes.io/component in (controller, webhook)"}
-	deployments, err := kube.List[appsv1.Deployment](ctx, r.in.Kube, deploymentKind, query)
-	if err != nil {
-		return err
-	}
-	r.facts.certManager = identifyCertManager(r.in.Owner, crd, deployments)
 	if chooseCertManager(*r) == installCertManager {
 		r.facts.certManagerCharts, err = r.in.Charts.Versions(ctx, helm.CertManager)
 	}
 	return err
+}
+
+func readExistingCertManager(ctx context.Context, in kind.Input) (existingCertManager, error) {
+	crd, err := readCRD(ctx, in.Kube, certificateCRD)
+	if err != nil {
+		return existingCertManager{}, err
+	}
+	query := kube.Query{Labels: "app.kubernetes.io/component in (controller, webhook)"}
+	deployments, err := kube.List[appsv1.Deployment](ctx, in.Kube, deploymentKind, query)
+	return identifyCertManager(in.Owner, crd, deployments), err
 }
 
 func readOperator(ctx context.Context, r *request) (err error) {

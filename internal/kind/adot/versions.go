@@ -3,11 +3,16 @@ package adot
 import (
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/internal/kind/kit"
 )
 
+// support is the Kubernetes versions that a minor version of a controller supports.
+type support struct{ version, oldestKubernetes, newestKubernetes kit.Version }
+
 // certManagerVersions has the Kubernetes versions that each version of cert-manager supports, oldest first. Its chart accepts far more.
-var certManagerVersions = []struct{ version, oldestKubernetes, newestKubernetes kit.Version }{
+var certManagerVersions = []support{
 	{"1.15", "1.25", "1.32"},
 	{"1.16", "1.25", "1.32"},
 	{"1.17", "1.29", "1.33"},
@@ -39,6 +44,29 @@ func newestCertManagerFor(kubernetes kit.Version) kit.Version {
 		}
 	}
 	return certManagerVersions[0].version
+}
+
+// operatorVersions is the OpenTelemetry operator's compatibility matrix, oldest first. A row holds until the next.
+var operatorVersions = []support{
+	{"0.84", "1.19", "1.28"},
+	{"0.91", "1.23", "1.29"},
+	{"0.101", "1.23", "1.30"},
+	{"0.108", "1.23", "1.31"},
+	{"0.117", "1.23", "1.32"},
+	{"0.129", "1.23", "1.33"},
+	{"0.131", "1.25", "1.33"},
+	{"0.141", "1.25", "1.34"},
+	{"0.142", "1.25", "1.35"},
+	{"0.157", "1.25", "1.36"},
+}
+
+// operatorRunsOn is false only where the table shows that it does not.
+func operatorRunsOn(version, kubernetes kit.Version) bool {
+	row, i, found := lo.FindLastIndexOf(operatorVersions, func(row support) bool { return !version.Before(row.version) })
+	if !found {
+		return !operatorVersions[0].newestKubernetes.Before(kubernetes)
+	}
+	return !kubernetes.Before(row.oldestKubernetes) && (i == len(operatorVersions)-1 || !row.newestKubernetes.Before(kubernetes))
 }
 
 const (

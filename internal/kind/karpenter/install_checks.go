@@ -15,7 +15,7 @@ import (
 // checkInstall finds what would keep the controller that Fitout installs from running.
 func checkInstall(p params, f facts) []plan.Finding {
 	s := p.spec
-	findings := slices.Concat(checkUpgrade(p, f.install.running), checkControllerFits(p, f))
+	findings := slices.Concat(checkUpgrade(p, f.install.running), checkDrift(f.install.running, p.version), checkControllerFits(p, f))
 	if movesNamespace(p) {
 		findings = append(findings, plan.Blocker("immutable_field", "namespace",
 			"An installed Karpenter cannot move to another namespace, since its CRDs would be deleted with the old Helm release.").

@@ -1,6 +1,6 @@
 // Package karpenter is the kind that gives Karpenter what it needs in AWS and, if asked, installs it.
 //
-// All I/O is in facts*.go. The rest decides from those facts: build.go for a request, and assess.go for an assessment.
+// All I/O is in facts*.go. The rest decides from those facts: build.go for a request, assess.go for an assessment, and upgrade.go for an upgrade.
 package karpenter
 
 import (
@@ -40,4 +40,9 @@ func (Kind) Build(ctx context.Context, in kind.Input) (plan.DesiredState, error)
 // Assess implements kind.Assessor. A cluster with no controller has no finding.
 func (Kind) Assess(ctx context.Context, a *kind.Assessment) {
 	assess(a, gatherAssessmentFacts(ctx, a))
+}
+
+// PlanUpgrade implements kind.Upgrader. Auto Mode's Karpenter is no Deployment, and EKS moves it.
+func (Kind) PlanUpgrade(ctx context.Context, u *kind.Upgrade) {
+	planUpgrade(u, gatherUpgradeFacts(ctx, u))
 }

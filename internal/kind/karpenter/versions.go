@@ -74,6 +74,8 @@ const (
 	lastV0  version = "0.37"
 	// Earlier versions say nothing of whether a node class works, so an install could not be verified.
 	oldestInstall version = "0.37"
+	// An upgrade to this version or past it drifts the nodes that an earlier one has launched.
+	driftsNodes version = "1.12"
 )
 
 func (t versionTable) oldest() minorVersion { return t.Versions[0] }
@@ -174,4 +176,17 @@ func checkUpgrade(p params, running version) []plan.Finding {
 		return nil
 	}
 	return []plan.Finding{finding}
+}
+
+// checkDrift warns of a move of the controller that replaces every node.
+func checkDrift(running, chosen version) []plan.Finding {
+	if running.Minor() == "" || !running.Before(driftsNodes) || chosen.Before(driftsNodes) {
+		return nil
+	}
+	return []plan.Finding{
+		plan.Warning("nodes_replaced", "karpenter_version",
+			"Karpenter goes from %s to %s, and from %s on takes the nodes that it has as drifted, so it replaces them.", running, chosen, driftsNodes).
+			WithEffects(plan.RestartsNodes).
+			WithRemedy("It drains them within their pools' and their pods' disruption budgets. Approve this when that suits."),
+	}
 }

@@ -261,7 +261,7 @@ func (a Addon) prepareToSend(ctx context.Context, seen *plan.Observation, versio
 	if err != nil {
 		return next, err
 	}
-	seen.Findings = append(seen.Findings, config.check(a.Key(), a.Name+" "+a.Version, a.Values)...)
+	seen.Findings = append(seen.Findings, config.Check(a.Key(), a.Name+" "+a.Version, a.Values)...)
 	if next.Version != a.Version {
 		config, err = ReadAddonConfig(ctx, a.AWS, a.Name, next.Version)
 		next.Values = config.Accepted(a.Values)

@@ -107,7 +107,8 @@ func (c AddonConfig) Accepted(values map[string]any) map[string]any {
 	return values
 }
 
-func (c AddonConfig) check(key plan.Key, subject string, values map[string]any) (findings []plan.Finding) {
+// Check finds the values that the schema refuses. The subject names the add-on and its version.
+func (c AddonConfig) Check(key plan.Key, subject string, values map[string]any) (findings []plan.Finding) {
 	problems, err := input.ValidateAgainst([]byte(c.Schema), values)
 	if err != nil {
 		findings = append(findings, plan.Skipped(string(key), "the values against the add-on's schema", err.Error()).
