@@ -1,0 +1,47 @@
+//go:build long
+
+package addon_test
+
+import (
+	"testing"
+
+	sdk "github.com/aws/aws-sdk-go-v2/service/eks"
+
+	"github.com/fitout-eks/fitout/internal/kind/addon"
+	"github.com/fitout-eks/fitout/internal/kind/kindtest"
+	bt "github.com/fitout-eks/fitout/internal/kind/kindtest/buildtest"
+	"github.com/fitout-eks/fitout/internal/plan"
+	"github.com/fitout-eks/fitout/internal/sandbox/sandboxtest"
+)
+
+func TestLongAnAliasOutlastsAnUpgradeAndItsRollback(t *testing.T) {
+	t.Parallel()
+	env := newEnv(t, sandboxtest.OnVersion(hop.From))
+	env.Account.StartKubernetes(t, env.Cluster)
+	cluster := kindtest.NewCluster(t, env, addon.Kind{})
+	proxy := cluster.Enablement("addon", "kube-proxy")
+	proxy.Apply("{addon: kube-proxy, version: default}")
+	spec := string(proxy.LastSpec)
+
+	t.Log("A value that the next version refuses blocks the preflight, whose request drops it.")
+	env.Account.Addon(t, env.Cluster, "vpc-cni", func(in *sdk.CreateAddonInput) {
+		in.AddonVersion, in.ConfigurationValues = new("v1.17.0-eksbuild.1"), new(`env: {AWS_VPC_K8S_CNI_CONFIGURE_RPFILTER: "true"}`)
+	})
+	refused, cni := cluster.Preflight(hop).Findings, cluster.Enablement("addon", "vpc-cni")
+	bt.WantFindings(t, kindtest.FindingsOf(refused), "blocker values_invalid, warning addon_unsupported", "RPFILTER")
+	for _, advice := range refused {
+		if advice.Severity == plan.SeverityBlocker {
+			cni.Adopt = true
+			cni.Apply(string(advice.Request.Spec))
+			cni.Adopt = false
+		}
+	}
+
+	upgrade := cluster.Upgrade(hop)
+	wantAt(t, env, cluster, map[string]string{"kube-proxy": "v1.34.0-eksbuild.2", "vpc-cni": "v1.20.4-eksbuild.1"})
+	bt.Equal(t, "the spec", string(proxy.LastSpec), spec)
+
+	kindtest.WantApproved(t, upgrade, cluster.Upgrade(hop.Back()))
+	wantAt(t, env, cluster, map[string]string{"kube-proxy": "v1.33.0-eksbuild.2"})
+	bt.Equal(t, "the spec", string(proxy.LastSpec), spec)
+}

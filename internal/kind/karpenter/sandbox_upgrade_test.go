@@ -1,0 +1,26 @@
+package karpenter_test
+
+import (
+	"testing"
+
+	"github.com/fitout-eks/fitout/internal/kind/karpenter"
+	"github.com/fitout-eks/fitout/internal/kind/kindtest"
+	bt "github.com/fitout-eks/fitout/internal/kind/kindtest/buildtest"
+	kt "github.com/fitout-eks/fitout/internal/kube/kubetest"
+	"github.com/fitout-eks/fitout/internal/plan"
+)
+
+func TestAnUpgradeRaisesTheController(t *testing.T) {
+	_, env := newKarpenter(t)
+	env.Account.StartKubernetes(t, env.Cluster)
+	hop, cluster := plan.Hop{From: "1.34", To: "1.35"}, kindtest.NewCluster(t, env, karpenter.Kind{})
+	e := cluster.Enablement("karpenter", "default")
+	e.Apply(`{karpenter_version: "1.6", install: {}, probe: false}`)
+
+	upgrade := cluster.Upgrade(hop, plan.StagePrepare)
+	bt.WantFindings(t, kindtest.FindingsOf(upgrade.Findings), "warning nodes_replaced", "1.6.3 to 1.12.1")
+	kt.WantText(t, env.Kubectl(t, "", "get deployment karpenter --namespace kube-system --output wide"), "1.12.1")
+	kindtest.WantChanges(t, e.Plan(string(e.LastSpec)))
+	left := cluster.Preflight(hop)
+	bt.Equal(t, "what is left", kindtest.Outline(left.Requests, left.Waits), nil)
+}
