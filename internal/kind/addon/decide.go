@@ -105,10 +105,8 @@ func decideChange(b *kit.Builder, r *request, want *settings, edits []edit) *cha
 	want.Values = effectiveValues(want.Kept, r.spec.Values)
 	b.Report(slices.Concat(checkValues(r, *want), checkDroppedValues(r, want.Values), checkOffer(b, r, want.Version), checkNodes(b, r, want.Version), checkNewPods(b, r))...)
 
-	// An earlier stage may have taken the last field from another manager, which the preview could not know.
-	previewed := lo.FromPtr(readPin[change](r.in.Previewed, changePin))
 	c := &change{
-		Edits: undoneEdits(edits), Overwrite: r.spec.Force || hasOtherManagers(r) || previewed.Overwrite,
+		Edits: undoneEdits(edits), Overwrite: r.spec.Force || hasOtherManagers(r) || r.in.Pins[overwritePin] != "",
 		NoNodes: !hasNodes(r), Probe: isProbed(r), Restarts: restartsFor(r, *want),
 	}
 	before := r.facts.have

@@ -21,6 +21,15 @@ const (
 	changePin   = "change"
 )
 
+// The pins that an upgrade gives a request, so that its plan is the one that was previewed.
+const (
+	// versionPin is what an alias stands for, and viaPin the versions on the way, with spaces between.
+	versionPin = "version"
+	viaPin     = "via"
+	// overwritePin is for a request after another, which may take the last field from another manager before its turn.
+	overwritePin = "overwrite"
+)
+
 // settings are what the add-on should be. The next request starts from them.
 type settings struct {
 	eks.AddonSettings

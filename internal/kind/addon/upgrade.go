@@ -49,16 +49,32 @@ func withSpec(u *kind.Upgrade, a compat.Addon, offer kind.Offer) compat.Addon {
 func askFor(offer kind.Offer, version string) { offer.Set("version", version) }
 
 // planMoves takes an add-on along its route, from the request that would leave it as it is.
-func planMoves(u *kind.Upgrade, a compat.Addon, offer kind.Offer) compat.Route {
+func planMoves(u *kind.Upgrade, a compat.Addon, offer kind.Offer, isCopy bool) compat.Route {
 	compat.PassWaivers(u, offer, func(waiver plan.Waiver) bool { return concerns(waiver, a.Name) })
 	a = withSpec(u, a, offer)
 	route := a.Route(u.Hop, u.Underway)
+	from := a.Version
+	for i, move := range route.Moves {
+		pins := plan.Pins{versionPin: move.Version}
+		if wellKnown[a.Name].OneMinorAtATime {
+			pins[viaPin] = strings.Join(between(offeredAt(u, a, move.Stage), from, move.Version), " ")
+		}
+		if isCopy || i > 0 {
+			pins[overwritePin] = "true"
+		}
+		route.Moves[i].Pins, from = pins, move.Version
+	}
 	compat.Plan(u, a.Changes(u, route, offer, askFor)...)
 	return route
 }
 
+// offeredAt lists the versions that EKS takes during a stage.
+func offeredAt(u *kind.Upgrade, a compat.Addon, stage plan.Stage) []string {
+	return lo.Ternary(u.VersionAt(stage) == u.From, a.From, a.To).Versions
+}
+
 func planManaged(u *kind.Upgrade, m managedAddon) {
-	route := planMoves(u, m.Addon, m.offer(u))
+	route := planMoves(u, m.Addon, m.offer(u), false)
 	if u.Underway {
 		return
 	}
@@ -71,9 +87,8 @@ func planManaged(u *kind.Upgrade, m managedAddon) {
 	from := m.Version
 	for _, move := range route.Moves {
 		u.Advise(kind.Offer{}, checkNeededLine(m.Name, move.Version, m.values.Live)...)
-		kubernetes := u.VersionAt(move.Stage)
-		offered := lo.Ternary(kubernetes == u.From, m.From, m.To).Versions
-		if blocker, skips := skipsMinor(m.Name, offered, from, move.Version, kubernetes); skips && wellKnown[m.Name].OneMinorAtATime {
+		blocker, skips := skipsMinor(m.Name, offeredAt(u, m.Addon, move.Stage), from, move.Version, u.VersionAt(move.Stage))
+		if skips && wellKnown[m.Name].OneMinorAtATime {
 			u.Advise(kind.Offer{}, blocker.Waivable(slices.Concat(u.Options.Waivers, parseSpec(u.Specs[m.offer(u).Name]).Waivers)))
 		}
 		from = move.Version

@@ -59,7 +59,7 @@ func planCopy(u *kind.Upgrade, c selfManaged) {
 	offer, taken := c.takeover(u), c.Addon
 	if compat.MayRequest(u, offer) {
 		taken.Version = closest(c.From, c.Version)
-		if len(planMoves(u, taken, offer).Moves) == 0 { // The takeover is all the change that it needs.
+		if len(planMoves(u, taken, offer, true).Moves) == 0 { // The takeover is all the change that it needs.
 			u.Request(plan.StageAdopt, offer)
 		}
 		return

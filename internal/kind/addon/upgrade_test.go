@@ -10,6 +10,7 @@ import (
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
 	"github.com/samber/lo"
 
+	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kind/kindtest"
 	bt "github.com/fitout-eks/fitout/internal/kind/kindtest/buildtest"
 	"github.com/fitout-eks/fitout/internal/kind/kit/compat"
@@ -111,15 +112,17 @@ func TestPlanUpgrade(t *testing.T) {
 }
 
 func TestAPreviewBindsWhenEKSHasPublishedSince(t *testing.T) {
-	preview, _ := built(t, requestFor(t, "{addon: vpc-cni, version: latest}", applied(v18)))
+	u := kindtest.NewUpgrade(bt.Input(t), Kind{}, plan.Hop{From: "1.33", To: "1.34"}, nil)
+	cni := compat.Addon{Name: "vpc-cni", Version: v18, From: offerOf(v18), To: offerOf(v21, v20, v19, v18)}
+	planMoves(u, cni, kind.Offer{Name: cni.Name, Spec: map[string]any{"addon": cni.Name, "version": "latest"}}, false)
 	published := func(r *request) {
 		r.facts.offer = offerOf("v1.21.2-eksbuild.1", v21, "v1.20.5-eksbuild.1", v20, v19, v18)
 	}
 	for want, pins := range map[string]plan.Pins{
-		fmt.Sprint(v21, []string{v19, v20}):                                   preview.Pins,
+		fmt.Sprint(v21, []string{v19, v20}):                                   u.Requests[0].Pins,
 		fmt.Sprint("v1.21.2-eksbuild.1", []string{v19, "v1.20.5-eksbuild.1"}): nil,
 	} {
-		_, addon := built(t, requestFor(t, "{addon: vpc-cni, version: latest}", applied(v18), published, func(r *request) { r.in.Previewed = pins }))
+		_, addon := built(t, requestFor(t, "{addon: vpc-cni, version: latest}", applied(v18), published, func(r *request) { r.in.Pins = pins }))
 		bt.Equal(t, "the versions", fmt.Sprint(addon.Version, addon.Change.Via), want)
 	}
 }

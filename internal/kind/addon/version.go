@@ -25,7 +25,7 @@ func chooseVersion(r *request) string {
 	}
 	switch last := lo.FromPtr(r.last).Version; {
 	case compat.IsAlias(asked):
-		return compat.Resolve(asked, offer, lo.FromPtr(readPin[settings](r.in.Previewed, settingsPin)).Version)
+		return compat.Resolve(asked, offer, r.in.Pins[versionPin])
 	case asked != "":
 		return asked
 	case slices.Contains(offer.Versions, last):
@@ -107,8 +107,8 @@ func decideSteps(b *kit.Builder, r *request, from, to string) []string {
 	offered := r.facts.offer.Versions
 	via := between(offered, from, to)
 	// A release that has come out since the preview is not what was approved.
-	previewed := lo.FromPtr(readPin[change](r.in.Previewed, changePin)).Via
-	if lo.Every(offered, previewed) && slices.EqualFunc(via, previewed, func(a, b string) bool { return minorOf(a) == minorOf(b) }) {
+	previewed := strings.Fields(r.in.Pins[viaPin])
+	if len(previewed) > 0 && lo.Every(offered, previewed) && slices.EqualFunc(via, previewed, func(a, b string) bool { return minorOf(a) == minorOf(b) }) {
 		via = previewed
 	}
 	switch finding, skips := skipsMinor(r.spec.Addon, offered, from, to, r.in.KubernetesVersion()); {

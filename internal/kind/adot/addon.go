@@ -75,7 +75,7 @@ func pinAddonVersion(b *kit.Builder, r request) string {
 	case config.MostRecent == nil:
 		return b.PinVersion(addonPin, offered.Versions)
 	}
-	return b.Pin(addonPin, compat.Resolve(config.asked(), offered, r.in.Previewed[addonPin]))
+	return b.Pin(addonPin, compat.Resolve(config.asked(), offered, ""))
 }
 
 // asked is the version as the addon kind would have it: an exact one, an alias, or none.
@@ -108,7 +108,7 @@ func checkAddon(r request) []plan.Finding {
 func checkAddonVersion(r request) []plan.Finding {
 	offer := r.facts.addonVersions
 	// The control plane may have moved ahead of the add-on, which is no drift.
-	if pinned := r.in.Pins[addonPin]; pinned != "" && !r.in.Run.InProgress() && !slices.Contains(offer.Versions, pinned) {
+	if pinned := r.in.Pins[addonPin]; pinned != "" && pinned == r.in.LastPins[addonPin] && !r.in.Run.InProgress() && !slices.Contains(offer.Versions, pinned) {
 		return nil
 	}
 	if len(offer.Versions) == 0 {

@@ -55,7 +55,11 @@ func addonChanges(u *kind.Upgrade, f upgradeFacts) []compat.Change {
 		u.Advise(kind.Offer{}, f.values.Findings...)
 	}
 	addon := withSpec(u, f.addon, offer)
-	return addon.Changes(u, addon.Route(u.Hop, u.Underway), offer, askFor)
+	route := addon.Route(u.Hop, u.Underway)
+	for i, move := range route.Moves {
+		route.Moves[i].Pins = plan.Pins{addonPin: move.Version}
+	}
+	return addon.Changes(u, route, offer, askFor)
 }
 
 // controller is cert-manager or an operator that is no add-on, whoever installed it.

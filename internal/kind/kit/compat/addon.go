@@ -21,10 +21,10 @@ const (
 // IsAlias tells an alias from an exact version, and from none.
 func IsAlias(version string) bool { return version == Default || version == Latest }
 
-// Resolve gives the version that an alias stands for. A previewed one stays, while EKS lists it.
-func Resolve(alias string, offer eks.Offer, previewed string) string {
-	if lists(offer, previewed) {
-		return previewed
+// Resolve gives the version that an alias stands for. A pinned one stays, while EKS lists it.
+func Resolve(alias string, offer eks.Offer, pinned string) string {
+	if lists(offer, pinned) {
+		return pinned
 	}
 	return lo.Ternary(alias == Latest, offer.Latest(), offer.DefaultOrLatest())
 }
@@ -50,6 +50,8 @@ type Move struct {
 	Version string
 	// Asked is what its spec says: the version, or an alias of it.
 	Asked string
+	// Pins are the kind's to set, for the request that makes it.
+	Pins plan.Pins
 }
 
 // Route is an add-on's way through a hop.
@@ -76,7 +78,7 @@ func (a Addon) Route(hop plan.Hop, underway bool) Route {
 	for _, move := range route.Moves {
 		visited = slices.Insert(visited, 0, move.Version)
 	}
-	undo := Addon{Version: visited[0], From: a.To, To: a.From, FollowsKubernetes: a.FollowsKubernetes, Approved: visited[1:]}
+	undo := Addon{Version: visited[0], From: a.To, To: a.From, FollowsKubernetes: a.FollowsKubernetes, Approved: slices.Compact(visited)[1:]}
 	if len(a.From.Versions) == 0 {
 		return route
 	}
@@ -97,23 +99,23 @@ func (a Addon) forward(underway bool) (moves []Move) {
 	switch {
 	case lags:
 		at = cmp.Or(shared, a.From.DefaultOrLatest())
-		moves = append(moves, Move{plan.StageCatchUp, at, at})
+		moves = append(moves, Move{Stage: plan.StageCatchUp, Version: at, Asked: at})
 	case !lists(a.To, at) && shared != "":
 		at = shared
-		moves = append(moves, Move{plan.StagePrepare, at, at})
+		moves = append(moves, Move{Stage: plan.StagePrepare, Version: at, Asked: at})
 	}
 
 	target := Resolve(a.Asked, a.To, "")
 	mustMove := !lists(a.To, at) || a.FollowsKubernetes && isMinorBefore(at, target)
 	switch {
 	case IsAlias(a.Asked) && (mustMove || len(moves) > 0 || !underway && at != target):
-		return append(moves, Move{plan.StageAddons, target, a.Asked})
+		return append(moves, Move{Stage: plan.StageAddons, Version: target, Asked: a.Asked})
 	case !mustMove:
 		return moves
 	case semver.Compare(target, at) < 0:
 		target = a.To.Latest()
 	}
-	return append(moves, Move{plan.StageAddons, target, target})
+	return append(moves, Move{Stage: plan.StageAddons, Version: target, Asked: target})
 }
 
 // back asks for exact versions until the control plane has moved, since an alias stands for one of the minor that the cluster has.
@@ -130,12 +132,12 @@ func (a Addon) back(underway bool) (route Route) {
 	switch asked := cmp.Or(a.Asked, lo.LastOrEmpty(before)); {
 	case mustMove && target == "":
 		target = lo.Ternary(alias == "", cmp.Or(lo.FirstOrEmpty(before), resolved), resolved)
-		return Route{Moves: []Move{{plan.StageLiftHold, target, cmp.Or(alias, target)}}, NeedsForce: true}
+		return Route{Moves: []Move{{Stage: plan.StageLiftHold, Version: target, Asked: cmp.Or(alias, target)}}, NeedsForce: true}
 	case mustMove:
-		route.Moves = []Move{{plan.StageAddons, target, target}}
+		route.Moves = []Move{{Stage: plan.StageAddons, Version: target, Asked: target}}
 	case underway && slices.Contains(before, asked) && !slices.Contains(before, a.Version) && semver.Compare(a.Version, asked) > 0:
 		// A request of the upgrade has failed, and left the add-on at a version that its spec does not have.
-		route.Moves = []Move{{plan.StageAddons, asked, asked}}
+		route.Moves = []Move{{Stage: plan.StageAddons, Version: asked, Asked: asked}}
 	}
 
 	isOff := a.Version != resolved
@@ -143,7 +145,7 @@ func (a Addon) back(underway bool) (route Route) {
 		isOff = len(aliases) > 0 && semver.Compare(a.Version, resolved) > 0
 	}
 	if alias != "" && (isOff || alias != a.Asked || len(route.Moves) > 0) {
-		route.Moves = append(route.Moves, Move{plan.StageLiftHold, resolved, alias})
+		route.Moves = append(route.Moves, Move{Stage: plan.StageLiftHold, Version: resolved, Asked: alias})
 	}
 	return route
 }

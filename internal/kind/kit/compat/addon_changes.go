@@ -16,7 +16,7 @@ func (a Addon) Changes(u *kind.Upgrade, route Route, offer kind.Offer, ask func(
 	for _, move := range route.Moves {
 		// Its owner is asked for no more than the control plane needs.
 		if move.Stage != plan.StageCatchUp || MayRequest(u, offer) || !lists(a.To, a.Version) || len(route.Moves) == 1 {
-			changes = append(changes, Change{Stage: move.Stage, Offer: offer, Edit: asking(move.Asked), Wait: a.wait(u, move)})
+			changes = append(changes, Change{Stage: move.Stage, Offer: offer, Edit: asking(move.Asked), Pins: move.Pins, Wait: a.wait(u, move)})
 		}
 	}
 	for _, version := range route.Abort {

@@ -25,6 +25,8 @@ type Change struct {
 	// Offer is the request that would leave things as they are, and Edit makes the change to it.
 	Offer kind.Offer
 	Edit  func(kind.Offer)
+	// Pins bind its request to choices that the spec leaves open.
+	Pins plan.Pins
 	// Wait tells the owner what to do, where Fitout may not.
 	Wait plan.Finding
 }
@@ -60,11 +62,13 @@ func request(u *kind.Upgrade, changes []Change) {
 	}
 	for _, stage := range u.Stages() {
 		due := lo.Filter(changes, func(change Change, _ int) bool { return change.Stage == stage })
+		staged := offer
 		for _, change := range due {
-			change.Edit(offer)
+			change.Edit(staged)
+			staged.Pins = lo.Assign(staged.Pins, change.Pins)
 		}
 		if len(due) > 0 {
-			u.Request(stage, offer)
+			u.Request(stage, staged)
 		}
 	}
 	for _, change := range changes {
