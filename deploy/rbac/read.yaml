@@ -8,7 +8,7 @@ rules:
     verbs: [get, list]
   - {apiGroups: [admissionregistration.k8s.io], resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations], verbs: [get, list]}
   - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [get, list]}
-  - {apiGroups: [apiregistration.k8s.io], resources: [apiservices], verbs: [get]}
+  - {apiGroups: [apiregistration.k8s.io], resources: [apiservices], verbs: [get, list]}
   - {apiGroups: [storage.k8s.io], resources: [csidrivers], verbs: [get]}
   - {apiGroups: [apps], resources: [daemonsets, deployments, statefulsets], verbs: [get, list]}
   - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [get, list]}
