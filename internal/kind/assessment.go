@@ -44,6 +44,8 @@ type Offer struct {
 	Adopt bool
 	// Spec is nil where there is no request. It is untyped, so that what it leaves unset stays so.
 	Spec map[string]any
+	// Pins are for a request that an upgrade makes. See plan.Proposal.
+	Pins plan.Pins
 	// WhyNot is in whole sentences.
 	WhyNot string
 }

@@ -60,8 +60,11 @@ func (u *Upgrade) OnAbort(offer Offer) {
 // ApprovedOffer is the request that the upgrade listed for an enablement's way back.
 func (u *Upgrade) ApprovedOffer(name string) (offer Offer, found bool) {
 	i := slices.IndexFunc(u.Approved, func(request plan.Proposal) bool { return request.Kind == u.KindName && request.Name == name })
-	offer.Name = name
-	return offer, i >= 0 && json.Unmarshal(u.Approved[i].Spec, &offer.Spec) == nil
+	if i < 0 {
+		return Offer{Name: name}, false
+	}
+	offer.Name, offer.Pins = name, u.Approved[i].Pins
+	return offer, json.Unmarshal(u.Approved[i].Spec, &offer.Spec) == nil
 }
 
 // Await has a stage wait for a change that is not Fitout's to make, and warns of that. The offer is a request that would make it, if there is one.
@@ -76,7 +79,7 @@ func (u *Upgrade) proposal(offer Offer) (_ plan.Proposal, valid bool) {
 		u.Advise(Offer{}, plan.Blocker("upgrade_request_invalid", u.KindName+"/"+offer.Name, "A spec cannot say what the upgrade needs of it: %v.", err).
 			WithRemedy("Change it by a request of your own first."))
 	}
-	return plan.Proposal{Kind: u.KindName, Name: offer.Name, Adopt: offer.Adopt, Spec: spec}, err == nil
+	return plan.Proposal{Kind: u.KindName, Name: offer.Name, Adopt: offer.Adopt, Spec: spec, Pins: offer.Pins}, err == nil
 }
 
 // Ahead is how earlier stages will have changed the world by the time that a previewed request runs.

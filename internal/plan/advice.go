@@ -21,4 +21,6 @@ type Proposal struct {
 	Action string          `json:"action,omitempty"`
 	Adopt  bool            `json:"adopt,omitempty"`
 	Spec   json.RawMessage `json:"spec,omitempty"`
+	// Pins are an upgrade's choices for this one request. They bind its planning, and do not stay in the spec.
+	Pins Pins `json:"pins,omitempty"`
 }

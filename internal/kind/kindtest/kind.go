@@ -42,6 +42,13 @@ func (k *Kind) Plan(spec string) plan.Plan {
 	return planned
 }
 
+// planOf is Plan for a request of an upgrade.
+func (k *Kind) planOf(request plan.Proposal) plan.Plan {
+	k.t.Helper()
+	planned, _ := k.plan(k.build(k.parse(string(request.Spec))), request.Pins)
+	return planned
+}
+
 // Build is the desired state alone, without observing its resources.
 func (k *Kind) Build(spec string) (plan.DesiredState, error) {
 	return k.build(k.parse(spec))(nil, plan.NoRun{})

@@ -79,7 +79,7 @@ func (c *Cluster) Previews(upgrade plan.Upgrade) (previews []plan.Plan) {
 	for i, request := range upgrade.Requests {
 		enablement := c.Enablement(request.Kind, request.Name)
 		enablement.Adopt, enablement.ahead = request.Adopt, new(kind.AheadOf(upgrade, i))
-		previews = append(previews, enablement.Plan(string(request.Spec)))
+		previews = append(previews, enablement.planOf(request.Proposal))
 		enablement.Adopt, enablement.ahead = false, nil
 	}
 	return previews
@@ -123,7 +123,7 @@ func (c *Cluster) run(request plan.StagedRequest, preview plan.Plan, earlier []p
 	c.t.Helper()
 	enablement := c.Enablement(request.Kind, request.Name)
 	enablement.Adopt = request.Adopt
-	fresh := enablement.Plan(string(request.Spec))
+	fresh := enablement.planOf(request.Proposal)
 	if blocker, blocked := plan.FirstBlocker(append(preview.Findings, fresh.Findings...)); blocked {
 		c.t.Fatalf("%s/%s is blocked in the stage %s: %+v", request.Kind, request.Name, request.Stage, blocker)
 	}

@@ -33,7 +33,14 @@ const (
 
 // Fit tries the pods in the best order that it knows, and then in many others, with choices that are seeded.
 // Each of the doubled workloads gets one more pod.
-func (c *Cluster) Fit(doubled ...*workload.Workload) Fit {
+func (c *Cluster) Fit(doubled ...*workload.Workload) Fit { return c.fit(doubled, true) }
+
+// Misfits are those of Fit. It stops at the first order that works, and so costs far less.
+func (c *Cluster) Misfits(doubled ...*workload.Workload) []Misfit {
+	return c.fit(doubled, false).Misfits
+}
+
+func (c *Cluster) fit(doubled []*workload.Workload, seeksTight bool) Fit {
 	pods := c.moving()
 	for _, w := range doubled {
 		pods = append(pods, c.templates[w].newPod())
@@ -60,7 +67,7 @@ func (c *Cluster) Fit(doubled ...*workload.Workload) Fit {
 	}
 	random := rand.New(rand.NewPCG(1, 1)) //nolint:gosec // The same cluster is to get the same answer.
 	for i := range min(max(placementsInTrials/len(pods), minTrials), maxTrials) {
-		if fits && worst != nil {
+		if fits && (worst != nil || !seeksTight) {
 			break
 		}
 		sample := []int{1, 2, 8, 100}[i/2%4] // The scheduler has more reasons than room to prefer a node.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/samber/lo"
@@ -28,7 +27,7 @@ type Guard struct {
 // Fields implements eks.RollGuard.
 func (g Guard) Fields() plan.Fields {
 	fields := plan.Fields{"guard": "second replicas and disruption budgets, until the update is over"}
-	fields.SetIfAny("disrupts", strings.Join(g.Disrupts, ", "))
+	g.showDisrupts(fields)
 	return fields
 }
 

@@ -42,6 +42,8 @@ type Settings struct {
 	Grows bool
 	// Disrupts has the workloads whose gap or loss the plan names.
 	Disrupts []string
+	// Itemised gives each of those a field of its own, so that a preview covers a plan with fewer.
+	Itemised bool
 	// Unplaced has those that need not wait for a node, since the requester has waived that.
 	Unplaced []string
 }
@@ -69,7 +71,7 @@ func (s Settings) fields() (have, want plan.Fields) {
 	}
 	want.SetIfAny("pods_on", cmp.Or(s.ToPool, strings.Join(s.To, ", ")))
 	want.SetIfAny("alarms", strings.Join(s.Alarms, ", "))
-	want.SetIfAny("disrupts", strings.Join(s.Disrupts, ", "))
+	s.showDisrupts(want)
 	if s.Force {
 		want["overrides_budgets_after"] = s.DrainTimeout.String()
 	}
@@ -81,6 +83,16 @@ func (s Settings) fields() (have, want plan.Fields) {
 		want["karpenter"] = karpenterIsHeld
 	}
 	return have, want
+}
+
+func (s Settings) showDisrupts(fields plan.Fields) {
+	if !s.Itemised {
+		fields.SetIfAny("disrupts", strings.Join(s.Disrupts, ", "))
+		return
+	}
+	for _, name := range s.Disrupts {
+		fields["disrupts."+name] = "true"
+	}
 }
 
 // Effects implements plan.EffectDeclarer.
