@@ -2424,6 +2424,7 @@ type EventRequest struct {
 	Source      Source       `json:"source"`
 	State       RequestState `json:"state"`
 	StateDetail *string      `json:"state_detail,omitempty"`
+	UpgradeID   *string      `json:"upgrade_id,omitempty"`
 
 	// URL Its page in the UI.
 	URL string `json:"url"`
@@ -2591,6 +2592,9 @@ type FleetSupport struct {
 
 	// Unknown The names of the clusters whose version or dates Fitout has not read.
 	Unknown []string `json:"unknown"`
+
+	// Unpriced The names of the clusters that the totals leave out, since the price in their partition is not known.
+	Unpriced []string `json:"unpriced,omitempty"`
 
 	// Versions The oldest first.
 	Versions []VersionSupport `json:"versions"`
@@ -3986,6 +3990,9 @@ type Request struct {
 	Team         string    `json:"team"`
 	UpdatedAt    time.Time `json:"updated_at"`
 
+	// UpgradeID The upgrade that made it.
+	UpgradeID *string `json:"upgrade_id,omitempty"`
+
 	// URL Its page in the UI.
 	URL              string `json:"url"`
 	WindowOverridden *bool  `json:"window_overridden,omitempty"`
@@ -4439,8 +4446,8 @@ type Support struct {
 	AutoUpgrades   bool       `json:"auto_upgrades,omitempty"`
 	ExtendedEndsAt *time.Time `json:"extended_ends_at,omitempty"`
 
-	// ExtraMonthlyUsd What extended support adds now to a month of 730 hours, at AWS's list price.
-	ExtraMonthlyUsd int           `json:"extra_monthly_usd"`
+	// ExtraMonthlyUsd What extended support adds now to a month of 730 hours, at AWS's list price. It is missing where it adds something outside the partition `aws`, whose price alone is known.
+	ExtraMonthlyUsd *int          `json:"extra_monthly_usd,omitempty"`
 	StandardEndsAt  *time.Time    `json:"standard_ends_at,omitempty"`
 	Status          SupportStatus `json:"status"`
 }
@@ -4448,6 +4455,9 @@ type Support struct {
 // SupportDeadline defines model for SupportDeadline.
 type SupportDeadline struct {
 	At time.Time `json:"at"`
+
+	// AutoUpgrades AWS upgrades these control planes from then on.
+	AutoUpgrades bool `json:"auto_upgrades,omitempty"`
 
 	// Clusters Their names.
 	Clusters []string      `json:"clusters"`
@@ -4719,7 +4729,7 @@ type UpgradeStage struct {
 // UpgradeState `paused` is by a person. `halted` is by a failure, a gate, or a plan that its preview does not cover.
 type UpgradeState string
 
-// VersionSupport defines model for VersionSupport.
+// VersionSupport Its `support` has the cost of all of its clusters.
 type VersionSupport struct {
 	// Clusters Their names.
 	Clusters []string `json:"clusters"`

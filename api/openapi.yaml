@@ -1747,6 +1747,7 @@ components:
         preview: {type: boolean, description: "It is only planned, and ends as `previewed`."}
         adopt: {type: boolean}
         rollout_id: {type: string, description: The rollout that made it.}
+        upgrade_id: {type: string, description: The upgrade that made it.}
         superseded_by: {type: string, description: The request that has taken its place.}
         requester_team: {type: string, description: "The team for which it was made, which on a shared cluster may not be `team`."}
         plan: {$ref: "#/components/schemas/Plan"}
@@ -2123,13 +2124,13 @@ components:
     Support:
       type: object
       description: Where a Kubernetes version stands with EKS. It is missing until Fitout has read that.
-      required: [status, extra_monthly_usd]
+      required: [status]
       properties:
         status: {$ref: "#/components/schemas/SupportStatus"}
         standard_ends_at: {type: string, format: date-time}
         extended_ends_at: {type: string, format: date-time}
         auto_upgrades: {type: boolean, x-go-type-skip-optional-pointer: true, description: "The cluster's upgrade policy is `STANDARD`, so AWS upgrades it when standard support ends."}
-        extra_monthly_usd: {type: integer, description: "What extended support adds now to a month of 730 hours, at AWS's list price."}
+        extra_monthly_usd: {type: integer, description: "What extended support adds now to a month of 730 hours, at AWS's list price. It is missing where it adds something outside the partition `aws`, whose price alone is known."}
     SupportStatus:
       type: string
       enum: [standard, extended, unsupported]
@@ -2141,8 +2142,10 @@ components:
         versions: {type: array, description: The oldest first., items: {$ref: "#/components/schemas/VersionSupport"}}
         timeline: {type: array, description: "What happens if no cluster is upgraded, the soonest first.", items: {$ref: "#/components/schemas/SupportDeadline"}}
         unknown: {type: array, description: The names of the clusters whose version or dates Fitout has not read., items: {type: string}}
+        unpriced: {type: array, description: "The names of the clusters that the totals leave out, since the price in their partition is not known.", items: {type: string}}
     VersionSupport:
       type: object
+      description: Its `support` has the cost of all of its clusters.
       required: [version, clusters, support]
       properties:
         version: {type: string}
@@ -2155,6 +2158,7 @@ components:
         at: {type: string, format: date-time}
         version: {type: string}
         ends: {$ref: "#/components/schemas/SupportStatus"}
+        auto_upgrades: {type: boolean, x-go-type-skip-optional-pointer: true, description: AWS upgrades these control planes from then on.}
         clusters: {type: array, description: Their names., items: {type: string}}
         extra_monthly_usd: {type: integer, description: The fleet's total from then on.}
     NewUpgradeCheck:
@@ -2879,6 +2883,7 @@ components:
         reason: {type: string}
         state: {$ref: "#/components/schemas/RequestState"}
         rollout_id: {type: string}
+        upgrade_id: {type: string}
         previous_state: {$ref: "#/components/schemas/RequestState"}
         state_detail: {type: string}
         requester: {$ref: "#/components/schemas/Principal"}
