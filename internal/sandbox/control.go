@@ -25,6 +25,7 @@ func (s *Sandbox) controlRoutes() http.Handler {
 	mux.HandleFunc("DELETE /_sandbox/faults", s.deleteFaults)
 	mux.HandleFunc("DELETE /_sandbox/faults/{id}", s.deleteFault)
 	mux.HandleFunc("POST /_sandbox/iam-quotas", s.postIAMQuota)
+	mux.HandleFunc("POST /_sandbox/age", s.postAge)
 	mux.HandleFunc("GET "+chartsPath+"/{file}", charts.Serve)
 	return mux
 }

@@ -69,6 +69,30 @@ const (
 	ReleaseLag Effect = "release_lag"
 )
 
+// Effects on the versions and insights of an account's clusters. Of a fault's filters Account and Cluster apply.
+const (
+	// ClusterUpdatePending keeps a cluster's own updates InProgress for Delay, or until the fault is removed.
+	ClusterUpdatePending Effect = "cluster_update_pending"
+	// ClusterUpdateFailure fails version updates at their end, with Reason as the code. The cluster keeps its version.
+	ClusterUpdateFailure Effect = "cluster_update_failure"
+	// ClusterIssue adds a health issue, with Reason as the code.
+	ClusterIssue Effect = "cluster_issue"
+	// StrictSkew refuses an upgrade unless the managed groups and Fargate pods have the cluster's version.
+	StrictSkew Effect = "strict_skew"
+	// StrictInsights refuses an upgrade without force while an upgrade insight is an ERROR.
+	StrictInsights Effect = "strict_insights"
+	// StrictGroupRollback refuses to take a group back to a version that is older than the one it was created with.
+	StrictGroupRollback Effect = "strict_group_rollback"
+	// NewerFeature refuses a rollback, even a forced one, as when the cluster uses a feature that the older version lacks.
+	NewerFeature Effect = "newer_feature"
+	// RefreshPending keeps a refresh of insights IN_PROGRESS until the fault is removed.
+	RefreshPending Effect = "refresh_pending"
+	// RefreshFailure ends a refresh of insights in FAILED, and leaves them as they were.
+	RefreshFailure Effect = "refresh_failure"
+	// ExtraInsight has each refresh find Insight, in place of any of the same name and version.
+	ExtraInsight Effect = "extra_insight"
+)
+
 // Effects on the pods of an account's clusters. Of a fault's filters Account and Pod apply, and to the first two NodeGroup and Image.
 const (
 	// PodFailure keeps the containers of pods, old and new, waiting with Reason until the fault is removed.
@@ -83,8 +107,14 @@ const (
 var (
 	outcomeEffects   = []Effect{Throttle, ServerError, Deny, Unauthorized, LoseResponse, HoldResponse, HoldRequest}
 	combiningEffects = []Effect{Latency, Lag, ShortPages}
-	clusterEffects   = []Effect{AddonPending, AddonDegraded, NodeGroupFailure, NodeGroupPending, ShortDrain, SizeLag, ReleaseLag, PodFailure, PodDelay, MissCredentials}
+	clusterEffects   = []Effect{
+		AddonPending, AddonDegraded, NodeGroupFailure, NodeGroupPending, ShortDrain, SizeLag, ReleaseLag, PodFailure, PodDelay, MissCredentials,
+		ClusterUpdatePending, ClusterUpdateFailure, ClusterIssue, StrictSkew, StrictInsights, StrictGroupRollback, NewerFeature,
+		RefreshPending, RefreshFailure, ExtraInsight,
+	}
 )
+
+var pagedDescribes = []string{"DescribeAddonVersions", "DescribeClusterVersions"}
 
 // Fault describes what goes wrong, and for which calls. A filter that is empty matches every call.
 type Fault struct {
@@ -99,6 +129,7 @@ type Fault struct {
 	Object        string `json:"object,omitempty"`     // A prefix of a Kubernetes call's namespace/name.
 	Pod           string `json:"pod,omitempty"`        // A prefix of a pod's name.
 	Image         string `json:"image,omitempty"`      // A part of the name of one of a pod's images, such as "coredns:v1.12.4".
+	Cluster       string `json:"cluster,omitempty"`    // A prefix of a cluster's name.
 	NodeGroup     string `json:"node_group,omitempty"` // A prefix of a node group's name.
 	Status        string `json:"status,omitempty"`     // The one state that a NodeGroupPending holds.
 
@@ -106,13 +137,16 @@ type Fault struct {
 	Skip  int `json:"skip,omitempty"`
 	Times int `json:"times,omitempty"`
 
-	// Delay is the length of a Latency, a Lag, a PodDelay or a ShortDrain.
+	// Delay is the length of a Latency, a Lag, a PodDelay, a ShortDrain or a ClusterUpdatePending.
 	Delay time.Duration `json:"-"`
 
-	// Reason and Message are those of a PodFailure, where the default reason is CrashLoopBackOff, or of a
-	// NodeGroupFailure, where it is NodeCreationFailure.
+	// Reason and Message are those of a PodFailure, where the default reason is CrashLoopBackOff, of a NodeGroupFailure
+	// (NodeCreationFailure), of a ClusterUpdateFailure (Unknown) or of a ClusterIssue (Other).
 	Reason  string `json:"reason,omitempty"`
 	Message string `json:"message,omitempty"`
+
+	// Insight is that of an ExtraInsight.
+	Insight *Insight `json:"insight,omitempty"`
 }
 
 func (f Fault) validate() error {
@@ -127,6 +161,8 @@ func (f Fault) validate() error {
 		return fmt.Errorf("unknown status %q", f.Status)
 	case (f.Effect == Latency || f.Effect == Lag || f.Effect == PodDelay || f.Effect == ShortDrain) && f.Delay <= 0:
 		return fmt.Errorf("%s needs a delay", f.Effect)
+	case f.Effect == ExtraInsight:
+		return lo.FromPtr(f.Insight).Validate()
 	}
 	return nil
 }
@@ -136,7 +172,7 @@ func (f Fault) matches(call Call) bool {
 	case slices.Contains(clusterEffects, f.Effect),
 		f.Effect == Unauthorized && call.Service != Kubernetes,
 		f.Effect == Lag && (call.Service != "iam" || !slices.Contains(laggingWrites, call.Operation)),
-		f.Effect == ShortPages && !strings.HasPrefix(call.Operation, "List") && call.Operation != "DescribeAddonVersions":
+		f.Effect == ShortPages && !strings.HasPrefix(call.Operation, "List") && !slices.Contains(pagedDescribes, call.Operation):
 		return false
 	}
 	return f.covers(call.Account) && !f.spares(call.Session) && strings.HasPrefix(call.Session, f.Session) &&

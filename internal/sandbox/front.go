@@ -3,6 +3,7 @@ package sandbox
 import (
 	"context"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/google/uuid"
@@ -75,6 +76,9 @@ func (s *Sandbox) answer(ctx context.Context, req *wire.Request, who caller, str
 		return nil, err
 	}
 
+	if req.IsWrite() && slices.Contains([]string{"ec2", "iam", "kms"}, req.Service) {
+		defer s.eks.AccountChanged(req.Account)
+	}
 	view := view{faults: &s.faults, account: who.account, session: who.session}
 	switch {
 	case req.Service == "eks":

@@ -6,10 +6,12 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/client-go/rest"
@@ -33,19 +35,25 @@ var controllers = []string{
 // Options configure a ControlPlane.
 type Options struct {
 	// Dir is an existing directory for keys and logs.
-	Dir         string
+	Dir string
+	// Version is that of Kubernetes, such as "1.33". The programs emulate the nearest that they can.
+	Version     string
 	Etcd        *Etcd
 	Credentials Credentials
 	// AuthorizerURL answers the access reviews that RBAC does not allow. It must serve with the Credentials.
 	AuthorizerURL string
 }
 
-// ControlPlane is one running cluster.
+// ControlPlane is one running cluster. Its methods must not be called concurrently.
 type ControlPlane struct {
-	// Config reaches the API server directly, as User.
+	// Config reaches the API server directly, as User, also after SwitchVersion.
 	Config *rest.Config
 
-	processes []*process
+	options             Options
+	etcdURL, etcdPrefix string
+	emulation           emulation
+	address             atomic.Pointer[string] // The API server's.
+	processes           []*process
 }
 
 // Start returns once the API server is ready. The controllers and the scheduler follow a moment later.
@@ -62,30 +70,43 @@ func Start(ctx context.Context, o Options) (*ControlPlane, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &ControlPlane{}
-	if err := onFreePorts(ctx, 1, func(ports []string) error { return c.startAPIServer(ctx, o, etcdURL, ports[0]) }); err != nil {
+	c := &ControlPlane{options: o, etcdURL: etcdURL, etcdPrefix: "/" + rand.Text()}
+	if err := c.startAPIServer(ctx, emulationOf(o.Version)); err != nil {
 		return nil, err
 	}
-	if err := c.startControllers(ctx, o.Dir); err != nil {
+	c.Config = c.configFor(*c.address.Load())
+	c.Config.Wrap(func(next http.RoundTripper) http.RoundTripper { return toAPIServer{c, next} })
+	if err := c.startControllers(ctx); err != nil {
 		c.Stop()
 		return nil, err
 	}
 	return c, nil
 }
 
-func (c *ControlPlane) startAPIServer(ctx context.Context, o Options, etcdURL, port string) error {
-	c.Config = &rest.Config{
-		Host: "https://127.0.0.1:" + port, QPS: -1, WarningHandler: rest.NoWarnings{},
-		TLSClientConfig: rest.TLSClientConfig{CAData: o.Credentials.CA, CertData: o.Credentials.Certificate, KeyData: o.Credentials.Key},
+func (c *ControlPlane) configFor(address string) *rest.Config {
+	credentials := c.options.Credentials
+	return &rest.Config{
+		Host: "https://" + address, QPS: -1, WarningHandler: rest.NoWarnings{},
+		TLSClientConfig: rest.TLSClientConfig{CAData: credentials.CA, CertData: credentials.Certificate, KeyData: credentials.Key},
 	}
-	client, err := rest.HTTPClientFor(c.Config)
+}
+
+// startAPIServer adds one to the processes and, once it is ready, sends all new requests to it.
+func (c *ControlPlane) startAPIServer(ctx context.Context, e emulation) error {
+	return onFreePorts(ctx, 1, func(ports []string) error { return c.startAPIServerOn(ctx, e, ports[0]) })
+}
+
+func (c *ControlPlane) startAPIServerOn(ctx context.Context, e emulation, port string) error {
+	address := "127.0.0.1:" + port
+	config := c.configFor(address)
+	client, err := rest.HTTPClientFor(config)
 	if err != nil {
 		return fmt.Errorf("configure a client of the API server: %w", err)
 	}
 	defer utilnet.CloseIdleConnectionsFor(client.Transport)
 
-	p, err := startProcess(ctx, o.Dir, "kube-apiserver",
-		"--etcd-servers="+etcdURL, "--etcd-prefix=/"+rand.Text(), "--etcd-compaction-interval=0", "--etcd-count-metric-poll-period=0",
+	p, err := startProcess(ctx, c.options.Dir, "kube-apiserver", append(e.flags(), e.runtimeConfig(),
+		"--etcd-servers="+c.etcdURL, "--etcd-prefix="+c.etcdPrefix, "--etcd-compaction-interval=0", "--etcd-count-metric-poll-period=0",
 		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port="+port, "--endpoint-reconciler-type=none",
 		"--tls-cert-file=tls.crt", "--tls-private-key-file=tls.key", "--client-ca-file=ca.crt",
 		"--requestheader-client-ca-file=ca.crt", "--requestheader-username-headers="+UserHeader,
@@ -100,19 +121,21 @@ func (c *ControlPlane) startAPIServer(ctx context.Context, o Options, etcdURL, p
 		// A streamed list waits for the watch cache to catch up with etcd, which has to be asked how far it is.
 		// conda-forge's etcd is too old for that, so a watch of a quiet resource would time out.
 		"--feature-gates=WatchList=false",
-	)
+	)...)
 	if err != nil {
 		return err
 	}
-	if err := p.awaitReady(ctx, client, c.Config.Host+"/readyz"); err != nil {
+	if err := p.awaitReady(ctx, client, config.Host+"/readyz"); err != nil {
 		return err
 	}
-	c.processes = append(c.processes, p)
+	c.processes, c.emulation = append(c.processes, p), e
+	c.address.Store(&address)
 	return nil
 }
 
-func (c *ControlPlane) startControllers(ctx context.Context, dir string) error {
-	if err := writeFiles(dir, map[string][]byte{"admin.kubeconfig": kubeconfig(c.Config.Host)}); err != nil {
+func (c *ControlPlane) startControllers(ctx context.Context) error {
+	dir := c.options.Dir
+	if err := writeFiles(dir, map[string][]byte{"admin.kubeconfig": kubeconfig("https://" + *c.address.Load())}); err != nil {
 		return err
 	}
 	common := []string{"--kubeconfig=admin.kubeconfig", "--leader-elect=false", "--secure-port=0", "--kube-api-qps=500", "--kube-api-burst=500"}
@@ -120,7 +143,7 @@ func (c *ControlPlane) startControllers(ctx context.Context, dir string) error {
 		"kube-controller-manager": {"--controllers=" + strings.Join(controllers, ",")},
 		"kube-scheduler":          nil,
 	} {
-		p, err := startProcess(ctx, dir, name, slices.Concat(common, own)...)
+		p, err := startProcess(ctx, dir, name, slices.Concat(common, own, c.emulation.flags())...)
 		if err != nil {
 			return err
 		}
@@ -130,8 +153,10 @@ func (c *ControlPlane) startControllers(ctx context.Context, dir string) error {
 }
 
 // Stop ends the cluster's programs and waits for them. The shared etcd runs on.
-func (c *ControlPlane) Stop() {
-	for _, p := range slices.Backward(c.processes) {
+func (c *ControlPlane) Stop() { stopAll(c.processes) }
+
+func stopAll(processes []*process) {
+	for _, p := range slices.Backward(processes) {
 		p.stop()
 	}
 }

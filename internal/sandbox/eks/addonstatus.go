@@ -2,7 +2,7 @@ package eks
 
 import "github.com/fitout-eks/fitout/internal/sandbox/kube"
 
-// The states that only add-ons and node groups have.
+// The states that only add-ons, node groups and a cluster that is being updated have.
 const (
 	statusUpdating     = "UPDATING"
 	statusDegraded     = "DEGRADED"

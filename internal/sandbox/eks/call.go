@@ -28,7 +28,8 @@ type call struct {
 	host     *kube.Host
 	faults   Faults
 
-	regionLock sync.Locker // For work that goes on after the answer.
+	accountChanges int
+	regionLock     sync.Locker // For work that goes on after the answer.
 }
 
 func (c *call) decode(input any) error {
@@ -39,6 +40,23 @@ func (c *call) decode(input any) error {
 		return invalidParameter("The request body is not valid: %v", err)
 	}
 	return nil
+}
+
+// workInterval is the pause between two steps of the work that goes on after an answer.
+const workInterval = 50 * time.Millisecond
+
+// repeat runs a step, with the region locked, until it is done or the cluster has been stopped.
+func (c *call) repeat(step func() (done bool)) {
+	for done := false; !done; {
+		select {
+		case <-time.After(workInterval):
+		case <-c.cluster.kube.Done():
+			return
+		}
+		c.regionLock.Lock()
+		done = step()
+		c.regionLock.Unlock()
+	}
 }
 
 func (c *call) query(name string) string { return c.URL.Query().Get(name) }
@@ -85,8 +103,15 @@ const maxPageSize = 100
 // page returns the page of items that the call asks for, under the given field, in the order of their keys.
 // The token holds a key and not a position, so that a list that changes between pages skips nothing.
 func page[V, T any](c *call, field string, items map[string]V, present func(key string, item V) T) (any, error) {
+	in := struct {
+		MaxResults json.Number
+		NextToken  string
+	}{json.Number(c.query("maxResults")), c.query("nextToken")}
+	if err := c.decode(&in); err != nil { // A list that is a POST has them in its body.
+		return nil, err
+	}
 	size := maxPageSize
-	if asked := c.query("maxResults"); asked != "" {
+	if asked := in.MaxResults.String(); asked != "" {
 		var err error
 		if size, err = strconv.Atoi(asked); err != nil || size < 1 || size > maxPageSize {
 			return nil, invalidParameter("maxResults must be between 1 and %d.", maxPageSize)
@@ -95,7 +120,7 @@ func page[V, T any](c *call, field string, items map[string]V, present func(key 
 	if c.PageSize > 0 {
 		size = c.PageSize
 	}
-	first, err := base64.RawURLEncoding.DecodeString(c.query("nextToken"))
+	first, err := base64.RawURLEncoding.DecodeString(in.NextToken)
 	if err != nil {
 		return nil, invalidParameter("The nextToken is not valid.")
 	}
@@ -125,7 +150,11 @@ type object map[string]any
 // timestamp is a time in seconds since the epoch. Its fraction lets a client order an access entry and its role.
 type timestamp float64
 
-func now() timestamp { return timestamp(time.Now().UnixMicro()) / 1e6 }
+func now() timestamp { return at(time.Now()) }
+
+func at(t time.Time) timestamp { return timestamp(t.UnixMicro()) / 1e6 }
+
+func (t timestamp) add(d time.Duration) timestamp { return t + timestamp(d.Seconds()) }
 
 // The states that most resources share. Most work is done at once, so only the answer to a create or a delete shows one
 // in passing.

@@ -27,8 +27,8 @@ type identitiesSince struct {
 
 // release is one version of an add-on, with the versions of Kubernetes that it runs on.
 type release struct {
-	version                            string
-	oldestKubernetes, newestKubernetes string
+	version        string
+	oldest, newest string
 	// The default for a cluster is the newest stable release that runs on it, so it need not be the newest of all.
 	stable bool
 }
@@ -53,27 +53,30 @@ var bootstrapped = []string{kube.VPCCNI, kube.KubeProxy, kube.CoreDNS}
 // catalogue is a sample. Its versions have the form of EKS's, but do not follow them.
 var catalogue = map[string]offering{
 	kube.PodIdentityAgent: {kind: "security", namespace: "kube-system", computeTypes: onEC2Hybrid, releases: []release{
-		{"v1.3.10-eksbuild.2", "1.29", "1.36", false},
-		{"v1.3.9-eksbuild.3", "1.28", "1.36", true},
-		{"v1.3.4-eksbuild.1", "1.24", "1.36", true},
+		{"v1.3.10-eksbuild.2", "1.29", newestKubernetes, false},
+		{"v1.3.9-eksbuild.3", "1.28", newestKubernetes, true},
+		{"v1.3.4-eksbuild.1", "1.24", newestKubernetes, true},
+		{"v1.3.2-eksbuild.2", "1.32", "1.33", false},
 	}},
 	kube.CoreDNS: {kind: "networking", namespace: "kube-system", computeTypes: anywhere, releases: []release{
-		{"v1.12.4-eksbuild.1", "1.33", "1.36", false},
-		{"v1.12.3-eksbuild.1", "1.33", "1.36", true},
-		{"v1.11.4-eksbuild.10", "1.28", "1.36", false},
-		{"v1.11.4-eksbuild.2", "1.23", "1.36", true},
+		{"v1.12.4-eksbuild.1", "1.33", newestKubernetes, false},
+		{"v1.12.3-eksbuild.1", "1.33", newestKubernetes, true},
+		{"v1.11.4-eksbuild.10", "1.28", newestKubernetes, false},
+		{"v1.11.4-eksbuild.2", "1.23", newestKubernetes, true},
+		{"v1.11.3-eksbuild.1", "1.32", "1.33", false},
 		{"v1.10.1-eksbuild.2", "1.23", "1.34", false},
 	}},
 	kube.KubeProxy: {kind: "networking", namespace: "kube-system", computeTypes: onEC2Hybrid, releases: kubeProxyReleases()},
 	kube.VPCCNI: {
 		kind: "networking", namespace: "kube-system", computeTypes: onEC2,
 		releases: []release{
-			{"v1.21.1-eksbuild.1", "1.30", "1.36", false},
-			{"v1.20.4-eksbuild.1", "1.29", "1.36", true},
-			{"v1.19.6-eksbuild.1", "1.26", "1.36", true},
-			{"v1.19.2-eksbuild.1", "1.25", "1.36", false},
-			{"v1.18.6-eksbuild.1", "1.23", "1.36", true},
+			{"v1.21.1-eksbuild.1", "1.30", newestKubernetes, false},
+			{"v1.20.4-eksbuild.1", "1.29", newestKubernetes, true},
+			{"v1.19.6-eksbuild.1", "1.26", newestKubernetes, true},
+			{"v1.19.2-eksbuild.1", "1.25", newestKubernetes, false},
+			{"v1.18.6-eksbuild.1", "1.23", newestKubernetes, true},
 			{"v1.17.1-eksbuild.1", "1.23", "1.34", false},
+			{"v1.17.0-eksbuild.1", "1.32", "1.33", false},
 			{"v1.16.4-eksbuild.2", "1.23", "1.31", false},
 		},
 		identities: []identitiesSince{{"1.15.5", []identityInfo{{"aws-node", []string{managedPolicy + "AmazonEKS_CNI_Policy"}}}}},
@@ -81,9 +84,10 @@ var catalogue = map[string]offering{
 	kube.EBSDriver: {
 		kind: "storage", namespace: "kube-system", computeTypes: onEC2,
 		releases: []release{
-			{"v1.53.0-eksbuild.1", "1.29", "1.36", false},
-			{"v1.51.1-eksbuild.1", "1.28", "1.36", true},
-			{"v1.45.0-eksbuild.2", "1.23", "1.36", true},
+			{"v1.53.0-eksbuild.1", "1.29", newestKubernetes, false},
+			{"v1.51.1-eksbuild.1", "1.28", newestKubernetes, true},
+			{"v1.45.0-eksbuild.2", "1.23", newestKubernetes, true},
+			{"v1.44.0-eksbuild.1", "1.32", "1.33", false},
 			{"v1.25.0-eksbuild.1", "1.23", "1.31", false},
 		},
 		identities: []identitiesSince{
@@ -94,8 +98,8 @@ var catalogue = map[string]offering{
 	"aws-efs-csi-driver": {
 		kind: "storage", namespace: "kube-system", computeTypes: onEC2Auto,
 		releases: []release{
-			{"v2.1.15-eksbuild.1", "1.29", "1.36", false},
-			{"v2.1.13-eksbuild.1", "1.23", "1.36", true},
+			{"v2.1.15-eksbuild.1", "1.29", newestKubernetes, false},
+			{"v2.1.13-eksbuild.1", "1.23", newestKubernetes, true},
 			{"v2.0.4-eksbuild.1", "1.23", "1.34", false},
 		},
 		identities: []identitiesSince{
@@ -103,14 +107,14 @@ var catalogue = map[string]offering{
 		},
 	},
 	"metrics-server": {kind: "observability", namespace: "kube-system", owner: "community", computeTypes: anywhere, releases: []release{
-		{"v0.8.0-eksbuild.2", "1.31", "1.36", true},
-		{"v0.7.2-eksbuild.1", "1.23", "1.36", true},
+		{"v0.8.0-eksbuild.2", "1.31", newestKubernetes, true},
+		{"v0.7.2-eksbuild.1", "1.23", newestKubernetes, true},
 	}},
 	kube.ADOT: {
 		kind: "observability", namespace: kube.ADOTNamespace, computeTypes: anywhere,
 		releases: []release{
-			{"v0.151.0-eksbuild.2", "1.31", "1.36", false},
-			{"v0.141.0-eksbuild.1", "1.31", "1.36", true},
+			{"v0.151.0-eksbuild.2", "1.31", newestKubernetes, false},
+			{"v0.141.0-eksbuild.1", "1.31", newestKubernetes, true},
 			{"v0.131.0-eksbuild.1", "1.28", "1.33", false},
 			{"v0.117.0-eksbuild.1", "1.23", "1.32", false},
 			{"v0.102.1-eksbuild.1", "1.23", "1.30", true},
@@ -128,7 +132,7 @@ var catalogue = map[string]offering{
 }
 
 func (r release) runsOn(kubernetes string) bool {
-	return minor(r.oldestKubernetes) <= minor(kubernetes) && minor(kubernetes) <= minor(r.newestKubernetes)
+	return minor(r.oldest) <= minor(kubernetes) && minor(kubernetes) <= minor(r.newest)
 }
 
 // identitiesOf takes a version that is on offer.
@@ -221,7 +225,7 @@ func (o offering) versionsFor(clusterVersions []string) []addonVersionInfo {
 func kubeProxyReleases() []release {
 	var releases []release
 	for i, version := range slices.Backward(kubernetesVersions) {
-		newest := kubernetesVersions[min(i+3, len(kubernetesVersions)-1)]
+		newest := kubernetesVersions[min(i+maxSkew, len(kubernetesVersions)-1)]
 		releases = append(releases, release{"v" + version + ".3-eksbuild.1", version, newest, false}, release{"v" + version + ".0-eksbuild.2", version, newest, true})
 	}
 	return releases

@@ -27,13 +27,6 @@ const (
 // authenticationModes are in the only order that a cluster can pass through them.
 var authenticationModes = []string{modeConfigMap, modeAPIAndConfigMap, modeAPI}
 
-// kubernetesVersions reach back further than EKS's own, so that a test can have an old cluster.
-var kubernetesVersions = []string{
-	"1.23", "1.24", "1.25", "1.26", "1.27", "1.28", "1.29", "1.30", "1.31", "1.32", "1.33", "1.34", "1.35", "1.36",
-}
-
-const defaultKubernetesVersion = "1.34"
-
 var resourceName = regexp.MustCompile(`^[0-9A-Za-z][A-Za-z0-9_-]*$`)
 
 // clusterSpec is the part of a cluster that CreateCluster sets.
@@ -47,6 +40,7 @@ type clusterSpec struct {
 	ComputeConfig *computeConfig  `json:"computeConfig,omitempty"`
 	Logging       logging         `json:"logging"`
 	Encryption    json.RawMessage `json:"encryptionConfig,omitempty"`
+	UpgradePolicy upgradePolicy   `json:"upgradePolicy"`
 	Tags          tags            `json:"tags"`
 }
 
@@ -79,12 +73,12 @@ type computeConfig struct {
 
 type cluster struct {
 	clusterSpec
-	ARN                  string    `json:"arn"`
-	CreatedAt            timestamp `json:"createdAt"`
-	Status               string    `json:"status"`
-	PlatformVersion      string    `json:"platformVersion"`
-	Endpoint             string    `json:"endpoint"`
-	Health               health    `json:"health"`
+	ARN                  string        `json:"arn"`
+	CreatedAt            timestamp     `json:"createdAt"`
+	Status               string        `json:"status"`
+	PlatformVersion      string        `json:"platformVersion"`
+	Endpoint             string        `json:"endpoint"`
+	Health               clusterHealth `json:"health"`
 	CertificateAuthority struct {
 		Data []byte `json:"data"`
 	} `json:"certificateAuthority"`
@@ -101,7 +95,16 @@ type cluster struct {
 	addons          map[string]*addon
 	fargateProfiles map[string]*fargateProfile
 	nodeGroups      map[string]*nodeGroup
-	updates         map[string]*update // By id.
+	updates         map[string]*update  // By id.
+	insights        map[string]*insight // By id.
+	imageVersions   map[string]string   // The kubelet's version in each custom image, by its id.
+
+	update     *update // The cluster's own that is in progress, if any.
+	refresh    *insightsRefresh
+	upgradedAt timestamp // When the upgrade to its version ended. Zero if it was created there, or rolled back.
+
+	issuesInAccount clusterIssues
+	healthReadAt    int // The count of the account's changes.
 }
 
 func createCluster(ctx context.Context, c *call) (any, error) {
@@ -111,6 +114,8 @@ func createCluster(ctx context.Context, c *call) (any, error) {
 		Network: networkConfig{IPFamily: "ipv4"},
 		Access:  accessConfig{AuthenticationMode: modeConfigMap, BootstrapCreator: true},
 		Tags:    tags{},
+
+		UpgradePolicy: upgradePolicy{policyExtended},
 	}
 	options := struct{ BootstrapSelfManagedAddons bool }{true}
 	if err := cmp.Or(c.decode(&spec), c.decode(&options)); err != nil {
@@ -142,15 +147,18 @@ func createCluster(ctx context.Context, c *call) (any, error) {
 		ARN:             c.arn("cluster/%s", spec.Name),
 		CreatedAt:       now(),
 		Status:          statusActive,
-		PlatformVersion: "eks.1",
+		PlatformVersion: platformVersion,
 		creator:         c.Caller,
-		Health:          healthy(),
+		Health:          clusterHealth{clusterIssues{}},
+		healthReadAt:    c.accountChanges,
 		accessEntries:   map[string]*accessEntry{},
 		associations:    map[string]*association{},
 		addons:          map[string]*addon{},
 		fargateProfiles: map[string]*fargateProfile{},
 		nodeGroups:      map[string]*nodeGroup{},
 		updates:         map[string]*update{},
+		insights:        map[string]*insight{},
+		imageVersions:   map[string]string{},
 	}
 	created.Identity.OIDC.Issuer = fmt.Sprintf("https://oidc.eks.%s.%s/id/%s", c.Region, dnsSuffix(c.Partition()), id)
 	if err := created.openEndpoint(ctx, c); err != nil {
@@ -183,7 +191,7 @@ func (cl *cluster) openEndpoint(ctx context.Context, c *call) (err error) {
 			err = server.Network(ctx, scope, vpc.VPCID, instances, &network)
 			return network, err
 		},
-	})
+	}, cl.Version)
 	if err != nil {
 		return fmt.Errorf("open the endpoint of %s: %w", cl.Name, err)
 	}
@@ -210,7 +218,7 @@ func (s *clusterSpec) validate() error {
 	case s.isAutoMode() && s.Access.AuthenticationMode == modeConfigMap:
 		return invalidParameter("EKS Auto Mode is only supported for clusters with API or API_AND_CONFIG_MAP authentication mode.")
 	}
-	return cmp.Or(s.Logging.validate(), s.Tags.validate())
+	return cmp.Or(s.Logging.validate(), s.UpgradePolicy.validate(), s.Tags.validate())
 }
 
 // joinVPC finds the VPC of the cluster's subnets, and makes the cluster's security group in it.
@@ -273,8 +281,8 @@ func listClusters(_ context.Context, c *call) (any, error) {
 	return pageOfNames(c, "clusters", c.clusters)
 }
 
-func describeCluster(_ context.Context, c *call) (any, error) {
-	return object{"cluster": c.cluster}, nil
+func describeCluster(ctx context.Context, c *call) (any, error) {
+	return object{"cluster": c.cluster}, c.updateHealth(ctx)
 }
 
 func deleteCluster(ctx context.Context, c *call) (any, error) {
@@ -291,29 +299,4 @@ func deleteCluster(ctx context.Context, c *call) (any, error) {
 	delete(c.clusters, c.cluster.Name)
 	c.cluster.Status = statusDeleting
 	return object{"cluster": c.cluster}, nil
-}
-
-func updateClusterConfig(_ context.Context, c *call) (any, error) {
-	var in struct{ AccessConfig *accessConfig }
-	if err := c.decode(&in); err != nil {
-		return nil, err
-	}
-	if in.AccessConfig == nil {
-		return nil, invalidParameter("The sandbox can update only a cluster's accessConfig.")
-	}
-	from, to := c.cluster.Access.AuthenticationMode, in.AccessConfig.AuthenticationMode
-	if slices.Index(authenticationModes, to) != slices.Index(authenticationModes, from)+1 {
-		return nil, invalidParameter("Unsupported authentication mode update from %s to %s", from, to)
-	}
-	c.cluster.Access.AuthenticationMode = to
-	if from == modeConfigMap {
-		c.admitCreator()
-		for _, group := range c.cluster.nodeGroups {
-			c.admitNodes(group.NodeRole, group.entryType())
-		}
-		for _, profile := range c.cluster.fargateProfiles {
-			c.admitNodes(profile.PodExecutionRoleARN, entryFargate)
-		}
-	}
-	return object{"update": c.cluster.startUpdate("AccessConfigUpdate", "", updateParam{"AuthenticationMode", to})}, nil
 }

@@ -71,7 +71,7 @@ func (g *nodeGroup) node(i *instance) kube.Node {
 	l, size := i.launch, i.launch.instanceType
 	node := kube.Node{
 		Name: i.HostName, InstanceID: i.ID, InstanceType: i.Type, Zone: i.Zone, Cordoned: i.cordoned, NotReady: i.notReady,
-		Version: l.version, OS: l.os(), OSImage: l.osImage(), Arch: strings.Replace(i.Architecture, "x86_64", "amd64", 1),
+		Version: l.kubelet, OS: l.os(), OSImage: l.osImage(), Arch: strings.Replace(i.Architecture, "x86_64", "amd64", 1),
 		CPUs: size.CPUs, MemoryMiB: size.MemoryMiB, Pods: maxPods(size),
 		Labels: labels.Merge(g.Labels, labels.Set{
 			kube.NodeGroupLabel: g.Name, "eks.amazonaws.com/nodegroup-image": i.Image, "eks.amazonaws.com/capacityType": g.CapacityType,
@@ -96,6 +96,8 @@ func maxPods(t moto.InstanceType) int64 {
 	return min(t.Interfaces*(t.AddressesPerInterface-1)+2, ceiling)
 }
 
+const amazonLinux2 = "Amazon Linux 2"
+
 func (l *launch) osImage() string {
 	switch {
 	case l.os() == "windows":
@@ -105,7 +107,7 @@ func (l *launch) osImage() string {
 	case strings.HasPrefix(l.image.Name, "bottlerocket"):
 		return "Bottlerocket OS"
 	case strings.HasPrefix(l.image.Name, "amazon-eks-"):
-		return "Amazon Linux 2"
+		return amazonLinux2
 	}
 	return "Linux"
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fitout-eks/fitout/internal/sandbox/kube"
 	"github.com/fitout-eks/fitout/internal/sandbox/moto"
 	"github.com/fitout-eks/fitout/internal/sandbox/wire"
 )
@@ -22,6 +23,7 @@ const (
 // launch is what an instance is made from. It never changes: an update makes another.
 type launch struct {
 	amiType, version string
+	kubelet          string // The version in the image, which for a custom one need not be the group's.
 	image            moto.Image
 	instanceType     moto.InstanceType // The first of the group's.
 	template         *launchTemplate   // Nil for a group without one.
@@ -86,6 +88,9 @@ func (c *call) chooseCustomImage(ctx context.Context, l *launch, spec nodeGroupS
 		return invalidParameter("The image id '[%s]' does not exist", l.data.Image)
 	}
 	l.amiType, l.image.Release = customAMI, l.image.ID
+	// An image whose name does not tell is taken to be for the version that the cluster had when it first used it.
+	l.kubelet = cmp.Or(kube.VersionInImageName(l.image.Name), c.cluster.imageVersions[l.image.ID], l.version)
+	c.cluster.imageVersions[l.image.ID] = l.kubelet
 	return nil
 }
 
@@ -112,7 +117,7 @@ func (c *call) choosePublishedImage(ctx context.Context, l *launch, spec nodeGro
 	if i < 0 {
 		return invalidParameter("Requested release version %s is not valid for kubernetes version %s.", release, l.version)
 	}
-	l.image = images[i]
+	l.image, l.kubelet = images[i], l.version
 	return nil
 }
 

@@ -23,11 +23,12 @@ type nodeGroup struct {
 	CreatedAt   timestamp          `json:"createdAt"`
 	ModifiedAt  timestamp          `json:"modifiedAt"`
 
-	id        string
-	subnets   []moto.Subnet
-	launch    *launch
-	instances []*instance // Oldest first.
-	tended    bool        // A goroutine is carrying its work on.
+	id           string
+	firstVersion string // The one that it was created with.
+	subnets      []moto.Subnet
+	launch       *launch
+	instances    []*instance // Oldest first.
+	tended       bool        // A goroutine is carrying its work on.
 
 	// While it is UPDATING it has an update, and either the settings to take or a roll.
 	update     *update
@@ -78,6 +79,7 @@ func createNodeGroup(ctx context.Context, c *call) (any, error) {
 		return nil, err
 	}
 	group.adopt(first)
+	group.firstVersion = group.Version
 	if err := c.openRemoteAccess(ctx, group); err != nil {
 		return nil, err
 	}

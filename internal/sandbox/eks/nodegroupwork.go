@@ -3,11 +3,7 @@ package eks
 import (
 	"context"
 	"maps"
-	"time"
 )
-
-// workInterval is the pause between two steps of a node group's work.
-const workInterval = 50 * time.Millisecond
 
 func (g *nodeGroup) isBusy() bool {
 	return g.Status == statusCreating || g.Status == statusUpdating || g.Status == statusDeleting
@@ -19,23 +15,13 @@ func (c *call) begin(ctx context.Context, g *nodeGroup) error {
 	done, err := c.advance(ctx, g)
 	if !done && !g.tended {
 		g.tended = true
-		go c.tend(ctx, g)
+		go c.repeat(func() bool {
+			done, _ := c.advance(ctx, g) // The next step tries again.
+			g.tended = !done
+			return done
+		})
 	}
 	return err
-}
-
-func (c *call) tend(ctx context.Context, g *nodeGroup) {
-	for done := false; !done; {
-		select {
-		case <-time.After(workInterval):
-		case <-c.cluster.kube.Done():
-			return
-		}
-		c.regionLock.Lock()
-		done, _ = c.advance(ctx, g) // The next step tries again.
-		g.tended = !done
-		c.regionLock.Unlock()
-	}
 }
 
 func (c *call) advance(ctx context.Context, g *nodeGroup) (done bool, err error) {
@@ -95,10 +81,7 @@ func (c *call) finishDelete(ctx context.Context, g *nodeGroup) error {
 
 // endUpdate returns the group to ACTIVE at its desired size. Only the update shows a failure.
 func (c *call) endUpdate(ctx context.Context, g *nodeGroup, failure *healthIssue) error {
-	g.update.Status = updateSuccessful
-	if failure != nil {
-		g.update.Status, g.update.Errors = updateFailed, []updateError{updateError(*failure)}
-	}
+	g.update.end(failure)
 	g.Status, g.ModifiedAt = statusActive, now()
 	g.update, g.nextConfig, g.roll = nil, nil, nil
 	for _, i := range g.instances {

@@ -26,6 +26,17 @@ type Faults interface {
 	DescribedSize(name, arn string, size int) int
 	DrainLimit(name string) time.Duration
 	NewestReleaseIsRefused() bool
+
+	ClusterUpdateIsHeld(cluster string, elapsed time.Duration) bool
+	ClusterUpdateFailure(cluster string) (code, message string, fails bool)
+	ClusterIssues(cluster string) []ClusterIssue
+	SkewIsStrict(cluster string) bool
+	InsightsAreStrict(cluster string) bool
+	GroupRollbackIsStrict(cluster string) bool
+	UsesNewerFeature(cluster string) bool
+	RefreshIsHeld(cluster string) bool
+	RefreshFails(cluster string) bool
+	ExtraInsights(cluster string) []ExtraInsight
 }
 
 // Service holds the clusters of every account and region.
@@ -35,6 +46,7 @@ type Service struct {
 
 	mu      sync.Mutex
 	regions map[wire.Scope]*region
+	changes map[string]int // How often AccountChanged has been called for each account.
 }
 
 // region is one region of one account. It serves one call at a time.
@@ -46,7 +58,7 @@ type region struct {
 
 // New returns a Service that finds roles and subnets, and keeps security groups, in m. Its clusters run on host.
 func New(m *moto.Server, host *kube.Host) *Service {
-	return &Service{moto: m, host: host, regions: map[wire.Scope]*region{}}
+	return &Service{moto: m, host: host, regions: map[wire.Scope]*region{}, changes: map[string]int{}}
 }
 
 // Serve answers a call. A refusal is a *wire.Error. The context also bounds the work that the call leaves running.
@@ -55,11 +67,11 @@ func (s *Service) Serve(ctx context.Context, req *wire.Request, faults Faults) (
 	if !ok {
 		return nil, wire.Errorf(http.StatusNotImplemented, "NotImplemented", "The sandbox's EKS does not serve %s %s.", req.Method, req.URL.Path)
 	}
-	r := s.region(req.Scope)
+	r, changes := s.region(req.Scope), s.changesIn(req.Account)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 
-	c := &call{Request: req, params: params, regionLock: &r.mu, clusters: r.clusters, moto: s.moto, host: s.host, faults: faults}
+	c := &call{Request: req, params: params, regionLock: &r.mu, clusters: r.clusters, moto: s.moto, host: s.host, faults: faults, accountChanges: changes}
 	return r.once(c, func() (*wire.Response, error) {
 		if name, ok := params["cluster"]; ok {
 			if c.cluster = r.clusters[name]; c.cluster == nil {

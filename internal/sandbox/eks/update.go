@@ -13,6 +13,12 @@ const (
 	updateFailed     = "Failed"
 )
 
+// The types of update that change a Kubernetes version.
+const (
+	versionUpdate   = "VersionUpdate"
+	versionRollback = "VersionRollback"
+)
+
 // update records a change that EKS makes in the background.
 type update struct {
 	ID        string        `json:"id"`
@@ -41,6 +47,14 @@ func (cl *cluster) startUpdate(kind, addonName string, params ...updateParam) *u
 	return u
 }
 
+// end takes nil for a success.
+func (u *update) end(failure *healthIssue) {
+	u.Status = updateSuccessful
+	if failure != nil {
+		u.Status, u.Errors = updateFailed, []updateError{updateError(*failure)}
+	}
+}
+
 // updatesAskedFor returns the updates of the add-on or node group that the call names, or else of the cluster itself.
 func (c *call) updatesAskedFor() map[string]*update {
 	updates := maps.Clone(c.cluster.updates)
@@ -61,9 +75,6 @@ func describeUpdate(_ context.Context, c *call) (any, error) {
 	u := c.updatesAskedFor()[c.params["id"]]
 	if u == nil {
 		return nil, notFound("No update found for ID: %s", c.params["id"])
-	}
-	if u.addonName == "" && u.nodeGroupName == "" {
-		u.Status = updateSuccessful
 	}
 	return object{"update": u}, nil
 }

@@ -3,23 +3,7 @@ package eks
 import (
 	"cmp"
 	"context"
-	"slices"
 )
-
-// minor orders Kubernetes versions. It is negative for one that the sandbox does not have.
-func minor(version string) int { return slices.Index(kubernetesVersions, version) }
-
-func updateClusterVersion(_ context.Context, c *call) (any, error) {
-	var in struct{ Version string }
-	if err := c.decode(&in); err != nil {
-		return nil, err
-	}
-	if minor(in.Version) != minor(c.cluster.Version)+1 {
-		return nil, invalidParameter("Unsupported Kubernetes minor version update from %s to %s", c.cluster.Version, in.Version)
-	}
-	c.cluster.Version = in.Version
-	return object{"update": c.cluster.startUpdate("VersionUpdate", "", updateParam{"Version", in.Version})}, nil
-}
 
 // updateNodeGroupVersion takes the harsher reading of what is left out: the cluster's version, and the newest release.
 func updateNodeGroupVersion(ctx context.Context, c *call) (any, error) {
@@ -32,7 +16,7 @@ func updateNodeGroupVersion(ctx context.Context, c *call) (any, error) {
 	if err := cmp.Or(err, c.decode(&in)); err != nil {
 		return nil, err
 	}
-	if in.Version != "" && in.Version != g.Version && in.Version != c.cluster.Version {
+	if in.Version != "" && in.Version != g.Version && in.Version != c.cluster.Version && !c.mayRollBack(g, in.Version) {
 		return nil, invalidParameter("Requested version %s is invalid: Nodegroup Kubernetes version should be equal to Cluster kubernetes version %s or NodeGroup kubernetes version %s",
 			in.Version, c.cluster.Version, g.Version)
 	}
@@ -55,7 +39,7 @@ func updateNodeGroupVersion(ctx context.Context, c *call) (any, error) {
 		params = append(params, updateParam{"LaunchTemplateName", t.Name}, updateParam{"LaunchTemplateVersion", t.Version})
 	}
 	g.roll = &roll{target: target, force: in.Force}
-	return c.beginUpdate(ctx, g, "VersionUpdate", params)
+	return c.beginUpdate(ctx, g, versionUpdate, params)
 }
 
 // nextTemplate returns the launch template that an update asks for, which can only be a version of the group's own.

@@ -29,7 +29,9 @@ type Cluster struct {
 	// The endpoint names the outside listener, and the server is on the inside one. They differ only if it is private.
 	outside, inside net.Listener
 	server          *http.Server
+	connections     sync.Map // Its keys are those that are open to the endpoint.
 
+	lifecycle sync.Mutex // Held while Kubernetes starts, changes its version or stops.
 	startOnce sync.Once
 	startErr  error
 	closeOnce sync.Once
@@ -41,10 +43,13 @@ type Cluster struct {
 	admins   []string // The roles that MapAdmin was given.
 	addons   map[string]*installation
 	copies   map[string]selfManaged
+	apiUse   map[APIClient]APIUse
+	// serverVersion is the API server's, which changes a moment before the declared one.
+	serverVersion string
 }
 
-// NewCluster opens the endpoint of a new cluster.
-func (h *Host) NewCluster(ctx context.Context, spec Spec) (*Cluster, error) {
+// NewCluster opens the endpoint of a new cluster, which has a Kubernetes version such as "1.34".
+func (h *Host) NewCluster(ctx context.Context, spec Spec, version string) (*Cluster, error) {
 	credentials, err := controlplane.NewCredentials()
 	if err != nil {
 		return nil, err
@@ -55,7 +60,7 @@ func (h *Host) NewCluster(ctx context.Context, spec Spec) (*Cluster, error) {
 	}
 	c := &Cluster{
 		Spec: spec, host: h, ca: credentials.CA, adminToken: rand.Text(), closed: make(chan struct{}),
-		addons: map[string]*installation{}, copies: map[string]selfManaged{},
+		addons: map[string]*installation{}, copies: map[string]selfManaged{}, apiUse: map[APIClient]APIUse{}, serverVersion: version,
 	}
 	if c.inside, err = listen(ctx); err != nil {
 		return nil, err
@@ -69,7 +74,7 @@ func (h *Host) NewCluster(ctx context.Context, spec Spec) (*Cluster, error) {
 	}
 	c.server = serve(tls.NewListener(c.inside, serverTLS), http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		h.front.ServeKubernetes(w, r, c)
-	}))
+	}), c.trackConnection)
 
 	h.mu.Lock()
 	defer h.mu.Unlock()

@@ -75,7 +75,7 @@ func NewHost(ctx context.Context, dir string, front Front) (*Host, error) {
 		dir: dir, front: front, etcd: controlplane.NewEtcd(dir),
 		proxyURL: "http://" + listener.Addr().String(), clusters: map[string]*Cluster{},
 	}
-	h.proxy = serve(listener, http.HandlerFunc(h.tunnel))
+	h.proxy = serve(listener, http.HandlerFunc(h.tunnel), nil)
 	return h, nil
 }
 
@@ -137,9 +137,9 @@ func listen(ctx context.Context) (net.Listener, error) {
 	return listener, nil
 }
 
-// serve answers on the listener until the server is closed.
-func serve(listener net.Listener, handler http.Handler) *http.Server {
-	server := &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0)}
+// serve answers on the listener until the server is closed. track can be nil.
+func serve(listener net.Listener, handler http.Handler, track func(net.Conn, http.ConnState)) *http.Server {
+	server := &http.Server{Handler: handler, ConnState: track, ReadHeaderTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0)}
 	go func() { _ = server.Serve(listener) }()
 	return server
 }

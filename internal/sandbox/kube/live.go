@@ -38,6 +38,7 @@ type liveCluster struct {
 	log     *log.Logger
 	logPath string
 
+	plane     *controlplane.ControlPlane
 	client    kubernetes.Interface
 	dynamic   dynamic.Interface
 	apiServer http.Handler
@@ -61,6 +62,8 @@ type liveCluster struct {
 }
 
 func (c *Cluster) start() (err error) {
+	c.lifecycle.Lock()
+	defer c.lifecycle.Unlock()
 	// The zero logger keeps client-go's complaints about a cluster that is stopping out of the tests' output.
 	ctx, cancel := context.WithCancel(klog.NewContext(context.Background(), klog.Logger{}))
 	go func() {
@@ -99,6 +102,8 @@ func (c *Cluster) start() (err error) {
 }
 
 func (c *Cluster) stop() {
+	c.lifecycle.Lock()
+	defer c.lifecycle.Unlock()
 	live := c.running()
 	c.edit(func() { c.live = nil })
 	if live != nil {
@@ -138,17 +143,17 @@ func (l *liveCluster) startControlPlane(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	webhooks, webhookURL := serve(tls.NewListener(listener, serverTLS), l.webhookRoutes()), "https://"+listener.Addr().String()
+	webhooks, webhookURL := serve(tls.NewListener(listener, serverTLS), l.webhookRoutes(), nil), "https://"+listener.Addr().String()
 	l.cleanups = append(l.cleanups, func() { _ = webhooks.Close() })
 
-	plane, err := controlplane.Start(ctx, controlplane.Options{
-		Dir: dir, Etcd: l.host.etcd, Credentials: credentials, AuthorizerURL: webhookURL + authorizePath,
+	l.plane, err = controlplane.Start(ctx, controlplane.Options{
+		Dir: dir, Version: l.servedVersion(), Etcd: l.host.etcd, Credentials: credentials, AuthorizerURL: webhookURL + authorizePath,
 	})
 	if err != nil {
 		return err
 	}
-	l.cleanups = append(l.cleanups, plane.Stop)
-	if err := l.connect(plane.Config); err != nil {
+	l.cleanups = append(l.cleanups, l.plane.Stop)
+	if err := l.connect(l.plane.Config); err != nil {
 		return fmt.Errorf("configure the clients of the API server: %w", err)
 	}
 	if err := l.createDefaultAccounts(ctx); err != nil {

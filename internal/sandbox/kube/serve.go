@@ -35,12 +35,13 @@ func (c *Cluster) Serve(w http.ResponseWriter, r *http.Request, caller Caller) {
 		return
 	}
 	if strings.TrimSuffix(r.URL.Path, "/") == "/version" {
-		declared := c.declaration().Version
-		major, minor, _ := strings.Cut(declared, ".")
-		writeJSON(w, http.StatusOK, version.Info{Major: major, Minor: minor, GitVersion: gitVersion(declared), Platform: "linux/amd64"})
+		served := c.servedVersion()
+		major, minor, _ := strings.Cut(served, ".")
+		writeJSON(w, http.StatusOK, version.Info{Major: major, Minor: minor, GitVersion: gitVersion(served), Platform: "linux/amd64"})
 		return
 	}
 
+	c.recordUse(r)
 	r = r.Clone(r.Context())
 	maps.DeleteFunc(r.Header, func(name string, _ []string) bool {
 		return name == "Authorization" || strings.HasPrefix(name, controlplane.HeaderPrefix)

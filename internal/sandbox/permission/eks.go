@@ -15,15 +15,21 @@ var eksTypes = map[string]string{
 	"node-groups": "nodegroup", "pod-identity-associations": "podidentityassociation",
 }
 
+// eksReads are the reads whose resource is evaluated.
+var eksReads = []string{
+	"DescribeCluster", "ListUpdates", "DescribeUpdate", "ListInsights", "DescribeInsight", "StartInsightsRefresh", "DescribeInsightsRefresh",
+}
+
 type eksInput struct {
 	accessEntry
-	NodeRole, RoleARN, ServiceAccountRoleARN, PolicyARN string
+	NodeRole, RoleARN, ServiceAccountRoleARN, PolicyARN, Version string
 
 	AccessScope struct {
 		Type       string
 		Namespaces []string
 	}
 	AccessConfig            struct{ AuthenticationMode string }
+	UpgradePolicy           struct{ SupportType string }
 	LaunchTemplate          struct{ ID string }
 	PodIdentityAssociations []struct{ RoleARN string }
 }
@@ -35,11 +41,15 @@ func (a Account) eksNeeds(ctx context.Context, req *wire.Request, own Need) ([]N
 	}
 	own = own.on(a.eksResource(req), requestKeys(tagsInMap(in.Tags)))
 	own.Keys.setIfAny("eks:authenticationMode", in.AccessConfig.AuthenticationMode)
+	own.Keys.setIfAny("eks:supportType", in.UpgradePolicy.SupportType)
+	if req.Operation == "CreateCluster" || req.Operation == "UpdateClusterVersion" {
+		own.Keys.setIfAny("eks:kubernetesVersion", in.Version)
+	}
 	own, err := a.withAccessKeys(ctx, *req, in, own)
 	if err != nil {
 		return nil, err
 	}
-	tagged, err := a.withAddonTags(ctx, *req, own)
+	tagged, err := a.withResourceTags(ctx, *req, own)
 	if err != nil {
 		return nil, err
 	}
@@ -61,10 +71,15 @@ func (a Account) eksResource(req *wire.Request) string {
 	if arn, isTagging := strings.CutPrefix(req.URL.Path, "/tags/"); isTagging {
 		return arn
 	}
+	query := req.URL.Query()
 	switch route := strings.Split(strings.TrimPrefix(req.URL.Path, "/"), "/"); {
 	case len(route) < 2:
 		return "*"
-	case len(route) < 4:
+	case len(route) > 2 && route[2] == "updates" && query.Has("nodegroupName"):
+		return a.arn("eks", path.Join("nodegroup", route[1], query.Get("nodegroupName"), "*"))
+	case len(route) > 2 && route[2] == "updates" && query.Has("addonName"):
+		return a.arn("eks", path.Join("addon", route[1], query.Get("addonName"), "*"))
+	case len(route) < 4 || eksTypes[route[2]] == "":
 		return a.arn("eks", "cluster/"+route[1])
 	default:
 		return a.arn("eks", path.Join(eksTypes[route[2]], route[1], route[3], "*"))

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/fitout-eks/fitout/internal/sandbox/wire"
@@ -23,7 +24,7 @@ func (a Account) Needs(ctx context.Context, req *wire.Request) ([]Need, error) {
 		return []Need{own.on(req.Form.Get("RoleArn"))}, nil
 	case own.Action == "ssm:GetParameter":
 		return a.ssmNeeds(req, own)
-	case own.Action == "eks:DescribeCluster":
+	case req.Service == "eks" && slices.Contains(eksReads, req.Operation):
 		return []Need{own.on(a.eksResource(req))}, nil
 	case own.Action == "iam:GetInstanceProfile":
 		return a.iamNeeds(ctx, req, own)

@@ -160,15 +160,6 @@ func (a *Account) Judge(t testing.TB, cluster *ekstypes.Cluster, instanceID stri
 	return verdict
 }
 
-// UpgradeCluster moves the cluster to the next Kubernetes version, and leaves its node groups behind.
-func (a *Account) UpgradeCluster(t testing.TB, cluster *ekstypes.Cluster, version string) {
-	t.Helper()
-	if _, err := a.EKS.UpdateClusterVersion(t.Context(), &eks.UpdateClusterVersionInput{Name: cluster.Name, Version: &version}); err != nil {
-		t.Fatalf("upgrade cluster %s: %v", *cluster.Name, err)
-	}
-	cluster.Version = &version
-}
-
 // FargateProfile sends the new pods of the namespaces to Fargate.
 func (a *Account) FargateProfile(t testing.TB, cluster *ekstypes.Cluster, name string, namespaces ...string) {
 	t.Helper()

@@ -93,9 +93,9 @@ func Read(r *http.Request) (*Request, error) {
 	return req, nil
 }
 
-// IsWrite reports whether the operation can change anything.
+// IsWrite reports whether the operation can change anything. A refresh of insights only has EKS read the cluster.
 func (r *Request) IsWrite() bool {
-	for _, verb := range []string{"Get", "List", "Describe", "AssumeRole", "Simulate"} {
+	for _, verb := range []string{"Get", "List", "Describe", "AssumeRole", "Simulate", "StartInsightsRefresh"} {
 		if strings.HasPrefix(r.Operation, verb) {
 			return false
 		}

@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-KUBERNETES_VERSIONS = [f"1.{minor}" for minor in range(23, 37)]
+KUBERNETES_VERSIONS = [f"1.{minor}" for minor in range(23, 38)]
 LAST_WITH_AL2 = "1.32"
 
 # Each family has an older release and the newest one, so that a group can be upgraded.

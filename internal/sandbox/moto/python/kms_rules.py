@@ -30,6 +30,16 @@ class Backend(KmsBackend):
             key.policy = self.managed_key_policy("ec2" if service == "ebs" else service)
         return key_id
 
+    # moto takes only a key's id for these, where AWS also takes its ARN.
+    def enable_key(self, key_id: str) -> None:
+        super().enable_key(self.get_key_id(key_id))
+
+    def disable_key(self, key_id: str) -> None:
+        super().disable_key(self.get_key_id(key_id))
+
+    def schedule_key_deletion(self, key_id: str, pending_window_in_days: int) -> float:
+        return super().schedule_key_deletion(self.get_key_id(key_id), pending_window_in_days)
+
     def managed_key_policy(self, service: str) -> str:
         through_service = {
             "kms:CallerAccount": self.account_id,

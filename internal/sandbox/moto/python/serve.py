@@ -54,7 +54,7 @@ def call_own(module: str, body: bytes) -> Answer:
 
 
 def call(service: str, headers: dict[str, str], body: bytes) -> Answer:
-    if service in ("node_groups", "reach", "accounts"):
+    if service in ("node_groups", "reach", "accounts", "clusters"):
         return call_own(service, body)
     environ = {f"HTTP_{name.upper().replace('-', '_')}": value for name, value in headers.items()}
     request = Request(
