@@ -92,6 +92,7 @@ func TestUpgradeAndRollBackWhileRunning(t *testing.T) {
 	c.FargateProfile(t, c.cluster, "serverless", "serverless")
 	must(c.admin.CoreV1().Namespaces().Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "serverless"}}, create))
 	c.runDeployment(t, "serverless", "old")
+	c.runDeployment(t, "default", "before")
 	c.wantServer(t, "33", betaClasses, betaDevices)
 
 	watch := must(c.admin.CoreV1().ConfigMaps("default").Watch(ctx, list))

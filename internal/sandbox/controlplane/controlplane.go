@@ -105,7 +105,7 @@ func (c *ControlPlane) startAPIServerOn(ctx context.Context, e emulation, port s
 	}
 	defer utilnet.CloseIdleConnectionsFor(client.Transport)
 
-	p, err := startProcess(ctx, c.options.Dir, "kube-apiserver", append(e.flags(), e.runtimeConfig(),
+	p, err := startProcess(ctx, c.options.Dir, "kube-apiserver", append(e.apiServerFlags(),
 		"--etcd-servers="+c.etcdURL, "--etcd-prefix="+c.etcdPrefix, "--etcd-compaction-interval=0", "--etcd-count-metric-poll-period=0",
 		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port="+port, "--endpoint-reconciler-type=none",
 		"--tls-cert-file=tls.crt", "--tls-private-key-file=tls.key", "--client-ca-file=ca.crt",
@@ -138,12 +138,14 @@ func (c *ControlPlane) startControllers(ctx context.Context) error {
 	if err := writeFiles(dir, map[string][]byte{"admin.kubeconfig": kubeconfig("https://" + *c.address.Load())}); err != nil {
 		return err
 	}
-	common := []string{"--kubeconfig=admin.kubeconfig", "--leader-elect=false", "--secure-port=0", "--kube-api-qps=500", "--kube-api-burst=500"}
+	common := []string{
+		c.emulation.flag(), "--kubeconfig=admin.kubeconfig", "--leader-elect=false", "--secure-port=0", "--kube-api-qps=500", "--kube-api-burst=500",
+	}
 	for name, own := range map[string][]string{
 		"kube-controller-manager": {"--controllers=" + strings.Join(controllers, ",")},
 		"kube-scheduler":          nil,
 	} {
-		p, err := startProcess(ctx, dir, name, slices.Concat(common, own, c.emulation.flags())...)
+		p, err := startProcess(ctx, dir, name, slices.Concat(common, own)...)
 		if err != nil {
 			return err
 		}

@@ -22,28 +22,19 @@ func emulationOf(kubernetes string) emulation {
 	return emulation(min(max(version.MustParseMajorMinor(kubernetes).Minor(), oldestMinor), newestMinor))
 }
 
-// flags are for all three programs. They turn on the beta features that EKS does.
-func (e emulation) flags() []string {
-	flags := []string{fmt.Sprintf("--emulated-version=1.%d", e)}
-	if e < 34 {
-		flags = append(flags, "--feature-gates=VolumeAttributesClass=true")
-	}
-	if e == 33 {
-		flags = append(flags, "--feature-gates=DynamicResourceAllocation=true")
-	}
-	return flags
-}
+func (e emulation) flag() string { return fmt.Sprintf("--emulated-version=1.%d", e) }
 
-// runtimeConfig has the API server serve the beta APIs that EKS does.
-func (e emulation) runtimeConfig() string {
-	flag := "--runtime-config=storage.k8s.io/v1beta1/volumeattributesclasses=true"
+// apiServerFlags also turn on the beta APIs that EKS serves. The other programs do without those features: even as 1.33
+// the scheduler would wait for resource.k8s.io/v1.
+func (e emulation) apiServerFlags() []string {
+	flags := []string{e.flag(), "--runtime-config=storage.k8s.io/v1beta1/volumeattributesclasses=true"}
 	if e == 31 {
-		flag += ",flowcontrol.apiserver.k8s.io/v1beta3=true"
+		flags = append(flags, "--runtime-config=flowcontrol.apiserver.k8s.io/v1beta3=true")
 	}
 	if e >= 33 {
-		flag += ",resource.k8s.io/v1beta1=true"
+		flags = append(flags, "--runtime-config=resource.k8s.io/v1beta1=true", "--feature-gates=DynamicResourceAllocation=true")
 	}
-	return flag
+	return append(flags, "--feature-gates=VolumeAttributesClass=true")
 }
 
 // SwitchVersion replaces the programs with those of another version, on the same data. As on EKS, the old API server
