@@ -34,7 +34,7 @@ func clusterCommand() *cobra.Command {
 	requiredFlag(cmd, &options.dir, "dir", "directory of the running sandbox")
 	requiredFlag(cmd, &options.name, "name", "name of the cluster")
 	cmd.Flags().StringVar(&options.region, "region", sandbox.DefaultRegion, "region of the cluster")
-	cmd.Flags().StringVar(&options.version, "version", scene.KubernetesVersion, "Kubernetes version")
+	cmd.Flags().StringVar(&options.version, "version", scene.KubernetesVersion, "Kubernetes version of the cluster, its nodes and its add-ons")
 	cmd.Flags().StringVar(&options.like, "like", "", fmt.Sprintf("build the cluster as a tool does: one of %v", scene.Shapes))
 	cmd.Flags().StringVar(&options.legacyGroup, "legacy-group", "", "also make a group of this name whose pods reach the nodes' credentials, with the label pool=NAME")
 	return cmd

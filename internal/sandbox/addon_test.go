@@ -41,7 +41,7 @@ func TestEveryClusterHasAnADOTWithASchema(t *testing.T) {
 		described := must(a.EKS.DescribeAddonConfiguration(ctx, &eks.DescribeAddonConfigurationInput{AddonName: new(adot), AddonVersion: v.AddonVersion}))
 		wantEqual(t, *v.AddonVersion+" has a schema", strings.Contains(*described.ConfigurationSchema, `"tolerations"`), true)
 	}
-	wantEqual(t, "Kubernetes versions with a default", len(defaults), 14)
+	wantEqual(t, "Kubernetes versions with a default", len(defaults), 15)
 	unknown := &eks.DescribeAddonConfigurationInput{AddonName: new(adot), AddonVersion: new("v9.9.9-eksbuild.1")}
 	wantType[*types.ResourceNotFoundException](t, errOf(a.EKS.DescribeAddonConfiguration(ctx, unknown)))
 }

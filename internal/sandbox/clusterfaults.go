@@ -62,6 +62,9 @@ func (v view) ExtraInsights(cluster string) (insights []Insight) {
 	return insights
 }
 
+// StatusLags reports whether a StatusLag fault covers the cluster.
+func (v view) StatusLags(cluster string) bool { return v.hitsCluster(StatusLag, cluster) }
+
 // SkewIsStrict reports whether a StrictSkew fault covers the cluster.
 func (v view) SkewIsStrict(cluster string) bool { return v.hitsCluster(StrictSkew, cluster) }
 

@@ -94,7 +94,7 @@ func TestCallsThatAreNotServed(t *testing.T) {
 	a := newAccount(t)
 	status, _ := send(t, a, http.MethodPost, "/", "Action=ListRoles")
 	wantEqual(t, "status of an unsigned call", status, http.StatusForbidden)
-	wantRefusal(t, errOf(a.EKS.DescribeClusterVersions(t.Context(), nil)), "NotImplemented", "/cluster-versions")
+	wantRefusal(t, errOf(a.EKS.ListEksAnywhereSubscriptions(t.Context(), nil)), "NotImplemented", "/eks-anywhere-subscriptions")
 	simulate := &iam.SimulatePrincipalPolicyInput{PolicySourceArn: &a.RoleARN, ActionNames: []string{"s3:GetObject"}}
 	wantRefusal(t, errOf(a.IAM.SimulatePrincipalPolicy(t.Context(), simulate)), "NotImplemented", "SimulatePrincipalPolicy")
 }

@@ -73,6 +73,8 @@ const (
 const (
 	// ClusterUpdatePending keeps a cluster's own updates InProgress for Delay, or until the fault is removed.
 	ClusterUpdatePending Effect = "cluster_update_pending"
+	// StatusLag has a cluster read ACTIVE during its updates.
+	StatusLag Effect = "status_lag"
 	// ClusterUpdateFailure fails version updates at their end, with Reason as the code. The cluster keeps its version.
 	ClusterUpdateFailure Effect = "cluster_update_failure"
 	// ClusterIssue adds a health issue, with Reason as the code.
@@ -109,7 +111,7 @@ var (
 	combiningEffects = []Effect{Latency, Lag, ShortPages}
 	clusterEffects   = []Effect{
 		AddonPending, AddonDegraded, NodeGroupFailure, NodeGroupPending, ShortDrain, SizeLag, ReleaseLag, PodFailure, PodDelay, MissCredentials,
-		ClusterUpdatePending, ClusterUpdateFailure, ClusterIssue, StrictSkew, StrictInsights, StrictGroupRollback, NewerFeature,
+		ClusterUpdatePending, StatusLag, ClusterUpdateFailure, ClusterIssue, StrictSkew, StrictInsights, StrictGroupRollback, NewerFeature,
 		RefreshPending, RefreshFailure, ExtraInsight,
 	}
 )

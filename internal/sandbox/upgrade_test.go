@@ -104,11 +104,13 @@ func TestClusterUpdateTakesTime(t *testing.T) {
 	c, ctx := newQuietCluster(t, "1.33"), t.Context()
 	c.NodeGroup(t, c.cluster, "n")
 	c.Addon(t, c.cluster, "coredns")
-	hold := c.Fault(t, sandbox.Fault{Effect: sandbox.ClusterUpdatePending})
+	hold, lag := c.Fault(t, sandbox.Fault{Effect: sandbox.ClusterUpdatePending}), c.Fault(t, sandbox.Fault{Effect: sandbox.StatusLag})
 	in := &eks.UpdateClusterVersionInput{Name: c.cluster.Name, Version: new("1.34"), ClientRequestToken: new(strings.Repeat("t", 33))}
 	id := *must(c.EKS.UpdateClusterVersion(ctx, in)).Update.Id
 	waitFor(t, "the hold", func() bool { return hold.Hits() > 0 })
-	wantEqual(t, "meanwhile", c.state(t), "1.33 UPDATING")
+	wantEqual(t, "while the status lags", c.state(t), "1.33 ACTIVE")
+	lag.Remove()
+	waitFor(t, "the status", func() bool { return c.state(t) == "1.33 UPDATING" })
 	wantEqual(t, "the same token's update", *must(c.EKS.UpdateClusterVersion(ctx, in)).Update.Id, id)
 
 	for _, err := range []error{

@@ -31,13 +31,15 @@ func (c *call) beginClusterUpdate(u *update, takes time.Duration, finish func() 
 	cl.update = u
 	advance := func() (done bool) {
 		elapsed := time.Since(began)
-		if elapsed >= statusLag && !cl.isRollingNodesBack() {
+		waits := elapsed < takes || c.faults.ClusterUpdateIsHeld(cl.Name, elapsed)
+		// Auto Mode rolls its nodes back first, and reads ACTIVE meanwhile.
+		nodesGoBack := waits && cl.isAutoMode() && u.Type == versionRollback
+		if elapsed >= statusLag && !nodesGoBack && !c.faults.StatusLags(cl.Name) {
 			cl.Status = statusUpdating
 		}
-		if elapsed < takes || c.faults.ClusterUpdateIsHeld(cl.Name, elapsed) {
+		if waits {
 			return false
 		}
-		cl.Status = statusUpdating
 		u.end(finish())
 		cl.Status, cl.update = statusActive, nil
 		return true

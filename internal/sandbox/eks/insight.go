@@ -3,7 +3,7 @@ package eks
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"errors"
 	"maps"
 	"net/http"
 	"slices"
@@ -104,7 +104,7 @@ type ExtraInsight struct {
 // Validate refuses what EKS could not say.
 func (e ExtraInsight) Validate() error {
 	if e.Name == "" {
-		return fmt.Errorf("an insight needs a name, and can have a category of %v and a status of %v", insightCategories, insightStatuses)
+		return errors.New("an insight needs a name")
 	}
 	return cmp.Or(oneOf("category", insightCategories, cmp.Or(e.Category, upgradeReadiness)), oneOf("status", insightStatuses, cmp.Or(e.Status, insightError)))
 }

@@ -58,11 +58,6 @@ func (c *call) mayRollBack(g *nodeGroup, version string) bool {
 	return minor(g.firstVersion) <= minor(version) || !c.faults.GroupRollbackIsStrict(cl.Name)
 }
 
-// isRollingNodesBack reports whether an Auto Mode cluster is in the first phase of a rollback, in which it reads ACTIVE.
-func (cl *cluster) isRollingNodesBack() bool {
-	return cl.isAutoMode() && cl.update != nil && cl.update.Type == versionRollback && cl.Status == statusActive
-}
-
 // Age moves all that has happened to a cluster's versions and insights into the past.
 func (s *Service) Age(clusterARN string, by time.Duration) error {
 	parts := strings.Split(clusterARN, ":")

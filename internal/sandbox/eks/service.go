@@ -28,6 +28,7 @@ type Faults interface {
 	NewestReleaseIsRefused() bool
 
 	ClusterUpdateIsHeld(cluster string, elapsed time.Duration) bool
+	StatusLags(cluster string) bool
 	ClusterUpdateFailure(cluster string) (code, message string, fails bool)
 	ClusterIssues(cluster string) []ClusterIssue
 	SkewIsStrict(cluster string) bool

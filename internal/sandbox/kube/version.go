@@ -17,10 +17,6 @@ import (
 func (c *Cluster) SwitchVersion(ctx context.Context, version string) error {
 	c.lifecycle.Lock()
 	defer c.lifecycle.Unlock()
-	swapped := func() {
-		c.edit(func() { c.serverVersion = version })
-		c.cutConnections()
-	}
 	live := c.running()
 	if live == nil {
 		c.edit(func() { c.serverVersion = version })
@@ -35,6 +31,10 @@ func (c *Cluster) SwitchVersion(ctx context.Context, version string) error {
 		case <-ctx.Done():
 		}
 	}()
+	swapped := func() {
+		c.edit(func() { c.serverVersion = version })
+		c.cutConnections()
+	}
 	if err := live.plane.SwitchVersion(ctx, version, swapped); err != nil {
 		return fmt.Errorf("switch %s to Kubernetes %s: %w", c.Name, version, err)
 	}
@@ -48,9 +48,10 @@ func (c *Cluster) servedVersion() string {
 }
 
 func (c *Cluster) trackConnection(conn net.Conn, state http.ConnState) {
-	if state == http.StateNew {
+	switch state {
+	case http.StateNew:
 		c.connections.Store(conn, nil)
-	} else if state == http.StateClosed || state == http.StateHijacked {
+	case http.StateClosed, http.StateHijacked:
 		c.connections.Delete(conn)
 	}
 }
