@@ -309,6 +309,7 @@ func TestRollbackWindowCloses(t *testing.T) {
 	}
 	wantEqual(t, "answers", []int{age("c", "1h"), age(*c.cluster.Arn+"x", "1h"), age(*c.cluster.Arn, "-1h"), age(*c.cluster.Arn, "192h")}, []int{400, 400, 400, 204})
 	wantEqual(t, "the update's age", time.Since(*c.AwaitClusterUpdate(t, c.cluster, id).CreatedAt).Round(day), 8*day)
+	wantEqual(t, "the cluster's creation", *c.described(t).CreatedAt, *c.cluster.CreatedAt)
 	wantEqual(t, "insights after it", c.statuses(t, rollbackReadiness), values{})
 	wantRefusal(t, errOf(c.updateVersion(t, "n", versionInput{Version: new("1.33")})), badParameter, "should be equal")
 }

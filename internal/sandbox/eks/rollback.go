@@ -71,7 +71,7 @@ func (s *Service) Age(clusterARN string, by time.Duration) error {
 	if cl == nil {
 		return fmt.Errorf("there is no cluster %s", clusterARN)
 	}
-	times := []*timestamp{&cl.CreatedAt, &cl.upgradedAt}
+	times := []*timestamp{&cl.upgradedAt} // Not the cluster's createdAt, by which a client knows it from another of its name.
 	for _, u := range cl.updates {
 		times = append(times, &u.CreatedAt)
 	}
