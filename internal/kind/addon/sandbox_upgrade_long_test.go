@@ -10,7 +10,6 @@ import (
 	"github.com/fitout-eks/fitout/internal/kind/addon"
 	"github.com/fitout-eks/fitout/internal/kind/kindtest"
 	bt "github.com/fitout-eks/fitout/internal/kind/kindtest/buildtest"
-	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/sandbox/sandboxtest"
 )
 
@@ -27,15 +26,14 @@ func TestLongAnAliasOutlastsAnUpgradeAndItsRollback(t *testing.T) {
 	env.Account.Addon(t, env.Cluster, "vpc-cni", func(in *sdk.CreateAddonInput) {
 		in.AddonVersion, in.ConfigurationValues = new("v1.17.0-eksbuild.1"), new(`env: {AWS_VPC_K8S_CNI_CONFIGURE_RPFILTER: "true"}`)
 	})
-	refused, cni := cluster.Preflight(hop).Findings, cluster.Enablement("addon", "vpc-cni")
-	bt.WantFindings(t, kindtest.FindingsOf(refused), "blocker values_invalid, warning addon_unsupported", "RPFILTER")
-	for _, advice := range refused {
-		if advice.Severity == plan.SeverityBlocker {
-			cni.Adopt = true
-			cni.Apply(string(advice.Request.Spec))
-			cni.Adopt = false
-		}
-	}
+	bt.WantFindings(t, kindtest.FindingsOf(cluster.Preflight(hop).Findings), "blocker values_invalid, warning addon_unsupported", "RPFILTER")
+	cni := cluster.Enablement("addon", "vpc-cni")
+	cni.Adopt = true
+	cni.Apply("{addon: vpc-cni}")
+	cni.Adopt = false
+	refused := cluster.Preflight(hop).Findings
+	bt.WantFindings(t, kindtest.FindingsOf(refused), "blocker values_invalid", "RPFILTER")
+	cni.Apply(string(refused[0].Request.Spec))
 
 	upgrade := cluster.Upgrade(hop)
 	wantAt(t, env, cluster, map[string]string{"kube-proxy": "v1.34.0-eksbuild.2", "vpc-cni": "v1.20.4-eksbuild.1"})

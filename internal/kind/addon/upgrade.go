@@ -95,9 +95,9 @@ func planManaged(u *kind.Upgrade, m managedAddon) {
 	}
 }
 
-// offerWithout drops some values, whether they are the spec's or were taken over.
+// offerWithout drops some values, whether they are the spec's or were taken over. An adoption may drop none.
 func offerWithout(offer kind.Offer, pointers []string) kind.Offer {
-	if len(pointers) == 0 {
+	if len(pointers) == 0 || offer.Adopt {
 		return kind.Offer{}
 	}
 	for _, pointer := range pointers {
