@@ -15,8 +15,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/sandbox"
+	"github.com/fitout-eks/fitout/internal/sandbox/sandboxtest"
+	"github.com/fitout-eks/fitout/internal/sandbox/scene"
 )
 
 var chaosSeeds = flag.String("seeds", "", "make the full run of TestChaos once for each of these numbers")
@@ -28,6 +32,8 @@ type chaosShape struct {
 	clusters [][]chaosKind
 	// The replicas that a round takes out come back once their runs have been taken over.
 	rounds [][]strikeKind
+	// upgrades adds a cluster that is upgraded and rolled back.
+	upgrades bool
 }
 
 var shortChaos = chaosShape{
@@ -38,7 +44,7 @@ var shortChaos = chaosShape{
 
 func fullChaos(random *rand.Rand) chaosShape {
 	shape := chaosShape{
-		requests: 200,
+		requests: 200, upgrades: true,
 		clusters: slices.Concat(
 			slices.Repeat([][]chaosKind{{chaosKarpenter, chaosAddon, chaosIdentity, chaosIdentity}}, 5), [][]chaosKind{{chaosKarpenterPool}},
 			slices.Repeat([][]chaosKind{{chaosADOT, chaosPool, chaosIdentity, chaosAccess}}, 2)),
@@ -87,8 +93,10 @@ type chaos struct {
 	// replicas has every one that was started, by name.
 	replicas map[string]replica
 	// front is the server as the worlds reach it, before the faults and after them.
-	front    *fitout
-	worlds   []*world
+	front  *fitout
+	worlds []*world
+	// upgraded is one of the worlds, if any. Its nodes are replaced.
+	upgraded *world
 	client   *chaosClient
 	evidence chaosEvidence
 }
@@ -119,11 +127,20 @@ func (c *chaos) run(shape chaosShape) {
 		c.worlds = append(c.worlds, newWorldWith(c.t, setting{server: c.front, name: fmt.Sprint("shop-", i), kubernetes: inCluster}))
 		c.worlds[i].teamRole()
 	}
+	var upgraded pool
+	if shape.upgrades {
+		c.upgraded = newWorldWith(c.t, setting{server: c.front, name: "shop-old", like: scene.Eksctl, kubernetes: true, edit: sandboxtest.OnVersion("1.33")})
+		c.worlds, upgraded = append(c.worlds, c.upgraded), c.upgraded.legacyGroup()
+		upgraded.demandEveryDeploymentUp()
+	}
 	c.evidence.Before = c.contents()
 	rollout := c.worlds[0].requester.rollOut(identityRollout(identityIn("fleet"), `"create": true, "soak": "0s"`))
 
 	c.injectAWSFaults()
 	c.goLane(func() error { return c.followRollout(rollout) })
+	if shape.upgrades {
+		c.goLane(func() error { return c.upgradeToAndFro(c.upgraded) })
+	}
 	var lanes int
 	for i, kinds := range shape.clusters {
 		for _, kind := range kinds {
@@ -140,6 +157,9 @@ func (c *chaos) run(shape chaosShape) {
 	}
 
 	c.gather()
+	if shape.upgrades {
+		equal(c.t, "the kubelets after the last rollback", lo.Keys(upgraded.kubelets("")), []string{"1.33"})
+	}
 	c.judge()
 	c.t.Log(c.evidence.summary())
 	if made := len(c.evidence.Accepted); made < shape.requests {
@@ -187,7 +207,9 @@ func (c *chaos) contents() (lines []string) {
 		if w.started() {
 			found = append(found, w.objects()...)
 			for node := range strings.Lines(w.kubectl("get nodes --no-headers -o custom-columns=N:.metadata.name,C:.spec.unschedulable")) {
-				found = append(found, "Node "+strings.Join(strings.Fields(node), " "))
+				if columns := strings.Fields(node); w != c.upgraded || columns[1] == "true" {
+					found = append(found, "Node "+strings.Join(columns, " "))
+				}
 			}
 		}
 		for _, line := range found {

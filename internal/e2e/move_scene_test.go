@@ -17,9 +17,18 @@ import (
 // loadedPods is how many pods a loadedGroup runs.
 const loadedPods = 7
 
-// loadedGroup makes the group "legacy", of two nodes with workloads, in the network of the group "system", and has Fitout take it over as it is.
-// From then on the test fails if a workload is ever short of pods. They select the label pool=legacy, which a NodePool needs to take them.
+// loadedGroup is a legacyGroup that Fitout has taken over as it is. From then on the test fails if a workload is ever short of pods.
 func (w *world) loadedGroup() pool {
+	w.t.Helper()
+	p := w.legacyGroup()
+	p.demandReady(map[string]int{"web": 3, "pair": 1, "single": 1})
+	p.run(p.plan(p.spec(`"keep_launch_template": true`)))
+	return p
+}
+
+// legacyGroup makes the group "legacy", of two nodes with workloads, in the network of the group "system".
+// They select the label pool=legacy, which a NodePool needs to take them.
+func (w *world) legacyGroup() pool {
 	w.t.Helper()
 	system := pool{w}.group(scene.SystemGroup)
 	p := w.pool("legacy", func(in *eks.CreateNodegroupInput) {
@@ -35,11 +44,9 @@ func (w *world) loadedGroup() pool {
 		app{name: "pair", replicas: 2, budget: "maxUnavailable: 1", container: requests, pod: onePerNode("pair")},
 		app{name: "single", replicas: 1, container: requests},
 	)
-	p.demandReady(map[string]int{"web": 3, "pair": 1, "single": 1})
 	for _, workload := range []string{"web-", "pair-", "single-"} { // It gives a gap the time to show.
 		p.aws.Fault(p.t, sandbox.Fault{Effect: sandbox.PodDelay, Pod: workload, Delay: 300 * time.Millisecond})
 	}
-	p.run(p.plan(p.spec(`"keep_launch_template": true`)))
 	return p
 }
 

@@ -1,14 +1,10 @@
 package e2e
 
 import (
-	"context"
 	"fmt"
-	"sync"
 	"testing"
 
 	"github.com/samber/lo"
-	appsv1 "k8s.io/api/apps/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/sandbox"
@@ -33,10 +29,7 @@ func fitOutAWholeCluster(t *testing.T, shape scene.Shape) {
 	var enablements []string
 	enable := func(kind, name, spec string, adopt bool) {
 		t.Helper()
-		body := fmt.Sprintf(`{"cluster": %q, "kind": %q, "name": %q, "adopt": %t, "spec": %s}`, w.cluster.ID, kind, name, adopt, w.inAccount(spec))
-		planned := w.await(decode[api.Request](w.requester.post("/v1/requests", body)), "awaiting_approval")
-		lacks(t, asJSON(planned.Plan.Findings), "check_skipped")
-		enablements = append(enablements, w.run(planned).EnablementID)
+		enablements = append(enablements, w.enable(kind, name, spec, adopt).EnablementID)
 	}
 	for _, addon := range []string{"vpc-cni", "kube-proxy", "coredns"} {
 		enable("addon", addon, fmt.Sprintf(`{"addon": %q, "version": "latest"}`, addon), true)
@@ -74,25 +67,11 @@ func fitOutAWholeCluster(t *testing.T, shape scene.Shape) {
 	}
 }
 
-// demandEveryDeploymentUp fails the test if a Deployment of any namespace is without a ready pod, until its result is called.
-func (p pool) demandEveryDeploymentUp() (stop func()) {
-	ctx, cancel := context.WithCancel(p.t.Context())
-	changes := must(p.client().AppsV1().Deployments("").Watch(ctx, metav1.ListOptions{}))(p.t)
-	var watching sync.WaitGroup
-	watching.Go(func() {
-		for change := range changes.ResultChan() {
-			if deployment, is := change.Object.(*appsv1.Deployment); is && deployment.Status.ReadyReplicas == 0 {
-				p.t.Errorf("%s/%s was down", deployment.Namespace, deployment.Name)
-			}
-		}
-		if ctx.Err() == nil {
-			p.t.Error("the watch of the Deployments ended early")
-		}
-	})
-	stop = func() {
-		cancel()
-		watching.Wait()
-	}
-	p.t.Cleanup(stop)
-	return stop
+// enable takes a spec to success, by a plan in which every check has run.
+func (w *world) enable(kind, name, spec string, adopt bool) api.Request {
+	w.t.Helper()
+	body := fmt.Sprintf(`{"cluster": %q, "kind": %q, "name": %q, "adopt": %t, "spec": %s}`, w.cluster.ID, kind, name, adopt, w.inAccount(spec))
+	planned := w.await(decode[api.Request](w.requester.post("/v1/requests", body)), "awaiting_approval")
+	lacks(w.t, asJSON(planned.Plan.Findings), "check_skipped")
+	return w.run(planned)
 }
