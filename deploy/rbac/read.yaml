@@ -21,6 +21,13 @@ rules:
   - apiGroups: [acme.cert-manager.io, autoscaling.x-k8s.io, cert-manager.io, karpenter.k8s.aws, karpenter.sh, opentelemetry.io]
     resources: ["*"]
     verbs: [get, list]
+  # A preflight looks for removed APIs in the API server's metrics, and in how these were applied.
+  - {nonResourceURLs: [/metrics], verbs: [get]}
+  - {apiGroups: [admissionregistration.k8s.io], resources: [validatingadmissionpolicies, validatingadmissionpolicybindings], verbs: [list]}
+  - {apiGroups: [flowcontrol.apiserver.k8s.io], resources: [prioritylevelconfigurations], verbs: [list]}
+  - {apiGroups: [networking.k8s.io], resources: [servicecidrs], verbs: [list]}
+  - {apiGroups: [resource.k8s.io], resources: [deviceclasses, resourceclaims, resourceclaimtemplates], verbs: [list]}
+  - {apiGroups: [storage.k8s.io], resources: [volumeattributesclasses], verbs: [list]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

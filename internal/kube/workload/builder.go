@@ -87,7 +87,7 @@ func (b *Builder) Add(object runtime.Object) {
 
 // Snapshot ends the building.
 func (b *Builder) Snapshot() *Snapshot {
-	s := new(b.snapshot)
+	s := &Snapshot{Nodes: b.snapshot.Nodes, Namespaces: b.snapshot.Namespaces, JobsDenied: b.snapshot.JobsDenied}
 	slices.SortFunc(s.Nodes, func(a, b *corev1.Node) int { return cmp.Compare(a.Name, b.Name) })
 	for _, name := range slices.Sorted(maps.Keys(b.workloads)) {
 		w := b.workloads[name]

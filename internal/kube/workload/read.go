@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -24,7 +25,18 @@ func ReadForPlan(ctx context.Context, cluster *kube.Cluster) (*Snapshot, error) 
 	return read(ctx, cluster, true)
 }
 
+// sharedReadKey has the cluster whose snapshot a context shares.
+type sharedReadKey struct{ cluster *kube.Cluster }
+
+// WithSharedRead has every read of a cluster under the context give one snapshot, which nobody may change. It must not span a write.
+func WithSharedRead(ctx context.Context, cluster *kube.Cluster) context.Context {
+	return context.WithValue(ctx, sharedReadKey{cluster}, sync.OnceValues(func() (*Snapshot, error) { return ReadForPlan(ctx, cluster) }))
+}
+
 func read(ctx context.Context, cluster *kube.Cluster, forPlan bool) (*Snapshot, error) {
+	if shared, isShared := ctx.Value(sharedReadKey{cluster}).(func() (*Snapshot, error)); isShared {
+		return shared()
+	}
 	client, err := cluster.Clientset(ctx)
 	if err != nil {
 		return nil, err

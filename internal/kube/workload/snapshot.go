@@ -3,6 +3,7 @@ package workload
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
@@ -14,7 +15,7 @@ import (
 // GroupLabel names a node's managed group.
 const GroupLabel = "eks.amazonaws.com/nodegroup"
 
-// Snapshot is a cluster's nodes and workloads at one time, each in the order of their names.
+// Snapshot is a cluster's nodes and workloads at one time, each in the order of their names. It is safe for concurrent reads.
 type Snapshot struct {
 	Nodes NodeSet
 	// Workloads include those that have no pod for now. Only ReadForPlan adds CronJobs.
@@ -27,6 +28,7 @@ type Snapshot struct {
 	guardBudgets []*Budget
 	// byLabel has the pods by each of their labels. It is made on first use.
 	byLabel map[label][]*Pod
+	indexed sync.Once
 }
 
 type label struct{ key, value string }
@@ -43,7 +45,7 @@ func (s *Snapshot) NodesOfPool(pool string) NodeSet {
 
 // Select finds pods in every namespace. It tries only those with a label that the selector demands, so many selectors stay cheap.
 func (s *Snapshot) Select(selector labels.Selector) []*Pod {
-	if s.byLabel == nil {
+	s.indexed.Do(func() {
 		s.byLabel = map[label][]*Pod{}
 		for _, w := range s.Workloads {
 			for _, pod := range w.Pods {
@@ -53,7 +55,7 @@ func (s *Snapshot) Select(selector labels.Selector) []*Pod {
 				}
 			}
 		}
-	}
+	})
 	candidates := s.byLabel[label{}]
 	requirements, _ := selector.Requirements()
 	for _, requirement := range requirements {
