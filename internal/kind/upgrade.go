@@ -34,6 +34,8 @@ type Upgrade struct {
 	Underway bool
 	// Approved are, in a rollback, the requests that the upgrade listed for its abort. They know what was there before.
 	Approved []plan.Proposal
+	// LastPinsOf has the last pins of the enablements in Specs.
+	LastPinsOf map[string]plan.Pins
 	// Workloads reads the cluster's nodes and pods, once for all kinds. The snapshot is shared, and must not be changed.
 	Workloads func() (*workload.Snapshot, error)
 

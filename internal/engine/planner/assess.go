@@ -24,6 +24,8 @@ type Assessment struct {
 	Input kind.Input
 	// Specs are those of the enablements that hold something, by kind and name. One is nil until a run has succeeded.
 	Specs map[string]map[string]json.RawMessage
+	// Pins are their last ones. Only an upgrade reads them.
+	Pins map[string]map[string]plan.Pins
 }
 
 // Run says what needs attention on the cluster, whoever set it up. A check that cannot run says so, and the others go on.

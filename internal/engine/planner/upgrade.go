@@ -53,7 +53,7 @@ func (u Upgrade) ask(ctx context.Context, kinds []kind.Kind) (parts []*kind.Upgr
 	var group sync.WaitGroup
 	start := func(assessment *kind.Assessment, subject string, fill func(context.Context, *kind.Upgrade)) {
 		part := &kind.Upgrade{
-			Assessment: assessment, Hop: u.Hop, Options: u.Options, Underway: u.Underway, Approved: u.Approved,
+			Assessment: assessment, Hop: u.Hop, Options: u.Options, Underway: u.Underway, Approved: u.Approved, LastPinsOf: u.Pins[assessment.KindName],
 			Workloads: func() (*workload.Snapshot, error) { return workload.ReadForPlan(ctx, u.Input.Kube) },
 		}
 		parts = append(parts, part)

@@ -57,15 +57,16 @@ func (c *Cluster) planUpgrade(hop plan.Hop, underway bool) plan.Upgrade {
 	asked := planner.Upgrade{Hop: hop, Options: c.Options, Underway: underway}
 	asked.Cluster, asked.Specs = planner.RegistrationOf(c.env.Cluster), map[string]map[string]json.RawMessage{}
 	asked.Input = kind.Input{AWS: reader.Kube.Target(), Kube: reader.Kube, Charts: reader.charts, Owner: reader.Owner}
+	asked.Pins = map[string]map[string]plan.Pins{}
 	if hop.Rollback {
 		asked.Approved = c.approved
 	}
 	for _, each := range c.enablements {
 		if name := each.kind.Describe().Name; len(each.Records) > 0 {
 			if asked.Specs[name] == nil {
-				asked.Specs[name] = map[string]json.RawMessage{}
+				asked.Specs[name], asked.Pins[name] = map[string]json.RawMessage{}, map[string]plan.Pins{}
 			}
-			asked.Specs[name][each.Name] = each.LastSpec
+			asked.Specs[name][each.Name], asked.Pins[name][each.Name] = each.LastSpec, each.LastPins
 		}
 	}
 	planned, _, err := asked.Run(c.t.Context(), c.kinds)

@@ -19,16 +19,19 @@ func (s *Service) LoadAssessment(ctx context.Context, cluster store.Cluster, ses
 	if err != nil {
 		return planner.Assessment{}, fmt.Errorf("listing the cluster's enablements: %w", err)
 	}
-	specs := map[string]map[string]json.RawMessage{}
+	specs, pins := map[string]map[string]json.RawMessage{}, map[string]map[string]plan.Pins{}
 	for _, enablement := range enablements {
 		if specs[enablement.Kind] == nil {
-			specs[enablement.Kind] = map[string]json.RawMessage{}
+			specs[enablement.Kind], pins[enablement.Kind] = map[string]json.RawMessage{}, map[string]plan.Pins{}
 		}
 		specs[enablement.Kind][enablement.Name] = enablement.Spec
+		if pins[enablement.Kind][enablement.Name], err = s.lastPins(ctx, enablement.ID); err != nil {
+			return planner.Assessment{}, err
+		}
 	}
 	in, err := s.Connect(cluster, session)
 	in.Charts, in.IAM, in.Run = s.charts, s.db.Config.IAM, plan.NoRun{}
-	return planner.Assessment{Cluster: Registration(cluster), Input: in, Specs: specs}, err
+	return planner.Assessment{Cluster: Registration(cluster), Input: in, Specs: specs, Pins: pins}, err
 }
 
 // FindHop is planner.HopOf for the version that a cluster has now. Where that cannot be read, it refuses with problem.ClusterUnreachable.
