@@ -162,7 +162,11 @@ func assessmentWords(state api.AssessmentState) string {
 func printAssessment(p *printer, assessment api.Assessment) {
 	p.line(0, bold, "%s (%s): %s, as of %s", assessment.ClusterName, assessment.Environment,
 		assessmentWords(assessment.State), formatTime(assessment.CheckedAt))
-	for _, advice := range assessment.Findings {
+	printAdvice(p, assessment.Findings)
+}
+
+func printAdvice(p *printer, findings []api.Advice) {
+	for _, advice := range findings {
 		printFinding(p, api.Finding{Code: advice.Code, Severity: advice.Severity, Message: advice.Message, Remedy: advice.Remedy})
 		if request := advice.Request; request != nil {
 			flags := lo.Ternary(advice.Optional, "--code "+advice.Code+" --requests", "--requests")

@@ -2,7 +2,6 @@ package fleet
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"time"
@@ -43,22 +42,13 @@ func assessmentObject(cluster store.Cluster) state.Object {
 	return state.Object{Name: "assessment of the cluster " + cluster.Name, Subject: state.ClusterSubject(cluster)}
 }
 
-// viewAssessment withholds free-form text as for a request. It leaves out the whole of an offered request that has some,
-// since the rest would be sent as it is.
+// viewAssessment withholds free-form text as for a request.
 func viewAssessment(caller auth.Caller, cluster store.Cluster, row store.Assessment) Assessment {
 	view := Assessment{Cluster: targets.View(cluster).ShownTo(caller), State: row.State, Advice: row.Advice, CheckedAt: row.CheckedAt}
 	if assessmentObject(cluster).ShowsTextTo(caller) {
 		return view
 	}
-	view.Advice = lo.Map(row.Advice, func(advice plan.Advice, _ int) plan.Advice {
-		advice.Detail = ""
-		if offer := advice.Request; offer != nil {
-			if _, withheld := withhold.Spec(offer.Kind, "", offer.Spec); withheld != nil {
-				advice.Request, advice.RequestWithheld = nil, true
-			}
-		}
-		return advice
-	})
+	view.Advice = withhold.Advice(row.Advice)
 	return view
 }
 
@@ -109,7 +99,7 @@ func (s *Service) Assess(ctx context.Context, caller auth.Caller, reference stri
 
 func (s *Service) assess(ctx context.Context, caller auth.Caller, cluster store.Cluster, session targets.Session) (store.Assessment, error) {
 	result := store.Assessment{ClusterID: cluster.ID, CheckedAt: time.Now()}
-	assessment, err := s.loadAssessment(ctx, cluster, session)
+	assessment, err := s.targets.LoadAssessment(ctx, cluster, session)
 	if err != nil {
 		return result, err
 	}
@@ -133,22 +123,6 @@ func (s *Service) assess(ctx context.Context, caller auth.Caller, cluster store.
 		}
 		return tx.Audit(ctx, "cluster.assessed", state.ClusterSubject(cluster), audit.Details{"state": string(result.State)})
 	})
-}
-
-func (s *Service) loadAssessment(ctx context.Context, cluster store.Cluster, session targets.Session) (planner.Assessment, error) {
-	enablements, err := s.db.Queries.ListEnablementsOn(ctx, []string{cluster.ID})
-	if err != nil {
-		return planner.Assessment{}, fmt.Errorf("listing the cluster's enablements: %w", err)
-	}
-	specs := map[string]map[string]json.RawMessage{}
-	for _, enablement := range enablements {
-		if specs[enablement.Kind] == nil {
-			specs[enablement.Kind] = map[string]json.RawMessage{}
-		}
-		specs[enablement.Kind][enablement.Name] = enablement.Spec
-	}
-	in, err := s.targets.Connect(cluster, session)
-	return planner.Assessment{Cluster: targets.Registration(cluster), Input: in, Specs: specs}, err
 }
 
 func assessmentState(advice []plan.Advice, presence planner.Presence) store.AssessmentState {
