@@ -91,9 +91,7 @@ func (a assessor) assessAMI(group *nodeGroup, offer kind.Offer) (findings []plan
 	}
 	if isBehindCluster(a.Input, group) {
 		offer.Set("kubernetes_version", a.KubernetesVersion())
-		findings = append(findings, plan.Warning("nodes_behind_cluster", group.name,
-			"The node group %s runs Kubernetes %s, and the cluster %s.", group.name, aws.ToString(group.Version), a.KubernetesVersion()).
-			WithRemedy("Bring it to the cluster's version."))
+		findings = append(findings, behindCluster(group, a.KubernetesVersion()).WithRemedy("Bring it to the cluster's version."))
 	}
 	if traitsOf(group.AmiType).family == al2 {
 		offer.Set("ami_type", nil)

@@ -15,10 +15,14 @@ type request struct {
 	kit.Builder
 	// last is the spec of the last request that succeeded.
 	spec, last spec
+	// upgrade is nil unless the request is an upgrade's.
+	upgrade *upgradeChoices
 }
 
 func newRequest(in kind.Input, spec spec) *request {
-	return &request{Builder: kit.Builder{Input: in, Waivers: spec.Waivers}, spec: spec, last: parseSpec(in.LastSpec)}
+	r := &request{Builder: kit.Builder{Input: in, Waivers: spec.Waivers}, spec: spec, last: parseSpec(in.LastSpec)}
+	r.takeUpgradeChoices()
+	return r
 }
 
 func (r *request) isRemoval() bool { return r.Spec == nil }
@@ -74,7 +78,7 @@ func decide(r *request, f *facts) *change {
 	if r.Blocked() {
 		return nil
 	}
-	c := classify(r, p, want)
+	c := classify(r, p, want, f)
 	chooseStrategy(c, f)
 	if r.Blocked() {
 		return nil

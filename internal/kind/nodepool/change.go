@@ -41,6 +41,8 @@ type change struct {
 	move *move
 	// guarded says that Fitout guards the group's rolling update, or takes down the guard of an earlier one.
 	guarded bool
+	// rollsAgain says that some nodes are not of the group's version.
+	rollsAgain bool
 	// whyNotReplaced says why a change that restarts nodes is not made with a new group.
 	whyNotReplaced string
 }

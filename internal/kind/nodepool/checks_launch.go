@@ -26,10 +26,13 @@ func checkAMI(c *change, f *facts) []plan.Finding {
 		return one(plan.Blocker("image_unavailable", "image_id", "The image %s is not available to this account in %s.", *id, c.AWS.Region).
 			WithRemedy("Give another in image_id."))
 	}
-	if rollsToUnsupportedVersion(c) {
+	if rollsToUnsupportedVersion(c) && !rollsBack(c) {
 		return one(plan.Blocker("version_unsupported", "kubernetes_version",
 			"EKS updates a group only to its own Kubernetes %s, or to the cluster's %s.", aws.ToString(c.pool.base.Version), c.KubernetesVersion()).
 			WithRemedy("Give one of those."))
+	}
+	if rollsBack(c) {
+		return checkRollBack(c, f)
 	}
 	if !comparesWithNewestAMIRelease(c) {
 		return nil
@@ -43,6 +46,29 @@ func checkAMI(c *change, f *facts) []plan.Finding {
 
 func rollsToUnsupportedVersion(c *change) bool {
 	return c.class == rolling && c.want.Version != c.KubernetesVersion() && c.want.Version != aws.ToString(c.pool.base.Version)
+}
+
+// rollsBack tells that the group goes from the cluster's version to the one before, which EKS allows for a while after an upgrade.
+func rollsBack(c *change) bool {
+	cluster := c.KubernetesVersion()
+	return rollsToUnsupportedVersion(c) && aws.ToString(c.pool.base.Version) == cluster && kit.MinorsBetween(c.want.Version, cluster) == 1
+}
+
+func checkRollBack(c *change, f *facts) (findings []plan.Finding) {
+	from, to := c.KubernetesVersion(), c.want.Version
+	if f.wayBack == nil || len(f.wayBack.Refusals) > 0 {
+		why := append([]string{"EKS takes a group back to Kubernetes " + to + " only while it would take the cluster back."}, lo.FromPtr(f.wayBack).Refusals...)
+		return one(plan.Blocker("version_unsupported", "kubernetes_version", "%s", strings.Join(why, " ")).WithRemedy("Stay on %s.", from))
+	}
+	if c.upgrade == nil {
+		findings = one(plan.Warning("version_lowered", "kubernetes_version", "The nodes go back from Kubernetes %s to %s.", from, to).
+			WithRemedy("If the spec is only out of date, give it %s.", from))
+	}
+	// The release that the group had is known to work, however new it is.
+	if newest := f.amiReleases[amiReleaseParameter(c.want.AMIType, to)].newest; newest != "" {
+		findings = append(findings, checkAMIRelease(c.spec, c.want.shape, newest)...)
+	}
+	return findings
 }
 
 // comparesWithNewestAMIRelease is false for a custom AMI, and for a release that Fitout chose and that has been approved.

@@ -15,7 +15,7 @@ const eksctlGroupTag = "alpha.eksctl.io/nodegroup-name"
 // checkOldGroups finds the groups that are taken over, and those whose deletion would leave a load balancer with no node.
 func checkOldGroups(c *change) (findings []plan.Finding) {
 	for _, group := range c.pool.groups {
-		if group.isUnowned() && !c.Recorded(groupKey(group.name)) {
+		if group.isUnowned() && !c.Recorded(groupKey(group.name)) && !c.followsAdoption() {
 			findings = append(findings, takenOver(group))
 		}
 		if balancers := group.loadBalancers(); len(balancers) > 0 && group.name != c.target {

@@ -13,8 +13,8 @@ import (
 )
 
 // classify starts a change, with the gravest class that any difference between the old and the wanted shape calls for.
-func classify(r *request, p *pool, want *wantedShape) *change {
-	c := &change{request: r, pool: p, want: want, move: pinnedMove(r.Input)}
+func classify(r *request, p *pool, want *wantedShape, f *facts) *change {
+	c := &change{request: r, pool: p, want: want, move: pinnedMove(r.Input), rollsAgain: needsSecondRoll(r, p, f)}
 	if p.base == nil || p.firstGroupFailed {
 		c.class = firstGroup
 	} else {
@@ -62,6 +62,7 @@ func reasonsByClass(c *change) map[changeClass][]string {
 
 	because(rolling, old.Version != want.Version, "Kubernetes goes from %s to %s", old.Version, want.Version)
 	because(rolling, old.AMIRelease != want.AMIRelease, "the image goes from %s to %s", old.AMIRelease, want.AMIRelease)
+	because(rolling, c.rollsAgain, "an update has left nodes of another version")
 
 	because(inPlace, old.Min != want.Min || old.Max != want.Max, "the sizes change")
 	because(inPlace, !maps.Equal(old.Labels.Set, want.Labels.Set), "the labels change")

@@ -60,9 +60,13 @@ type gatherer struct {
 }
 
 func gatherFacts(ctx context.Context, in kind.Input, spec spec) (*facts, error) {
-	g := &gatherer{request: newRequest(in, spec), facts: &facts{
-		customAMIs: map[string]*ec2types.Image{}, amiReleases: map[string]amiRelease{},
-	}}
+	return gatherBeside(ctx, in, spec, &facts{})
+}
+
+// gatherBeside does not read the cluster and the network again, if the known facts have them.
+func gatherBeside(ctx context.Context, in kind.Input, spec spec, known *facts) (*facts, error) {
+	known.customAMIs, known.amiReleases = map[string]*ec2types.Image{}, map[string]amiRelease{}
+	g := &gatherer{request: newRequest(in, spec), facts: known}
 	c, err := g.readForDecisions(ctx)
 	if err != nil || g.Blocked() || !c.isCheckable() {
 		return g.facts, err
@@ -89,7 +93,7 @@ func (g *gatherer) readForDecisions(ctx context.Context) (*change, error) {
 	if err != nil || g.Blocked() {
 		return nil, err
 	}
-	if mayHaveHoldsLeft(g.request, p) {
+	if mayHaveHoldsLeft(g.request, p) || g.looksAtKubelets() {
 		if err := g.readCluster(ctx); err != nil {
 			return nil, err
 		}
@@ -101,7 +105,7 @@ func (g *gatherer) readForDecisions(ctx context.Context) (*change, error) {
 	if err != nil || g.Blocked() {
 		return nil, err
 	}
-	c := classify(g.request, p, want)
+	c := classify(g.request, p, want, g.facts)
 	if err := g.readForStrategy(ctx, c); err != nil {
 		return nil, err
 	}

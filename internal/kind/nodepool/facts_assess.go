@@ -6,11 +6,9 @@ import (
 	"slices"
 
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
-	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/kind"
-	"github.com/fitout-eks/fitout/internal/resource/ec2"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
 )
 
@@ -41,11 +39,7 @@ func gatherAssessmentFacts(ctx context.Context, in kind.Input) assessmentFacts {
 	slices.Sort(names)
 	f := assessmentFacts{groupNames: names, groups: map[string]attempt[*nodeGroup]{}, amiReleases: map[string]attempt[amiRelease]{}}
 
-	instances, err := readInstances(ctx, in.AWS, ec2.Filter("tag-key", groupTag))
-	f.instances.err = err
-	if err == nil {
-		f.instances.value = lo.GroupBy(instances, func(instance ec2types.Instance) string { return ec2.TagsOf(instance.Tags)[groupTag] })
-	}
+	f.instances.value, f.instances.err = readInstancesByGroup(ctx, in.AWS)
 
 	groups := make([]attempt[*nodeGroup], len(names))
 	panicked := cloud.Each(names, func(i int, name string) error {

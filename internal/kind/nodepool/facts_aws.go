@@ -105,16 +105,20 @@ func (g *gatherer) readCustomAMI(ctx context.Context, s shape) error {
 	if _, isRead := g.facts.customAMIs[id]; isRead || s.template.ImageId == nil {
 		return nil
 	}
-	answer, err := g.AWS.EC2.DescribeImages(ctx, &ec2sdk.DescribeImagesInput{ImageIds: []string{id}})
-	switch {
-	case cloud.UnlessAbsent(err) != nil:
-		return err
-	case err == nil && len(answer.Images) > 0:
-		g.facts.customAMIs[id] = &answer.Images[0]
-	default:
-		g.facts.customAMIs[id] = nil
+	image, err := readImage(ctx, g.AWS, id)
+	if err == nil {
+		g.facts.customAMIs[id] = image
 	}
-	return nil
+	return err
+}
+
+// readImage returns nil for an AMI that the account cannot see.
+func readImage(ctx context.Context, target cloud.Target, id string) (*ec2types.Image, error) {
+	answer, err := target.EC2.DescribeImages(ctx, &ec2sdk.DescribeImagesInput{ImageIds: []string{id}})
+	if err != nil || len(answer.Images) == 0 {
+		return nil, cloud.UnlessAbsent(err)
+	}
+	return &answer.Images[0], nil
 }
 
 func (g *gatherer) readNetwork(ctx context.Context, p *pool, want *wantedShape) error {

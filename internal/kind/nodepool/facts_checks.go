@@ -17,6 +17,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/kind/kit/launch"
 	"github.com/fitout-eks/fitout/internal/kind/kit/nodecreds"
 	"github.com/fitout-eks/fitout/internal/kind/kit/podcheck"
+	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/cloudwatch"
 	"github.com/fitout-eks/fitout/internal/resource/ec2"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
@@ -27,6 +28,8 @@ import (
 type checkFacts struct {
 	// offeredZones are those that offer any of the wanted instance types.
 	offeredZones []string
+	// wayBack is that of the cluster's last upgrade, for a group that is to go back.
+	wayBack *eks.WayBack
 	// diskKey is nil for a key that AWS manages.
 	diskKey *kmsKey
 	// newRole is the wanted node role, where that is not Fitout's. newRolePermissions are read only if EKS would accept it.
@@ -59,6 +62,14 @@ func (g *gatherer) readForCheck(ctx context.Context, c *change, name checkName) 
 	f := g.facts
 	switch name {
 	case amiCheck:
+		if rollsBack(c) {
+			way, err := eks.ReadWayBack(ctx, g.AWS, plan.Hop{From: c.want.Version, To: g.KubernetesVersion()})
+			if err != nil {
+				return err
+			}
+			f.wayBack = &way
+			return g.readAMIRelease(ctx, c.want.shape)
+		}
 		if comparesWithNewestAMIRelease(c) {
 			return g.readAMIRelease(ctx, c.want.shape)
 		}

@@ -12,7 +12,7 @@ func ignoredFields(c *change) []kit.Ignored {
 		},
 		{
 			Fields: []string{"batch_size", "soak"}, When: c.class == rolling,
-			Why: "EKS does a rolling update at its own pace", Remedy: "For it to take effect, set strategy to replace.",
+			Why: "EKS does a rolling update at its own pace", Remedy: "For it to take effect, set strategy to replace.", Harmless: c.upgrade != nil,
 		},
 		{
 			Fields: []string{"drain_timeout"}, When: c.class == rolling && !c.guarded,
@@ -25,6 +25,10 @@ func ignoredFields(c *change) []kit.Ignored {
 		{
 			Fields: []string{"strategy"}, When: c.class == replacement && c.spec.Strategy != strategyReplace,
 			Why: "this change takes a new group", Harmless: true,
+		},
+		{
+			Fields: []string{"strategy"}, When: c.guarded && c.upgrade != nil && parseSpec(c.Spec).Strategy != strategyGuarded,
+			Why: "an upgrade does this by a guarded update", Remedy: "It still holds for other requests.", Harmless: true,
 		},
 	}
 }

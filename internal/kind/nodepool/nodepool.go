@@ -13,13 +13,15 @@ import (
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
-// Kind implements kind.Kind, kind.Namer, kind.Assessor and kind.ReleaseChecker.
+const kindName = "node-pool"
+
+// Kind implements kind.Kind, kind.Namer, kind.Assessor, kind.Upgrader and kind.ReleaseChecker.
 type Kind struct{}
 
 // Describe implements kind.Kind.
 func (Kind) Describe() kind.Descriptor {
 	return kind.Descriptor{
-		Name: "node-pool", Title: "node pool", Spec: specSchema, Outputs: "NodePoolOutputs", Assesses: "managed node groups",
+		Name: kindName, Title: "node pool", Spec: specSchema, Outputs: "NodePoolOutputs", Assesses: "managed node groups",
 		FreeForm:       []string{"/user_data"},
 		VersionOutputs: []string{"release_version"},
 	}
@@ -51,6 +53,15 @@ func (Kind) Build(ctx context.Context, in kind.Input) (plan.DesiredState, error)
 // Assess implements kind.Assessor.
 func (Kind) Assess(ctx context.Context, assessment *kind.Assessment) {
 	assess(assessment, gatherAssessmentFacts(ctx, assessment.Input))
+}
+
+// PlanUpgrade implements kind.Upgrader.
+func (Kind) PlanUpgrade(ctx context.Context, upgrade *kind.Upgrade) {
+	o := outline(upgrade, gatherUpgradeFacts(ctx, upgrade))
+	if !upgrade.Underway {
+		o.check(gatherTrials(ctx, o))
+	}
+	o.request()
 }
 
 // CheckRelease implements kind.ReleaseChecker.

@@ -81,7 +81,7 @@ func checkUnseenPods(c *change) (findings []plan.Finding) {
 func drainOf(c *change, f *facts) podcheck.Drain {
 	d := podcheck.Drain{
 		Name: c.Name, Cluster: f.cluster, Leaving: f.cluster.NodesOf(c.target), Pools: f.nodePools,
-		Timeout: string(c.spec.DrainTimeout), InRun: c.Run.InProgress(), Waivers: &c.Builder,
+		Timeout: string(c.spec.DrainTimeout), InRun: c.Run.InProgress(), Later: c.Ahead != nil, Waivers: &c.Builder,
 	}
 	switch {
 	case c.move != nil:

@@ -1,6 +1,7 @@
 package nodepool
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -37,6 +38,17 @@ func (g *nodeGroup) isUnowned() bool { return plan.OwnerOf(g.Tags) == plan.Owner
 func (g *nodeGroup) isHeld() bool { return autoscaling.IsHeld(g.asg) }
 
 func (g *nodeGroup) hasLostTemplate() bool { return g.LaunchTemplate != nil && g.template == nil }
+
+func (g *nodeGroup) hasCustomAMI() bool { return g.AmiType == ekstypes.AMITypesCustom }
+
+// image is the id of its custom AMI, which EKS also gives as its release.
+func (g *nodeGroup) image() string {
+	return aws.ToString(cmp.Or(lo.FromPtr(g.template).Content.ImageId, g.ReleaseVersion))
+}
+
+func oldestFirst(groups []*nodeGroup) []*nodeGroup {
+	return slices.SortedStableFunc(slices.Values(groups), func(a, b *nodeGroup) int { return a.CreatedAt.Compare(*b.CreatedAt) })
+}
 
 // loadBalancers are the target groups and classic load balancers that its Auto Scaling group is attached to.
 func (g *nodeGroup) loadBalancers() []string {
@@ -121,7 +133,7 @@ func findPool(r *request, f *facts) *pool {
 
 // ownGroups sorts groups by age, and leaves out any that only has the name of one of the pool's.
 func ownGroups(r *request, found []*nodeGroup) (own []*nodeGroup) {
-	for _, g := range slices.SortedStableFunc(slices.Values(found), func(a, b *nodeGroup) int { return a.CreatedAt.Compare(*b.CreatedAt) }) {
+	for _, g := range oldestFirst(found) {
 		key, owner := groupKey(g.name), plan.OwnerOf(g.Tags)
 		switch {
 		case owner == r.Owner, !g.isUnowned() && r.Adopts(key, owner):

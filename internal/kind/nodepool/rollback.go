@@ -87,7 +87,7 @@ type removable interface {
 
 // rollbackSpec is the spec of a new request that rolls back. It asks for the base as it is, so its plan moves the pods back there.
 func rollbackSpec(r *request, base *nodeGroup) json.RawMessage {
-	fields := map[string]any{"node_group": base.name, "keep_launch_template": true}
+	fields := unchangedSpec(base)
 	if r.LastSpec != nil {
 		clear(fields)
 		_ = json.Unmarshal(r.LastSpec, &fields) // It has been validated.
@@ -96,6 +96,5 @@ func rollbackSpec(r *request, base *nodeGroup) json.RawMessage {
 			fields["release_version"] = base.ReleaseVersion
 		}
 	}
-	text, _ := json.Marshal(fields) // Plain data always encodes.
-	return text
+	return encode(fields)
 }

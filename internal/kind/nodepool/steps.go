@@ -69,6 +69,7 @@ func (s *steps) addGroup() plan.Key {
 		AWS: s.AWS, Run: s.Run, Name: s.target, GroupSettings: s.want.GroupSettings, StartSize: s.startSize(),
 		AuthenticationMode: eks.ModeOf(s.Cluster),
 		Force:              s.spec.Force && !s.guarded, OwnsRole: isOwnRole(s.request, s.want.RoleARN), BeforeRoll: alarmGate(s.AWS, s.spec.Alarms),
+		Reversible: s.isReversible(), RollsAgain: s.rollsAgain && !s.makesGroup(),
 	}
 	ownPods := newDrain(s.request, []string{s.target}, nil)
 	if s.spec.Manage {
@@ -98,7 +99,8 @@ func (s *steps) addGroup() plan.Key {
 // addProbe adds a probe where nodes are launched, and for a first group whose own run did not get as far as to prove it.
 func (s *steps) addProbe(group plan.Key) plan.Key {
 	launches := s.class >= rolling || s.LastSpec == nil && s.HoldsAs(group, plan.Created)
-	due := launches && s.sizeAfterwards() > 0 && s.spec.Probe && s.spec.Manage
+	mayHaveNodes := s.sizeAfterwards() > 0 || s.Ahead != nil // An empty group may have grown by its turn.
+	due := launches && mayHaveNodes && s.spec.Probe && s.spec.Manage
 	if due && s.want.isWindows() {
 		s.Report(launch.NoProbeOnWindows())
 		return ""
@@ -173,7 +175,7 @@ func mayAddNodes(c *change) bool {
 func newDrain(r *request, from, to []string) drain.Move {
 	s := r.spec
 	settings := drain.Settings{
-		Pool: r.Name, From: from, To: to, BatchSize: s.BatchSize, Force: s.Force, Alarms: s.Alarms,
+		Pool: r.Name, From: from, To: to, BatchSize: s.BatchSize, Force: s.Force, Alarms: s.Alarms, Itemised: r.upgrade != nil,
 		Soak: s.Soak.value(), ReadyTimeout: s.ReadyTimeout.value(), DrainTimeout: s.DrainTimeout.value(),
 	}
 	for _, waiver := range s.Waivers {

@@ -56,7 +56,7 @@ func whyGroupMustStay(c *change) string {
 	switch {
 	case c.spec.KeepTemplate:
 		return "it keeps its launch template"
-	case c.Adopt:
+	case c.Adopt && !c.followsAdoption():
 		return "the request adopts it"
 	case base.size() == 0:
 		return "it has no nodes"
@@ -147,7 +147,7 @@ func checkNewGroupIsAllowed(c *change) {
 	case c.spec.KeepTemplate && c.makesGroup():
 		c.Report(plan.Blocker("template_kept", c.spec.NodeGroup, "This takes a new group, with a launch template of Fitout's, since %s.", why).
 			WithRemedy("Give the spec what the group has now, or leave keep_launch_template out."))
-	case c.Adopt && c.class == replacement && plan.OwnerOf(c.pool.base.Tags) != c.Owner:
+	case c.Adopt && !c.followsAdoption() && c.class == replacement && plan.OwnerOf(c.pool.base.Tags) != c.Owner:
 		c.Report(plan.WouldReplace(groupKey(c.spec.NodeGroup), why,
 			"Set keep_launch_template to true, and give the spec only what the group has now. To refresh it at once, leave `adopt` out."))
 	}

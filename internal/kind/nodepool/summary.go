@@ -8,6 +8,8 @@ import (
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
+const guardedMeanwhile = "Meanwhile single Deployments have a second replica, and workloads with no disruption budget have one of Fitout's."
+
 // summarise says what sort of change this is, and what it costs.
 func summarise(c *change, f *facts, pods podChecks) []plan.Finding {
 	reason, peak := strings.Join(c.reasons, ", and "), english.Count(int(c.extraNodes(f.network)), "more node")
@@ -31,13 +33,16 @@ func summarise(c *change, f *facts, pods podChecks) []plan.Finding {
 		return one(plan.Info("change_replace", c.Name,
 			"This is a replacement by %s, since %s.%s The peak takes %s. Until the old group is deleted, an abort goes back to it.",
 			c.target, reason, cost, peak).WithEffects(plan.RestartsNodes))
+	case c.class == rolling && c.guarded && c.isReversible():
+		return one(plan.Warning("change_rolling", c.Name, "This is a guarded rolling update, since %s.%s The peak takes up to %s. "+
+			"EKS does it, and it cannot be paused. The group stays, so that EKS can take it back. "+guardedMeanwhile, reason, cost, peak).
+			WithEffects(plan.RestartsNodes).WithRemedy("An abort of the upgrade waits for this update to end."))
 	case c.class == rolling && c.guarded:
 		if c.whyNotReplaced != "" {
 			reason += ". The group stays, since " + c.whyNotReplaced
 		}
 		return one(plan.Warning("change_rolling", c.Name, "This is a guarded rolling update, since %s.%s The peak takes up to %s. "+
-			"EKS does it, and it cannot be paused or undone. "+
-			"Meanwhile single Deployments have a second replica, and workloads with no disruption budget have one of Fitout's.", reason, cost, peak).
+			"EKS does it, and it cannot be paused or undone. "+guardedMeanwhile, reason, cost, peak).
 			WithEffects(plan.Irreversible, plan.RestartsNodes).WithRemedy("For a change that can be watched, paused and aborted, set strategy to replace."))
 	case c.class == rolling:
 		return one(plan.Warning("change_rolling", c.Name, "This is an unguarded rolling update, since %s.%s The peak takes up to %s. "+

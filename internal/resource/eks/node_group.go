@@ -12,6 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/eks"
 	"github.com/aws/aws-sdk-go-v2/service/eks/types"
+	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/plan"
@@ -55,6 +56,10 @@ type NodeGroup struct {
 	BeforeRoll, BeforeDeletion Gate
 	// Guard is nil for a rolling update that is left to EKS.
 	Guard RollGuard
+	// Reversible says that a rollback of the cluster's upgrade would undo the rolling update.
+	Reversible bool
+	// RollsAgain asks for an update to what the group has, which replaces the nodes that a failed update has left.
+	RollsAgain bool
 }
 
 // Gate is asked just before nodes are restarted or deleted. A reason, which completes "since", pauses the run.
@@ -158,11 +163,13 @@ type groupMemo struct {
 }
 
 // Effects implements plan.EffectDeclarer. Sizes, labels and taints decide where pods run.
-func (NodeGroup) Effects(step plan.Step) plan.Effects {
+func (g NodeGroup) Effects(step plan.Step) plan.Effects {
 	switch {
 	case step.Action == plan.ActionCreate || step.Action == plan.ActionReplace:
 		return plan.Effects{plan.Adds}
-	case step.Touches("kubernetes_version", "release_version", "launch_template"):
+	case step.Touches(rollFields...) && g.Reversible:
+		return plan.Effects{plan.RestartsNodes}
+	case step.Touches(rollFields...):
 		return plan.Effects{plan.Irreversible, plan.RestartsNodes}
 	case step.Touches(processField+"HealthCheck", processField+"ReplaceUnhealthy", processField+"Terminate"):
 		return plan.Effects{plan.RestartsNodes} // Auto Scaling then ends the nodes that it was kept from ending.
@@ -209,7 +216,19 @@ func IsDeleting(live *types.Nodegroup) bool {
 	return live.Status == types.NodegroupStatusDeleting || live.Status == types.NodegroupStatusDeleteFailed
 }
 
-func describeHealth(live *types.Nodegroup) string {
+// toleratedIssues are the health issues in spite of which EKS updates a group, as its refusal lists them.
+var toleratedIssues = []types.NodegroupIssueCode{
+	types.NodegroupIssueCodeAsgInstanceLaunchFailures, types.NodegroupIssueCodeInstanceLimitExceeded, types.NodegroupIssueCodeInsufficientFreeAddresses,
+	types.NodegroupIssueCodeClusterUnreachable, types.NodegroupIssueCodeEc2LaunchTemplateVersionMismatch,
+}
+
+// RefusesUpdates tells whether a group has a health issue with which EKS takes no update of its version.
+func RefusesUpdates(live *types.Nodegroup) bool {
+	return slices.ContainsFunc(lo.FromPtr(live.Health).Issues, func(issue types.Issue) bool { return !slices.Contains(toleratedIssues, issue.Code) })
+}
+
+// DescribeHealth lists a group's health issues, with no full stop.
+func DescribeHealth(live *types.Nodegroup) string {
 	if live.Health == nil || len(live.Health.Issues) == 0 {
 		return "EKS gives no reason"
 	}

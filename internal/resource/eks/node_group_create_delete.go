@@ -73,7 +73,7 @@ func (g NodeGroup) wantedTemplate(ctx context.Context, seen *plan.Observation) (
 
 // observeFailedCreate fails the run for a group whose nodes did not join. A retry deletes the group and makes it again.
 func (g NodeGroup) observeFailedCreate(ctx context.Context, seen *plan.Observation, live *types.Nodegroup) error {
-	seen.Replace, seen.Note = plan.ReplaceBroken, "it is "+string(live.Status)+": "+describeHealth(live)
+	seen.Replace, seen.Note = plan.ReplaceBroken, "it is "+string(live.Status)+": "+DescribeHealth(live)
 	memo, arn := plan.ReadMemo[groupMemo](g.Run, g.Key()), aws.ToString(live.NodegroupArn)
 	switch {
 	case live.Status == types.NodegroupStatusDeleting:
@@ -124,7 +124,7 @@ func (g NodeGroup) ObserveRemoval(ctx context.Context, _ plan.Claim) (plan.Obser
 		seen.Wait.Reason = "EKS is updating it"
 		return seen, nil
 	case types.NodegroupStatusDeleteFailed:
-		seen.Failure.Reason = "EKS could not delete it: " + describeHealth(live)
+		seen.Failure.Reason = "EKS could not delete it: " + DescribeHealth(live)
 	default:
 		if paused, err := g.pausesFor(ctx, &seen, g.BeforeDeletion); paused || err != nil {
 			return seen, err

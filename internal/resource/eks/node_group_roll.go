@@ -38,6 +38,12 @@ const (
 	RollDone
 )
 
+// nodesField shows a second roll, which changes no setting.
+const nodesField = "nodes"
+
+// rollFields are those that only a rolling update changes.
+var rollFields = []string{"kubernetes_version", "release_version", "launch_template", nodesField}
+
 // roll has the memo that is to be stored if the group's own writes or halt go ahead.
 type roll struct {
 	stage RollStage
@@ -46,8 +52,7 @@ type roll struct {
 
 // observeRoll has to tell a first try from one that EKS has given up, after which the group looks as it did before.
 func (g NodeGroup) observeRoll(ctx context.Context, seen *plan.Observation, live *types.Nodegroup, r *roll) error {
-	updates, err := cloud.All(ctx, sdk.NewListUpdatesPaginator(g.AWS.EKS, &sdk.ListUpdatesInput{Name: &g.AWS.Cluster, NodegroupName: &g.Name}),
-		func(page *sdk.ListUpdatesOutput) []string { return page.UpdateIds })
+	updates, err := g.listUpdates(ctx)
 	if err != nil {
 		return err
 	}
@@ -58,6 +63,9 @@ func (g NodeGroup) observeRoll(ctx context.Context, seen *plan.Observation, live
 				return err
 			}
 		}
+	}
+	if waits, err := g.awaitsControlPlane(ctx, seen, live); waits || err != nil {
+		return err
 	}
 	if paused, err := g.pausesFor(ctx, seen, g.BeforeRoll); paused || err != nil {
 		return err
@@ -80,8 +88,56 @@ func (g NodeGroup) observeRoll(ctx context.Context, seen *plan.Observation, live
 	return nil
 }
 
+func (g NodeGroup) listUpdates(ctx context.Context) ([]string, error) {
+	return cloud.All(ctx, sdk.NewListUpdatesPaginator(g.AWS.EKS, &sdk.ListUpdatesInput{Name: &g.AWS.Cluster, NodegroupName: &g.Name}),
+		func(page *sdk.ListUpdatesOutput) []string { return page.UpdateIds })
+}
+
+func (g NodeGroup) describeUpdate(ctx context.Context, id string) (*sdk.DescribeUpdateOutput, error) {
+	return g.AWS.EKS.DescribeUpdate(ctx, &sdk.DescribeUpdateInput{Name: &g.AWS.Cluster, NodegroupName: &g.Name, UpdateId: &id})
+}
+
+// awaitsControlPlane holds a change of version back until the cluster's own update has ended, which its status does not tell.
+func (g NodeGroup) awaitsControlPlane(ctx context.Context, seen *plan.Observation, live *types.Nodegroup) (bool, error) {
+	if !g.Run.InProgress() || SettingsOf(live).Version == g.Version {
+		return false, nil
+	}
+	updates, err := ReadClusterUpdates(ctx, g.AWS)
+	if cloud.IsDenied(err) { // That permission comes with upgrades. Without it, EKS's own refusal has to do.
+		return false, nil
+	}
+	running, found := updates.Running()
+	if found {
+		seen.Wait.Reason = "the control plane has yet to finish " + running.String()
+	}
+	return found, err
+}
+
+// observeSecondRoll tells whether it is still due. Only the run's own update shows that, since the group's settings stay the same.
+func (g NodeGroup) observeSecondRoll(ctx context.Context, seen *plan.Observation, memo groupMemo) (isDue bool, _ error) {
+	seen.Have[nodesField], seen.Want[nodesField] = "of several versions", "all of the group's version"
+	if !memo.Updating {
+		return true, nil
+	}
+	updates, err := g.listUpdates(ctx)
+	if err != nil {
+		return false, err
+	}
+	for _, id := range lo.Without(updates, memo.KnownUpdates...) {
+		answer, err := g.describeUpdate(ctx, id)
+		if err != nil {
+			return false, err
+		}
+		if answer.Update.Type == types.UpdateTypeVersionUpdate && answer.Update.Status == types.UpdateStatusSuccessful {
+			seen.Have[nodesField] = seen.Want[nodesField]
+			return false, nil
+		}
+	}
+	return true, nil
+}
+
 func (g NodeGroup) observeOutcome(ctx context.Context, seen *plan.Observation, id string, r *roll) error {
-	answer, err := g.AWS.EKS.DescribeUpdate(ctx, &sdk.DescribeUpdateInput{Name: &g.AWS.Cluster, NodegroupName: &g.Name, UpdateId: &id})
+	answer, err := g.describeUpdate(ctx, id)
 	if err != nil {
 		return err
 	}

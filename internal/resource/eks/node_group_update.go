@@ -35,6 +35,13 @@ func (g NodeGroup) observeExisting(ctx context.Context, seen *plan.Observation, 
 	}
 	rolls := have.Version != g.Version || have.AMIRelease != g.AMIRelease || seen.Have["launch_template"] != seen.Want["launch_template"]
 	r := roll{stage: RollDone, memo: plan.ReadMemo[groupMemo](g.Run, g.Key())}
+	if g.RollsAgain {
+		isDue, err := g.observeSecondRoll(ctx, seen, r.memo)
+		if err != nil {
+			return err
+		}
+		rolls = rolls || isDue
+	}
 
 	switch {
 	case live.Status == types.NodegroupStatusCreating:
@@ -52,7 +59,7 @@ func (g NodeGroup) observeExisting(ctx context.Context, seen *plan.Observation, 
 			return err
 		}
 	case live.Status == types.NodegroupStatusDegraded:
-		seen.Findings = append(seen.Findings, plan.Warning("node_group_degraded", g.Name, "The node group is DEGRADED: %s.", describeHealth(live)).
+		seen.Findings = append(seen.Findings, plan.Warning("node_group_degraded", g.Name, "The node group is DEGRADED: %s.", DescribeHealth(live)).
 			WithRemedy("EKS may refuse to update the group until that issue is gone. If it cannot be undone, request a change with strategy set to replace."))
 	}
 	return g.observeGuard(ctx, seen, r)

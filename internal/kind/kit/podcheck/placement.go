@@ -90,12 +90,13 @@ func (s simulation) checkIdleWorkloads() (findings []plan.Finding) {
 // checkFit finds the running pods that no node would take.
 func (s simulation) checkFit() []plan.Finding {
 	d, fit := s.drain, lo.FromPtr(s.launches).Fit
+	if d.Method != Move { // The nodes keep their number and their size, so there is as much room as before.
+		return s.misfitFindings(lo.Filter(s.cluster.Misfits(), func(misfit placement.Misfit, _ int) bool { return misfit.Cause == placement.Unsuited }))
+	}
 	if s.launches == nil {
 		fit = s.cluster.Fit()
 	}
 	switch {
-	case d.Method != Move: // The nodes keep their number and their size, so there is as much room as before.
-		return s.misfitFindings(lo.Filter(fit.Misfits, func(misfit placement.Misfit, _ int) bool { return misfit.Cause == placement.Unsuited }))
 	case len(fit.Tight) > 0:
 		remedy := d.Hints.TightFit
 		if s.launches != nil {
@@ -108,7 +109,7 @@ func (s simulation) checkFit() []plan.Finding {
 			plan.Warning("no_room", d.Name, "The pods fit only if the scheduler places them well. It could leave no node for %s.", english.Some(names)).
 				WithRemedy("%s", remedy).TransientIf(true),
 		}
-	case len(fit.Misfits) > 0 && d.NewNodes != nil && runsClusterAutoscaler(d.Cluster) && len(s.with(s.added.All).Fit().Misfits) == 0:
+	case len(fit.Misfits) > 0 && d.NewNodes != nil && runsClusterAutoscaler(d.Cluster) && len(s.with(s.added.All).Misfits()) == 0:
 		return []plan.Finding{
 			plan.Warning("no_room", d.Name, "The pods fit only once the run has added to the group's %d nodes.", s.added.Size).
 				WithRemedy("%s", anyOf(d.Hints.MoreInitialNodes)).TransientIf(true),
@@ -162,7 +163,7 @@ func (s simulation) checkRoomDuringRoll() (findings []plan.Finding) {
 		return nil
 	}
 	if s.added.TerminatesFirst {
-		for _, misfit := range s.with(nil).Fit().Misfits {
+		for _, misfit := range s.with(nil).Misfits() {
 			findings = append(findings, d.Waivers.Waivable(plan.Blocker("no_room", misfit.Workload.String(),
 				"No node would take the pods of %s, since with the update strategy MINIMAL EKS launches a node only once it has ended one.", misfit.Workload).
 				WithRemedy("%s", anyOf("give the group the update strategy DEFAULT", d.Hints.Move))))
@@ -173,7 +174,7 @@ func (s simulation) checkRoomDuringRoll() (findings []plan.Finding) {
 	if len(singles) == 0 || len(s.added.All) == 0 {
 		return nil
 	}
-	for _, misfit := range s.with(s.added.duringRoll()).Fit(singles...).Misfits {
+	for _, misfit := range s.with(s.added.duringRoll()).Misfits(singles...) {
 		if misfit.Cause == placement.Crowded {
 			findings = append(findings, d.Waivers.Waivable(plan.Blocker("no_room", misfit.Workload.String(),
 				"With a second replica of each single Deployment, there is no room for %s: %s.", misfit.Workload, misfit.Why).

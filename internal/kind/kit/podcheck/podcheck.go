@@ -35,7 +35,9 @@ type Drain struct {
 	// ForcedBy names the setting by which pods are deleted in spite of their budget. It is empty where they are not.
 	ForcedBy string
 	// InRun says that the plan is approved, and is being checked again as its run starts.
-	InRun   bool
+	InRun bool
+	// Later says that this is the preview of a later stage, by when pods will have changed nodes.
+	Later   bool
 	Waivers Waivers
 	Hints   Hints
 }
@@ -120,6 +122,9 @@ func (d Drain) Check() Result {
 		result.Findings = slices.Concat(result.Findings, d.checkSurge(w), d.checkEviction(w))
 	}
 	result.Findings = append(result.Findings, d.checkBudgets()...)
+	if d.Later {
+		d.addLater(&result, simulated.cluster)
+	}
 	return result
 }
 
