@@ -51,7 +51,7 @@ func (o *upgradeOutline) awaitOwner(p *poolUpgrade) {
 		if step.image != "" {
 			wanted += ", with the image " + step.image
 		}
-		code, when := "awaits_owner", lo.Ternary(o.Rollback, "before the control plane goes back", "after the control plane has moved")
+		code, when := "nodes_not_managed", lo.Ternary(o.Rollback, "before the control plane goes back", "after the control plane has moved")
 		if step.stage == plan.StageCatchUp {
 			code, when = "nodes_behind_cluster", "before the control plane moves"
 		}
