@@ -14,9 +14,6 @@ import (
 	"github.com/fitout-eks/fitout/internal/resource/eks"
 )
 
-// maxSkew is how many minors kube-proxy may trail the API server. It may never be ahead.
-const maxSkew = 3
-
 // findCopies goes by images, whatever the workloads are called.
 func findCopies(addons []string, workloads []object) (copies []installed) {
 	for _, name := range addons {
@@ -93,7 +90,7 @@ func assessCopy(a *kind.Assessment, found installed) {
 		found.offer = eks.Offer{}
 	}
 	finding := plan.Info("addon_self_managed", found.name, "%s is no EKS add-on, so nothing updates it.", subject).WithRemedy("Take it over.")
-	target := nearest(found.offer, found.tag)
+	target, maxSkew := nearest(found.offer, found.tag), kit.MaxSkew(a.KubernetesVersion())
 	switch behind := minorOf(a.KubernetesVersion()) - minorOf(found.tag); {
 	case !semver.IsValid(found.tag):
 		a.Skip(found.name, "the version of "+found.workload.String(), "its image has no version for a tag", "Compare its image with the releases of "+found.name+".")

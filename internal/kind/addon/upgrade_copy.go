@@ -67,7 +67,7 @@ func planCopy(u *kind.Upgrade, c selfManaged) {
 
 	change := compat.Change{Stage: compat.Before(u.Hop), Offer: offer}
 	target := c.To.DefaultOrLatest()
-	behind := minorOf(u.To) - minorOf(c.Version)
+	behind, maxSkew := minorOf(u.To)-minorOf(c.Version), kit.MaxSkew(u.To)
 	switch moves := taken.Route(u.Hop, true).Moves; {
 	case !wellKnown[c.Name].FollowsKubernetes:
 		if len(moves) > 0 {

@@ -43,6 +43,7 @@ func TestAssess(t *testing.T) {
 		"the newest add-on":      {facts: addon(newestAddon, active, "")},
 		"the default add-on":     {facts: addon(defaultAddon, active, ""), findings: "info adot_outdated", offer: newestAddon},
 		"an old one with values": {facts: addon(oldAddon, active, "replicaCount: 2"), findings: "warning adot_outdated", offer: `"replicaCount":2`},
+		"one for a newer minor":  {facts: addon("v0.199.0-eksbuild.1", active, ""), findings: "warning addon_unsupported", offer: newestAddon},
 		"unreadable values":      {facts: addon(oldAddon, active, "["), findings: "warning adot_outdated", says: "cannot be read"},
 		"a degraded add-on":      {facts: addon(newestAddon, ekstypes.AddonStatusDegraded, ""), findings: "warning adot_unhealthy"},
 		"a failed add-on":        {facts: addon(newestAddon, ekstypes.AddonStatusCreateFailed, ""), findings: "warning adot_unhealthy", offer: newestAddon},

@@ -99,6 +99,12 @@ func TestFindings(t *testing.T) {
 			fields:   "addon_config: {addon_version: " + oldAddon + "}",
 			findings: "blocker addon_unavailable", says: newestAddon + ", " + defaultAddon, stops: true,
 		},
+		"which is no drift while the control plane is ahead": {
+			fields: "addon_config: {addon_version: " + oldAddon + "}",
+			given: []given{func(r *request) {
+				r.in.Pins, r.in.LastPins = plan.Pins{addonPin: oldAddon}, plan.Pins{addonPin: oldAddon}
+			}},
+		},
 		"a missing role": {
 			fields: `addon_config: {service_account_role_arn: "arn:aws:iam::123456789012:role/a"}`, findings: "blocker role_not_found", stops: true,
 		},

@@ -3,14 +3,19 @@ package karpenter
 import (
 	"cmp"
 	"encoding/json"
+	"strings"
 	"testing"
 
+	iamtypes "github.com/aws/aws-sdk-go-v2/service/iam/types"
 	"github.com/samber/lo"
 
+	"github.com/fitout-eks/fitout/internal/cloud/policydoc"
 	"github.com/fitout-eks/fitout/internal/kind/kindtest"
 	bt "github.com/fitout-eks/fitout/internal/kind/kindtest/buildtest"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/kind/kit/pools"
 	"github.com/fitout-eks/fitout/internal/plan"
+	"github.com/fitout-eks/fitout/internal/resource/iam"
 )
 
 func TestPlanUpgrade(t *testing.T) {
@@ -64,5 +69,29 @@ func TestPlanUpgrade(t *testing.T) {
 			bt.WantFindings(t, kindtest.FindingsOf(u.Advice), c.findings)
 			bt.Equal(t, "the outline", kindtest.Outline(u.Requests, u.Waits), c.outline)
 		})
+	}
+}
+
+func TestTheRoleOfSomeoneElsesController(t *testing.T) {
+	const roleARN, waits = "arn:aws:iam::" + account + ":role/scaler", "prepare waits for Deployment scaler/karpenter"
+	for _, adopt := range []bool{false, true} {
+		u := kindtest.NewUpgrade(testInput(), Kind{}, plan.Hop{From: "1.34", To: "1.35"}, nil)
+		u.Options.Adopt = adopt
+		running := pools.Controller{Name: "Deployment scaler/karpenter", Namespace: "scaler", ServiceAccount: "karpenter", Version: "1.6.3"}
+		next := controller{Controller: running, roleARN: roleARN, nodeRoleARN: nodesARN, role: iam.LiveRole{
+			Role:  iamtypes.Role{Arn: new(roleARN), RoleName: new("scaler"), Path: new("/"), MaxSessionDuration: new(int32(3600))},
+			Trust: policydoc.New(kit.PodIdentityTrust()),
+		}}
+		next.permissions = policydoc.New(next.needs(u.Input)...)
+		next.Version = "1.9"
+		planUpgrade(u, upgradeFacts{installations: []installation{{controller: running, next: &next}}})
+
+		outline := kindtest.Outline(u.Requests, u.Waits)
+		if adopt {
+			bt.Contains(t, strings.Join(outline, "\n"), "prepare default adopt", `"karpenter_version":"1.9"`, waits)
+			continue
+		}
+		bt.Equal(t, "the outline", outline, []string{waits})
+		bt.WantFindings(t, kindtest.FindingsOf(u.Advice), "warning controller_unsupported, warning karpenter_permissions_behind", "iam:ListInstanceProfiles")
 	}
 }

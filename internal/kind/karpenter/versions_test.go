@@ -65,6 +65,10 @@ func TestVersionFindings(t *testing.T) {
 			scene: scene{spec: `{karpenter_version: "1.99"}`},
 			want:  "warning karpenter_version_unknown",
 		},
+		"across 1.12": {
+			scene: scene{spec: `{karpenter_version: "1.14.1", install: {ami_alias: al2023@v20251120}}`, facts: runs("1.11.0")},
+			want:  "warning nodes_replaced", says: []string{"1.11.0 to 1.14.1"},
+		},
 		"a faulty patch": {scene: scene{spec: `{karpenter_version: "1.8.4"}`}, want: "warning karpenter_version_faulty"},
 		"past 1.0": {
 			scene: scene{spec: `{karpenter_version: "1.14"}`, in: old, last: v0},

@@ -92,13 +92,14 @@ func Await(u *kind.Upgrade, stage plan.Stage, offer kind.Offer, warning plan.Fin
 	if offer.Adopt {
 		warning.Remedy += " Or give the upgrade adopt, to have Fitout take it over."
 	}
-	if warning.Code == Unsupported && IsWaived(u, warning) {
+	switch {
+	case warning.Code != Unsupported:
+		u.Await(stage, offer, warning)
+	case IsWaived(u, warning):
 		u.Advise(offer, warning.Waivable(u.Options.Waivers))
-		return
-	} else if warning.Code == Unsupported {
-		warning = warning.Waivable(nil)
+	default:
+		u.Await(stage, offer, warning.Waivable(nil))
 	}
-	u.Await(stage, offer, warning)
 }
 
 // IsWaived tells whether the upgrade has a waiver of a finding.

@@ -1,3 +1,5 @@
+//go:build long
+
 package karpenter_test
 
 import (
@@ -10,7 +12,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
-func TestAnUpgradeRaisesTheController(t *testing.T) {
+func TestLongAnUpgradeRaisesTheController(t *testing.T) {
 	_, env := newKarpenter(t)
 	env.Account.StartKubernetes(t, env.Cluster)
 	hop, cluster := plan.Hop{From: "1.34", To: "1.35"}, kindtest.NewCluster(t, env, karpenter.Kind{})
