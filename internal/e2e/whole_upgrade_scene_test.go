@@ -36,7 +36,7 @@ func newBusyCluster(t *testing.T, shape scene.Shape) busyCluster {
 	w.enable("addon", "coredns", `{"addon": "coredns", "version": "v1.11.3-eksbuild.1"}`, true)
 	w.enable("karpenter", "default", `{"install": {"create_node_pool": false}}`, false)
 	w.enable("karpenter-pool", "burst", `{"pool": "burst", "labels": {"pool": "burst"}}`, false)
-	w.enable("adot", "default", `{"addon_version": "v0.131.0-eksbuild.1", "collectors": {"traces": {}}}`, false)
+	w.enable("adot", "default", `{"addon_config": {"addon_version": "v0.131.0-eksbuild.1"}, "collectors": {"traces": {}}}`, false)
 	pool{w.named("burst")}.deploy(app{name: "pair", replicas: 2, budget: "maxUnavailable: 1", pod: onePerNode("pair")}, app{name: "single", replicas: 1})
 	w.aws.FargateProfile(t, w.eks, "serverless", "serverless")
 	const anyNode = "nodeSelector: {}"
