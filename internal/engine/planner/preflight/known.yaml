@@ -55,7 +55,7 @@ apis:
 changes:
   - since: "1.32"
     sign: anonymous-access
-    what: anonymous requests reach only /healthz, /livez and /readyz. These give them more
+    what: anonymous requests reach only /healthz, /livez and /readyz. These bindings grant them more
     remedy: Give those callers credentials, and delete the bindings.
   - since: "1.31"
     sign: kubelet-flags
