@@ -85,7 +85,7 @@ race: tools
 	CGO_ENABLED=1 go test -race -parallel 4 -timeout 40m ./...
 
 # Each has its number of runs. BENCH=Sweep picks one of them.
-BENCHMARKS := Karpenter=10x Resume=2x Accepting=2x ListsAndReads=200x Sweep=1x OpenPages=1x Refresh=3x
+BENCHMARKS := Karpenter=10x Resume=2x Accepting=2x ListsAndReads=200x Sweep=1x OpenPages=1x Refresh=3x Preflight=3x
 bench: programs
 	@chosen=$$(printf '%s\n' $(BENCHMARKS) | grep -e '$(BENCH).*=') || \
 	  { echo 'BENCH=$(BENCH) matches none of:' $$(printf '%s\n' $(BENCHMARKS) | cut -d= -f1) >&2; exit 1; }; \

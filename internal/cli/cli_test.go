@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -25,12 +26,15 @@ type answers map[string][]string
 
 // fakeServer answers in the test's own process, so that waits and retries can run on synctest's clock.
 type fakeServer struct {
+	mutex   sync.Mutex
 	answers answers
 	// calls has a line for each, with its query and body.
 	calls strings.Builder
 }
 
 func (s *fakeServer) RoundTrip(call *http.Request) (*http.Response, error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
 	route, body := call.Method+" "+call.URL.Path, []byte{}
 	if call.Body != nil {
 		body = lo.Must(io.ReadAll(call.Body))
