@@ -36,6 +36,16 @@ func (p Plan) Uncovered(fresh Plan, earlier ...Plan) (differences []string) {
 	return differences
 }
 
+// WiderAccess says where a plan that has no preview widens access, other than as some approved plan does.
+func (p Plan) WiderAccess(approved ...Plan) (differences []string) {
+	for _, access := range p.Access {
+		if access.widens() && !slices.ContainsFunc(approved, func(other Plan) bool { return slices.ContainsFunc(other.Access, access.isWithin) }) {
+			differences = append(differences, fmt.Sprintf("It widens the access of %s.", access.Name()))
+		}
+	}
+	return differences
+}
+
 // uncovered holds a fresh step against the previewed one, s. An earlier stage may have made or adopted the resource, or set a field.
 func (s Step) uncovered(fresh Step, earlier []Step) (differences []string) {
 	isHeldByNow := fresh.Action == ActionUpdate && (s.Action == ActionAdopt || s.Action == ActionCreate) &&

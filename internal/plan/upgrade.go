@@ -20,6 +20,15 @@ const (
 	StageLiftHold       Stage = "lift_hold"
 )
 
+var stageTitles = map[Stage]string{
+	StageAdopt: "Adopt", StageCatchUp: "Catch up", StagePrepare: "Prepare add-ons and controllers", StageHold: "Hold Karpenter", StageControlPlane: "Control plane",
+	StageSoak: "Soak", StageAddons: "Add-ons", StageNodeGroups: "Node groups", StageKarpenterNodes: "Karpenter's nodes", StageFargate: "Fargate pods",
+	StageLiftHold: "Lift the hold",
+}
+
+// Title names a stage in a list.
+func (s Stage) Title() string { return stageTitles[s] }
+
 // Hop is a cluster's move from one minor version of Kubernetes to the next, or back. It stays the same while the cluster moves.
 // From is To where the control plane was there already, and the rest has to follow.
 type Hop struct {

@@ -23,11 +23,11 @@ func (q *Queries) DeleteResource(ctx context.Context, enablementID string, key p
 }
 
 const ensureEnablement = `-- name: EnsureEnablement :one
-INSERT INTO enablements (id, cluster_id, cluster_name, team, kind, name, holder)
-VALUES ($1, $2, $3, $4, $5, $6, $7)
+INSERT INTO enablements (id, cluster_id, cluster_name, team, kind, name, holder, one_shot)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 ON CONFLICT (cluster_id, kind, name) DO UPDATE
-SET holder = CASE WHEN enablements.state IN ('pending', 'removed', 'released') AND NOT $8::boolean THEN excluded.holder ELSE enablements.holder END
-RETURNING id, seq, cluster_id, cluster_name, team, kind, name, holder, state, spec, outputs, drift, managed_from, created_at, updated_at, unfinished, changes
+SET holder = CASE WHEN enablements.state IN ('pending', 'removed', 'released') AND NOT $9::boolean THEN excluded.holder ELSE enablements.holder END
+RETURNING id, seq, cluster_id, cluster_name, team, kind, name, holder, state, spec, outputs, drift, managed_from, created_at, updated_at, unfinished, changes, one_shot
 `
 
 type EnsureEnablementParams struct {
@@ -38,6 +38,7 @@ type EnsureEnablementParams struct {
 	Kind        string
 	Name        string
 	Holder      string
+	OneShot     bool
 	Preview     bool
 }
 
@@ -50,6 +51,7 @@ func (q *Queries) EnsureEnablement(ctx context.Context, arg EnsureEnablementPara
 		arg.Kind,
 		arg.Name,
 		arg.Holder,
+		arg.OneShot,
 		arg.Preview,
 	)
 	var i Enablement
@@ -71,13 +73,14 @@ func (q *Queries) EnsureEnablement(ctx context.Context, arg EnsureEnablementPara
 		&i.UpdatedAt,
 		&i.Unfinished,
 		&i.Changes,
+		&i.OneShot,
 	)
 	return i, err
 }
 
 const findEnablements = `-- name: FindEnablements :many
-SELECT id, seq, cluster_id, cluster_name, team, kind, name, holder, state, spec, outputs, drift, managed_from, created_at, updated_at, unfinished, changes FROM enablements
-WHERE enablements.kind = $1 AND enablements.name = $2 AND enablements.cluster_id IN (
+SELECT id, seq, cluster_id, cluster_name, team, kind, name, holder, state, spec, outputs, drift, managed_from, created_at, updated_at, unfinished, changes, one_shot FROM enablements
+WHERE NOT enablements.one_shot AND enablements.kind = $1 AND enablements.name = $2 AND enablements.cluster_id IN (
     SELECT DISTINCT ON (arn) clusters.id FROM clusters
     WHERE (clusters.id = $3 OR arn = $3 OR clusters.name = $3) AND unregistered_at IS NULL
     ORDER BY arn, clusters.seq DESC)
@@ -112,6 +115,7 @@ func (q *Queries) FindEnablements(ctx context.Context, kind string, name string,
 			&i.UpdatedAt,
 			&i.Unfinished,
 			&i.Changes,
+			&i.OneShot,
 		); err != nil {
 			return nil, err
 		}
@@ -124,7 +128,7 @@ func (q *Queries) FindEnablements(ctx context.Context, kind string, name string,
 }
 
 const getEnablement = `-- name: GetEnablement :one
-SELECT id, seq, cluster_id, cluster_name, team, kind, name, holder, state, spec, outputs, drift, managed_from, created_at, updated_at, unfinished, changes FROM enablements WHERE id = $1
+SELECT id, seq, cluster_id, cluster_name, team, kind, name, holder, state, spec, outputs, drift, managed_from, created_at, updated_at, unfinished, changes, one_shot FROM enablements WHERE id = $1
 `
 
 func (q *Queries) GetEnablement(ctx context.Context, id string) (Enablement, error) {
@@ -148,13 +152,14 @@ func (q *Queries) GetEnablement(ctx context.Context, id string) (Enablement, err
 		&i.UpdatedAt,
 		&i.Unfinished,
 		&i.Changes,
+		&i.OneShot,
 	)
 	return i, err
 }
 
 const listEnablements = `-- name: ListEnablements :many
-SELECT id, seq, cluster_id, cluster_name, team, kind, name, holder, state, spec, outputs, drift, managed_from, created_at, updated_at, unfinished, changes FROM enablements
-WHERE ($1::bigint = 0 OR seq < $1)
+SELECT id, seq, cluster_id, cluster_name, team, kind, name, holder, state, spec, outputs, drift, managed_from, created_at, updated_at, unfinished, changes, one_shot FROM enablements
+WHERE ($1::bigint = 0 OR seq < $1) AND NOT one_shot
   AND ($2::text[] IS NULL OR team = ANY ($2::text[]) OR holder = ANY ($2::text[]))
   AND ($3::text = '' OR team = $3)
   AND ($4::text = '' OR cluster_id = $4)
@@ -212,6 +217,7 @@ func (q *Queries) ListEnablements(ctx context.Context, arg ListEnablementsParams
 			&i.UpdatedAt,
 			&i.Unfinished,
 			&i.Changes,
+			&i.OneShot,
 		); err != nil {
 			return nil, err
 		}
@@ -224,7 +230,7 @@ func (q *Queries) ListEnablements(ctx context.Context, arg ListEnablementsParams
 }
 
 const listEnablementsOn = `-- name: ListEnablementsOn :many
-SELECT id, seq, cluster_id, cluster_name, team, kind, name, holder, state, spec, outputs, drift, managed_from, created_at, updated_at, unfinished, changes FROM enablements WHERE cluster_id = ANY ($1::text[]) AND state IN ('active', 'partial') ORDER BY kind, name
+SELECT id, seq, cluster_id, cluster_name, team, kind, name, holder, state, spec, outputs, drift, managed_from, created_at, updated_at, unfinished, changes, one_shot FROM enablements WHERE cluster_id = ANY ($1::text[]) AND state IN ('active', 'partial') ORDER BY kind, name
 `
 
 // Those that hold something.
@@ -255,6 +261,7 @@ func (q *Queries) ListEnablementsOn(ctx context.Context, clusterIds []string) ([
 			&i.UpdatedAt,
 			&i.Unfinished,
 			&i.Changes,
+			&i.OneShot,
 		); err != nil {
 			return nil, err
 		}
@@ -328,7 +335,7 @@ func (q *Queries) ListResourcesOfOthers(ctx context.Context, clusterID string, a
 }
 
 const listUnfinishedEnablements = `-- name: ListUnfinishedEnablements :many
-SELECT id, seq, cluster_id, cluster_name, team, kind, name, holder, state, spec, outputs, drift, managed_from, created_at, updated_at, unfinished, changes FROM enablements WHERE unfinished IS NOT NULL ORDER BY seq
+SELECT id, seq, cluster_id, cluster_name, team, kind, name, holder, state, spec, outputs, drift, managed_from, created_at, updated_at, unfinished, changes, one_shot FROM enablements WHERE unfinished IS NOT NULL AND NOT one_shot ORDER BY seq
 `
 
 func (q *Queries) ListUnfinishedEnablements(ctx context.Context) ([]Enablement, error) {
@@ -358,6 +365,7 @@ func (q *Queries) ListUnfinishedEnablements(ctx context.Context) ([]Enablement, 
 			&i.UpdatedAt,
 			&i.Unfinished,
 			&i.Changes,
+			&i.OneShot,
 		); err != nil {
 			return nil, err
 		}
@@ -371,7 +379,7 @@ func (q *Queries) ListUnfinishedEnablements(ctx context.Context) ([]Enablement, 
 
 const markEnablementPartial = `-- name: MarkEnablementPartial :exec
 UPDATE enablements SET state = 'partial', drift = NULL, updated_at = now(), holder = CASE WHEN state = 'active' THEN holder ELSE $1 END
-WHERE id = $2 AND state <> 'partial'
+WHERE id = $2 AND state <> 'partial' AND NOT one_shot
 `
 
 // The team whose run first puts something into it holds it.
@@ -385,7 +393,7 @@ UPDATE enablements SET updated_at = now(), state = CASE
     WHEN spec IS NOT NULL THEN 'active'
     WHEN EXISTS (SELECT FROM resources WHERE enablement_id = $1) THEN 'partial'
     ELSE 'pending' END
-WHERE id = $1
+WHERE id = $1 AND NOT one_shot
 `
 
 // After an abort, it is what its last request that succeeded made it.
@@ -455,7 +463,7 @@ func (q *Queries) SaveUnfinished(ctx context.Context, iD string, unfinished *Unf
 }
 
 const settleEnablement = `-- name: SettleEnablement :exec
-UPDATE enablements SET state = $2, spec = $3, outputs = $4, managed_from = $5, drift = NULL, updated_at = now() WHERE id = $1
+UPDATE enablements SET state = $2, spec = $3, outputs = $4, managed_from = $5, drift = NULL, updated_at = now() WHERE id = $1 AND NOT one_shot
 `
 
 type SettleEnablementParams struct {

@@ -110,6 +110,7 @@ type Enablement struct {
 	UpdatedAt   time.Time
 	Unfinished  *Unfinished
 	Changes     Changes
+	OneShot     bool
 }
 
 type IdempotencyKey struct {
@@ -201,6 +202,11 @@ type Request struct {
 	Crashes          int32
 	StaleNotice      string
 	SuccessorID      string
+	Stage            int32
+	Staging          *Staging
+	PreviewID        string
+	Differences      []string
+	Preapproved      bool
 }
 
 type Resource struct {
@@ -229,6 +235,11 @@ type Rollout struct {
 	CreatedAt     time.Time
 	UpdatedAt     time.Time
 	SkippedChecks []int32
+	Upgrade       *Upgrade
+	Requester     *Requester
+	ExpiresAt     *time.Time
+	Resumes       bool
+	Aborts        bool
 }
 
 type Step struct {
@@ -261,6 +272,18 @@ type Token struct {
 	MakerID       string
 	MakerName     string
 	MadeWith      string
+}
+
+type Track struct {
+	ParentID      string
+	ClusterID     string
+	Wave          int32
+	Progress      Progress
+	LookExpiresAt *time.Time
+	LookHeld      bool
+	Standing      Standing
+	Outline       *Outline
+	Baseline      json.RawMessage
 }
 
 type Webhook struct {

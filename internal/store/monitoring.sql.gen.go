@@ -16,7 +16,8 @@ UNION ALL
 SELECT 'assessment', coalesce(assessments.state, 'unchecked'), count(*) FROM clusters LEFT JOIN assessments ON assessments.cluster_id = clusters.id
 WHERE clusters.gone_at IS NULL AND clusters.unregistered_at IS NULL GROUP BY 2
 UNION ALL
-SELECT 'rollout', rollouts.state, count(*) FROM rollouts WHERE rollouts.state NOT IN ('succeeded', 'cancelled') GROUP BY 2
+SELECT CASE WHEN upgrade IS NULL THEN 'rollout' ELSE 'upgrade' END, rollouts.state, count(*) FROM rollouts
+WHERE rollouts.state NOT IN ('succeeded', 'cancelled', 'aborted', 'previewed') GROUP BY 1, 2
 `
 
 type CountFleetStatesRow struct {

@@ -37,7 +37,7 @@ func (q *Queries) DismissNotices(ctx context.Context, principalID string, reques
 }
 
 const listNoticedRequests = `-- name: ListNoticedRequests :many
-SELECT requests.id, requests.seq, requests.enablement_id, requests.cluster_id, requests.cluster_name, requests.team, requests.kind, requests.name, requests.action, requests.spec, requests.reason, requests.requester_id, requests.requester_name, requests.requester_team, requests.requester_rights, requests.person_id, requests.person_name, requests.source, requests.preview, requests.approver_teams, requests.window_overridden, requests.state, requests.state_detail, requests.plan_id, requests.rollback_plan_id, requests.expires_at, requests.outputs, requests.stop_in, requests.verified, requests.failing_since, requests.held, requests.fence, requests.lease_expires_at, requests.created_at, requests.updated_at, requests.adopt, requests.parent_id, requests.wave, requests.turn, requests.trace_parent, requests.joiners, requests.makers, requests.crashes, requests.stale_notice, requests.successor_id FROM notices JOIN requests ON requests.id = notices.request_id
+SELECT requests.id, requests.seq, requests.enablement_id, requests.cluster_id, requests.cluster_name, requests.team, requests.kind, requests.name, requests.action, requests.spec, requests.reason, requests.requester_id, requests.requester_name, requests.requester_team, requests.requester_rights, requests.person_id, requests.person_name, requests.source, requests.preview, requests.approver_teams, requests.window_overridden, requests.state, requests.state_detail, requests.plan_id, requests.rollback_plan_id, requests.expires_at, requests.outputs, requests.stop_in, requests.verified, requests.failing_since, requests.held, requests.fence, requests.lease_expires_at, requests.created_at, requests.updated_at, requests.adopt, requests.parent_id, requests.wave, requests.turn, requests.trace_parent, requests.joiners, requests.makers, requests.crashes, requests.stale_notice, requests.successor_id, requests.stage, requests.staging, requests.preview_id, requests.differences, requests.preapproved FROM notices JOIN requests ON requests.id = notices.request_id
 WHERE notices.principal_id = $1
 ORDER BY requests.updated_at DESC, requests.seq DESC
 LIMIT $2
@@ -98,6 +98,11 @@ func (q *Queries) ListNoticedRequests(ctx context.Context, principalID string, r
 			&i.Crashes,
 			&i.StaleNotice,
 			&i.SuccessorID,
+			&i.Stage,
+			&i.Staging,
+			&i.PreviewID,
+			&i.Differences,
+			&i.Preapproved,
 		); err != nil {
 			return nil, err
 		}

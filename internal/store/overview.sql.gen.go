@@ -11,7 +11,7 @@ import (
 )
 
 const listEnablementStatuses = `-- name: ListEnablementStatuses :many
-SELECT enablements.id, enablements.seq, enablements.cluster_id, enablements.cluster_name, enablements.team, enablements.kind, enablements.name, enablements.holder, enablements.state, enablements.spec, enablements.outputs, enablements.drift, enablements.managed_from, enablements.created_at, enablements.updated_at, enablements.unfinished, enablements.changes, coalesce(unfinished.id, '')::text AS request_id, coalesce(unfinished.state, '')::text AS request_state,
+SELECT enablements.id, enablements.seq, enablements.cluster_id, enablements.cluster_name, enablements.team, enablements.kind, enablements.name, enablements.holder, enablements.state, enablements.spec, enablements.outputs, enablements.drift, enablements.managed_from, enablements.created_at, enablements.updated_at, enablements.unfinished, enablements.changes, enablements.one_shot, coalesce(unfinished.id, '')::text AS request_id, coalesce(unfinished.state, '')::text AS request_state,
     coalesce(unfinished.action, '')::text AS request_action
 FROM enablements
 LEFT JOIN LATERAL (
@@ -22,7 +22,7 @@ LEFT JOIN LATERAL (
     ORDER BY requests.seq DESC
     LIMIT 1
 ) unfinished ON true
-WHERE enablements.cluster_id = ANY ($2::text[])
+WHERE enablements.cluster_id = ANY ($2::text[]) AND NOT enablements.one_shot
   AND ($1::text[] IS NULL OR enablements.team = ANY ($1::text[]) OR enablements.holder = ANY ($1::text[]))
   AND (enablements.state IN ('active', 'partial') OR unfinished.id IS NOT NULL)
 ORDER BY enablements.kind, enablements.name
@@ -63,6 +63,7 @@ func (q *Queries) ListEnablementStatuses(ctx context.Context, teams []string, cl
 			&i.Enablement.UpdatedAt,
 			&i.Enablement.Unfinished,
 			&i.Enablement.Changes,
+			&i.Enablement.OneShot,
 			&i.RequestID,
 			&i.RequestState,
 			&i.RequestAction,
@@ -87,7 +88,8 @@ WHERE ($1::bigint = 0 OR tokens.seq < $1)
   -- A session that has ended is listed while an approval rests on it, since revoking it is the way to void that.
   AND (tokens.expires_at > now() OR tokens.kind <> 'api' AND tokens.id IN (
       SELECT approvals.token_id FROM approvals JOIN requests ON requests.plan_id = approvals.plan_id
-      WHERE requests.state IN ('awaiting_approval', 'queued', 'paused', 'failed')))
+      WHERE requests.state IN ('awaiting_approval', 'queued', 'paused', 'failed')
+         OR requests.state = 'previewed' AND requests.parent_id IN (SELECT rollouts.id FROM rollouts WHERE rollouts.state NOT IN ('succeeded', 'cancelled', 'aborted'))))
   AND NOT EXISTS (SELECT FROM tokens parent WHERE parent.id = ANY (tokens.parents) AND parent.kind = 'api' AND parent.expires_at <= now())
 ORDER BY tokens.seq DESC
 LIMIT $5

@@ -87,9 +87,10 @@ func (q *Queries) CreatePlan(ctx context.Context, requestID string, digest strin
 
 const createRequest = `-- name: CreateRequest :one
 INSERT INTO requests (id, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name,
-                      requester_team, requester_rights, person_id, person_name, source, preview, adopt, parent_id, turn, trace_parent, makers, state)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, 'planning')
-RETURNING id, seq, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name, requester_team, requester_rights, person_id, person_name, source, preview, approver_teams, window_overridden, state, state_detail, plan_id, rollback_plan_id, expires_at, outputs, stop_in, verified, failing_since, held, fence, lease_expires_at, created_at, updated_at, adopt, parent_id, wave, turn, trace_parent, joiners, makers, crashes, stale_notice, successor_id
+                      requester_team, requester_rights, person_id, person_name, source, preview, adopt, parent_id, turn, trace_parent, makers,
+                      wave, stage, staging, preview_id, state)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, $27, 'planning')
+RETURNING id, seq, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name, requester_team, requester_rights, person_id, person_name, source, preview, approver_teams, window_overridden, state, state_detail, plan_id, rollback_plan_id, expires_at, outputs, stop_in, verified, failing_since, held, fence, lease_expires_at, created_at, updated_at, adopt, parent_id, wave, turn, trace_parent, joiners, makers, crashes, stale_notice, successor_id, stage, staging, preview_id, differences, preapproved
 `
 
 type CreateRequestParams struct {
@@ -116,6 +117,10 @@ type CreateRequestParams struct {
 	Turn            Turn
 	TraceParent     string
 	Makers          []string
+	Wave            int32
+	Stage           int32
+	Staging         *Staging
+	PreviewID       string
 }
 
 func (q *Queries) CreateRequest(ctx context.Context, arg CreateRequestParams) (Request, error) {
@@ -143,6 +148,10 @@ func (q *Queries) CreateRequest(ctx context.Context, arg CreateRequestParams) (R
 		arg.Turn,
 		arg.TraceParent,
 		arg.Makers,
+		arg.Wave,
+		arg.Stage,
+		arg.Staging,
+		arg.PreviewID,
 	)
 	var i Request
 	err := row.Scan(
@@ -191,6 +200,11 @@ func (q *Queries) CreateRequest(ctx context.Context, arg CreateRequestParams) (R
 		&i.Crashes,
 		&i.StaleNotice,
 		&i.SuccessorID,
+		&i.Stage,
+		&i.Staging,
+		&i.PreviewID,
+		&i.Differences,
+		&i.Preapproved,
 	)
 	return i, err
 }
@@ -309,7 +323,7 @@ func (q *Queries) GetPlan(ctx context.Context, id int64) (Plan, error) {
 }
 
 const getRequest = `-- name: GetRequest :one
-SELECT id, seq, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name, requester_team, requester_rights, person_id, person_name, source, preview, approver_teams, window_overridden, state, state_detail, plan_id, rollback_plan_id, expires_at, outputs, stop_in, verified, failing_since, held, fence, lease_expires_at, created_at, updated_at, adopt, parent_id, wave, turn, trace_parent, joiners, makers, crashes, stale_notice, successor_id FROM requests WHERE id = $1
+SELECT id, seq, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name, requester_team, requester_rights, person_id, person_name, source, preview, approver_teams, window_overridden, state, state_detail, plan_id, rollback_plan_id, expires_at, outputs, stop_in, verified, failing_since, held, fence, lease_expires_at, created_at, updated_at, adopt, parent_id, wave, turn, trace_parent, joiners, makers, crashes, stale_notice, successor_id, stage, staging, preview_id, differences, preapproved FROM requests WHERE id = $1
 `
 
 func (q *Queries) GetRequest(ctx context.Context, id string) (Request, error) {
@@ -361,6 +375,11 @@ func (q *Queries) GetRequest(ctx context.Context, id string) (Request, error) {
 		&i.Crashes,
 		&i.StaleNotice,
 		&i.SuccessorID,
+		&i.Stage,
+		&i.Staging,
+		&i.PreviewID,
+		&i.Differences,
+		&i.Preapproved,
 	)
 	return i, err
 }
@@ -456,7 +475,7 @@ func (q *Queries) ListPlans(ctx context.Context, requestID string) ([]Plan, erro
 }
 
 const listRequests = `-- name: ListRequests :many
-SELECT id, seq, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name, requester_team, requester_rights, person_id, person_name, source, preview, approver_teams, window_overridden, state, state_detail, plan_id, rollback_plan_id, expires_at, outputs, stop_in, verified, failing_since, held, fence, lease_expires_at, created_at, updated_at, adopt, parent_id, wave, turn, trace_parent, joiners, makers, crashes, stale_notice, successor_id FROM requests
+SELECT id, seq, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name, requester_team, requester_rights, person_id, person_name, source, preview, approver_teams, window_overridden, state, state_detail, plan_id, rollback_plan_id, expires_at, outputs, stop_in, verified, failing_since, held, fence, lease_expires_at, created_at, updated_at, adopt, parent_id, wave, turn, trace_parent, joiners, makers, crashes, stale_notice, successor_id, stage, staging, preview_id, differences, preapproved FROM requests
 WHERE ($1::bigint = 0 OR seq < $1)
   AND ($2::text[] IS NULL OR team = ANY ($2::text[]) OR requester_team = ANY ($2::text[]) OR approver_teams && $2::text[])
   AND ($3::text = '' OR team = $3)
@@ -464,7 +483,7 @@ WHERE ($1::bigint = 0 OR seq < $1)
   AND ($5::text = '' OR enablement_id = $5)
   AND ($6::text = '' OR kind = $6)
   AND ($7::text = '' OR state = $7)
-  AND preview = ($7 = 'previewed')
+  AND preview = ($7 = 'previewed') AND NOT (preview AND parent_id <> '')
   AND ($8::text = '' OR lower(requester_name) = lower($8) OR lower(person_name) = lower($8))
 ORDER BY seq DESC
 LIMIT $9
@@ -547,6 +566,11 @@ func (q *Queries) ListRequests(ctx context.Context, arg ListRequestsParams) ([]R
 			&i.Crashes,
 			&i.StaleNotice,
 			&i.SuccessorID,
+			&i.Stage,
+			&i.Staging,
+			&i.PreviewID,
+			&i.Differences,
+			&i.Preapproved,
 		); err != nil {
 			return nil, err
 		}
@@ -559,7 +583,7 @@ func (q *Queries) ListRequests(ctx context.Context, arg ListRequestsParams) ([]R
 }
 
 const listUnfinishedRequests = `-- name: ListUnfinishedRequests :many
-SELECT id, seq, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name, requester_team, requester_rights, person_id, person_name, source, preview, approver_teams, window_overridden, state, state_detail, plan_id, rollback_plan_id, expires_at, outputs, stop_in, verified, failing_since, held, fence, lease_expires_at, created_at, updated_at, adopt, parent_id, wave, turn, trace_parent, joiners, makers, crashes, stale_notice, successor_id FROM requests
+SELECT id, seq, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name, requester_team, requester_rights, person_id, person_name, source, preview, approver_teams, window_overridden, state, state_detail, plan_id, rollback_plan_id, expires_at, outputs, stop_in, verified, failing_since, held, fence, lease_expires_at, created_at, updated_at, adopt, parent_id, wave, turn, trace_parent, joiners, makers, crashes, stale_notice, successor_id, stage, staging, preview_id, differences, preapproved FROM requests
 WHERE cluster_id = $1 AND NOT preview AND state IN ('planning', 'blocked', 'awaiting_approval', 'queued', 'applying', 'aborting', 'paused', 'failed')
 ORDER BY seq
 `
@@ -619,6 +643,11 @@ func (q *Queries) ListUnfinishedRequests(ctx context.Context, clusterID string) 
 			&i.Crashes,
 			&i.StaleNotice,
 			&i.SuccessorID,
+			&i.Stage,
+			&i.Staging,
+			&i.PreviewID,
+			&i.Differences,
+			&i.Preapproved,
 		); err != nil {
 			return nil, err
 		}
@@ -691,7 +720,8 @@ const saveRequest = `-- name: SaveRequest :exec
 UPDATE requests
 SET state = $2, state_detail = $3, plan_id = $4, expires_at = $5, outputs = $6, stop_in = $7, verified = $8,
     failing_since = $9, held = $10, fence = $11, lease_expires_at = $12, updated_at = $13, rollback_plan_id = $14,
-    approver_teams = $15, window_overridden = $16, turn = $17, crashes = $18, joiners = $19, makers = $20, stale_notice = $21, successor_id = $22
+    approver_teams = $15, window_overridden = $16, turn = $17, crashes = $18, joiners = $19, makers = $20, stale_notice = $21, successor_id = $22,
+    differences = coalesce($23, differences), preapproved = $24
 WHERE id = $1
 `
 
@@ -718,6 +748,8 @@ type SaveRequestParams struct {
 	Makers           []string
 	StaleNotice      string
 	SuccessorID      string
+	Differences      []string
+	Preapproved      bool
 }
 
 func (q *Queries) SaveRequest(ctx context.Context, arg SaveRequestParams) error {
@@ -744,6 +776,8 @@ func (q *Queries) SaveRequest(ctx context.Context, arg SaveRequestParams) error 
 		arg.Makers,
 		arg.StaleNotice,
 		arg.SuccessorID,
+		arg.Differences,
+		arg.Preapproved,
 	)
 	return err
 }

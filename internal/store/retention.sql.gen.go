@@ -43,11 +43,11 @@ func (q *Queries) DeleteOldRequests(ctx context.Context, states []string, age ti
 }
 
 const deleteOldRollouts = `-- name: DeleteOldRollouts :exec
-DELETE FROM rollouts WHERE state IN ('succeeded', 'cancelled') AND updated_at < now() - $1::interval
+DELETE FROM rollouts WHERE state = ANY ($1::text[]) AND updated_at < now() - $2::interval
 `
 
-func (q *Queries) DeleteOldRollouts(ctx context.Context, age time.Duration) error {
-	_, err := q.db.Exec(ctx, deleteOldRollouts, age)
+func (q *Queries) DeleteOldRollouts(ctx context.Context, states []string, age time.Duration) error {
+	_, err := q.db.Exec(ctx, deleteOldRollouts, states, age)
 	return err
 }
 

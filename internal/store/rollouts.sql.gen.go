@@ -14,7 +14,7 @@ import (
 )
 
 const createRollout = `-- name: CreateRollout :one
-INSERT INTO rollouts (id, spec, skipped, requester_id, requester_name, state) VALUES ($1, $2, $3, $4, $5, 'planning') RETURNING id, seq, spec, skipped, requester_id, requester_name, state, state_detail, wave, soak_ends_at, checks_asked_at, created_at, updated_at, skipped_checks
+INSERT INTO rollouts (id, spec, skipped, requester_id, requester_name, requester, upgrade, state) VALUES ($1, $2, $3, $4, $5, $6, $7, 'planning') RETURNING id, seq, spec, skipped, requester_id, requester_name, state, state_detail, wave, soak_ends_at, checks_asked_at, created_at, updated_at, skipped_checks, upgrade, requester, expires_at, resumes, aborts
 `
 
 type CreateRolloutParams struct {
@@ -23,6 +23,8 @@ type CreateRolloutParams struct {
 	Skipped       []Skipped
 	RequesterID   string
 	RequesterName string
+	Requester     *Requester
+	Upgrade       *Upgrade
 }
 
 func (q *Queries) CreateRollout(ctx context.Context, arg CreateRolloutParams) (Rollout, error) {
@@ -32,6 +34,8 @@ func (q *Queries) CreateRollout(ctx context.Context, arg CreateRolloutParams) (R
 		arg.Skipped,
 		arg.RequesterID,
 		arg.RequesterName,
+		arg.Requester,
+		arg.Upgrade,
 	)
 	var i Rollout
 	err := row.Scan(
@@ -49,12 +53,17 @@ func (q *Queries) CreateRollout(ctx context.Context, arg CreateRolloutParams) (R
 		&i.CreatedAt,
 		&i.UpdatedAt,
 		&i.SkippedChecks,
+		&i.Upgrade,
+		&i.Requester,
+		&i.ExpiresAt,
+		&i.Resumes,
+		&i.Aborts,
 	)
 	return i, err
 }
 
 const getRollout = `-- name: GetRollout :one
-SELECT id, seq, spec, skipped, requester_id, requester_name, state, state_detail, wave, soak_ends_at, checks_asked_at, created_at, updated_at, skipped_checks FROM rollouts WHERE id = $1
+SELECT id, seq, spec, skipped, requester_id, requester_name, state, state_detail, wave, soak_ends_at, checks_asked_at, created_at, updated_at, skipped_checks, upgrade, requester, expires_at, resumes, aborts FROM rollouts WHERE id = $1
 `
 
 func (q *Queries) GetRollout(ctx context.Context, id string) (Rollout, error) {
@@ -75,6 +84,11 @@ func (q *Queries) GetRollout(ctx context.Context, id string) (Rollout, error) {
 		&i.CreatedAt,
 		&i.UpdatedAt,
 		&i.SkippedChecks,
+		&i.Upgrade,
+		&i.Requester,
+		&i.ExpiresAt,
+		&i.Resumes,
+		&i.Aborts,
 	)
 	return i, err
 }
@@ -82,8 +96,9 @@ func (q *Queries) GetRollout(ctx context.Context, id string) (Rollout, error) {
 const getRolloutRevision = `-- name: GetRolloutRevision :one
 SELECT md5(concat_ws(' ', rollouts::text, (SELECT paused_at FROM installation), (
     SELECT string_agg(concat_ws(' ', r.state, r.state_detail, r.plan_id, r.wave, r.turn, r.team, r.approver_teams, r.joiners, r.makers, c.environment,
-        CASE WHEN r.state = 'awaiting_approval' THEN (SELECT count(*) FROM approvals WHERE approvals.plan_id = r.plan_id) END), ' ' ORDER BY r.seq)
-    FROM requests r JOIN clusters c ON c.id = r.cluster_id WHERE r.parent_id <> '' AND r.parent_id = rollouts.id)
+        CASE WHEN r.state IN ('awaiting_approval', 'previewed') THEN (SELECT count(*) FROM approvals WHERE approvals.plan_id = r.plan_id) END), ' ' ORDER BY r.seq)
+    FROM requests r JOIN clusters c ON c.id = r.cluster_id WHERE r.parent_id <> '' AND r.parent_id = rollouts.id),
+    (SELECT string_agg(concat_ws(' ', t.wave, t.progress #- '{gate,looked_at}', t.standing), ' ' ORDER BY t.cluster_id) FROM tracks t WHERE t.parent_id = rollouts.id)
 ))::text
 FROM rollouts WHERE rollouts.id = $1
 `
@@ -107,9 +122,14 @@ func (q *Queries) GetRolloutState(ctx context.Context, id string) (RolloutState,
 }
 
 const listActiveRollouts = `-- name: ListActiveRollouts :many
-SELECT id FROM rollouts WHERE state IN ('planning', 'awaiting_approval', 'running') ORDER BY seq
+SELECT id FROM rollouts
+WHERE rollouts.state IN ('planning', 'running', 'aborting') OR rollouts.state = 'halted' AND rollouts.resumes
+   OR rollouts.state = 'awaiting_approval' AND (rollouts.expires_at <= now() OR NOT EXISTS (
+      SELECT FROM requests WHERE requests.parent_id <> '' AND requests.parent_id = rollouts.id AND requests.preview AND NOT requests.preapproved AND requests.turn <> 'excused'))
+ORDER BY rollouts.seq
 `
 
+// Previews may await approval for days, and nothing else can happen to them.
 func (q *Queries) ListActiveRollouts(ctx context.Context) ([]string, error) {
 	rows, err := q.db.Query(ctx, listActiveRollouts)
 	if err != nil {
@@ -175,13 +195,15 @@ func (q *Queries) ListRolloutApprovals(ctx context.Context, parentID string) ([]
 const listRolloutMembers = `-- name: ListRolloutMembers :many
 SELECT requests.id, requests.enablement_id, requests.cluster_id, requests.cluster_name, requests.team, requests.requester_team, requests.approver_teams,
     requests.requester_id, requests.person_id, requests.joiners, requests.makers,
-    requests.name, requests.state, requests.state_detail, requests.wave, requests.turn,
+    requests.kind, requests.name, requests.state, requests.state_detail, requests.wave, requests.turn,
+    requests.stage, requests.preview, requests.preapproved, requests.preview_id, requests.differences, (requests.rollback_plan_id <> 0 OR requests.stop_in = 'aborting')::boolean AS rolls_back,
     clusters.environment, coalesce(plans.digest, '')::text AS plan_digest, plans.outline, enablements.unfinished
 FROM requests
 JOIN clusters ON clusters.id = requests.cluster_id
 LEFT JOIN enablements ON enablements.id = requests.enablement_id AND enablements.unfinished IS NOT NULL AND enablements.unfinished ->> 'request_id' = requests.id
 LEFT JOIN plans ON plans.id = requests.plan_id
-WHERE requests.parent_id <> '' AND requests.parent_id = $1
+WHERE requests.parent_id <> '' AND requests.parent_id = $1 AND ($2::text = '' OR requests.cluster_id = $2)
+  AND NOT (requests.preview AND requests.turn = 'excused')
 ORDER BY requests.wave, requests.seq
 `
 
@@ -197,19 +219,26 @@ type ListRolloutMembersRow struct {
 	PersonID      string
 	Joiners       []string
 	Makers        []string
+	Kind          string
 	Name          string
 	State         State
 	StateDetail   string
 	Wave          int32
 	Turn          Turn
+	Stage         int32
+	Preview       bool
+	Preapproved   bool
+	PreviewID     string
+	Differences   []string
+	RollsBack     bool
 	Environment   string
 	PlanDigest    string
 	Outline       *waves.Outline
 	Unfinished    *Unfinished
 }
 
-func (q *Queries) ListRolloutMembers(ctx context.Context, parentID string) ([]ListRolloutMembersRow, error) {
-	rows, err := q.db.Query(ctx, listRolloutMembers, parentID)
+func (q *Queries) ListRolloutMembers(ctx context.Context, parentID string, clusterID string) ([]ListRolloutMembersRow, error) {
+	rows, err := q.db.Query(ctx, listRolloutMembers, parentID, clusterID)
 	if err != nil {
 		return nil, err
 	}
@@ -229,11 +258,18 @@ func (q *Queries) ListRolloutMembers(ctx context.Context, parentID string) ([]Li
 			&i.PersonID,
 			&i.Joiners,
 			&i.Makers,
+			&i.Kind,
 			&i.Name,
 			&i.State,
 			&i.StateDetail,
 			&i.Wave,
 			&i.Turn,
+			&i.Stage,
+			&i.Preview,
+			&i.Preapproved,
+			&i.PreviewID,
+			&i.Differences,
+			&i.RollsBack,
 			&i.Environment,
 			&i.PlanDigest,
 			&i.Outline,
@@ -251,7 +287,7 @@ func (q *Queries) ListRolloutMembers(ctx context.Context, parentID string) ([]Li
 
 const listRolloutVerdicts = `-- name: ListRolloutVerdicts :many
 SELECT requests.id, plans.verdict FROM requests JOIN plans ON plans.id = requests.plan_id
-WHERE requests.parent_id <> '' AND requests.parent_id = $1 AND requests.state = 'awaiting_approval'
+WHERE requests.parent_id <> '' AND requests.parent_id = $1 AND requests.state IN ('awaiting_approval', 'previewed')
 `
 
 type ListRolloutVerdictsRow struct {
@@ -281,8 +317,8 @@ func (q *Queries) ListRolloutVerdicts(ctx context.Context, parentID string) ([]L
 }
 
 const listRollouts = `-- name: ListRollouts :many
-SELECT id, seq, spec, skipped, requester_id, requester_name, state, state_detail, wave, soak_ends_at, checks_asked_at, created_at, updated_at, skipped_checks FROM rollouts
-WHERE ($1::bigint = 0 OR rollouts.seq < $1)
+SELECT id, seq, spec, skipped, requester_id, requester_name, state, state_detail, wave, soak_ends_at, checks_asked_at, created_at, updated_at, skipped_checks, upgrade, requester, expires_at, resumes, aborts FROM rollouts
+WHERE rollouts.upgrade IS NULL AND ($1::bigint = 0 OR rollouts.seq < $1)
   AND ($2::text = '' OR rollouts.state = $2)
   AND ($3::text = '' OR rollouts.spec ->> 'kind' = $3)
   AND ($4::text[] IS NULL OR EXISTS (
@@ -330,6 +366,11 @@ func (q *Queries) ListRollouts(ctx context.Context, arg ListRolloutsParams) ([]R
 			&i.CreatedAt,
 			&i.UpdatedAt,
 			&i.SkippedChecks,
+			&i.Upgrade,
+			&i.Requester,
+			&i.ExpiresAt,
+			&i.Resumes,
+			&i.Aborts,
 		); err != nil {
 			return nil, err
 		}
@@ -342,7 +383,7 @@ func (q *Queries) ListRollouts(ctx context.Context, arg ListRolloutsParams) ([]R
 }
 
 const lockRollout = `-- name: LockRollout :one
-SELECT rollouts.id, rollouts.seq, rollouts.spec, rollouts.skipped, rollouts.requester_id, rollouts.requester_name, rollouts.state, rollouts.state_detail, rollouts.wave, rollouts.soak_ends_at, rollouts.checks_asked_at, rollouts.created_at, rollouts.updated_at, rollouts.skipped_checks, clock_timestamp()::timestamptz AS now FROM rollouts WHERE id = $1 FOR NO KEY UPDATE
+SELECT rollouts.id, rollouts.seq, rollouts.spec, rollouts.skipped, rollouts.requester_id, rollouts.requester_name, rollouts.state, rollouts.state_detail, rollouts.wave, rollouts.soak_ends_at, rollouts.checks_asked_at, rollouts.created_at, rollouts.updated_at, rollouts.skipped_checks, rollouts.upgrade, rollouts.requester, rollouts.expires_at, rollouts.resumes, rollouts.aborts, clock_timestamp()::timestamptz AS now FROM rollouts WHERE id = $1 FOR NO KEY UPDATE
 `
 
 type LockRolloutRow struct {
@@ -369,6 +410,11 @@ func (q *Queries) LockRollout(ctx context.Context, id string) (LockRolloutRow, e
 		&i.Rollout.CreatedAt,
 		&i.Rollout.UpdatedAt,
 		&i.Rollout.SkippedChecks,
+		&i.Rollout.Upgrade,
+		&i.Rollout.Requester,
+		&i.Rollout.ExpiresAt,
+		&i.Rollout.Resumes,
+		&i.Rollout.Aborts,
 		&i.Now,
 	)
 	return i, err
@@ -384,7 +430,9 @@ func (q *Queries) SaveOutline(ctx context.Context, iD int64, outline *waves.Outl
 }
 
 const saveRollout = `-- name: SaveRollout :exec
-UPDATE rollouts SET state = $2, state_detail = $3, wave = $4, soak_ends_at = $5, checks_asked_at = $6, skipped_checks = $7, updated_at = now() WHERE id = $1
+UPDATE rollouts SET state = $2, state_detail = $3, wave = $4, soak_ends_at = $5, checks_asked_at = $6, skipped_checks = $7, expires_at = $8, resumes = $9, aborts = $10,
+    updated_at = now()
+WHERE id = $1
 `
 
 type SaveRolloutParams struct {
@@ -395,6 +443,9 @@ type SaveRolloutParams struct {
 	SoakEndsAt    *time.Time
 	ChecksAskedAt *time.Time
 	SkippedChecks []int32
+	ExpiresAt     *time.Time
+	Resumes       bool
+	Aborts        bool
 }
 
 func (q *Queries) SaveRollout(ctx context.Context, arg SaveRolloutParams) error {
@@ -406,15 +457,18 @@ func (q *Queries) SaveRollout(ctx context.Context, arg SaveRolloutParams) error 
 		arg.SoakEndsAt,
 		arg.ChecksAskedAt,
 		arg.SkippedChecks,
+		arg.ExpiresAt,
+		arg.Resumes,
+		arg.Aborts,
 	)
 	return err
 }
 
-const setWave = `-- name: SetWave :exec
-UPDATE requests SET wave = $2 WHERE id = $1
+const setWaves = `-- name: SetWaves :exec
+UPDATE requests SET wave = given.wave FROM (SELECT unnest($1::text[]) AS id, unnest($2::integer[]) AS wave) given WHERE requests.id = given.id
 `
 
-func (q *Queries) SetWave(ctx context.Context, iD string, wave int32) error {
-	_, err := q.db.Exec(ctx, setWave, iD, wave)
+func (q *Queries) SetWaves(ctx context.Context, ids []string, waves []int32) error {
+	_, err := q.db.Exec(ctx, setWaves, ids, waves)
 	return err
 }

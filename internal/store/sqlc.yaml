@@ -49,6 +49,12 @@ sql:
           - {column: rollouts.state, go_type: {type: RolloutState}}
           - {column: rollouts.spec, go_type: github.com/fitout-eks/fitout/internal/rules/waves.Rollout}
           - {column: rollouts.skipped, go_type: {type: Skipped, slice: true}}
+          - {column: rollouts.upgrade, go_type: {type: Upgrade, pointer: true}}
+          - {column: rollouts.requester, go_type: {type: Requester, pointer: true}}
+          - {column: requests.staging, go_type: {type: Staging, pointer: true}}
+          - {column: tracks.progress, go_type: {type: Progress}}
+          - {column: tracks.standing, go_type: {type: Standing}}
+          - {column: tracks.outline, go_type: {type: Outline, pointer: true}}
           - {column: assessments.state, go_type: {type: AssessmentState}}
           - {column: assessments.advice, go_type: {import: github.com/fitout-eks/fitout/internal/plan, type: Advice, slice: true}}
           - {column: tokens.kind, go_type: {type: TokenKind}}

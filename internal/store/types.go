@@ -96,7 +96,7 @@ const (
 	AssessedIncomplete AssessmentState = "incomplete"
 )
 
-// RolloutState is where a rollout is in its life cycle.
+// RolloutState is where a parent, a rollout or an upgrade, is in its life cycle.
 type RolloutState string
 
 // The states of a rollout. A person pauses one, and a failure halts one.
@@ -108,12 +108,40 @@ const (
 	RolloutHalted           RolloutState = "halted"
 	RolloutSucceeded        RolloutState = "succeeded"
 	RolloutCancelled        RolloutState = "cancelled"
+	// Only a parent with stages has these.
+	RolloutBlocked   RolloutState = "blocked"
+	RolloutPreviewed RolloutState = "previewed"
+	RolloutAborting  RolloutState = "aborting"
+	RolloutAborted   RolloutState = "aborted"
 )
+
+// IsFinished tells whether nothing more can happen to the parent.
+func (s RolloutState) IsFinished() bool {
+	return s == RolloutSucceeded || s == RolloutCancelled || s == RolloutPreviewed || s == RolloutAborted
+}
+
+// IsMoving tells whether the parent's requests may start.
+func (s RolloutState) IsMoving() bool { return s == RolloutRunning || s == RolloutAborting }
+
+// Words is the state within a sentence.
+func (s RolloutState) Words() string { return State(s).Words() }
+
+// UpgradePrefix begins the id of a parent that is an upgrade.
+const UpgradePrefix = "upg"
+
+// ParentNoun says what the parent with an id is.
+func ParentNoun(id string) string {
+	if strings.HasPrefix(id, UpgradePrefix+"_") {
+		return "upgrade"
+	}
+	return "rollout"
+}
 
 // Turn is how far a parent, such as a rollout, has let one of its requests go. It is empty for a request without one.
 type Turn string
 
 // The turns, in order. One is taken once the run has started, and excused once a person has let the parent go on past its bad end.
+// A preview that no longer counts is excused too.
 const (
 	TurnAwaited Turn = "awaited"
 	TurnGiven   Turn = "given"

@@ -24,6 +24,10 @@ func EventTypes() []string {
 		"session":    {"ended", "started"},
 		"sweep":      {"started"},
 		"token":      {"created", "revoked", "rotated", "taken_over"},
+		"upgrade": {
+			"aborted", "aborting", "approved", "awaiting_approval", "blocked", "cancelled", "created", "halted", "paused", "planning", "previewed", "running",
+			"stage_ended", "succeeded", "wave_started",
+		},
 		"webhook":    {"created", "disabled", "removed", "rotated", "tested", "updated"},
 	}
 	var types []string

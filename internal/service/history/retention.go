@@ -20,6 +20,7 @@ const (
 	idempotencyKeyLifetime = input.Day
 )
 
+// finishedStates are those of requests, and have those of their parents among them.
 var finishedStates = []string{
 	string(store.Succeeded), string(store.Rejected), string(store.Superseded), string(store.Cancelled), string(store.Expired), string(store.Aborted),
 	string(store.Previewed),
@@ -35,9 +36,10 @@ func (s *Service) DeleteOldIfDue(ctx context.Context) error {
 		return err
 	}
 	update := func(work func(*state.Tx) error) error { return s.db.Update(ctx, auth.System, work) }
-	errs := []error{s.deleteRequests(ctx, []string{string(store.Previewed)}, endedLifetime)}
+	previewed := []string{string(store.Previewed)}
+	errs := []error{s.deleteParents(ctx, previewed, endedLifetime), s.deleteRequests(ctx, previewed, endedLifetime)}
 	if age := s.db.Config.Retention.Requests; age > 0 {
-		errs = append(errs, update(func(tx *state.Tx) error { return tx.DeleteOldRollouts(ctx, age) }), s.deleteRequests(ctx, finishedStates, age))
+		errs = append(errs, s.deleteParents(ctx, finishedStates, age), s.deleteRequests(ctx, finishedStates, age))
 	}
 	if age := s.db.Config.Retention.Audit; age > 0 {
 		errs = append(errs, s.pruneAudit(ctx, time.Now().Add(-age)))
@@ -51,6 +53,10 @@ func (s *Service) DeleteOldIfDue(ctx context.Context) error {
 		return fmt.Errorf("deleting what has outlived its time: %w", err)
 	}
 	return nil
+}
+
+func (s *Service) deleteParents(ctx context.Context, states []string, age time.Duration) error {
+	return s.db.Update(ctx, auth.System, func(tx *state.Tx) error { return tx.DeleteOldRollouts(ctx, states, age) })
 }
 
 func (s *Service) deleteRequests(ctx context.Context, states []string, age time.Duration) error {

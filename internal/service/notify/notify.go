@@ -9,14 +9,14 @@ import (
 	"github.com/fitout-eks/fitout/api"
 )
 
-// Accepts tells whether an event is for a format. It is false where Slack would call people to a request that needs none, or once for each request of a rollout,
+// Accepts tells whether an event is for a format. It is false where Slack would call people to a request that needs none, or once for each request of a rollout or an upgrade,
 // or be sent what only a program can keep.
 func Accepts(format api.WebhookFormat, event api.Event) bool {
 	request := event.Data.Request
 	switch {
 	case format != api.WebhookFormatSlack || request == nil:
 		return format != api.WebhookFormatSlack || event.Type != api.EventTypeAuditHeads
-	case request.RolloutID != nil:
+	case request.RolloutID != nil || request.UpgradeID != nil:
 		return event.Type == api.EventTypeRequestFailed || event.Type == api.EventTypeRequestPaused
 	}
 	aboutApproval := event.Type == api.EventTypeRequestAwaitingApproval || event.Type == api.EventTypeRequestApproved

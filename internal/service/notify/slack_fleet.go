@@ -13,6 +13,8 @@ func fleetMessageOf(event api.Event) slackMessage {
 	switch data := event.Data; {
 	case data.Rollout != nil:
 		return rolloutMessage(*data.Rollout)
+	case data.Upgrade != nil:
+		return upgradeMessage(*data.Upgrade, data.Cluster)
 	case data.Enablement != nil:
 		return driftMessage(event.Type, *data.Enablement, *data.Cluster)
 	case event.Type == api.EventTypeClusterGone:
@@ -22,19 +24,45 @@ func fleetMessageOf(event api.Event) slackMessage {
 }
 
 func rolloutMessage(rollout api.EventRollout) slackMessage {
-	headline, link := "Rollout "+string(rollout.State), "Open the rollout"
-	if rollout.State == api.RolloutStateAwaitingApproval {
+	what := fmt.Sprintf("a rollout of %s, with %s in %s", rollout.Kind, english.Count(rollout.RequestCount, "request"), english.Count(rollout.WaveCount, "wave"))
+	return parentMessage{
+		noun: "Rollout", state: string(rollout.State), what: what, url: rollout.URL, requester: rollout.Requester.Name, reason: rollout.Reason, detail: rollout.StateDetail,
+	}.slack()
+}
+
+// upgradeMessage has a cluster where the upgrade is of only one.
+func upgradeMessage(upgrade api.EventUpgrade, cluster *api.EventCluster) slackMessage {
+	what, of := "an upgrade", "several clusters"
+	if upgrade.Rollback {
+		what = "a rollback"
+	}
+	if cluster != nil {
+		of = slackEscapes.Replace(cluster.Name)
+	}
+	return parentMessage{
+		noun: "Upgrade", state: string(upgrade.State), what: fmt.Sprintf("%s of %s to %s", what, of, upgrade.To), url: upgrade.URL, requester: upgrade.Requester.Name, detail: upgrade.StateDetail,
+	}.slack()
+}
+
+// parentMessage tells of a rollout's or an upgrade's new state.
+type parentMessage struct {
+	noun, state, what, url, requester string
+	reason, detail                    *string
+}
+
+func (m parentMessage) slack() slackMessage {
+	headline, link := m.noun+" "+m.state, "Open the "+strings.ToLower(m.noun)
+	if m.state == string(api.RolloutStateAwaitingApproval) {
 		headline, link = "Approval needed", "Review the plans"
 	}
-	what := fmt.Sprintf("a rollout of %s, with %s in %s", rollout.Kind, english.Count(rollout.RequestCount, "request"), english.Count(rollout.WaveCount, "wave"))
-	blocks := []slackBlock{section("*%s:* %s, asked for by %s", headline, what, quote(rollout.Requester.Name))}
-	if rollout.Reason != nil {
-		blocks = append(blocks, section("*Reason*\n%s", quote(*rollout.Reason)))
+	blocks := []slackBlock{section("*%s:* %s, asked for by %s", headline, m.what, quote(m.requester))}
+	if m.reason != nil {
+		blocks = append(blocks, section("*Reason*\n%s", quote(*m.reason)))
 	}
-	if rollout.StateDetail != nil {
-		blocks = append(blocks, section("*Detail*\n%s", quote(*rollout.StateDetail)))
+	if m.detail != nil {
+		blocks = append(blocks, section("*Detail*\n%s", quote(*m.detail)))
 	}
-	return slackMessage{Text: headline + ": " + what, Blocks: append(blocks, section("<%s|%s>", slackEscapes.Replace(rollout.URL), link))}
+	return slackMessage{Text: headline + ": " + m.what, Blocks: append(blocks, section("<%s|%s>", slackEscapes.Replace(m.url), link))}
 }
 
 func driftMessage(eventType api.EventType, enablement api.EventEnablement, cluster api.EventCluster) slackMessage {

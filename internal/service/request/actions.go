@@ -72,30 +72,34 @@ func (s *Service) Act(ctx context.Context, caller auth.Caller, id string, action
 		return View{}, err
 	}
 	return s.editAndView(ctx, caller, id, func(tx *Tx, request *store.Request) error {
-		if !action.AppliesIn(request.State) {
-			return wrongState(*request, action.done)
-		}
-		if action.to == store.Planning {
-			if err := tx.makeCurrent(ctx, *request); err != nil {
-				return err
-			}
-		}
-		if action.to == store.Aborting {
-			if err := tx.prepareAbort(ctx, request); err != nil {
-				return err
-			}
-		}
-		detail := DoneBy(action.done, caller, comment)
-		switch mayStop, err := tx.mayStop(ctx, *request, action.to); {
-		case err != nil:
-			return err
-		case request.State.IsRunning() && (request.Held || !mayStop):
-			return tx.askToStop(ctx, request, action, detail, comment)
-		case action.to == store.Aborting:
-			return tx.abort(ctx, request, detail, audit.Details{"comment": comment})
-		}
-		return tx.Move(ctx, request, action.to, detail, audit.Details{"comment": comment})
+		return tx.Act(ctx, request, action, DoneBy(action.done, caller, comment), comment)
 	})
+}
+
+// Act is Service.Act for a parent, which has authorised its caller. The detail is that of the request's next state.
+func (tx *Tx) Act(ctx context.Context, request *store.Request, action Action, detail, comment string) error {
+	if !action.AppliesIn(request.State) {
+		return wrongState(*request, action.done)
+	}
+	if action.to == store.Planning {
+		if err := tx.makeCurrent(ctx, *request); err != nil {
+			return err
+		}
+	}
+	if action.to == store.Aborting {
+		if err := tx.prepareAbort(ctx, request); err != nil {
+			return err
+		}
+	}
+	switch mayStop, err := tx.mayStop(ctx, *request, action.to); {
+	case err != nil:
+		return err
+	case request.State.IsRunning() && (request.Held || !mayStop):
+		return tx.askToStop(ctx, request, action, detail, comment)
+	case action.to == store.Aborting:
+		return tx.abort(ctx, request, detail, audit.Details{"comment": comment})
+	}
+	return tx.Move(ctx, request, action.to, detail, audit.Details{"comment": comment})
 }
 
 // makeCurrent makes a request the one that its enablement follows, unless there is a newer.

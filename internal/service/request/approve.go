@@ -45,8 +45,22 @@ func (tx *Tx) approve(ctx context.Context, request *store.Request, digest, comme
 		return problem.New(problem.Conflict, "The plan has expired. Replan the request.")
 	case stored.Plan.Digest != digest:
 		return errPlanChanged
-	case len(stored.Plan.Verdict.Denials) > 0:
-		return problem.New(problem.Conflict, "The rules now deny the plan: %s", stored.Plan.Verdict.Denials[0].Message)
+	}
+	stored.Request = *request
+	if err := tx.recordApproval(ctx, &stored, comment); err != nil {
+		return err
+	}
+	if !stored.isMet() {
+		return tx.Save(ctx, request)
+	}
+	return tx.Move(ctx, request, store.Queued, "", nil)
+}
+
+// recordApproval adds the actor's to a plan that has just been judged by the rules.
+func (tx *Tx) recordApproval(ctx context.Context, stored *snapshot, comment string) error {
+	caller := tx.Actor
+	if denials := stored.Plan.Verdict.Denials; len(denials) > 0 {
+		return problem.New(problem.Conflict, "The rules now deny the plan: %s", denials[0].Message)
 	}
 	approval, err := tx.CreateApproval(ctx, store.CreateApprovalParams{
 		PlanID: stored.PlanID, ApproverID: caller.ID, ApproverName: caller.Name, TokenID: caller.TokenID, Comment: comment,
@@ -55,17 +69,12 @@ func (tx *Tx) approve(ctx context.Context, request *store.Request, digest, comme
 	if err != nil {
 		return fmt.Errorf("storing the approval: %w", err)
 	}
-	if err := tx.Audit(ctx, "request.approved", state.RequestSubject(*request), audit.Details{"plan_digest": digest, "comment": comment, "rights": caller.Describe()}); err != nil {
-		return err
-	}
-	if err := tx.publish(ctx, "request.approved", *request, ""); err != nil {
-		return err
-	}
 	stored.Approvals = append(stored.Approvals, approval)
-	if !stored.isMet() {
-		return tx.Save(ctx, request)
+	details := audit.Details{"plan_digest": stored.Plan.Digest, "comment": comment, "rights": caller.Describe()}
+	if err := tx.Audit(ctx, "request.approved", state.RequestSubject(stored.Request), details); err != nil {
+		return err
 	}
-	return tx.Move(ctx, request, store.Queued, "", nil)
+	return tx.publish(ctx, "request.approved", stored.Request, "")
 }
 
 func (tx *Tx) approveAutomatically(ctx context.Context, request *store.Request, digest string, byRules []string) error {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/riverqueue/river"
+	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/plan"
@@ -18,7 +19,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/store"
 )
 
-// A parent, such as a rollout, makes ordinary requests, and starts them in an order of its own. This file is all that a request knows of one.
+// A parent, such as a rollout, makes ordinary requests, and starts them in an order of its own. This file and stages.go are all that a request knows of one.
 
 // Parent answers the one question that a request asks.
 type Parent interface {
@@ -33,14 +34,25 @@ type Child struct {
 	Cluster  store.Cluster
 	Team     string
 	Source   auth.Source
+	// Requester is in whose name it is made.
+	Requester auth.Caller
+	// The rest is for the request of a stage. With Staging.Ahead it is a preview, and otherwise its turn has come.
+	Wave, Stage int32
+	Staging     *store.Staging
+	PreviewID   string
 }
 
 // CreateChild stores the request, and queues its planning.
 func (tx *Tx) CreateChild(ctx context.Context, child Child) error {
-	_, err := tx.create(ctx, admission{
-		NewRequest: child.NewRequest, cluster: child.Cluster, team: child.Team, named: true, source: child.Source,
-		parentID: child.ParentID, turn: store.TurnAwaited,
-	}, "")
+	params := admission{
+		NewRequest: child.NewRequest, requester: child.Requester, cluster: child.Cluster, team: child.Team, named: true, source: child.Source,
+		child: child, turn: store.TurnAwaited,
+	}
+	if child.Staging != nil {
+		params.preview = child.Staging.Ahead != nil
+		params.turn = lo.Ternary(params.preview, store.TurnAwaited, store.TurnGiven)
+	}
+	_, err := tx.create(ctx, params, "")
 	return err
 }
 
@@ -97,6 +109,9 @@ type Tally struct{ stored snapshot }
 
 // NewTally needs the verdict only of a plan that awaits approval.
 func NewTally(request store.Request, verdict rules.Verdict, approvals []store.Approval) Tally {
+	if request.State == store.Previewed {
+		request.State = store.AwaitingApproval // As it does, through its parent.
+	}
 	return Tally{snapshot{Request: request, Plan: &store.Plan{Verdict: verdict}, Approvals: approvals}}
 }
 

@@ -87,7 +87,12 @@ func (tx *Tx) storePlan(ctx context.Context, request *store.Request, result plan
 		if verdict, err = tx.applyRules(ctx, request, result); err != nil {
 			return err
 		}
-		if err := tx.limitAutomatic(ctx, *request, &verdict); err != nil {
+		if isStaged(*request) && !request.Preview {
+			err = tx.holdAgainstPreview(ctx, request, result.With(verdict.Warnings...), &verdict)
+		} else {
+			err = tx.limitAutomatic(ctx, *request, &verdict)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -103,9 +108,12 @@ func (tx *Tx) storePlan(ctx context.Context, request *store.Request, result plan
 	case blocked:
 		return tx.Move(ctx, request, whenBlocked(*request), blocker.Message, digest)
 	case request.Preview:
+		request.Preapproved = isStaged(*request) && len(verdict.Requirements) == 0
 		return tx.Move(ctx, request, store.Previewed, "", digest)
 	case len(result.Changes()) == 0:
 		return tx.succeed(ctx, request, live, "There was nothing to change.")
+	case isStaged(*request):
+		return tx.awaitOrCarryOver(ctx, request, result.Digest, verdict)
 	}
 	// What sent the request back to planning is worth an approver's knowing.
 	if err := tx.Move(ctx, request, store.AwaitingApproval, request.StaleNotice, digest); err != nil || len(verdict.Requirements) > 0 {

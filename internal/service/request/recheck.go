@@ -49,13 +49,15 @@ func (tx *Tx) ApplyRulesOn(ctx context.Context, clusterID string) error {
 }
 
 func (tx *Tx) applyRulesIfWaiting(ctx context.Context, request *store.Request) error {
-	if request.State != store.AwaitingApproval {
+	if !awaitsApproval(*request) {
 		return nil
 	}
 	teamsBefore := request.ApproverTeams
 	switch stored, err := tx.applyRulesAgain(ctx, request); {
 	case err != nil:
 		return err
+	case request.Preview: // A denial is told to whoever approves it.
+		return tx.Save(ctx, request)
 	case len(stored.Plan.Verdict.Denials) > 0:
 		return tx.Move(ctx, request, store.Planning, "It is now denied: "+stored.Plan.Verdict.Denials[0].Message, nil)
 	case stored.isMet():

@@ -131,8 +131,9 @@ func (tx *Tx) applyRules(ctx context.Context, request *store.Request, body plan.
 		return verdict, nil // Those who were asked before may see why it has stopped.
 	}
 	// One that already waits for a person goes on doing so, however the rules have been eased.
-	undoesAnother := slices.ContainsFunc(body.Findings, func(finding plan.Finding) bool { return finding.Code == managedElsewhere })
-	if (request.State == store.AwaitingApproval || undoesAnother) && len(verdict.Requirements) == 0 {
+	// The request of a stage was asked about with its preview.
+	undoesAnother := slices.ContainsFunc(body.Findings, isManagedElsewhere) && (request.Preview || !isStaged(*request))
+	if (awaitsApproval(*request) || undoesAnother) && len(verdict.Requirements) == 0 {
 		askOnePerson(&verdict, *request)
 	}
 	request.ApproverTeams = []string{}

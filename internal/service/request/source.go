@@ -10,15 +10,20 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/service/problem"
 	"github.com/fitout-eks/fitout/internal/service/state"
+	"github.com/fitout-eks/fitout/internal/service/withhold"
 	"github.com/fitout-eks/fitout/internal/store"
 )
 
 const managedElsewhere = "managed_elsewhere"
+
+func isManagedElsewhere(finding plan.Finding) bool { return finding.Code == managedElsewhere }
 
 // sourceOf takes the caller's word only where its credential says nothing.
 func sourceOf(caller auth.Caller, claimed *auth.Source) auth.Source {
@@ -76,15 +81,35 @@ func (tx *Tx) sourceWarnings(ctx context.Context, request store.Request) (warnin
 		return nil, fmt.Errorf("reading the enablement: %w", err)
 	}
 	manager, undone := enablement.ManagedFrom, whatIsUndone(enablement, request)
-	if manager == nil || manager.IsSamePlace(request.Source) || undone == "" {
+	// The spec of a stage is in no file, even where the same pipeline has asked for its parent.
+	if manager == nil || undone == "" || manager.IsSamePlace(request.Source) && (manager.Type != auth.FromPipeline || !isStaged(request)) {
 		return warnings, nil
 	}
 	remedy := "Make sure that the last change is no longer wanted."
 	if manager.Type == auth.FromPipeline {
 		remedy = "Make the change in that repository too, or its next run will ask to undo this one."
+		if isStaged(request) {
+			remedy += " In its spec there, " + specEdits(enablement, request) + "."
+		}
 	}
 	return append(warnings, plan.Warning(managedElsewhere, request.Name, "The enablement is managed from %s, and this request from %s would %s.", manager.Place(), request.Source.Place(), undone).
 		WithRemedy("%s", remedy)), nil
+}
+
+// specEdits says how to make a request's spec of its enablement's, such as `set version to "1.2"`. It quotes no free-form text.
+func specEdits(enablement store.Enablement, request store.Request) string {
+	var whole, shown map[string]json.RawMessage
+	quotable, _ := withhold.Spec(request.Kind, "", request.Spec)
+	_, _ = json.Unmarshal(request.Spec, &whole), json.Unmarshal(quotable, &shown) // A stored spec is an object.
+	return strings.Join(lo.Map(differingFields(enablement.Spec, request.Spec), func(field string, _ int) string {
+		switch {
+		case whole[field] == nil:
+			return "remove " + field
+		case slices.Contains(differingFields(quotable, request.Spec), field):
+			return "copy " + field + " from this request's spec"
+		}
+		return "set " + field + " to " + string(shown[field])
+	}), ", and ")
 }
 
 // whatIsUndone completes "would", and is empty for a request that leaves the enablement's spec as it is.

@@ -96,6 +96,7 @@ func (tx *Tx) enter(ctx context.Context, request *store.Request, from store.Stat
 	switch request.State {
 	case store.Planning:
 		request.PlanID, request.RollbackPlanID, request.WindowOverridden = 0, 0, false // Its approval goes with it.
+		request.Differences = []string{}
 		return tx.enqueue(ctx, request)
 	case store.Aborting:
 		if err := tx.storeRollback(ctx, request); err != nil || from == store.Queued {
@@ -143,7 +144,7 @@ func (tx *Tx) Save(ctx context.Context, r *store.Request) error {
 		ID: r.ID, State: r.State, StateDetail: r.StateDetail, PlanID: r.PlanID, RollbackPlanID: r.RollbackPlanID, ApproverTeams: r.ApproverTeams, WindowOverridden: r.WindowOverridden,
 		ExpiresAt: r.ExpiresAt, Outputs: r.Outputs, StopIn: r.StopIn, Turn: r.Turn, Joiners: r.Joiners, Makers: r.Makers, Crashes: r.Crashes, StaleNotice: r.StaleNotice,
 		Verified: r.Verified, FailingSince: r.FailingSince, Held: r.Held, Fence: r.Fence, LeaseExpiresAt: r.LeaseExpiresAt, UpdatedAt: r.UpdatedAt,
-		SuccessorID: r.SuccessorID,
+		SuccessorID: r.SuccessorID, Differences: r.Differences, Preapproved: r.Preapproved,
 	}); err != nil {
 		return fmt.Errorf("saving the request: %w", err)
 	}

@@ -29,16 +29,17 @@ type NewRequest struct {
 // admission is a new request that its caller may make, with its defaults filled in.
 type admission struct {
 	NewRequest
-	cluster store.Cluster
+	requester auth.Caller
+	cluster   store.Cluster
 	// team is the one for which it is made.
 	team string
 	// named says that the caller chose its name.
 	named   bool
 	source  auth.Source
 	preview bool
-	// parentID and turn are a Child's.
-	parentID string
-	turn     store.Turn
+	// child and turn are set where it has a parent.
+	child Child
+	turn  store.Turn
 }
 
 // Submit stores a request and queues its planning. With a key, the same body gives the same request again.
@@ -84,14 +85,14 @@ func (s *Service) admit(ctx context.Context, caller auth.Caller, params NewReque
 	named := params.Name != ""
 	params.Cluster, params.Name, params.Action = cluster.ID, params.EnablementName(), cmp.Or(params.Action, kind.ActionApply)
 	team, err := s.teamFor(ctx, caller, cluster, params)
-	return admission{NewRequest: params, cluster: cluster, team: team, named: named, source: source}, err
+	return admission{NewRequest: params, requester: caller, cluster: cluster, team: team, named: named, source: source}, err
 }
 
 // EnablementName is the name that it gives, or else the one that follows from its spec.
 func (r NewRequest) EnablementName() string { return cmp.Or(r.Name, all.DefaultName(r.Kind, r.Spec)) }
 
 func (tx *Tx) create(ctx context.Context, params admission, idempotencyKey string) (store.Request, error) {
-	cluster, team := params.cluster, params.team
+	cluster, team, requester, child := params.cluster, params.team, params.requester, params.child
 	if locked, err := tx.LockRegisteredCluster(ctx, cluster.ID); err != nil {
 		return store.Request{}, err
 	} else if locked.Team != cluster.Team {
@@ -99,6 +100,7 @@ func (tx *Tx) create(ctx context.Context, params admission, idempotencyKey strin
 	}
 	enablement, err := tx.EnsureEnablement(ctx, store.EnsureEnablementParams{
 		ID: state.NewID("enb"), ClusterID: cluster.ID, ClusterName: cluster.Name, Team: cluster.Team, Kind: params.Kind, Name: params.Name, Holder: team, Preview: params.preview,
+		OneShot: all.Describe(params.Kind).UpgradeOnly,
 	})
 	if err != nil {
 		return store.Request{}, fmt.Errorf("storing the enablement: %w", err)
@@ -115,10 +117,10 @@ func (tx *Tx) create(ctx context.Context, params admission, idempotencyKey strin
 	request, err := tx.CreateRequest(ctx, store.CreateRequestParams{
 		ID: state.NewID("req"), EnablementID: enablement.ID, ClusterID: cluster.ID, ClusterName: cluster.Name, Team: cluster.Team,
 		Kind: params.Kind, Name: params.Name, Action: params.Action, Spec: params.Spec, Reason: params.Reason,
-		RequesterID: tx.Actor.ID, RequesterName: tx.Actor.Name, RequesterTeam: team, RequesterRights: tx.Actor.Memberships,
-		PersonID: tx.Actor.PersonID, PersonName: tx.Actor.PersonName, Source: params.source, Preview: params.preview,
-		Adopt: params.Adopt, ParentID: params.parentID, Turn: params.turn, Makers: append([]string{}, tx.Actor.Makers...),
-		TraceParent: tx.service.db.Observer.TraceParent(ctx),
+		RequesterID: requester.ID, RequesterName: requester.Name, RequesterTeam: team, RequesterRights: requester.Memberships,
+		PersonID: requester.PersonID, PersonName: requester.PersonName, Source: params.source, Preview: params.preview,
+		Adopt: params.Adopt, ParentID: child.ParentID, Turn: params.turn, Makers: append([]string{}, requester.Makers...),
+		Wave: child.Wave, Stage: child.Stage, Staging: child.Staging, PreviewID: child.PreviewID, TraceParent: tx.service.db.Observer.TraceParent(ctx),
 	})
 	if err != nil {
 		return request, fmt.Errorf("storing the request: %w", err)
@@ -134,7 +136,7 @@ func (tx *Tx) create(ctx context.Context, params admission, idempotencyKey strin
 	// A spec may come to hold secrets, so the history has only its hash.
 	if err := tx.Audit(ctx, "request.created", state.RequestSubject(request), params.withSource(audit.Details{
 		"kind": params.Kind, "name": params.Name, "for_team": team, "action": params.Action, "reason": params.Reason, "to": string(request.State),
-		"rollout": params.parentID, "spec_sha256": fmt.Sprintf("%x", sha256.Sum256(params.Spec)),
+		store.ParentNoun(child.ParentID): child.ParentID, "spec_sha256": fmt.Sprintf("%x", sha256.Sum256(params.Spec)),
 	})); err != nil {
 		return request, err
 	}

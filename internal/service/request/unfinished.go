@@ -80,7 +80,7 @@ func (s snapshot) undo(enablement store.Enablement) store.Undo {
 		return step.Action == plan.ActionAdopt || isFirst && step.Ownership == plan.Adopted
 	})
 	switch earlier := enablement.Unfinished; {
-	case takesOver, s.Action == kind.ActionRelease, body.Rollback != nil, earlier != nil && earlier.Undo == "":
+	case takesOver, enablement.OneShot, s.Action == kind.ActionRelease, body.Rollback != nil, earlier != nil && earlier.Undo == "":
 		return ""
 	case isFirst:
 		return store.UndoByRemoval

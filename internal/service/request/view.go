@@ -30,7 +30,7 @@ type View struct {
 	// PersonID and PersonName are those of whoever is behind a pipeline or a portal, if that is known.
 	PersonID, PersonName string
 	Source               auth.Source
-	// ParentID is that of its rollout, if it has one.
+	// ParentID is that of its rollout or upgrade, if it has one.
 	ParentID string
 	// SuccessorID is that of the request which has superseded it.
 	SuccessorID string

@@ -144,6 +144,17 @@ func (tx *Tx) UnfinishedRequests(ctx context.Context, clusterID string) ([]store
 	return unfinished, nil
 }
 
+// RequireNoUpgrade refuses a cluster that has an unfinished upgrade. It needs the cluster's lock. The advice is a sentence.
+func (tx *Tx) RequireNoUpgrade(ctx context.Context, clusterID, advice string) error {
+	open, err := tx.FindOpenUpgrade(ctx, clusterID)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return nil
+	} else if err != nil {
+		return fmt.Errorf("looking for an unfinished upgrade: %w", err)
+	}
+	return problem.New(problem.Conflict, "The cluster has the unfinished upgrade %s, which is %s. %s", open.ID, open.State.Words(), advice)
+}
+
 // IsDue takes a periodic task. It is true for one replica in each interval, and never for an interval of 0.
 func (tx *Tx) IsDue(ctx context.Context, task string, every time.Duration) (bool, error) {
 	if every == 0 {

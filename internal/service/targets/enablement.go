@@ -66,6 +66,9 @@ func (s *Service) LoadFor(ctx context.Context, request store.Request, session Se
 		loaded.Release = true
 	}
 	in.Adopt, in.Guest = request.Adopt, request.RequesterTeam != loaded.Cluster.Team
+	if staging := request.Staging; staging != nil {
+		loaded.Ahead, in.Pins = staging.Ahead, staging.Pins
+	}
 	// Only a request needs these, since a drift check takes nothing over.
 	held, err := s.db.Queries.ListResourcesHeldByOthers(ctx, store.ListResourcesHeldByOthersParams{
 		EnablementID: loaded.ID, ClusterID: loaded.Cluster.ID, AccountID: loaded.Cluster.AccountID, Region: loaded.Cluster.Region,

@@ -1,6 +1,6 @@
 -- name: EnsureEnablement :one
-INSERT INTO enablements (id, cluster_id, cluster_name, team, kind, name, holder)
-VALUES (@id, @cluster_id, @cluster_name, @team, @kind, @name, @holder)
+INSERT INTO enablements (id, cluster_id, cluster_name, team, kind, name, holder, one_shot)
+VALUES (@id, @cluster_id, @cluster_name, @team, @kind, @name, @holder, @one_shot)
 ON CONFLICT (cluster_id, kind, name) DO UPDATE
 SET holder = CASE WHEN enablements.state IN ('pending', 'removed', 'released') AND NOT @preview::boolean THEN excluded.holder ELSE enablements.holder END
 RETURNING *;
@@ -11,7 +11,7 @@ SELECT * FROM enablements WHERE id = $1;
 -- name: FindEnablements :many
 -- A cluster's name or ARN means the latest cluster to have had it.
 SELECT * FROM enablements
-WHERE enablements.kind = @kind AND enablements.name = @name AND enablements.cluster_id IN (
+WHERE NOT enablements.one_shot AND enablements.kind = @kind AND enablements.name = @name AND enablements.cluster_id IN (
     SELECT DISTINCT ON (arn) clusters.id FROM clusters
     WHERE (clusters.id = @cluster OR arn = @cluster OR clusters.name = @cluster) AND unregistered_at IS NULL
     ORDER BY arn, clusters.seq DESC)
@@ -20,10 +20,10 @@ ORDER BY enablements.seq;
 -- name: MarkEnablementPartial :exec
 -- The team whose run first puts something into it holds it.
 UPDATE enablements SET state = 'partial', drift = NULL, updated_at = now(), holder = CASE WHEN state = 'active' THEN holder ELSE @team END
-WHERE id = @id AND state <> 'partial';
+WHERE id = @id AND state <> 'partial' AND NOT one_shot;
 
 -- name: SettleEnablement :exec
-UPDATE enablements SET state = $2, spec = $3, outputs = $4, managed_from = $5, drift = NULL, updated_at = now() WHERE id = $1;
+UPDATE enablements SET state = $2, spec = $3, outputs = $4, managed_from = $5, drift = NULL, updated_at = now() WHERE id = $1 AND NOT one_shot;
 
 -- name: RestoreEnablement :exec
 -- After an abort, it is what its last request that succeeded made it.
@@ -31,7 +31,7 @@ UPDATE enablements SET updated_at = now(), state = CASE
     WHEN spec IS NOT NULL THEN 'active'
     WHEN EXISTS (SELECT FROM resources WHERE enablement_id = $1) THEN 'partial'
     ELSE 'pending' END
-WHERE id = $1;
+WHERE id = $1 AND NOT one_shot;
 
 -- name: SaveDrift :exec
 UPDATE enablements SET drift = $2 WHERE id = $1;
@@ -40,11 +40,11 @@ UPDATE enablements SET drift = $2 WHERE id = $1;
 UPDATE enablements SET unfinished = $2 WHERE id = $1;
 
 -- name: ListUnfinishedEnablements :many
-SELECT * FROM enablements WHERE unfinished IS NOT NULL ORDER BY seq;
+SELECT * FROM enablements WHERE unfinished IS NOT NULL AND NOT one_shot ORDER BY seq;
 
 -- name: ListEnablements :many
 SELECT * FROM enablements
-WHERE (@after::bigint = 0 OR seq < @after)
+WHERE (@after::bigint = 0 OR seq < @after) AND NOT one_shot
   AND (@teams::text[] IS NULL OR team = ANY (@teams::text[]) OR holder = ANY (@teams::text[]))
   AND (@team::text = '' OR team = @team)
   AND (@cluster_id::text = '' OR cluster_id = @cluster_id)

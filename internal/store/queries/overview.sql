@@ -11,7 +11,7 @@ LEFT JOIN LATERAL (
     ORDER BY requests.seq DESC
     LIMIT 1
 ) unfinished ON true
-WHERE enablements.cluster_id = ANY (@cluster_ids::text[])
+WHERE enablements.cluster_id = ANY (@cluster_ids::text[]) AND NOT enablements.one_shot
   AND (@teams::text[] IS NULL OR enablements.team = ANY (@teams::text[]) OR enablements.holder = ANY (@teams::text[]))
   AND (enablements.state IN ('active', 'partial') OR unfinished.id IS NOT NULL)
 ORDER BY enablements.kind, enablements.name;
@@ -38,7 +38,8 @@ WHERE (@after::bigint = 0 OR tokens.seq < @after)
   -- A session that has ended is listed while an approval rests on it, since revoking it is the way to void that.
   AND (tokens.expires_at > now() OR tokens.kind <> 'api' AND tokens.id IN (
       SELECT approvals.token_id FROM approvals JOIN requests ON requests.plan_id = approvals.plan_id
-      WHERE requests.state IN ('awaiting_approval', 'queued', 'paused', 'failed')))
+      WHERE requests.state IN ('awaiting_approval', 'queued', 'paused', 'failed')
+         OR requests.state = 'previewed' AND requests.parent_id IN (SELECT rollouts.id FROM rollouts WHERE rollouts.state NOT IN ('succeeded', 'cancelled', 'aborted'))))
   AND NOT EXISTS (SELECT FROM tokens parent WHERE parent.id = ANY (tokens.parents) AND parent.kind = 'api' AND parent.expires_at <= now())
 ORDER BY tokens.seq DESC
 LIMIT @row_limit;

@@ -1,7 +1,8 @@
 -- name: CreateRequest :one
 INSERT INTO requests (id, enablement_id, cluster_id, cluster_name, team, kind, name, action, spec, reason, requester_id, requester_name,
-                      requester_team, requester_rights, person_id, person_name, source, preview, adopt, parent_id, turn, trace_parent, makers, state)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, 'planning')
+                      requester_team, requester_rights, person_id, person_name, source, preview, adopt, parent_id, turn, trace_parent, makers,
+                      wave, stage, staging, preview_id, state)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, $27, 'planning')
 RETURNING *;
 
 -- name: GetRequest :one
@@ -17,7 +18,8 @@ FOR NO KEY UPDATE;
 UPDATE requests
 SET state = $2, state_detail = $3, plan_id = $4, expires_at = $5, outputs = $6, stop_in = $7, verified = $8,
     failing_since = $9, held = $10, fence = $11, lease_expires_at = $12, updated_at = $13, rollback_plan_id = $14,
-    approver_teams = $15, window_overridden = $16, turn = $17, crashes = $18, joiners = $19, makers = $20, stale_notice = $21, successor_id = $22
+    approver_teams = $15, window_overridden = $16, turn = $17, crashes = $18, joiners = $19, makers = $20, stale_notice = $21, successor_id = $22,
+    differences = coalesce($23, differences), preapproved = $24
 WHERE id = $1;
 
 -- name: ListRequests :many
@@ -29,7 +31,7 @@ WHERE (@after::bigint = 0 OR seq < @after)
   AND (@enablement_id::text = '' OR enablement_id = @enablement_id)
   AND (@kind::text = '' OR kind = @kind)
   AND (@state::text = '' OR state = @state)
-  AND preview = (@state = 'previewed')
+  AND preview = (@state = 'previewed') AND NOT (preview AND parent_id <> '')
   AND (@requester::text = '' OR lower(requester_name) = lower(@requester) OR lower(person_name) = lower(@requester))
 ORDER BY seq DESC
 LIMIT @row_limit;
@@ -40,7 +42,10 @@ WHERE cluster_id = $1 AND NOT preview AND state IN ('planning', 'blocked', 'awai
 ORDER BY seq;
 
 -- name: ListWaitingRequests :many
-SELECT id FROM requests WHERE state = 'awaiting_approval' ORDER BY seq;
+SELECT requests.id FROM requests
+WHERE requests.state = 'awaiting_approval' OR requests.state = 'previewed' AND NOT requests.preapproved
+  AND requests.parent_id IN (SELECT rollouts.id FROM rollouts WHERE rollouts.state = 'awaiting_approval')
+ORDER BY requests.seq;
 
 -- name: FindSuccessor :one
 SELECT id FROM requests

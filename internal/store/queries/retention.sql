@@ -12,7 +12,7 @@ DELETE FROM requests WHERE requests.id IN (
 );
 
 -- name: DeleteOldRollouts :exec
-DELETE FROM rollouts WHERE state IN ('succeeded', 'cancelled') AND updated_at < now() - @age::interval;
+DELETE FROM rollouts WHERE state = ANY (@states::text[]) AND updated_at < now() - @age::interval;
 
 -- name: DeleteOldSessions :exec
 -- None on which an approval or another token rests.
