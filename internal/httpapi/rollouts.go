@@ -14,29 +14,11 @@ import (
 func (s *server) CreateRollout(ctx context.Context, call CreateRolloutRequestObject) (CreateRolloutResponseObject, error) {
 	body := call.Body
 	params := waves.Rollout{
-		Kind: string(body.Kind), Name: lo.FromPtr(body.Name), Selector: selectorOf(body.Selector), Patch: body.Patch, Create: lo.FromPtr(body.Create),
-		Concurrency: lo.FromPtr(body.Concurrency), Soak: lo.FromPtr(body.Soak), Reason: lo.FromPtr(body.Reason),
-	}
-	if body.Waves != nil {
-		params.Waves = apiview.Each(body.Waves, waveOf)
+		Kind: string(body.Kind), Name: lo.FromPtr(body.Name), Selector: apiview.SelectorOf(body.Selector), Patch: body.Patch, Create: lo.FromPtr(body.Create),
+		Waves: apiview.WavesOf(body.Waves), Concurrency: lo.FromPtr(body.Concurrency), Soak: lo.FromPtr(body.Soak), Reason: lo.FromPtr(body.Reason),
 	}
 	view, err := s.services.Rollouts.Create(ctx, callerOf(ctx), params)
 	return CreateRollout202JSONResponse{rolloutAnswer(view)}, err
-}
-
-func selectorOf(given api.Selector) waves.Selector {
-	return waves.Selector{
-		Names: lo.FromPtr(given.Names), Except: lo.FromPtr(given.Except), Environments: lo.FromPtr(given.Environments), Teams: lo.FromPtr(given.Teams),
-		Regions: lo.FromPtr(given.Regions), Accounts: lo.FromPtr(given.Accounts), Labels: given.Labels,
-	}
-}
-
-func waveOf(given api.Wave) waves.Wave {
-	wave := waves.Wave{Size: lo.FromPtr(given.Size), Percent: lo.FromPtr(given.Percent)}
-	if given.Selector != nil {
-		wave.Selector = new(selectorOf(*given.Selector))
-	}
-	return wave
 }
 
 func (s *server) GetRollout(ctx context.Context, call GetRolloutRequestObject) (GetRolloutResponseObject, error) {

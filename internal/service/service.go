@@ -25,6 +25,7 @@ import (
 // Services are all of them.
 type Services struct {
 	Rollouts *rollout.Service
+	Upgrades *rollout.Upgrades
 	Fleet    *fleet.Service
 	Requests *request.Service
 	// Worker plans and runs requests.
@@ -58,14 +59,15 @@ func New(ctx context.Context, pool *pgxpool.Pool, options Options) (*Services, e
 	s.Requests = request.New(db, clusters, s.Identity, rollout.Parent{}, apiview.RequestEvent)
 	s.Worker = request.NewWorker(s.Requests)
 	s.Fleet = fleet.New(db, clusters, s.Requests, apiview.DriftEvent)
-	s.Rollouts = rollout.New(db, clusters, s.Requests, apiview.RolloutEvent)
+	s.Rollouts = rollout.New(db, clusters, s.Requests, rollout.Events{Rollout: apiview.RolloutEvent, Upgrade: apiview.UpgradeEvent})
+	s.Upgrades = s.Rollouts.Upgrades()
 	return s, nil
 }
 
 // Ready returns an error while the database cannot be used.
 func (s *Services) Ready(ctx context.Context) error { return s.db.Ping(ctx) }
 
-// Sweep does what falls due within seconds: it takes over from dead workers, expires plans, moves rollouts on, and retries deliveries.
+// Sweep does what falls due within seconds: it takes over from dead workers, expires plans, moves rollouts and upgrades on, and retries deliveries.
 // Every replica may call it at once.
 func (s *Services) Sweep(ctx context.Context) error {
 	return errors.Join(s.Worker.Sweep(ctx), s.Rollouts.Sweep(ctx), s.Webhooks.Sweep(ctx))

@@ -1,4 +1,4 @@
-// Package validate finds what is wrong with a request, a batch or a rollout, by its schema and by its kind. It needs no server.
+// Package validate finds what is wrong with a request, a batch, a rollout or an upgrade, by its schema and by its kind. It needs no server.
 package validate
 
 import (
@@ -20,7 +20,8 @@ func Request(body any) input.Errors {
 	fields, _ := body.(map[string]any)
 	spec := fields["spec"]
 	delete(fields, "spec")
-	errs := RequestSchema.Validate(body)
+	errs := withoutUpgradeOnly(RequestSchema.Validate(body))
+	errs.Merge("", Kind("/kind", fields["kind"]))
 	if spec == nil || spec == "" {
 		spec = map[string]any{}
 	}
@@ -29,7 +30,7 @@ func Request(body any) input.Errors {
 	}
 	kindName, _ := fields["kind"].(string)
 	chosen := all.Named(kindName)
-	if chosen == nil {
+	if chosen == nil || chosen.Describe().UpgradeOnly {
 		return errs
 	}
 	applies := fields["action"] == nil || fields["action"] == kind.ActionApply
@@ -88,17 +89,8 @@ func Rollout(body any) input.Errors {
 	if isObject {
 		fields["patch"] = map[string]any{}
 	}
-	// A null in a selector is refused, since to drop it would select more.
-	var errs input.Errors
-	if selector, given := fields["selector"].(map[string]any); given {
-		errs.Merge("/selector", input.Schema("Selector").ValidateStrictly(selector))
-	}
-	errs.Merge("", RolloutSchema.Validate(body))
-	if soak, given := fields["soak"].(string); given {
-		if _, err := (waves.Rollout{Soak: soak}).SoakTime(); err != nil {
-			errs.Add("/soak", "%v, or 0s", err)
-		}
-	}
+	errs := withoutUpgradeOnly(forMany(RolloutSchema, body))
+	errs.Merge("", Kind("/kind", fields["kind"]))
 	if fields["name"] == waves.EveryName && fields["create"] == true {
 		errs.Add("/create", "needs one name, and not *")
 	}
@@ -106,6 +98,22 @@ func Rollout(body any) input.Errors {
 	if chosen := all.Named(kindName); chosen != nil && isObject {
 		errs.Merge("/patch", chosen.Describe().Spec.NormalisePatch(patch))
 		fields["patch"] = patch
+	}
+	return errs
+}
+
+// forMany validates a body that may have a selector and a soak.
+func forMany(schema input.Schema, body any) (errs input.Errors) {
+	fields, _ := body.(map[string]any)
+	// A null in a selector is refused, since to drop it would select more.
+	if selector, given := fields["selector"].(map[string]any); given {
+		errs.Merge("/selector", input.Schema("Selector").ValidateStrictly(selector))
+	}
+	errs.Merge("", schema.Validate(body))
+	if soak, given := fields["soak"].(string); given {
+		if _, err := (waves.Rollout{Soak: soak}).SoakTime(); err != nil {
+			errs.Add("/soak", "%v, or 0s", err)
+		}
 	}
 	return errs
 }
@@ -119,6 +127,8 @@ func Body(schema input.Schema, body any) input.Errors {
 		return Batch(body)
 	case RolloutSchema:
 		return Rollout(body)
+	case UpgradeSchema:
+		return Upgrade(body)
 	}
-	return schema.Validate(body)
+	return withoutUpgradeOnly(schema.Validate(body))
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/service"
 	"github.com/fitout-eks/fitout/internal/service/request"
+	"github.com/fitout-eks/fitout/internal/service/rollout"
 	"github.com/fitout-eks/fitout/internal/service/state"
 	"github.com/fitout-eks/fitout/internal/service/targets"
 	"github.com/fitout-eks/fitout/internal/store"
@@ -69,6 +70,14 @@ func Run(ctx context.Context, pool *pgxpool.Pool, services *service.Services, wa
 		end(err)
 		if err != nil && ctx.Err() == nil {
 			log.ErrorContext(ctx, "a check was cut short", "check", job.Args.Scan, "subject", job.Args.Subject, "error", err)
+		}
+		return err
+	}))
+	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[rollout.LookJob]) error {
+		err := services.Upgrades.Look(ctx, job.Args)
+		if err != nil && ctx.Err() == nil {
+			// A sweep asks for it again.
+			log.ErrorContext(ctx, "a look at a cluster was cut short", "upgrade", job.Args.ParentID, "cluster", job.Args.ClusterID, "error", err)
 		}
 		return err
 	}))

@@ -18,10 +18,11 @@ func RequestEvent(view request.View, from store.State) api.EventData {
 	shown := &api.EventRequest{
 		ID: view.ID, URL: view.URL, EnablementID: view.EnablementID, Kind: api.Kind(view.Kind), Name: view.Name, Action: api.RequestAction(view.Action),
 		Reason: lo.EmptyableToPtr(view.Reason), State: api.RequestState(view.State), PreviousState: lo.EmptyableToPtr(api.RequestState(from)),
-		StateDetail: lo.EmptyableToPtr(view.StateDetail), ExpiresAt: view.ExpiresAt, RolloutID: lo.EmptyableToPtr(view.ParentID),
+		StateDetail: lo.EmptyableToPtr(view.StateDetail), ExpiresAt: view.ExpiresAt,
 		Requester: api.Principal{ID: view.RequesterID, Name: view.RequesterName}, RequesterTeam: view.RequesterTeam,
 		OnBehalfOf: principalIfAny(view.PersonID, view.PersonName), Source: source(view.Source),
 	}
+	shown.RolloutID, shown.UpgradeID = parentIDs(view.ParentID)
 	if view.Plan != nil {
 		body := view.Plan.Body
 		shown.Plan = &api.EventPlan{

@@ -15,10 +15,11 @@ func Request(view request.View) api.Request {
 		Kind: api.Kind(view.Kind), Name: view.Name, Action: api.RequestAction(view.Action), Adopt: &view.Adopt, Preview: &view.Preview,
 		Spec: lo.FromPtr(union[api.Spec](view.Spec)), Outputs: union[api.Outputs](view.Outputs), Withheld: view.Withheld, Reason: lo.EmptyableToPtr(view.Reason),
 		Requester: api.Principal{ID: view.RequesterID, Name: view.RequesterName}, RequesterTeam: &view.RequesterTeam,
-		OnBehalfOf: principalIfAny(view.PersonID, view.PersonName), Source: source(view.Source), RolloutID: lo.EmptyableToPtr(view.ParentID),
+		OnBehalfOf: principalIfAny(view.PersonID, view.PersonName), Source: source(view.Source),
 		State: api.RequestState(view.State), StateDetail: lo.EmptyableToPtr(view.StateDetail), WindowOverridden: &view.WindowOverridden,
 		SupersededBy: lo.EmptyableToPtr(view.SuccessorID), ExpiresAt: view.ExpiresAt, CreatedAt: view.CreatedAt, UpdatedAt: view.UpdatedAt,
 	}
+	shown.RolloutID, shown.UpgradeID = parentIDs(view.ParentID)
 	if view.Plan == nil {
 		return shown
 	}

@@ -43,10 +43,34 @@ func Rollout(view rollout.View) api.Rollout {
 	shown.Groups = Each(view.Groups(), func(group waves.Group) api.PlanGroup {
 		return api.PlanGroup{RequestIDs: group.RequestIDs, Risk: api.Risk(group.Risk), Blocked: group.Blocked, Changes: Strings(group.Changes), Findings: Strings(group.Findings)}
 	})
-	shown.Skipped = Each(view.Skipped, func(skipped store.Skipped) api.SkippedCluster {
-		return api.SkippedCluster{ClusterID: skipped.ClusterID, ClusterName: skipped.ClusterName, Reason: skipped.Why}
-	})
+	shown.Skipped = Each(view.Skipped, skippedView)
 	return shown
+}
+
+func skippedView(skipped store.Skipped) api.SkippedCluster {
+	return api.SkippedCluster{ClusterID: skipped.ClusterID, ClusterName: skipped.ClusterName, Reason: skipped.Why}
+}
+
+// SelectorOf takes one that has passed its schema.
+func SelectorOf(given api.Selector) waves.Selector {
+	return waves.Selector{
+		Names: lo.FromPtr(given.Names), Except: lo.FromPtr(given.Except), Environments: lo.FromPtr(given.Environments), Teams: lo.FromPtr(given.Teams),
+		Regions: lo.FromPtr(given.Regions), Accounts: lo.FromPtr(given.Accounts), Labels: given.Labels,
+	}
+}
+
+// WavesOf keeps no waves, which asks for the default, apart from an empty list.
+func WavesOf(given []api.Wave) []waves.Wave {
+	if given == nil {
+		return nil
+	}
+	return Each(given, func(given api.Wave) waves.Wave {
+		wave := waves.Wave{Size: lo.FromPtr(given.Size), Percent: lo.FromPtr(given.Percent)}
+		if given.Selector != nil {
+			wave.Selector = new(SelectorOf(*given.Selector))
+		}
+		return wave
+	})
 }
 
 func selectorView(selector waves.Selector) *api.Selector {

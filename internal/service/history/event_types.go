@@ -28,7 +28,7 @@ func EventTypes() []string {
 			"aborted", "aborting", "approved", "awaiting_approval", "blocked", "cancelled", "created", "halted", "paused", "planning", "previewed", "running",
 			"stage_ended", "succeeded", "wave_started",
 		},
-		"webhook":    {"created", "disabled", "removed", "rotated", "tested", "updated"},
+		"webhook": {"created", "disabled", "removed", "rotated", "tested", "updated"},
 	}
 	var types []string
 	for subject, its := range verbs {

@@ -91,7 +91,9 @@ func (tx *Tx) holdAgainstPreview(ctx context.Context, request *store.Request, fr
 
 func uncovered(request store.Request, fresh plan.Plan, others []store.ListTrackPlansRow) []string {
 	bodies := func(previews bool) []plan.Plan {
-		return lo.FilterMap(others, func(other store.ListTrackPlansRow, _ int) (plan.Plan, bool) { return other.Body, other.Preview == previews })
+		return lo.FilterMap(others, func(other store.ListTrackPlansRow, _ int) (plan.Plan, bool) {
+			return other.Body, other.Preview == previews
+		})
 	}
 	// Who manages an enablement changes as the stages run, and that alters nothing that is done.
 	fresh.Findings = slices.DeleteFunc(slices.Clone(fresh.Findings), isManagedElsewhere)

@@ -1,17 +1,15 @@
 package rollout
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
-	"strconv"
+	"strings"
 
 	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/auth"
-	"github.com/fitout-eks/fitout/internal/input"
+	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/service/problem"
 	"github.com/fitout-eks/fitout/internal/service/request"
 	"github.com/fitout-eks/fitout/internal/service/state"
@@ -19,88 +17,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/store/audit"
 )
 
-// Approval is what came of one, by the ids of the requests.
-type Approval struct {
-	Approved []string
-	Refused  map[string]string
-	View     View
-}
-
-// Approve approves each plan as if it were a single request's, so every cluster's rules hold. It approves none unless all the digests are current.
-func (s *Service) Approve(ctx context.Context, caller auth.Caller, id string, digests map[string]string, comment string) (Approval, error) {
-	view, err := s.openForApprover(ctx, caller, id, "approve")
-	if err != nil {
-		return Approval{}, err
-	}
-	requestIDs := slices.Sorted(maps.Keys(digests))
-	for _, requestID := range requestIDs {
-		i := slices.IndexFunc(view.Members, func(member Member) bool { return member.ID == requestID })
-		if i < 0 {
-			return Approval{}, input.Errors{{Pointer: input.Pointer("plans", requestID), Detail: "is not one of the rollout's requests"}}
-		} else if member := view.Members[i]; member.PlanDigest != digests[requestID] {
-			return Approval{}, problem.New(problem.PlanChanged, "The plan for %s is not the one with that digest, so nothing was approved. Read the plans again.", member.ClusterName)
-		}
-	}
-	result := Approval{Refused: map[string]string{}}
-	var firstRefusal error
-	for _, requestID := range requestIDs {
-		_, err := s.requests.Approve(ctx, caller, requestID, digests[requestID], comment)
-		switch {
-		case problem.Is(err):
-			result.Refused[requestID], firstRefusal = err.Error(), cmp.Or(firstRefusal, err)
-		case err != nil:
-			return result, err
-		default:
-			result.Approved = append(result.Approved, requestID)
-		}
-	}
-	if len(result.Approved) == 0 {
-		return result, firstRefusal
-	}
-	result.View, err = s.editAndView(ctx, caller, id, func(r *transaction) error {
-		return r.Audit(ctx, "rollout.approved", audit.Subject{}, audit.Details{
-			"rollout": id, "approved": strconv.Itoa(len(result.Approved)), "refused": strconv.Itoa(len(result.Refused)), "comment": comment,
-		})
-	})
-	return result, err
-}
-
-func (s *Service) openForApprover(ctx context.Context, caller auth.Caller, id, verb string) (View, error) {
-	view, err := s.open(ctx, caller, id, verb)
-	if err == nil && !slices.ContainsFunc(view.Members, func(member Member) bool { return member.object().Allows(caller, auth.Approver) }) {
-		return view, s.denyRollout(ctx, caller, verb, id, "the role approver for one of its requests")
-	}
-	return view, err
-}
-
-// Reject rejects each of its requests that the caller could reject singly. The others stay as they are.
-func (s *Service) Reject(ctx context.Context, caller auth.Caller, id, comment string) (View, error) {
-	view, err := s.openForApprover(ctx, caller, id, "reject")
-	if err != nil {
-		return view, err
-	}
-	members := view.Rejectable(caller)
-	if len(members) == 0 {
-		return view, problem.New(problem.Conflict, "None of the rollout's requests that you could reject awaits approval or is blocked.")
-	}
-	return s.editAndView(ctx, caller, id, func(r *transaction) error {
-		return r.editMembers(ctx, members, func(member *store.Request) error {
-			if !request.Reject.AppliesIn(member.State) {
-				return nil
-			}
-			return r.requests.Move(ctx, member, store.Rejected, request.DoneBy("rejected", caller, comment), audit.Details{"comment": comment})
-		})
-	})
-}
-
-// Rejectable are the members that Reject would reject.
-func (v View) Rejectable(caller auth.Caller) []Member {
-	return lo.Filter(v.Members, func(member Member, _ int) bool {
-		return request.Reject.AppliesIn(member.State) && member.object().Allows(caller, auth.Approver)
-	})
-}
-
-// Action is something that a person can do to a rollout as a whole.
+// Action is something that a person can do to a parent as a whole.
 type Action struct {
 	verb, done string
 	from       []store.RolloutState
@@ -109,35 +26,54 @@ type Action struct {
 
 // The actions.
 var (
-	Pause  = Action{"pause", "paused", []store.RolloutState{store.RolloutRunning}, store.RolloutPaused}
+	Pause  = Action{"pause", "paused", []store.RolloutState{store.RolloutRunning, store.RolloutAborting}, store.RolloutPaused}
 	Resume = Action{"resume", "resumed", []store.RolloutState{store.RolloutPaused}, store.RolloutRunning}
-	Retry  = Action{"retry", "retried", []store.RolloutState{store.RolloutHalted}, store.RolloutRunning}
-	Cancel = Action{"cancel", "cancelled", unfinishedRollouts, store.RolloutCancelled}
+	Retry  = Action{"retry", "retried", []store.RolloutState{store.RolloutHalted, store.RolloutBlocked}, store.RolloutRunning}
+	Abort  = Action{"abort", "aborted", []store.RolloutState{store.RolloutRunning, store.RolloutPaused, store.RolloutHalted}, store.RolloutAborting}
+	Cancel = Action{"cancel", "cancelled", []store.RolloutState{
+		store.RolloutPlanning, store.RolloutBlocked, store.RolloutAwaitingApproval, store.RolloutRunning, store.RolloutPaused, store.RolloutHalted, store.RolloutAborting,
+	}, store.RolloutCancelled}
 )
 
-// Actions are all of them.
-var Actions = []Action{Pause, Resume, Retry, Cancel}
+// Actions are those of a rollout, and UpgradeActions those of an upgrade.
+var (
+	Actions        = []Action{Pause, Resume, Retry, Cancel}
+	UpgradeActions = []Action{Pause, Resume, Retry, Cancel, Abort}
+)
 
 // Verb names the action, as its route does.
 func (a Action) Verb() string { return a.verb }
 
 // Allows tells whether a caller could do an action to the rollout as it is now.
 func (v View) Allows(caller auth.Caller, action Action) bool {
-	return v.mayAct(caller, action) && slices.Contains(action.from, v.State)
+	return v.parts().mayAct(caller, action) && slices.Contains(action.from, v.State)
+}
+
+// parts are what access to a parent is decided on, as one caller sees them: a rollout's requests, or an upgrade's clusters.
+type parts struct {
+	shown  []state.Object
+	hidden int
+}
+
+func (v View) parts() parts {
+	return parts{shown: lo.Map(v.Members, func(member Member, _ int) state.Object { return member.object() }), hidden: v.Hidden}
+}
+
+func (p parts) anyAllows(caller auth.Caller, needs auth.Role) bool {
+	return slices.ContainsFunc(p.shown, func(part state.Object) bool { return part.Allows(caller, needs) })
 }
 
 // mayAct lets any team with a part in it stop it, and only someone with a part in all of it do more.
-func (v View) mayAct(caller auth.Caller, action Action) bool {
+func (p parts) mayAct(caller auth.Caller, action Action) bool {
 	if action.to == store.RolloutPaused {
-		return slices.ContainsFunc(v.Members, func(member Member) bool {
-			return member.object().Allows(caller, auth.Requester) || member.object().Allows(caller, auth.Approver)
-		})
+		return p.anyAllows(caller, auth.Requester) || p.anyAllows(caller, auth.Approver)
 	}
-	return v.Hidden == 0 && !slices.ContainsFunc(v.Members, func(member Member) bool { return !member.object().Allows(caller, auth.Requester) })
+	return p.hidden == 0 && lo.EveryBy(p.shown, func(part state.Object) bool { return part.Allows(caller, auth.Requester) })
 }
 
-func (s *Service) denyRollout(ctx context.Context, caller auth.Caller, verb, id, needs string) error {
-	return s.db.Deny(ctx, caller, verb, state.Object{Name: "rollout " + id}, "it needs "+needs, problem.New(problem.Forbidden, "You may not %s the rollout; that needs %s.", verb, needs))
+func (s *Service) deny(ctx context.Context, caller auth.Caller, verb, id, needs string) error {
+	noun := store.ParentNoun(id)
+	return s.db.Deny(ctx, caller, verb, state.Object{Name: noun + " " + id}, "it needs "+needs, problem.New(problem.Forbidden, "You may not %s the %s; that needs %s.", verb, noun, needs))
 }
 
 // Act does an action to a rollout. skipCheck lets a retry go on past the drift check that has halted it.
@@ -146,74 +82,154 @@ func (s *Service) Act(ctx context.Context, caller auth.Caller, id string, action
 	if err != nil {
 		return view, err
 	}
-	if !view.mayAct(caller, action) {
-		return view, s.denyRollout(ctx, caller, action.verb, id, "the role requester for its requests")
+	if !view.parts().mayAct(caller, action) {
+		return view, s.deny(ctx, caller, action.verb, id, "the role requester for its requests")
 	}
-	detail, details := request.DoneBy(action.done, caller, comment), audit.Details{"comment": comment}
-	return s.editAndView(ctx, caller, id, func(r *transaction) (err error) {
-		switch {
-		case !slices.Contains(action.from, r.State):
-			return problem.New(problem.Conflict, "The rollout is in the state %s, so it cannot be %s.", r.State, action.done)
-		case action.to == store.RolloutCancelled:
-			err = r.cancelUnstarted(ctx, request.DoneBy("cancelled with its rollout", caller, comment))
-		case r.State == store.RolloutHalted:
-			err = r.retry(ctx, detail, skipCheck, details)
-		case action.to == store.RolloutRunning && len(r.stuck()) > 0: // One failed during the pause.
-			return r.haltFor(ctx, r.stuck())
-		case action.to == store.RolloutRunning:
-			err = r.wake(ctx, "")
+	return s.editAndView(ctx, caller, id, func(r *transaction) error { return r.act(ctx, action, comment, skipCheck) })
+}
+
+func (r *transaction) act(ctx context.Context, action Action, comment string, skipCheck bool) (err error) {
+	to, detail, details := action.to, request.DoneBy(action.done, r.Actor, comment), audit.Details{"comment": comment}
+	withParent := request.DoneBy(action.done+" with its "+r.noun(), r.Actor, comment)
+	switch {
+	case !slices.Contains(action.from, r.State):
+		return r.wrongState(action.done)
+	case to == store.RolloutCancelled:
+		if r.Upgrade != nil {
+			detail = strings.TrimSpace(english.Sentence(detail) + " " + leftBehind(r.Rollout, r.tracks))
 		}
-		if err != nil {
-			return err
+		err = r.cancel(ctx, withParent)
+	case to == store.RolloutPaused:
+		err = r.pauseStages(ctx, withParent)
+	case to == store.RolloutAborting:
+		err = r.abort(ctx, withParent)
+	case r.State == store.RolloutBlocked:
+		to, err = store.RolloutPlanning, r.planAgain(ctx)
+	case r.State == store.RolloutHalted:
+		to, err = r.movingState(), r.retry(ctx, detail, skipCheck, details)
+	case len(haltedAtGates(r.tracks)) > 0 || slices.ContainsFunc(r.stuck(), func(member Member) bool { return !member.pausesWithParent() }):
+		return r.halt(ctx) // That came during the pause.
+	default:
+		to, err = r.movingState(), r.wake(ctx, detail, false)
+	}
+	if err != nil {
+		return err
+	}
+	return r.enterState(ctx, to, detail, details)
+}
+
+func (r *transaction) wrongState(done string) error {
+	return problem.New(problem.Conflict, "The %s is in the state %s, so it cannot be %s.", r.noun(), r.State, done)
+}
+
+// cancel lets a rollout's runs go on to their ends. That of a stage stops too, since it is only part of a change.
+func (r *transaction) cancel(ctx context.Context, detail string) error {
+	return r.editMembers(ctx, r.unfinishedRequests(), func(member *store.Request) error {
+		if member.Turn.IsTaken() && member.Stage == 0 || !request.Cancel.AppliesIn(member.State) {
+			return nil
 		}
-		return r.enterState(ctx, action.to, detail, details)
+		return r.requests.Act(ctx, member, request.Cancel, detail, "")
 	})
 }
 
-func (r *transaction) cancelUnstarted(ctx context.Context, detail string) error {
-	return r.editMembers(ctx, lo.Filter(r.members, func(member Member, _ int) bool { return member.isUnfinished() }), func(member *store.Request) error {
-		if member.Turn.IsTaken() || !request.Cancel.AppliesIn(member.State) {
+func (m Member) pausesWithParent() bool { return m.Stage > 0 && m.State == store.Paused }
+
+// pauseStages pauses the runs of stages. A request that has not started waits for its parent anyway.
+func (r *transaction) pauseStages(ctx context.Context, detail string) error {
+	staged := lo.Filter(r.unfinishedRequests(), func(member Member, _ int) bool { return member.Stage > 0 })
+	return r.editMembers(ctx, staged, func(member *store.Request) error {
+		if !member.Turn.IsTaken() || !request.Pause.AppliesIn(member.State) || member.StopIn != "" && member.StopIn != store.Queued {
 			return nil
 		}
-		return r.requests.Move(ctx, member, store.Cancelled, detail, nil)
+		return r.requests.Act(ctx, member, request.Pause, detail, "")
 	})
+}
+
+// unpause takes back a pause that a run has not come to yet.
+func (r *transaction) unpause(ctx context.Context, member *store.Request) error {
+	if member.StopIn != store.Paused {
+		return nil
+	}
+	member.StopIn, member.StateDetail = "", ""
+	return r.requests.Save(ctx, member)
+}
+
+// planAgain drops the outlines and the previews, and with those their approvals.
+func (r *transaction) planAgain(ctx context.Context) error {
+	if err := r.lock(ctx, clustersOf(r.tracks)); err != nil {
+		return err
+	}
+	if err := r.ExcusePreviews(ctx, r.ID); err != nil {
+		return fmt.Errorf("dropping the previews: %w", err)
+	}
+	for _, t := range r.tracks {
+		t.Wave, t.Progress, t.Standing = 0, store.Progress{}, store.Standing{Hop: t.Standing.Hop}
+	}
+	return nil
 }
 
 func (r *transaction) retry(ctx context.Context, detail string, skipCheck bool, details audit.Details) error {
 	for _, member := range r.stuck() {
-		if awaitsPerson(member.State) {
+		if member.Stage > 0 && member.State == store.AwaitingApproval {
+			return problem.New(problem.Conflict, "The request %s, for %s, is awaiting approval. Have that or the upgrade approved.", member.ID, member.ClusterName)
+		} else if member.Stage == 0 && awaitsPerson(member.State) {
 			return problem.New(problem.Conflict, "The request %s, for %s, is %s. Have it approved, or cancel it to go on without it, and then retry.", member.ID, member.ClusterName, member.State.Words())
 		}
 	}
+	skippable := lo.Filter(r.tracks, func(t *track, _ int) bool { return t.Progress.Gate.MaySkip })
 	switch wasChecking := r.ChecksAskedAt != nil; {
+	case skipCheck && len(skippable) > 0:
+		details["skipped_check"] = "true"
+		for _, t := range skippable {
+			t.Progress.SkipsGate = true
+		}
 	case skipCheck && !wasChecking:
-		return problem.New(problem.Conflict, "It was not a drift check that halted the rollout, so there is none to skip.")
+		check := lo.Ternary(r.Upgrade == nil, "a drift check", "a health gate")
+		return problem.New(problem.Conflict, "It was not %s that halted the %s, so there is none to skip.", check, r.noun())
 	case skipCheck:
 		details["skipped_check"], r.SkippedChecks = "true", append(slices.Clone(r.SkippedChecks), r.Wave)
 		r.startWave(r.Wave + 1)
 	case wasChecking:
 		r.SoakEndsAt, r.ChecksAskedAt = new(r.Now), nil
 	}
-	return r.wake(ctx, detail)
+	for _, t := range r.tracks {
+		t.Progress.Added = ""
+	}
+	return r.wake(ctx, detail, true)
 }
 
-// wake queues the requests that were held back while the rollout stood still. With a detail, it also takes up those that have stopped.
-func (r *transaction) wake(ctx context.Context, detail string) error {
-	held := lo.Filter(r.members, func(member Member, _ int) bool { return member.Turn == store.TurnGiven })
-	if detail != "" {
-		held = append(held, r.stuck()...)
+// wake goes on with the requests that were held back while the parent stood still. A retry also takes up those that have stopped.
+func (r *transaction) wake(ctx context.Context, detail string, retries bool) error {
+	for _, t := range r.tracks {
+		t.Progress.Gate = store.Gate{}
 	}
+	held := lo.Filter(r.members, func(member Member, _ int) bool {
+		return member.Turn == store.TurnGiven || member.Stage > 0 && member.State.IsRunning()
+	})
+	held = lo.UniqBy(append(held, r.stuck()...), func(member Member) string { return member.ID })
 	return r.editMembers(ctx, held, func(member *store.Request) error {
+		isStaged := member.Stage > 0
+		if isStaged { // Its gate may have closed meanwhile.
+			awaitTurnAgain(member)
+		}
 		switch {
-		case member.State.IsHalted() && detail != "":
+		case retries && member.State.IsHalted(), isStaged && member.State == store.Paused:
 			return r.requests.Move(ctx, member, store.Queued, detail, nil)
-		case hasFailed(member.State, member.Turn):
-			member.Turn = store.TurnExcused
+		case retries && isStaged && (member.State == store.Blocked || member.State == store.Expired):
+			return r.requests.Act(ctx, member, request.Replan, detail, "")
+		case isStaged && member.StopIn == store.Paused:
+			return r.unpause(ctx, member)
+		case hasFailed(member.State, member.Turn, member.Stage) && !r.isRollingBack(*member):
+			member.Turn = store.TurnExcused // A stage then asks again.
 		case member.State == store.Queued:
 			return r.requests.Wake(ctx, member)
 		}
 		return r.requests.Save(ctx, member)
 	})
+}
+
+func (r *transaction) isRollingBack(member store.Request) bool {
+	return r.Aborts && member.State == store.Aborting
 }
 
 func (s *Service) editAndView(ctx context.Context, caller auth.Caller, id string, work func(*transaction) error) (View, error) {

@@ -42,14 +42,7 @@ func (s *Service) Create(ctx context.Context, caller auth.Caller, spec waves.Rol
 	if err != nil {
 		return View{}, err
 	}
-	visible, err := s.targets.Visible(ctx, caller)
-	if err != nil {
-		return View{}, err
-	}
-	clusters, err := targets.Select(visible, spec.Selector)
-	if err == nil {
-		err = spec.ValidateNames(lo.Map(visible, func(c store.Cluster, _ int) waves.Cluster { return targets.Selectable(c) })).OrNil()
-	}
+	clusters, err := s.selectClusters(ctx, caller, spec)
 	if err != nil {
 		return View{}, err
 	}
@@ -58,6 +51,22 @@ func (s *Service) Create(ctx context.Context, caller auth.Caller, spec waves.Rol
 		return View{}, err
 	}
 	return s.Get(ctx, caller, id)
+}
+
+func (s *Service) selectClusters(ctx context.Context, caller auth.Caller, spec waves.Rollout) ([]store.Cluster, error) {
+	visible, err := s.targets.Visible(ctx, caller)
+	if err != nil {
+		return nil, err
+	}
+	clusters, err := targets.Select(visible, spec.Selector)
+	if err != nil {
+		return nil, err
+	}
+	return clusters, spec.ValidateNames(lo.Map(visible, func(c store.Cluster, _ int) waves.Cluster { return targets.Selectable(c) })).OrNil()
+}
+
+func onlySkipped(skipped []store.Skipped) error {
+	return input.Errors{{Pointer: "/selector", Detail: fmt.Sprintf("matches only clusters that would be skipped, such as %s: %s", skipped[0].ClusterName, skipped[0].Why)}}
 }
 
 // skip is why a cluster, or one of its enablements, gets no request.
@@ -89,14 +98,14 @@ func create(ctx context.Context, tx *request.Tx, id string, spec waves.Rollout, 
 			if len(requested) > maxRequests {
 				return input.Errors{{Pointer: "/selector", Detail: fmt.Sprintf("would make over %d requests; narrow it", maxRequests)}}
 			}
-			member.Source, member.ParentID = source, id
+			member.Requester, member.Source, member.ParentID = tx.Actor, source, id
 			if err := tx.CreateChild(ctx, member); err != nil {
 				return err
 			}
 		}
 	}
 	if len(requested) == 0 {
-		return input.Errors{{Pointer: "/selector", Detail: fmt.Sprintf("matches only clusters that would be skipped, such as %s: %s", skipped[0].ClusterName, skipped[0].Why)}}
+		return onlySkipped(skipped)
 	}
 	if err := spec.ValidateWaves(requested).OrNil(); err != nil {
 		return err
@@ -169,7 +178,7 @@ func skipIfHalfDone(ctx context.Context, tx *state.Tx, spec waves.Rollout, enabl
 	stopped, err := tx.GetRequest(ctx, enablement.Unfinished.RequestID)
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return fmt.Errorf("reading the request that left the enablement unfinished: %w", err)
-	} else if stopped.ParentID == "" {
+	} else if stopped.ParentID == "" || IsUpgrade(stopped.ParentID) {
 		return skip("Its enablement " + enablement.Name + " was left half changed by the request " + enablement.Unfinished.RequestID + ". Finish or undo that first.")
 	}
 	return nil
@@ -180,7 +189,7 @@ func ofRollout(request store.Request) string {
 	if request.ParentID == "" {
 		return ""
 	}
-	return ", of the rollout " + request.ParentID
+	return ", of the " + store.ParentNoun(request.ParentID) + " " + request.ParentID
 }
 
 // patchedSpec is checked and normalised as if it had come in a request.

@@ -17,19 +17,23 @@ import (
 func presentDetail(r store.Rollout, members []Member) string {
 	sentences := []string{r.StateDetail}
 	if r.State == store.RolloutHalted && r.ChecksAskedAt == nil {
-		sentences[0] = haltDetail(r.Wave, stuckUpTo(r.Wave, members))
+		sentences[0] = haltDetail(r.Wave, stuckUpTo(r.Wave, tracksOf(nil, members)))
 	}
 	for _, wave := range r.SkippedChecks {
 		sentences = append(sentences, fmt.Sprintf("The drift check after wave %d failed, and was skipped.", wave))
 	}
-	if left := lo.CountBy(members, Member.IsLeftHalfDone); left > 0 {
-		sentences = append(sentences, fmt.Sprintf("It has left %s half changed.", english.Count(left, "enablement")))
-	}
-	sentences = lo.Compact(sentences)
+	sentences = lo.Compact(append(sentences, halfDoneSentence(members)))
 	if len(sentences) > 1 {
 		sentences[0] = english.Sentence(sentences[0]) // It may end in someone's comment.
 	}
 	return strings.Join(sentences, " ")
+}
+
+func halfDoneSentence(members []Member) string {
+	if left := lo.CountBy(members, Member.IsLeftHalfDone); left > 0 {
+		return fmt.Sprintf("It has left %s half changed.", english.Count(left, "enablement"))
+	}
+	return ""
 }
 
 // IsLeftHalfDone tells that its run has written and stopped, and that nothing has finished or undone that.
@@ -38,6 +42,9 @@ func (m Member) IsLeftHalfDone() bool {
 }
 
 func awaitingDetail(awaited []Member) string {
+	if lo.EveryBy(awaited, func(member Member) bool { return member.Preview }) {
+		return "It starts once the plans of all its stages are approved."
+	}
 	return "It starts once every request is approved or left out. Of its requests, " + countStates(awaited) + "."
 }
 

@@ -1,16 +1,17 @@
-// Package rollout makes one change on many clusters: a request for each, started in waves. A rollout holds no lease, and runs nothing itself.
+// Package rollout has the parents of requests: rollouts and upgrades. A parent holds no lease, and runs nothing itself.
+// Waves order its clusters, and each cluster goes through its own stages of ordinary requests. A rollout is the case of one stage.
 package rollout
 
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/auth"
+	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/rules"
 	"github.com/fitout-eks/fitout/internal/service/problem"
 	"github.com/fitout-eks/fitout/internal/service/request"
@@ -19,33 +20,45 @@ import (
 	"github.com/fitout-eks/fitout/internal/store"
 )
 
-// Service makes rollouts, and moves them on.
+const (
+	rolloutNoun = "rollout"
+	upgradeNoun = "upgrade"
+)
+
+// Service makes rollouts, and moves every parent on.
 type Service struct {
-	db        *state.DB
-	targets   *targets.Service
-	requests  *request.Service
-	eventData func(View) api.EventData
+	db       *state.DB
+	targets  *targets.Service
+	requests *request.Service
+	events   Events
 }
 
-// New takes the conversion of a rollout for webhooks.
-func New(db *state.DB, targets *targets.Service, requests *request.Service, eventData func(View) api.EventData) *Service {
-	return &Service{db: db, targets: targets, requests: requests, eventData: eventData}
+// Events convert parents for webhooks.
+type Events struct {
+	Rollout func(View) api.EventData
+	// Upgrade gets a cluster where the upgrade is of only one.
+	Upgrade func(UpgradeView, *targets.Cluster) api.EventData
+}
+
+// New needs the services below it.
+func New(db *state.DB, targets *targets.Service, requests *request.Service, events Events) *Service {
+	return &Service{db: db, targets: targets, requests: requests, events: events}
 }
 
 // Parent implements request.Parent.
 type Parent struct{}
 
-// MayStart lets a request start once its running rollout has given it its turn. One that outlives its rollout is a request like any other.
+// MayStart lets a request start once its running parent has given it its turn. One that outlives its parent is a request like any other.
 func (Parent) MayStart(ctx context.Context, tx *state.Tx, member store.Request) (request.Hold, error) {
 	current, err := tx.GetRolloutState(ctx, member.ParentID)
 	if err != nil {
-		return request.Hold{}, fmt.Errorf("reading the request's rollout: %w", err)
+		return request.Hold{}, fmt.Errorf("reading the request's parent: %w", err)
 	}
-	if !slices.Contains(unfinishedRollouts, current) || member.Turn == store.TurnGiven && current == store.RolloutRunning {
+	if current.IsFinished() || member.Turn == store.TurnGiven && current.IsMoving() {
 		return request.Hold{}, nil
 	}
-	// The rollout wakes it when its turn comes, so it need hardly look by itself.
-	return request.Hold{Why: "It waits for its turn in the rollout " + member.ParentID + ".", Until: tx.Now.Add(time.Hour)}, nil
+	// The parent wakes it when its turn comes, so it need hardly look by itself.
+	return request.Hold{Why: fmt.Sprintf("It waits for its turn in the %s %s.", store.ParentNoun(member.ParentID), member.ParentID), Until: tx.Now.Add(time.Hour)}, nil
 }
 
 // Get reads a rollout by its id.
@@ -61,36 +74,50 @@ func (s *Service) open(ctx context.Context, caller auth.Caller, id, verb string)
 	return s.authorize(ctx, caller, snapshot, verb)
 }
 
-// Snapshot is a whole rollout at one moment. It shows nothing by itself, so one can serve many callers.
+// Snapshot is a whole parent at one moment. It shows nothing by itself, so one can serve many callers.
 type Snapshot struct {
 	row     store.Rollout
 	members []Member
+	tracks  []*track
 	// verdicts and approvals are by the members' ids. Lists and events go without.
 	verdicts  map[string]rules.Verdict
 	approvals map[string][]store.Approval
+	// An upgrade also has outlines, by its clusters' ids, and findings, by its members'.
+	outlines map[string]store.Outline
+	findings map[string][]plan.Finding
 }
 
 // Snapshot reads a rollout for ViewOf.
 func (s *Service) Snapshot(ctx context.Context, id string) (Snapshot, error) {
-	row, err := s.db.Queries.GetRollout(ctx, id)
-	if err != nil {
-		return Snapshot{}, state.LookupError("rollout "+id, err)
+	return s.snapshot(ctx, rolloutNoun, id, func(*store.Queries, *Snapshot) error { return nil })
+}
+
+// snapshot reads a parent of one sort with its approvals, and has more add to that.
+func (s *Service) snapshot(ctx context.Context, noun, id string, more func(*store.Queries, *Snapshot) error) (snapshot Snapshot, err error) {
+	if store.ParentNoun(id) != noun {
+		return snapshot, problem.NoSuch(noun + " " + id)
 	}
-	snapshot := Snapshot{row: row}
-	if snapshot.members, err = listMembers(ctx, s.db.Queries, id); err != nil {
-		return snapshot, err
-	}
-	verdicts, err := s.db.Queries.ListRolloutVerdicts(ctx, id)
-	if err != nil {
-		return snapshot, fmt.Errorf("reading whose approval the rollout's plans need: %w", err)
-	}
-	approvals, err := s.db.Queries.ListRolloutApprovals(ctx, id)
-	if err != nil {
-		return snapshot, fmt.Errorf("reading the rollout's approvals: %w", err)
-	}
-	snapshot.verdicts = lo.SliceToMap(verdicts, func(row store.ListRolloutVerdictsRow) (string, rules.Verdict) { return row.ID, row.Verdict })
-	snapshot.approvals = lo.GroupByMap(approvals, func(row store.ListRolloutApprovalsRow) (string, store.Approval) { return row.ID, row.Approval })
-	return snapshot, nil
+	err = s.db.ReadSnapshot(ctx, func(q *store.Queries) error {
+		if snapshot, err = readParent(ctx, q, id, ""); err != nil {
+			return err
+		}
+		verdicts, err := q.ListRolloutVerdicts(ctx, id)
+		if err != nil {
+			return fmt.Errorf("reading whose approval the %s's plans need: %w", noun, err)
+		}
+		approvals, err := q.ListRolloutApprovals(ctx, id)
+		if err != nil {
+			return fmt.Errorf("reading the %s's approvals: %w", noun, err)
+		}
+		snapshot.verdicts = lo.SliceToMap(verdicts, func(row store.ListRolloutVerdictsRow) (string, rules.Verdict) { return row.ID, row.Verdict })
+		snapshot.approvals = lo.GroupByMap(approvals, func(row store.ListRolloutApprovalsRow) (string, store.Approval) { return row.ID, row.Approval })
+		return more(q, &snapshot)
+	})
+	return snapshot, err
+}
+
+func (s Snapshot) tally(m Member) request.Tally {
+	return request.NewTally(m.request(), s.verdicts[m.ID], s.approvals[m.ID])
 }
 
 // ViewOf is Get from a snapshot.
@@ -101,17 +128,21 @@ func (s *Service) ViewOf(ctx context.Context, caller auth.Caller, snapshot Snaps
 func (s *Service) authorize(ctx context.Context, caller auth.Caller, snapshot Snapshot, verb string) (View, error) {
 	view := s.view(caller, snapshot)
 	if len(view.Members) == 0 {
-		object := state.Object{Name: "rollout " + view.ID}
-		return View{}, s.db.Deny(ctx, caller, verb, object, "it is another team's", problem.NoSuch(object.Name))
+		return View{}, s.denyAnothers(ctx, caller, verb, view.ID)
 	}
 	return view, nil
 }
 
-// Revision changes whenever a rollout or one of its requests does. It tells nothing else, and so takes no caller.
+func (s *Service) denyAnothers(ctx context.Context, caller auth.Caller, verb, id string) error {
+	object := state.Object{Name: store.ParentNoun(id) + " " + id}
+	return s.db.Deny(ctx, caller, verb, object, "it is another team's", problem.NoSuch(object.Name))
+}
+
+// Revision changes whenever a parent or one of its requests does. It tells nothing else, and so takes no caller.
 func (s *Service) Revision(ctx context.Context, id string) (string, error) {
 	revision, err := s.db.Queries.GetRolloutRevision(ctx, id)
 	if err != nil {
-		return "", state.LookupError("rollout "+id, err)
+		return "", state.LookupError(store.ParentNoun(id)+" "+id, err)
 	}
 	return revision, nil
 }
@@ -129,20 +160,34 @@ func (s *Service) List(ctx context.Context, caller auth.Caller, filter Filter, p
 			return nil, err
 		}
 		for _, row := range rows {
-			members, err := listMembers(ctx, s.db.Queries, row.ID)
+			snapshot, err := readMembers(ctx, s.db.Queries, row, "")
 			if err != nil {
 				return nil, err
 			}
-			views = append(views, s.view(caller, Snapshot{row: row, members: members}))
+			views = append(views, s.view(caller, snapshot))
 		}
 		return views, nil
 	})
 }
 
-func listMembers(ctx context.Context, q *store.Queries, rolloutID string) ([]Member, error) {
-	rows, err := q.ListRolloutMembers(ctx, rolloutID)
+func readParent(ctx context.Context, q *store.Queries, id, clusterID string) (Snapshot, error) {
+	row, err := q.GetRollout(ctx, id)
 	if err != nil {
-		return nil, fmt.Errorf("listing the rollout's requests: %w", err)
+		return Snapshot{}, state.LookupError(store.ParentNoun(id)+" "+id, err)
 	}
-	return lo.Map(rows, func(row store.ListRolloutMembersRow, _ int) Member { return Member(row) }), nil
+	return readMembers(ctx, q, row, clusterID)
+}
+
+// readMembers reads a parent's members and tracks: all, or those of one cluster.
+func readMembers(ctx context.Context, q *store.Queries, row store.Rollout, clusterID string) (Snapshot, error) {
+	rows, err := q.ListRolloutMembers(ctx, row.ID, clusterID)
+	if err != nil {
+		return Snapshot{}, fmt.Errorf("listing the requests of %s: %w", row.ID, err)
+	}
+	tracks, err := q.ListTracks(ctx, row.ID, clusterID)
+	if err != nil {
+		return Snapshot{}, fmt.Errorf("listing the stages of %s: %w", row.ID, err)
+	}
+	members := lo.Map(rows, func(row store.ListRolloutMembersRow, _ int) Member { return Member(row) })
+	return Snapshot{row: row, members: members, tracks: tracksOf(tracks, members)}, nil
 }

@@ -44,7 +44,7 @@ type View struct {
 	snapshot Snapshot
 }
 
-// Member is one of a rollout's requests.
+// Member is one of a parent's requests.
 type Member struct {
 	ID, EnablementID, ClusterID, ClusterName string
 	// Team, RequesterTeam and ApproverTeams say who has a part in it.
@@ -53,12 +53,19 @@ type Member struct {
 	// These have asked for it, in one way or another, and so cannot approve it.
 	RequesterID, PersonID string
 	Joiners, Makers       []string
-	// Name is the enablement's.
-	Name        string
+	// Kind and Name are the enablement's.
+	Kind, Name  string
 	State       store.State
 	StateDetail string
 	Wave        int32
 	Turn        store.Turn
+	// Stage is the number of its stage on its track, or 0. The next four are as in the table requests.
+	Stage                int32
+	Preview, Preapproved bool
+	PreviewID            string
+	Differences          []string
+	// RollsBack says that it has been asked to abort.
+	RollsBack   bool
 	Environment string
 	// PlanDigest is empty, and Outline nil, until it is planned.
 	PlanDigest string
@@ -81,17 +88,20 @@ func (m Member) isUnfinished() bool {
 	return m.State == store.Planning || awaitsPerson(m.State) || m.State.IsApproved()
 }
 
+// isStuck tells that it needs a person. A rollout goes on without a request that ends before its run, and a stage does not.
+func (m Member) isStuck() bool {
+	return !m.Preview && (m.State.IsHalted() || awaitsPerson(m.State) || hasFailed(m.State, m.Turn, m.Stage))
+}
+
 // view leaves out what is other teams', and withholds free-form text as for a request.
 func (s *Service) view(caller auth.Caller, snapshot Snapshot) View {
 	v := s.wholeView(snapshot)
 	v.Members = lo.Filter(snapshot.members, func(member Member, _ int) bool { return member.object().IsVisibleTo(caller) })
 	v.Hidden = len(snapshot.members) - len(v.Members)
-	// Its maker could see them all when they were skipped.
-	isMaker := caller.ID == v.RequesterID
-	v.Skipped = lo.Filter(v.Skipped, func(skipped store.Skipped, _ int) bool {
-		return isMaker || state.TeamObject(skipped.Team).IsVisibleTo(caller)
+	shown := lo.Map(v.Members, func(member Member, _ int) waves.Cluster {
+		return waves.Cluster{Name: member.ClusterName, Team: member.Team}
 	})
-	v.ShowsSelector = v.Hidden == 0 && len(v.Skipped) == len(snapshot.row.Skipped) && (isMaker || caller.SeesAll() || v.selectsOnlyShown())
+	v.Skipped, v.ShowsSelector = skippedShownTo(caller, snapshot.row, shown, v.Hidden)
 	if !v.ShowsSelector {
 		v.Spec.Selector, v.Spec.Waves = waves.Selector{}, nil
 	}
@@ -115,17 +125,19 @@ func (s *Service) wholeView(snapshot Snapshot) View {
 	return v
 }
 
-// selectsOnlyShown tells whether each cluster and team that the selector names is one of the view's own.
-func (v View) selectsOnlyShown() bool {
-	var shown []waves.Cluster
-	for _, member := range v.Members {
-		shown = append(shown, waves.Cluster{Name: member.ClusterName, Team: member.Team})
+// skippedShownTo gives the skipped clusters that a caller sees, beside some of a parent's own. The selector is for those to whom it names no other.
+func skippedShownTo(caller auth.Caller, r store.Rollout, shown []waves.Cluster, hidden int) (skipped []store.Skipped, showsSelector bool) {
+	// Its maker could see them all when they were skipped.
+	isMaker := caller.ID == r.RequesterID
+	skipped = lo.Filter(r.Skipped, func(skipped store.Skipped, _ int) bool {
+		return isMaker || state.TeamObject(skipped.Team).IsVisibleTo(caller)
+	})
+	for _, each := range skipped {
+		shown = append(shown, waves.Cluster{Name: each.ClusterName, Team: each.Team})
 	}
-	for _, skipped := range v.Skipped {
-		shown = append(shown, waves.Cluster{Name: skipped.ClusterName, Team: skipped.Team})
-	}
-	given := v.Spec.Selector
-	return len(waves.Selector{Names: slices.Concat(given.Names, given.Except), Teams: given.Teams}.Unmatched(shown)) == 0
+	given := r.Spec.Selector
+	namesOthers := len(waves.Selector{Names: slices.Concat(given.Names, given.Except), Teams: given.Teams}.Unmatched(shown)) > 0
+	return skipped, hidden == 0 && len(skipped) == len(r.Skipped) && (isMaker || caller.SeesAll() || !namesOthers)
 }
 
 // Groups are the members' plans by likeness, the odd ones first.
@@ -156,9 +168,7 @@ func (v View) HiddenAwaiting() int {
 }
 
 // Tally says how far a member's approval has come.
-func (v View) Tally(m Member) request.Tally {
-	return request.NewTally(m.request(), v.snapshot.verdicts[m.ID], v.snapshot.approvals[m.ID])
-}
+func (v View) Tally(m Member) request.Tally { return v.snapshot.tally(m) }
 
 // Approvable gives the digest of each plan that the caller's approval would bring nearer to its run, by its request's id.
 func (v View) Approvable(caller auth.Caller) map[string]string {

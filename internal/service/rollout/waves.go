@@ -17,11 +17,11 @@ import (
 	"github.com/fitout-eks/fitout/internal/store/audit"
 )
 
-// Sweep moves each active rollout on. Every replica may call it at once.
+// Sweep moves each active parent on. Every replica may call it at once.
 func (s *Service) Sweep(ctx context.Context) error {
 	active, err := s.db.Queries.ListActiveRollouts(ctx)
 	if err != nil {
-		return fmt.Errorf("listing the rollouts under way: %w", err)
+		return fmt.Errorf("listing the rollouts and upgrades under way: %w", err)
 	}
 	var failures []error
 	for _, id := range active {
@@ -38,36 +38,31 @@ func (s *Service) advance(ctx context.Context, id string) error {
 			return r.finishPlanning(ctx)
 		case store.RolloutAwaitingApproval:
 			return r.startIfApproved(ctx)
-		case store.RolloutRunning:
+		case store.RolloutRunning, store.RolloutAborting:
 			return r.runWave(ctx)
+		case store.RolloutHalted:
+			return r.resumeIfApproved(ctx)
 		}
 		return nil
 	})
 }
 
-// finishPlanning makes the waves only now, so that the first is not spent on a cluster with nothing to change.
 func (r *transaction) finishPlanning(ctx context.Context) error {
+	if unoutlined := lo.Filter(r.tracks, func(t *track, _ int) bool { return t.hasStages() && !t.Progress.Outlined }); len(unoutlined) > 0 {
+		return r.askForLooks(ctx, lo.Filter(unoutlined, func(t *track, _ int) bool { return t.needsLook(r.Now) }))
+	}
 	if slices.ContainsFunc(r.members, func(member Member) bool { return member.State == store.Planning }) {
 		return nil
 	}
-	toRun := lo.Filter(r.members, func(member Member, _ int) bool { return member.isUnfinished() })
-	clusters, err := r.ListClustersByID(ctx, clustersOf(toRun))
-	if err != nil {
-		return fmt.Errorf("reading the rollout's clusters: %w", err)
+	if err := r.arrangeWaves(ctx); err != nil {
+		return err
 	}
-	places := make([]waves.Cluster, len(toRun))
-	for i, member := range toRun {
-		places[i] = targets.Selectable(clusters[slices.IndexFunc(clusters, func(cluster store.Cluster) bool { return cluster.ID == member.ClusterID })])
-	}
-	waveOf := map[string]int32{}
-	for i, wave := range waves.Arrange(r.Spec.Waves, places) {
-		waveOf[toRun[i].ID] = int32(wave)
-	}
-	if err := r.editMembers(ctx, toRun, func(member *store.Request) error { return r.SetWave(ctx, member.ID, waveOf[member.ID]) }); err != nil {
-		return fmt.Errorf("storing the waves: %w", err)
-	}
-	for i, member := range r.members {
-		r.members[i].Wave = waveOf[member.ID]
+	if r.Upgrade != nil {
+		if blocked := blockedDetail(r.Rollout, r.tracks); r.Upgrade.Preview {
+			return r.enterState(ctx, store.RolloutPreviewed, blocked, nil)
+		} else if blocked != "" {
+			return r.enterState(ctx, store.RolloutBlocked, blocked, nil)
+		}
 	}
 	if awaited := r.unapproved(); len(awaited) > 0 {
 		return r.enterState(ctx, store.RolloutAwaitingApproval, awaitingDetail(awaited), nil)
@@ -75,18 +70,53 @@ func (r *transaction) finishPlanning(ctx context.Context) error {
 	return r.startIfApproved(ctx)
 }
 
+// arrangeWaves comes only after planning, so that the first is not spent on a cluster with nothing to change.
+func (r *transaction) arrangeWaves(ctx context.Context) error {
+	toRun, idle := lo.FilterReject(tracksLeft(r.tracks), func(t *track, _ int) bool { return !t.hasStages() || len(t.Progress.Stages) > 0 })
+	clusters, err := r.ListClustersByID(ctx, clustersOf(toRun))
+	if err != nil {
+		return fmt.Errorf("reading the clusters of %s: %w", r.ID, err)
+	}
+	byID := lo.KeyBy(clusters, func(cluster store.Cluster) string { return cluster.ID })
+	numbers := waves.Arrange(r.Spec.Waves, lo.Map(toRun, func(t *track, _ int) waves.Cluster { return targets.Selectable(byID[t.ClusterID]) }))
+	waveOf := map[string]int32{}
+	for i, t := range toRun {
+		t.Wave = int32(numbers[i])
+		for _, member := range t.members {
+			waveOf[member.ID] = t.Wave
+		}
+	}
+	for _, t := range idle { // Only its last gate can tell that nothing is left.
+		t.Wave = int32(max(1, lo.Max(numbers)))
+	}
+	for i, member := range r.members {
+		r.members[i].Wave = waveOf[member.ID]
+	}
+	if err := r.lock(ctx, clustersOf(r.tracks)); err != nil {
+		return err
+	}
+	ids := lo.Keys(waveOf)
+	if err := r.SetWaves(ctx, ids, lo.Map(ids, func(id string, _ int) int32 { return waveOf[id] })); err != nil {
+		return fmt.Errorf("storing the waves: %w", err)
+	}
+	return nil
+}
+
 func (r *transaction) unapproved() []Member {
 	return lo.Filter(r.members, func(member Member, _ int) bool {
 		wasSetAside := member.State == store.Failed && member.PlanDigest == ""
-		return member.State == store.Planning || awaitsPerson(member.State) || wasSetAside
+		return member.State == store.Planning || awaitsPerson(member.State) || wasSetAside || member.Preview && !member.Preapproved
 	})
 }
 
 func (r *transaction) startIfApproved(ctx context.Context) error {
-	if awaited := r.unapproved(); len(awaited) > 0 {
+	switch awaited := r.unapproved(); {
+	case len(awaited) > 0 && r.ExpiresAt != nil && !r.Now.Before(*r.ExpiresAt):
+		return r.enterState(ctx, store.RolloutBlocked, "Nobody approved its plans in time. Retry it to get new ones.", nil)
+	case len(awaited) > 0:
 		r.StateDetail = awaitingDetail(awaited)
 		return nil
-	} else if !slices.ContainsFunc(r.members, Member.isUnfinished) {
+	case len(tracksLeft(r.tracks)) == 0:
 		return r.finish(ctx)
 	}
 	r.startWave(1)
@@ -96,45 +126,49 @@ func (r *transaction) startIfApproved(ctx context.Context) error {
 func (r *transaction) startWave(wave int32) { r.Wave, r.SoakEndsAt, r.ChecksAskedAt = wave, nil, nil }
 
 func (r *transaction) runWave(ctx context.Context) error {
-	if stuck := r.stuck(); len(stuck) > 0 {
-		return r.haltFor(ctx, stuck)
+	if stalled := r.stalledBehindAbort(); len(stalled) > 0 {
+		return r.windDown(ctx, stalled, "Its upgrade is being aborted.")
 	}
-	wave := lo.Filter(r.members, func(member Member, _ int) bool { return member.Wave == r.Wave })
-	if left := lo.Filter(wave, func(member Member, _ int) bool { return member.isUnfinished() }); len(left) > 0 {
-		r.StateDetail = fmt.Sprintf("Wave %d is running.", r.Wave)
-		return r.giveTurns(ctx, left)
+	if r.needsPerson() {
+		return r.halt(ctx)
 	}
-	if !slices.ContainsFunc(r.members, Member.isUnfinished) {
+	left := tracksLeft(r.tracks)
+	if inWave := lo.Filter(left, func(t *track, _ int) bool { return t.Wave == r.Wave }); len(inWave) > 0 {
+		r.StateDetail = fmt.Sprintf("Wave %d is %s.", r.Wave, lo.Ternary(r.Aborts, "going back", "running"))
+		return r.giveTurns(ctx, inWave)
+	} else if len(left) == 0 {
 		return r.finish(ctx)
 	}
-	if passed, err := r.soak(ctx, lo.Filter(wave, func(member Member, _ int) bool { return member.State == store.Succeeded })); err != nil || !passed {
+	changed := lo.Filter(r.members, func(member Member, _ int) bool { return member.Wave == r.Wave && member.State == store.Succeeded })
+	if passed, err := r.soak(ctx, changed); err != nil || !passed {
 		return err
 	}
-	r.startWave(r.Wave + 1)
-	return r.Audit(ctx, "rollout.wave_started", audit.Subject{}, audit.Details{"rollout": r.ID, "wave": strconv.Itoa(int(r.Wave))})
+	r.startWave(r.Wave + lo.Ternary[int32](r.Aborts, -1, 1))
+	return r.audit(ctx, "wave_started", audit.Details{"wave": strconv.Itoa(int(r.Wave))})
 }
 
-func (r *transaction) haltFor(ctx context.Context, stuck []Member) error {
-	return r.enterState(ctx, store.RolloutHalted, haltDetail(r.Wave, stuck), nil)
+func (r *transaction) needsPerson() bool { return len(r.stuck())+len(haltedAtGates(r.tracks)) > 0 }
+
+func (r *transaction) halt(ctx context.Context) error {
+	if r.Upgrade != nil {
+		return r.enterState(ctx, store.RolloutHalted, upgradeHaltDetail(r.Rollout, r.tracks), nil)
+	}
+	return r.enterState(ctx, store.RolloutHalted, haltDetail(r.Wave, r.stuck()), nil)
 }
 
-func (r *transaction) giveTurns(ctx context.Context, left []Member) error {
-	return r.editMembers(ctx, nextInTurn(left, r.Spec.Concurrency), func(member *store.Request) error {
-		if member.State != store.Queued {
-			return nil
-		}
-		member.Turn = store.TurnGiven
-		return r.requests.Wake(ctx, member)
-	})
+// resumeIfApproved is for a parent that has halted only for a plan that its preview does not cover.
+func (r *transaction) resumeIfApproved(ctx context.Context) error {
+	if !r.Resumes || r.needsPerson() {
+		return nil
+	}
+	if err := r.wake(ctx, "", false); err != nil {
+		return err
+	}
+	return r.enterState(ctx, r.movingState(), "", nil)
 }
 
-// nextInTurn picks those of a wave's unfinished members that may start beside the ones under way.
-func nextInTurn(left []Member, concurrency int) []Member {
-	next := lo.Filter(left, func(member Member, _ int) bool {
-		return member.Turn == store.TurnAwaited && member.State == store.Queued
-	})
-	underway := lo.CountBy(left, func(member Member) bool { return member.Turn != store.TurnAwaited })
-	return next[:min(max(0, concurrency-underway), len(next))]
+func (r *transaction) movingState() store.RolloutState {
+	return lo.Ternary(r.Aborts, store.RolloutAborting, store.RolloutRunning)
 }
 
 // soak waits, and then has what the wave changed checked for drift, which also shows what is no longer healthy.
@@ -171,7 +205,7 @@ func (r *transaction) soak(ctx context.Context, changed []Member) (passed bool, 
 const checkAgainAfter = 30 * time.Second
 
 func (r *transaction) driftSince(ctx context.Context, members []Member, since time.Time) (unchecked []string, failing int, err error) {
-	enablements, err := r.ListEnablementsOn(ctx, clustersOf(members))
+	enablements, err := r.ListEnablementsOn(ctx, clustersOfMembers(members))
 	if err != nil {
 		return nil, 0, fmt.Errorf("listing the wave's enablements: %w", err)
 	}
@@ -205,17 +239,33 @@ func (r *transaction) driftSince(ctx context.Context, members []Member, since ti
 
 func (r *transaction) finish(ctx context.Context) error {
 	r.SoakEndsAt, r.ChecksAskedAt = nil, nil
+	switch {
+	case r.Aborts:
+		return r.enterState(ctx, store.RolloutAborted, abortedDetail(r.tracks), nil)
+	case r.Upgrade != nil: // Its last gates have found nothing left.
+		return r.enterState(ctx, store.RolloutSucceeded, "", nil)
+	}
 	to, detail := finalState(r.members)
 	return r.enterState(ctx, to, detail, nil)
 }
 
-func (r *transaction) stuck() []Member { return stuckUpTo(r.Wave, r.members) }
+func (r *transaction) stuck() []Member { return stuckUpTo(r.Wave, r.tracks) }
 
 // stuckUpTo lists the members, up to a wave, that need a person.
-func stuckUpTo(wave int32, members []Member) []Member {
-	return lo.Filter(members, func(member Member, _ int) bool {
-		return member.Wave <= wave && (member.State.IsHalted() || awaitsPerson(member.State) || hasFailed(member.State, member.Turn))
-	})
+func stuckUpTo(wave int32, tracks []*track) []Member {
+	return stuckIn(lo.Filter(tracks, func(t *track, _ int) bool { return t.Wave <= wave }))
+}
+
+func stuckIn(tracks []*track) []Member {
+	return lo.FlatMap(tracks, func(t *track, _ int) []Member { return t.stuck() })
+}
+
+func haltedAtGates(tracks []*track) []*track {
+	return lo.Filter(tracks, func(t *track, _ int) bool { return t.Progress.Gate.Halts })
+}
+
+func onlyAwaitApproval(tracks []*track) bool {
+	return len(haltedAtGates(tracks)) == 0 && lo.EveryBy(stuckIn(tracks), func(member Member) bool { return member.State == store.AwaitingApproval })
 }
 
 // awaitsPerson tells whether a request waits for a person to approve its plan, or to ask for a new one.
@@ -223,6 +273,7 @@ func awaitsPerson(state store.State) bool {
 	return state == store.AwaitingApproval || state == store.Blocked || state == store.Expired
 }
 
-func hasFailed(state store.State, turn store.Turn) bool {
-	return turn == store.TurnTaken && slices.Contains([]store.State{store.Aborting, store.Aborted, store.Cancelled, store.Rejected, store.Superseded}, state)
+func hasFailed(state store.State, turn store.Turn, stage int32) bool {
+	matters := turn == store.TurnTaken || stage > 0 && turn != store.TurnExcused
+	return matters && slices.Contains([]store.State{store.Aborting, store.Aborted, store.Cancelled, store.Rejected, store.Superseded}, state)
 }

@@ -26,7 +26,7 @@ var now = time.Date(2026, 3, 1, 9, 0, 0, 0, time.UTC)
 
 // inSecondWave is a transaction with no database, for what is decided before the first query.
 func inSecondWave(members ...Member) *transaction {
-	return &transaction{Tx: &state.Tx{Now: now}, Rollout: store.Rollout{Wave: 2}, members: members}
+	return &transaction{Tx: &state.Tx{Now: now}, Rollout: store.Rollout{Wave: 2}, members: members, tracks: tracksOf(nil, members)}
 }
 
 // membersOf reads members such as "queued:given", which is a state and a turn. Their ids count from 1.
@@ -89,7 +89,8 @@ func TestWhoseTurnIsNext(t *testing.T) {
 		"past one that is replanned": {"planning:awaited queued:awaited", "2"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if got := ids(nextInTurn(membersOf(c.members), 2)); got != c.want {
+			starting := lo.FilterMap(inTurn(tracksOf(nil, membersOf(c.members)), 2), func(t *track, _ int) (Member, bool) { return t.members[0], !t.isUnderway() })
+			if got := ids(starting); got != c.want {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})
