@@ -660,7 +660,10 @@ func (q *Queries) ListUnfinishedRequests(ctx context.Context, clusterID string) 
 }
 
 const listWaitingRequests = `-- name: ListWaitingRequests :many
-SELECT id FROM requests WHERE state = 'awaiting_approval' ORDER BY seq
+SELECT requests.id FROM requests
+WHERE requests.state = 'awaiting_approval' OR requests.state = 'previewed' AND NOT requests.preapproved
+  AND requests.parent_id IN (SELECT rollouts.id FROM rollouts WHERE rollouts.state = 'awaiting_approval')
+ORDER BY requests.seq
 `
 
 func (q *Queries) ListWaitingRequests(ctx context.Context) ([]string, error) {
