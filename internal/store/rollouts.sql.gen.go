@@ -98,7 +98,10 @@ SELECT md5(concat_ws(' ', rollouts::text, (SELECT paused_at FROM installation), 
     SELECT string_agg(concat_ws(' ', r.state, r.state_detail, r.plan_id, r.wave, r.turn, r.team, r.approver_teams, r.joiners, r.makers, c.environment,
         CASE WHEN r.state IN ('awaiting_approval', 'previewed') THEN (SELECT count(*) FROM approvals WHERE approvals.plan_id = r.plan_id) END), ' ' ORDER BY r.seq)
     FROM requests r JOIN clusters c ON c.id = r.cluster_id WHERE r.parent_id <> '' AND r.parent_id = rollouts.id),
-    (SELECT string_agg(concat_ws(' ', t.wave, t.progress #- '{gate,looked_at}', t.standing), ' ' ORDER BY t.cluster_id) FROM tracks t WHERE t.parent_id = rollouts.id)
+    (SELECT string_agg(concat_ws(' ', t.wave, t.progress #- '{gate,looked_at}', t.standing), ' ' ORDER BY t.cluster_id) FROM tracks t WHERE t.parent_id = rollouts.id),
+    -- The page of an upgrade shows its runs' drains.
+    (SELECT string_agg(steps::text, ' ' ORDER BY steps.plan_id, steps.key) FROM requests r JOIN steps ON steps.plan_id IN (r.plan_id, r.rollback_plan_id)
+     WHERE r.parent_id <> '' AND r.parent_id = rollouts.id AND r.stage > 0 AND r.state IN ('applying', 'aborting'))
 ))::text
 FROM rollouts WHERE rollouts.id = $1
 `

@@ -7,6 +7,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/fitout-eks/fitout/internal/kind/all"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/service/problem"
 	"github.com/fitout-eks/fitout/internal/service/request"
@@ -76,7 +77,7 @@ func (t *track) turnRound(now time.Time) {
 	t.Progress = store.Progress{Stages: t.Progress.Stages, Started: hasBegun && !t.Progress.Done, Done: !hasBegun}
 }
 
-// windDown ends requests that an abort has cut short. One with a rollback takes that, and a run with none goes on to its end.
+// windDown ends requests that an abort has cut short. One with a rollback takes that, and most runs with none go on to their ends.
 func (r *transaction) windDown(ctx context.Context, members []Member, detail string) error {
 	return r.editMembers(ctx, members, func(member *store.Request) error {
 		canAbort, err := r.requests.CanAbort(ctx, *member)
@@ -85,13 +86,20 @@ func (r *transaction) windDown(ctx context.Context, members []Member, detail str
 			return err
 		case canAbort && member.Turn.IsTaken():
 			return r.requests.Act(ctx, member, request.Abort, detail, "")
-		case member.State.IsRunning():
+		case member.State.IsRunning() && !r.onlyMovesNodes(*member):
 			return r.unpause(ctx, member)
 		case request.Cancel.AppliesIn(member.State):
-			return r.requests.Move(ctx, member, store.Cancelled, detail, nil)
+			return r.requests.Act(ctx, member, request.Cancel, detail, "")
 		}
 		return nil
 	})
+}
+
+// onlyMovesNodes tells a run that has no spec to leave half applied, and each further step of which an abort would have to undo.
+func (r *transaction) onlyMovesNodes(member store.Request) bool {
+	t, _ := lo.Find(r.tracks, func(t *track) bool { return t.ClusterID == member.ClusterID })
+	stage, _ := lo.Find(t.Progress.Stages, func(stage store.Stage) bool { return stage.Number == member.Stage })
+	return all.Describe(member.Kind).UpgradeOnly && stage.Name != plan.StageHold && stage.Name != plan.StageControlPlane
 }
 
 // stalledBehindAbort lists the requests that were left to end, and have stopped short of that.
