@@ -10,7 +10,7 @@ import (
 )
 
 func TestWhatTheApprovalOfAParentCovers(t *testing.T) {
-	writes := plan.Plan{Steps: []plan.Step{{ID: "eks.addon/coredns", Action: plan.ActionUpdate, Changes: []plan.Change{{Field: "version", Before: "1", After: "2"}}}}}
+	writes := plan.Plan{Steps: []plan.Step{{ID: "eks.addon/coredns", Action: plan.ActionUpdate, Changes: []plan.Change{{Field: "version", Before: new("1"), After: new("2")}}}}}
 	passes := func(role string) plan.Plan {
 		return plan.Plan{Access: []plan.RoleAccess{{Role: "arn:aws:iam::1:role/" + role, PassedOrAdopted: true}}}
 	}

@@ -76,11 +76,7 @@ func (s *Service) withLook(ctx context.Context, job LookJob, look func(store.Rol
 	}
 	renewing, stopRenewing := context.WithCancel(ctx)
 	defer stopRenewing()
-	go func() {
-		for ticks := time.Tick(lookHeartbeat); renewing.Err() == nil; <-ticks {
-			_, _ = s.holdLook(renewing, job, true) // If this keeps failing, another worker looks too.
-		}
-	}()
+	go s.keepLook(renewing, job)
 
 	before, err := readParent(ctx, s.db.Queries, job.ParentID, job.ClusterID)
 	if err != nil {
@@ -112,6 +108,17 @@ func wantsLook(parent store.Rollout, t *track) bool {
 		return !t.Progress.Outlined
 	}
 	return parent.State.IsMoving() && t.isLeft() && t.isUnderway() && !t.isBusy() && len(t.stuck()) == 0 && !t.Progress.Gate.Halts
+}
+
+func (s *Service) keepLook(ctx context.Context, job LookJob) {
+	for ticks := time.Tick(lookHeartbeat); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticks:
+			_, _ = s.holdLook(ctx, job, true) // If this keeps failing, another worker looks too.
+		}
+	}
 }
 
 func (s *Service) holdLook(ctx context.Context, job LookJob, renews bool) (held bool, err error) {

@@ -107,11 +107,14 @@ func leftBehind(r store.Rollout, tracks []*track) string {
 	} else if len(held) > 0 {
 		what = append(what, "A hold stays on "+english.Count(len(held), "cluster")+".")
 	}
-	again := "an upgrade to " + r.Upgrade.To
-	if r.Upgrade.Rollback {
-		again = "a rollback to " + r.Upgrade.To
+	switch to := r.Upgrade.To; {
+	case r.Aborts:
+		what = append(what, "To finish going back, ask for a rollback to "+halfWay[0].Standing.Hop.From+".")
+	case r.Upgrade.Rollback:
+		what = append(what, "To finish, ask for a rollback to "+to+" again.")
+	default:
+		what = append(what, "To finish, ask for an upgrade to "+to+" again.")
 	}
-	what = append(what, "To finish, ask for "+again+" again.")
 	if len(held) > 0 {
 		what = append(what, "An upgrade to the version that a cluster has now also ends its hold.")
 	}
