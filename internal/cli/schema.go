@@ -40,6 +40,7 @@ func fileSchema() (object, error) {
 	delete(spec, "anyOf")
 	spec["type"] = "object"
 	allowIAMJSON(definitions)
+	definitions["Kind"] = object{"type": "string", "description": "What can be enabled.", "enum": all.Names()}
 
 	namedRemoval := object{
 		"required":   []string{"action", "name"},

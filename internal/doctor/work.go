@@ -59,8 +59,8 @@ func checkWork(ctx context.Context, pool *pgxpool.Pool) (checks []Check) {
 		}
 	}
 	for _, row := range fleet {
-		if row.Subject == "rollout" && row.State == string(store.RolloutHalted) {
-			warn("Fix what halted each, then resume or cancel it.", "Rollouts that have halted: %d.", row.Count)
+		if parents, isParent := map[string]string{"rollout": "Rollouts", "upgrade": "Upgrades"}[row.Subject]; isParent && row.State == string(store.RolloutHalted) {
+			warn("Fix what halted each, then resume or cancel it.", "%s that have halted: %d.", parents, row.Count)
 		}
 	}
 	if backlog.FailingDeliveries > 0 {

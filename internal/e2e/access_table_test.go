@@ -128,6 +128,17 @@ var accessTable = map[string]accessRow{
 	"POST /v1/rollouts/{id}/retry":   {teamRequesters, 409, ""},
 	"POST /v1/rollouts/{id}/cancel":  {teamRequesters, 409, ""},
 
+	"GET /v1/upgrades":               {anyRole, 200, ""},
+	"POST /v1/upgrades":              {teamRequesters, 422, `{"cluster": "orders", "to": "1.99"}`},
+	"GET /v1/upgrades/{id}":          {teamViewers, 200, ""},
+	"POST /v1/upgrades/{id}/approve": {teamApprovers, 409, `{"digest": "` + someDigest + `"}`},
+	"POST /v1/upgrades/{id}/reject":  {teamApprovers, 409, ""},
+	"POST /v1/upgrades/{id}/pause":   {teamRequesters, 409, ""},
+	"POST /v1/upgrades/{id}/resume":  {teamRequesters, 409, ""},
+	"POST /v1/upgrades/{id}/retry":   {teamRequesters, 409, ""},
+	"POST /v1/upgrades/{id}/cancel":  {teamRequesters, 409, ""},
+	"POST /v1/upgrades/{id}/abort":   {teamRequesters, 409, ""},
+
 	"GET /v1/requests/{id}/evidence": {teamViewers, 200, ""},
 	"GET /v1/audit/chains/{id}":      {anyRole, 200, ""},
 	"GET /v1/audit/heads":            {anyRole, 200, ""},
@@ -231,11 +242,14 @@ func TestEveryRouteAndPageAgainstEveryRole(t *testing.T) {
 	w.aws.Fault(t, sandbox.Fault{Effect: sandbox.Deny, Session: "fitout-" + w.cluster.ID, Service: "kubernetes"})
 	w.aws.Fault(t, sandbox.Fault{Effect: sandbox.Deny, Session: "fitout-checks", Service: "kubernetes"})
 	decode[api.Assessment](w.requester.post("/v1/clusters/"+w.cluster.ID+"/assess", nil))
+	w.aws.Fault(t, sandbox.Fault{Effect: sandbox.Deny, Session: "fitout-upg_", Service: "kubernetes"})
+	upgrade := w.stagesIn(w.askForStages(`"preview": true, "to": "`+*w.eks.Version+`"`), "previewed")
 	token := decode[api.IssuedToken](w.admin.post("/v1/tokens", api.NewToken{Name: "leaver", Role: "viewer", Team: "orders"})).Token
 	fillIn := strings.NewReplacer(
 		"clusters/{id}", "clusters/"+w.cluster.ID, "requests/{id}", "requests/"+request.ID, "enablements/{id}", "enablements/"+request.EnablementID,
 		"tokens/{id}", "tokens/"+token.ID, "identities/{id}", "identities/idn_none", "{file}", "app.css", "{route}", "createRequest", "{schema}", "NewRequest",
-		"chains/{id}", "chains/"+w.cluster.ID, "rollouts/{id}", "rollouts/"+rollout.ID, "webhooks/{id}", "webhooks/whk_none", "deliveries/{id}", "deliveries/dlv_none")
+		"chains/{id}", "chains/"+w.cluster.ID, "rollouts/{id}", "rollouts/"+rollout.ID, "upgrades/{id}", "upgrades/"+upgrade.ID,
+		"webhooks/{id}", "webhooks/whk_none", "deliveries/{id}", "deliveries/dlv_none")
 
 	isPage := everyRoute(w.admin)
 	equal(t, "the table's rows", slices.Sorted(maps.Keys(accessTable)), slices.Sorted(maps.Keys(isPage)))
@@ -255,7 +269,7 @@ func TestEveryRouteAndPageAgainstEveryRole(t *testing.T) {
 			}
 			// A refusal may repeat the id that was asked for.
 			if isOutsider && got.status < http.StatusBadRequest {
-				lacks(t, string(got.body), w.cluster.ID, request.ID, request.EnablementID, rollout.ID, token.ID)
+				lacks(t, string(got.body), w.cluster.ID, request.ID, request.EnablementID, rollout.ID, upgrade.ID, token.ID)
 			}
 		}
 	}

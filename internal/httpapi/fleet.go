@@ -44,6 +44,6 @@ func (s *server) ListAssessments(ctx context.Context, call ListAssessmentsReques
 
 func (s *server) StartSweep(ctx context.Context, call StartSweepRequestObject) (StartSweepResponseObject, error) {
 	startedAt := time.Now()
-	subjects, err := s.services.Fleet.StartSweep(ctx, callerOf(ctx), targets.Scan(call.Body.Check), selectorOf(call.Body.Selector))
+	subjects, err := s.services.Fleet.StartSweep(ctx, callerOf(ctx), targets.Scan(call.Body.Check), apiview.SelectorOf(call.Body.Selector))
 	return StartSweep202JSONResponse{StartedAt: startedAt, Subjects: subjects}, err
 }

@@ -91,6 +91,9 @@ var fleetGauges = map[string]struct {
 		[]string{string(store.AssessedClean), string(store.AssessedFindings), string(store.AssessedIncomplete), unchecked}},
 	"rollout": {"fitout_rollouts", "Unfinished rollouts.", []string{
 		string(store.RolloutPlanning), string(store.RolloutAwaitingApproval), string(store.RolloutRunning), string(store.RolloutPaused), string(store.RolloutHalted)}},
+	"upgrade": {"fitout_upgrades", "Unfinished upgrades.", []string{
+		string(store.RolloutPlanning), string(store.RolloutBlocked), string(store.RolloutAwaitingApproval), string(store.RolloutRunning), string(store.RolloutPaused),
+		string(store.RolloutHalted), string(store.RolloutAborting)}},
 }
 
 func (c stateCollector) fleet(ctx context.Context, s sample) error {

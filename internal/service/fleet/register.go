@@ -24,6 +24,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/service/targets"
 	"github.com/fitout-eks/fitout/internal/store"
 	"github.com/fitout-eks/fitout/internal/store/audit"
+	"github.com/fitout-eks/fitout/internal/validate"
 )
 
 // NewCluster has passed the schema of that name.
@@ -117,6 +118,9 @@ func clusterDetails(cluster store.Cluster) audit.Details {
 func validateGrants(grants []store.Grant) error {
 	var errs input.Errors
 	for i, grant := range grants {
+		for j, name := range grant.Kinds {
+			errs.Merge("", validate.Kind(input.Pointer("grants", strconv.Itoa(i), "kinds", strconv.Itoa(j)), name))
+		}
 		namespaced, isNamespaced := lo.Find(grant.Kinds, func(name string) bool {
 			_, has := all.Named(name).(kind.Namespaced)
 			return has

@@ -155,6 +155,9 @@ func clusterChanges(a, b store.Cluster) []string {
 
 // moveObjects gives a cluster's enablements and requests to its new team. A run that the old team has approved must end first.
 func moveObjects(ctx context.Context, tx *state.Tx, cluster store.Cluster) error {
+	if err := tx.RequireNoUpgrade(ctx, cluster.ID, "Let it finish, or cancel it, before the cluster moves to another team."); err != nil {
+		return err
+	}
 	unfinished, err := tx.UnfinishedRequests(ctx, cluster.ID)
 	if err != nil {
 		return err
@@ -176,6 +179,9 @@ func (s *Service) UnregisterCluster(ctx context.Context, caller auth.Caller, ref
 	}
 	return targets.View(cluster), s.db.Update(ctx, caller, func(tx *state.Tx) error {
 		if _, err := tx.LockRegisteredCluster(ctx, cluster.ID); err != nil {
+			return err
+		}
+		if err := tx.RequireNoUpgrade(ctx, cluster.ID, "Cancel it first."); err != nil {
 			return err
 		}
 		held, err := tx.ListEnablementsOn(ctx, []string{cluster.ID})

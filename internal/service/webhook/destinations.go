@@ -44,6 +44,7 @@ func (f Filters) applyTo(webhook *store.Webhook) {
 	if webhook.Format == api.WebhookFormatSlack && len(webhook.Events) == 0 {
 		webhook.Events = []string{
 			string(api.EventTypeEnablementDrifted), string(api.EventTypeRequestAwaitingApproval), string(api.EventTypeRolloutAwaitingApproval), string(api.EventTypeRolloutHalted),
+			string(api.EventTypeUpgradeAwaitingApproval), string(api.EventTypeUpgradeHalted),
 		}
 	}
 }

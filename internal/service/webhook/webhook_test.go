@@ -30,7 +30,7 @@ func TestHowFiltersChange(t *testing.T) {
 	filtered := store.Webhook{Events: []string{"request.failed"}, Teams: []string{"orders"}, Environments: []string{"prod"}}
 	slack := filtered
 	slack.Format = api.WebhookFormatSlack
-	const forPeople = `["enablement.drifted","request.awaiting_approval","rollout.awaiting_approval","rollout.halted"]`
+	const forPeople = `["enablement.drifted","request.awaiting_approval","rollout.awaiting_approval","rollout.halted","upgrade.awaiting_approval","upgrade.halted"]`
 	for name, c := range map[string]struct {
 		before store.Webhook
 		given  Filters
