@@ -22,6 +22,7 @@ const (
 	launched    = "Launched"
 	registered  = "Registered"
 	initialized = "Initialized"
+	drifted     = "Drifted"
 )
 
 type conditions []metav1.Condition

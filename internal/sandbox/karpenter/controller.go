@@ -1,5 +1,5 @@
 // Package karpenter stands in for Karpenter's controller in a cluster of the sandbox. It resolves EC2NodeClasses,
-// launches nodes for pending pods and removes empty ones, through AWS calls that are held to the controller's role.
+// launches nodes for pending pods, replaces those with another image and removes empty ones, through AWS calls that are held to the controller's role.
 package karpenter
 
 import (
@@ -45,7 +45,7 @@ type Controller struct {
 	// Login returns the configuration of a session with the rights that a pod's role has now, or why the pod gets none.
 	Login func(context.Context, *corev1.Pod) (aws.Config, error)
 	// Boot creates the Node of an instance that can join the cluster, and otherwise returns why it cannot.
-	Boot func(ctx context.Context, instanceID string, node *corev1.Node) error
+	Boot func(ctx context.Context, instanceID, imageName string, node *corev1.Node) error
 
 	process *process
 }
@@ -72,6 +72,9 @@ type process struct {
 	states        map[types.UID]*state
 	unavailable   map[string]time.Time // Until when, by capacity type or subnet.
 	warned        map[string]bool
+	kubernetes    string    // The version that it takes the cluster to have.
+	noticeAt      time.Time // When it learns of another.
+	imageNames    map[string]string
 }
 
 // state is what is remembered of one object.
@@ -80,7 +83,7 @@ type state struct {
 	retryAt  time.Time
 
 	// Of an EC2NodeClass.
-	resolvedFor string // A digest of its generation and annotations.
+	resolvedFor string // A digest of its generation, its annotations and the cluster's version.
 	refreshAt   time.Time
 	status      *classStatus
 	validations map[string]validation
@@ -89,6 +92,8 @@ type state struct {
 	instance   *instance
 	emptySince time.Time
 	tagged     bool
+	replacing  bool
+	successors []string // The NodeClaims that its pods are to go to.
 }
 
 // pass is one look at the cluster.
@@ -105,6 +110,7 @@ type pass struct {
 	podsOn    map[string][]*corev1.Pod // By node, without those that have ended.
 	waiting   []*corev1.Pod
 	nominated map[string]bool // The NodeClaims that a pending pod counts on.
+	launched  bool            // It has made a NodeClaim, which claims lacks.
 }
 
 type clients struct {
@@ -120,6 +126,7 @@ func (c *Controller) Reconcile(ctx context.Context, snapshot Snapshot) (next tim
 	if c.process == nil || c.process.pod != snapshot.Leader.UID {
 		c.process = &process{
 			pod: snapshot.Leader.UID, states: map[types.UID]*state{}, unavailable: map[string]time.Time{}, warned: map[string]bool{}, asked: map[string]bool{},
+			imageNames: map[string]string{},
 		}
 	}
 	p := &pass{Controller: c, Snapshot: snapshot, now: time.Now(), nominated: map[string]bool{}}
@@ -193,6 +200,7 @@ func (p *pass) run(ctx context.Context) error {
 	if err := p.read(ctx); err != nil {
 		return err
 	}
+	p.noticeVersion()
 	p.report(p.describeNamedTypes(ctx))
 	for _, class := range p.classes {
 		p.report(p.tendClass(ctx, class))
@@ -201,10 +209,11 @@ func (p *pass) run(ctx context.Context) error {
 		p.report(p.tendPool(ctx, pool))
 	}
 	p.provision(ctx)
+	p.nominateSuccessors()
 	for _, claim := range p.claims {
 		p.report(p.tendClaim(ctx, claim))
 	}
-	return nil
+	return p.replaceDrifted(ctx)
 }
 
 // read sorts out the snapshot. NodeClaims are listed afresh, since a cache that lacks one would launch its node twice.

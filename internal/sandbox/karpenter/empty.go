@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/robfig/cron/v3"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
@@ -17,7 +18,19 @@ type disruption struct {
 type budget struct {
 	Nodes    string   `json:"nodes"`
 	Schedule string   `json:"schedule"`
+	Duration string   `json:"duration"`
 	Reasons  []string `json:"reasons"`
+}
+
+// isActive reports whether a budget holds now, in real time. One whose schedule does not parse always does.
+func (p *pass) isActive(b budget) bool {
+	schedule, err := cron.ParseStandard("TZ=UTC " + b.Schedule)
+	if err != nil {
+		return true
+	}
+	p.wakeAt(p.now.Add(time.Minute))
+	duration, _ := time.ParseDuration(b.Duration) // Without one it never holds.
+	return !schedule.Next(p.now.Add(-duration)).After(p.now)
 }
 
 // emptyLifetime returns how long a node may stay empty in the sandbox's time, or false if for ever.
@@ -31,7 +44,6 @@ func (d disruption) emptyLifetime() (time.Duration, bool) {
 }
 
 // mayDisrupt reports whether a pool's budgets allow one more of its nodes to go, beside those that are going or not ready.
-// A budget with a schedule is taken to be inactive.
 func (p *pass) mayDisrupt(pool *nodePool, reason string) bool {
 	var nodes, disrupted int
 	for _, claim := range p.claims {
@@ -39,7 +51,7 @@ func (p *pass) mayDisrupt(pool *nodePool, reason string) bool {
 			continue
 		}
 		nodes++
-		if node := p.nodeOf(claim); claim.isDeleted() || node == nil || !isReady(node) {
+		if node := p.nodeOf(claim); claim.isDeleted() || p.stateOf(claim.UID).replacing || node == nil || !isReady(node) {
 			disrupted++
 		}
 	}
@@ -49,7 +61,7 @@ func (p *pass) mayDisrupt(pool *nodePool, reason string) bool {
 	}
 	return !slices.ContainsFunc(budgets, func(b budget) bool {
 		allowed, _ := intstr.GetScaledValueFromIntOrPercent(new(intstr.Parse(b.Nodes)), nodes, true) // One that does not parse allows none.
-		return b.Schedule == "" && (len(b.Reasons) == 0 || slices.Contains(b.Reasons, reason)) && disrupted >= allowed
+		return p.isActive(b) && (len(b.Reasons) == 0 || slices.Contains(b.Reasons, reason)) && disrupted >= allowed
 	})
 }
 

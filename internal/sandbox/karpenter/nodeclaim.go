@@ -78,6 +78,7 @@ func (p *pass) tendClaim(ctx context.Context, claim *nodeClaim) error {
 	for _, condition := range progressOf(claim, node) {
 		status.Conditions.set(claim.Generation, condition)
 	}
+	p.markDrift(claim)
 	status.Conditions.setReady(claim.Generation, launched, registered, initialized)
 	if status.Conditions.isTrue(initialized) && node != nil && node.Labels[initializedLabel] == "" {
 		p.report(p.patch(ctx, nodeObject(node), map[string]any{"metadata": map[string]any{"labels": labels.Set{initializedLabel: "true"}}}))
@@ -132,10 +133,7 @@ func isReady(node *corev1.Node) bool {
 func (p *pass) liftStartupTaints(ctx context.Context, claim *nodeClaim, node *corev1.Node) error {
 	left := slices.DeleteFunc(slices.Clone(node.Spec.Taints), func(taint corev1.Taint) bool {
 		return hasTaint(claim.Spec.StartupTaints, taint) && slices.ContainsFunc(p.podsOn[node.Name], func(pod *corev1.Pod) bool {
-			isUp := slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
-				return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
-			})
-			return isUp && comesWithNode(pod) && slices.ContainsFunc(pod.Spec.Tolerations, func(t corev1.Toleration) bool { return t.Key == taint.Key })
+			return isPodReady(pod) && comesWithNode(pod) && slices.ContainsFunc(pod.Spec.Tolerations, func(t corev1.Toleration) bool { return t.Key == taint.Key })
 		})
 	})
 	if len(left) == len(node.Spec.Taints) {
@@ -246,7 +244,7 @@ func (p *pass) register(ctx context.Context, claim *nodeClaim) error {
 			NodeInfo: corev1.NodeSystemInfo{OperatingSystem: claim.Labels[corev1.LabelOSStable], Architecture: claim.Labels[corev1.LabelArchStable]},
 		},
 	}
-	if err := p.Boot(ctx, instanceIDOf(claim), node); err != nil {
+	if err := p.Boot(ctx, instanceIDOf(claim), p.process.imageNames[claim.Status.ImageID], node); err != nil {
 		return fmt.Errorf("register the Node of %s: %w", claim.Name, err)
 	}
 	claim.Status.NodeName = name

@@ -24,7 +24,7 @@ func (p *pass) tendClass(ctx context.Context, class *nodeClass) error {
 	if state.status != nil {
 		class.Status = *state.status // The cache may not have it yet.
 	}
-	if version := digest(class.Generation, class.Annotations); version != state.resolvedFor {
+	if version := digest(class.Generation, class.Annotations, p.process.kubernetes); version != state.resolvedFor {
 		state.resolvedFor, state.refreshAt, state.retryAt = version, p.now, p.now
 	}
 	if p.reached(state.refreshAt) {

@@ -77,7 +77,28 @@ func (p *pass) provision(ctx context.Context) {
 	if len(p.waiting) == 0 {
 		return
 	}
-	var s scheduler
+	s, ofClaim := p.newScheduler()
+	if len(s.pools) == 0 {
+		return
+	}
+	s.schedule(p.waiting)
+
+	for name, h := range ofClaim {
+		p.nominated[name] = h.nominated
+	}
+	for _, n := range s.newNodes {
+		_, err := p.createClaim(ctx, n)
+		p.report(err)
+	}
+	for pod, why := range s.refused {
+		about := corev1.ObjectReference{APIVersion: "v1", Kind: "Pod", Namespace: pod.Namespace, Name: pod.Name, UID: pod.UID}
+		p.report(p.warn(ctx, about, "FailedScheduling", "Failed to schedule pod, "+why))
+	}
+}
+
+// newScheduler also returns the host of each NodeClaim, by its name.
+func (p *pass) newScheduler() (*scheduler, map[string]*host) {
+	s, ofClaim := &scheduler{}, map[string]*host{}
 	for _, set := range p.DaemonSets {
 		s.daemons = append(s.daemons, &corev1.Pod{ObjectMeta: metav1.ObjectMeta{UID: set.UID}, Spec: set.Spec.Template.Spec})
 	}
@@ -88,10 +109,7 @@ func (p *pass) provision(ctx context.Context) {
 			s.pools = append(s.pools, &candidate{pool, offerings, pool.Status.Resources})
 		}
 	}
-	if len(s.pools) == 0 {
-		return
-	}
-	claimed, ofClaim := map[*corev1.Node]bool{}, map[string]*host{}
+	claimed := map[*corev1.Node]bool{}
 	for _, claim := range p.claims {
 		node := p.nodeOf(claim)
 		claimed[node], ofClaim[claim.Name] = true, p.hostOf(claim, node)
@@ -103,19 +121,7 @@ func (p *pass) provision(ctx context.Context) {
 			s.hosts = append(s.hosts, p.hostOfNode(node))
 		}
 	}
-
-	s.schedule(p.waiting)
-
-	for name, h := range ofClaim {
-		p.nominated[name] = h.nominated
-	}
-	for _, n := range s.newNodes {
-		p.report(p.createClaim(ctx, n))
-	}
-	for pod, why := range s.refused {
-		about := corev1.ObjectReference{APIVersion: "v1", Kind: "Pod", Namespace: pod.Namespace, Name: pod.Name, UID: pod.UID}
-		p.report(p.warn(ctx, about, "FailedScheduling", "Failed to schedule pod, "+why))
-	}
+	return s, ofClaim
 }
 
 func (p *pass) hostOfNode(node *corev1.Node) *host {
@@ -141,12 +147,12 @@ func (p *pass) hostOf(claim *nodeClaim, node *corev1.Node) *host {
 	if node != nil && node.Labels[initializedLabel] == "" {
 		h.taints = slices.DeleteFunc(slices.Clone(h.taints), func(t corev1.Taint) bool { return isEphemeral(t) || hasTaint(claim.Spec.StartupTaints, t) })
 	}
-	h.closed = h.closed || claim.isDeleted()
+	h.closed = h.closed || claim.isDeleted() || p.stateOf(claim.UID).replacing
 	return h
 }
 
 // createClaim settles on one offering, where upstream leaves EC2 a choice.
-func (p *pass) createClaim(ctx context.Context, n *newNode) error {
+func (p *pass) createClaim(ctx context.Context, n *newNode) (name string, _ error) {
 	template := n.pool.Spec.Template
 	claim := nodeClaim{Spec: template.Spec}
 	claim.TypeMeta = metav1.TypeMeta{APIVersion: p.ClaimResource.GroupVersion().String(), Kind: "NodeClaim"}
@@ -162,12 +168,13 @@ func (p *pass) createClaim(ctx context.Context, n *newNode) error {
 	}
 	raw, err := toUnstructured(claim)
 	if err == nil {
-		_, err = p.clientFor(&claim.object).Create(ctx, raw, metav1.CreateOptions{FieldManager: fieldManager})
+		raw, err = p.clientFor(&claim.object).Create(ctx, raw, metav1.CreateOptions{FieldManager: fieldManager})
 	}
 	if err != nil {
-		return fmt.Errorf("create a NodeClaim of %s: %w", n.pool.Name, err)
+		return "", fmt.Errorf("create a NodeClaim of %s: %w", n.pool.Name, err)
 	}
-	return nil
+	p.launched = true
+	return raw.GetName(), nil
 }
 
 func hasTaint(taints []corev1.Taint, taint corev1.Taint) bool {

@@ -136,12 +136,12 @@ func (p *pass) resolveAMIs(ctx context.Context, class *nodeClass) (metav1.Condit
 	terms := class.Spec.AMIs
 	family, release := class.alias()
 	if release != "" {
-		if family == "al2" && p.since("1.6") && version.MustParseGeneric(p.KubernetesVersion).Minor() > 32 {
-			return failed(amisReady, "UnsupportedAlias", "AL2 aliases are no longer supported on EKS "+p.KubernetesVersion), nil
+		if family == "al2" && p.since("1.6") && version.MustParseGeneric(p.process.kubernetes).Minor() > 32 {
+			return failed(amisReady, "UnsupportedAlias", "AL2 aliases are no longer supported on EKS "+p.process.kubernetes), nil
 		}
 		var errs []error
 		terms = nil
-		for _, name := range imageParameters(family, release, p.KubernetesVersion) {
+		for _, name := range imageParameters(family, release, p.process.kubernetes) {
 			found, err := p.aws().ssm.GetParameter(ctx, &ssm.GetParameterInput{Name: &name})
 			if errs = append(errs, err); err == nil {
 				terms = append(terms, selectorTerm{ID: aws.ToString(found.Parameter.Value)})
@@ -165,6 +165,7 @@ func (p *pass) resolveAMIs(ctx context.Context, class *nodeClass) (metav1.Condit
 	class.Status.AMIs = nil
 	for _, image := range images {
 		name, suited := aws.ToString(image.Name), requirements{oneOf(corev1.LabelArchStable, archOf(string(image.Architecture)))}
+		p.process.imageNames[aws.ToString(image.ImageId)] = name
 		if release != "" {
 			gpus := corev1.NodeSelectorRequirement{Key: gpuCountLabel, Operator: corev1.NodeSelectorOpDoesNotExist}
 			if strings.Contains(name, "nvidia") || strings.Contains(name, "gpu") {

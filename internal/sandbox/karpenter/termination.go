@@ -40,10 +40,7 @@ func (p *pass) terminate(ctx context.Context, claim *nodeClaim, node *corev1.Nod
 // drain takes one step towards a Node that is deleted, tainted and rid of its pods, and reports whether it is there.
 // A disruption budget or do-not-disrupt holds it up for as long as it lasts.
 func (p *pass) drain(ctx context.Context, node *corev1.Node) (drained bool, _ error) {
-	taint := corev1.Taint{Key: "karpenter.sh/disrupted", Effect: corev1.TaintEffectNoSchedule}
-	if !p.since("1.0") {
-		taint.Key, taint.Value = "karpenter.sh/disruption", "disrupting"
-	}
+	taint := p.disruptedTaint()
 	if !hasTaint(node.Spec.Taints, taint) {
 		return false, p.setTaints(ctx, node, append(slices.Clone(node.Spec.Taints), taint))
 	}
@@ -61,6 +58,13 @@ func (p *pass) drain(ctx context.Context, node *corev1.Node) (drained bool, _ er
 		}
 	}
 	return drained, nil
+}
+
+func (p *pass) disruptedTaint() corev1.Taint {
+	if !p.since("1.0") {
+		return corev1.Taint{Key: "karpenter.sh/disruption", Value: "disrupting", Effect: corev1.TaintEffectNoSchedule}
+	}
+	return corev1.Taint{Key: "karpenter.sh/disrupted", Effect: corev1.TaintEffectNoSchedule}
 }
 
 func (p *pass) evict(ctx context.Context, pod *corev1.Pod) error {

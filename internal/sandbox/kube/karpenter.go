@@ -101,14 +101,14 @@ func (l *liveCluster) isDNSDown() bool {
 }
 
 // boot creates the Node of an instance that Karpenter has launched, if its network and its role let it join.
-func (l *liveCluster) boot(ctx context.Context, instanceID string, node *corev1.Node) error {
+func (l *liveCluster) boot(ctx context.Context, instanceID, imageName string, node *corev1.Node) error {
 	verdict, err := l.Judge(ctx, instanceID)
 	if err := cmp.Or(err, verdict.Join); err != nil {
 		return err
 	}
 	node.Labels = maps.Clone(node.Labels)
 	node.Labels["topology.ebs.csi.aws.com/zone"] = node.Labels[corev1.LabelTopologyZone]
-	node.Status.NodeInfo.KubeletVersion = gitVersion(l.declaration().Version)
+	node.Status.NodeInfo.KubeletVersion = gitVersion(cmp.Or(VersionInImageName(imageName), l.declaration().Version))
 	setReady(node, verdict.Ready)
 	if _, err := l.client.CoreV1().Nodes().Create(ctx, node, metav1.CreateOptions{}); ignoreExisting(err) != nil {
 		return fmt.Errorf("create node %s: %w", node.Name, err)
