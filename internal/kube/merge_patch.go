@@ -12,13 +12,18 @@ import (
 
 // PatchSpec merges some annotations and a part of a spec into the very object that was observed. A nil value removes its field.
 func (c *Cluster) PatchSpec(ctx context.Context, live *unstructured.Unstructured, annotations, spec map[string]any) error {
-	patch, _ := json.Marshal(map[string]any{"metadata": map[string]any{"uid": live.GetUID(), "annotations": annotations}, "spec": spec}) // Plain data.
-	objects, err := c.collection(ctx, live.GroupVersionKind(), live.GetNamespace())
+	return c.MergePatch(ctx, RefOf(live), FieldManager, map[string]any{"metadata": map[string]any{"uid": live.GetUID(), "annotations": annotations}, "spec": spec})
+}
+
+// MergePatch writes some fields as a field manager. A nil value removes its field.
+func (c *Cluster) MergePatch(ctx context.Context, ref Ref, manager string, fields map[string]any) error {
+	patch, _ := json.Marshal(fields) // Plain data always encodes.
+	objects, err := c.collection(ctx, ref.Kind, ref.Namespace)
 	if err == nil {
-		_, err = objects.Patch(ctx, live.GetName(), types.MergePatchType, patch, metav1.PatchOptions{FieldManager: FieldManager})
+		_, err = objects.Patch(ctx, ref.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: manager})
 	}
 	if err != nil {
-		return fmt.Errorf("changing %s: %w", RefOf(live), err)
+		return fmt.Errorf("changing %s: %w", ref, err)
 	}
 	return nil
 }

@@ -1,5 +1,5 @@
 // Package karpenter knows Karpenter's objects and rules: what a NodePool can launch, which nodes a change drifts, and how fast
-// its budgets let them go. Read, ReadCatalog and ReadImages do the I/O, and the rest does none.
+// its budgets let them go. It also knows the hold that an upgrade puts on them. Only the functions named Read, and Edit.Write, do I/O.
 package karpenter
 
 import (
@@ -163,6 +163,7 @@ type MetadataOptions struct {
 type ClassStatus struct {
 	Subnets              []Subnet           `json:"subnets,omitempty"`
 	SecurityGroups       []Term             `json:"securityGroups,omitempty"`
+	InstanceProfile      string             `json:"instanceProfile,omitempty"`
 	AMIs                 []Image            `json:"amis,omitempty"`
 	CapacityReservations []Reservation      `json:"capacityReservations,omitempty"`
 	Conditions           []metav1.Condition `json:"conditions,omitempty"`

@@ -10,6 +10,9 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
@@ -17,31 +20,56 @@ import (
 )
 
 // State is a cluster's pools, classes and claims. Pools are in the order in which Karpenter tries them.
+// Specs are their owners', without what a hold has put in their place.
 type State struct {
 	Pools   []*NodePool
 	Classes []*NodeClass
 	Claims  []*NodeClaim
+	// live has the pools and classes as they are.
+	live map[types.UID]*unstructured.Unstructured
 }
 
 // Read finds nothing in a cluster that lacks Karpenter's definitions.
-func Read(ctx context.Context, cluster *kube.Cluster) (state State, _ error) {
-	err := cloud.Together(
-		func() (err error) {
-			state.Pools, err = kube.List[NodePool](ctx, cluster, PoolKind, kube.Query{})
-			return err
-		},
-		func() (err error) {
-			state.Classes, err = kube.List[NodeClass](ctx, cluster, ClassKind, kube.Query{})
-			return err
-		},
-		func() (err error) {
-			state.Claims, err = kube.List[NodeClaim](ctx, cluster, ClaimKind, kube.Query{})
-			return err
-		})
+func Read(ctx context.Context, cluster *kube.Cluster) (State, error) {
+	kinds := []schema.GroupVersionKind{PoolKind, ClassKind, ClaimKind}
+	lists := make([][]unstructured.Unstructured, len(kinds))
+	err := cloud.Each(kinds, func(i int, kind schema.GroupVersionKind) (err error) {
+		lists[i], err = cluster.List(ctx, kind, kube.Query{})
+		return err
+	})
+	if err != nil {
+		return State{}, err
+	}
+	return StateOf(lo.ToSlicePtr(slices.Concat(lists...))...)
+}
+
+// StateOf decodes pools, classes and claims.
+func StateOf(objects ...*unstructured.Unstructured) (state State, err error) {
+	state.live = map[types.UID]*unstructured.Unstructured{}
+	for _, object := range objects {
+		switch object.GetKind() {
+		case PoolKind.Kind:
+			state.Pools, err = appendAs(state.Pools, object)
+			state.live[object.GetUID()] = object
+		case ClassKind.Kind:
+			state.Classes, err = appendAs(state.Classes, object)
+			state.live[object.GetUID()] = object
+		default:
+			state.Claims, err = appendAs(state.Claims, object)
+		}
+		if err != nil {
+			return State{}, err
+		}
+	}
 	slices.SortFunc(state.Pools, func(a, b *NodePool) int {
 		return cmp.Or(cmp.Compare(b.Spec.Weight, a.Spec.Weight), cmp.Compare(a.Name, b.Name))
 	})
-	return state, err
+	return state, nil
+}
+
+func appendAs[Object any](list []*Object, live *unstructured.Unstructured) ([]*Object, error) {
+	typed, err := kube.As[Object](Unheld(live))
+	return append(list, typed), err
 }
 
 // Pool is nil where there is none of the name.

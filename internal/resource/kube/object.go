@@ -13,6 +13,7 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/kube"
+	"github.com/fitout-eks/fitout/internal/kube/karpenter"
 	"github.com/fitout-eks/fitout/internal/kube/manifest"
 	"github.com/fitout-eks/fitout/internal/plan"
 )
@@ -72,6 +73,9 @@ func (o Object) Observe(ctx context.Context, claim plan.Claim) (plan.Observation
 	pair, err := o.read(ctx, claim)
 	if err != nil {
 		return plan.Observation{}, err
+	}
+	if pair.Live != nil && karpenter.IsHeld(pair.Live) {
+		return o.observeUnderHold(ctx, pair)
 	}
 	return o.observePair(ctx, pair)
 }
