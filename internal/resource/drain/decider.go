@@ -31,6 +31,8 @@ type decider struct {
 	guardBudgets []*workload.Budget
 	// isGuard is set when it decides for a Guard.
 	isGuard bool
+	// isDrifting is set once Karpenter may replace nodes under the guard of a Drift.
+	isDrifting bool
 	// cordoning is set where it has decided to cordon nodes.
 	cordoning bool
 	// placed is made on first use.

@@ -64,7 +64,7 @@ func readFacts(ctx context.Context, cluster *kube.Cluster, run plan.Run, s Setti
 		}
 		found.groups = append(found.groups, read)
 	}
-	if len(s.NodePools) > 0 {
+	if len(s.NodePools) > 0 || s.Pool == DriftName {
 		if found.karpenter, err = karpenter.Read(ctx, cluster); err != nil {
 			return found, err
 		}

@@ -95,3 +95,33 @@ func (g Guard) Observe(ctx context.Context, roll eks.RollStage, before plan.Prog
 	err = next.addTo(ctx, g.Kube, &seen)
 	return seen, err
 }
+
+// Observe implements plan.Resource. Which nodes there are is no part of the plan, so planning reads nothing.
+func (r Drift) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, error) {
+	return observeVersion(ctx, Move{r.Kube, r.Run, r.Settings}, r.Key(), func(s Settings, found facts, before plan.Progress) (action, *plan.Progress) {
+		return nextDrift(s, r.GoesFirst, found, before)
+	})
+}
+
+// Observe implements plan.Resource, as that of a Drift does.
+func (r Restart) Observe(ctx context.Context, _ plan.Claim) (plan.Observation, error) {
+	return observeVersion(ctx, Move(r), r.Key(), nextRestart)
+}
+
+// observeVersion shows the same fields whichever nodes and workloads there are, so that a preview covers the plan. Its warnings name those.
+func observeVersion(ctx context.Context, m Move, key plan.Key, next func(Settings, facts, plan.Progress) (action, *plan.Progress)) (plan.Observation, error) {
+	seen := plan.Observation{Exists: true, Want: plan.Fields{"kubelets": m.Version}, Wait: plan.Wait{Reason: "it has not begun", Timeout: m.timeout()}}
+	seen.Want.SetIfAny("alarms", strings.Join(m.Alarms, ", "))
+	if !m.Run.InProgress() {
+		return seen, nil
+	}
+	decided, progress, err := decide(ctx, m.Kube, m.Run, m.Settings, m.Run.Progress(key), next)
+	if err != nil {
+		return seen, err
+	}
+	if seen.Progress = progress; !decided.isPending() {
+		seen.Have = seen.Want
+	}
+	err = decided.addTo(ctx, m.Kube, &seen)
+	return seen, err
+}

@@ -144,7 +144,7 @@ func (d *decider) maintainGuard(group workload.NodeSet) action {
 	return action{waiting: waiting, uninterruptible: true}
 }
 
-func (d *decider) isRolling() bool { return d.stage == stageRoll }
+func (d *decider) isRolling() bool { return d.stage == stageRoll || d.isDrifting }
 
 // During the update a surge that is undone, as by a deployment, is made again. This keeps that from becoming a tug of war.
 const minSurgeInterval = 30 * time.Second

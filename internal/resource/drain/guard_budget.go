@@ -17,6 +17,9 @@ import (
 	"github.com/fitout-eks/fitout/internal/kube/workload"
 )
 
+// GuardPrefix starts the name of a guard's budget.
+const GuardPrefix = "fitout-guard-"
+
 // GuardName is the value of workload.GuardLabel for a pool, whose own name may be no value of a label.
 func GuardName(pool string) string { return fmt.Sprintf("%.6x", sha256.Sum256([]byte(pool))) }
 
@@ -97,9 +100,9 @@ func (d *decider) guardBudget(w *workload.Workload, selector *metav1.LabelSelect
 	budget := &policyv1.PodDisruptionBudget{
 		TypeMeta: metav1.TypeMeta{APIVersion: "policy/v1", Kind: "PodDisruptionBudget"},
 		ObjectMeta: metav1.ObjectMeta{
-			Namespace: w.Namespace, Name: fmt.Sprintf("fitout-guard-%.6x", sha256.Sum256([]byte(d.Pool+" "+w.String()))),
+			Namespace: w.Namespace, Name: fmt.Sprintf("%s%.6x", GuardPrefix, sha256.Sum256([]byte(d.Pool+" "+w.String()))),
 			Labels:      map[string]string{workload.GuardLabel: GuardName(d.Pool), "app.kubernetes.io/managed-by": "fitout"},
-			Annotations: map[string]string{"kubernetes.io/description": fmt.Sprintf("Guards %s while EKS updates the node pool %s.", w, d.Pool)},
+			Annotations: map[string]string{"kubernetes.io/description": fmt.Sprintf("Guards %s while the nodes of %s are replaced.", w, d.Pool)},
 		},
 		Spec: policyv1.PodDisruptionBudgetSpec{Selector: selector, MinAvailable: new(intstr.FromInt(minAvailable))},
 	}

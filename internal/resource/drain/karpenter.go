@@ -13,7 +13,7 @@ import (
 )
 
 // heldFor says that Fitout gave a node do-not-disrupt. Its value stands for the move.
-const heldFor = "fitout/held-for"
+const heldFor = karpenter.HeldFor
 
 // holdKarpenter keeps it from consolidating: the new nodes away while they are empty, and its other nodes onto the old ones or into
 // the room that was launched. It marks the nodes, and not their pools, which Git or another enablement may own.

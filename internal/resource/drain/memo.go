@@ -42,6 +42,9 @@ type memo struct {
 	// LastSurge is when a guard last gave a Deployment a second replica.
 	LastSurge time.Time `json:"raised,omitzero"`
 
+	// Opened says that a Drift has let Karpenter replace nodes, and has yet to see the last of those go.
+	Opened bool `json:"opened,omitempty"`
+
 	// Launches starts afresh with a resumed run.
 	Launches launches `json:"launches,omitzero"`
 	// Releasing is set once the nodes are being given back to Karpenter.
@@ -102,6 +105,9 @@ const (
 	stageWork  stage = "work"
 	stageGuard stage = "guard"
 	stageRoll  stage = "roll"
+
+	// stageSettle is that of a Drift which has stopped Karpenter again.
+	stageSettle stage = "settle"
 )
 
 // joinStage starts again when the new groups are given more nodes.
@@ -111,6 +117,9 @@ func joinStage(nodes int) stage { return stage(fmt.Sprint("join ", nodes)) }
 func launchStage(started, failed int) stage {
 	return stage(fmt.Sprintf("launch, %d started, %d failed", started, failed))
 }
+
+// driftStage starts again whenever one of Karpenter's old nodes has gone.
+func driftStage(left int) stage { return stage(fmt.Sprintf("drift, %d nodes left", left)) }
 
 // batchStage starts again whenever a pod leaves or a node is added.
 func batchStage(batch, pods, nodes int) stage {

@@ -1,6 +1,7 @@
 // Package drain takes pods off the nodes of managed groups, without a gap in what they serve. A Move evicts them itself, and
 // a Guard holds EKS's rolling update to the same rule, which is in rule.go.
-// Where the pods go to Karpenter's pools, a Launch comes first.
+// Where the pods go to Karpenter's pools, a Launch comes first. In an upgrade, a Drift guards Karpenter's own replacement of its nodes,
+// and a Restart moves Fargate's pods.
 //
 // What each does next is a function of the facts, which include the time, and of its stored memo: see nextMove, nextGuard and nextLaunch.
 // The result is a list of ops. All I/O is in facts*.go, which read, and in writes.go, which turns ops into the executor's writes.
@@ -27,6 +28,8 @@ type Settings struct {
 	From, To []string
 	// FromPool and ToPool are the same for the nodes of one of Karpenter's pools.
 	FromPool, ToPool string
+	// Version is the one to which a Drift or a Restart brings the kubelets. New nodes then come as pods need them.
+	Version string
 	// NodePools are those of Karpenter's that launch nodes for the pods. A rollback moves the pods off those nodes again.
 	NodePools []string
 	// IsRollback is set for an abort, which deletes pods that are not ready, and gives up on a workload that has stopped it twice.

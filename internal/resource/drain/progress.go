@@ -77,7 +77,7 @@ func (d *decider) guardProgress(next action, roll eks.RollStage, group workload.
 	report.PodsMoved = d.memo.Pods - report.PodsLeft
 	for _, name := range d.memo.Old {
 		shown := NodeReport{Name: name, State: NodeDrained, PodsLeft: podsByNode[name]}
-		if node := old.Named([]string{name}); len(node) > 0 && !node[0].Spec.Unschedulable {
+		if node := old.Named([]string{name}); len(node) > 0 && !node[0].Spec.Unschedulable && !isDisrupted(node[0]) {
 			shown.State = NodeServing
 		} else if shown.PodsLeft > 0 {
 			shown.State = NodeCordoned

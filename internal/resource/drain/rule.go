@@ -116,7 +116,7 @@ func whyBudgetsRefuse(w *workload.Workload, pod *workload.Pod, by endMethod) str
 }
 
 func (d *decider) needsNode(w *workload.Workload) bool {
-	return w.HasSuccessors() && !slices.Contains(d.Unplaced, w.String())
+	return d.Version == "" && w.HasSuccessors() && !slices.Contains(d.Unplaced, w.String())
 }
 
 func (d *decider) holdForNode(w *workload.Workload, pod *workload.Pod) hold {

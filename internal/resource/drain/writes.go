@@ -190,6 +190,8 @@ func writeToClaim(on clients, operation string, claim *karpenter.NodeClaim, call
 	})
 }
 
+func (e holdEdit) write(on clients) plan.Write { return e.Write(on.cluster) }
+
 func (r releaseClaim) write(on clients) plan.Write {
 	return writeToClaim(on, "kubernetes:Patch", r.claim, func(ctx context.Context, live *unstructured.Unstructured) error {
 		_, err := on.cluster.RemoveFields(ctx, live, r.marks(), false)
