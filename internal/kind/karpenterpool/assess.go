@@ -2,6 +2,7 @@ package karpenterpool
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/samber/lo"
@@ -24,6 +25,10 @@ func assess(a *kind.Assessment, f assessmentFacts) {
 		return
 	}
 	a.CheckRan("", "the versions of Karpenter's nodes", f.nodesErr)
+	if holds := f.state.Holds(f.nodes); len(holds) > 0 {
+		a.Advise(kind.Offer{}, plan.Warning("karpenter_held", "Karpenter", "An upgrade holds Karpenter back. %s", strings.Join(holds, " ")).
+			WithRemedy("If no upgrade of the cluster is under way, start one to its own version, %s. That finishes or lifts what is left.", a.KubernetesVersion()))
+	}
 	for _, pool := range f.state.Pools {
 		if !pool.IsAutoMode() && pool.DeletionTimestamp == nil {
 			newPoolAssessor(a, f, pool).assess(time.Now())

@@ -111,7 +111,8 @@ func launchesDifferently(p params, f facts, d design) bool {
 	}
 	before, after := f.live.Class, d.Class
 	hashed := lo.Without(karpenter.HashedChanges(f.live, d.Pair), "labels", "taints", "expiry", "termination grace period")
-	otherImage := !f.adopts && !reflect.DeepEqual(before.Spec.AMISelectorTerms, after.Spec.AMISelectorTerms)
+	isAdopted := !f.adopts || p.Ahead != nil && p.LastSpec != nil // By an earlier stage.
+	otherImage := isAdopted && !reflect.DeepEqual(before.Spec.AMISelectorTerms, after.Spec.AMISelectorTerms)
 	otherNetwork := !lo.Every(before.SubnetIDs(), after.SubnetIDs()) || !slices.Equal(before.SecurityGroupIDs(), after.SecurityGroupIDs())
 	return len(hashed) > 0 || otherImage || otherNetwork && len(before.Status.Subnets) > 0 || bootsOtherVariants(p, f, d)
 }

@@ -41,7 +41,9 @@ func newDesign(b *kit.Builder, p params, f facts) (d design, err error) {
 	}
 
 	status := &d.Class.Status
-	if !f.keeps(imageSection) {
+	// An upgrade's pins stand for the alias that the class had, whatever that resolves to by now.
+	isPinned := f.base != nil && f.state.PinnedTo(f.base) != "" && string(f.base.Spec.Alias()) == f.image.name
+	if !f.keeps(imageSection) && !isPinned {
 		status.AMIs = f.image.images
 	}
 	if !f.keeps(groupsSection) {

@@ -119,6 +119,7 @@ func (r *factReader) readObjects(ctx context.Context) (err error) {
 	if r.base != nil && err == nil {
 		r.liveClass, err = r.Kube.Get(ctx, kube.Ref{Kind: karpenter.ClassKind, Name: r.base.Name})
 	}
+	r.livePool, r.liveClass = karpenter.Unheld(r.livePool), karpenter.Unheld(r.liveClass)
 	return err
 }
 

@@ -12,7 +12,6 @@ import (
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kind/kit/launch"
-	"github.com/fitout-eks/fitout/internal/kube"
 	"github.com/fitout-eks/fitout/internal/kube/karpenter"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/ec2"
@@ -60,7 +59,7 @@ func gatherAssessmentFacts(ctx context.Context, in kind.Input) (f assessmentFact
 	if f.installation, f.err = readInstallation(ctx, in); f.err != nil || f.apiVersion == "" {
 		return f
 	}
-	f.nodes, f.nodesErr = kube.List[corev1.Node](ctx, in.Kube, kube.Kind("v1", "Node"), kube.Query{Labels: karpenter.PoolLabel})
+	f.nodes, f.nodesErr = karpenter.ReadNodes(ctx, in.Kube)
 	f.releases = map[string]release{}
 	for _, class := range f.state.Classes {
 		if alias := class.Spec.Alias(); isPinned(alias) && !lo.HasKey(f.releases, alias.Family()) {

@@ -1,7 +1,7 @@
 // Package karpenterpool is the kind that makes one NodePool with its EC2NodeClass, for whichever Karpenter a cluster has.
 //
 // All I/O is in facts*.go. The rest decides from those facts: design.go the two objects, build.go the steps and findings of a
-// request, removal.go those of a removal, and assess.go an assessment.
+// request, removal.go those of a removal, assess.go an assessment, and upgrade.go the pools' images in an upgrade.
 package karpenterpool
 
 import (
@@ -13,7 +13,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
-// Kind implements kind.Kind, kind.Namer, kind.Assessor and kind.ReleaseChecker.
+// Kind implements kind.Kind, kind.Namer, kind.Assessor, kind.Upgrader and kind.ReleaseChecker.
 type Kind struct{}
 
 // Describe implements kind.Kind.
@@ -51,6 +51,13 @@ func (Kind) Build(ctx context.Context, in kind.Input) (plan.DesiredState, error)
 // Assess implements kind.Assessor.
 func (Kind) Assess(ctx context.Context, a *kind.Assessment) {
 	assess(a, gatherAssessmentFacts(ctx, a.Input))
+}
+
+// PlanUpgrade implements kind.Upgrader.
+func (Kind) PlanUpgrade(ctx context.Context, u *kind.Upgrade) {
+	if f, err := gatherUpgradeFacts(ctx, u); u.CheckRan("", "Karpenter's pools and nodes", err) {
+		planUpgrade(u, f)
+	}
 }
 
 // CheckRelease implements kind.ReleaseChecker.

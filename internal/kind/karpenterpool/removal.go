@@ -86,7 +86,7 @@ func removalPins(p params, f removalFacts, checked podcheck.Result) plan.Pins {
 	if f.pool == nil {
 		return nil
 	}
-	batch := usualBudget(f.pool.Budgets(), karpenter.Drifted, len(f.pods.cluster.NodesOfPool(f.pool.Name)), p.now)
+	batch := pools.UsualBudget(f.pool.Budgets(), karpenter.Drifted, len(f.pods.cluster.NodesOfPool(f.pool.Name)), p.now)
 	return plan.Pins{
 		drainedPin: f.pool.Name, batchPin: strconv.Itoa(max(batch, 1)), disruptsPin: strings.Join(checked.Disrupted, " "),
 		staticPin: lo.Ternary(f.pool.Spec.Replicas != nil, "true", ""),

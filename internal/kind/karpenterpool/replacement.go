@@ -1,11 +1,9 @@
 package karpenterpool
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -13,6 +11,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/kind/kit/launch"
+	"github.com/fitout-eks/fitout/internal/kind/kit/pools"
 	"github.com/fitout-eks/fitout/internal/kube/karpenter"
 	"github.com/fitout-eks/fitout/internal/kube/placement"
 	"github.com/fitout-eks/fitout/internal/kube/workload"
@@ -75,6 +74,8 @@ func checkReplacement(b *kit.Builder, p params, f facts, d design) []plan.Findin
 	switch {
 	case !p.spec.Manage:
 		return checkUnseenReplacement(b, p, f)
+	case slices.Equal(r.causes, []string{"image"}) && (p.Ahead != nil || f.state.IsStopped(f.live.Pool)):
+		return append(consolidated, plan.Info("change_held", name, "An upgrade holds the pool, and replaces its nodes for the new image in a later step."))
 	case len(r.claims) > 0 && f.adopts:
 		return one(plan.Blocker("adoption_would_replace", string(keyOf(karpenter.PoolKind, name)),
 			"Adopting %s as the spec has it would replace %s, for a change of its %s.", name, english.Count(len(r.claims), "node"), strings.Join(r.causes, ", ")).
@@ -85,7 +86,7 @@ func checkReplacement(b *kit.Builder, p params, f facts, d design) []plan.Findin
 		return consolidated
 	}
 	findings := one(plan.Warning("nodes_replaced", name, "Karpenter will replace %d of the pool's %s, for a change of its %s: %s. %s",
-		len(r.claims), english.Count(r.nodes, "node"), strings.Join(r.causes, ", "), english.Some(r.nodeNames()), pace(d.Pool.Budgets(), r.nodes, p.now)).
+		len(r.claims), english.Count(r.nodes, "node"), strings.Join(r.causes, ", "), english.Some(r.nodeNames()), pools.Pace(d.Pool.Budgets(), r.nodes, p.now)).
 		WithEffects(plan.RestartsNodes).
 		WithRemedy("It starts each new node first, and keeps to the pods' disruption budgets. The run does not wait for that. Approve this when it suits."))
 	return slices.Concat(findings, consolidated, checkRoomToReplace(p, f, d), checkReplacedPods(b, p, f, d, r))
@@ -108,28 +109,8 @@ func checkConsolidation(p params, f facts, d design, r replacement) []plan.Findi
 		why = "now allows other kinds of node, which may be cheaper"
 	}
 	return one(plan.Warning("nodes_consolidated", p.spec.Pool, "The pool %s. To save money, Karpenter may replace up to %d of its %s, %d at a time.",
-		why, rest, english.Count(r.nodes, "node"), usualBudget(d.Pool.Budgets(), karpenter.Underutilized, r.nodes, p.now)).
+		why, rest, english.Count(r.nodes, "node"), pools.UsualBudget(d.Pool.Budgets(), karpenter.Underutilized, r.nodes, p.now)).
 		WithEffects(plan.RestartsNodes).WithRemedy("Approve this when it suits, or set consolidation_policy to WhenEmpty."))
-}
-
-// usualBudget is how many of some nodes may go at once for a reason, while no schedule holds.
-func usualBudget(budgets karpenter.Budgets, reason string, nodes int, now time.Time) int {
-	return lo.Filter(budgets, func(budget karpenter.Budget, _ int) bool { return budget.Schedule == "" }).Allowed(now, reason, nodes)
-}
-
-// pace says in sentences how many of some nodes the budgets let Karpenter replace at once.
-func pace(budgets karpenter.Budgets, nodes int, now time.Time) string {
-	if _, opens := budgets.NextOpening(now, karpenter.Drifted); !opens {
-		return "The pool's budgets let it replace none, so the nodes change only as they expire or go for other reasons."
-	}
-	usual := usualBudget(budgets, karpenter.Drifted, nodes, now)
-	text := fmt.Sprintf("The pool's budgets let it replace %d at a time", usual)
-	for _, budget := range budgets.For(karpenter.Drifted) {
-		if allowed := budget.Of(nodes); allowed < usual {
-			text += fmt.Sprintf(", and %s for %s from each `%s` in UTC", lo.Ternary(allowed == 0, "none", fmt.Sprint(allowed)), budget.Duration, budget.Schedule)
-		}
-	}
-	return text + "."
 }
 
 // checkUnseenReplacement is for manifests that someone else applies. EC2 still shows how many nodes are at stake.

@@ -1,0 +1,36 @@
+package fargatepods
+
+import (
+	"context"
+
+	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
+	"github.com/fitout-eks/fitout/internal/kube/workload"
+	"github.com/fitout-eks/fitout/internal/plan"
+)
+
+// Build implements kind.Kind.
+func (Kind) Build(ctx context.Context, in kind.Input) (_ plan.DesiredState, err error) {
+	if in.Spec == nil {
+		return plan.DesiredState{}, nil
+	}
+	var parsed spec
+	specSchema.Fill(in.Spec, &parsed)
+	var cluster *workload.Snapshot
+	if !in.Run.InProgress() {
+		if cluster, err = workload.ReadForPlan(ctx, in.Kube); err != nil {
+			return plan.DesiredState{}, err
+		}
+	}
+	return build(in, parsed, cluster)
+}
+
+// PlanUpgrade implements kind.Upgrader. A cluster with no profile has no Fargate pod, since they end with theirs.
+func (Kind) PlanUpgrade(ctx context.Context, u *kind.Upgrade) {
+	if compute, err := kit.ReadCompute(ctx, u.Input); err == nil && len(compute.FargateProfiles) == 0 {
+		return
+	}
+	if cluster, err := u.Workloads(); u.CheckRan("", "Fargate pods", err) {
+		planUpgrade(u, cluster)
+	}
+}
