@@ -25,7 +25,7 @@ func IsFreeForm(key plan.Key, change plan.Change) bool {
 	switch key.Type() {
 	case helm.ReleaseType: // A chart can put a value into any field of any object.
 		return change.Field != "chart" && change.Field != "revision" && !strings.HasSuffix(change.Field, ": "+manifest.NameField)
-	case kuberesource.PoolHoldType:
+	case kuberesource.PoolHoldType, kuberesource.UpgradeHoldType, drain.DriftType:
 		return false
 	case kuberesource.ObjectType: // Fitout makes it from a spec's typed fields, but anyone may have edited it since.
 		return change.Before != nil && change.Field != manifest.NameField || change.Field == manifest.UserDataField

@@ -11,7 +11,9 @@ import (
 	"github.com/fitout-eks/fitout/internal/kind/addon"
 	"github.com/fitout-eks/fitout/internal/kind/adot"
 	"github.com/fitout-eks/fitout/internal/kind/clusteraccess"
+	"github.com/fitout-eks/fitout/internal/kind/fargatepods"
 	"github.com/fitout-eks/fitout/internal/kind/karpenter"
+	"github.com/fitout-eks/fitout/internal/kind/karpenternodes"
 	"github.com/fitout-eks/fitout/internal/kind/karpenterpool"
 	"github.com/fitout-eks/fitout/internal/kind/nodepool"
 	"github.com/fitout-eks/fitout/internal/kind/workloadidentity"
@@ -32,9 +34,9 @@ var Kinds = []kind.Kind{
 var upgradeOnly = []kind.Kind{
 	// controlplane
 
-	// karpenternodes
+	karpenternodes.Kind{},
 
-	// fargatepods
+	fargatepods.Kind{},
 }
 
 // WithUpgradeOnly lists every kind.

@@ -2,11 +2,13 @@ package podcheck
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/fitout-eks/fitout/internal/english"
+	"github.com/fitout-eks/fitout/internal/kube/karpenter"
 	"github.com/fitout-eks/fitout/internal/kube/workload"
 	"github.com/fitout-eks/fitout/internal/plan"
 )
@@ -41,7 +43,12 @@ func (d Drain) checkEviction(w *workload.Workload) (findings []plan.Finding) {
 	pods := w.ActiveOn(d.Leaving)
 	if pod, found := lo.Find(pods, func(p *workload.Pod) bool { return p.Protection != "" }); found && !isLostIfEvicted(w) {
 		when := "Its pods are evicted all the same, after all others."
-		if d.Method.isRoll() {
+		switch {
+		case d.Method == GuardedDrift && strings.HasPrefix(pod.Protection, karpenter.DoNotDisrupt):
+			when = "Karpenter keeps its nodes while that holds, and the upgrade then pauses."
+		case d.Method == GuardedDrift:
+			when = "Karpenter evicts its pods all the same."
+		case d.Method.isRoll():
 			when = "EKS evicts its pods all the same, in no particular order."
 		}
 		findings = append(findings, plan.Warning("do_not_evict", w.String(), "%s asks not to be evicted, with %s. %s", w, pod.Protection, when).

@@ -54,9 +54,11 @@ const (
 	GuardedRoll
 	// UnguardedRoll is a rolling update by EKS, which respects nothing but disruption budgets.
 	UnguardedRoll
+	// GuardedDrift is drain.Drift: Karpenter's own replacement of its nodes, under the same guard.
+	GuardedDrift
 )
 
-func (m Method) isRoll() bool { return m == GuardedRoll || m == UnguardedRoll }
+func (m Method) isRoll() bool { return m == GuardedRoll || m == UnguardedRoll || m == GuardedDrift }
 
 // protects tells whether Fitout has a say in when each pod goes.
 func (m Method) protects() bool { return m != UnguardedRoll }
