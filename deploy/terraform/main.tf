@@ -83,6 +83,7 @@ locals {
     length(var.passable_roles) + length(var.adoptable) > 0 ? ["pass"] : [],
     length(var.adoptable) > 0 ? ["adopt"] : [],
     length(var.cluster_access.principals) > 0 ? ["cluster-access"] : [],
+    var.upgrades ? ["upgrade"] : [],
   )
   roles    = merge({ read = ["read"] }, var.read_only ? {} : { write = concat(["read"], local.write_policies) })
   policies = toset(concat(flatten(values(local.roles)), var.read_only ? [] : ["boundary"]))

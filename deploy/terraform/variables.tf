@@ -101,6 +101,12 @@ variable "cluster_access" {
   }
 }
 
+variable "upgrades" {
+  description = "Whether the write role may move the control planes of writable_clusters to another version. IAM cannot tell an upgrade from a rollback."
+  type        = bool
+  default     = false
+}
+
 variable "boundary_statements" {
   description = "More statements for the boundary, as a JSON list: what else workloads may be given, or never."
   type        = string
