@@ -52,7 +52,7 @@ func (g Gate) readVitals(ctx context.Context, live *ekstypes.Cluster) vitals {
 			v.updates, err = eks.ReadClusterUpdates(ctx, in.AWS, g.Since.Updates...)
 			return err
 		}},
-		{"the add-ons", func() (err error) { v.addons, err = readAddons(ctx, in.AWS); return err }},
+		{"the add-ons", func() (err error) { v.addons, err = eks.ReadClusterAddons(ctx, in.AWS); return err }},
 		{"the nodes and workloads", func() error {
 			snapshot, err := workload.Read(ctx, in.Kube)
 			if err == nil {
@@ -76,17 +76,4 @@ func (g Gate) readVitals(ctx context.Context, live *ekstypes.Cluster) vitals {
 		}
 	}
 	return v
-}
-
-// readAddons has nil for one that has been deleted meanwhile.
-func readAddons(ctx context.Context, target cloud.Target) ([]*ekstypes.Addon, error) {
-	names, err := eks.AddonNames(ctx, target)
-	if err != nil {
-		return nil, err
-	}
-	addons := make([]*ekstypes.Addon, len(names))
-	return addons, cloud.Each(names, func(i int, name string) (err error) {
-		addons[i], err = eks.ReadAddon(ctx, target, name)
-		return err
-	})
 }

@@ -33,7 +33,7 @@ func (v vitals) illnesses(since time.Time) map[string]string {
 	for _, issue := range eks.ClusterIssues(v.cluster) {
 		ill["issue/"+string(issue.Code)] = eks.DescribeClusterIssue(issue)
 	}
-	for _, addon := range lo.Compact(v.addons) {
+	for _, addon := range v.addons {
 		if problem, _ := eks.AddonProblem(addon); problem != "" {
 			ill["addon/"+aws.ToString(addon.AddonName)] = "The add-on " + english.Sentence(problem)
 		}

@@ -50,7 +50,7 @@ func TestWhatAGateLetsPass(t *testing.T) {
 		return func(v *vitals) { v.alarms = []cloudwatch.Alarm{{Name: "errors", State: state, Reason: "too many"}} }
 	}
 	addon := func(status ekstypes.AddonStatus) edit {
-		return func(v *vitals) { v.addons = []*ekstypes.Addon{nil, {AddonName: new("coredns"), Status: status}} }
+		return func(v *vitals) { v.addons = []*ekstypes.Addon{{AddonName: new("coredns"), Status: status}} }
 	}
 	issue := func(v *vitals) {
 		v.cluster.Health = &ekstypes.ClusterHealth{Issues: []ekstypes.ClusterIssue{{Code: ekstypes.ClusterIssueCodeKmsKeyDisabled}}}

@@ -120,3 +120,17 @@ func DescribeClusterIssue(issue types.ClusterIssue) string {
 
 // HasAutoMode tells whether EKS runs nodes of its own for the cluster.
 func HasAutoMode(live *types.Cluster) bool { return aws.ToBool(lo.FromPtr(live.ComputeConfig).Enabled) }
+
+// ReadClusterAddons describes every add-on.
+func ReadClusterAddons(ctx context.Context, target cloud.Target) ([]*types.Addon, error) {
+	names, err := AddonNames(ctx, target)
+	if err != nil {
+		return nil, err
+	}
+	addons := make([]*types.Addon, len(names))
+	err = cloud.Each(names, func(i int, name string) (err error) {
+		addons[i], err = ReadAddon(ctx, target, name)
+		return err
+	})
+	return lo.Compact(addons), err
+}
