@@ -31,7 +31,7 @@ var ungranted = map[string]string{
 
 func TestThePoliciesAllowJustTheCallsThatTheCodeMakes(t *testing.T) {
 	calls := callsInSource(t)
-	reads, writes := allowedBy(t, "read"), allowedBy(t, "write-iam", "write-clusters", "cluster-access")
+	reads, writes := allowedBy(t, "read"), allowedBy(t, "write-iam", "write-clusters", "cluster-access", "upgrade")
 	for action, where := range calls {
 		if ungranted[action] == "" && !slices.Contains(reads, action) && !slices.Contains(writes, action) {
 			t.Errorf("%s calls %s, which the policies in deploy/iam do not allow", where, action)
@@ -58,8 +58,9 @@ func TestTheServersOwnRoleOnlyAssumesOthers(t *testing.T) {
 	}
 }
 
+// isRead counts the refresh of insights, which changes only what EKS knows.
 func isRead(action string) bool {
-	return regexp.MustCompile(`:(Describe|Get|List)`).MatchString(action)
+	return regexp.MustCompile(`:(Describe|Get|List|StartInsightsRefresh)`).MatchString(action)
 }
 
 func allowedBy(t *testing.T, policies ...string) (actions []string) {

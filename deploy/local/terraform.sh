@@ -25,6 +25,7 @@ passable_roles      = ["managed-node-role", "*-eks-node-group-*"]
 adoptable           = ["Karpenter*"]
 target_roles        = ["arn:aws:iam::210987654321:role/data-*"]
 cluster_access      = { principals = ["arn:aws:iam::123456789012:role/team-*"] }
+upgrades            = true
 boundary_statements = "[{\"Effect\": \"Allow\", \"Action\": \"kinesis:PutRecord\", \"Resource\": \"*\"}]"
 tags                = { "sandbox:enforce" = "yes" }
 END

@@ -198,6 +198,8 @@ func remedyForDenial(action, message string) string {
 	case strings.Contains(message, "explicit deny"):
 		return fmt.Sprintf("A policy explicitly denies %s. If it demands a permissions boundary, a path or tags, "+
 			"the operator can set them under iam in Fitout's config.", action)
+	case action == "eks:UpdateClusterVersion":
+		return "Upgrades are an opt-in: set `upgrades = true` in Fitout's Terraform module, or attach deploy/iam/upgrade.json to the write role. Then retry."
 	case slices.Contains(accessEntryWrites, action):
 		return fmt.Sprintf("Allow %s to the role that Fitout uses in this account. For a team's access, the shipped policies need the opt-in "+
 			"cluster_access (deploy/iam/cluster-access.json) to cover the principal, the access, the namespaces, and any groups and username.", action)

@@ -52,3 +52,12 @@ func TestAnswersThatTheirStatusDoesNotExplain(t *testing.T) {
 		}
 	}
 }
+
+func TestADeniedUpgradeNamesTheOptIn(t *testing.T) {
+	failure, _ := cloud.Classify(&smithy.OperationError{
+		ServiceID: "EKS", OperationName: "UpdateClusterVersion", Err: &smithy.GenericAPIError{Code: "AccessDeniedException"},
+	})
+	if !strings.Contains(failure.Remedy, "`upgrades = true`") {
+		t.Errorf("it is classified as %+v", failure)
+	}
+}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/cloud"
 	"github.com/fitout-eks/fitout/internal/kube"
+	eksresource "github.com/fitout-eks/fitout/internal/resource/eks"
 	"github.com/fitout-eks/fitout/internal/store"
 )
 
@@ -108,6 +109,10 @@ func checkRole(ctx context.Context, options Options, cluster store.Cluster, name
 		return []Check{explained(name, Failed, err)}
 	}
 	reach, inside := NewCheck(name, OK, "%s can describe it.", cmp.Or(roleARN, "Fitout's own identity")), name+"_kubernetes"
+	// An opt-in that is off is no fault, and the check above stands whether or not IAM can be read.
+	if lacks, _ := eksresource.LacksUpgrades(ctx, target, roleARN, cluster.ARN); lacks && roleARN == cluster.RoleARN {
+		reach.Message += " It may not upgrade it, which takes the opt-in `upgrades`."
+	}
 	if options.SkipKubernetes {
 		return []Check{reach}
 	}

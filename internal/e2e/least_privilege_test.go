@@ -53,10 +53,10 @@ func newConfined(t *testing.T, s setting) confined {
 // confine opts in to passing the role of the sandbox's node groups, and to adopting what matches a pattern.
 func confine(w *world, adoptable string) confined {
 	t, c := w.t, confined{w, adoptable}
-	for _, name := range []string{"boundary", "read", "write-iam", "write-clusters", "pass", "adopt", "cluster-access"} {
+	for _, name := range []string{"boundary", "read", "write-iam", "write-clusters", "pass", "adopt", "cluster-access", "upgrade"} {
 		must(c.aws.IAM.CreatePolicy(t.Context(), &iam.CreatePolicyInput{PolicyName: new("fitout-" + name), PolicyDocument: new(c.shipped(name))}))(t)
 	}
-	for role, policies := range map[string][]string{"read": {"read"}, "write": {"read", "write-iam", "write-clusters", "pass", "adopt", "cluster-access"}} {
+	for role, policies := range map[string][]string{"read": {"read"}, "write": {"read", "write-iam", "write-clusters", "pass", "adopt", "cluster-access", "upgrade"}} {
 		made := c.enforcedRole(role, policies...)
 		must(c.aws.EKS.CreateAccessEntry(t.Context(), &eks.CreateAccessEntryInput{ClusterName: c.eks.Name, PrincipalArn: made.Arn, KubernetesGroups: []string{"fitout:" + role}}))(t)
 	}

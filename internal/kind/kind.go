@@ -86,6 +86,8 @@ type ReleaseChecker interface {
 // Input is all that a kind is told.
 type Input struct {
 	AWS cloud.Target
+	// WriteRoleARN is the role that runs act as. It is empty where they use Fitout's own identity.
+	WriteRoleARN string
 	// Cluster is nil for a removal after the cluster has gone.
 	Cluster *ekstypes.Cluster
 	// Kube dials the cluster's Kubernetes API on first use. A request for AWS resources alone must leave it unused.

@@ -35,7 +35,7 @@ func IsFreeForm(key plan.Key, change plan.Change) bool {
 		return change.Field == ec2.UserDataField
 	case iam.RoleType, iam.RoleWideningType, iam.PolicyType, iam.InstanceProfileType, iam.OIDCProviderType, iam.ServiceLinkedRoleType,
 		eks.AccessEntryType, eks.AuthenticationModeType, eks.NodeGroupType, eks.PodIdentityType,
-		eks.AccessPolicyType, eks.PrincipalEntryType,
+		eks.AccessPolicyType, eks.PrincipalEntryType, eks.ClusterVersionType,
 		sqs.QueueType, events.RuleType, ec2.TagType, autoscaling.HoldType, autoscaling.TagsType, drain.MoveType, drain.LaunchType, probe.JobType,
 		kuberesource.ClassValidationType, kuberesource.CredentialsRestartType, kuberesource.CredentialsDryRunType, kuberesource.NodeRoleMappingType,
 		kuberesource.OldTrustType, kuberesource.PodCredentialsType, kuberesource.PrerequisiteType, kuberesource.RoleAnnotationType:

@@ -2,6 +2,7 @@ package resource_test
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"testing"
 
@@ -220,6 +221,12 @@ var specimens = map[string]func(*env) specimen{
 			erase:  calling(s, s.aws.EKS.DeleteAddon, &ekssdk.DeleteAddonInput{ClusterName: s.cluster.Name, AddonName: new("vpc-cni")}),
 			theirs: calling(s, s.aws.EKS.CreateAddon, &ekssdk.CreateAddonInput{ClusterName: s.cluster.Name, AddonName: new("vpc-cni")}),
 		}
+	},
+	eks.ClusterVersionType: func(s *env) specimen {
+		noCheck := func(context.Context, json.RawMessage) (plan.Observation, error) { return plan.Observation{}, nil }
+		return specimen{sharing: plan.OneShot, start: plan.ActionUpdate, first: eks.ClusterVersion{
+			AWS: s.on, Run: &s.run, Version: eks.MinorAfter(*s.cluster.Version, 1), Check: noCheck,
+		}}
 	},
 	eks.AuthenticationModeType: func(s *env) specimen {
 		s.on.Cluster = *s.aws.Cluster(s.t, "legacy", func(cluster *ekssdk.CreateClusterInput) { cluster.AccessConfig.AuthenticationMode = "CONFIG_MAP" }).Name

@@ -11,6 +11,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/kind/addon"
 	"github.com/fitout-eks/fitout/internal/kind/adot"
 	"github.com/fitout-eks/fitout/internal/kind/clusteraccess"
+	"github.com/fitout-eks/fitout/internal/kind/controlplane"
 	"github.com/fitout-eks/fitout/internal/kind/fargatepods"
 	"github.com/fitout-eks/fitout/internal/kind/karpenter"
 	"github.com/fitout-eks/fitout/internal/kind/karpenternodes"
@@ -32,10 +33,8 @@ var Kinds = []kind.Kind{
 
 // upgradeOnly are those that only an upgrade asks for.
 var upgradeOnly = []kind.Kind{
-	// controlplane
-
+	controlplane.Kind{},
 	karpenternodes.Kind{},
-
 	fargatepods.Kind{},
 }
 

@@ -54,7 +54,7 @@ func podsCheck(in kind.Input, read PodReader, wantsAgent bool) Check {
 
 func nodeGroupRolesCheck(in kind.Input) Check {
 	return Check{About: "that the nodes' roles serve Pod Identity", Run: func(ctx context.Context) ([]plan.Finding, error) {
-		groups, err := readNodeGroups(ctx, in)
+		groups, err := ReadNodeGroups(ctx, in)
 		if err != nil {
 			return nil, err
 		}
@@ -103,8 +103,8 @@ func readDenyingRoles(ctx context.Context, in kind.Input, roles nodeRoles) (node
 	return lo.PickByKeys(roles, lo.Compact(denying)), err
 }
 
-// readNodeGroups lists the managed groups by name.
-func readNodeGroups(ctx context.Context, in kind.Input) ([]*ekstypes.Nodegroup, error) {
+// ReadNodeGroups lists the managed groups by name.
+func ReadNodeGroups(ctx context.Context, in kind.Input) ([]*ekstypes.Nodegroup, error) {
 	names, err := eks.NodeGroupNames(ctx, in.AWS)
 	if err != nil {
 		return nil, err

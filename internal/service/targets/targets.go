@@ -61,7 +61,8 @@ func (s *Service) Connect(cluster store.Cluster, session Session) (kind.Input, e
 	}
 	place, err := cloud.PlaceOf(cluster.ARN)
 	target := cloud.Target{Clients: s.Clients(route, session.Name), Place: place, Cluster: cluster.Name}
-	return kind.Input{AWS: target, Kube: kube.Connect(target, proxyURL), Owner: plan.Owner{Installation: s.db.Installation, Cluster: cluster.ID}}, err
+	owner := plan.Owner{Installation: s.db.Installation, Cluster: cluster.ID}
+	return kind.Input{AWS: target, WriteRoleARN: cluster.RoleARN, Kube: kube.Connect(target, proxyURL), Owner: owner}, err
 }
 
 // Clients is for an account that has no registered cluster yet.
