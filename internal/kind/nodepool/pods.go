@@ -112,8 +112,7 @@ func withTargetReopened(c *change, cluster *workload.Snapshot) *workload.Snapsho
 			}
 		}
 	}
-	reopened := *cluster
-	reopened.Nodes = nil
+	reopened := workload.Snapshot{Workloads: cluster.Workloads, Namespaces: cluster.Namespaces, JobsDenied: cluster.JobsDenied}
 	for _, node := range cluster.Nodes {
 		switch {
 		case c.target == "" || node.Labels[workload.GroupLabel] != c.target:

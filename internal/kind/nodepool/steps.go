@@ -168,7 +168,8 @@ func mayAddNodes(c *change) bool {
 	if c.Run.InProgress() {
 		return c.Pins[growsPin] != ""
 	}
-	return c.move != nil && c.move.to != "" && c.sizeAfterwards() < c.want.Max
+	// A full group may have shrunk by the turn of a preview.
+	return c.move != nil && c.move.to != "" && (c.sizeAfterwards() < c.want.Max || c.Ahead != nil)
 }
 
 // newDrain moves pods from some groups to others, with the spec's settings.

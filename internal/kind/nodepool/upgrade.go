@@ -18,6 +18,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/kube/workload"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource"
+	"github.com/fitout-eks/fitout/internal/resource/drain"
 )
 
 // upgradeOutline is what a hop leaves to do to a cluster's node groups.
@@ -113,6 +114,13 @@ func (o *upgradeOutline) newPool(groups []*nodeGroup) *poolUpgrade {
 
 func (p *poolUpgrade) isHalfReplaced() bool { return len(p.groups) > 1 || p.base.isHeld() }
 
+func (p *poolUpgrade) isOwn() bool { return p.offer.Spec != nil && !p.offer.Adopt }
+
+// mayChange tells whether the upgrade makes the pool's requests, or else waits for its owner.
+func (o *upgradeOutline) mayChange(p *poolUpgrade) bool {
+	return p.isOwn() || p.offer.Adopt && o.Options.Adopt
+}
+
 // controllerTags start the keys of the tags that a controller puts on the groups which it keeps as declared.
 var controllerTags = map[string]string{
 	"services.k8s.aws/": "AWS Controllers for Kubernetes", "crossplane-": "Crossplane", "sigs.k8s.io/cluster-api-provider-aws/": "Cluster API",
@@ -171,7 +179,9 @@ func (o *upgradeOutline) outlineRest(p *poolUpgrade, now imageStep, isSpecBehind
 	// A node that is cordoned or down may be on its way out, as it is just after an update.
 	isSettled := p.base.Status != ekstypes.NodegroupStatusUpdating && slices.ContainsFunc(p.strays, placement.TakesPods)
 	now.again = isSettled && !p.isHalfReplaced() && p.spec.Manage
-	if isSpecBehind || now.again || p.isHalfReplaced() {
+	// Any request takes down what an update that was cut short has left.
+	isGuardLeft := o.Rollback && p.spec.Manage && p.isOwn() && hasGuard(o.facts.cluster.value, drain.GuardName(p.offer.Name))
+	if isSpecBehind || now.again || p.isHalfReplaced() || isGuardLeft {
 		p.steps = append(p.steps, now)
 	} else if len(p.strays) > 0 {
 		o.Await(plan.StageNodeGroups, kind.Offer{}, plan.Warning("kubelets_differ", p.base.name,

@@ -107,7 +107,7 @@ func (o *upgradeOutline) checkStatus(p *poolUpgrade) (findings []plan.Finding) {
 		findings = one(degraded.WithRemedy("Fix that first, or its new nodes may not start."))
 	}
 	switch {
-	case p.offer.Spec == nil || p.offer.Adopt && !o.Options.Adopt:
+	case !o.mayChange(p):
 	case copiesTemplate:
 		findings = append(findings, plan.Warning("template_copied", group.name,
 			"The new image takes a new launch template, and that of %s is not Fitout's. So a group with a copy replaces it, with IMDSv2 and encrypted disks.",
@@ -120,22 +120,29 @@ func (o *upgradeOutline) checkStatus(p *poolUpgrade) (findings []plan.Finding) {
 	return findings
 }
 
-// withoutGuard is the cluster without the budgets that an earlier guard of a pool has left. It changes nothing of the given one, which may be nil.
+func isGuarded(w *workload.Workload, guard string) bool {
+	return slices.ContainsFunc(w.Pods, func(pod *workload.Pod) bool {
+		return slices.ContainsFunc(pod.Budgets, func(budget *workload.Budget) bool { return budget.Guard == guard })
+	})
+}
+
+// hasGuard tells whether a cluster, which may be nil, has budgets of a guard.
+func hasGuard(cluster *workload.Snapshot, guard string) bool {
+	return cluster != nil && slices.ContainsFunc(cluster.Workloads, func(w *workload.Workload) bool { return isGuarded(w, guard) })
+}
+
+// withoutGuard is the cluster without the budgets that an earlier guard of a pool has left. It changes nothing of the given one.
 func withoutGuard(cluster *workload.Snapshot, guard string) *workload.Snapshot {
-	isGuards := func(budget *workload.Budget) bool { return budget.Guard == guard }
-	isGuarded := func(w *workload.Workload) bool {
-		return slices.ContainsFunc(w.Pods, func(pod *workload.Pod) bool { return slices.ContainsFunc(pod.Budgets, isGuards) })
-	}
-	if cluster == nil || !slices.ContainsFunc(cluster.Workloads, isGuarded) {
+	if !hasGuard(cluster, guard) {
 		return cluster
 	}
 	bare := &workload.Snapshot{Nodes: cluster.Nodes, Namespaces: cluster.Namespaces, JobsDenied: cluster.JobsDenied}
 	for _, w := range cluster.Workloads {
-		if isGuarded(w) {
+		if isGuarded(w, guard) {
 			w = new(*w)
 			w.Pods = lo.Map(w.Pods, func(pod *workload.Pod, _ int) *workload.Pod {
 				pod = new(*pod)
-				pod.Budgets = slices.DeleteFunc(slices.Clone(pod.Budgets), isGuards)
+				pod.Budgets = lo.Reject(pod.Budgets, func(budget *workload.Budget, _ int) bool { return budget.Guard == guard })
 				return pod
 			})
 		}

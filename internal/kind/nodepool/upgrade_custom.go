@@ -29,11 +29,10 @@ func (o *upgradeOutline) outlineCustomAMI(p *poolUpgrade) {
 	if len(p.nodes) == 0 {
 		isBehind = o.leaves(named) || named == "" && wanted != "" && (!o.Rollback || len(o.Approved) == 0)
 	}
-	isOwn := p.offer.Spec != nil && !p.offer.Adopt
 	o.checkCustomSkew(p)
 
 	switch {
-	case wanted != "" && wanted != now.image && (isBehind || isOwn && (isApproved || !o.Rollback)):
+	case wanted != "" && wanted != now.image && (isBehind || p.isOwn() && (isApproved || !o.Rollback)):
 		if isApproved || o.checkGivenImage(p, wanted) {
 			p.steps = append(p.steps, imageStep{stage: plan.StageNodeGroups, image: wanted})
 			p.back = lo.Ternary(o.Rollback || o.From == o.To, nil, &now)

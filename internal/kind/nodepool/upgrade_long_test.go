@@ -101,3 +101,22 @@ func TestLongTheNodesOfAFailedUpdateGoBack(t *testing.T) {
 	wantKubelets(t, env, "1.33")
 	wantNoDrift(t, cluster, scene.SystemGroup)
 }
+
+// The pool is caught up in place, and then replaced. Its successor goes back in place.
+func TestLongAPoolThatAsksForNewGroupsGoesUpAndBack(t *testing.T) {
+	t.Parallel()
+	env := kt.NewEnv(t, sandboxtest.OnVersion("1.32"))
+	cluster := kindtest.NewCluster(t, env, nodepool.Kind{})
+	cluster.Enablement("node-pool", "workers").Apply(`{node_group: workers, strategy: replace, soak: 0s, probe: false}`)
+	env.Account.UpgradeCluster(t, env.Cluster, "1.33")
+	deploy(t, env, "Deployment", "single", 1, "")
+	demandServing(t, env, "single")
+
+	upgrade := cluster.Upgrade(hop)
+	wantKubelets(t, env, "1.34")
+	kt.WantText(t, env.Kubectl(t, "", "get nodes --show-labels"), "nodegroup=workers-")
+
+	wantAbortApproved(t, upgrade, cluster.Upgrade(hop.Back()))
+	wantKubelets(t, env, "1.33")
+	wantNoDrift(t, cluster, "workers")
+}

@@ -19,7 +19,7 @@ func (o *upgradeOutline) request() {
 		if len(p.steps) == 0 {
 			continue
 		}
-		if p.offer.Spec == nil || p.offer.Adopt && !o.Options.Adopt {
+		if !o.mayChange(p) {
 			o.awaitOwner(p)
 			continue
 		}
@@ -51,7 +51,7 @@ func (o *upgradeOutline) awaitOwner(p *poolUpgrade) {
 		if step.image != "" {
 			wanted += ", with the image " + step.image
 		}
-		code, when := "nodes_not_managed", lo.Ternary(o.Rollback, "before the control plane goes back", "after the control plane has moved")
+		code, when := "node_group_not_owned", lo.Ternary(o.Rollback, "before the control plane goes back", "after the control plane has moved")
 		if step.stage == plan.StageCatchUp {
 			code, when = "nodes_behind_cluster", "before the control plane moves"
 		}

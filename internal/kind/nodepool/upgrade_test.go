@@ -159,7 +159,7 @@ func TestTheRequestsOfAnUpgrade(t *testing.T) {
 		return append(edits{managed, at(version), lastSpec("")}, more...)
 	}
 	adopt, failure := kind.UpgradeOptions{Adopt: true}, errors.New("it failed")
-	const moves, waits = "node_groups, abort", "warning nodes_not_managed, wait node_groups"
+	const moves, waits = "node_groups, abort", "warning node_group_not_owned, wait node_groups"
 	runUpgradeCases(t, map[string]upgradeCase{
 		"its own pool": {
 			given: own("1.33", lastSpec("labels: {a: b}")), options: kind.UpgradeOptions{Alarms: []string{"errors"}}, want: moves,
@@ -183,7 +183,7 @@ func TestTheRequestsOfAnUpgrade(t *testing.T) {
 			has: has("catch_up: {kubernetes_version:1.33", "abort: {kubernetes_version:1.33,node_group:workers,release_version:1.33.0-20251120}"),
 		},
 		"and is someone else's": {
-			given: edits{legacy, at("1.32")}, want: "warning nodes_behind_cluster, warning nodes_not_managed, wait catch_up, wait node_groups",
+			given: edits{legacy, at("1.32")}, want: "warning nodes_behind_cluster, warning node_group_not_owned, wait catch_up, wait node_groups",
 			has: has("workers is not Fitout's", "before the control plane moves"),
 		},
 		"and whose control plane has moved": {given: own("1.32"), live: "1.34", want: "node_groups"},
@@ -226,21 +226,22 @@ func TestThePreflightOfNodeGroups(t *testing.T) {
 	waived := kind.UpgradeOptions{Adopt: true, Waivers: []plan.Waiver{
 		{Code: "budget_allows_no_eviction", Object: "PodDisruptionBudget/shop/db", Reason: "known"}, {Code: "insight", Object: "x", Reason: "unrelated"},
 	}}
+	guardLeft := func(f *upgradeFacts) {
+		wt.Find(f.cluster.value, "db").Pods[0].Budgets[0].Guard = drain.GuardName("workers")
+	}
 	onAL2 := edits{legacy, at("1.32"), group("AmiType: AL2_x86_64")}
 	const moves = "adopt, node_groups, abort"
 	runUpgradeCases(t, map[string]upgradeCase{
 		"a strict budget":   {given: theirs(strict), options: adopt, want: "blocker budget_allows_no_eviction, " + moves},
-		"whoever drains it": {given: theirs(strict), want: "blocker budget_allows_no_eviction, warning nodes_not_managed, wait node_groups"},
+		"whoever drains it": {given: theirs(strict), want: "blocker budget_allows_no_eviction, warning node_group_not_owned, wait node_groups"},
 		"its waiver is passed on": {
 			given: theirs(strict), options: waived, want: "warning budget_allows_no_eviction, " + moves, has: has("reason:known}]}"), lacks: has("unrelated"),
 		},
 		"what its own guard has left": {
 			given: theirs(strict), options: adopt, want: moves,
-			edit: func(f *upgradeFacts) {
-				budget := wt.Find(f.cluster.value, "db").Pods[0].Budgets[0]
-				budget.Guard = drain.GuardName("workers")
-			},
+			edit: guardLeft,
 		},
+		"which an abort takes down": {given: edits{managed, at("1.33"), lastSpec(""), strict}, hop: down, edit: guardLeft, want: "node_groups"},
 		"no addresses": {
 			given: theirs(func(x *fixture) {
 				for id, subnet := range x.network.Subnets {
@@ -332,6 +333,10 @@ func TestTheChoicesOfAnUpgradeBindARequest(t *testing.T) {
 			given: edits{managed, at("1.33"), pinned(upgradeChoices{Guarded: true, Reversible: true})}, spec: newer, want: rolls,
 			has: has("Guarded:true", "EKS can take it back"),
 		},
+		"a release that has come since is not taken": {
+			given: edits{managed, at("1.33"), pinned(upgradeChoices{Guarded: true}), func(x *fixture) { x.Pins[amiReleasePin] = oldRelease }},
+			spec:  newer + ", release_version: latest", want: rolls, has: has("Release:" + oldRelease),
+		},
 		"back in the window": {given: edits{managed, wayBack()}, spec: older, want: rolls + ", warning version_lowered", has: has("Version:1.33", "Guarded:true")},
 		"back too late": {
 			given: edits{managed, wayBack("The 7 days have ended.")}, spec: older, want: "blocker version_unsupported, " + rolls, has: has("7 days have ended"),
@@ -353,6 +358,63 @@ func TestAnUpgradesAlarmsReachTheRunOnlyOnTheWayUp(t *testing.T) {
 		planned, _ := r.DesiredState()
 		if got := newRequest(kind.Input{Pins: planned.Pins}, spec{Alarms: []string{"latency"}}).spec.Alarms; strings.Join(got, " ") != want {
 			t.Errorf("the run has the alarms %q, want %q", got, want)
+		}
+	}
+}
+
+func TestAPreviewCoversAPlanThatDisruptsLess(t *testing.T) {
+	planWith := func(ahead *kind.Ahead, objects ...any) plan.Plan {
+		x := newFixture(t, managed, at("1.33"), running(append(objects, wt.Node("other-1", "a", ""))...))
+		x.Pins, x.Ahead = upgradeChoices{Guarded: true}.pins(), ahead
+		desired := x.build("kubernetes_version: '1.34'")
+		step := plan.Step{ID: groupKey("workers"), Action: plan.ActionUpdate, Changes: plan.Diff(nil, wanted[eks.NodeGroup](t, desired).Guard.Fields())}
+		return plan.Plan{Steps: []plan.Step{step}, Findings: desired.Findings}
+	}
+	app := func(controller, name, node string) wt.App {
+		return wt.App{Kind: controller, Name: name, On: []string{node}}
+	}
+	preview := planWith(&kind.Ahead{}, app(workload.StatefulSet, "db", "other-1"), app(workload.StatefulSet, "queue", "workers-1"))
+	if differences := preview.Uncovered(planWith(nil, app(workload.StatefulSet, "db", "workers-2"), app(workload.Job, "report", "workers-1"))); len(differences) > 0 {
+		t.Errorf("pods that came and went are not covered: %q", differences)
+	}
+	if len(preview.Uncovered(planWith(nil, app(workload.StatefulSet, "ledger", "workers-2")))) == 0 {
+		t.Error("the gap of a new workload is covered")
+	}
+}
+
+// It checks 200 nodes in 25 groups, with 5,000 pods of which a fifth are single Deployments. It leaves out the reading.
+func BenchmarkPreflightOfManyGroups(b *testing.B) {
+	const groups, nodes, pods = 25, 200, 5000
+	x := newFixture(nil)
+	x.Cluster.Version = new(up.From)
+	var f upgradeFacts
+	var objects []any
+	for i := range groups {
+		legacy(x)
+		group(fmt.Sprintf("Version: '1.33', ScalingConfig: {DesiredSize: %d, MaxSize: 100}", nodes/groups))(x)
+		x.groups[0].name = fmt.Sprint("group", i)
+		f.groups.value = append(f.groups.value, x.groups[0])
+	}
+	nodeName := func(i int) string { return fmt.Sprint("group", i%groups, "-", i%nodes) }
+	for i := range nodes {
+		objects = append(objects, wt.Node(nodeName(i), []string{"a", "b"}[i%2], "status: {nodeInfo: {kubeletVersion: v1.33.1}}"))
+	}
+	for i := 0; i < pods; i += 5 {
+		objects = append(objects, wt.App{Name: fmt.Sprint("single", i), On: []string{nodeName(i / 5)}},
+			wt.App{Name: fmt.Sprint("web", i), On: []string{nodeName(i), nodeName(i + 1), nodeName(i + 2), nodeName(i + 3)}})
+	}
+	f.cluster.value = wt.Snapshot(objects...)
+	f.amiReleases = map[string]attempt[amiRelease]{amiReleaseParameter("AL2023_x86_64_STANDARD", up.To): {value: amiRelease{newest: newRelease}}}
+	b.ReportAllocs()
+	for b.Loop() {
+		o := outline(&kind.Upgrade{Assessment: &kind.Assessment{Input: x.Input, Kind: Kind{}, KindName: kindName}, Hop: up}, f)
+		trials := o.trials()
+		for _, each := range trials {
+			each.facts.value = new(*x.facts)
+			each.facts.value.groups, each.facts.value.cluster = each.pool.groups, f.cluster.value
+		}
+		if o.check(trials); len(trials) != groups || len(o.Advice) > 0 {
+			b.Fatalf("%d groups were checked: %v", len(trials), o.Advice)
 		}
 	}
 }
