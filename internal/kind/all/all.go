@@ -11,7 +11,10 @@ import (
 	"github.com/fitout-eks/fitout/internal/kind/addon"
 	"github.com/fitout-eks/fitout/internal/kind/adot"
 	"github.com/fitout-eks/fitout/internal/kind/clusteraccess"
+	"github.com/fitout-eks/fitout/internal/kind/controlplane"
+	"github.com/fitout-eks/fitout/internal/kind/fargatepods"
 	"github.com/fitout-eks/fitout/internal/kind/karpenter"
+	"github.com/fitout-eks/fitout/internal/kind/karpenternodes"
 	"github.com/fitout-eks/fitout/internal/kind/karpenterpool"
 	"github.com/fitout-eks/fitout/internal/kind/nodepool"
 	"github.com/fitout-eks/fitout/internal/kind/workloadidentity"
@@ -30,11 +33,9 @@ var Kinds = []kind.Kind{
 
 // upgradeOnly are those that only an upgrade asks for.
 var upgradeOnly = []kind.Kind{
-	// controlplane
-
-	// karpenternodes
-
-	// fargatepods
+	controlplane.Kind{},
+	karpenternodes.Kind{},
+	fargatepods.Kind{},
 }
 
 // WithUpgradeOnly lists every kind.
