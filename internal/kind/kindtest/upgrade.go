@@ -2,6 +2,7 @@ package kindtest
 
 import (
 	"encoding/json"
+	"slices"
 	"testing"
 
 	ekssdk "github.com/aws/aws-sdk-go-v2/service/eks"
@@ -79,7 +80,10 @@ func (c *Cluster) Previews(upgrade plan.Upgrade) (previews []plan.Plan) {
 	c.t.Helper()
 	for i, request := range upgrade.Requests {
 		enablement := c.Enablement(request.Kind, request.Name)
-		enablement.Adopt, enablement.ahead = request.Adopt, new(kind.AheadOf(upgrade, i))
+		enablement.ahead = new(kind.AheadOf(upgrade, i))
+		enablement.Adopt = slices.ContainsFunc(upgrade.Requests[:i+1], func(other plan.StagedRequest) bool {
+			return other.Adopt && other.Kind == request.Kind && other.Name == request.Name
+		})
 		previews = append(previews, enablement.planOf(request.Proposal))
 		enablement.Adopt, enablement.ahead = false, nil
 	}
