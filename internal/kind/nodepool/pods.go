@@ -81,7 +81,7 @@ func checkUnseenPods(c *change) (findings []plan.Finding) {
 func drainOf(c *change, f *facts) podcheck.Drain {
 	d := podcheck.Drain{
 		Name: c.Name, Cluster: f.cluster, Leaving: f.cluster.NodesOf(c.target), Pools: f.nodePools,
-		Timeout: string(c.spec.DrainTimeout), InRun: c.Run.InProgress(), Waivers: &c.Builder,
+		Timeout: string(c.spec.DrainTimeout), InRun: c.Run.InProgress(), Later: c.Ahead != nil, Waivers: &c.Builder,
 	}
 	switch {
 	case c.move != nil:
@@ -112,8 +112,7 @@ func withTargetReopened(c *change, cluster *workload.Snapshot) *workload.Snapsho
 			}
 		}
 	}
-	reopened := *cluster
-	reopened.Nodes = nil
+	reopened := workload.Snapshot{Workloads: cluster.Workloads, Namespaces: cluster.Namespaces, JobsDenied: cluster.JobsDenied}
 	for _, node := range cluster.Nodes {
 		switch {
 		case c.target == "" || node.Labels[workload.GroupLabel] != c.target:

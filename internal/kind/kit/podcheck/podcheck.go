@@ -35,7 +35,9 @@ type Drain struct {
 	// ForcedBy names the setting by which pods are deleted in spite of their budget. It is empty where they are not.
 	ForcedBy string
 	// InRun says that the plan is approved, and is being checked again as its run starts.
-	InRun   bool
+	InRun bool
+	// Later says that this is the preview of a later stage, by when pods will have changed nodes.
+	Later   bool
 	Waivers Waivers
 	Hints   Hints
 }
@@ -52,9 +54,11 @@ const (
 	GuardedRoll
 	// UnguardedRoll is a rolling update by EKS, which respects nothing but disruption budgets.
 	UnguardedRoll
+	// GuardedDrift is drain.Drift: Karpenter's own replacement of its nodes, under the same guard.
+	GuardedDrift
 )
 
-func (m Method) isRoll() bool { return m == GuardedRoll || m == UnguardedRoll }
+func (m Method) isRoll() bool { return m == GuardedRoll || m == UnguardedRoll || m == GuardedDrift }
 
 // protects tells whether Fitout has a say in when each pod goes.
 func (m Method) protects() bool { return m != UnguardedRoll }
@@ -120,6 +124,9 @@ func (d Drain) Check() Result {
 		result.Findings = slices.Concat(result.Findings, d.checkSurge(w), d.checkEviction(w))
 	}
 	result.Findings = append(result.Findings, d.checkBudgets()...)
+	if d.Later {
+		d.addLater(&result, simulated.cluster)
+	}
 	return result
 }
 
