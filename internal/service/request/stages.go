@@ -56,7 +56,8 @@ func (tx *Tx) voidLapsed(ctx context.Context, stored *snapshot) error {
 		if err != nil {
 			return err
 		}
-		if approval.Rights = rights; rights.Highest().Role.Includes(auth.Approver) {
+		approval.Rights = rights
+		if rights.Highest().Role.Includes(auth.Approver) {
 			kept = append(kept, approval)
 		} else if err := tx.voidApproval(ctx, stored.Request, approval); err != nil {
 			return err
@@ -122,7 +123,8 @@ func (tx *Tx) carryOver(ctx context.Context, request store.Request, digest strin
 		}
 		names = append(names, given.ApproverName)
 	}
-	if met = NewTally(request, verdict, approvals).stored.isMet(); !met && len(approvals) == 0 {
+	met = NewTally(request, verdict, approvals).stored.isMet()
+	if !met && len(approvals) == 0 {
 		return false, nil
 	}
 	if err := tx.Audit(ctx, "request.approved", state.RequestSubject(request), audit.Details{

@@ -140,7 +140,8 @@ func (v *UpgradeView) addStages(caller auth.Caller) {
 			v.Findings = append(v.Findings, finding)
 		}
 		for _, listed := range v.snapshot.outlines[t.ClusterID].Abort {
-			if listed.Pins = nil; !showsText {
+			listed.Pins = nil
+			if !showsText {
 				listed.Spec, _ = withhold.Spec(listed.Kind, "", listed.Spec)
 			}
 			v.Abort = append(v.Abort, ClusterProposal{Proposal: listed, ClusterID: t.ClusterID, ClusterName: t.ClusterName})
