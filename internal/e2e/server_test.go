@@ -143,6 +143,7 @@ func (f *fitout) revive(t testing.TB) {
 	t.Helper()
 	f.sql(t, `UPDATE requests SET lease_expires_at = now() WHERE lease_expires_at IS NOT NULL;
 		UPDATE deliveries SET lease_expires_at = now() WHERE lease_expires_at IS NOT NULL;
+		UPDATE tracks SET look_expires_at = now() WHERE look_expires_at IS NOT NULL;
 		UPDATE writes SET finished_at = finished_at - interval '15 seconds'`)
 	f.launch(t)
 }
