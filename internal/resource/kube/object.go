@@ -74,9 +74,6 @@ func (o Object) Observe(ctx context.Context, claim plan.Claim) (plan.Observation
 	if err != nil {
 		return plan.Observation{}, err
 	}
-	if pair.Live != nil && karpenter.IsHeld(pair.Live) {
-		return o.observeUnderHold(ctx, pair)
-	}
 	return o.observePair(ctx, pair)
 }
 
@@ -91,7 +88,14 @@ func (o Object) read(ctx context.Context, claim plan.Claim) (manifest.Pair, erro
 	return manifest.Pair{Wanted: wanted, Live: live, Claim: claim, Force: o.Force, Closed: o.Closed}, err
 }
 
-func (o Object) observePair(ctx context.Context, pair manifest.Pair) (seen plan.Observation, err error) {
+func (o Object) observePair(ctx context.Context, pair manifest.Pair) (plan.Observation, error) {
+	if pair.Live != nil && karpenter.IsHeld(pair.Live) {
+		return o.observeUnderHold(ctx, pair)
+	}
+	return o.observeAsIs(ctx, pair)
+}
+
+func (o Object) observeAsIs(ctx context.Context, pair manifest.Pair) (seen plan.Observation, err error) {
 	live, claim := pair.Live, pair.Claim
 	if live != nil && live.GetDeletionTimestamp() != nil {
 		// It is as good as gone, and is made again once it is.

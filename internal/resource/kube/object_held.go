@@ -2,7 +2,6 @@ package kube
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/samber/lo"
@@ -20,7 +19,7 @@ func (o Object) observeUnderHold(ctx context.Context, pair manifest.Pair) (plan.
 	wrote := func(path []string) bool { return pair.Claim.Wrote(strings.Join(path, ".")) }
 	held, have, want, edits := karpenter.UnderHold(asked, pair.Live, kube.FieldManager, wrote)
 	pair.Wanted = held
-	seen, err := o.observePair(ctx, pair)
+	seen, err := o.observeAsIs(ctx, pair)
 	if err != nil || !seen.Exists || seen.Want == nil {
 		return seen, err
 	}
@@ -52,7 +51,7 @@ func (o Object) observeUnderHold(ctx context.Context, pair manifest.Pair) (plan.
 	}
 	class, err := kube.As[karpenter.NodeClass](asked)
 	if err == nil && class.Spec.Family() != state.Classes[0].Spec.Family() {
-		seen.Findings = slices.Insert(seen.Findings, 0, plan.Blocker("karpenter_held", string(o.Key()),
+		seen.Findings = append(seen.Findings, plan.Blocker("karpenter_held", string(o.Key()),
 			"An upgrade has pinned %s to its present images, which would not suit the settings of another family.", kube.RefOf(pair.Live)).
 			WithRemedy("Let the upgrade end, or abort it, first."))
 	}

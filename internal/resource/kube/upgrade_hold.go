@@ -7,6 +7,8 @@ import (
 
 	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fitout-eks/fitout/internal/kube"
 	"github.com/fitout-eks/fitout/internal/kube/karpenter"
@@ -78,10 +80,28 @@ func (h UpgradeHold) Observe(ctx context.Context, _ plan.Claim) (plan.Observatio
 	} else {
 		err = h.lift(state, nodes, &seen)
 	}
+	if seen.Wait.Reason == "" {
+		seen.Wait.Reason = whyUnseen(state)
+	}
 	if len(seen.Writes) == 0 && seen.Wait.Reason == "" {
 		seen.Have = seen.Want
 	}
 	return seen, err
+}
+
+// whyUnseen tells of an edit that Karpenter has yet to look at. Until then the object does not count as ready.
+func whyUnseen(state karpenter.State) string {
+	isBehind := func(conditions []metav1.Condition, generation int64) bool {
+		ready := meta.FindStatusCondition(conditions, "Ready")
+		return ready != nil && ready.Status == metav1.ConditionTrue && ready.ObservedGeneration != 0 && ready.ObservedGeneration < generation
+	}
+	for _, pool := range state.SelfRun() {
+		class := state.ClassOf(pool)
+		if isBehind(pool.Status.Conditions, pool.Generation) || class != nil && isBehind(class.Status.Conditions, class.Generation) {
+			return "Karpenter has yet to look at the NodePool " + pool.Name + " and its class"
+		}
+	}
+	return ""
 }
 
 func (h UpgradeHold) add(seen *plan.Observation, edits []karpenter.Edit) {
