@@ -11,6 +11,7 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/kind/kit"
+	"github.com/fitout-eks/fitout/internal/kind/kit/launch"
 	"github.com/fitout-eks/fitout/internal/kind/kit/podcheck"
 	"github.com/fitout-eks/fitout/internal/kind/kit/pools"
 	"github.com/fitout-eks/fitout/internal/kube/karpenter"
@@ -70,7 +71,7 @@ func checkReplacement(waivers podcheck.Waivers, f facts, version string, goesFir
 	}
 	for _, pool := range open {
 		if own := karpenter.NodesIn(old, pool); len(own) > 0 {
-			result.Findings = append(result.Findings, checkPool(f, pool, own)...)
+			result.Findings = append(result.Findings, slices.Concat(checkPool(f, pool, own), checkLaunch(f, pool))...)
 		}
 	}
 	isDown := f.cluster != nil && len(f.controllers) > 0 &&
@@ -139,4 +140,18 @@ func checkPool(f facts, pool *karpenter.NodePool, old []*corev1.Node) []plan.Fin
 		warn("drift_blocked", fmt.Sprintf("%s is on %s", karpenter.DoNotDisrupt, english.Some(protected.Names())), "Take the annotation off when their turn comes.")
 	}
 	return findings
+}
+
+// checkLaunch finds what would keep a pool's new nodes from getting an address, or from joining.
+func checkLaunch(f facts, pool *karpenter.NodePool) []plan.Finding {
+	class := f.ClassOf(pool)
+	if f.network == nil || class == nil || len(class.Status.Subnets) == 0 {
+		return nil
+	}
+	return lo.Map(f.network.Check(pools.LaunchSettings(class.Spec, class.SubnetIDs(), class.SecurityGroupIDs())), func(finding plan.Finding, _ int) plan.Finding {
+		if finding.Skipped == "" {
+			finding.Remedy = fmt.Sprintf("The EC2NodeClass %s selects it. %s", class.Name, finding.Remedy)
+		}
+		return finding
+	})
 }

@@ -4,10 +4,13 @@ import (
 	"context"
 	"time"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
+	"github.com/fitout-eks/fitout/internal/kind/kit/launch"
 	"github.com/fitout-eks/fitout/internal/kind/kit/pools"
 	"github.com/fitout-eks/fitout/internal/kube/karpenter"
 	"github.com/fitout-eks/fitout/internal/kube/workload"
@@ -23,6 +26,8 @@ type facts struct {
 	controllers []pools.Controller
 	// cluster is nil where the pods are not checked.
 	cluster *workload.Snapshot
+	// network is read only for a preflight.
+	network *launch.Facts
 	now     time.Time
 }
 
@@ -52,10 +57,16 @@ func gatherUpgradeFacts(ctx context.Context, u *kind.Upgrade) (_ facts, known bo
 	if !u.CheckRan("", "Karpenter's pools and nodes", err) {
 		return f, false
 	}
-	if !u.Underway && len(f.SelfRun()) > 0 {
-		if cluster, err := u.Workloads(); u.CheckRan("", "the pods on Karpenter's nodes", err) {
-			f.cluster = cluster
-		}
+	if u.Underway || len(f.SelfRun()) == 0 {
+		return f, true
+	}
+	if cluster, err := u.Workloads(); u.CheckRan("", "the pods on Karpenter's nodes", err) {
+		f.cluster = cluster
+	}
+	groups := lo.FlatMap(f.UsedClasses(), func(class *karpenter.NodeClass, _ int) []string { return class.SecurityGroupIDs() })
+	network, err := launch.Read(ctx, &kit.Builder{Input: u.Input, Waivers: u.Options.Waivers}, launch.Query{Groups: groups})
+	if u.CheckRan("", "that Karpenter's new nodes would join", err) {
+		f.network = network
 	}
 	return f, true
 }

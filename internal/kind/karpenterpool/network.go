@@ -11,6 +11,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/kind/kit/launch"
+	"github.com/fitout-eks/fitout/internal/kind/kit/pools"
 	"github.com/fitout-eks/fitout/internal/kube/karpenter"
 	"github.com/fitout-eks/fitout/internal/kube/manifest"
 	"github.com/fitout-eks/fitout/internal/plan"
@@ -87,10 +88,7 @@ func chooseNetwork(b *kit.Builder, p params, f facts) (subnets, groups launch.Ch
 }
 
 func checkNetwork(p params, f facts, d design) []plan.Finding {
-	class := d.Class.Spec
-	findings := f.network.Check(launch.Settings{
-		Subnets: d.subnets.IDs, Groups: d.groups.IDs, PublicAddress: class.AssociatePublicIPAddress, MayUseProxy: class.UserData != "" || class.Alias() == "",
-	})
+	findings := f.network.Check(pools.LaunchSettings(d.Class.Spec, d.subnets.IDs, d.groups.IDs))
 	if !f.keeps(subnetsSection) {
 		findings = append(findings, f.network.CheckDefaults(d.subnets, d.groups)...)
 	}

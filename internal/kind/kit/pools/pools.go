@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/fitout-eks/fitout/internal/kind/kit"
+	"github.com/fitout-eks/fitout/internal/kind/kit/launch"
 	"github.com/fitout-eks/fitout/internal/kube"
 	"github.com/fitout-eks/fitout/internal/kube/karpenter"
 	"github.com/fitout-eks/fitout/internal/kube/manifest"
@@ -65,6 +66,11 @@ func (s Settings) Manifests() (class, pool *unstructured.Unstructured) {
 // System requires the operating system of a family of images.
 func System(family string) karpenter.Requirement {
 	return karpenter.In(corev1.LabelOSStable, lo.Ternary(karpenter.IsWindows(family), "windows", "linux"))
+}
+
+// LaunchSettings are those of a class's nodes in some subnets, with some security groups.
+func LaunchSettings(class karpenter.ClassSpec, subnets, groups []string) launch.Settings {
+	return launch.Settings{Subnets: subnets, Groups: groups, PublicAddress: class.AssociatePublicIPAddress, MayUseProxy: class.UserData != "" || class.Alias() == ""}
 }
 
 // RecentGenerations leaves out the instance types of the first two generations.
