@@ -142,6 +142,10 @@ func TestUpAndBack(t *testing.T) {
 	c.deploy("function", "", 1)
 	gaps, before := c.watchGaps(), c.settings()
 
+	if findings := c.Preflight(up).Findings; lo.CountBy(findings, func(a plan.Advice) bool { return a.Severity != plan.SeverityInfo }) != 1 {
+		t.Errorf("more than Fargate needs attention: %s", asJSON(findings))
+	}
+
 	// An abort before the control plane has moved.
 	c.Upgrade(up, plan.StageHold)
 	if back := c.Upgrade(up.Back()); requestsOf(back) != "lift_hold: karpenter-nodes/lift" || len(back.Holds) != 4 || c.settings() != before {

@@ -67,6 +67,8 @@ func describe(next action) string {
 			parts = append(parts, fmt.Sprintf("budget of %s for %s", op.budget.Spec.MinAvailable, metav1.FormatLabelSelector(op.budget.Spec.Selector)))
 		case dropBudget:
 			parts = append(parts, "drop a budget")
+		case holdEdit:
+			parts = append(parts, op.Object.Name+" "+strings.Split(op.Does, ",")[0])
 		case createClaim:
 			parts = append(parts, fmt.Sprintf("launch %s of %s in %s", numberOf(op.name), op.Pool.Name, op.Node.Labels[corev1.LabelTopologyZone]))
 		case releaseClaim:
