@@ -11,7 +11,6 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/kind/kit"
-	"github.com/fitout-eks/fitout/internal/kind/kit/launch"
 	"github.com/fitout-eks/fitout/internal/kind/kit/podcheck"
 	"github.com/fitout-eks/fitout/internal/kind/kit/pools"
 	"github.com/fitout-eks/fitout/internal/kube/karpenter"

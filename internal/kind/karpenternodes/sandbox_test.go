@@ -179,6 +179,9 @@ func TestUpAndBack(t *testing.T) {
 
 	// From halfway it goes back, and the sandbox refuses that while one kubelet is newer.
 	c.Upgrade(up.Back())
+	if images := c.Kubectl(t, "", "get ec2nodeclass/default --output jsonpath={.status.amis[*].name}"); strings.Contains(images, up.To) {
+		t.Errorf("the hold was lifted before Karpenter knew of the rollback: %s", images)
+	}
 	c.deploy("after", "default", 3)
 	c.wantKubelets(up.From)
 	kindtest.WantChanges(t, pool.Drift())

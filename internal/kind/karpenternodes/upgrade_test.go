@@ -61,7 +61,7 @@ func TestWhatAHopLeavesToDo(t *testing.T) {
 		"past the skew":             {up, "1.33", scenery{kubelet: "1.30", terms: "{id: a}", image: "1.30"}, usual + " blocker:version_skew"},
 		"a class in Git":            {up, "1.33", scenery{classMeta: inGit}, usual + " warning:rollback_may_need_force force"},
 		"a budget of nothing":       {up, "1.33", scenery{poolSpec: `disruption: {budgets: [{nodes: "0"}]}`}, usual + " warning:drift_held"},
-		"no room within its limits": {up, "1.33", scenery{poolSpec: `limits: {cpu: 2}`}, usual + " warning:drift_held"},
+		"no room within its limits": {up, "1.33", scenery{poolSpec: `limits: {cpu: 2}`, node: "status: {capacity: {cpu: 4}}"}, usual + " warning:drift_held"},
 		"do-not-disrupt":            {up, "1.33", scenery{node: `metadata: {annotations: {karpenter.sh/do-not-disrupt: "true"}}`}, usual + " warning:drift_blocked"},
 		"a strict budget of a pod's": {
 			up, "1.33", scenery{items: []any{wt.App{Name: "web", On: here, Budget: "maxUnavailable: 0"}}}, usual + " blocker:budget_allows_no_eviction",

@@ -3,6 +3,7 @@ package kube
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -55,7 +56,8 @@ func (v ClassValidation) Observe(ctx context.Context, claim plan.Claim) (plan.Ob
 	if pair.Live == nil {
 		return seen, err
 	}
-	if class, err := object.observePair(ctx, pair); err != nil || len(class.Writes) > 0 {
+	// A class that an earlier stage has yet to adopt differs, and has no writes.
+	if class, err := object.observePair(ctx, pair); err != nil || !maps.Equal(class.Have, class.Want) || len(class.Writes) > 0 {
 		return seen, err
 	}
 	live := pair.Live
