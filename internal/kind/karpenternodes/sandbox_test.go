@@ -142,6 +142,10 @@ func TestUpAndBack(t *testing.T) {
 	c.deploy("function", "", 1)
 	gaps, before := c.watchGaps(), c.settings()
 
+	if findings := c.Preflight(up).Findings; lo.CountBy(findings, func(a plan.Advice) bool { return a.Severity != plan.SeverityInfo }) != 1 {
+		t.Errorf("more than Fargate needs attention: %s", asJSON(findings))
+	}
+
 	// An abort before the control plane has moved.
 	c.Upgrade(up, plan.StageHold)
 	if back := c.Upgrade(up.Back()); requestsOf(back) != "lift_hold: karpenter-nodes/lift" || len(back.Holds) != 4 || c.settings() != before {
@@ -175,6 +179,9 @@ func TestUpAndBack(t *testing.T) {
 
 	// From halfway it goes back, and the sandbox refuses that while one kubelet is newer.
 	c.Upgrade(up.Back())
+	if images := c.Kubectl(t, "", "get ec2nodeclass/default --output jsonpath={.status.amis[*].name}"); strings.Contains(images, up.To) {
+		t.Errorf("the hold was lifted before Karpenter knew of the rollback: %s", images)
+	}
 	c.deploy("after", "default", 3)
 	c.wantKubelets(up.From)
 	kindtest.WantChanges(t, pool.Drift())
