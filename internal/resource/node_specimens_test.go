@@ -154,6 +154,15 @@ func init() {
 			s.Kubectl(s.t, `{apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: default}}`, "create --filename -")
 			return specimen{sharing: plan.OneShot, start: plan.ActionUpdate, first: kuberesource.PoolHold{Kube: on, Pool: "default", Held: true}}
 		},
+		// These two have no pool to work on here. The tests of the kind karpenter-nodes give them some.
+		kuberesource.UpgradeHoldType: func(s *env) specimen {
+			hold := kuberesource.UpgradeHold{Kube: s.kubernetes(), Run: &s.run, Step: kuberesource.Hold, Version: *s.cluster.Version}
+			return specimen{sharing: plan.OneShot, first: hold, start: plan.ActionNone}
+		},
+		drain.DriftType: func(s *env) specimen {
+			drift := drain.Drift{Kube: s.kubernetes(), Run: &s.run, Settings: drain.Settings{Pool: drain.DriftName, Version: *s.cluster.Version}}
+			return specimen{sharing: plan.OneShot, first: drift, start: plan.ActionNone}
+		},
 		probe.JobType: func(s *env) specimen {
 			s.aws.NodeGroup(s.t, s.cluster, "nodes")
 			return specimen{sharing: plan.OneShot, start: plan.ActionCreate, again: plan.ActionCreate, first: probe.Probe{
