@@ -99,7 +99,8 @@ func (o *upgradeOutline) checkGivenImage(p *poolUpgrade, id string) (isUsable bo
 	name := p.base.name
 	switch image, named := o.facts.images[id], o.versionInName(id); {
 	case named != "" && named != o.To:
-		finding := plan.Blocker("image_unavailable", name, "The image %s for the node group %s is, by its name, for Kubernetes %s, and not %s.", id, name, named, o.To).
+		finding := plan.Blocker("image_unavailable", name,
+			"The image %s for the node group %s is, by its name, for Kubernetes %s, and not %s.", id, name, named, o.To).
 			WithRemedy("Give one for %s in images.", o.To).Waivable(o.Options.Waivers)
 		if finding.Severity == plan.SeverityBlocker {
 			o.block(kind.Offer{}, finding)
