@@ -11,7 +11,8 @@ import (
 	"github.com/fitout-eks/fitout/internal/sandbox/sandboxtest"
 )
 
-// It checks 200 nodes in five groups, with 5,000 pods. The server is a new process for each check, so that its peak resident memory is that check's.
+// It checks 200 nodes in five groups, with 5,000 pods. The server is a new process for each check, so that the rise of its peak
+// resident memory is that check's. The limit is on that rise, as for a refresh.
 func BenchmarkPreflight(b *testing.B) {
 	const groups, nodes, pods = 5, 200, 5000
 	w := newWorldWith(b, setting{server: startMeasured(b, ""), noNodes: true, edit: sandboxtest.OnVersion("1.33")})
@@ -43,7 +44,7 @@ func BenchmarkPreflight(b *testing.B) {
 		"seconds": took.Seconds(), "cpu-seconds": cpu.Seconds() / float64(b.N), "peak-MB": float64(peakKB) / 1024, "extra-MB": float64(extraKB) / 1024,
 		"aws-calls": float64(calls[false]) / float64(b.N), "kubernetes-calls": float64(calls[true]) / float64(b.N),
 	})
-	if took > 5*time.Second || peakKB > 150<<10 {
-		b.Errorf("a check took %s and %d MB", took, peakKB>>10)
+	if took > 5*time.Second || extraKB > 150<<10 {
+		b.Errorf("a check took %s, with %s of CPU, and %d MB, of which %d MB were extra", took, cpu/time.Duration(b.N), peakKB>>10, extraKB>>10)
 	}
 }

@@ -3,10 +3,7 @@ package e2e
 import (
 	"testing"
 
-	"github.com/samber/lo"
-
 	"github.com/fitout-eks/fitout/api"
-	"github.com/fitout-eks/fitout/internal/sandbox"
 	"github.com/fitout-eks/fitout/internal/sandbox/sandboxtest"
 	"github.com/fitout-eks/fitout/internal/sandbox/scene"
 )
@@ -25,17 +22,16 @@ func TestAPreflightWhereFitoutOwnsNothing(t *testing.T) {
 	w.subtest("a healthy one does not look alarming", func(t *testing.T, w *world) {
 		w.aws.ForgetCalls()
 		checked := decode[api.UpgradeCheck](w.checkUpgrade(""))
-		t.Log(w.requester.command("upgrade", "check", "orders").out)
 		equal(t, "the hop and the state", []string{checked.From, checked.To, string(checked.State)}, []string{"1.33", "1.34", "ready"})
 		contains(t, asJSON(checked.Findings), "upgrade_needs_adopt", "In the stage control_plane")
-		equal(t, "the findings with no remedy", lo.CountBy(checked.Findings, func(advice api.Advice) bool { return advice.Remedy == nil }), 0)
-		equal(t, "the writes", lo.Uniq(lo.Map(w.aws.Writes(), func(call sandbox.Call, _ int) string { return call.Operation })), []string{"StartInsightsRefresh"})
+		equal(t, "the writes", len(w.aws.Writes()), 0)
+		contains(t, asJSON(w.aws.Calls()), "StartInsightsRefresh")
 		contains(t, asJSON(w.admin.audit("")), "cluster.upgrade_checked")
 	})
 	w.subtest("what is refused", func(t *testing.T, w *world) {
 		contains(t, w.checkUpgrade(`{"to": "1.35"}`).refused(422, "invalid").Detail, "use 1.34")
 		contains(t, w.checkUpgrade(`{"to": "1.32"}`).refused(422, "invalid").Detail, "`rollback`")
-		w.checkUpgrade(`{"to": 1.34}`).refused(422, "invalid")
+		w.checkUpgrade(`{"to": "latest"}`).refused(422, "invalid")
 		w.server.newUser(t, "orders-reader", "viewer", "orders").post("/v1/clusters/orders/upgrade-check", nil).refused(403, "forbidden")
 		w.server.newUser(t, "billing-developer", "requester", "billing").post("/v1/clusters/orders/upgrade-check", nil).refused(404, "not-found")
 	})

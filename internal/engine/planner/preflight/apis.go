@@ -1,6 +1,7 @@
 package preflight
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"context"
@@ -65,8 +66,8 @@ func checkAPIs(ctx context.Context, u *kind.Upgrade) {
 	if len(going) == 0 && !known.Newest.Before(kit.Version(u.To)) {
 		return
 	}
-	if metrics, err := readMetrics(ctx, u.Kube); u.CheckRan("", "the calls to removed APIs", err) {
-		u.Advise(kind.Offer{}, lo.Reject(callsTo(u.To, metrics), func(finding plan.Finding, _ int) bool { return reported[finding.Object] })...)
+	if samples, err := readDeprecatedCalls(ctx, u.Kube); u.CheckRan("", "the calls to removed APIs", err) {
+		u.Advise(kind.Offer{}, lo.Reject(callsTo(u.To, samples), func(finding plan.Finding, _ int) bool { return reported[finding.Object] })...)
 	}
 }
 
@@ -115,29 +116,33 @@ func isControlPlanes(object metav1.Object) bool {
 		})
 }
 
-func readMetrics(ctx context.Context, cluster *kube.Cluster) ([]byte, error) {
+// readDeprecatedCalls keeps, of megabytes of metrics, the few lines on deprecated APIs.
+func readDeprecatedCalls(ctx context.Context, cluster *kube.Cluster) (samples []string, _ error) {
 	client, err := cluster.Clientset(ctx)
 	if err != nil {
 		return nil, err
 	}
-	result := client.RESTClient().Get().AbsPath("/metrics").SetHeader("Accept", "text/plain, */*").Do(ctx)
-	if err := result.Error(); err != nil {
+	metrics, err := client.RESTClient().Get().AbsPath("/metrics").SetHeader("Accept", "text/plain, */*").Stream(ctx)
+	if err != nil {
 		return nil, fmt.Errorf("reading the API server's metrics: %w", err)
 	}
-	return result.Raw()
+	defer func() { _ = metrics.Close() }()
+	lines := bufio.NewScanner(metrics)
+	for lines.Scan() {
+		if bytes.HasPrefix(lines.Bytes(), []byte("apiserver_requested_deprecated_apis{")) {
+			samples = append(samples, lines.Text())
+		}
+	}
+	return samples, lines.Err()
 }
 
 var metricLabel = regexp.MustCompile(`(\w+)="([^"]*)"`)
 
 // callsTo warns of the requests to APIs that a version removes. The metric tells neither who made them nor when, so it blocks nothing.
-// Of megabytes of metrics, only its few lines are parsed.
-func callsTo(target string, metrics []byte) []plan.Finding {
+func callsTo(target string, samples []string) []plan.Finding {
 	found := map[string]plan.Finding{}
-	for line := range bytes.Lines(metrics) {
-		if !bytes.HasPrefix(line, []byte("apiserver_requested_deprecated_apis{")) {
-			continue
-		}
-		labels := lo.SliceToMap(metricLabel.FindAllStringSubmatch(string(line), -1), func(match []string) (string, string) { return match[1], match[2] })
+	for _, sample := range samples {
+		labels := lo.SliceToMap(metricLabel.FindAllStringSubmatch(sample, -1), func(match []string) (string, string) { return match[1], match[2] })
 		if labels["removed_release"] != target {
 			continue
 		}

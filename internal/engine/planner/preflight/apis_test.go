@@ -39,15 +39,15 @@ func TestHowAnObjectWasApplied(t *testing.T) {
 }
 
 func TestCallsToRemovedAPIs(t *testing.T) {
-	const metrics = `# HELP apiserver_requested_deprecated_apis [STABLE] Gauge of deprecated APIs
+	const metrics = `
 apiserver_requested_deprecated_apis{group="",removed_release="",resource="endpoints",subresource="",version="v1"} 1
 apiserver_requested_deprecated_apis{group="storage.k8s.io",removed_release="1.37",resource="volumeattributesclasses",subresource="",version="v1beta1"} 1
 apiserver_requested_deprecated_apis{group="storage.k8s.io",removed_release="1.37",resource="volumeattributesclasses",subresource="status",version="v1beta1"} 1
 apiserver_requested_deprecated_apis{group="new.k8s.io",removed_release="1.50",resource="things",subresource="",version="v1beta1"} 1
 `
-	bt.WantFindings(t, callsTo("1.36", []byte(metrics)), "")
-	bt.WantFindings(t, callsTo("1.37", []byte(metrics)), "warning removed_api_in_use", "volumeattributesclasses in storage.k8s.io/v1beta1", "to storage.k8s.io/v1.")
-	bt.WantFindings(t, callsTo("1.50", []byte(metrics)), "warning removed_api_in_use", "things in new.k8s.io/v1beta1")
+	bt.WantFindings(t, callsTo("1.36", strings.Split(metrics, "\n")), "")
+	bt.WantFindings(t, callsTo("1.37", strings.Split(metrics, "\n")), "warning removed_api_in_use", "volumeattributesclasses in storage.k8s.io/v1beta1", "to storage.k8s.io/v1.")
+	bt.WantFindings(t, callsTo("1.50", strings.Split(metrics, "\n")), "warning removed_api_in_use", "things in new.k8s.io/v1beta1")
 }
 
 func TestScanningReleases(t *testing.T) {
