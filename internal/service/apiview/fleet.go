@@ -19,6 +19,7 @@ func Cluster(cluster targets.Cluster) api.Cluster {
 		Environment: cluster.Environment, Team: cluster.Team, Labels: cluster.Labels, KubernetesVersion: lo.EmptyableToPtr(cluster.KubernetesVersion),
 		RoleARN: lo.EmptyableToPtr(cluster.RoleARN), ReadRoleARN: lo.EmptyableToPtr(cluster.ReadRoleARN), HasExternalID: cluster.HasExternalID,
 		ProxyURL: lo.EmptyableToPtr(cluster.ProxyURL), CreatedAt: cluster.CreatedAt, GoneAt: cluster.GoneAt, Version: &cluster.Version,
+		Support: supportView(cluster.Support),
 		Grants: new(Each(cluster.Grants, func(grant store.Grant) api.ClusterGrant {
 			return api.ClusterGrant{Team: grant.Team, Kinds: Each(grant.Kinds, func(name string) api.Kind { return api.Kind(name) }), Namespaces: grant.Namespaces}
 		})),

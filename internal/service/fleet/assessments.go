@@ -126,6 +126,9 @@ func (s *Service) assess(ctx context.Context, caller auth.Caller, cluster store.
 		return result, err
 	}
 	return result, s.db.Update(ctx, caller, func(tx *state.Tx) error {
+		if err := saveSupport(ctx, tx, cluster.ID, sighting.Support); err != nil {
+			return err
+		}
 		if err := tx.SaveAssessment(ctx, store.SaveAssessmentParams(result)); err != nil {
 			return fmt.Errorf("storing the assessment: %w", err)
 		} else if session.Background {

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/service/eks"
+	ekssdk "github.com/aws/aws-sdk-go-v2/service/eks"
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
 	"golang.org/x/sync/errgroup"
 
@@ -22,6 +22,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/input"
 	"github.com/fitout-eks/fitout/internal/panics"
 	"github.com/fitout-eks/fitout/internal/resource"
+	"github.com/fitout-eks/fitout/internal/resource/eks"
 	"github.com/fitout-eks/fitout/internal/service/problem"
 	"github.com/fitout-eks/fitout/internal/service/state"
 	"github.com/fitout-eks/fitout/internal/service/targets"
@@ -59,11 +60,12 @@ type DiscoveryFailure struct{ RoleARN, Region, Message string }
 
 // accountRegion is one region of one account.
 type accountRegion struct {
-	access  Access
-	region  string
-	account string
-	live    []*ekstypes.Cluster
-	failure string
+	access   Access
+	region   string
+	account  string
+	live     []*ekstypes.Cluster
+	versions eks.KubernetesVersions
+	failure  string
 }
 
 // Discover registers the clusters that it finds, and notes those that have gone. It writes nothing to AWS.
@@ -139,14 +141,15 @@ func (s *Service) list(ctx context.Context, place *accountRegion) (err error) {
 		}
 		place.account = account
 	}
-	names, err := cloud.All(ctx, eks.NewListClustersPaginator(clients.EKS, &eks.ListClustersInput{}), func(page *eks.ListClustersOutput) []string { return page.Clusters })
+	names, err := cloud.All(ctx, ekssdk.NewListClustersPaginator(clients.EKS, &ekssdk.ListClustersInput{}),
+		func(page *ekssdk.ListClustersOutput) []string { return page.Clusters })
 	if err != nil {
 		return fmt.Errorf("listing the clusters: %w", err)
 	}
 	slices.Sort(names)
 	live := make([]*ekstypes.Cluster, len(names))
 	err = cloud.Each(names, func(i int, name string) error {
-		answer, err := clients.EKS.DescribeCluster(ctx, &eks.DescribeClusterInput{Name: &name})
+		answer, err := clients.EKS.DescribeCluster(ctx, &ekssdk.DescribeClusterInput{Name: &name})
 		if err == nil {
 			live[i] = answer.Cluster
 		} else if !cloud.IsAbsent(err) {
@@ -155,6 +158,9 @@ func (s *Service) list(ctx context.Context, place *accountRegion) (err error) {
 		return nil
 	})
 	place.live = slices.DeleteFunc(live, func(cluster *ekstypes.Cluster) bool { return cluster == nil })
+	if err == nil && len(place.live) > 0 {
+		place.versions = readVersions(ctx, clients)
+	}
 	return err
 }
 
@@ -239,7 +245,7 @@ func (s *Service) registerDiscovered(ctx context.Context, caller auth.Caller, pa
 	if err != nil || params.DryRun {
 		return found, err
 	}
-	cluster, err = s.register(ctx, caller, cluster, live)
+	cluster, err = s.register(ctx, caller, cluster, live, place.versions)
 	if problem.Is(err) { // Another call has just registered it.
 		found.Outcome = api.DiscoveryOutcomeKnown
 		return found, nil

@@ -1,12 +1,14 @@
 package fleet
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"strconv"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
@@ -19,6 +21,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/input"
 	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kind/all"
+	"github.com/fitout-eks/fitout/internal/resource/eks"
 	"github.com/fitout-eks/fitout/internal/service/problem"
 	"github.com/fitout-eks/fitout/internal/service/state"
 	"github.com/fitout-eks/fitout/internal/service/targets"
@@ -51,7 +54,8 @@ func (s *Service) RegisterCluster(ctx context.Context, caller auth.Caller, param
 	if err != nil {
 		return targets.Cluster{}, err
 	}
-	cluster, err := s.register(ctx, caller, wanted, live)
+	route := cloud.Route{Region: params.Region, RoleARN: cmp.Or(params.ReadRoleARN, params.RoleARN), ExternalID: params.ExternalID}
+	cluster, err := s.register(ctx, caller, wanted, live, readVersions(ctx, s.targets.Clients(route, wanted.ID)))
 	return targets.View(cluster), err
 }
 
@@ -66,7 +70,7 @@ func (s *Service) clusterOf(params NewCluster) (store.Cluster, error) {
 	return cluster, err
 }
 
-func (s *Service) register(ctx context.Context, caller auth.Caller, wanted store.Cluster, live *ekstypes.Cluster) (cluster store.Cluster, err error) {
+func (s *Service) register(ctx context.Context, caller auth.Caller, wanted store.Cluster, live *ekstypes.Cluster, versions eks.KubernetesVersions) (cluster store.Cluster, err error) {
 	earlier, err := s.db.Queries.FindClusters(ctx, aws.ToString(live.Arn))
 	if err != nil {
 		return cluster, fmt.Errorf("looking for an earlier cluster of the name: %w", err)
@@ -99,6 +103,10 @@ func (s *Service) register(ctx context.Context, caller auth.Caller, wanted store
 			return problem.New(problem.Conflict, "The cluster %s is already registered.", aws.ToString(live.Arn))
 		} else if err != nil {
 			return fmt.Errorf("storing the cluster: %w", err)
+		}
+		cluster.Support = planner.SupportTerms(live, versions, time.Now())
+		if err := saveSupport(ctx, tx, cluster.ID, cluster.Support); err != nil {
+			return err
 		}
 		return tx.Audit(ctx, "cluster.registered", state.ClusterSubject(cluster), clusterDetails(cluster))
 	})

@@ -25,12 +25,14 @@ import (
 func (s *Service) RunScan(ctx context.Context, job targets.ScanJob) error {
 	// One session for all, so that a sweep assumes each role once.
 	session := targets.Session{Name: "checks", Background: true}
-	if job.Scan == targets.AssessmentScan {
+	if job.Scan == targets.AssessmentScan || job.Scan == supportScan {
 		cluster, err := s.db.Queries.GetCluster(ctx, job.Subject)
 		if err != nil {
 			return fmt.Errorf("reading the cluster: %w", err)
 		} else if cluster.UnregisteredAt != nil {
 			return nil
+		} else if job.Scan == supportScan {
+			return s.scanSupport(ctx, cluster, session)
 		}
 		_, err = s.assess(ctx, auth.System, cluster, session)
 		return err
@@ -78,7 +80,7 @@ func readFailed(ctx context.Context, err error) plan.Finding {
 // QueueDueScans queues those that the schedule calls for.
 func (s *Service) QueueDueScans(ctx context.Context) error {
 	schedule := s.db.Config.Schedule
-	return errors.Join(s.queueDue(ctx, targets.DriftScan, schedule.Drift), s.queueDue(ctx, targets.AssessmentScan, schedule.Assessment))
+	return errors.Join(s.queueDue(ctx, targets.DriftScan, schedule.Drift), s.queueDue(ctx, targets.AssessmentScan, schedule.Assessment), s.queueSupportScans(ctx))
 }
 
 // queueDue gives every subject its own moment within the interval, and queues those whose moment has come.
