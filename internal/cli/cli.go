@@ -79,7 +79,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.AddCommand(
 		a.serveCommand(), a.migrateCommand(), a.doctorCommand(), a.secretsCommand(),
 		a.tokenCommand(), a.identityCommand(), a.webhookCommand(), a.rulesCommand(), a.runsCommand(), a.auditCommand(),
-		a.clusterCommand(), a.assessCommand(), a.driftCommand(), a.rolloutCommand(), a.requestCommand(), a.enablementCommand(),
+		a.clusterCommand(), a.assessCommand(), a.driftCommand(), a.rolloutCommand(), a.upgradeCommand(), a.requestCommand(), a.enablementCommand(),
 		a.validateCommand(), a.planCommand(), a.applyCommand(), a.schemaCommand(), a.importCommand(), a.versionCommand(),
 	)
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)

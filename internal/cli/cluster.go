@@ -20,7 +20,7 @@ const clusterName = "the cluster's name, ARN or id"
 func (a *app) clusterCommand() *cobra.Command {
 	return group("cluster", "Find, register, change, list and unregister clusters",
 		a.clusterDiscoverCommand(), a.clusterRegisterCommand(), a.clusterUpdateCommand(),
-		a.clusterListCommand(), a.clusterShowCommand(), a.clusterUnregisterCommand())
+		a.clusterListCommand(), a.clusterShowCommand(), a.clusterSupportCommand(), a.clusterUnregisterCommand())
 }
 
 // clusterFlags adds the settings that a cluster can change later. The function gives those that were set.
@@ -111,7 +111,7 @@ func (a *app) clusterUnregisterCommand() *cobra.Command {
 func (a *app) clusterShowCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "show CLUSTER",
-		Short: "Show a cluster",
+		Short: "Show a cluster, with when its support ends",
 		Args:  oneArgument(clusterName),
 		RunE: a.remote(func(ctx context.Context, client *api.Client, args []string) error {
 			return showAnswer(a, printCluster)(read[api.Cluster](client.GetCluster(ctx, args[0])))
@@ -145,12 +145,14 @@ func (a *app) clusterListCommand() *cobra.Command {
 					Region: lo.EmptyableToPtr(region), Environment: lo.EmptyableToPtr(environment),
 					Team: lo.EmptyableToPtr(team), PageSize: size, PageToken: token,
 				})
-			}, "ID NAME ACCOUNT REGION ENVIRONMENT TEAM STATE KUBERNETES", func(cluster api.Cluster) []string {
-				state := "present"
+			}, "ID NAME ACCOUNT REGION ENVIRONMENT TEAM STATE KUBERNETES SUPPORT UNTIL EXTRA/MONTH", func(cluster api.Cluster) []string {
+				state, standing := "present", supportCells(cluster.Support)
 				if cluster.GoneAt != nil {
-					state = "gone"
+					state, standing = "gone", []string{"-", "-", "-"}
 				}
-				return []string{cluster.ID, cluster.Name, cluster.AccountID, cluster.Region, cluster.Environment, cluster.Team, state, lo.FromPtr(cluster.KubernetesVersion)}
+				return append([]string{
+					cluster.ID, cluster.Name, cluster.AccountID, cluster.Region, cluster.Environment, cluster.Team, state, cmp.Or(lo.FromPtr(cluster.KubernetesVersion), "-"),
+				}, standing...)
 			})
 		}),
 	}
@@ -170,13 +172,14 @@ func printCluster(p *printer, cluster api.Cluster) {
 	for _, grant := range *cmp.Or(cluster.Grants, &api.ClusterGrants{}) {
 		grants = append(grants, formatGrant(grant))
 	}
-	p.fields([][2]string{
+	p.fields(slices.Concat([][2]string{
 		{"Cluster", cluster.ID}, {"Name", cluster.Name}, {"ARN", cluster.ARN}, {"Environment", cluster.Environment}, {"Team", cluster.Team},
-		{"Kubernetes", lo.FromPtr(cluster.KubernetesVersion)}, {"Gone", goneSince(cluster)},
-		{"Role", role}, {"Read role", lo.FromPtr(cluster.ReadRoleARN)},
+		{"Kubernetes", lo.FromPtr(cluster.KubernetesVersion)},
+	}, supportFields(cluster), [][2]string{
+		{"Gone", goneSince(cluster)}, {"Role", role}, {"Read role", lo.FromPtr(cluster.ReadRoleARN)},
 		{"Proxy", lo.FromPtr(cluster.ProxyURL)}, {"Labels", formatLabels(cluster.Labels)}, {"Grants", strings.Join(grants, " ")},
 		{"Version", fmt.Sprint(lo.FromPtr(cluster.Version))},
-	}...)
+	})...)
 	for _, warning := range cluster.Warnings {
 		p.line(0, yellow, "warning: %s", warning)
 	}

@@ -10,7 +10,9 @@ import (
 	"github.com/fitout-eks/fitout/internal/kind/all"
 )
 
-var statesUnder = map[string]input.Schema{"enablement": "EnablementState", "assess": "AssessmentState", "drift": "DriftState", "rollout": "RolloutState"}
+var statesUnder = map[string]input.Schema{
+	"enablement": "EnablementState", "assess": "AssessmentState", "drift": "DriftState", "rollout": "RolloutState", "upgrade": "UpgradeState",
+}
 
 // completeFlags has the shell offer values for the flags of a command and of all under it. A name means the same everywhere, but for --state.
 func completeFlags(cmd *cobra.Command) {

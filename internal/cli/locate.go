@@ -12,15 +12,19 @@ import (
 
 // locateInDocument gives lines to the fields for which the server has refused a document. Any other error comes back as it is.
 func locateInDocument(err error, written requestfile.Document) error {
+	if errs := fieldErrorsIn(err); errs != nil {
+		return written.Locate(errs)
+	}
+	return err
+}
+
+// fieldErrorsIn gives those for which the server has refused a call.
+func fieldErrorsIn(err error) (errs input.Errors) {
 	refused, _ := errors.AsType[apiError](err)
-	var errs input.Errors
 	for _, bad := range refused.Errors {
 		errs = append(errs, input.FieldError{Pointer: bad.Pointer, Detail: bad.Detail})
 	}
-	if errs == nil {
-		return err
-	}
-	return written.Locate(errs)
+	return errs
 }
 
 var pointerInBatch = regexp.MustCompile(`/requests/(\d+)`)

@@ -22,6 +22,8 @@ type planView struct {
 	full bool
 	// diffs prints the fields of each step even without full, though not its long documents.
 	diffs bool
+	// updates is diffs for the steps that change something which is there.
+	updates bool
 	// public withholds free-form text, where others than the caller will read the output.
 	public bool
 }
@@ -195,11 +197,14 @@ var (
 )
 
 func (v *planView) steps(p *printer, heading string, steps []api.Step) {
-	steps = changingSteps(steps)
-	if len(steps) > 0 {
+	if len(changingSteps(steps)) > 0 {
 		p.heading(heading)
 	}
-	for _, step := range steps {
+	v.stepLines(p, steps)
+}
+
+func (v *planView) stepLines(p *printer, steps []api.Step) {
+	for _, step := range changingSteps(steps) {
 		sym, writes := actionSymbols[step.Action]
 		if !writes {
 			sym = kept
@@ -217,7 +222,7 @@ func (v *planView) steps(p *printer, heading string, steps []api.Step) {
 		if step.Drain != nil {
 			p.line(3, faint, "# %s", drainSummary(*step.Drain))
 		}
-		if v.full || v.diffs {
+		if v.full || v.diffs || v.updates && step.Action == api.StepActionUpdate {
 			v.changes(p, step.Changes)
 		} else if step.Action != api.StepActionCreate && step.Action != api.StepActionDelete {
 			printFieldNames(p, step.Changes)

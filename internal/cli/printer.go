@@ -30,6 +30,8 @@ const (
 type printer struct {
 	to     io.Writer
 	colour bool
+	// indent is added to the depth of every line.
+	indent int
 	// err is the first failure to write.
 	err error
 }
@@ -41,7 +43,7 @@ func newPrinter(to io.Writer, getenv func(string) string) *printer {
 
 // line prints exactly one line, indented by depth.
 func (p *printer) line(depth int, style textStyle, format string, args ...any) {
-	text := strings.TrimRight(strings.Repeat("  ", depth)+escapeCICommands(printable(fmt.Sprintf(format, args...))), " ")
+	text := strings.TrimRight(strings.Repeat("  ", p.indent+depth)+escapeCICommands(printable(fmt.Sprintf(format, args...))), " ")
 	if p.colour && style != plain {
 		text = "\x1b[" + string(style) + "m" + text + "\x1b[0m"
 	}
@@ -59,8 +61,17 @@ func (p *printer) paragraph(text string) {
 
 func (p *printer) blank() { p.line(0, plain, "") }
 
+// nested has what is printed meanwhile indented, and its headings not set apart.
+func (p *printer) nested(depth int, do func()) {
+	p.indent += depth
+	defer func() { p.indent -= depth }()
+	do()
+}
+
 func (p *printer) heading(title string) {
-	p.blank()
+	if p.indent == 0 {
+		p.blank()
+	}
 	p.line(0, bold, "%s", title)
 }
 

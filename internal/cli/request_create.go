@@ -6,16 +6,15 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strings"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/cli/requestfile"
 	"github.com/fitout-eks/fitout/internal/english"
-	"github.com/fitout-eks/fitout/internal/input"
 	"github.com/fitout-eks/fitout/internal/kind/all"
 	"github.com/fitout-eks/fitout/internal/validate"
 )
@@ -87,8 +86,7 @@ func (a *app) showPlanned(ctx context.Context, client *api.Client, request api.R
 
 // requestBody is validated here, since that is what gives a value such as an unquoted 1.10 its meaning.
 func (a *app) requestBody(cmd *cobra.Command, file, spec string) ([]byte, error) {
-	body := map[string]any{}
-	var written requestfile.Document
+	body := newFlaggedBody()
 	if file != "" {
 		documents, unreadable := requestfile.ReadDocuments(file, a.In)
 		if unreadable != nil {
@@ -97,43 +95,20 @@ func (a *app) requestBody(cmd *cobra.Command, file, spec string) ([]byte, error)
 		if len(documents) != 1 {
 			return nil, fmt.Errorf("%s holds %s; this command takes one, and `fitout apply` several", file, english.Count(len(documents), "request"))
 		}
-		written = documents[0]
-		fields, isObject := written.Value.(map[string]any)
-		if !isObject {
+		if written := documents[0]; !body.startFrom(written) {
 			return nil, written.Locate(validate.Request(written.Value))
 		}
-		body = fields
 	}
-	for name := range requestFlags {
-		if flag := cmd.Flag(name); flag.Changed {
-			body[name] = flag.Value.String()
-		}
-	}
-	if flag := cmd.Flag("adopt"); flag.Changed {
-		body["adopt"] = flag.Value.String() == "true"
-	}
+	body.setFromFlags(cmd, append(lo.Keys(requestFlags), "adopt")...)
 	if cmd.Flag("spec").Changed {
-		parsed, err := input.ReadDocuments([]byte(spec))
+		parsed, err := parseFlag("spec", spec)
 		if err != nil {
-			return nil, fmt.Errorf("reading --spec: %w", err)
+			return nil, err
 		}
-		// An unset shell variable must not pass for a spec of all defaults.
-		if len(parsed) != 1 {
-			return nil, errors.New("--spec must hold fields and their values, as in {field: value}")
-		}
-		body["spec"] = parsed[0].Value
+		body.set("spec", parsed)
 	}
-	var problems requestfile.Problems
-	for _, bad := range validate.Request(body) {
-		field, _, _ := strings.Cut(strings.TrimPrefix(bad.Pointer, "/"), "/")
-		if flag := cmd.Flag(field); file == "" || flag != nil && flag.Changed {
-			problems = append(problems, requestfile.Problem{Field: bad.Pointer, Detail: bad.Detail})
-		} else {
-			problems = append(problems, written.ProblemAt(bad.Pointer, bad.Detail))
-		}
+	if err := body.locate(validate.Request(body.fields)); err != nil {
+		return nil, err
 	}
-	if problems != nil {
-		return nil, problems
-	}
-	return json.Marshal(body)
+	return json.Marshal(body.fields)
 }

@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -18,15 +16,15 @@ import (
 	"github.com/fitout-eks/fitout/internal/validate"
 )
 
-const rolloutID = "the rollout's id"
-
 func (a *app) rolloutCommand() *cobra.Command {
+	rollouts := a.rollouts()
 	return group("rollout", "Make one change on many clusters, in waves",
-		a.rolloutCreateCommand(), a.rolloutListCommand(), a.rolloutShowCommand(), a.rolloutApproveCommand(), a.rolloutWatchCommand(), a.rolloutRetryCommand(),
-		a.rolloutActionCommand("reject", "Reject its requests that await approval or are blocked", (*api.Client).RejectRollout),
-		a.rolloutActionCommand("pause", "Start no more of its requests; those that are running finish", (*api.Client).PauseRollout),
-		a.rolloutActionCommand("resume", "Resume a paused rollout", (*api.Client).ResumeRollout),
-		a.rolloutActionCommand("cancel", "Cancel its requests that have not started", (*api.Client).CancelRollout),
+		a.rolloutCreateCommand(), a.rolloutListCommand(), a.rolloutShowCommand(), a.rolloutApproveCommand(), a.rolloutRetryCommand(),
+		rollouts.watchCommand("Follow a rollout to its end", "The exit code is 0 if it succeeds, 4 if it is cancelled, 5 if it halts and 6 after --timeout."),
+		rollouts.actionCommand("reject", "Reject its requests that await approval or are blocked", (*api.Client).RejectRollout),
+		rollouts.actionCommand("pause", "Start no more of its requests; those that are running finish", (*api.Client).PauseRollout),
+		rollouts.actionCommand("resume", "Resume a paused rollout", (*api.Client).ResumeRollout),
+		rollouts.actionCommand("cancel", "Cancel its requests that have not started", (*api.Client).CancelRollout),
 	)
 }
 
@@ -44,40 +42,30 @@ func (a *app) rolloutCreateCommand() *cobra.Command {
 	cmd.Flags().StringVarP(&file, "file", "f", "", "a body of POST /v1/rollouts in YAML or JSON, or - for standard input")
 	require(cmd, "file")
 	cmd.RunE = a.remote(func(ctx context.Context, client *api.Client, _ []string) error {
-		rollout, err := a.createRollout(ctx, client, file)
+		written, err := requestfile.ReadOne(file, a.In, validate.Rollout)
 		if err != nil {
 			return err
+		}
+		rollout, err := a.rollouts().submit(ctx, client, written.Value)
+		if err != nil {
+			return locateInDocument(err, written)
 		}
 		a.stderr().line(0, faint, "Made %s, with %s. Waiting for the plans.", rollout.ID, english.Count(len(rollout.Requests), "request"))
 		ctx, cancel := watch.withTimeout(ctx)
 		defer cancel()
-		if rollout, err = a.pollRollout(ctx, client, rollout, func(r api.Rollout) bool { return r.State != api.RolloutStatePlanning }); err != nil {
+		if rollout, err = a.rollouts().awaitPlans(ctx, client, rollout); err != nil {
 			return err
 		}
-		if ended := cmp.Or(blockedExitStatus(rollout), rolloutExitStatus(rollout)); !watch.on || ended != nil {
+		if ended := cmp.Or(blockedExitStatus(rollout), rolloutStatus(rollout).exitStatus()); !watch.on || ended != nil {
 			return cmp.Or(a.showRollout(ctx, client, rollout, view), ended)
 		}
 		if err := view.rollout(ctx, client, a.progress(), rollout); err != nil {
 			return err
 		}
 		a.progress().blank()
-		return a.followRollout(ctx, client, rollout, watch)
+		return a.rollouts().follow(ctx, client, rollout, watch)
 	})
 	return cmd
-}
-
-// createRollout is not tried again after a lost answer, since a repeat would be refused for the requests that the first had made.
-func (a *app) createRollout(ctx context.Context, client *api.Client, file string) (api.Rollout, error) {
-	written, err := requestfile.ReadOne(file, a.In, validate.Rollout)
-	if err != nil {
-		return api.Rollout{}, err
-	}
-	body, _ := json.Marshal(written.Value) // What has passed a schema encodes.
-	rollout, err := read[api.Rollout](client.CreateRolloutWithBody(ctx, "application/json", bytes.NewReader(body)))
-	if err != nil && isTransient(err) {
-		return rollout, fmt.Errorf("%w\nThe rollout may have been made anyway. Look at `fitout rollout list` before you run this again", err)
-	}
-	return rollout, locateInDocument(err, written)
 }
 
 func blockedExitStatus(rollout api.Rollout) error {
@@ -122,7 +110,7 @@ func rolloutStateCell(rollout api.Rollout) string {
 }
 
 func (a *app) rolloutShowCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "show ID", Short: "Show a rollout's groups of similar plans, and its waves", Args: oneArgument(rolloutID)}
+	cmd := &cobra.Command{Use: "show ID", Short: "Show a rollout's groups of similar plans, and its waves", Args: a.rollouts().idArgument()}
 	view := viewFlags(cmd)
 	cmd.RunE = a.remote(func(ctx context.Context, client *api.Client, args []string) error {
 		rollout, err := read[api.Rollout](client.GetRollout(ctx, args[0]))
@@ -149,7 +137,7 @@ func (a *app) rolloutApproveCommand() *cobra.Command {
 		Long: "Approve every plan of a rollout that awaits approval. Without --digest it shows the plans and asks.\n" +
 			"It takes the digest that the rollout's maker was given, even if you see only your team's part, and then approves that part.\n" +
 			"Each cluster's rules still hold. What they refuse is listed, and the exit code is then 1.",
-		Args: oneArgument(rolloutID),
+		Args: a.rollouts().idArgument(),
 	}
 	view, watch := viewFlags(cmd), watchFlags(cmd)
 	cmd.Flags().StringVar(&digest, "digest", "", "the digest that fitout rollout create or show printed with the plans that you have read")
@@ -174,7 +162,7 @@ func (a *app) rolloutApproveCommand() *cobra.Command {
 		}
 		a.progress().line(0, plain, "Approved %s.", english.Count(len(approval.Approved), "plan"))
 		printApprovers(a.progress(), approval.Rollout)
-		return a.followRollout(ctx, client, approval.Rollout, watch)
+		return a.rollouts().follow(ctx, client, approval.Rollout, watch)
 	})
 	return cmd
 }
@@ -218,31 +206,11 @@ func digestsToApprove(rollout api.Rollout) map[string]string {
 
 func (a *app) rolloutRetryCommand() *cobra.Command {
 	var skipCheck bool
-	cmd := a.rolloutActionCommand("retry", "Continue a halted rollout, and retry its failed requests",
+	cmd := a.rollouts().actionCommand("retry", "Continue a halted rollout, and retry its failed requests",
 		//nolint:revive // It has the signature of a method expression.
 		func(client *api.Client, ctx context.Context, id api.ID, body api.Comment, _ ...api.RequestEditorFn) (*http.Response, error) {
 			return client.RetryRollout(ctx, id, api.RolloutRetry{Comment: body.Comment, SkipCheck: &skipCheck})
 		})
 	cmd.Flags().BoolVar(&skipCheck, "skip-check", false, "where the drift check after a soak has halted it, continue without another")
-	return cmd
-}
-
-func (a *app) rolloutActionCommand(verb, short string, call actionCall) *cobra.Command {
-	var comment string
-	cmd := &cobra.Command{Use: verb + " ID", Short: short, Args: oneArgument(rolloutID)}
-	watch := watchFlags(cmd)
-	cmd.Flags().StringVar(&comment, "comment", "", "kept in the audit history")
-	cmd.RunE = a.remote(func(ctx context.Context, client *api.Client, args []string) error {
-		rollout, err := read[api.Rollout](call(client, ctx, args[0], api.Comment{Comment: lo.EmptyableToPtr(comment)}))
-		if err != nil {
-			return err
-		} else if watch.on {
-			return a.followRollout(ctx, client, rollout, watch)
-		}
-		return show(a, rollout, func(p *printer, rollout api.Rollout) {
-			p.line(0, plain, "%s", describeRollout(rollout))
-			printUnfinished(p, rollout)
-		})
-	})
 	return cmd
 }

@@ -36,14 +36,7 @@ func (v *planView) rollout(ctx context.Context, client *api.Client, p *printer, 
 			return err
 		}
 	}
-	if len(rollout.Skipped) > 0 {
-		p.heading("Skipped")
-		clusters := map[string][]string{}
-		for _, skipped := range rollout.Skipped {
-			clusters[skipped.Reason] = append(clusters[skipped.Reason], skipped.ClusterName)
-		}
-		printByReason(p, clusters)
-	}
+	printSkipped(p, rollout.Skipped)
 	printWaves(p, rollout)
 	printApprovers(p, rollout)
 	if plans := len(digestsToApprove(rollout)); plans > 0 && rollout.State != api.RolloutStatePlanning {
@@ -52,6 +45,13 @@ func (v *planView) rollout(ctx context.Context, client *api.Client, p *printer, 
 		p.line(1, plain, "fitout rollout approve %s --digest %s", rollout.ID, lo.FromPtr(rollout.Digest))
 	}
 	return nil
+}
+
+func printSkipped(p *printer, skipped []api.SkippedCluster) {
+	if len(skipped) > 0 {
+		p.heading("Skipped")
+		printByReason(p, lo.GroupByMap(skipped, func(cluster api.SkippedCluster) (string, string) { return cluster.Reason, cluster.ClusterName }))
+	}
 }
 
 func compactPatch(patch api.Patch) string {
