@@ -17,7 +17,7 @@ func TestLists(t *testing.T) {
 	const never = "0001-01-01 00:00:00 UTC"
 	cases := map[string]commandCase{}
 	for args, c := range map[string]struct{ path, item, row string }{
-		"cluster list":    {"clusters", someCluster, "clu_1  orders  111111111111  us-west-2  dev          shop  present"},
+		"cluster list":    {"clusters", someCluster, "clu_1  orders  111111111111  us-west-2  dev          shop  present  -           unknown  -      unknown"},
 		"request list":    {"requests", requestIn("queued", "null"), "req_1  orders   apply   adot/default  queued  dev        " + never},
 		"enablement list": {"enablements", enablementWith("null"), "enb_1  orders   adot/default  active  " + never + "  not checked"},
 		"rollout list":    {"rollouts", rolloutIn("running", "queued"), "rol_1  adot/default  running  0/2   dev        " + never + "  2 queued"},

@@ -49,6 +49,7 @@ func (v *planView) review(p *printer, request api.Request) {
 		{"Request", request.ID},
 		{"For", fmt.Sprintf("%s %s/%s on %s", actionOf(request), request.Kind, request.Name, request.ClusterName)},
 		{"Rollout", lo.FromPtr(request.RolloutID)},
+		{"Upgrade", lo.FromPtr(request.UpgradeID)},
 		{"By", fmt.Sprintf("%s, %s", request.Requester.Name, formatTime(request.CreatedAt))},
 		{"On behalf of", personOf(request)},
 		{"From", describeSource(request.Source)},
