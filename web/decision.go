@@ -10,6 +10,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/auth"
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/service/request"
+	"github.com/fitout-eks/fitout/internal/service/rollout"
 	"github.com/fitout-eks/fitout/internal/store"
 	"github.com/fitout-eks/fitout/internal/store/audit"
 )
@@ -50,8 +51,9 @@ func (v review) offersEditing(caller auth.Caller) bool {
 	return fellShort && v.mayAskAgain(caller)
 }
 
+// mayAskAgain is false for a request of an upgrade, which makes sense only in its stage.
 func (v review) mayAskAgain(caller auth.Caller) bool {
-	return v.Cluster.MayRequest(caller, v.Kind) && v.Withheld == nil && (v.enablement.Visible || !endsEnablement(v.Action))
+	return !rollout.IsUpgrade(v.ParentID) && v.Cluster.MayRequest(caller, v.Kind) && v.Withheld == nil && (v.enablement.Visible || !endsEnablement(v.Action))
 }
 
 // voids says what a replan or a rejection does to the approvals.

@@ -36,6 +36,8 @@ type fleetView struct {
 	// statuses are by the ids of their clusters.
 	statuses map[string][]fleet.EnablementStatus
 	health   fleetHealth
+	// support is that of all, before any filter.
+	support fleet.Support
 }
 
 // pageOfClusters filters and pages in memory, since the filters' own options need every cluster.
@@ -57,7 +59,7 @@ func (s *server) pageOfClusters(ctx context.Context, list listing) (fleetView, e
 	if matches, err = pageOf(&list, matches, clustersOnPage); err != nil {
 		return fleetView{}, err
 	}
-	return fleetView{list: list, total: len(all), clusters: matches, filters: []field{
+	return fleetView{list: list, total: len(all), support: fleet.SupportOf(all), clusters: matches, filters: []field{
 		list.textFilter("q", "Name, region or account"),
 		list.choiceFilter("environment", "Environment", distinctOptions(environments)),
 		list.choiceFilter("team", "Team", distinctOptions(teams)),
@@ -139,13 +141,17 @@ func (s *server) showCluster(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	upgrade, err := s.upgradeOn(ctx, cluster.ID)
+	if err != nil {
+		return err
+	}
 	var warnings []string
 	if callerOf(ctx).IsAdmin() {
 		if warnings, err = s.services.Fleet.ClusterWarnings(ctx, cluster); err != nil {
 			return err
 		}
 	}
-	return s.render(w, r, http.StatusOK, cluster.Name, clusterPage(cluster, warnings, assessment, statuses, requests.Items))
+	return s.render(w, r, http.StatusOK, cluster.Name, clusterPage(cluster, warnings, upgrade, assessment, statuses, requests.Items))
 }
 
 func kindTitle(kind string) string { return label(kindText(kind)) }

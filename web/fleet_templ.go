@@ -61,7 +61,7 @@ func fleetPage(page fleetView) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		} else {
-			templ_7745c5c3_Err = healthTiles(page.health).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = healthTiles(page.health, page.support).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -211,11 +211,11 @@ func fleetRow(cluster targets.Cluster, statuses []fleet.EnablementStatus, assess
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "</span></th><td data-heading=\"Kubernetes\"><div class=\"entries\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "</span></th><td data-heading=\"Kubernetes\"><div>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = kubernetesVersion(cluster).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = supportEntry(cluster).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -776,7 +776,7 @@ func fleetHeader(current, subtitle string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = tabs("Fleet", current, option{"/fleet", "Clusters"}, option{"/fleet/findings", "Findings"}, option{"/fleet/drift", "Drift"}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = tabs("Fleet", current, option{"/fleet", "Clusters"}, option{"/fleet/findings", "Findings"}, option{"/fleet/drift", "Drift"}, option{supportPath, "Support"}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

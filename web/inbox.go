@@ -29,8 +29,9 @@ var (
 
 const ownInEachState = 50
 
-// inbox has a rollout as one row, in place of its requests.
+// inbox has a rollout or an upgrade as one row, in place of its requests.
 type inbox struct {
+	upgrades      []rollout.UpgradeView
 	toApprove     []awaiting
 	stuck, moving ownWork
 	// unfinished are the enablements that a run has left half done, whatever has become of its request.
@@ -48,9 +49,10 @@ type awaiting struct {
 type ownWork struct {
 	requests []request.View
 	rollouts []rollout.View
+	upgrades []rollout.UpgradeView
 }
 
-func (w ownWork) size() int { return len(w.requests) + len(w.rollouts) }
+func (w ownWork) size() int { return len(w.requests) + len(w.rollouts) + len(w.upgrades) }
 
 func (s *server) showInbox(w http.ResponseWriter, r *http.Request) error {
 	ctx, page := r.Context(), inbox{}
@@ -77,11 +79,24 @@ func (s *server) showInbox(w http.ResponseWriter, r *http.Request) error {
 	if page.ended, err = s.readEnded(ctx); err != nil {
 		return err
 	}
-	page.toApprove = byRollout(requests, unfinished)
-	if page.stuck.requests, err = s.ownRequests(ctx, stuckStates, unfinished); err != nil {
+	if page.upgrades, err = s.services.Upgrades.Inbox(ctx, callerOf(ctx)); err != nil {
 		return err
 	}
-	if page.moving.requests, err = s.ownRequests(ctx, movingStates, unfinished); err != nil {
+	upgrades, err := s.ownUpgrades(ctx)
+	if err != nil {
+		return err
+	}
+	page.stuck.upgrades, page.moving.upgrades = lo.FilterReject(upgrades, func(view rollout.UpgradeView, _ int) bool {
+		return view.State == store.RolloutBlocked || view.State == store.RolloutHalted || view.State == store.RolloutPaused
+	})
+	page.toApprove = byRollout(lo.Reject(requests, func(view request.View, _ int) bool { return isOfAny(page.upgrades, view) }), unfinished)
+	hasOwnRow := func(view request.View, _ int) bool {
+		return unfinished[view.ParentID] == nil && !isOfAny(upgrades, view) && (view.ParentID == "" || !view.Preview)
+	}
+	if page.stuck.requests, err = s.ownRequests(ctx, stuckStates, hasOwnRow); err != nil {
+		return err
+	}
+	if page.moving.requests, err = s.ownRequests(ctx, movingStates, hasOwnRow); err != nil {
 		return err
 	}
 	return s.render(w, r, http.StatusOK, "Inbox", inboxPage(page))
@@ -129,14 +144,17 @@ func (a awaiting) environments() (names []string) {
 	return sets.List(sets.New(names...))
 }
 
-// ownRequests leaves out those of the rollouts that are shown in their place.
-func (s *server) ownRequests(ctx context.Context, states []store.State, shown map[string]*rollout.View) (own []request.View, _ error) {
+func isOfAny(upgrades []rollout.UpgradeView, view request.View) bool {
+	return slices.ContainsFunc(upgrades, func(upgrade rollout.UpgradeView) bool { return upgrade.ID == view.ParentID })
+}
+
+func (s *server) ownRequests(ctx context.Context, states []store.State, hasOwnRow func(request.View, int) bool) (own []request.View, _ error) {
 	for _, each := range states {
 		all, err := state.ListAll(ctx, callerOf(ctx), s.services.Requests.List, request.Filter{Requester: callerOf(ctx).Name, State: string(each)})
 		if err != nil {
 			return nil, err
 		}
-		single := lo.Filter(all, func(request request.View, _ int) bool { return shown[request.ParentID] == nil })
+		single := lo.Filter(all, hasOwnRow)
 		own = append(own, single[:min(len(single), ownInEachState)]...)
 	}
 	return own, nil
@@ -169,7 +187,7 @@ func stateChoices() []option {
 
 func kindChoices() []option {
 	choices := []option{{label: "Any"}}
-	for _, kind := range form.Kinds() {
+	for _, kind := range form.Values("Kind") {
 		choices = append(choices, option{kind, label(kindText(kind))})
 	}
 	return choices

@@ -11,6 +11,7 @@ func (s *server) pageRoutes() []Route {
 		get("/fleet", s.showFleet),
 		get("/fleet/findings", s.showFindings),
 		get("/fleet/drift", s.showDrift),
+		get(supportPath, s.showSupport),
 		post("/fleet/findings", s.sweep(targets.AssessmentScan)),
 		post("/fleet/drift", s.sweep(targets.DriftScan)),
 		get("/clusters/{id}", s.showCluster),

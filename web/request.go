@@ -13,6 +13,7 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/service/apiview"
 	"github.com/fitout-eks/fitout/internal/service/request"
+	"github.com/fitout-eks/fitout/internal/service/rollout"
 	"github.com/fitout-eks/fitout/internal/store"
 	"github.com/fitout-eks/fitout/internal/store/audit"
 )
@@ -26,6 +27,8 @@ type review struct {
 	outputs    outputs
 	enablement request.EnablementNow
 	successor  *request.View
+	// stage is set for a request of an upgrade.
+	stage rollout.StageView
 	// lastApproved is the earlier plan that the person approved, if there is one.
 	lastApproved *request.Plan
 	// shownPlan is the id of the first plan that the page had. It keeps that one for as long as it is open.
@@ -48,6 +51,9 @@ func (s *server) readReview(ctx context.Context, id string, shownPlan int64) (v 
 		return v, err
 	}
 	if v.successor, err = s.services.Requests.Successor(ctx, caller, v.View); err != nil {
+		return v, err
+	}
+	if v.stage, err = s.stageOf(ctx, v.View); err != nil {
 		return v, err
 	}
 	if v.history, err = s.services.Requests.History(ctx, caller, id, historyLength); err != nil || v.State != store.AwaitingApproval {

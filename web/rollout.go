@@ -5,7 +5,6 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"slices"
 
 	"github.com/a-h/templ"
 	"github.com/samber/lo"
@@ -165,13 +164,4 @@ func (v rolloutReview) nameOf(member rollout.Member) string {
 		return member.ClusterName + "/" + member.Name
 	}
 	return member.ClusterName
-}
-
-// skippedByReason are the reasons in order, and the clusters' names by each.
-func (v rolloutReview) skippedByReason() ([]string, map[string][]string) {
-	names := map[string][]string{}
-	for _, skipped := range v.Skipped {
-		names[skipped.Why] = append(names[skipped.Why], skipped.ClusterName)
-	}
-	return slices.Sorted(maps.Keys(names)), names
 }

@@ -32,6 +32,7 @@ func (s *server) rolloutRoutes() []Route {
 var rolloutTones = map[store.RolloutState]tone{
 	store.RolloutPlanning: toneInfo, store.RolloutRunning: toneInfo, store.RolloutAwaitingApproval: toneWarn, store.RolloutPaused: toneWarn,
 	store.RolloutHalted: toneBad, store.RolloutSucceeded: toneGood, store.RolloutCancelled: tonePlain,
+	store.RolloutBlocked: toneBad, store.RolloutPreviewed: tonePlain, store.RolloutAborting: toneWarn, store.RolloutAborted: tonePlain,
 }
 
 func rolloutPath(id string) string { return "/rollouts/" + id }
@@ -63,10 +64,16 @@ func (s *server) showRollouts(w http.ResponseWriter, r *http.Request) error {
 
 func newRolloutForm() *form.Form {
 	f := form.OfRollout(validate.RolloutSchema)
-	f.Field("selector").Switched, f.Field("reason").Control, f.Field("create").Default = false, form.LongText, "false"
+	f.Field("reason").Control, f.Field("create").Default = form.LongText, "false"
+	describeSelection(f)
+	return f
+}
+
+// describeSelection is for a form with a selector and waves.
+func describeSelection(f *form.Form) {
+	f.Field("selector").Switched = false
 	f.Field("selector").Description = "A cluster must fit every field that you fill in, and any one line of each. `*` stands for anything, so the name `*` is every cluster."
 	f.Field("waves").Description = "Each takes the clusters that match its selector, up to its size or its percent. " + f.Field("waves").Description
-	return f
 }
 
 func (s *server) showNewRollout(w http.ResponseWriter, r *http.Request) error {

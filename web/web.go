@@ -74,7 +74,7 @@ func (s *server) routes() []Route {
 		public(get("/auth/callback", s.returnFromProvider)),
 		post("/sign-out", s.signOut),
 	}
-	return slices.Concat(routes, s.requestRoutes(), s.rolloutRoutes(), s.pageRoutes(), s.docsRoutes())
+	return slices.Concat(routes, s.requestRoutes(), s.rolloutRoutes(), s.upgradeRoutes(), s.pageRoutes(), s.docsRoutes())
 }
 
 // New returns the whole UI.

@@ -48,7 +48,7 @@ func newField(s *openapi3.Schema, name, key, pointer string) *Field {
 	}
 	switch values := s.AdditionalProperties.Schema; {
 	case len(s.Enum) > 0:
-		field.Control, field.Options = Choice, input.EnumOf(s)
+		field.Control, field.Options = Choice, choicesOf(s)
 	case s.Type.Is("boolean"):
 		field.Control, field.Options = Boolean, []string{"true", "false"}
 	case s.Type.Is("integer"):
@@ -65,7 +65,7 @@ func newField(s *openapi3.Schema, name, key, pointer string) *Field {
 	case s.Items == nil:
 		field.Control = YAML
 	case len(s.Items.Value.Enum) > 0:
-		field.Control, field.Options = Ticks, input.EnumOf(s.Items.Value)
+		field.Control, field.Options = Ticks, choicesOf(s.Items.Value)
 	case isLine(s.Items.Value):
 		field.Control = Lines
 	default:

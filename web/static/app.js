@@ -1,4 +1,4 @@
-// Keeps the page of a request or a rollout live. Every page works without it.
+// Keeps the page of a request, a rollout or an upgrade live. Every page works without it.
 
 // These are set in the browser, by the reader or by forms.js.
 const ownAttributes = ["open", "autocomplete", "aria-busy"];
