@@ -1,6 +1,7 @@
 package web
 
 import (
+	"context"
 	"net/http"
 	"net/url"
 	"strings"
@@ -38,14 +39,13 @@ func (d upgradeDraft) title() string {
 	return "Upgrade " + d.cluster.Name
 }
 
-// draftUpgrade gives a blank form, for the cluster that the call names, or else for many.
-func (s *server) draftUpgrade(r *http.Request) (d upgradeDraft, err error) {
-	ctx := r.Context()
+// draftUpgrade gives a blank form, for a cluster, or with no reference to one for many.
+func (s *server) draftUpgrade(ctx context.Context, reference string) (d upgradeDraft, err error) {
 	d.form = form.Of(upgradeSchema).Without("cluster", "preview")
 	d.form.Field("to").Description = "The next minor version. With a rollback, the one before."
 	d.form.Field("reason").Control = form.LongText
 	d.form.Field("adopt").Default, d.form.Field("rollback").Default = "false", "false"
-	if reference := r.Form.Get("cluster"); reference == "" {
+	if reference == "" {
 		describeSelection(d.form)
 	} else {
 		cluster, err := s.services.Fleet.ClusterForRequest(ctx, callerOf(ctx), reference)
@@ -60,9 +60,31 @@ func (s *server) draftUpgrade(r *http.Request) (d upgradeDraft, err error) {
 	return d, err
 }
 
+// showEarlierUpgrade starts from what another upgrade had, but for its waves.
+func (s *server) showEarlierUpgrade(w http.ResponseWriter, r *http.Request) error {
+	earlier, err := s.services.Upgrades.Get(r.Context(), callerOf(r.Context()), r.Form.Get("from"))
+	if err != nil {
+		return err
+	}
+	var cluster string
+	if earlier.Spec.Selector == nil && len(earlier.Clusters) == 1 {
+		cluster = earlier.Clusters[0].ID
+	}
+	d, err := s.draftUpgrade(r.Context(), cluster)
+	if err != nil {
+		return err
+	}
+	// The fields of both have the names of the API's.
+	d.form.Show(lo.Assign(asParsed(earlier.Spec).(map[string]any), asParsed(earlier.Spec.Options).(map[string]any)))
+	return s.render(w, r, http.StatusOK, d.title(), newUpgradePage(d))
+}
+
 // showNewUpgrade starts from a cluster, from those of a Kubernetes version, or from many. With none of them, it asks which.
 func (s *server) showNewUpgrade(w http.ResponseWriter, r *http.Request) error {
-	d, err := s.draftUpgrade(r)
+	if r.Form.Has("from") {
+		return s.showEarlierUpgrade(w, r)
+	}
+	d, err := s.draftUpgrade(r.Context(), r.Form.Get("cluster"))
 	if err != nil {
 		return err
 	}
@@ -92,7 +114,7 @@ func (s *server) showNewUpgrade(w http.ResponseWriter, r *http.Request) error {
 // submitNewUpgrade answers a preflight with the form again. To send that again does no harm.
 func (s *server) submitNewUpgrade(w http.ResponseWriter, r *http.Request) error {
 	ctx := r.Context()
-	d, err := s.draftUpgrade(r)
+	d, err := s.draftUpgrade(ctx, r.PostForm.Get("cluster"))
 	if err != nil {
 		return err
 	}

@@ -107,11 +107,13 @@ func listed(items []string, conjunction string) string {
 }
 
 // asYAML shows plain data as someone would type it.
-func asYAML(value any) string {
-	var parsed any
+func asYAML(value any) string { return input.AsYAML(asParsed(value)) }
+
+// asParsed is plain data in maps and lists.
+func asParsed(value any) (parsed any) {
 	text, _ := json.Marshal(value) // Plain data always encodes, and what is encoded decodes.
 	_ = json.Unmarshal(text, &parsed)
-	return input.AsYAML(parsed)
+	return parsed
 }
 
 // digestOf hashes plain data.

@@ -30,7 +30,7 @@ func (a *app) upgradeCommand() *cobra.Command {
 		return lo.Ternary(cmd.Flags().NFlag() > 0, askForOne, showHelp)(cmd, args)
 	}
 	cmd.AddCommand(
-		a.upgradeCreateCommand("create", "Ask for an upgrade, and show every stage's plan"),
+		a.upgradeCheckCommand(), a.upgradeCreateCommand("create", "Ask for an upgrade, and show every stage's plan"),
 		a.upgradeListCommand(), a.upgradeShowCommand(), a.upgradeApproveCommand(), a.upgradeRetryCommand(),
 		upgrades.watchCommand("Follow an upgrade to its end",
 			"The exit code is 0 if it succeeds, 3 if it is blocked, 4 if it is cancelled or aborted, 5 if it halts and 6 after --timeout."),
