@@ -9,6 +9,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/auth"
+	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/service/rollout"
 	"github.com/fitout-eks/fitout/internal/store"
@@ -33,6 +34,10 @@ func isStageOpen(stage rollout.StageView) bool {
 
 func isSoaking(stage rollout.StageView) bool {
 	return isStageOpen(stage) && stage.SoakEndsAt != nil && stage.SoakEndsAt.After(time.Now())
+}
+
+func (v upgradeReview) hasBlocker() bool {
+	return lo.SomeBy(v.Findings, func(f rollout.StageFinding) bool { return f.Severity == plan.SeverityBlocker })
 }
 
 // standingOf is how a cluster's tile is drawn, and what it says.
@@ -109,7 +114,10 @@ type mergedFinding struct {
 func mergeFindings(findings []rollout.StageFinding) []mergedFinding {
 	groups := lo.PartitionBy(findings, func(f rollout.StageFinding) [4]string { return [4]string{f.Code, f.Message, f.Detail, f.Remedy} })
 	return lo.Map(groups, func(same []rollout.StageFinding, _ int) mergedFinding {
-		return mergedFinding{same[0], lo.UniqMap(same, func(f rollout.StageFinding, _ int) string { return f.ClusterName })}
+		merged := mergedFinding{same[0], lo.UniqMap(same, func(f rollout.StageFinding, _ int) string { return f.ClusterName })}
+		slices.Sort(merged.clusters)
+		merged.Object = english.Some(lo.Compact(lo.UniqMap(same, func(f rollout.StageFinding, _ int) string { return f.Object })))
+		return merged
 	})
 }
 

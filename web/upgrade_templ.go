@@ -340,7 +340,7 @@ func upgradeProgress(v upgradeReview) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = stateDetail(v.StateDetail, rolloutTones[v.State]).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = stateDetail(v.StateDetail, lo.Ternary(v.isProposed() && v.hasBlocker(), toneBad, rolloutTones[v.State])).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -936,7 +936,7 @@ func upgradeSide(v upgradeReview) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		for _, requirement := range v.Requirements {
-			templ_7745c5c3_Err = requirementItem(requirement, true).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = requirementItem(requirement, false).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -1118,14 +1118,14 @@ func upgradeControls(v upgradeReview) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if approves && v.isProposed() {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 93, "<p id=\"approval-note\" class=\"muted small\">That covers every stage of ")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 93, "<p id=\"approval-note\" class=\"muted small\">That covers every stage")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var49 string
-				templ_7745c5c3_Var49, templ_7745c5c3_Err = templ.JoinStringErrs(english.Count(len(v.Clusters), "cluster"))
+				templ_7745c5c3_Var49, templ_7745c5c3_Err = templ.JoinStringErrs(lo.Ternary(len(v.Clusters) > 1, " of every cluster", ""))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `upgrade.templ`, Line: 234, Col: 116}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `upgrade.templ`, Line: 234, Col: 127}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var49))
 				if templ_7745c5c3_Err != nil {

@@ -21,7 +21,7 @@ type cellStyle struct {
 }
 
 var cellSigns = map[store.State]string{
-	store.Succeeded: "✓", store.Applying: "▸", store.Aborting: "◂", store.Queued: "·", store.Planning: "…", store.AwaitingApproval: "?",
+	store.Succeeded: "✓", store.Applying: "▸", store.Aborting: "◂", store.Queued: "·", store.Previewed: "·", store.Planning: "…", store.AwaitingApproval: "?",
 	store.Failed: "✕", store.Blocked: "!", store.Expired: "!", store.Paused: "‖",
 }
 

@@ -223,9 +223,10 @@ func (v *planView) stepLines(p *printer, steps []api.Step) {
 		if step.Drain != nil {
 			p.line(3, faint, "# %s", drainSummary(*step.Drain))
 		}
-		if v.full || v.diffs || v.updates && step.Action == api.StepActionUpdate {
+		isThere := step.Action != api.StepActionCreate && step.Action != api.StepActionDelete
+		if v.full || v.diffs || v.updates && isThere {
 			v.changes(p, step.Changes)
-		} else if step.Action != api.StepActionCreate && step.Action != api.StepActionDelete {
+		} else if isThere {
 			printFieldNames(p, step.Changes)
 		}
 	}

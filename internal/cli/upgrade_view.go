@@ -139,9 +139,12 @@ func (v *upgradeView) stages(ctx context.Context, client *api.Client, p *printer
 	printStagesHeading(p, upgrade, alike)
 	isProposed := slices.Contains([]api.UpgradeState{api.UpgradeStateAwaitingApproval, api.UpgradeStateBlocked, api.UpgradeStatePreviewed}, upgrade.State)
 	for i, stage := range stages {
-		if isProposed {
+		switch {
+		case isProposed && stage.Name == api.StageNameSoak:
+			p.line(0, bold, "%2d. %s, for %s with the old nodes", i+1, stageTitle(stage), upgrade.Soak)
+		case isProposed:
 			p.line(0, bold, "%2d. %s", i+1, stageTitle(stage))
-		} else {
+		default:
 			p.line(0, stageStyles[stage.State], "%2d. %s: %s", i+1, stageTitle(stage), stageState(stage))
 		}
 		for _, note := range stageNotes(stage) {

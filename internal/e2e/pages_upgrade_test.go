@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"path"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
@@ -26,7 +27,7 @@ func TestPagesTakeAnUpgradeFromItsFormToItsAbort(t *testing.T) {
 	requester.fill(control("to"), "1.35")
 	equal(t, "the answer to a jump", requester.tryPress("Run the preflight"), http.StatusUnprocessableEntity)
 	contains(t, requester.text(".form-problems"), "1.34")
-	for name, value := range map[string]string{"to": "1.34", "adopt": "true", "reason": "<i>Support</i> has ended", "soak": "1h"} {
+	for name, value := range map[string]string{"to": "1.34", "adopt": "true", "reason": "<i>Support</i> has ended"} {
 		requester.fill(control(name), value)
 	}
 	requester.fill(control("soak"), "1h")
@@ -38,7 +39,8 @@ func TestPagesTakeAnUpgradeFromItsFormToItsAbort(t *testing.T) {
 	requester.awaitText("#upgrade-state", "Awaiting approval")
 	contains(t, requester.text("main"), "<i>Support</i>", "Node pool legacy", "If it is aborted")
 	equal(t, "the requester's buttons to approve", requester.count("#approve"), 0)
-	contains(t, p.approver.command("upgrade", "show", id).exited(t, 0).out, "Control plane", "1.33 -> 1.34", "node-pool/legacy", "An abort takes back", "--digest sha256:")
+	shown := p.approver.command("upgrade", "show", id).exited(t, 0).out
+	contains(t, shown, "Control plane", "1.33 -> 1.34", "node-pool/legacy", "An abort takes back", "--digest sha256:")
 
 	approver := p.approver.browser()
 	equal(t, "the rows of the inbox", approver.count("#to-approve tbody tr"), 1)
@@ -67,11 +69,10 @@ func TestPagesTakeAnUpgradeFromItsFormToItsAbort(t *testing.T) {
 	approver.press("Upgrade orders to 1.34")
 	contains(t, approver.text(".uncovered .failures"), "ledger")
 	approver.inspect("upgrade-differs")
-	held := p.aws.Fault(t, sandbox.Fault{Effect: sandbox.HoldResponse, Operation: "create pods/eviction", Object: "legacy/", Skip: 2})
+	p.aws.Fault(t, sandbox.Fault{Effect: sandbox.PodDelay, Delay: time.Hour}) // No pod that moves becomes ready, so the drain lasts.
 	approver.press("Approve")
 
-	requester.awaitText(`[data-node="drained"]`, "Drained")
-	held.Remove()
+	requester.awaitText(".drain", "of 3 nodes drained")
 	requester.press("Pause")
 	requester.inspect("upgrade-drain")
 	requester.click("Abort…")
