@@ -22,6 +22,8 @@ type planView struct {
 	full bool
 	// diffs prints the fields of each step even without full, though not its long documents.
 	diffs bool
+	// updates is diffs for the steps that change something which is there.
+	updates bool
 	// public withholds free-form text, where others than the caller will read the output.
 	public bool
 }
@@ -47,6 +49,7 @@ func (v *planView) review(p *printer, request api.Request) {
 		{"Request", request.ID},
 		{"For", fmt.Sprintf("%s %s/%s on %s", actionOf(request), request.Kind, request.Name, request.ClusterName)},
 		{"Rollout", lo.FromPtr(request.RolloutID)},
+		{"Upgrade", lo.FromPtr(request.UpgradeID)},
 		{"By", fmt.Sprintf("%s, %s", request.Requester.Name, formatTime(request.CreatedAt))},
 		{"On behalf of", personOf(request)},
 		{"From", describeSource(request.Source)},
@@ -195,11 +198,14 @@ var (
 )
 
 func (v *planView) steps(p *printer, heading string, steps []api.Step) {
-	steps = changingSteps(steps)
-	if len(steps) > 0 {
+	if len(changingSteps(steps)) > 0 {
 		p.heading(heading)
 	}
-	for _, step := range steps {
+	v.stepLines(p, steps)
+}
+
+func (v *planView) stepLines(p *printer, steps []api.Step) {
+	for _, step := range changingSteps(steps) {
 		sym, writes := actionSymbols[step.Action]
 		if !writes {
 			sym = kept
@@ -217,9 +223,10 @@ func (v *planView) steps(p *printer, heading string, steps []api.Step) {
 		if step.Drain != nil {
 			p.line(3, faint, "# %s", drainSummary(*step.Drain))
 		}
-		if v.full || v.diffs {
+		isThere := step.Action != api.StepActionCreate && step.Action != api.StepActionDelete
+		if v.full || v.diffs || v.updates && isThere {
 			v.changes(p, step.Changes)
-		} else if step.Action != api.StepActionCreate && step.Action != api.StepActionDelete {
+		} else if isThere {
 			printFieldNames(p, step.Changes)
 		}
 	}
