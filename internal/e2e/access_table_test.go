@@ -193,6 +193,24 @@ var accessTable = map[string]accessRow{
 	"POST /rollouts/{id}/retry":   {teamRequesters, 409, ""},
 	"POST /rollouts/{id}/cancel":  {teamRequesters, 409, ""},
 
+	"GET /upgrades":               {anyRole, 200, ""},
+	"GET /upgrades/new":           {teamRequesters, 200, "cluster=orders"},
+	"POST /upgrades/new":          {teamRequesters, 422, "cluster=orders&to=1.99"},
+	"GET /upgrades/{id}":          {teamViewers, 200, ""},
+	"GET /upgrades/{id}/events":   {teamViewers, 200, ""},
+	"POST /upgrades/{id}/approve": {teamApprovers, 409, "digest=" + someDigest},
+	"POST /upgrades/{id}/reject":  {teamApprovers, 409, ""},
+	"POST /upgrades/{id}/pause":   {teamRequesters, 409, ""},
+	"POST /upgrades/{id}/resume":  {teamRequesters, 409, ""},
+	"POST /upgrades/{id}/retry":   {teamRequesters, 409, ""},
+	"POST /upgrades/{id}/cancel":  {teamRequesters, 409, ""},
+	"POST /upgrades/{id}/abort":   {teamRequesters, 409, ""},
+
+	"POST /v1/clusters/{id}/upgrade-check": {teamRequesters, 422, `{"to": "1.99"}`},
+
+	"GET /v1/support":    {anyRole, 200, ""},
+	"GET /fleet/support": {anyRole, 200, ""},
+
 	"GET /fleet/findings":          {anyRole, 200, ""},
 	"POST /fleet/findings":         {selectingRequesters, 303, ""},
 	"GET /fleet/drift":             {anyRole, 200, ""},

@@ -113,7 +113,7 @@ func assessesNodeGroups(t *testing.T, w *world) {
 	w.run(w.planOffer(w.offered(found.on("stale"), "imds_open", "release_outdated")))
 	w.run(w.planOffer(w.offered(found.on("legacy"), "amazon_linux_2", "imds_open", "no_launch_template", "nodes_behind_cluster")))
 	found = w.assess()
-	equal(t, "what is left", found.codes(), slices.Sorted(slices.Values(append(found.on("system").codes(), "imds_open"))))
+	equal(t, "what is left", found.codes(), slices.Sorted(slices.Values(append(found.on("system").codes(), "imds_open", "forced_upgrade"))))
 }
 
 func assessesKarpenter(t *testing.T, w *world) {
@@ -178,7 +178,7 @@ func assessesWhatItCanReach(t *testing.T, w *world) {
 	}})
 	w.aws.Fault(t, sandbox.Fault{Effect: sandbox.Deny, Operation: "GetParameter"})
 	found := w.assess()
-	equal(t, "the findings", found.codes(), []string{"check_skipped", "check_skipped", "no_launch_template"})
+	equal(t, "the findings", found.codes(), []string{"check_skipped", "check_skipped", "extended_support", "no_launch_template"})
 	contains(t, asJSON(found), "self-managed copies", "whether Karpenter runs", "OpenTelemetry operator", "Fargate pods", "Karpenter's pools", "may be private", "ssm:GetParameter")
 }
 

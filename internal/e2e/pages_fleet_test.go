@@ -15,6 +15,8 @@ func TestPagesShowALargeFleetAPageAtATime(t *testing.T) {
 			CASE WHEN n % 10 = 0 THEN 'prod' ELSE 'dev' END, 'orders', '', '', '', '{}', CASE WHEN n % 20 = 10 THEN '1.33' ELSE '1.34' END,
 			CASE WHEN n = 110 THEN '[{"team": "payments", "kinds": ["workload-identity"], "namespaces": ["*"]}]' ELSE '[]' END::jsonb
 		FROM generate_series(101, 220) n`)
+	// EKS has none of them, which a read of their support dates would find.
+	server.sql(t, `INSERT INTO schedules SELECT 'support', id, 'infinity' FROM clusters`)
 	server.sql(t, `INSERT INTO enablements (id, cluster_id, cluster_name, team, kind, name, holder, state)
 		SELECT 'enb_' || n, 'clu_110', 'shop-110', 'orders', 'workload-identity', repeat('uploader', 7) || n,
 			CASE WHEN n = 20 THEN 'payments' ELSE 'orders' END, CASE WHEN n > 34 THEN 'partial' ELSE 'active' END

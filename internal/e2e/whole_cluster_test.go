@@ -59,9 +59,9 @@ func fitOutAWholeCluster(t *testing.T, shape scene.Shape) {
 			t.Errorf("%s/%s has drifted: %s", checked.Kind, checked.Name, asJSON(checked.Drift))
 		}
 	}
-	// The group that the cluster came with is as its tool made it.
+	// The group that the cluster came with is as its tool made it, and its version is in extended support.
 	for _, found := range w.assess() {
-		if !found.Optional && text(found.Object) != scene.SystemGroup {
+		if !found.Optional && text(found.Object) != scene.SystemGroup && found.Code != "extended_support" {
 			t.Errorf("the assessment finds %s", asJSON(found))
 		}
 	}

@@ -40,7 +40,7 @@ func (q *Queries) IsAssessed(ctx context.Context, clusterID string) (bool, error
 }
 
 const listAssessments = `-- name: ListAssessments :many
-SELECT clusters.id, clusters.seq, clusters.name, clusters.arn, clusters.eks_created_at, clusters.account_id, clusters.region, clusters.environment, clusters.team, clusters.role_arn, clusters.external_id, clusters.proxy_url, clusters.labels, clusters.grants, clusters.created_at, clusters.read_role_arn, clusters.gone_at, clusters.changes, clusters.unregistered_at, clusters.proxy_credentials, clusters.kubernetes_version, assessments.cluster_id, assessments.state, assessments.advice, assessments.checked_at FROM clusters JOIN assessments ON assessments.cluster_id = clusters.id
+SELECT clusters.id, clusters.seq, clusters.name, clusters.arn, clusters.eks_created_at, clusters.account_id, clusters.region, clusters.environment, clusters.team, clusters.role_arn, clusters.external_id, clusters.proxy_url, clusters.labels, clusters.grants, clusters.created_at, clusters.read_role_arn, clusters.gone_at, clusters.changes, clusters.unregistered_at, clusters.proxy_credentials, clusters.kubernetes_version, clusters.support, assessments.cluster_id, assessments.state, assessments.advice, assessments.checked_at FROM clusters JOIN assessments ON assessments.cluster_id = clusters.id
 WHERE ($1::bigint = 0 OR clusters.seq < $1) AND clusters.unregistered_at IS NULL
   AND ($2::text[] IS NULL OR clusters.team = ANY ($2::text[]))
   AND ($3::text = '' OR clusters.team = $3)
@@ -105,6 +105,7 @@ func (q *Queries) ListAssessments(ctx context.Context, arg ListAssessmentsParams
 			&i.Cluster.UnregisteredAt,
 			&i.Cluster.ProxyCredentials,
 			&i.Cluster.KubernetesVersion,
+			&i.Cluster.Support,
 			&i.Assessment.ClusterID,
 			&i.Assessment.State,
 			&i.Assessment.Advice,

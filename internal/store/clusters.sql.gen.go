@@ -16,7 +16,7 @@ const createCluster = `-- name: CreateCluster :one
 INSERT INTO clusters (id, name, arn, eks_created_at, account_id, region, environment, team, role_arn, external_id, proxy_url, labels, grants, read_role_arn, proxy_credentials, kubernetes_version)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)
 ON CONFLICT DO NOTHING
-RETURNING id, seq, name, arn, eks_created_at, account_id, region, environment, team, role_arn, external_id, proxy_url, labels, grants, created_at, read_role_arn, gone_at, changes, unregistered_at, proxy_credentials, kubernetes_version
+RETURNING id, seq, name, arn, eks_created_at, account_id, region, environment, team, role_arn, external_id, proxy_url, labels, grants, created_at, read_role_arn, gone_at, changes, unregistered_at, proxy_credentials, kubernetes_version, support
 `
 
 type CreateClusterParams struct {
@@ -80,12 +80,13 @@ func (q *Queries) CreateCluster(ctx context.Context, arg CreateClusterParams) (C
 		&i.UnregisteredAt,
 		&i.ProxyCredentials,
 		&i.KubernetesVersion,
+		&i.Support,
 	)
 	return i, err
 }
 
 const findClusters = `-- name: FindClusters :many
-SELECT DISTINCT ON (arn) id, seq, name, arn, eks_created_at, account_id, region, environment, team, role_arn, external_id, proxy_url, labels, grants, created_at, read_role_arn, gone_at, changes, unregistered_at, proxy_credentials, kubernetes_version FROM clusters
+SELECT DISTINCT ON (arn) id, seq, name, arn, eks_created_at, account_id, region, environment, team, role_arn, external_id, proxy_url, labels, grants, created_at, read_role_arn, gone_at, changes, unregistered_at, proxy_credentials, kubernetes_version, support FROM clusters
 WHERE (id = $1 OR arn = $1 OR name = $1) AND unregistered_at IS NULL
 ORDER BY arn, seq DESC
 `
@@ -122,6 +123,7 @@ func (q *Queries) FindClusters(ctx context.Context, reference string) ([]Cluster
 			&i.UnregisteredAt,
 			&i.ProxyCredentials,
 			&i.KubernetesVersion,
+			&i.Support,
 		); err != nil {
 			return nil, err
 		}
@@ -134,7 +136,7 @@ func (q *Queries) FindClusters(ctx context.Context, reference string) ([]Cluster
 }
 
 const getCluster = `-- name: GetCluster :one
-SELECT id, seq, name, arn, eks_created_at, account_id, region, environment, team, role_arn, external_id, proxy_url, labels, grants, created_at, read_role_arn, gone_at, changes, unregistered_at, proxy_credentials, kubernetes_version FROM clusters WHERE id = $1
+SELECT id, seq, name, arn, eks_created_at, account_id, region, environment, team, role_arn, external_id, proxy_url, labels, grants, created_at, read_role_arn, gone_at, changes, unregistered_at, proxy_credentials, kubernetes_version, support FROM clusters WHERE id = $1
 `
 
 func (q *Queries) GetCluster(ctx context.Context, id string) (Cluster, error) {
@@ -162,6 +164,7 @@ func (q *Queries) GetCluster(ctx context.Context, id string) (Cluster, error) {
 		&i.UnregisteredAt,
 		&i.ProxyCredentials,
 		&i.KubernetesVersion,
+		&i.Support,
 	)
 	return i, err
 }
@@ -232,7 +235,7 @@ func (q *Queries) ListClusterRoles(ctx context.Context) ([]string, error) {
 }
 
 const listClusters = `-- name: ListClusters :many
-SELECT id, seq, name, arn, eks_created_at, account_id, region, environment, team, role_arn, external_id, proxy_url, labels, grants, created_at, read_role_arn, gone_at, changes, unregistered_at, proxy_credentials, kubernetes_version FROM clusters
+SELECT id, seq, name, arn, eks_created_at, account_id, region, environment, team, role_arn, external_id, proxy_url, labels, grants, created_at, read_role_arn, gone_at, changes, unregistered_at, proxy_credentials, kubernetes_version, support FROM clusters
 WHERE ($1::bigint = 0 OR seq < $1) AND unregistered_at IS NULL
   AND ($2::text[] IS NULL OR team = ANY ($2::text[])
        OR EXISTS (SELECT FROM jsonb_array_elements(grants) AS given WHERE given ->> 'team' = ANY ($2::text[])))
@@ -293,6 +296,7 @@ func (q *Queries) ListClusters(ctx context.Context, arg ListClustersParams) ([]C
 			&i.UnregisteredAt,
 			&i.ProxyCredentials,
 			&i.KubernetesVersion,
+			&i.Support,
 		); err != nil {
 			return nil, err
 		}
@@ -305,7 +309,7 @@ func (q *Queries) ListClusters(ctx context.Context, arg ListClustersParams) ([]C
 }
 
 const listClustersByID = `-- name: ListClustersByID :many
-SELECT id, seq, name, arn, eks_created_at, account_id, region, environment, team, role_arn, external_id, proxy_url, labels, grants, created_at, read_role_arn, gone_at, changes, unregistered_at, proxy_credentials, kubernetes_version FROM clusters WHERE id = ANY ($1::text[]) ORDER BY name, arn
+SELECT id, seq, name, arn, eks_created_at, account_id, region, environment, team, role_arn, external_id, proxy_url, labels, grants, created_at, read_role_arn, gone_at, changes, unregistered_at, proxy_credentials, kubernetes_version, support FROM clusters WHERE id = ANY ($1::text[]) ORDER BY name, arn
 `
 
 func (q *Queries) ListClustersByID(ctx context.Context, ids []string) ([]Cluster, error) {
@@ -339,6 +343,7 @@ func (q *Queries) ListClustersByID(ctx context.Context, ids []string) ([]Cluster
 			&i.UnregisteredAt,
 			&i.ProxyCredentials,
 			&i.KubernetesVersion,
+			&i.Support,
 		); err != nil {
 			return nil, err
 		}
@@ -387,7 +392,7 @@ func (q *Queries) ListKnownNames(ctx context.Context) ([]ListKnownNamesRow, erro
 }
 
 const listLiveClusters = `-- name: ListLiveClusters :many
-SELECT id, seq, name, arn, eks_created_at, account_id, region, environment, team, role_arn, external_id, proxy_url, labels, grants, created_at, read_role_arn, gone_at, changes, unregistered_at, proxy_credentials, kubernetes_version FROM clusters WHERE gone_at IS NULL AND unregistered_at IS NULL ORDER BY name, arn
+SELECT id, seq, name, arn, eks_created_at, account_id, region, environment, team, role_arn, external_id, proxy_url, labels, grants, created_at, read_role_arn, gone_at, changes, unregistered_at, proxy_credentials, kubernetes_version, support FROM clusters WHERE gone_at IS NULL AND unregistered_at IS NULL ORDER BY name, arn
 `
 
 func (q *Queries) ListLiveClusters(ctx context.Context) ([]Cluster, error) {
@@ -421,6 +426,7 @@ func (q *Queries) ListLiveClusters(ctx context.Context) ([]Cluster, error) {
 			&i.UnregisteredAt,
 			&i.ProxyCredentials,
 			&i.KubernetesVersion,
+			&i.Support,
 		); err != nil {
 			return nil, err
 		}
@@ -433,7 +439,7 @@ func (q *Queries) ListLiveClusters(ctx context.Context) ([]Cluster, error) {
 }
 
 const lockCluster = `-- name: LockCluster :one
-SELECT id, seq, name, arn, eks_created_at, account_id, region, environment, team, role_arn, external_id, proxy_url, labels, grants, created_at, read_role_arn, gone_at, changes, unregistered_at, proxy_credentials, kubernetes_version FROM clusters WHERE id = $1 FOR NO KEY UPDATE
+SELECT id, seq, name, arn, eks_created_at, account_id, region, environment, team, role_arn, external_id, proxy_url, labels, grants, created_at, read_role_arn, gone_at, changes, unregistered_at, proxy_credentials, kubernetes_version, support FROM clusters WHERE id = $1 FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockCluster(ctx context.Context, id string) (Cluster, error) {
@@ -461,6 +467,7 @@ func (q *Queries) LockCluster(ctx context.Context, id string) (Cluster, error) {
 		&i.UnregisteredAt,
 		&i.ProxyCredentials,
 		&i.KubernetesVersion,
+		&i.Support,
 	)
 	return i, err
 }

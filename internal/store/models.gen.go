@@ -10,6 +10,7 @@ import (
 
 	"github.com/fitout-eks/fitout/api"
 	"github.com/fitout-eks/fitout/internal/auth"
+	"github.com/fitout-eks/fitout/internal/cloud/support"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/rules"
 	"github.com/fitout-eks/fitout/internal/rules/waves"
@@ -74,6 +75,7 @@ type Cluster struct {
 	UnregisteredAt    *time.Time
 	ProxyCredentials  secret.Sealed
 	KubernetesVersion string
+	Support           *support.Terms
 }
 
 type Delivery struct {

@@ -68,6 +68,7 @@ sql:
           - {column: webhooks.url, go_type: github.com/fitout-eks/fitout/internal/store/secret.Sealed}
           - {column: webhooks.secret, go_type: github.com/fitout-eks/fitout/internal/store/secret.Sealed}
           - {column: webhooks.old_secret, go_type: github.com/fitout-eks/fitout/internal/store/secret.Sealed}
+          - {column: clusters.support, go_type: {import: github.com/fitout-eks/fitout/internal/cloud/support, type: Terms, pointer: true}}
           - {column: clusters.changes, go_type: {type: Changes}}
           - {column: enablements.changes, go_type: {type: Changes}}
           - {column: webhooks.changes, go_type: {type: Changes}}

@@ -5,8 +5,10 @@
 CREATE TEMPORARY TABLE places AS
 SELECT n, CASE WHEN n = 1000 THEN 'idle' WHEN n % 2 = 1 THEN 'large' ELSE 'team-' || n % 98 END AS team FROM generate_series(1, 1000) n;
 
-INSERT INTO clusters (id, name, arn, eks_created_at, account_id, region, environment, team, role_arn, external_id, proxy_url, labels, grants)
-SELECT 'clu_' || n, 'cluster-' || n, 'arn:aws:eks:us-west-2:123456789012:cluster/cluster-' || n, now(), '123456789012', 'us-west-2', 'dev', team, '', '', '', '{}', '[]'
+INSERT INTO clusters (id, name, arn, eks_created_at, account_id, region, environment, team, role_arn, external_id, proxy_url, labels, grants, kubernetes_version, support)
+SELECT 'clu_' || n, 'cluster-' || n, 'arn:aws:eks:us-west-2:123456789012:cluster/cluster-' || n, now(), '123456789012', 'us-west-2', 'dev', team, '', '', '', '{}', '[]', '1.34',
+    jsonb_build_object('read_at', now(), 'version', '1.34', 'partition', 'aws', 'dates', (
+        SELECT jsonb_object_agg('1.' || minor, jsonb_build_object('standard_ends_at', now(), 'extended_ends_at', now() + interval '1 year')) FROM generate_series(33, 35) minor))
 FROM places ON CONFLICT DO NOTHING;
 
 INSERT INTO enablements (id, cluster_id, cluster_name, team, kind, name, holder, state, spec, outputs)

@@ -39,7 +39,7 @@ func (a Assessment) Run(ctx context.Context, kinds []kind.Kind) (_ []plan.Advice
 	} else if unusable {
 		return []plan.Advice{{Finding: blocker}}, sighting, nil
 	}
-	advice := make([][]plan.Advice, len(kinds)+1)
+	advice := make([][]plan.Advice, len(kinds)+2)
 	var group sync.WaitGroup
 	for i, each := range kinds {
 		if assessor, assesses := each.(kind.Assessor); assesses {
@@ -49,6 +49,7 @@ func (a Assessment) Run(ctx context.Context, kinds []kind.Kind) (_ []plan.Advice
 	group.Go(func() {
 		advice[len(kinds)] = collect(ctx, &kind.Assessment{Input: a.Input}, otherNodesSubject, assessOtherNodes)
 	})
+	group.Go(func() { advice[len(kinds)+1], sighting.Support = a.assessSupport(ctx) })
 	group.Wait()
 	return mergeSkipped(slices.Concat(advice...)), sighting, nil
 }
@@ -74,7 +75,7 @@ func mergeSkipped(advice []plan.Advice) (merged []plan.Advice) {
 // Subjects says what an assessment looks at, such as "managed node groups".
 func Subjects(kinds []kind.Kind) []string {
 	subjects := lo.Map(kinds, func(each kind.Kind, _ int) string { return each.Describe().Assesses })
-	return append(lo.Compact(subjects), otherNodesSubject)
+	return append(lo.Compact(subjects), otherNodesSubject, supportSubject)
 }
 
 func (a Assessment) runFor(ctx context.Context, assessor kind.Assessor) []plan.Advice {

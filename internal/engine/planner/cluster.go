@@ -10,6 +10,7 @@ import (
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
 
 	"github.com/fitout-eks/fitout/internal/cloud"
+	"github.com/fitout-eks/fitout/internal/cloud/support"
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
@@ -45,6 +46,8 @@ type Sighting struct {
 	Presence Presence
 	// KubernetesVersion is empty unless the cluster is present.
 	KubernetesVersion string
+	// Support is set by an assessment that could read it.
+	Support *support.Terms
 }
 
 // SightingOf is that of a cluster that is there.

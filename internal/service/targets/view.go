@@ -7,6 +7,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/auth"
+	"github.com/fitout-eks/fitout/internal/cloud/support"
 	"github.com/fitout-eks/fitout/internal/service/state"
 	"github.com/fitout-eks/fitout/internal/store"
 )
@@ -21,6 +22,8 @@ type Cluster struct {
 	Grants                           []store.Grant
 	// KubernetesVersion is as of Fitout's last look.
 	KubernetesVersion string
+	// Support is as of now. It is nil where that is not known.
+	Support *support.Standing
 	// Version is raised by each edit.
 	Version   int64
 	CreatedAt time.Time
@@ -36,7 +39,7 @@ func View(row store.Cluster) Cluster {
 		ID: row.ID, Name: row.Name, ARN: row.ARN, AccountID: row.AccountID, Region: row.Region, Environment: row.Environment, Team: row.Team,
 		RoleARN: row.RoleARN, ReadRoleARN: row.ReadRoleARN, ProxyURL: row.ProxyURL, HasExternalID: row.ExternalID != "",
 		Labels: row.Labels, Grants: row.Grants, Version: row.Changes.Version(), CreatedAt: row.CreatedAt, GoneAt: row.GoneAt,
-		KubernetesVersion: row.KubernetesVersion, Unregistered: row.UnregisteredAt != nil,
+		KubernetesVersion: row.KubernetesVersion, Support: row.SupportAt(time.Now()), Unregistered: row.UnregisteredAt != nil,
 	}
 }
 
