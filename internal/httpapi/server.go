@@ -29,9 +29,8 @@ const (
 )
 
 type server struct {
-	StrictServerInterface // Only until every route has its handler.
-	services              *service.Services
-	log                   *slog.Logger
+	services *service.Services
+	log      *slog.Logger
 	// identify finds who holds a token.
 	identify func(ctx context.Context, secret, onBehalfOf, route string) (auth.Caller, error)
 }
