@@ -213,6 +213,9 @@ func (c *chaos) contents() (lines []string) {
 			}
 		}
 		for _, line := range found {
+			if w == c.upgraded { // An upgrade adopts add-ons, which get tags. Their versions have to be back.
+				line, _, _ = strings.Cut(line, " values=")
+			}
 			lines = append(lines, w.cluster.Name+": "+line)
 		}
 	}
