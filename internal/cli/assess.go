@@ -165,8 +165,12 @@ func printAssessment(p *printer, assessment api.Assessment) {
 	printAdvice(p, assessment.Findings)
 }
 
+// printAdvice has the remedy that a row of notes shares only once, under the last.
 func printAdvice(p *printer, findings []api.Advice) {
-	for _, advice := range findings {
+	for i, advice := range findings {
+		if next := lo.NthOrEmpty(findings, i+1); advice.Severity == api.SeverityInfo && next.Code == advice.Code && lo.FromPtr(next.Remedy) == lo.FromPtr(advice.Remedy) {
+			advice.Remedy = nil
+		}
 		printFinding(p, api.Finding{Code: advice.Code, Severity: advice.Severity, Message: advice.Message, Remedy: advice.Remedy})
 		if request := advice.Request; request != nil {
 			flags := lo.Ternary(advice.Optional, "--code "+advice.Code+" --requests", "--requests")

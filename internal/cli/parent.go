@@ -38,6 +38,8 @@ type parentStatus struct {
 	id, url string
 	// sentence has its id, its state and why.
 	sentence string
+	// brief stands for it in a watch, where the other lines say why already.
+	brief string
 	// counts says how many of its requests are in each state.
 	counts                          map[string]int
 	planning, awaitsApproval, ended bool
@@ -152,7 +154,7 @@ func (l *progressLog) parent(status parentStatus) {
 	if status.awaitsApproval {
 		sentence += " An approver can read it at " + status.url
 	}
-	l.printIfChanged(status.id, bold, "", sentence)
+	l.printIfChanged(status.id, bold, "", cmp.Or(status.brief, sentence))
 	if time.Since(l.lastPrinted) >= parentHeartbeat {
 		l.line(faint, fmt.Sprintf("Still waiting, after %s. %s", time.Since(l.began).Round(time.Second), sentence))
 	}

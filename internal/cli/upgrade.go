@@ -128,7 +128,7 @@ func (a *app) confirmUpgrade(ctx context.Context, client *api.Client, id string,
 	} else if !awaitsApproval(upgrade) {
 		return "", errors.New("none of the upgrade's plans awaits approval; " + printable(describeUpgrade(upgrade)))
 	}
-	if err := view.print(ctx, client, a.progress(), upgrade); err != nil {
+	if err := view.review(ctx, client, a.progress(), upgrade); err != nil {
 		return "", err
 	}
 	if !a.confirm(ctx, "Approve this upgrade?") {

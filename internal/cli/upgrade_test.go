@@ -8,7 +8,8 @@ import (
 const (
 	createUpgrade = "POST /v1/upgrades"
 	getUpgrade    = "GET /v1/upgrades/upg_1"
-	versionPlan   = `{"digest": "sha256:1", "risk": "high", "effects": ["irreversible"], "steps": [
+	versionPlan   = `{"digest": "sha256:1", "risk": "high", "effects": ["irreversible"],
+		"findings": [{"code": "rollback_open", "severity": "info", "message": "It can go back."}], "steps": [
 		{"id": "eks.cluster/shop", "action": "update", "purpose": "control plane", "changes": [{"field": "version", "before": "1.33", "after": "1.34"}]}]}`
 )
 
@@ -19,6 +20,9 @@ func upgradeIn(state, stageState, requestState string) string {
 		"findings": [
 			{"code": "terraform_version", "severity": "warning", "message": "Terraform would roll it back.", "remedy": "Set version.", "cluster_name": "shop"},
 			{"code": "terraform_version", "severity": "warning", "message": "Terraform would roll it back.", "remedy": "Set version.", "cluster_name": "shop", "stage": "control_plane"},
+			{"code": "rolling", "severity": "warning", "object": "blue", "message": "It rolls.", "cluster_name": "shop", "stage": "node_groups"},
+			{"code": "rolling", "severity": "warning", "object": "green", "message": "It rolls.", "cluster_name": "shop", "stage": "node_groups"},
+			{"code": "rollback_open", "severity": "info", "message": "It can go back.", "cluster_name": "shop", "stage": "control_plane"},
 			{"code": "note", "severity": "info", "message": "A note.", "remedy": "Its remedy.", "cluster_name": "shop"}],
 		"abort": [{"cluster": "clu_1", "kind": "control-plane", "name": "default", "spec": {"version": "1.33", "rollback": true}}],
 		"stages": [` + stagesOf("clu_1", stageState, requestState) + `]}`
@@ -42,8 +46,9 @@ func TestAskingForAnUpgrade(t *testing.T) {
 		"the approver reads every stage": {
 			args: "upgrade shop --to 1.34", answers: answering(waiting), sent: []string{`{"cluster":"shop","to":"1.34"}`},
 			stdout: []string{
-				"shop from 1.33 to 1.34", "Findings\n  warning terraform_version: Terraform would roll it back.\n      Set version.\n  info note: A note.\n\nStages\n 1. Control plane\n",
-				"control-plane/default, req_1: 1 to update; high risk\n      Risk: high (cannot be undone)\n      ~ update eks.cluster/shop (control plane)\n", "1.34\n 2. Add-ons\n",
+				"shop from 1.33 to 1.34", "Findings\n  warning terraform_version: Terraform would roll it back.\n      Set version.\n",
+				"  warning rolling: It rolls.\n      For blue, green\n  info note: A note.\n\nStages\n 1. Control plane\n",
+				"control-plane/default, req_1: 1 to update; high risk\n      Risk: high (cannot be undone)\n      ~ update eks.cluster/shop (control plane)\n", "1.34\n      # It can go back.\n 2. Add-ons\n",
 				"It waits for an owner: Update coredns.", `control-plane/default {"version":"1.33","rollback":true}`, "fitout upgrade approve upg_1 --digest sha256:all",
 			},
 		},
@@ -90,6 +95,8 @@ func TestFollowingAndSteeringAnUpgrade(t *testing.T) {
 	uncovered := strings.Replace(upgradeIn("halted", "halted", "awaiting_approval"), `"plan_digest"`, `"differences": ["It deletes."], "plan_digest"`, 1)
 	twoClusters := strings.NewReplacer(`"clusters": [`, `"clusters": [{"id": "clu_2", "name": "mall", "from": "1.33", "wave": 2}, `,
 		`"stages": [`, `"stages": [`+stagesOf("clu_2", "pending", "previewed")+", ").Replace(waiting)
+	soaking := strings.NewReplacer(`"to"`, `"state_detail": "It soaks.", "to"`,
+		`"requests"`, `"state_detail": "It soaks.", "soak_ends_at": "2999-01-01T00:00:00Z", "requests"`).Replace(running)
 	reading := func(upgrades ...string) answers {
 		draining := strings.Replace(versionPlan, `"action"`, `"status": "running", "drain": {"nodes": [{"state": "drained"}, {}], "pods_moved": 3, "pods_left": 1}, "action"`, 1)
 		return answers{getUpgrade: upgrades, getRequest: {requestIn("applying", draining)}, approve: {running}}
@@ -110,11 +117,19 @@ func TestFollowingAndSteeringAnUpgrade(t *testing.T) {
 		"approve what runs":       {args: "upgrade approve upg_1", stdin: "yes\n", answers: reading(running), code: exitError, absent: []string{approve}},
 		"approve a difference": {
 			args: "upgrade approve upg_1", stdin: "yes\n", answers: reading(uncovered), sent: []string{`{"digest":"sha256:all"}`},
-			stdout: []string{"Not as approved: It deletes.", "~ update eks.cluster/shop"},
+			stdout: []string{"Not as approved: It deletes.", "~ update eks.cluster/shop"}, absent: []string{"Someone other"},
 		},
 		"watch to success": {
 			args: "upgrade watch upg_1", answers: reading(running, held(upgradeIn("succeeded", "succeeded", "succeeded"))),
-			stdout: []string{"shop  Control plane: running.", "1 of 2 nodes drained, 3 of 4 pods moved", "req_1: succeeded.", "It is open until 2999-01-01 00:00:00 UTC. It needs no force."},
+			stdout: []string{"  Control plane: running.", "1 of 2 nodes drained, 3 of 4 pods moved", "req_1: succeeded.", "It is open until 2999-01-01 00:00:00 UTC. It needs no force."},
+		},
+		"a watch says each thing once": {
+			args: "upgrade watch upg_1", answers: reading(soaking, upgradeIn("succeeded", "succeeded", "succeeded")),
+			stdout: []string{"soaking until 2999-01-01 00:00:00 UTC.\n", "upg_1: running.\n"}, absent: []string{"It soaks", "shop  "},
+		},
+		"watch a fleet": {
+			args: "upgrade watch upg_1 --timeout 5s", answers: reading(strings.Replace(running, `"clusters": [`, `"clusters": [{"id": "clu_2"}, `, 1)), code: exitTimedOut,
+			stdout: []string{"shop  Control plane: running.", "shop      req_1  1/1  running"},
 		},
 		"watch to a difference": {args: "upgrade watch upg_1", answers: reading(running, uncovered), code: exitFailed, stdout: []string{"Not as approved: It deletes."}},
 		"watch an abort":        {args: "upgrade watch upg_1", answers: reading(upgradeIn("aborting", "running", "applying"), upgradeIn("aborted", "succeeded", "succeeded")), code: exitDeclined},
@@ -125,6 +140,16 @@ func TestFollowingAndSteeringAnUpgrade(t *testing.T) {
 		},
 		"retry": {args: "upgrade retry upg_1 --skip-check", answers: answers{"POST /v1/upgrades/upg_1/retry": {running}}, sent: []string{`{"skip_check":true}`}},
 	})
+}
+
+func TestAPreflightSaysOnceWhatItsNotesShare(t *testing.T) {
+	note := func(message string) string {
+		return `{"code": "upgrade_stage", "severity": "info", "message": "` + message + `", "remedy": "Preview it."}`
+	}
+	commandCase{
+		args: "upgrade check shop", answers: answers{"POST /v1/clusters/shop/upgrade-check": {`{"state": "ready", "findings": [` + note("One.") + "," + note("Two.") + `]}`}},
+		stdout: []string{"One.\n  info upgrade_stage: Two.\n      Preview it.\n"},
+	}.run(t)
 }
 
 func TestWhereTheFleetStands(t *testing.T) {

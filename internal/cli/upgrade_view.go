@@ -31,8 +31,19 @@ func upgradeViewFlags(cmd *cobra.Command) *upgradeView {
 	return view
 }
 
-// print takes a call for each plan that it shows. It ends with the command that approves the upgrade.
+// print ends with the command that approves the upgrade.
 func (v *upgradeView) print(ctx context.Context, client *api.Client, p *printer, upgrade api.Upgrade) error {
+	err := v.review(ctx, client, p, upgrade)
+	if err == nil && awaitsApproval(upgrade) && v.cluster == "" {
+		p.blank()
+		p.line(0, plain, "Someone other than %s can approve it:", upgrade.Requester.Name)
+		p.line(1, plain, "fitout upgrade approve %s --digest %s", upgrade.ID, upgrade.Digest)
+	}
+	return err
+}
+
+// review takes a call for each plan that it shows. The notes of a stage are left to its plans.
+func (v *upgradeView) review(ctx context.Context, client *api.Client, p *printer, upgrade api.Upgrade) error {
 	clusters := lo.Filter(upgrade.Clusters, func(cluster api.UpgradeCluster, _ int) bool {
 		return v.cluster == "" || v.cluster == cluster.Name || v.cluster == cluster.ID
 	})
@@ -42,7 +53,7 @@ func (v *upgradeView) print(ctx context.Context, client *api.Client, p *printer,
 	printUpgradeHead(p, upgrade)
 	names := clusterNames(clusters)
 	printUpgradeFindings(p, upgrade, lo.Filter(upgrade.Findings, func(finding api.UpgradeFinding, _ int) bool {
-		return v.cluster == "" || slices.Contains(names, finding.ClusterName)
+		return slices.Contains(names, finding.ClusterName) && (finding.Severity != api.SeverityInfo || finding.Stage == nil)
 	}), v.full)
 	for _, alike := range lo.PartitionBy(clusters, func(cluster api.UpgradeCluster) string { return v.likeness(upgrade, cluster) }) {
 		if err := v.stages(ctx, client, p, upgrade, alike); err != nil {
@@ -51,11 +62,6 @@ func (v *upgradeView) print(ctx context.Context, client *api.Client, p *printer,
 	}
 	printSkipped(p, upgrade.Skipped)
 	printHoldsAndRollback(p, clusters)
-	if awaitsApproval(upgrade) && v.cluster == "" {
-		p.blank()
-		p.line(0, plain, "Someone other than %s can approve it:", upgrade.Requester.Name)
-		p.line(1, plain, "fitout upgrade approve %s --digest %s", upgrade.ID, upgrade.Digest)
-	}
 	return nil
 }
 
@@ -96,6 +102,12 @@ func printUpgradeFindings(p *printer, upgrade api.Upgrade, findings []api.Upgrad
 			finding.Remedy = nil
 		}
 		printFinding(p, finding)
+		objects := lo.Compact(lo.UniqMap(same, func(f api.UpgradeFinding, _ int) string { return lo.FromPtr(f.Object) }))
+		if slices.ContainsFunc(objects, func(object string) bool {
+			return !strings.Contains(finding.Message, object) && !slices.Contains(clusterNames(upgrade.Clusters), object)
+		}) {
+			printWrapped(p, 3, faint, "For ", objects)
+		}
 		if len(upgrade.Clusters) > 1 {
 			printWrapped(p, 3, faint, "On ", lo.UniqMap(same, func(f api.UpgradeFinding, _ int) string { return f.ClusterName }))
 		}
@@ -189,16 +201,16 @@ func stageState(stage api.UpgradeStage) string {
 	return string(stage.State)
 }
 
-// stageNotes are sentences.
+// stageNotes are sentences. All that a running soak's detail says is its end, which stageState has.
 func stageNotes(stage api.UpgradeStage) []string {
-	detail := lo.FromPtr(stage.StateDetail)
+	detail := lo.Ternary(stage.SoakEndsAt != nil && stage.State == api.StageStateRunning, "", lo.FromPtr(stage.StateDetail))
 	waits := lo.FilterMap(stage.WaitsFor, func(wait string, _ int) (string, bool) {
 		return "It waits for an owner: " + wait, !strings.Contains(detail, wait)
 	})
 	return lo.Compact(append([]string{detail}, waits...))
 }
 
-// stagePlan leaves a plan's findings to the upgrade's, unless it is shown in full.
+// stagePlan leaves a plan's blockers and warnings to the upgrade's findings, unless it is shown in full.
 func (v *upgradeView) stagePlan(ctx context.Context, client *api.Client, p *printer, member api.StageRequest) error {
 	if member.PlanDigest == nil {
 		p.line(2, plain, "%s", describeStageRequest(member))
@@ -223,6 +235,11 @@ func (v *upgradeView) stagePlan(ctx context.Context, client *api.Client, p *prin
 			p.line(1, plain, "Risk: %s", riskSummary(*request.Plan))
 		}
 		v.stepLines(p, request.Plan.Steps)
+		for _, finding := range request.Plan.Findings {
+			if finding.Severity == api.SeverityInfo {
+				p.line(1, faint, "# %s", finding.Message)
+			}
+		}
 		p.nested(1, func() { v.access(p, request.Plan.Access) })
 	})
 	return nil
@@ -240,7 +257,7 @@ func (v *upgradeView) abort(p *printer, upgrade api.Upgrade, cluster api.Upgrade
 	if len(requests) == 0 {
 		return
 	}
-	p.heading("An abort takes back the nodes, then the add-ons, then the control plane. These requests are approved for it:")
+	p.heading("An abort takes back the nodes, then the add-ons, then the control plane. The approval covers these requests for it:")
 	for _, request := range requests {
 		spec, _ := json.Marshal(request.Spec) // It was decoded from JSON.
 		text := lo.Ternary(request.Spec == nil, "", string(spec))

@@ -29,8 +29,12 @@ func upgradeStatus(upgrade api.Upgrade) parentStatus {
 	if upgrade.State == api.UpgradeStatePreviewed && slices.ContainsFunc(upgrade.Findings, isBlocker) {
 		code = exitBlocked
 	}
+	var brief string
+	if upgrade.State == api.UpgradeStateRunning && upgrade.Selector == nil && !lo.EveryBy(upgrade.Stages, hasStageEnded) && !awaitsApproval(upgrade) {
+		brief = upgrade.ID + ": running."
+	}
 	return parentStatus{
-		id: upgrade.ID, url: upgrade.URL, sentence: describeUpgrade(upgrade), ended: ended, exitCode: code,
+		id: upgrade.ID, url: upgrade.URL, sentence: describeUpgrade(upgrade), brief: brief, ended: ended, exitCode: code,
 		counts:   lo.CountValuesBy(requestsOf(upgrade.Stages), func(request api.StageRequest) string { return string(request.State) }),
 		planning: upgrade.State == api.UpgradeStatePlanning, awaitsApproval: awaitsApproval(upgrade),
 	}
@@ -54,20 +58,22 @@ func describeUpgrade(upgrade api.Upgrade) string {
 
 // logUpgrade prints the stages that have begun, and the steps and drains of the requests that run.
 func logUpgrade(ctx context.Context, client *api.Client, log *progressLog, upgrade api.Upgrade) {
+	isFleet := len(upgrade.Clusters) > 1
 	for _, stage := range upgrade.Stages {
 		if stage.State == api.StageStatePending || stage.State == api.StageStateSkipped {
 			continue
 		}
-		prefix := "  " + stage.ClusterName + "  "
+		cluster := lo.Ternary(isFleet, stage.ClusterName+"  ", "")
 		logStage := func() {
 			text := strings.Join(slices.Concat([]string{stageTitle(stage) + ": " + stageState(stage) + "."}, stageNotes(stage)), " ")
-			log.printIfChanged(fmt.Sprint(stage.ClusterID, stage.Aborts, stage.Name), stageStyles[stage.State], prefix, text)
+			log.printIfChanged(fmt.Sprint(stage.ClusterID, stage.Aborts, stage.Name), stageStyles[stage.State], "  "+cluster, text)
 		}
 		if !hasStageEnded(stage) {
 			logStage()
 		}
 		for _, request := range stage.Requests {
-			logStageRequest(ctx, client, log, prefix+"  ", request)
+			// A cluster runs one request at a time, so only among several do steps need its id.
+			logStageRequest(ctx, client, log, "  "+cluster+"  ", cluster+"    "+lo.Ternary(isFleet, request.ID+" ", ""), request)
 		}
 		logStage()
 	}
@@ -77,7 +83,7 @@ func hasStageEnded(stage api.UpgradeStage) bool {
 	return stage.State == api.StageStateSucceeded || stage.State == api.StageStateHalted
 }
 
-func logStageRequest(ctx context.Context, client *api.Client, log *progressLog, prefix string, request api.StageRequest) {
+func logStageRequest(ctx context.Context, client *api.Client, log *progressLog, prefix, stepLabel string, request api.StageRequest) {
 	if request.State == api.RequestStatePreviewed || request.State == api.RequestStatePlanning {
 		return
 	}
@@ -88,7 +94,7 @@ func logStageRequest(ctx context.Context, client *api.Client, log *progressLog, 
 	}
 	// If it cannot be read just now, the next look has its steps.
 	if running, err := read[api.Request](client.GetRequest(ctx, request.ID)); err == nil && running.Plan != nil {
-		log.steps(request.ID+" ", changingSteps(running.Plan.Steps))
+		log.steps(stepLabel, changingSteps(running.Plan.Steps))
 	}
 }
 
