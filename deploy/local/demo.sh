@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Takes requests from their plan to their audit trail, against the sandbox, and exits.
+# Takes requests and an upgrade from their plan to their audit trail, against the sandbox, and exits.
 # shellcheck source=deploy/local/stack.sh
 source "$(dirname "$0")/stack.sh"
 
@@ -17,13 +17,14 @@ as() {
 
 say() { printf '\n### %s\n\n' "$*"; }
 
-# approve_latest approves the plan that the requester was last shown.
+# approve_latest approves the request or the upgrade that the requester was last shown.
 approve_latest() {
-  read -r request _ digest < <(sed -n 's/^ *fitout request approve //p' "$dir/plan.txt")
-  as approver request approve "$request" --digest "$digest" --watch --timeout 5m | tee "$dir/run.txt"
+  read -r noun id digest < <(sed -n 's/^ *fitout \([a-z]*\) approve \([^ ]*\) --digest /\1 \2 /p' "$dir/plan.txt")
+  as approver "$noun" approve "$id" --digest "$digest" --watch --timeout 5m | tee "$dir/run.txt"
 }
 
 say "Starting a local AWS and Kubernetes, PostgreSQL and Fitout"
+version=1.33
 start_stack 127.0.0.1:0
 
 fitout-sandbox kubeconfig --dir "$dir/sandbox" --name orders-dev >"$dir/kubeconfig"
@@ -49,7 +50,7 @@ say "The same request again changes nothing"
 as requester request create --cluster orders-dev --kind karpenter --spec '{install: {}}' | sed '/^Outputs/,/^$/d'
 
 say "The history shows who did what"
-as requester audit --request "$request"
+as requester audit --request "$id"
 
 say "The team asks for ADOT with traces: cert-manager, the add-on, a role and a collector, in one plan"
 as requester request create --cluster orders-dev --kind adot --spec '{collectors: {traces: {}}}' | tee "$dir/plan.txt"
@@ -74,6 +75,20 @@ as requester "${refresh[@]}" | tee "$dir/plan.txt"
 echo
 approve_latest
 kube get nodes --selector pool=legacy --label-columns eks.amazonaws.com/nodegroup
+
+say "The cluster is on Kubernetes 1.33, whose support will end. Nothing blocks the way to 1.34"
+as requester cluster support
+echo
+as requester upgrade check orders-dev
+
+say "The team asks for the upgrade, and gets the plan of every stage"
+as requester upgrade orders-dev --to 1.34 --adopt --soak 3s | tee "$dir/plan.txt"
+
+say "One approval takes it through all of them"
+approve_latest | grep --line-buffered -v ' [0-9]*/[0-9]*  ' # Without each request's steps.
+
+say "Every kubelet is on 1.34"
+kube get nodes --label-columns eks.amazonaws.com/nodegroup | awk '{ print } NR > 1 && $5 !~ /^v1\.34\./ { old = 1 } END { exit old }'
 
 say "The history's chains are whole"
 as admin audit verify

@@ -11,6 +11,7 @@ export AWS_CONFIG_FILE=/dev/null AWS_SHARED_CREDENTIALS_FILE=/dev/null
 dir=$(mktemp -d "${TMPDIR:-/tmp}/fitout.XXXXXX")
 chmod 711 "$dir" # Under root, PostgreSQL runs as another user.
 started=()
+version=
 
 stop_stack() {
   for pid in ${started[@]+"${started[@]}"}; do
@@ -34,11 +35,11 @@ start() {
 }
 
 # start_stack ADDRESS [SERVER'S FLAGS...]: also makes the tokens $admin, $requester and $approver, and the cluster orders-dev
-# as terraform-aws-eks builds one.
+# as terraform-aws-eks builds one, on the Kubernetes version $version if the script has set that.
 start_stack() {
   start sandbox 'is ready' fitout-sandbox up --dir "$dir/sandbox"
   while IFS= read -r setting; do export "${setting?}"; done <"$dir/sandbox/env"
-  fitout-sandbox cluster --dir "$dir/sandbox" --name orders-dev --like terraform --legacy-group legacy >/dev/null
+  fitout-sandbox cluster --dir "$dir/sandbox" --name orders-dev --like terraform --legacy-group legacy ${version:+--version "$version"} >/dev/null
 
   start server 'msg=serving' fitout serve --listen "$1" --data-dir "$dir/data" "${@:2}"
   FITOUT_URL=$(sed -n 's/.*msg=serving url=\([^ ]*\).*/\1/p' "$dir/server.log")
