@@ -55,3 +55,26 @@ func TestAnUpgradeThatHasEndedShowsEveryHoldThatItLeft(t *testing.T) {
 		}
 	}
 }
+
+func TestAClustersPageKeepsARollbackThatIsStillOpen(t *testing.T) {
+	upgrade := func(id string, state store.RolloutState, from, to string) rollout.UpgradeView {
+		cluster := rollout.UpgradeCluster{ID: "clu_1", From: from}
+		if from < to {
+			cluster.RollbackUntil = new(time.Now().Add(time.Hour))
+		}
+		return rollout.UpgradeView{ID: id, State: state, Wave: 1, Spec: store.Upgrade{To: to, Rollback: from > to}, Clusters: []rollout.UpgradeCluster{cluster}}
+	}
+	moved, again := upgrade("moved", store.RolloutSucceeded, "1.33", "1.34"), upgrade("again", store.RolloutSucceeded, "1.34", "1.34")
+	for name, c := range map[string]struct {
+		newestFirst []rollout.UpgradeView
+		want        string
+	}{
+		"after one to the same version":     {[]rollout.UpgradeView{again, moved}, "moved"},
+		"after a rollback":                  {[]rollout.UpgradeView{upgrade("back", store.RolloutSucceeded, "1.34", "1.33"), moved}, ""},
+		"a cancelled one has been finished": {[]rollout.UpgradeView{again, upgrade("half", store.RolloutCancelled, "1.33", "1.34")}, ""},
+	} {
+		if got := lo.FromPtr(latestOn(c.newestFirst, "clu_1")).ID; got != c.want {
+			t.Errorf("%s, it shows %q, and not %q", name, got, c.want)
+		}
+	}
+}

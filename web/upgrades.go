@@ -82,20 +82,29 @@ type clusterUpgrade struct {
 	cluster rollout.UpgradeCluster
 }
 
-// upgradeOn is a cluster's latest, for as long as it is unfinished, holds something back or can be rolled back. Otherwise it is nil.
 func (s *server) upgradeOn(ctx context.Context, clusterID string) (*clusterUpgrade, error) {
 	page, err := s.services.Upgrades.List(ctx, callerOf(ctx), rollout.UpgradeFilter{Cluster: clusterID}, state.Paging{Size: recentRequests})
-	for _, view := range page.Items {
+	return latestOn(page.Items, clusterID), err
+}
+
+// latestOn is a cluster's latest upgrade, for as long as it is unfinished, holds something back or can be rolled back. Otherwise it is nil.
+func latestOn(newestFirst []rollout.UpgradeView, clusterID string) *clusterUpgrade {
+	var isFinishedSince bool
+	for _, view := range newestFirst {
 		cluster, has := lo.Find(view.Clusters, func(cluster rollout.UpgradeCluster) bool { return cluster.ID == clusterID })
 		switch {
 		case !has || view.Spec.Preview:
+		case isFinishedSince && view.State != store.RolloutSucceeded:
+			return nil
 		case !view.State.IsFinished() || len(cluster.Holds) > 0 || isRollbackOpen(cluster):
-			return &clusterUpgrade{view, cluster}, nil
+			return &clusterUpgrade{view, cluster}
+		case view.Wave > 0 && cluster.From == view.Spec.To && !view.Spec.Rollback: // It has moved no control plane, and so closed no rollback.
+			isFinishedSince = true
 		case view.Wave > 0: // It has run, so what earlier ones say of the cluster is out of date.
-			return nil, nil
+			return nil
 		}
 	}
-	return nil, err
+	return nil
 }
 
 func isRollbackOpen(cluster rollout.UpgradeCluster) bool {

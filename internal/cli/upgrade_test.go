@@ -62,6 +62,9 @@ func TestAskingForAnUpgrade(t *testing.T) {
 		"a flag replaces the file's clusters": {
 			args: "upgrade shop -f - --rollback", stdin: "selector: {names: ['*']}\nto: 1.30", answers: answering(waiting), sent: []string{`{"cluster":"shop","rollback":true,"to":"1.30"}`},
 		},
+		"a cluster that is there already": {
+			args: "upgrade shop --to 1.34", answers: answering(`{"id": "upg_1", "state": "running"}`), stdout: []string{"No stage has anything to do."},
+		},
 		"blocked": {
 			args: "upgrade shop --to 1.34 --watch", answers: answering(upgradeIn("blocked", "pending", "previewed")), code: exitBlocked, absent: []string{"upgrade approve"},
 		},

@@ -60,6 +60,9 @@ func (v *upgradeView) review(ctx context.Context, client *api.Client, p *printer
 			return err
 		}
 	}
+	if len(upgrade.Stages) == 0 && (upgrade.State == api.UpgradeStateRunning || upgrade.State == api.UpgradeStateSucceeded) {
+		p.heading("No stage has anything to do.")
+	}
 	printSkipped(p, upgrade.Skipped)
 	printHoldsAndRollback(p, clusters)
 	return nil
