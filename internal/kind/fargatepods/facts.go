@@ -3,8 +3,11 @@ package fargatepods
 import (
 	"context"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kind/kit"
+	"github.com/fitout-eks/fitout/internal/kube"
 	"github.com/fitout-eks/fitout/internal/kube/workload"
 	"github.com/fitout-eks/fitout/internal/plan"
 )
@@ -30,7 +33,13 @@ func (Kind) PlanUpgrade(ctx context.Context, u *kind.Upgrade) {
 	if compute, err := kit.ReadCompute(ctx, u.Input); err == nil && len(compute.FargateProfiles) == 0 {
 		return
 	}
-	if cluster, err := u.Workloads(); u.CheckRan("", "Fargate pods", err) {
-		planUpgrade(u, cluster)
+	cluster, err := u.Workloads()
+	if !u.CheckRan("", "Fargate pods", err) {
+		return
+	}
+	planUpgrade(u, cluster)
+	query := kube.Query{Labels: "eks.amazonaws.com/fargate-profile", Fields: "status.phase!=Pending,status.phase!=Running"}
+	if finished, err := kube.List[corev1.Pod](ctx, u.Kube, kube.Kind("v1", "Pod"), query); u.CheckRan("", "finished Fargate pods", err) {
+		awaitFinished(u, cluster, finished)
 	}
 }

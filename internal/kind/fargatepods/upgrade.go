@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/samber/lo"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/kind"
@@ -71,5 +72,25 @@ func awaitOthers(u *kind.Upgrade, cluster *workload.Snapshot, wrong workload.Nod
 				WithRemedy("Let it finish, or end it.")
 		}
 		u.Await(stage, kind.Offer{}, finding)
+	}
+}
+
+// awaitFinished waits for the pods that have ended, since each keeps its node until it is deleted. Their logs go with them, so that is left to their owners.
+func awaitFinished(u *kind.Upgrade, cluster *workload.Snapshot, finished []*corev1.Pod) {
+	byStage := map[plan.Stage][]string{}
+	for _, pod := range finished {
+		for _, node := range cluster.Nodes.Named([]string{pod.Spec.NodeName}) {
+			if lead := kube.KubeletLead(node, u.To); lead > 0 || lead < 0 && !u.Rollback {
+				stage := lo.Ternary(u.KubernetesVersion() != u.To && -lead > kit.MaxSkew(u.To), plan.StageCatchUp, plan.StageFargate)
+				byStage[stage] = append(byStage[stage], pod.Namespace+"/"+pod.Name)
+			}
+		}
+	}
+	for _, stage := range u.Stages() {
+		if pods := byStage[stage]; len(pods) > 0 {
+			u.Await(stage, kind.Offer{}, plan.Warning("fargate_pod_awaited", drainName,
+				"A finished pod keeps its Fargate node until it is deleted, and these have another version than %s: %s.", u.To, english.Some(pods)).
+				WithRemedy("Delete them, or their Jobs, once their logs are not needed. `ttlSecondsAfterFinished` does that for later ones."))
+		}
 	}
 }

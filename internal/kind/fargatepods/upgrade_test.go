@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/samber/lo"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kind/kindtest/buildtest"
@@ -50,6 +51,25 @@ func TestWhatAHopLeavesToDo(t *testing.T) {
 				t.Errorf("got %q, want %q", got, c.outline)
 			}
 		})
+	}
+}
+
+func TestAFinishedPodKeepsItsKubelet(t *testing.T) {
+	up, pod := plan.Hop{From: "1.33", To: "1.34"}, wt.Parse(corev1.Pod{}, "metadata: {namespace: shop, name: report}, spec: {nodeName: fargate-1}")
+	for _, c := range []struct {
+		hop           plan.Hop
+		live, kubelet string
+		want          plan.Stage
+	}{
+		{up, "1.33", "1.33", plan.StageFargate}, {up, "1.33", "1.30", plan.StageCatchUp}, {up, "1.34", "1.33", plan.StageFargate}, {up, "1.34", "1.34", ""},
+		{up.Back(), "1.33", "1.34", plan.StageFargate}, {up.Back(), "1.33", "1.32", ""},
+	} {
+		u := &kind.Upgrade{Assessment: &kind.Assessment{Input: buildtest.Input(t), Kind: Kind{}}, Hop: c.hop}
+		u.Cluster.Version = &c.live
+		awaitFinished(u, wt.Snapshot(onFargate(workload.Job, c.kubelet).Nodes[0]), []*corev1.Pod{pod})
+		if got := lo.FirstOrEmpty(u.Waits).Stage; got != c.want {
+			t.Errorf("%v: it waits in %q", c, got)
+		}
 	}
 }
 
