@@ -81,7 +81,7 @@ func planWayUp(u *kind.Upgrade, f facts) {
 			need := fmt.Sprintf("The NodePool %s cannot be held wholly on Kubernetes %s, since %s, so a rollback may need force.", pool.Name, u.From, why)
 			u.RollbackNeeds = append(u.RollbackNeeds, need)
 			u.Advise(kind.Offer{}, plan.Warning("rollback_may_need_force", pool.Name, "%s", need).WithRemedy("To be sure of a way back, have its class select "+
-				"its present images by id until the soak is over. Nodes with accelerators then need a pool and a class of their own."))
+				"its present images by id until the soak is over. Or keep accelerators to a pool and a class of their own, and limit the instance categories of the others."))
 		}
 	}
 }

@@ -76,6 +76,12 @@ func ownersValues(live *unstructured.Unstructured) map[string]any {
 	if hold.isIntact(live) {
 		return lo.MapValues(hold.Put, func(_ any, field string) any { return hold.Saved[field] })
 	}
+	// An owner who applies the alias anew leaves the family that the hold has named.
+	terms, _ := valueOf(live, termsField).([]any)
+	first, _ := lo.FirstOrEmpty(terms).(map[string]any)
+	if first["alias"] != nil && hold.Put[familyField] != nil && sameJSON(valueOf(live, familyField), hold.Put[familyField]) {
+		return map[string]any{familyField: hold.Saved[familyField]}
+	}
 	// Other budgets may have been edited around the hold's own.
 	isHolds := func(budget any) bool { return sameJSON(budget, noDrift) }
 	budgets, _ := valueOf(live, budgetsField).([]any)

@@ -124,6 +124,50 @@ func TestWhichImagesAreTheOnesToPin(t *testing.T) {
 	}
 }
 
+func TestAPoolThatLeavesAcceleratorsOpenIsPinnedWhereNoneIsUsed(t *testing.T) {
+	const gpus = "{key: karpenter.k8s.aws/instance-gpu-count, operator: Exists}"
+	for name, c := range map[string]struct {
+		family, requirements, labels string
+		noPlugin                     bool
+		want                         string
+	}{
+		"no plugin":                {"al2023", "", "", true, "plain"},
+		"a plugin":                 {"al2023", "", "", false, ""},
+		"a node with a GPU":        {"al2023", "", `karpenter.k8s.aws/instance-gpu-count: "1"`, true, ""},
+		"the image has the plugin": {"bottlerocket", "", "", true, ""},
+		"only GPUs":                {"al2023", gpus, "", true, "nvidia"},
+		"Windows has one image":    {"windows2022", gpus, "", false, "plain"},
+	} {
+		state := lo.Must(karpenter.StateOf(
+			liveObject(`{apiVersion: karpenter.k8s.aws/v1, kind: EC2NodeClass, metadata: {name: c, uid: class}, spec: {amiSelectorTerms: [{alias: `+c.family+`@latest}]},
+				status: {amis: [{id: nvidia, name: eks-1.33, requirements: [`+gpus+`]}, {id: plain, name: eks-1.33}]}}`),
+			livePool(`template: {spec: {nodeClassRef: {name: c}, requirements: [`+c.requirements+`]}}`),
+			liveObject(`{apiVersion: karpenter.sh/v1, kind: NodeClaim, metadata: {labels: {`+c.labels+`}}, spec: {nodeClassRef: {name: c}}}`)))
+		var got []string
+		if state.NoDevicePlugin = c.noPlugin; state.WhyUnpinnable(state.Classes[0]) == "" {
+			got = lo.Must(state.ReadPins(t.Context(), cloud.Target{}, state.Classes[0], "1.33"))
+		}
+		if strings.Join(got, " ") != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestTheEndOfAPinLeavesWhatItsOwnerWrote(t *testing.T) {
+	for terms, want := range map[string]string{
+		`[{alias: al2023@v2}]`: `{"amiSelectorTerms":[{"alias":"al2023@v2"}]}`,
+		`[{id: own}]`:          `{"amiFamily":"AL2023","amiSelectorTerms":[{"id":"own"}]}`,
+	} {
+		live := liveObject(`{apiVersion: karpenter.k8s.aws/v1, kind: EC2NodeClass, metadata: {name: c, uid: class}, spec: {amiSelectorTerms: [{alias: al2023@v1}]}}`)
+		converge(t, live, func(s karpenter.State) []karpenter.Edit { return s.Pin(s.Classes[0], "1.33", []string{"pinned"}) })
+		mergeInto(live.Object, liveObject(`{kind: EC2NodeClass, spec: {amiSelectorTerms: `+terms+`}}`).Object)
+		converge(t, live, func(s karpenter.State) []karpenter.Edit { return s.Lift(s.Classes[0]) })
+		if got := string(lo.Must(json.Marshal(live.Object["spec"]))); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
 func TestVersionInName(t *testing.T) {
 	for name, want := range map[string]string{
 		"amazon-eks-node-al2023-x86_64-standard-1.33-v20251120":          "1.33",

@@ -25,6 +25,8 @@ type State struct {
 	Pools   []*NodePool
 	Classes []*NodeClass
 	Claims  []*NodeClaim
+	// NoDevicePlugin says that no pod could get an accelerator. It is read only where a class leaves those open.
+	NoDevicePlugin bool
 	// live has the pools and classes as they are.
 	live map[types.UID]*unstructured.Unstructured
 }
@@ -40,7 +42,11 @@ func Read(ctx context.Context, cluster *kube.Cluster) (State, error) {
 	if err != nil {
 		return State{}, err
 	}
-	return StateOf(lo.ToSlicePtr(slices.Concat(lists...))...)
+	state, err := StateOf(lo.ToSlicePtr(slices.Concat(lists...))...)
+	if err == nil && slices.ContainsFunc(state.Classes, state.isMixed) {
+		state.NoDevicePlugin, err = readNoDevicePlugin(ctx, cluster)
+	}
+	return state, err
 }
 
 // StateOf decodes pools, classes and claims.

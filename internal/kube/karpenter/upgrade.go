@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/samber/lo"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -24,6 +24,11 @@ const CanaryClass = "fitout-version-check"
 // ReadNodes lists the nodes of all pools.
 func ReadNodes(ctx context.Context, cluster *kube.Cluster) ([]*corev1.Node, error) {
 	return kube.List[corev1.Node](ctx, cluster, kube.Kind("v1", "Node"), kube.Query{Labels: PoolLabel})
+}
+
+// ReadDeployments finds the controllers by their chart's label.
+func ReadDeployments(ctx context.Context, cluster *kube.Cluster) ([]*appsv1.Deployment, error) {
+	return kube.List[appsv1.Deployment](ctx, cluster, kube.Kind("apps/v1", "Deployment"), kube.Query{Labels: "app.kubernetes.io/name=karpenter"})
 }
 
 // SelfRun lists the pools that are not Auto Mode's, and not being deleted.
@@ -60,7 +65,7 @@ func (c *NodeClass) FollowsCluster() bool { return c.Spec.Alias() != "" }
 
 // PinnedTo is the version to which a hold pins a class's images. It is empty where none does.
 func (s State) PinnedTo(class *NodeClass) string {
-	if hold, isHeld := HoldOn(class); isHeld && hold.isIntact(s.live[class.UID]) {
+	if hold, isHeld := HoldOn(class); isHeld && lo.HasKey(hold.Put, termsField) && hold.isIntact(s.live[class.UID]) {
 		return hold.Version
 	}
 	return ""
@@ -79,55 +84,10 @@ func (s State) WhyUnpinnable(class *NodeClass) string {
 	if why := WhyUneditable(class); why != "" {
 		return why
 	}
-	if len(s.hardwareOf(class)) > 1 {
+	if s.isMixed(class) {
 		return fmt.Sprintf("the EC2NodeClass %s is for nodes with and without accelerators, and only an alias tells their images apart", class.Name)
 	}
 	return ""
-}
-
-// hardwareOf lists the kinds of image that a class's pools may ask for.
-func (s State) hardwareOf(class *NodeClass) []Hardware {
-	alias := class.Spec.Alias()
-	all := lo.Filter([]Hardware{Standard, NVIDIA, Neuron}, func(hardware Hardware, _ int) bool {
-		return alias.Parameter(Variant{"amd64", hardware}, "") != "" &&
-			slices.ContainsFunc(s.PoolsOf(class.Name), func(pool *NodePool) bool { return pool.mayLaunch(hardware) })
-	})
-	// In some families one image serves two kinds.
-	return lo.UniqBy(all, func(hardware Hardware) string { return alias.Parameter(Variant{"amd64", hardware}, "") })
-}
-
-// acceleratedCategories are those of the instance types that need an image with drivers.
-var acceleratedCategories = map[string]Hardware{"g": NVIDIA, "gr": NVIDIA, "p": NVIDIA, "inf": Neuron, "trn": Neuron}
-
-// mayLaunch goes by the pool's requirements alone, and is true where they leave it open.
-func (p *NodePool) mayLaunch(hardware Hardware) bool {
-	const category, family = InstanceLabel + "category", InstanceLabel + "family"
-	all := p.requirements()
-	for prefix, needs := range map[string]Hardware{InstanceLabel + "gpu-": NVIDIA, InstanceLabel + "accelerator-": Neuron} {
-		for _, r := range all {
-			demands, forbids := !r.Matches(nil), r.Operator == "DoesNotExist"
-			if strings.HasPrefix(r.Key, prefix) && lo.Ternary(hardware == needs, forbids, demands) {
-				return false
-			}
-		}
-	}
-	suits := func(category string) bool { return lo.ValueOr(acceleratedCategories, category, Standard) == hardware }
-	for _, r := range all.On(category, family, corev1.LabelInstanceTypeStable) {
-		if r.Operator == "In" && !slices.ContainsFunc(r.Values, func(value string) bool { return suits(lo.CoalesceOrEmpty(LabelsInName(value)[category], value)) }) {
-			return false
-		}
-	}
-	return hardware == Standard || lo.SomeBy(lo.Keys(acceleratedCategories), func(name string) bool { return suits(name) && all.Admit(category, name) })
-}
-
-// VariantsOf lists the images of an alias that a class's pools may ask for.
-func (s State) VariantsOf(class *NodeClass) []Variant {
-	needed := s.hardwareOf(class)
-	return lo.Filter(Variants, func(variant Variant, _ int) bool {
-		return slices.Contains(needed, variant.Hardware) && slices.ContainsFunc(s.PoolsOf(class.Name), func(pool *NodePool) bool {
-			return pool.requirements().Admit(corev1.LabelArchStable, variant.Architecture)
-		})
-	})
 }
 
 // ReadPins finds the ids that keep a class on a version: those that Karpenter has now if they are for it, so that no node drifts.

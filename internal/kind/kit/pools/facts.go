@@ -14,12 +14,13 @@ import (
 	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/kube"
+	"github.com/fitout-eks/fitout/internal/kube/karpenter"
 	"github.com/fitout-eks/fitout/internal/resource/eks"
 )
 
 // ReadControllers finds the cluster's controllers by the label of Karpenter's chart.
 func ReadControllers(ctx context.Context, cluster *kube.Cluster) ([]Controller, error) {
-	deployments, err := kube.List[appsv1.Deployment](ctx, cluster, kube.Kind("apps/v1", "Deployment"), kube.Query{Labels: "app.kubernetes.io/name=karpenter"})
+	deployments, err := karpenter.ReadDeployments(ctx, cluster)
 	return lo.Map(deployments, func(deployment *appsv1.Deployment, _ int) Controller { return controllerOf(deployment) }), err
 }
 
