@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/samber/lo"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -74,13 +75,19 @@ func (h UpgradeHold) Observe(ctx context.Context, _ plan.Claim) (plan.Observatio
 	if err != nil {
 		return seen, err
 	}
+	controllers, err := karpenter.ReadDeployments(ctx, h.Kube)
+	if err != nil {
+		return seen, err
+	}
+	// A Karpenter that is down must not keep an abort from ending. It reads the cluster's version as it starts.
+	isAwaited := h.Step != Lift || len(controllers) == 0 || lo.SomeBy(controllers, func(c *appsv1.Deployment) bool { return c.Status.ReadyReplicas > 0 })
 	seen.Wait.Reason, seen.Progress = "", &plan.Progress{}
 	if h.Step == Hold {
 		err = h.hold(ctx, state, nodes, &seen)
 	} else {
-		err = h.lift(state, nodes, &seen)
+		err = h.lift(state, nodes, isAwaited, &seen)
 	}
-	if seen.Wait.Reason == "" {
+	if seen.Wait.Reason == "" && isAwaited {
 		seen.Wait.Reason = whyUnseen(state)
 	}
 	if len(seen.Writes) == 0 && seen.Wait.Reason == "" {
@@ -110,11 +117,15 @@ func (h UpgradeHold) add(seen *plan.Observation, edits []karpenter.Edit) {
 	}
 }
 
+func (h UpgradeHold) stopDrift(state karpenter.State, pool *karpenter.NodePool, nodes []*corev1.Node, seen *plan.Observation) {
+	hold, _ := karpenter.HoldOn(pool)
+	h.add(seen, state.StopDrift(pool, nodes, hold.Guarded))
+}
+
 // hold stops drift first, since pins to an older version drift every newer node.
 func (h UpgradeHold) hold(ctx context.Context, state karpenter.State, nodes []*corev1.Node, seen *plan.Observation) error {
 	for _, pool := range state.SelfRun() {
-		hold, _ := karpenter.HoldOn(pool)
-		h.add(seen, state.StopDrift(pool, nodes, hold.Guarded))
+		h.stopDrift(state, pool, nodes, seen)
 	}
 	for _, class := range state.UsedClasses() {
 		if !class.FollowsCluster() || state.WhyUnpinnable(class) != "" {
@@ -135,12 +146,12 @@ func (h UpgradeHold) hold(ctx context.Context, state karpenter.State, nodes []*c
 }
 
 // lift frees the pools last, so that Karpenter judges their nodes by the classes' own images.
-func (h UpgradeHold) lift(state karpenter.State, nodes []*corev1.Node, seen *plan.Observation) error {
+func (h UpgradeHold) lift(state karpenter.State, nodes []*corev1.Node, isAwaited bool, seen *plan.Observation) error {
 	canary := state.Class(karpenter.CanaryClass)
 	// After a rollback an alias would give nodes that are newer than the control plane, for as long as Karpenter has not noticed.
 	// No pinned class shows whether it has, so a class that no pool uses is asked.
 	pinned, atRisk := lo.Find(state.Classes, func(class *karpenter.NodeClass) bool {
-		return class.FollowsCluster() && state.PinnedTo(class) == h.Version
+		return isAwaited && class.FollowsCluster() && state.PinnedTo(class) == h.Version
 	})
 	switch {
 	case atRisk && canary == nil:
@@ -153,6 +164,12 @@ func (h UpgradeHold) lift(state karpenter.State, nodes []*corev1.Node, seen *pla
 	case atRisk && (canary.DeletionTimestamp != nil || canary.ImagesVersion() != h.Version):
 		seen.Wait.Reason = "Karpenter has yet to notice that the cluster runs Kubernetes " + h.Version
 		return nil
+	}
+	for _, pool := range state.SelfRun() {
+		// The end of a pin drifts every node, and the guard is not up yet. Since the hold began, a budget may have been written over, or a node have come.
+		if class := state.ClassOf(pool); h.Step == Unpin && class != nil && state.PinnedTo(class) != "" {
+			h.stopDrift(state, pool, nodes, seen)
+		}
 	}
 	for _, class := range state.Classes {
 		h.add(seen, state.Lift(class))
