@@ -11,7 +11,9 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/kind/kindtest/buildtest"
 	"github.com/fitout-eks/fitout/internal/kube"
+	"github.com/fitout-eks/fitout/internal/kube/karpenter"
 	kt "github.com/fitout-eks/fitout/internal/kube/kubetest"
+	"github.com/fitout-eks/fitout/internal/kube/manifest"
 	"github.com/fitout-eks/fitout/internal/plan"
 	kuberesource "github.com/fitout-eks/fitout/internal/resource/kube"
 )
@@ -69,6 +71,52 @@ func TestLongTheRealDefinitionsAcceptWhatItMakes(t *testing.T) {
 				kt.Must(kt.Must(resource.Observe(t.Context(), claim))(t).Writes[0].Do(t.Context()))(t)
 				buildtest.Equal(t, "the writes left", len(kt.Must(resource.Observe(t.Context(), claim))(t).Writes), 0)
 			}
+		})
+	}
+}
+
+func TestLongTheRealDefinitionsAcceptTheHoldAndItsEnd(t *testing.T) {
+	for version := range kt.KarpenterReleases {
+		t.Run(version, func(t *testing.T) {
+			env := kt.NewEnv(t)
+			env.InstallKarpenterDefinitions(t, version)
+			cluster := env.Connect("test")
+			for name, own := range map[string][2]string{
+				"plain":        {"amiSelectorTerms: [{alias: al2023@latest}]", ""},
+				"custom":       {"amiFamily: Custom, amiSelectorTerms: [{alias: al2023@v20251120}]", "disruption: {consolidateAfter: 1m}"},
+				"bottlerocket": {"amiSelectorTerms: [{alias: bottlerocket@latest}]", `disruption: {consolidateAfter: 1m, budgets: [{nodes: "0", schedule: "@daily", duration: 1h}]}`},
+				"windows":      {"amiSelectorTerms: [{alias: windows2022@latest}]", "disruption: {consolidateAfter: Never, budgets: []}"},
+			} {
+				env.Kubectl(t, `{apiVersion: karpenter.k8s.aws/v1, kind: EC2NodeClass, metadata: {name: `+name+`}, spec: {role: nodes,
+					subnetSelectorTerms: [{tags: {a: b}}], securityGroupSelectorTerms: [{id: sg-1}], `+own[0]+`}}`, "apply --server-side --filename -")
+				env.Kubectl(t, `{apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: `+name+`}, spec: {template: {spec: {requirements: [],
+					nodeClassRef: {group: karpenter.k8s.aws, kind: EC2NodeClass, name: `+name+`}}}, `+own[1]+`}}`, "apply --server-side --filename -")
+			}
+			settings := func() string {
+				return env.Kubectl(t, "", "get nodepools,ec2nodeclasses --show-managed-fields --output jsonpath={..spec}{..annotations}{..manager}{..fieldsV1}")
+			}
+			// Each edit is made from a fresh look, as by a run that is killed after every write.
+			converge := func(edits func(karpenter.State, *karpenter.NodePool) []karpenter.Edit) {
+				for range 30 {
+					s := kt.Must(karpenter.Read(t.Context(), cluster))(t)
+					left := lo.FlatMap(s.Pools, func(pool *karpenter.NodePool, _ int) []karpenter.Edit { return edits(s, pool) })
+					if len(left) == 0 {
+						return
+					}
+					kt.Must(left[0].Write(cluster).Do(t.Context()))(t)
+				}
+				t.Fatal("the edits do not end")
+			}
+			before := settings()
+			converge(func(s karpenter.State, pool *karpenter.NodePool) []karpenter.Edit {
+				kt.Must(cluster.DryRunCreate(t.Context(), kt.Must(manifest.From(karpenter.Canary(s.ClassOf(pool))))(t)))(t)
+				return append(s.StopDrift(pool, nil, false), s.Pin(s.ClassOf(pool), "1.33", []string{"ami-1", "ami-2"})...)
+			})
+			kt.WantText(t, settings(), `"amiFamily":"Windows2022"`, `[{"nodes":"10%"},{"nodes":"0","reasons":["Drifted"]}]`)
+			converge(func(s karpenter.State, pool *karpenter.NodePool) []karpenter.Edit {
+				return append(s.Lift(s.ClassOf(pool)), s.Lift(pool)...)
+			})
+			buildtest.Equal(t, "the settings", settings(), before)
 		})
 	}
 }
