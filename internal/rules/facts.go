@@ -15,6 +15,8 @@ type Facts struct {
 	Cluster   Cluster   `json:"cluster"`
 	Requester Requester `json:"requester"`
 	Plan      plan.Plan `json:"plan"`
+	// Waivers count as those in the request's spec do. They are an upgrade's.
+	Waivers []plan.Waiver `json:"waivers,omitempty"`
 	// OwnRoles are the ARNs of the roles through which Fitout itself acts, in any account. One may lack its path.
 	OwnRoles []string `json:"own_roles"`
 }

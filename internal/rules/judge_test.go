@@ -81,6 +81,15 @@ func TestWhatARuleSees(t *testing.T) {
 	}
 }
 
+func TestARuleSeesWhatAnUpgradeHasWaived(t *testing.T) {
+	facts := someFacts(t)
+	facts.Waivers = []plan.Waiver{{Code: "no_room", Object: "b"}}
+	rules := mustCompile(t, Settings{Approvals: []ApprovalRule{{Rule: Rule{"a", `plan.findings.filter(f, f.waived).map(f, f.object) == ["a", "b"]`}, Automatic: true}}})
+	if verdict := rules.Judge(facts); len(verdict.Automatic) != 1 {
+		t.Errorf("got %+v", verdict)
+	}
+}
+
 func TestVerdicts(t *testing.T) {
 	automatic := ApprovalRule{Rule: Rule{"auto", "true"}, Automatic: true}
 	for name, c := range map[string]struct {

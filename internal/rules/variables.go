@@ -66,7 +66,8 @@ func variablesOf(facts Facts) variables {
 	r := facts.Request
 	request := requestView{Kind: r.Kind, Name: r.Name, Action: r.Action, Adopt: r.Adopt, Reason: r.Reason, Team: r.Team, Source: r.Source}
 	_ = exactjson.UnmarshalCaseSensitivePreserveInts(r.Spec, &request.Spec) // A removal may have none.
-	return variables{"request": request, "cluster": facts.Cluster, "requester": facts.Requester, "plan": viewOf(facts.Plan, waiversIn(r.Spec))}
+	waivers := append(waiversIn(r.Spec), facts.Waivers...)
+	return variables{"request": request, "cluster": facts.Cluster, "requester": facts.Requester, "plan": viewOf(facts.Plan, waivers)}
 }
 
 func (v variables) withRole(arn string) variables {
@@ -75,15 +76,13 @@ func (v variables) withRole(arn string) variables {
 	return extended
 }
 
-type waiver struct{ Code, Object string }
-
-func waiversIn(spec json.RawMessage) []waiver {
-	var fields struct{ Waivers []waiver }
+func waiversIn(spec json.RawMessage) []plan.Waiver {
+	var fields struct{ Waivers []plan.Waiver }
 	_ = json.Unmarshal(spec, &fields) // As above.
 	return fields.Waivers
 }
 
-func viewOf(p plan.Plan, waivers []waiver) planView {
+func viewOf(p plan.Plan, waivers []plan.Waiver) planView {
 	effects := p.Effects()
 	view := planView{
 		Risk: string(effects.Risk()), Effects: namesOf(effects), RestartsNodes: effects.Has(plan.RestartsNodes),
@@ -95,7 +94,7 @@ func viewOf(p plan.Plan, waivers []waiver) planView {
 		})
 	}
 	for _, f := range p.Findings {
-		waived := f.Severity == plan.SeverityWarning && slices.Contains(waivers, waiver{f.Code, f.Object})
+		waived := f.Severity == plan.SeverityWarning && slices.ContainsFunc(waivers, func(given plan.Waiver) bool { return given.Matches(f) })
 		view.Findings = append(view.Findings, findingView{Code: f.Code, Severity: string(f.Severity), Object: f.Object, Waived: waived})
 	}
 	for _, role := range p.Access {

@@ -31,6 +31,11 @@ type Staging struct {
 	Ahead *kind.Ahead `json:"ahead,omitempty"`
 	// Listed says that it has no preview, and was approved with its parent by its spec alone.
 	Listed bool `json:"listed,omitempty"`
+	// Aborts says that it is part of its parent's abort.
+	Aborts bool `json:"aborts,omitempty"`
+	// Warnings and Waivers are its parent's own. The rules see them as if they were its plan's and its spec's.
+	Warnings []plan.Finding `json:"warnings,omitempty"`
+	Waivers  []plan.Waiver  `json:"waivers,omitempty"`
 }
 
 // Progress is how far a cluster has come through its stages.

@@ -26,6 +26,15 @@ func TestWhatIsWrongWithAnUpgrade(t *testing.T) {
 	}
 }
 
+func TestAVersionKeepsItsSpellingWithoutQuotes(t *testing.T) {
+	for _, text := range []string{`{"cluster": "orders", "to": 1.40}`, "cluster: orders\nto: 1.40"} {
+		body, _ := input.ParseFile([]byte(text))
+		if errs := Upgrade(body); len(errs) > 0 || body.(map[string]any)["to"] != "1.40" {
+			t.Errorf("%s gives %#v, %v", text, body, errs)
+		}
+	}
+}
+
 func TestOnlyAnUpgradeAsksForItsKinds(t *testing.T) {
 	for schema, text := range map[input.Schema]string{
 		RequestSchema: `{"cluster": "a", "kind": "%s"}`,

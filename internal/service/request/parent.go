@@ -107,15 +107,20 @@ func (tx *Tx) storeOutline(ctx context.Context, request store.Request, body plan
 // Tally is how far the approval of a parent's request has come. It is made without the plan's body, since a parent may have a thousand.
 type Tally struct{ stored snapshot }
 
-// NewTally needs the verdict only of a plan that awaits approval.
-func NewTally(request store.Request, verdict rules.Verdict, approvals []store.Approval) Tally {
+// Approvers are all who could approve anything.
+func (s *Service) Approvers(ctx context.Context) ([]auth.Caller, error) {
+	return s.identity.Approvers(ctx)
+}
+
+// NewTally needs the verdict only of a plan that awaits approval, and the approvers only to name candidates.
+func NewTally(request store.Request, verdict rules.Verdict, approvals []store.Approval, approvers []auth.Caller) Tally {
 	if request.State == store.Previewed {
 		request.State = store.AwaitingApproval // As it does, through its parent.
 	}
-	return Tally{snapshot{Request: request, Plan: &store.Plan{Verdict: verdict}, Approvals: approvals}}
+	return Tally{snapshot{Request: request, Plan: &store.Plan{Verdict: verdict}, Approvals: approvals, approvers: approvers}}
 }
 
-// Requirements have no candidates.
+// Requirements are as for a View.
 func (t Tally) Requirements() []Requirement { return t.stored.requirements() }
 
 // IsApprovedBy tells whether a caller's own approval is among those that count.

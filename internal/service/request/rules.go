@@ -32,6 +32,9 @@ func (s *Service) ruleFacts(ctx context.Context, q *store.Queries, request store
 	}
 	facts := factsOf(request, cluster)
 	facts.Plan, facts.OwnRoles = body, ownRoles
+	if isStaged(request) {
+		facts.Plan, facts.Waivers = withParentWarnings(body, *request.Staging), request.Staging.Waivers
+	}
 	return facts, nil
 }
 

@@ -22,7 +22,7 @@ type snapshot struct {
 	Steps, RollbackSteps map[plan.Key]plan.StepState
 	// Unfinished is its enablement's. It is read only for a request that is not approved, and has not succeeded.
 	Unfinished *store.Unfinished
-	// approvers are all who could approve anything. Only Get reads them, and only while approvals are wanted.
+	// approvers are all who could approve anything. They are read only to be shown, while approvals are wanted.
 	approvers []auth.Caller
 }
 

@@ -25,6 +25,15 @@ func awaitsApproval(request store.Request) bool {
 	return request.State == store.AwaitingApproval || request.State == store.Previewed && isStaged(request) && !request.Preapproved
 }
 
+// withParentWarnings adds those that a plan has not itself.
+func withParentWarnings(body plan.Plan, staging store.Staging) plan.Plan {
+	return body.With(lo.Reject(staging.Warnings, func(warning plan.Finding, _ int) bool {
+		return slices.ContainsFunc(body.Findings, func(own plan.Finding) bool {
+			return own.Code == warning.Code && own.Object == warning.Object && own.Severity == warning.Severity
+		})
+	})...)
+}
+
 // ApprovePreview counts a caller's approval towards a stage's preview. Its parent has made sure that they have read it.
 func (s *Service) ApprovePreview(ctx context.Context, caller auth.Caller, id, comment string) error {
 	return s.edit(ctx, caller, id, func(tx *Tx, preview *store.Request) error {
@@ -123,7 +132,7 @@ func (tx *Tx) carryOver(ctx context.Context, request store.Request, digest strin
 		}
 		names = append(names, given.ApproverName)
 	}
-	met = NewTally(request, verdict, approvals).stored.isMet()
+	met = NewTally(request, verdict, approvals, nil).stored.isMet()
 	if !met && len(approvals) == 0 {
 		return false, nil
 	}

@@ -31,7 +31,7 @@ func (tx *Tx) holdFor(ctx context.Context, request store.Request, heedWindow boo
 		held.Why = fmt.Sprintf("It waits, since %s has paused every run: %s", pause.PausedBy, english.Sentence(pause.PauseReason))
 		return held, nil
 	}
-	if !heedWindow || request.WindowOverridden || request.RollbackPlanID != 0 {
+	if !heedWindow || request.WindowOverridden || request.RollbackPlanID != 0 || isStaged(request) && request.Staging.Aborts {
 		return held, nil
 	}
 	cluster, err := tx.GetCluster(ctx, request.ClusterID)

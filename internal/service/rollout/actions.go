@@ -220,7 +220,8 @@ func (r *transaction) wake(ctx context.Context, detail string, retries bool) err
 		case isStaged && member.StopIn == store.Paused:
 			return r.unpause(ctx, member)
 		case hasFailed(member.State, member.Turn, member.Stage) && !r.isRollingBack(*member):
-			member.Turn = store.TurnExcused // A stage then asks again.
+			member.Turn = store.TurnExcused
+			r.trackOn(member.ClusterID).askAgain(*member)
 		case member.State == store.Queued:
 			return r.requests.Wake(ctx, member)
 		}

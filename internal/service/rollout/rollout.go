@@ -85,6 +85,8 @@ type Snapshot struct {
 	// An upgrade also has outlines, by its clusters' ids, and findings, by its members'.
 	outlines map[string]store.Outline
 	findings map[string][]plan.Finding
+	// approvers are read while an upgrade may await any.
+	approvers []auth.Caller
 }
 
 // Snapshot reads a rollout for ViewOf.
@@ -117,7 +119,7 @@ func (s *Service) snapshot(ctx context.Context, noun, id string, more func(*stor
 }
 
 func (s Snapshot) tally(m Member) request.Tally {
-	return request.NewTally(m.request(), s.verdicts[m.ID], s.approvals[m.ID])
+	return request.NewTally(m.request(), s.verdicts[m.ID], s.approvals[m.ID], s.approvers)
 }
 
 // ViewOf is Get from a snapshot.

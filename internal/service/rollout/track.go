@@ -125,6 +125,13 @@ func (t *track) insert(stages []store.Stage) {
 	t.Progress.Stages = slices.Insert(t.Progress.Stages, t.stageIndex(), stages...)
 }
 
+// askAgain has the present stage make a request anew that a retry has excused. One with a preview is made from that.
+func (t *track) askAgain(excused store.Request) {
+	if stage := t.stage(); stage != nil && stage.Number == excused.Stage && excused.PreviewID == "" {
+		stage.Unmade = append([]store.Unmade{unmadeOf(excused)}, stage.Unmade...)
+	}
+}
+
 func (t *track) endStage() {
 	if stage := t.stage(); stage != nil {
 		stage.Done, stage.Waits = true, nil

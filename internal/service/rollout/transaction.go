@@ -109,6 +109,11 @@ func (r *transaction) unfinishedRequests() []Member {
 	return lo.Filter(r.members, func(member Member, _ int) bool { return member.isUnfinished() })
 }
 
+func (r *transaction) trackOn(clusterID string) *track {
+	found, _ := lo.Find(r.tracks, func(t *track) bool { return t.ClusterID == clusterID })
+	return found
+}
+
 func (r *transaction) noun() string { return store.ParentNoun(r.ID) }
 
 // audit adds an event such as rollout.paused. That of an upgrade of one cluster is in the cluster's history.

@@ -84,11 +84,15 @@ func awaitTurnAgain(member *store.Request) {
 	}
 }
 
+// unmadeOf asks for what a stage's preview or request did.
+func unmadeOf(member store.Request) store.Unmade {
+	staging := *member.Staging
+	staging.Ahead = nil
+	return store.Unmade{Request: plan.Proposal{Kind: member.Kind, Name: member.Name, Action: member.Action, Adopt: member.Adopt, Spec: member.Spec}, Staging: staging}
+}
+
 func (r *transaction) makeFromPreview(ctx context.Context, t *track, preview store.Request) (waits string, err error) {
-	waits, made, err := r.makeRequest(ctx, t, store.Unmade{
-		Request: plan.Proposal{Kind: preview.Kind, Name: preview.Name, Action: preview.Action, Adopt: preview.Adopt, Spec: preview.Spec},
-		Staging: store.Staging{Base: preview.Staging.Base, Pins: preview.Staging.Pins},
-	}, preview.ID)
+	waits, made, err := r.makeRequest(ctx, t, unmadeOf(preview), preview.ID)
 	if err != nil || made || waits != "" {
 		return waits, err
 	}

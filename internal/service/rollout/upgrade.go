@@ -45,7 +45,7 @@ func (u *Upgrades) open(ctx context.Context, caller auth.Caller, id, verb string
 
 // Snapshot reads an upgrade for ViewOf.
 func (u *Upgrades) Snapshot(ctx context.Context, id string) (Snapshot, error) {
-	return u.snapshot(ctx, upgradeNoun, id, func(q *store.Queries, snapshot *Snapshot) error {
+	snapshot, err := u.snapshot(ctx, upgradeNoun, id, func(q *store.Queries, snapshot *Snapshot) error {
 		outlines, err := q.ListTrackOutlines(ctx, id)
 		if err != nil {
 			return fmt.Errorf("reading the upgrade's outlines: %w", err)
@@ -67,7 +67,13 @@ func (u *Upgrades) Snapshot(ctx context.Context, id string) (Snapshot, error) {
 		}
 		return nil
 	})
+	if err == nil && slices.Contains(mayAwaitApproval, snapshot.row.State) {
+		snapshot.approvers, err = u.requests.Approvers(ctx)
+	}
+	return snapshot, err
 }
+
+var mayAwaitApproval = []store.RolloutState{store.RolloutAwaitingApproval, store.RolloutHalted, store.RolloutPaused}
 
 // ViewOf is Get from a snapshot.
 func (u *Upgrades) ViewOf(ctx context.Context, caller auth.Caller, snapshot Snapshot) (UpgradeView, error) {
@@ -115,7 +121,7 @@ func (u *Upgrades) Inbox(ctx context.Context, caller auth.Caller) (inbox []Upgra
 	if !caller.Highest().Role.Includes(auth.Approver) {
 		return nil, nil
 	}
-	for _, in := range []store.RolloutState{store.RolloutAwaitingApproval, store.RolloutHalted} {
+	for _, in := range mayAwaitApproval {
 		waiting, err := state.ListAll(ctx, caller, u.List, UpgradeFilter{State: string(in)})
 		if err != nil {
 			return nil, err

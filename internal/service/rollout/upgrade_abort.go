@@ -66,9 +66,7 @@ func (t *track) turnRound(now time.Time) {
 	if t.whyNoWayBack(now) != "" {
 		return
 	}
-	if t.isAtWorkOn(plan.StageHold) {
-		t.Standing.Holds = t.holds()
-	}
+	t.Standing.Holds = t.holds()
 	for i, stage := range t.Progress.Stages {
 		t.Progress.Stages[i].Skipped, t.Progress.Stages[i].Unmade, t.Progress.Stages[i].Waits = !stage.Done, nil, nil
 	}
@@ -97,8 +95,7 @@ func (r *transaction) windDown(ctx context.Context, members []Member, detail str
 
 // onlyMovesNodes tells a run that has no spec to leave half applied, and each further step of which an abort would have to undo.
 func (r *transaction) onlyMovesNodes(member store.Request) bool {
-	t, _ := lo.Find(r.tracks, func(t *track) bool { return t.ClusterID == member.ClusterID })
-	stage, _ := lo.Find(t.Progress.Stages, func(stage store.Stage) bool { return stage.Number == member.Stage })
+	stage, _ := lo.Find(r.trackOn(member.ClusterID).Progress.Stages, func(stage store.Stage) bool { return stage.Number == member.Stage })
 	return all.Describe(member.Kind).UpgradeOnly && stage.Name != plan.StageHold && stage.Name != plan.StageControlPlane
 }
 

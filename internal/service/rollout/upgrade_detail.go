@@ -109,7 +109,9 @@ func leftBehind(r store.Rollout, tracks []*track) string {
 	}
 	switch to := r.Upgrade.To; {
 	case r.Aborts:
-		what = append(what, "To finish going back, ask for a rollback to "+halfWay[0].Standing.Hop.From+".")
+		if moved, found := lo.Find(halfWay, func(t *track) bool { return t.Standing.Hop.From != to }); found {
+			what = append(what, "To finish going back, ask for a rollback to "+moved.Standing.Hop.From+".")
+		}
 	case r.Upgrade.Rollback:
 		what = append(what, "To finish, ask for a rollback to "+to+" again.")
 	default:

@@ -21,8 +21,6 @@ const (
 	settlingTime = 10 * time.Second
 	// abortPatience is short, since someone is watching an abort.
 	abortPatience = 30 * time.Second
-	// noRollback is the code of the finding that EKS will not take the control plane back.
-	noRollback = "no_rollback"
 )
 
 // gate stands before each request of an upgrade, through its soak and its waits, and at its end. It decides from one look, with no I/O.
@@ -80,7 +78,7 @@ func (g gate) outlineAbort() *obstacle {
 	if closed := lo.CoalesceOrEmpty(g.othersUpdate(), g.unread(true)); closed != nil {
 		return closed
 	}
-	g.add(g.seen.left)
+	g.insert(g.stagesOf(g.seen.left))
 	g.Progress.Outlined, g.Progress.SkipsGate = true, false
 	return nil
 }
@@ -117,6 +115,11 @@ func (g gate) beforeRequest(stage *store.Stage) *obstacle {
 		return nil
 	}
 	left := g.seen.left
+	// Whether a rollback takes force may have changed while the nodes went back.
+	due := lo.Filter(left.Requests, func(request plan.StagedRequest, _ int) bool { return request.Stage == stage.Name })
+	if len(stage.Unmade) > 0 && len(due) > 0 && g.seen.whyIncomplete() == "" {
+		stage.Unmade = g.stagesFor(due)[0].Unmade
+	}
 	return g.addTurnedUp(lo.Filter(left.Requests, func(request plan.StagedRequest, _ int) bool { return left.Compare(request.Stage, stage.Name) < 0 }), func() {})
 }
 
@@ -153,21 +156,26 @@ func (g gate) addTurnedUp(requests []plan.StagedRequest, first func()) *obstacle
 		return &obstacle{why: "Work seems to be left: " + names + ".", halts: true, patience: planner.GatePatience}
 	}
 	first()
-	g.add(plan.Upgrade{Hop: g.seen.left.Hop, Requests: requests})
+	g.insert(g.stagesFor(requests))
 	g.Progress.Added = fingerprint
 	return nil
 }
 
-// add has the stages of an outline run next, with no previews.
-func (g gate) add(left plan.Upgrade) {
+func (g gate) stagesFor(requests []plan.StagedRequest) []store.Stage {
+	return g.stagesOf(plan.Upgrade{Hop: g.seen.left.Hop, Requests: requests})
+}
+
+// stagesOf gives those of an outline that has no previews.
+func (g gate) stagesOf(left plan.Upgrade) []store.Stage {
 	stages := stagesOf(left, g.seen.specs, false)
 	for i, stage := range stages {
 		stages[i].Aborts = g.aborts
 		for j, unmade := range stage.Unmade {
+			stage.Unmade[j].Staging.Aborts = g.aborts
 			stage.Unmade[j].Staging.Listed = g.aborts && slices.ContainsFunc(g.seen.approved, func(listed plan.Proposal) bool { return isSameRequest(listed, unmade.Request) })
 		}
 	}
-	g.insert(stages)
+	return stages
 }
 
 // illHealth holds up no abort.
@@ -234,9 +242,7 @@ func (g gate) record(closed *obstacle) {
 // note keeps what a look has found of holds and of the way back. One that is incomplete takes nothing back.
 func (t *track) note(seen sight) {
 	standing, left, isWhole := &t.Standing, seen.left, seen.whyIncomplete() == ""
-	if isWhole || len(left.Holds) > 0 {
-		standing.Holds = left.Holds
-	}
+	standing.Holds = lo.Ternary(isWhole || len(left.Holds) > 0, left.Holds, t.holds())
 	if isWhole || len(left.RollbackNeeds) > 0 {
 		standing.RollbackNeeds = left.RollbackNeeds
 	}
@@ -244,7 +250,7 @@ func (t *track) note(seen sight) {
 	if hop.Rollback || hop.From == hop.To || version == "" {
 		return
 	}
-	if refusal, found := lo.Find(left.Findings, func(advice plan.Advice) bool { return advice.Code == noRollback }); found || isWhole {
+	if refusal, found := lo.Find(left.Findings, func(advice plan.Advice) bool { return advice.Code == eks.NoRollback }); found || isWhole {
 		standing.NoRollback = refusal.Message
 	}
 	standing.Moved = version == hop.To

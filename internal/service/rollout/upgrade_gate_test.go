@@ -213,6 +213,46 @@ func TestAStageAsksAgainForARequestThatARetryHasExcused(t *testing.T) {
 	}
 }
 
+func TestAStageAsksAgainForARequestWithNoPreview(t *testing.T) {
+	g := gate{track: trackOf("karpenter_nodes:cancelled lift_hold:previewed"), aborts: true}
+	g.members[0].Turn = store.TurnExcused
+	g.askAgain(store.Request{Stage: 1, Name: "replace", Staging: &store.Staging{Listed: true}})
+	if got, unmade := outcome(g), g.stage().Unmade; got != "karpenter_nodes goes" || len(unmade) != 1 || !unmade[0].Staging.Listed {
+		t.Errorf("got %q with %v", got, unmade)
+	}
+}
+
+func TestARollbackHasForceOnlyIfItNeedsThatAtItsTurn(t *testing.T) {
+	const plain, forced = `{"rollback":true}`, `{"force":true,"rollback":true}`
+	rollback := func(spec string) plan.Upgrade {
+		left := plan.Upgrade{Hop: upward.Back(), Requests: requestsIn(plan.StageControlPlane)}
+		left.Requests[0].Spec = json.RawMessage(spec)
+		return left
+	}
+	for atFirst, atItsTurn := range map[string]string{plain: forced, forced: plain} {
+		g := gate{track: trackOf("soak"), aborts: true, seen: sight{left: rollback(atFirst), approved: proposalsOf(rollback(plain).Requests)}}
+		g.turnRound(now)
+		outcome(g)
+		g.seen.left = rollback(atItsTurn)
+		outcome(g)
+		if got := g.stage().Unmade[0]; string(got.Request.Spec) != atItsTurn || got.Staging.Listed != (atItsTurn == plain) || !got.Staging.Aborts {
+			t.Errorf("after %s it asks for %s with %+v", atFirst, got.Request.Spec, got.Staging)
+		}
+	}
+}
+
+func TestAHoldIsToldOfThoughNoLookHasSeenIt(t *testing.T) {
+	g := gate{track: trackOf("hold:succeeded control_plane:previewed")}
+	g.seen.left = plan.Upgrade{Hop: upward, Findings: []plan.Advice{{Finding: plan.Skipped("", "Karpenter", "access was denied")}}}
+	g.note(g.seen)
+	if got := outcome(g); got != "control_plane waits" || len(g.holds()) == 0 {
+		t.Errorf("got %q with the holds %q", got, g.holds())
+	}
+	if g.note(sight{}); len(g.holds()) > 0 {
+		t.Errorf("a whole look that finds none leaves %q", g.holds())
+	}
+}
+
 func TestACancelledUpgradeSaysWhatItLeaves(t *testing.T) {
 	parent := store.Rollout{Upgrade: &store.Upgrade{To: "1.34"}}
 	for stages, want := range map[string]string{

@@ -164,6 +164,9 @@ func (r *transaction) storeOutline(ctx context.Context, t *track, seen sight) er
 	for i, stage := range t.Progress.Stages {
 		for _, unmade := range stage.Unmade {
 			unmade.Staging.Ahead = new(kind.AheadOf(left, earlier))
+			if stage.Name == plan.StageControlPlane { // The preflight is about that step, and has no plan of its own for the rules to judge.
+				unmade.Staging.Warnings, unmade.Staging.Waivers = warningsForRules(findings), r.Upgrade.Options.Waivers
+			}
 			if err := r.createMember(ctx, t, stage.Number, unmade, ""); err != nil {
 				return err
 			}
@@ -172,6 +175,13 @@ func (r *transaction) storeOutline(ctx context.Context, t *track, seen sight) er
 		t.Progress.Stages[i].Unmade = nil
 	}
 	return nil
+}
+
+// warningsForRules keeps as much of them as a rule sees.
+func warningsForRules(findings []plan.Finding) []plan.Finding {
+	return lo.FilterMap(findings, func(found plan.Finding, _ int) (plan.Finding, bool) {
+		return plan.Finding{Code: found.Code, Severity: found.Severity, Object: found.Object}, found.Severity == plan.SeverityWarning
+	})
 }
 
 // stagesOf gives those of a hop that have something to do or to wait for.
