@@ -96,6 +96,9 @@ func (r *transaction) act(ctx context.Context, action Action, comment string, sk
 		return r.wrongState(action.done)
 	case to == store.RolloutCancelled:
 		if r.Upgrade != nil {
+			for _, t := range r.tracks { // No look follows. A later upgrade clears them.
+				t.Standing.Holds = t.holds()
+			}
 			detail = strings.TrimSpace(english.Sentence(detail) + " " + leftBehind(r.Rollout, r.tracks))
 		}
 		err = r.cancel(ctx, withParent)
@@ -156,9 +159,6 @@ func (r *transaction) unpause(ctx context.Context, member *store.Request) error 
 
 // planAgain drops the outlines and the previews, and with those their approvals.
 func (r *transaction) planAgain(ctx context.Context) error {
-	if err := r.lock(ctx, clustersOf(r.tracks)); err != nil {
-		return err
-	}
 	if err := r.ExcusePreviews(ctx, r.ID); err != nil {
 		return fmt.Errorf("dropping the previews: %w", err)
 	}

@@ -88,6 +88,16 @@ func (r *transaction) lock(ctx context.Context, clusterIDs []string) error {
 	return nil
 }
 
+// lockAll takes the locks of all its clusters, and reads the members again, since one may have started meanwhile.
+func (r *transaction) lockAll(ctx context.Context) error {
+	if err := r.lock(ctx, clustersOf(r.tracks)); err != nil {
+		return err
+	}
+	read, err := readMembers(ctx, r.Queries, r.Rollout, "")
+	r.members, r.tracks = read.members, read.tracks
+	return err
+}
+
 // editMembers locks all their clusters at once.
 func (r *transaction) editMembers(ctx context.Context, members []Member, edit func(*store.Request) error) error {
 	if err := r.lock(ctx, clustersOfMembers(members)); err != nil {

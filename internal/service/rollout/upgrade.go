@@ -199,7 +199,12 @@ func (u *Upgrades) Act(ctx context.Context, caller auth.Caller, id string, actio
 	} else if !view.parts.mayAct(caller, action) {
 		return view, u.deny(ctx, caller, action.verb, id, "the role requester for its clusters")
 	}
-	return u.editAndGet(ctx, caller, id, func(r *transaction) error { return r.act(ctx, action, comment, skipCheck) })
+	return u.editAndGet(ctx, caller, id, func(r *transaction) error {
+		if err := r.lockAll(ctx); err != nil {
+			return err
+		}
+		return r.act(ctx, action, comment, skipCheck)
+	})
 }
 
 func (u *Upgrades) editAndGet(ctx context.Context, caller auth.Caller, id string, work func(*transaction) error) (UpgradeView, error) {

@@ -30,10 +30,11 @@ func whyNotAbort(parent store.Rollout, tracks []*track, now time.Time) *problem.
 	return nil
 }
 
-// whyNoWayBack is empty until the control plane has moved, or has been asked to.
+// whyNoWayBack is empty until the control plane has moved, or has been asked to. A failed update leaves it as it was.
 func (t *track) whyNoWayBack(now time.Time) string {
+	next, _ := t.next()
 	switch standing := t.Standing; {
-	case !standing.Moved && !t.isAtWorkOn(plan.StageControlPlane):
+	case !standing.Moved && (!t.isAtWorkOn(plan.StageControlPlane) || next.State == store.Failed):
 		return ""
 	case standing.RollbackUntil != nil && !now.Before(*standing.RollbackUntil):
 		return "The time for a rollback ended at " + timeText(*standing.RollbackUntil) + "."

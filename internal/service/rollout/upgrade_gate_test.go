@@ -157,6 +157,7 @@ func TestWhenAnAbortIsRefused(t *testing.T) {
 	}{
 		"before the control plane": {stages: "prepare:applying control_plane:previewed", standing: store.Standing{NoRollback: "1.32 is unsupported."}},
 		"as it moves for good":     {stages: "control_plane:applying", standing: store.Standing{NoRollback: "1.32 is unsupported."}, want: "1.32 is unsupported."},
+		"once that has failed":     {stages: "control_plane:failed", standing: store.Standing{NoRollback: "1.32 is unsupported."}},
 		"within the window":        {stages: "soak", standing: store.Standing{Moved: true, RollbackUntil: new(now.Add(time.Hour))}},
 		"after it":                 {stages: "soak", standing: store.Standing{Moved: true, RollbackUntil: &now}, want: "ended at 2026-03-01 09:00 UTC"},
 		"a cluster that is done":   {stages: "soak:done", standing: store.Standing{Moved: true, RollbackUntil: &now}, isDone: true},

@@ -85,7 +85,8 @@ func (s *Service) upgradeView(caller auth.Caller, snapshot Snapshot) UpgradeView
 			v.tracks, v.parts.shown, shown = append(v.tracks, t), append(v.parts.shown, object), append(shown, waves.Cluster{Name: t.ClusterName, Team: t.Team})
 			v.Clusters = append(v.Clusters, UpgradeCluster{
 				ID: t.ClusterID, Name: t.ClusterName, Environment: t.Environment, From: t.Standing.Hop.From, Wave: int(t.Wave),
-				RollbackUntil: t.Standing.RollbackUntil, RollbackDetail: t.rollbackDetail(time.Now()), Holds: t.holds(),
+				RollbackUntil: t.Standing.RollbackUntil, RollbackDetail: t.rollbackDetail(time.Now()),
+				Holds: lo.Ternary(r.State.IsFinished(), t.Standing.Holds, t.holds()),
 			})
 		}
 	}

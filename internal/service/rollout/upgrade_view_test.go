@@ -43,3 +43,12 @@ func TestWhoSeesWhatOfAnUpgrade(t *testing.T) {
 		})
 	}
 }
+
+func TestAnEndedUpgradeTellsOfNoHoldThatALaterOneHasCleared(t *testing.T) {
+	for in, want := range map[store.RolloutState]int{store.RolloutHalted: 1, store.RolloutCancelled: 0} {
+		snapshot := Snapshot{row: store.Rollout{State: in, Upgrade: &store.Upgrade{}}, tracks: []*track{trackOf("hold:cancelled")}}
+		if got := (&Service{db: &state.DB{}}).upgradeView(auth.Operator, snapshot).Clusters[0].Holds; len(got) != want {
+			t.Errorf("one that is %s has the holds %q", in, got)
+		}
+	}
+}
