@@ -30,10 +30,11 @@ func whyNotAbort(parent store.Rollout, tracks []*track, now time.Time) *problem.
 	return nil
 }
 
-// whyNoWayBack is empty until the control plane has moved, or has been asked to.
+// whyNoWayBack is empty until the control plane has moved, or has been asked to. A failed update leaves it as it was.
 func (t *track) whyNoWayBack(now time.Time) string {
+	next, _ := t.next()
 	switch standing := t.Standing; {
-	case !standing.Moved && !t.isAtWorkOn(plan.StageControlPlane):
+	case !standing.Moved && (!t.isAtWorkOn(plan.StageControlPlane) || next.State == store.Failed):
 		return ""
 	case standing.RollbackUntil != nil && !now.Before(*standing.RollbackUntil):
 		return "The time for a rollback ended at " + timeText(*standing.RollbackUntil) + "."
@@ -66,9 +67,7 @@ func (t *track) turnRound(now time.Time) {
 	if t.whyNoWayBack(now) != "" {
 		return
 	}
-	if t.isAtWorkOn(plan.StageHold) {
-		t.Standing.Holds = t.holds()
-	}
+	t.Standing.Holds = t.holds()
 	for i, stage := range t.Progress.Stages {
 		t.Progress.Stages[i].Skipped, t.Progress.Stages[i].Unmade, t.Progress.Stages[i].Waits = !stage.Done, nil, nil
 	}
@@ -97,8 +96,7 @@ func (r *transaction) windDown(ctx context.Context, members []Member, detail str
 
 // onlyMovesNodes tells a run that has no spec to leave half applied, and each further step of which an abort would have to undo.
 func (r *transaction) onlyMovesNodes(member store.Request) bool {
-	t, _ := lo.Find(r.tracks, func(t *track) bool { return t.ClusterID == member.ClusterID })
-	stage, _ := lo.Find(t.Progress.Stages, func(stage store.Stage) bool { return stage.Number == member.Stage })
+	stage, _ := lo.Find(r.trackOn(member.ClusterID).Progress.Stages, func(stage store.Stage) bool { return stage.Number == member.Stage })
 	return all.Describe(member.Kind).UpgradeOnly && stage.Name != plan.StageHold && stage.Name != plan.StageControlPlane
 }
 

@@ -157,6 +157,7 @@ func TestWhenAnAbortIsRefused(t *testing.T) {
 	}{
 		"before the control plane": {stages: "prepare:applying control_plane:previewed", standing: store.Standing{NoRollback: "1.32 is unsupported."}},
 		"as it moves for good":     {stages: "control_plane:applying", standing: store.Standing{NoRollback: "1.32 is unsupported."}, want: "1.32 is unsupported."},
+		"once that has failed":     {stages: "control_plane:failed", standing: store.Standing{NoRollback: "1.32 is unsupported."}},
 		"within the window":        {stages: "soak", standing: store.Standing{Moved: true, RollbackUntil: new(now.Add(time.Hour))}},
 		"after it":                 {stages: "soak", standing: store.Standing{Moved: true, RollbackUntil: &now}, want: "ended at 2026-03-01 09:00 UTC"},
 		"a cluster that is done":   {stages: "soak:done", standing: store.Standing{Moved: true, RollbackUntil: &now}, isDone: true},
@@ -210,6 +211,46 @@ func TestAStageAsksAgainForARequestThatARetryHasExcused(t *testing.T) {
 	only.members[1].Turn = store.TurnExcused
 	if next, _ := only.next(); next.ID != "addons" || len(only.stuck()) > 0 {
 		t.Errorf("got %v next, and %v stuck", next, only.stuck())
+	}
+}
+
+func TestAStageAsksAgainForARequestWithNoPreview(t *testing.T) {
+	g := gate{track: trackOf("karpenter_nodes:cancelled lift_hold:previewed"), aborts: true}
+	g.members[0].Turn = store.TurnExcused
+	g.askAgain(store.Request{Stage: 1, Name: "replace", Staging: &store.Staging{Listed: true}})
+	if got, unmade := outcome(g), g.stage().Unmade; got != "karpenter_nodes goes" || len(unmade) != 1 || !unmade[0].Staging.Listed {
+		t.Errorf("got %q with %v", got, unmade)
+	}
+}
+
+func TestARollbackHasForceOnlyIfItNeedsThatAtItsTurn(t *testing.T) {
+	const plain, forced = `{"rollback":true}`, `{"force":true,"rollback":true}`
+	rollback := func(spec string) plan.Upgrade {
+		left := plan.Upgrade{Hop: upward.Back(), Requests: requestsIn(plan.StageControlPlane)}
+		left.Requests[0].Spec = json.RawMessage(spec)
+		return left
+	}
+	for atFirst, atItsTurn := range map[string]string{plain: forced, forced: plain} {
+		g := gate{track: trackOf("soak"), aborts: true, seen: sight{left: rollback(atFirst), approved: proposalsOf(rollback(plain).Requests)}}
+		g.turnRound(now)
+		outcome(g)
+		g.seen.left = rollback(atItsTurn)
+		outcome(g)
+		if got := g.stage().Unmade[0]; string(got.Request.Spec) != atItsTurn || got.Staging.Listed != (atItsTurn == plain) || !got.Staging.Aborts {
+			t.Errorf("after %s it asks for %s with %+v", atFirst, got.Request.Spec, got.Staging)
+		}
+	}
+}
+
+func TestAHoldIsToldOfThoughNoLookHasSeenIt(t *testing.T) {
+	g := gate{track: trackOf("hold:succeeded control_plane:previewed")}
+	g.seen.left = plan.Upgrade{Hop: upward, Findings: []plan.Advice{{Finding: plan.Skipped("", "Karpenter", "access was denied")}}}
+	g.note(g.seen)
+	if got := outcome(g); got != "control_plane waits" || len(g.holds()) == 0 {
+		t.Errorf("got %q with the holds %q", got, g.holds())
+	}
+	if g.note(sight{}); len(g.holds()) > 0 {
+		t.Errorf("a whole look that finds none leaves %q", g.holds())
 	}
 }
 
