@@ -28,9 +28,11 @@ type upgradeFacts struct {
 // managedAddon has no live add-on where that has gone, or is another kind's.
 type managedAddon struct {
 	compat.Addon
-	live           *ekstypes.Addon
-	values         compat.Values
-	err, valuesErr error
+	live   *ekstypes.Addon
+	values compat.Values
+	// trial is its first request of the hop, with the facts that show its hand edits. It is nil where none is due.
+	trial                    *request
+	err, valuesErr, trialErr error
 }
 
 // selfManaged is a copy, whose Version is the tag of its image.
@@ -74,8 +76,21 @@ func readManaged(ctx context.Context, u *kind.Upgrade, name string) (m managedAd
 	if m.Addon, m.err = compat.ReadAddon(ctx, u, name, aws.ToString(live.AddonVersion)); m.err == nil {
 		route := withSpec(u, m.Addon, m.offer(u)).Route(u.Hop, u.Underway)
 		m.values, m.valuesErr = compat.ReadValues(ctx, u, live, route)
+		if !u.Underway && !u.Rollback && len(route.Moves) > 0 && m.valuesErr == nil {
+			m.trial = m.newTrial(u)
+			m.trialErr = m.trial.readForEdits(ctx, route.Moves[0].Version)
+		}
 	}
 	return m
+}
+
+// readForEdits reads what the shipped read role allows. The dry run of a new pod takes more, and is left to the preview.
+func (r *request) readForEdits(ctx context.Context, version string) (err error) {
+	if r.facts.config, err = r.readConfig(ctx, version); err != nil {
+		return err
+	}
+	r.facts.newestConfig = r.facts.config
+	return r.readObjects(ctx, r.namespace())
 }
 
 func readCopy(ctx context.Context, u *kind.Upgrade, found installed) selfManaged {

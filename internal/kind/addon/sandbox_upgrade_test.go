@@ -55,6 +55,20 @@ func TestAnUpgradeOfANeglectedCluster(t *testing.T) {
 	bt.Contains(t, string(skew.Request.Spec), "v1.33.0")
 	bt.Equal(t, "the waits", kindtest.Outline(nil, checked.Waits), []string{"prepare waits for coredns", "prepare waits for vpc-cni"})
 
+	t.Log("A hand edit that no value can keep blocks the preflight, whoever owns the add-on.")
+	const dns, driver = "Deployment kube-system/coredns: spec.minReadySeconds", "Deployment kube-system/ebs-csi-controller: spec.minReadySeconds"
+	lostEdits := func() []string {
+		return lo.FilterMap(cluster.Preflight(hop).Findings, func(advice plan.Advice, _ int) (string, bool) {
+			return string(advice.Severity) + " " + advice.Object, advice.Code == "hand_edit_lost"
+		})
+	}
+	bt.Equal(t, "the lost edits", len(lostEdits()), 0)
+	proxy.patch("deployment/coredns", `{"spec": {"minReadySeconds": 1}}`)
+	proxy.patch("deployment/ebs-csi-controller", `{"spec": {"minReadySeconds": 1}}`)
+	cluster.Options.Waivers = []plan.Waiver{{Code: "hand_edit_lost", Object: dns, Reason: "Unused"}}
+	bt.Equal(t, "the lost edits", lostEdits(), []string{"blocker " + driver, "warning " + dns})
+	proxy.patch("deployment/ebs-csi-controller", `{"spec": {"minReadySeconds": null}}`)
+
 	cluster.Options.Adopt = true
 	upgrade := cluster.Upgrade(hop)
 	bt.Equal(t, "the way of kube-proxy", kindtest.Outline(slices.DeleteFunc(upgrade.Requests, func(r plan.StagedRequest) bool { return r.Name != proxy.addon }), nil), []string{

@@ -8,6 +8,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/kind/kit/compat"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/chartvalues"
@@ -84,6 +85,9 @@ func planManaged(u *kind.Upgrade, m managedAddon) {
 	if u.CheckRan(m.Name, "the values of "+m.Name+" against its next version", m.valuesErr) {
 		u.Advise(offerWithout(m.offer(u), m.values.Refused), m.values.Findings...)
 	}
+	if m.trial != nil && u.CheckRan(m.Name, "for hand edits of "+m.Name, m.trialErr) {
+		u.Advise(kind.Offer{}, lostEdits(m.trial, u.Options.Waivers)...)
+	}
 	from := m.Version
 	for _, move := range route.Moves {
 		u.Advise(kind.Offer{}, checkNeededLine(m.Name, move.Version, m.values.Live)...)
@@ -93,6 +97,28 @@ func planManaged(u *kind.Upgrade, m managedAddon) {
 		}
 		from = move.Version
 	}
+}
+
+// newTrial is a request of the add-on's enablement, or else one that adopts it, whoever has it.
+func (m managedAddon) newTrial(u *kind.Upgrade) *request {
+	in, live, offer := u.Input, *m.live, m.offer(u)
+	in.Owner.Enablement = kindName + "/" + offer.Name
+	if in.Owner == plan.OwnerOf(live.Tags) {
+		in.Spec, in.LastSpec, in.LastPins = u.Specs[offer.Name], u.Specs[offer.Name], u.LastPinsOf[offer.Name]
+	} else {
+		in.Spec, in.Adopt, live.Tags = []byte(asJSON(map[string]string{"addon": m.Name})), true, nil
+	}
+	r := newRequest(in)
+	r.facts = facts{live: &live, offer: m.From, have: eks.AddonSettings{Version: m.Version, Values: m.values.Live}}
+	return r
+}
+
+// lostEdits finds the hand edits that an update may overwrite, since no value keeps them.
+func lostEdits(r *request, waivers []plan.Waiver) []plan.Finding {
+	b := &kit.Builder{Input: r.in, Waivers: slices.Concat(r.spec.Waivers, waivers)}
+	carryEdits(b, r, findEdits(r, effectiveValues(keptValues(r), r.spec.Values)))
+	found, _ := b.Incomplete()
+	return lo.Filter(found.Findings, func(finding plan.Finding, _ int) bool { return finding.Code == "hand_edit_lost" })
 }
 
 // offerWithout drops some values, whether they are the spec's or were taken over. An adoption may drop none.

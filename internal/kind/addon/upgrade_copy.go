@@ -6,6 +6,8 @@ import (
 
 	"github.com/samber/lo"
 	"golang.org/x/mod/semver"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kind/kit"
@@ -31,6 +33,8 @@ func (c selfManaged) judge(hop plan.Hop) fit {
 	}
 	isOlder := tag.Minor().Before(kit.Version(lo.LastOrEmpty(c.To.Versions)).Minor())
 	switch behind := minorOf(hop.To) - minorOf(c.Version); {
+	case isSwitchedOff(c.workload):
+		return suitsTarget
 	case !semver.IsValid(c.Version):
 		return cannotTell
 	case k.FollowsKubernetes:
@@ -45,6 +49,18 @@ func (c selfManaged) judge(hop plan.Hop) fit {
 		return cannotTell
 	}
 	return suitsTarget
+}
+
+// isSwitchedOff finds a copy that is scaled to zero or selects no node, as where Cilium has taken the place of the CNI or of kube-proxy.
+func isSwitchedOff(workload object) bool {
+	if workload.GetKind() != daemonSet {
+		replicas, isSet, _ := unstructured.NestedInt64(workload.Object, "spec", "replicas")
+		return isSet && replicas == 0
+	}
+	wanted, _, _ := unstructured.NestedInt64(workload.Object, "status", "desiredNumberScheduled")
+	observed, _, _ := unstructured.NestedInt64(workload.Object, "status", "observedGeneration")
+	selector := lo.OmitByKeys(workload.template().Spec.NodeSelector, []string{corev1.LabelOSStable})
+	return observed > 0 && wanted == 0 && len(selector) > 0
 }
 
 func planCopy(u *kind.Upgrade, c selfManaged) {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
 
@@ -38,6 +39,12 @@ func TestPlanUpgrade(t *testing.T) {
 		workload := parseObject(t, fmt.Sprintf(`{apiVersion: apps/v1, kind: %s, metadata: {name: %s}}`, known.Kind, known.Name))
 		return upgradeFacts{copies: []selfManaged{{Addon: offers(name, tag), workload: workload, owner: lo.FirstOrEmpty(lo.ToSlicePtr(owner))}}}
 	}
+	with := func(f upgradeFacts, fields string) upgradeFacts {
+		maps.Copy(f.copies[0].workload.Object, parseObject(t, "{apiVersion: apps/v1, kind: Any, "+fields+"}").Object)
+		f.copies[0].workload.SetKind(wellKnown[f.copies[0].Name].Objects[0].Kind)
+		return f
+	}
+	const noPods, aside = "status: {observedGeneration: 2, desiredNumberScheduled: 0}", "spec: {template: {spec: {nodeSelector: {replaced: 'no'}}}}, "
 	ours, nobody := plan.Owner{Installation: "ins_1", Cluster: "clu_1", Enablement: "addon/own"}, plan.Owner{}
 	gitOps, failure := plan.Blocker("gitops_managed", "DaemonSet kube-proxy", "Flux manages it."), errors.New("no answer")
 	sold := func(m *managedAddon) {
@@ -90,6 +97,12 @@ func TestPlanUpgrade(t *testing.T) {
 		"whose wait is waived":   {facts: copyOf("vpc-cni", "v1.12.0"), waives: "controller_unsupported vpc-cni", findings: "warning controller_unsupported"},
 		"or which is taken over": {
 			facts: copyOf("vpc-cni", "v1.18.6"), adopt: true, outline: []string{"adopt vpc-cni adopt " + spec("vpc-cni", v18), "prepare vpc-cni " + spec("vpc-cni", v20)},
+		},
+		"a copy that selects no node":   {facts: with(copyOf("kube-proxy", "v1.28.2"), aside+noPods), adopt: true},
+		"a copy that is scaled to zero": {facts: with(copyOf("coredns", "v1.12.0"), "spec: {replicas: 0}")},
+		"a copy that has no node yet":   {facts: with(copyOf("kube-proxy", "v1.28.2"), noPods), findings: "blocker addon_version_skew"},
+		"a copy that selects some": {
+			facts: with(copyOf("kube-proxy", "v1.28.2"), aside+"status: {observedGeneration: 2, desiredNumberScheduled: 1}"), findings: "blocker addon_version_skew",
 		},
 		"an old driver":     {facts: copyOf("aws-ebs-csi-driver", "v1.12.0"), findings: "warning controller_support_unknown"},
 		"a copy by digest":  {facts: copyOf("kube-proxy", ""), findings: "warning controller_support_unknown"},
