@@ -45,7 +45,8 @@ func withSpec(u *kind.Upgrade, a compat.Addon, offer kind.Offer) compat.Addon {
 
 func addonChanges(u *kind.Upgrade, f upgradeFacts) []compat.Change {
 	offer := addonOffer(u.Assessment, f.live)
-	if offer.Adopt {
+	// A spec cannot name a version that EKS no longer lists. An adoption that names none keeps it too.
+	if offer.Adopt && slices.Contains(f.addon.From.Versions, f.addon.Version) {
 		askFor(offer, f.addon.Version)
 	}
 	if problem, _ := eks.AddonProblem(f.live); problem != "" {

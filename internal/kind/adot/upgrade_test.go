@@ -48,6 +48,10 @@ func TestPlanUpgrade(t *testing.T) {
 			addon: v131, adopt: true,
 			outline: []string{`adopt default adopt {"addon_config":{"addon_version":"` + v131 + `"}}`, `prepare default {"addon_config":{"addon_version":"` + v141 + `"}}`},
 		},
+		"also in a version that is no longer listed": {
+			addon: "v0.109.0-eksbuild.1", adopt: true,
+			outline: []string{`adopt default adopt {"addon_config":{}}`, `prepare default {"addon_config":{"addon_version":"` + v141 + `"}}`},
+		},
 		"minors are left out": {
 			certManager: "v1.17.4", findings: "warning cert_manager_skips_minor, warning controller_unsupported", outline: []string{"prepare" + waitsForCertManager},
 		},
