@@ -5,6 +5,7 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kind/kit/pools"
+	"github.com/fitout-eks/fitout/internal/kube/karpenter"
 	"github.com/fitout-eks/fitout/internal/resource/helm"
 )
 
@@ -18,7 +19,12 @@ func gatherUpgradeFacts(ctx context.Context, u *kind.Upgrade) upgradeFacts {
 	controllers, err := pools.ReadControllers(ctx, u.Kube)
 	f := upgradeFacts{installations: pairUp(u, controllers), err: err}
 	for i := range f.installations {
-		switch k := &f.installations[i]; {
+		k := &f.installations[i]
+		if k.spec.launches() && !u.Underway {
+			// The kind karpenter-pool judges every pool's alias, and says so if it cannot. This is only for the request that mends it.
+			k.alias, _ = pools.ReadAliasAtTarget(ctx, u, karpenter.Alias(k.spec.Install.AMIAlias))
+		}
+		switch {
 		case u.Rollback || k.suits(u.To):
 		case k.isInstalledByFitout():
 			k.charts, k.chartsErr = u.Charts.VersionNames(ctx, helm.Karpenter)

@@ -13,6 +13,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/kind/kit"
 	"github.com/fitout-eks/fitout/internal/kind/kit/compat"
 	"github.com/fitout-eks/fitout/internal/kind/kit/pools"
+	"github.com/fitout-eks/fitout/internal/kube/karpenter"
 	"github.com/fitout-eks/fitout/internal/plan"
 	"github.com/fitout-eks/fitout/internal/resource/helm"
 )
@@ -30,6 +31,8 @@ type installation struct {
 	chartsErr error
 	// next is a controller with no enablement, in the version that it has to get, with its role.
 	next *controller
+	// alias is that of the pool which comes with an install.
+	alias pools.AliasAtTarget
 }
 
 // pairUp gives each enablement the controller that runs as its service account.
@@ -97,6 +100,7 @@ func (k installation) target(hop plan.Hop) version {
 func planUpgrade(u *kind.Upgrade, f upgradeFacts) {
 	u.CheckRan(helmReleaseName, "whether Karpenter runs, and in which version", f.err)
 	for _, k := range f.installations {
+		k.offerAlias(u)
 		switch known, _ := table().find(k.running()); {
 		case u.Rollback && version(u.To).Before(known.OldestKubernetes):
 			compat.Await(u, plan.StageAddons, kind.Offer{}, plan.Warning(compat.Unsupported, k.object(),
@@ -112,6 +116,22 @@ func planUpgrade(u *kind.Upgrade, f upgradeFacts) {
 }
 
 func (k installation) object() string { return cmp.Or(k.controller.Name, "karpenter/"+k.name) }
+
+func (k installation) offer(u *kind.Upgrade) kind.Offer {
+	owner := u.Owner
+	owner.Enablement = u.KindName + "/" + k.name
+	return u.OfferFor(owner)
+}
+
+// offerAlias adds a request to the blocker that the kind karpenter-pool has for the install's pool. The planner shows the two as one.
+func (k installation) offerAlias(u *kind.Upgrade) {
+	if len(k.alias.Images) > 0 || k.alias.Instead == "" {
+		return
+	}
+	offer, install := k.offer(u), k.spec.Install
+	offer.Section("install")["ami_alias"] = k.alias.Instead
+	u.Advise(offer, pools.NoImage(install.NodePoolName, u.To, "install.ami_alias of "+u.KindName+"/"+k.name, karpenter.Alias(install.AMIAlias), k.alias.Instead))
+}
 
 func (k installation) reportUnknown(u *kind.Upgrade, v version) {
 	switch {
@@ -139,23 +159,27 @@ func (k installation) raise(u *kind.Upgrade) {
 		return
 	}
 	k.reportUnknown(u, target)
+	// Before the hold, Karpenter would replace the nodes that this drifts at once, with no guard for their pods.
+	stage, drift := plan.StagePrepare, checkDrift(k.running(), target)
+	if len(drift) > 0 && u.From != u.To {
+		stage, drift[0].Remedy = plan.StageHold, "It moves once the hold is on, which keeps them until their own stage. After an abort it drains them within their disruption budgets."
+	}
 	if k.next != nil {
 		permitNext(u, *k.next)
 	} else if k.name != "" && (k.isInstalledByFitout() || k.permitted.Minor() != target || !runsOn(k.permitted, u.To)) {
-		owner := u.Owner
-		owner.Enablement = u.KindName + "/" + k.name
-		offer := u.OfferFor(owner)
+		offer := k.offer(u)
 		offer.Set("karpenter_version", target)
 		offer.Set("enable_v1_permissions", nil)
-		requestRaise(u, offer)
+		requestRaise(u, lo.Ternary(k.isInstalledByFitout(), stage, plan.StagePrepare), offer)
 	}
 	if runsOn(k.running(), u.To) {
 		return
 	}
-	u.Advise(kind.Offer{}, checkDrift(k.running(), target)...)
+	u.Advise(kind.Offer{}, drift...)
 	if !k.isInstalledByFitout() {
-		compat.Await(u, plan.StagePrepare, kind.Offer{}, plan.Warning(compat.Unsupported, k.object(),
-			"%s runs Karpenter %s, which does not support Kubernetes %s, so its owner has to bring it to %s before the control plane moves.", k.object(), k.running(), u.To, target).
+		when := lo.Ternary(stage == plan.StageHold, "once the hold is on, and ", "") + compat.When(u, stage)
+		compat.Await(u, stage, kind.Offer{}, plan.Warning(compat.Unsupported, k.object(),
+			"%s runs Karpenter %s, which does not support Kubernetes %s, so its owner has to bring it to %s %s.", k.object(), k.running(), u.To, target, when).
 			WithRemedy("Follow Karpenter's upgrade guide to the latest patch of %s: its permissions first, then its CRDs, then the controller.", target))
 	}
 }
@@ -166,9 +190,9 @@ var waivable = []string{
 	"pod_identity_denied",
 }
 
-func requestRaise(u *kind.Upgrade, offer kind.Offer) {
+func requestRaise(u *kind.Upgrade, stage plan.Stage, offer kind.Offer) {
 	compat.PassWaivers(u, offer, func(waiver plan.Waiver) bool { return slices.Contains(waivable, waiver.Code) })
-	u.Request(plan.StagePrepare, offer)
+	u.Request(stage, offer)
 }
 
 // permitNext is for a role that is not Fitout's. Adopting it only adds a policy, so that takes no stage of its own.
@@ -182,7 +206,7 @@ func permitNext(u *kind.Upgrade, next controller) {
 	}
 	offer := offerPermissions(u.Assessment, next)
 	if compat.MayRequest(u, offer) {
-		requestRaise(u, offer)
+		requestRaise(u, plan.StagePrepare, offer)
 		return
 	}
 	u.Advise(offer, plan.Warning("karpenter_permissions_behind", aws.ToString(next.role.Arn),

@@ -34,14 +34,20 @@ func TestPlanUpgrade(t *testing.T) {
 		},
 		"across 1.12": {
 			running: "1.9.2", spec: `{"install":{}}`, pinned: "1.9", from: "1.35", to: "1.36",
-			findings: "warning nodes_replaced", outline: []string{`prepare main {"install":{},"karpenter_version":"1.13.0"}`},
+			findings: "warning nodes_replaced", outline: []string{`hold main {"install":{},"karpenter_version":"1.13.0"}`},
 		},
 		"no chart will do": {running: "1.13.0", spec: `{"install":{}}`, pinned: "1.13", from: "1.36", to: "1.37", findings: "blocker controller_unsupported"},
 		"the AWS side goes first": {
 			running: "1.14.1", spec: `{"karpenter_version":"1.14"}`, from: "1.36", to: "1.37",
 			findings: unsupported, outline: []string{`prepare main {"karpenter_version":"1.15"}`, waits},
 		},
-		"its permissions are ahead":  {running: "1.6.3", spec: `{}`, pinned: "1.16", findings: unsupported + ", warning nodes_replaced", outline: []string{waits}},
+		"its permissions are ahead": {
+			running: "1.6.3", spec: `{}`, pinned: "1.16", findings: unsupported + ", warning nodes_replaced", outline: []string{"hold waits for Deployment kube-system/karpenter"},
+		},
+		"with no hold to wait for": {
+			running: "1.9.2", spec: `{"install":{}}`, pinned: "1.9", from: "1.36", to: "1.36",
+			findings: "warning nodes_replaced", outline: []string{`prepare main {"install":{},"karpenter_version":"1.13.0"}`},
+		},
 		"its permissions are behind": {running: "1.10.0", spec: `{}`, pinned: "1.6", outline: []string{`prepare main {"karpenter_version":"1.10"}`}},
 		"with no controller yet":     {spec: `{"karpenter_version":"1.6"}`, outline: []string{`prepare main {"karpenter_version":"1.9"}`}},
 		"someone else's":             {running: "1.6.3", findings: unsupported, outline: []string{waits}},
@@ -70,6 +76,16 @@ func TestPlanUpgrade(t *testing.T) {
 			bt.Equal(t, "the outline", kindtest.Outline(u.Requests, u.Waits), c.outline)
 		})
 	}
+}
+
+func TestAnInstallIsOfferedAnAliasThatExists(t *testing.T) {
+	specs := map[string]json.RawMessage{"main": []byte(`{"install":{"ami_alias":"al2023@v20250101","cpu_limit":8}}`)}
+	u := kindtest.NewUpgrade(bt.Input(t), Kind{}, plan.Hop{From: "1.33", To: "1.34"}, specs)
+	f := upgradeFacts{installations: pairUp(u, nil)}
+	f.installations[0].alias.Instead = "al2023@v20251120"
+	planUpgrade(u, f)
+	bt.WantFindings(t, kindtest.FindingsOf(u.Advice), "blocker image_not_found", "install.ami_alias of karpenter/main")
+	bt.Equal(t, "the request", string(u.Advice[0].Request.Spec), `{"install":{"ami_alias":"al2023@v20251120","cpu_limit":8}}`)
 }
 
 func TestTheRoleOfSomeoneElsesController(t *testing.T) {
