@@ -99,11 +99,14 @@ func newestAMIRelease(want shape, f *facts) (string, []plan.Finding) {
 		return release.previous, one(plan.Info("release_just_published", "release_version",
 			"The newest image is under a day old, and EKS may not take it yet, so the nodes get the one before."))
 	case release.justPublished:
-		return release.newest, one(plan.Warning("release_just_published", "release_version",
-			"The newest image is under a day old, and EKS may not take it yet.").
-			WithRemedy("If EKS refuses it, the run fails before any node changes. Retry it later.").TransientIf(true))
+		return release.newest, one(justPublished())
 	}
 	return release.newest, nil
+}
+
+func justPublished() plan.Finding {
+	return plan.Warning("release_just_published", "release_version", "The newest image is under a day old, and EKS may not take it yet.").
+		WithRemedy("If EKS refuses it, the run fails before any node changes. Retry it later.").TransientIf(true)
 }
 
 // amiReleaseParameter names the public SSM parameter that has the newest release of an AMI type.

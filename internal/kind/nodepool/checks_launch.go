@@ -41,6 +41,13 @@ func checkAMI(c *change, f *facts) []plan.Finding {
 	if newest == "" {
 		return findings
 	}
+	// A release that the spec names is never passed over.
+	if published := f.amiReleases[amiReleaseParameter(c.want.AMIType, c.want.Version)]; c.spec.AMIRelease == c.want.AMIRelease {
+		newest, findings = published.newest, nil
+		if published.justPublished && newest == c.want.AMIRelease {
+			findings = one(justPublished())
+		}
+	}
 	return append(findings, checkAMIRelease(c.spec, c.want.shape, newest)...)
 }
 

@@ -93,6 +93,10 @@ func TestAMI(t *testing.T) {
 			given: edits{published(amiRelease{newest: newRelease, justPublished: true})}, spec: "release_version: latest",
 			want: "warning release_just_published, " + created, has: has("Release:" + newRelease),
 		},
+		"or named": {
+			given: edits{published(amiRelease{newest: newRelease, justPublished: true, previous: oldRelease})}, spec: "release_version: " + newRelease,
+			want: "warning release_just_published, " + created, has: has("Release:" + newRelease),
+		},
 		"a new group of an older Kubernetes": {spec: "kubernetes_version: '1.33'", want: "blocker version_unsupported"},
 		"an update to an older Kubernetes": {
 			given: edits{managed}, spec: "kubernetes_version: '1.33'", want: "blocker version_unsupported, warning change_rolling",

@@ -14,10 +14,10 @@ import (
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kind/kit"
+	"github.com/fitout-eks/fitout/internal/kind/kit/compat"
 	"github.com/fitout-eks/fitout/internal/kube/placement"
 	"github.com/fitout-eks/fitout/internal/kube/workload"
 	"github.com/fitout-eks/fitout/internal/plan"
-	"github.com/fitout-eks/fitout/internal/resource"
 	"github.com/fitout-eks/fitout/internal/resource/drain"
 )
 
@@ -58,7 +58,7 @@ type imageStep struct {
 
 func outline(u *kind.Upgrade, f upgradeFacts) *upgradeOutline {
 	o := &upgradeOutline{Upgrade: u, facts: f}
-	if !o.mustKnow("", "the node groups", f.groups.err) || len(f.groups.value) == 0 {
+	if !compat.WasRead(u, "", "the node groups", f.groups.err) || len(f.groups.value) == 0 {
 		return o
 	}
 	if !u.CheckRan("", "the kubelets and pods of the node groups", f.cluster.err) {
@@ -207,7 +207,7 @@ func (o *upgradeOutline) stepTo(p *poolUpgrade, stage plan.Stage, version string
 		return step, false
 	}
 	published := o.facts.amiReleases[amiReleaseParameter(amiType, version)]
-	if !o.mustKnow(name, "which release of "+string(amiType)+" there is for Kubernetes "+version, published.err) {
+	if !compat.WasRead(o.Upgrade, name, "which release of "+string(amiType)+" there is for Kubernetes "+version, published.err) {
 		return step, false
 	}
 	if step.release = published.value.newest; p.spec.AMIRelease != latest {
@@ -243,15 +243,4 @@ func (o *upgradeOutline) block(offer kind.Offer, blocker plan.Finding) {
 	}
 	blocker.Severity = plan.SeverityWarning
 	o.Await(plan.StageNodeGroups, offer, blocker)
-}
-
-// mustKnow is CheckRan for a read without which nobody knows what has to change.
-func (o *upgradeOutline) mustKnow(object, about string, err error) bool {
-	if err == nil || o.Underway {
-		return o.CheckRan(object, about, err)
-	}
-	failure := resource.Explain(err)
-	o.Advise(kind.Offer{}, plan.Blocker(lo.Ternary(failure.Denied, "access_denied", "check_failed"), object,
-		"Fitout could not read %s: %s", about, english.Sentence(failure.Message)).WithRemedy("%s", cmp.Or(failure.Remedy, "Try again.")))
-	return false
 }

@@ -125,6 +125,13 @@ func TestGroupsGoUpOnOneApprovalAndBack(t *testing.T) {
 	kindtest.WantCodes(t, early, plan.SeverityBlocker, "version_unsupported")
 
 	cluster.Options.Adopt = true
+	outline := cluster.Preflight(hop)
+	for i, preview := range cluster.Previews(outline) {
+		adopts := slices.ContainsFunc(preview.Steps, func(step plan.Step) bool { return step.Action == plan.ActionAdopt })
+		if request := outline.Requests[i]; adopts != request.Adopt || preview.Effects().Has(plan.WidensAccess) != request.Adopt {
+			t.Errorf("the preview of %s in %s has the effects %v, and whether it adopts is %t", request.Name, request.Stage, preview.Effects(), adopts)
+		}
+	}
 	workers.Fault(sandbox.Fault{Service: "eks", Operation: "UpdateNodegroupVersion", Effect: sandbox.LoseResponse, Times: 1})
 	upgrade := cluster.Upgrade(hop)
 	wantKubelets(t, env, "1.34")

@@ -2,6 +2,7 @@
 package compat
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 
@@ -120,7 +121,7 @@ func WasRead(u *kind.Upgrade, object, about string, err error) bool {
 	failure := resource.Explain(err)
 	u.Advise(kind.Offer{},
 		plan.Blocker(lo.Ternary(failure.Denied, "access_denied", "check_failed"), object, "Fitout could not read %s: %s", about, english.Sentence(failure.Message)).
-			WithRemedy("%s", failure.Remedy))
+			WithRemedy("%s", cmp.Or(failure.Remedy, "Try again.")))
 	return false
 }
 
