@@ -43,9 +43,8 @@ type poolUpgrade struct {
 	// strays are those of its nodes that have to go.
 	nodes, strays workload.NodeSet
 
-	// steps are in the order in which they run. back undoes the last.
-	steps []imageStep
-	back  *imageStep
+	// steps are in the order in which they run. back has what an abort may ask for, and the first of those undoes the last step.
+	steps, back []imageStep
 }
 
 // imageStep is what one request gives a pool: a version and a release of EKS's image, or else a custom image.
@@ -161,6 +160,7 @@ func (o *upgradeOutline) outlineEKSAMI(p *poolUpgrade) {
 	if !exists {
 		return
 	}
+	found := now
 	// EKS takes a group to the cluster's version alone, so once that has moved there is no catching up.
 	if !o.Rollback && o.From != o.To && now.version != o.From && o.KubernetesVersion() == o.From {
 		if now, exists = o.stepTo(p, plan.StageCatchUp, o.From); !exists {
@@ -169,8 +169,15 @@ func (o *upgradeOutline) outlineEKSAMI(p *poolUpgrade) {
 		p.steps = append(p.steps, now)
 	}
 	p.steps = append(p.steps, last)
-	if !o.Rollback && now.version == o.From {
-		now.stage, p.back = plan.StageNodeGroups, &now
+	if o.Rollback {
+		return
+	}
+	if now.stage = plan.StageNodeGroups; now.version == o.From {
+		p.back = append(p.back, now)
+	}
+	// A group that lags stays as it is if its update fails, and an abort then takes its guard down.
+	if found.version != o.From {
+		p.back = append(p.back, found)
 	}
 }
 

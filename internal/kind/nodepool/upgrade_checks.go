@@ -112,7 +112,7 @@ func (o *upgradeOutline) checkStatus(p *poolUpgrade) (findings []plan.Finding) {
 		findings = append(findings, plan.Warning("template_copied", group.name,
 			"The new image takes a new launch template, and that of %s is not Fitout's. So a group with a copy replaces it, with IMDSv2 and encrypted disks.",
 			group.name).WithRemedy("Make sure that no pod needs IMDSv1. The hop limit stays."))
-	case p.spec.Strategy == strategyReplace && p.back != nil && last.image == "":
+	case p.spec.Strategy == strategyReplace && o.From != o.To && len(p.back) > 0 && last.image == "":
 		findings = append(findings, plan.Warning("rollback_unproven", group.name,
 			"With strategy replace, %s gives way to a group that is created at %s. AWS does not say that such a group can go back.", group.name, o.To).
 			WithRemedy("To be sure of a rollback, take strategy out of the pool's spec first."))

@@ -35,7 +35,7 @@ func (o *upgradeOutline) outlineCustomAMI(p *poolUpgrade) {
 	case wanted != "" && wanted != now.image && (isBehind || p.isOwn() && (isApproved || !o.Rollback)):
 		if isApproved || o.checkGivenImage(p, wanted) {
 			p.steps = append(p.steps, imageStep{stage: plan.StageNodeGroups, image: wanted})
-			p.back = lo.Ternary(o.Rollback || o.From == o.To, nil, &now)
+			p.back = lo.Ternary(o.Rollback || o.From == o.To, nil, []imageStep{now})
 		}
 	case isBehind && wanted == "":
 		o.reportNoImage(p)

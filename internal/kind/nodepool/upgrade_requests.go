@@ -34,8 +34,8 @@ func (o *upgradeOutline) request() {
 				o.Advise(last, behindCluster(p.base, o.From).WithRemedy("The upgrade brings it to %s before the control plane moves.", o.From))
 			}
 		}
-		if p.back != nil {
-			o.OnAbort(o.offerOf(p, last.Spec, *p.back, true))
+		for _, step := range p.back {
+			o.OnAbort(o.offerOf(p, last.Spec, step, true))
 		}
 	}
 }

@@ -20,6 +20,9 @@ import (
 	"github.com/fitout-eks/fitout/internal/resource/eks"
 )
 
+// lagging is the spec of a pool that stays on 1.31.
+const lagging = "{kubernetes_version:1.31,node_group:workers,release_version:1.31.0-20250915}"
+
 var (
 	up   = plan.Hop{From: "1.33", To: "1.34"}
 	down = up.Back()
@@ -179,15 +182,15 @@ func TestTheRequestsOfAnUpgrade(t *testing.T) {
 		"Bottlerocket": {given: edits{legacy, at("1.33"), group("AmiType: BOTTLEROCKET_x86_64")}, options: adopt, want: "adopt, " + moves},
 		"Windows":      {given: edits{legacy, at("1.33"), group("AmiType: WINDOWS_CORE_2022_x86_64")}, options: adopt, want: "adopt, " + moves},
 		"one that was left behind": {
-			given: own("1.31"), want: "warning nodes_behind_cluster, catch_up, " + moves,
-			has: has("catch_up: {kubernetes_version:1.33", "abort: {kubernetes_version:1.33,node_group:workers,release_version:1.33.0-20251120}"),
+			given: own("1.31"), want: "warning nodes_behind_cluster, catch_up, " + moves + ", abort",
+			has: has("catch_up: {kubernetes_version:1.33", "abort: {kubernetes_version:1.33,node_group:workers,release_version:1.33.0-20251120}", "abort: "+lagging),
 		},
 		"and is someone else's": {
 			given: edits{legacy, at("1.32")}, want: "warning nodes_behind_cluster, warning node_group_not_owned, wait catch_up, wait node_groups",
 			has: has("workers is not Fitout's", "before the control plane moves"),
 		},
-		"and whose control plane has moved": {given: own("1.32"), live: "1.34", want: "node_groups"},
-		"only the rest has to follow":       {given: own("1.33"), hop: plan.Hop{From: "1.34", To: "1.34"}, want: "node_groups", lacks: has("reversible")},
+		"and whose control plane has moved": {given: own("1.32"), live: "1.34", want: moves},
+		"only the rest has to follow":       {given: own("1.33"), hop: plan.Hop{From: "1.34", To: "1.34"}, want: moves, lacks: has("reversible")},
 		"adopted": {
 			given: edits{legacy, at("1.33")}, options: adopt, want: "adopt, " + moves, has: has("adopt: {keep_launch_template:true,node_group:workers}"),
 		},
@@ -242,6 +245,9 @@ func TestThePreflightOfNodeGroups(t *testing.T) {
 			edit: guardLeft,
 		},
 		"which an abort takes down": {given: edits{managed, at("1.33"), lastSpec(""), strict}, hop: down, edit: guardLeft, want: "node_groups"},
+		"also after a catch-up that has failed": {
+			given: edits{managed, at("1.31"), lastSpec(""), strict}, hop: down, live: "1.33", underway: true, edit: guardLeft, want: "node_groups", has: has(lagging),
+		},
 		"no addresses": {
 			given: theirs(func(x *fixture) {
 				for id, subnet := range x.network.Subnets {
