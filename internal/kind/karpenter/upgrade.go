@@ -162,7 +162,8 @@ func (k installation) raise(u *kind.Upgrade) {
 	// Before the hold, Karpenter would replace the nodes that this drifts at once, with no guard for their pods.
 	stage, drift := plan.StagePrepare, checkDrift(k.running(), target)
 	if len(drift) > 0 && u.From != u.To {
-		stage, drift[0].Remedy = plan.StageHold, "It moves once the hold is on, which keeps them until their own stage. After an abort it drains them within their disruption budgets."
+		stage = plan.StageHold
+		drift[0].Remedy = "It moves once the hold is on, which keeps the nodes until their own stage. After an abort, only disruption budgets protect their pods."
 	}
 	if k.next != nil {
 		permitNext(u, *k.next)
