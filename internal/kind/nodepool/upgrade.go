@@ -14,10 +14,10 @@ import (
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kind/kit"
+	"github.com/fitout-eks/fitout/internal/kind/kit/compat"
 	"github.com/fitout-eks/fitout/internal/kube/placement"
 	"github.com/fitout-eks/fitout/internal/kube/workload"
 	"github.com/fitout-eks/fitout/internal/plan"
-	"github.com/fitout-eks/fitout/internal/resource"
 	"github.com/fitout-eks/fitout/internal/resource/drain"
 )
 
@@ -43,9 +43,8 @@ type poolUpgrade struct {
 	// strays are those of its nodes that have to go.
 	nodes, strays workload.NodeSet
 
-	// steps are in the order in which they run. back undoes the last.
-	steps []imageStep
-	back  *imageStep
+	// steps are in the order in which they run. back has what an abort may ask for, and the first of those undoes the last step.
+	steps, back []imageStep
 }
 
 // imageStep is what one request gives a pool: a version and a release of EKS's image, or else a custom image.
@@ -58,7 +57,7 @@ type imageStep struct {
 
 func outline(u *kind.Upgrade, f upgradeFacts) *upgradeOutline {
 	o := &upgradeOutline{Upgrade: u, facts: f}
-	if !o.mustKnow("", "the node groups", f.groups.err) || len(f.groups.value) == 0 {
+	if !compat.WasRead(u, "", "the node groups", f.groups.err) || len(f.groups.value) == 0 {
 		return o
 	}
 	if !u.CheckRan("", "the kubelets and pods of the node groups", f.cluster.err) {
@@ -161,6 +160,7 @@ func (o *upgradeOutline) outlineEKSAMI(p *poolUpgrade) {
 	if !exists {
 		return
 	}
+	found := now
 	// EKS takes a group to the cluster's version alone, so once that has moved there is no catching up.
 	if !o.Rollback && o.From != o.To && now.version != o.From && o.KubernetesVersion() == o.From {
 		if now, exists = o.stepTo(p, plan.StageCatchUp, o.From); !exists {
@@ -169,8 +169,15 @@ func (o *upgradeOutline) outlineEKSAMI(p *poolUpgrade) {
 		p.steps = append(p.steps, now)
 	}
 	p.steps = append(p.steps, last)
-	if !o.Rollback && now.version == o.From {
-		now.stage, p.back = plan.StageNodeGroups, &now
+	if o.Rollback {
+		return
+	}
+	if now.stage = plan.StageNodeGroups; now.version == o.From {
+		p.back = append(p.back, now)
+	}
+	// A group that lags stays as it is if its update fails, and an abort then takes its guard down.
+	if found.version != o.From {
+		p.back = append(p.back, found)
 	}
 }
 
@@ -207,7 +214,7 @@ func (o *upgradeOutline) stepTo(p *poolUpgrade, stage plan.Stage, version string
 		return step, false
 	}
 	published := o.facts.amiReleases[amiReleaseParameter(amiType, version)]
-	if !o.mustKnow(name, "which release of "+string(amiType)+" there is for Kubernetes "+version, published.err) {
+	if !compat.WasRead(o.Upgrade, name, "which release of "+string(amiType)+" there is for Kubernetes "+version, published.err) {
 		return step, false
 	}
 	if step.release = published.value.newest; p.spec.AMIRelease != latest {
@@ -243,15 +250,4 @@ func (o *upgradeOutline) block(offer kind.Offer, blocker plan.Finding) {
 	}
 	blocker.Severity = plan.SeverityWarning
 	o.Await(plan.StageNodeGroups, offer, blocker)
-}
-
-// mustKnow is CheckRan for a read without which nobody knows what has to change.
-func (o *upgradeOutline) mustKnow(object, about string, err error) bool {
-	if err == nil || o.Underway {
-		return o.CheckRan(object, about, err)
-	}
-	failure := resource.Explain(err)
-	o.Advise(kind.Offer{}, plan.Blocker(lo.Ternary(failure.Denied, "access_denied", "check_failed"), object,
-		"Fitout could not read %s: %s", about, english.Sentence(failure.Message)).WithRemedy("%s", cmp.Or(failure.Remedy, "Try again.")))
-	return false
 }
