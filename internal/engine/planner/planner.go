@@ -54,6 +54,9 @@ func (e *Enablement) Plan(ctx context.Context) (plan.Plan, plan.LiveState, error
 			if live, err = graph.Observe(ctx); err != nil {
 				return err
 			}
+			if e.Ahead != nil {
+				AfterAdoption(live, e.Ahead, e.Kind.Describe().Name, e.Input.Name)
+			}
 			return cloud.Together(
 				func() (err error) { result, err = live.Plan(ctx); return err },
 				func() (err error) { quotaFindings, err = CheckQuotas(ctx, e.Input, live.Decisions); return err })

@@ -36,7 +36,11 @@ func (u Upgrade) Run(ctx context.Context, kinds []kind.Kind) (_ plan.Upgrade, si
 		return result, sighting, nil
 	}
 	for _, part := range u.ask(workload.WithSharedRead(ctx, u.Input.Kube), kinds) {
-		result.Findings, result.Requests = append(result.Findings, part.Advice...), append(result.Requests, part.Requests...)
+		// The hold goes on before the other requests of its stage, which are there for its protection.
+		holds, others := lo.FilterReject(part.Requests, func(request plan.StagedRequest, _ int) bool {
+			return request.Stage == plan.StageHold && part.Kind.Describe().UpgradeOnly
+		})
+		result.Findings, result.Requests = append(result.Findings, part.Advice...), slices.Concat(holds, result.Requests, others)
 		result.Waits, result.Abort = append(result.Waits, part.Waits...), append(result.Abort, part.Abort...)
 		result.Holds, result.RollbackNeeds = append(result.Holds, part.Holds...), append(result.RollbackNeeds, part.RollbackNeeds...)
 	}

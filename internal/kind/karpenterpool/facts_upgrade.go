@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit/pools"
 	"github.com/fitout-eks/fitout/internal/kube/karpenter"
 )
 
@@ -14,14 +15,8 @@ type upgradeFacts struct {
 	state karpenter.State
 	nodes []*corev1.Node
 	// aliases has each alias as it resolves for the target, and given each image of the upgrade's options, by pool. One that could not be read is missing.
-	aliases map[karpenter.Alias]aliasAtTarget
+	aliases map[karpenter.Alias]pools.AliasAtTarget
 	given   map[string]image
-}
-
-type aliasAtTarget struct {
-	images []karpenter.Image
-	// instead is the newest release that exists both for the target and for the cluster as it is, if any.
-	instead karpenter.Alias
 }
 
 func gatherUpgradeFacts(ctx context.Context, u *kind.Upgrade) (f upgradeFacts, err error) {
@@ -31,13 +26,13 @@ func gatherUpgradeFacts(ctx context.Context, u *kind.Upgrade) (f upgradeFacts, e
 	if f.nodes, err = karpenter.ReadNodes(ctx, u.Kube); err != nil {
 		return f, err
 	}
-	f.aliases, f.given = map[karpenter.Alias]aliasAtTarget{}, map[string]image{}
+	f.aliases, f.given = map[karpenter.Alias]pools.AliasAtTarget{}, map[string]image{}
 	for _, pool := range f.state.SelfRun() {
 		class, about := f.state.ClassOf(pool), "the images of Karpenter's pools"
 		switch id := u.Options.Images[pool.Name]; {
 		case class == nil:
 		case class.FollowsCluster() && !u.Underway:
-			if found, err := readAliasAtTarget(ctx, u, class.Spec.Alias()); u.CheckRan(pool.Name, about, err) {
+			if found, err := pools.ReadAliasAtTarget(ctx, u, class.Spec.Alias()); u.CheckRan(pool.Name, about, err) {
 				f.aliases[class.Spec.Alias()] = found
 			}
 		case !class.FollowsCluster() && id != "":
@@ -47,22 +42,4 @@ func gatherUpgradeFacts(ctx context.Context, u *kind.Upgrade) (f upgradeFacts, e
 		}
 	}
 	return f, nil
-}
-
-func readAliasAtTarget(ctx context.Context, u *kind.Upgrade, alias karpenter.Alias) (found aliasAtTarget, err error) {
-	if found.images, err = karpenter.ReadImages(ctx, u.AWS, alias, u.To, karpenter.Variants); err != nil || len(found.images) == len(karpenter.Variants) {
-		return found, err
-	}
-	if alias.Family() == "al2" {
-		alias = "al2023"
-	}
-	newest, err := karpenter.ReadNewestRelease(ctx, u.AWS, alias, u.To)
-	if newest == "" {
-		return found, err
-	}
-	today, err := karpenter.ReadImages(ctx, u.AWS, newest, u.KubernetesVersion(), karpenter.Variants[:1])
-	if len(today) > 0 {
-		found.instead = newest
-	}
-	return found, err
 }

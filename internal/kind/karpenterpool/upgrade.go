@@ -9,6 +9,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/fitout-eks/fitout/internal/kind"
+	"github.com/fitout-eks/fitout/internal/kind/kit/pools"
 	"github.com/fitout-eks/fitout/internal/kube/karpenter"
 	"github.com/fitout-eks/fitout/internal/kube/manifest"
 	"github.com/fitout-eks/fitout/internal/plan"
@@ -50,14 +51,14 @@ func (p poolUpgrade) offer() kind.Offer {
 func (p poolUpgrade) checkAlias() {
 	alias, name := p.class.Spec.Alias(), p.pool.Name
 	found, known := p.aliases[alias]
-	resolved := karpenter.NodeClass{Status: karpenter.ClassStatus{AMIs: found.images}}
+	resolved := karpenter.NodeClass{Status: karpenter.ClassStatus{AMIs: found.Images}}
 	strands := func(claim *karpenter.NodeClaim) bool {
 		return claim.Status.ImageID != "" && resolved.ImageFor(claim.Labels) == ""
 	}
-	if !known || len(found.images) > 0 && !slices.ContainsFunc(p.state.ClaimsOf(name), strands) {
+	if !known || len(found.Images) > 0 && !slices.ContainsFunc(p.state.ClaimsOf(name), strands) {
 		return
 	}
-	offer, instead := p.offer(), found.instead
+	offer, instead := p.offer(), found.Instead
 	switch {
 	case instead == "" || instead == alias:
 		offer, instead = kind.Offer{}, lo.Ternary(alias.Family() == "al2", "al2023", alias).At(karpenter.Latest)
@@ -68,15 +69,9 @@ func (p poolUpgrade) checkAlias() {
 	offer.Set("release_version", instead.Release())
 	setting := "the alias of its class " + p.class.Name
 	if enablement := manifest.OwnerOf(p.pool).Enablement; strings.HasPrefix(enablement, "karpenter/") {
-		offer, setting = kind.Offer{}, "install.ami_alias of "+enablement
+		offer, setting = kind.Offer{}, "install.ami_alias of "+enablement // That kind offers the request.
 	}
-	finding := plan.Blocker("image_not_found", name, "The NodePool %s has the alias %s, of which AWS has published no image for its nodes on Kubernetes %s.", name, alias, p.To).
-		WithRemedy("Set %s to %s first.", setting, instead)
-	if alias.Family() == "al2" {
-		finding.Message += " Amazon Linux 2 ends with 1.32."
-		finding.Remedy += " Any user data has to suit the new image."
-	}
-	p.Advise(offer, finding)
+	p.Advise(offer, pools.NoImage(name, p.To, setting, alias, instead))
 }
 
 // planImage is for a class that chooses its images by id, name, tag or parameter.

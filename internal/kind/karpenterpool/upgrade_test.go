@@ -13,6 +13,7 @@ import (
 
 	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kind/kindtest/buildtest"
+	"github.com/fitout-eks/fitout/internal/kind/kit/pools"
 	"github.com/fitout-eks/fitout/internal/kube/karpenter"
 	wt "github.com/fitout-eks/fitout/internal/kube/workload/workloadtest"
 	"github.com/fitout-eks/fitout/internal/plan"
@@ -54,8 +55,8 @@ func TestThePoolsImagesInAnUpgrade(t *testing.T) {
 			if c.owner != "" {
 				u.Specs, owner = map[string]json.RawMessage{"batch": []byte(`{"pool": "batch"}`)}, "fitout/installation: ins_1, fitout/cluster: clu_1, fitout/enablement: "+c.owner
 			}
-			f := upgradeFacts{aliases: map[karpenter.Alias]aliasAtTarget{
-				"al2023@latest": {images: []karpenter.Image{{ID: next}}}, "al2023@v20250101": {instead: "al2023@v20251120"}, "al2@latest": {instead: "al2023@v20251120"},
+			f := upgradeFacts{aliases: map[karpenter.Alias]pools.AliasAtTarget{
+				"al2023@latest": {Images: []karpenter.Image{{ID: next}}}, "al2023@v20250101": {Instead: "al2023@v20251120"}, "al2@latest": {Instead: "al2023@v20251120"},
 			}}
 			f.state = lo.Must(karpenter.StateOf(
 				wt.Parse(unstructured.Unstructured{}, `apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: batch, annotations: {`+owner+`}},

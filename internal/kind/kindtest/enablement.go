@@ -142,13 +142,16 @@ func (e *Enablement) graph(build builder, pins plan.Pins, run plan.Run) (plan.Gr
 	})
 }
 
-func (e *Enablement) plan(build builder, pins plan.Pins) (plan.Plan, plan.LiveState) {
+func (e *Enablement) plan(build builder, pins plan.Pins, edits ...func(plan.LiveState)) (plan.Plan, plan.LiveState) {
 	e.t.Helper()
 	defer e.forbidWrites()()
 	defer e.forbidKubernetesStart()()
 	ctx := e.t.Context()
 	graph := kt.Must(e.graph(build, pins, plan.NoRun{}))(e.t)
 	live := kt.Must(graph.Observe(ctx))(e.t)
+	for _, edit := range edits {
+		edit(live)
+	}
 	planned := kt.Must(live.Plan(ctx))(e.t)
 	if graph.PlanChecks != nil {
 		planned = planned.With(kt.Must(graph.PlanChecks(ctx))(e.t)...)

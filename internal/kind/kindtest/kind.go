@@ -6,6 +6,7 @@ import (
 
 	ekssdk "github.com/aws/aws-sdk-go-v2/service/eks"
 
+	"github.com/fitout-eks/fitout/internal/engine/planner"
 	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kind/kindtest/buildtest"
 	kt "github.com/fitout-eks/fitout/internal/kube/kubetest"
@@ -45,7 +46,9 @@ func (k *Kind) Plan(spec string) plan.Plan {
 // planOf is Plan for a request of an upgrade.
 func (k *Kind) planOf(request plan.Proposal) plan.Plan {
 	k.t.Helper()
-	planned, _ := k.plan(k.build(k.parse(string(request.Spec))), request.Pins)
+	planned, _ := k.plan(k.build(k.parse(string(request.Spec))), request.Pins, func(live plan.LiveState) {
+		planner.AfterAdoption(live, k.ahead, request.Kind, request.Name)
+	})
 	return planned
 }
 

@@ -1,5 +1,5 @@
 // Package pools makes a NodePool with its EC2NodeClass, and finds the Karpenter that runs them. The kinds karpenter and
-// karpenter-pool share it. All I/O is in facts.go.
+// karpenter-pool share it. All I/O is in facts*.go.
 package pools
 
 import (
