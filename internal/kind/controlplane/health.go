@@ -83,7 +83,8 @@ func (f *facts) checkWayBack(hop plan.Hop) []plan.Finding {
 		findings = append(findings, plan.Warning(eks.NoRollback, name, "There is no rollback from %s. %s", hop.To, strings.Join(way.Refusals, " ")).
 			WithEffects(plan.Irreversible).WithRemedy("Try %s on another cluster first.%s", hop.To, f.howToExtend(hop.From)))
 	} else if f.Heading() != hop.To {
-		findings = append(findings, plan.Info("rollback_open", name, "EKS can take the control plane back to %s for up to 7 days.%s", hop.From, f.priceOfRollback(hop.Back())))
+		findings = append(findings, plan.Info("rollback_open", name, "EKS can take the control plane back to %s for up to 7 days.%s", hop.From, f.priceOfRollback(hop.Back())).
+			WithRemedy("To go back, abort the upgrade, or after its end ask for one with `rollback`."))
 	}
 	if last := (plan.Hop{From: eks.MinorAfter(hop.From, -1), To: hop.From}); f.Heading() != hop.To {
 		if until := f.WayBack(last, f.now).Until; !until.IsZero() {
@@ -102,7 +103,8 @@ func (f *facts) checkRollback(hop plan.Hop) []plan.Finding {
 			WithRemedy("Fix the fault on %s.%s", hop.From, f.howToExtend(hop.To))}
 	}
 	findings := []plan.Finding{plan.Info("rollback_open", name,
-		"The control plane's rollback has to start by %s. It undoes nothing in etcd, in workloads or on volumes.", eks.FormatTime(way.Until))}
+		"The control plane's rollback has to start by %s. It undoes nothing in etcd, in workloads or on volumes.", eks.FormatTime(way.Until)).
+		WithRemedy("Leave time for the nodes and add-ons, which go back first.")}
 	if price := f.priceOfRollback(hop); price != "" {
 		findings = append(findings, plan.Warning("rollback_costs", name, "%s", strings.TrimSpace(price)).WithRemedy("Upgrade again once the fault is fixed."))
 	}

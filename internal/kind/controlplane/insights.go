@@ -54,12 +54,11 @@ const (
 	kubelets  topic = "kubelet"
 	kubeProxy topic = "kube-proxy"
 	addons    topic = "add-on"
-	al2       topic = "amazon linux 2"
 )
 
 // topic is empty for any other insight.
 func (i insight) topic() topic {
-	found, _ := lo.Find([]topic{kubelets, kubeProxy, addons, al2}, func(each topic) bool { return strings.Contains(strings.ToLower(i.name()), string(each)) })
+	found, _ := lo.Find([]topic{kubelets, kubeProxy, addons}, func(each topic) bool { return strings.Contains(strings.ToLower(i.name()), string(each)) })
 	return found
 }
 
@@ -100,7 +99,8 @@ func (f *facts) checkInsights(hop plan.Hop, waivers []plan.Waiver, expected func
 		switch {
 		case i.status() == ekstypes.InsightStatusValuePassing, f.repeatsHealth(hop, i):
 		case i.stops(hop) && expected(i) && !slices.ContainsFunc(waivers, func(given plan.Waiver) bool { return given.Matches(stopped) }):
-			findings = append(findings, plan.Info("insight_deferred", i.name(), "%s It is judged just before the control plane moves, once earlier stages have run.", i.describe()))
+			findings = append(findings, plan.Info("insight_deferred", i.name(), "%s It is judged just before the control plane moves, once earlier stages have run.", i.describe()).
+				WithRemedy("Leave it to those stages. If it is still there then, the control plane stays where it is."))
 		case i.stops(hop):
 			findings = append(findings, stopped.Waivable(waivers))
 		case i.status() == ekstypes.InsightStatusValueWarning || i.status() == ekstypes.InsightStatusValueError:
@@ -157,24 +157,22 @@ func (i insight) remedy() string {
 }
 
 // isFixedEarlier tells an insight about what the stages before the control plane's have to change anyway.
-// Where it is stale, it may be about what an earlier try has changed already.
+// Where it is stale, it may be about what has been changed already.
 func (f *facts) isFixedEarlier(hop plan.Hop, i insight) bool {
+	isStale := f.insights.stale != ""
+	cannotTell := isStale || len(f.skipped) > 0
 	isOff := func(version string) bool {
 		return kit.MinorsBetween(version, lo.Ternary(hop.Rollback, hop.To, hop.From)) != 0
 	}
-	switch about := i.topic(); {
-	case about == "":
-		return false
-	case f.insights.stale != "" || len(f.skipped) > 0:
-		return true
-	case about == kubelets:
-		return slices.ContainsFunc(f.nodes.versions(), isOff)
-	case about == kubeProxy:
-		return slices.ContainsFunc(f.kubeProxies, isOff)
-	case about == al2:
-		return f.nodes.managesAL2()
+	switch i.topic() {
+	case kubelets:
+		return cannotTell || slices.ContainsFunc(f.nodes.versions(), isOff)
+	case kubeProxy:
+		return cannotTell || slices.ContainsFunc(f.kubeProxies, isOff)
+	case addons:
+		return f.allAddons(i, func(fit addonFit) bool { return lo.Ternary(fit.suitsTarget, isStale, fit.hasVersionForTarget) })
 	}
-	return f.allAddons(i, func(fit addonFit) bool { return !fit.suitsTarget && fit.hasVersionForTarget })
+	return false
 }
 
 // isExpectedAtCall tells an insight about what can only move after the control plane.

@@ -87,14 +87,6 @@ func (n nodes) versions() []string {
 	return append(lo.Map(n.all, func(node *corev1.Node, _ int) string { return kube.KubeletMinor(node) }), lo.Values(n.groupVersions())...)
 }
 
-// managesAL2 tells whether a managed group or one of Karpenter's pools has Amazon Linux 2.
-func (n nodes) managesAL2() bool {
-	images := []ekstypes.AMITypes{ekstypes.AMITypesAl2X8664, ekstypes.AMITypesAl2X8664Gpu, ekstypes.AMITypesAl2Arm64}
-	managed := n.where(func(from source, _ string) bool { return from == managedGroup || from == karpenterRun })
-	return slices.ContainsFunc(n.groups, func(group *ekstypes.Nodegroup) bool { return slices.Contains(images, group.AmiType) }) ||
-		slices.ContainsFunc(managed, func(node *corev1.Node) bool { return node.Status.NodeInfo.OSImage == "Amazon Linux 2" })
-}
-
 // needingForce are the nodes that are too new for a rollback, and can only follow the control plane.
 func (n nodes) needingForce(back plan.Hop) workload.NodeSet {
 	newer := n.where(func(_ source, kubelet string) bool { return isNewer(kubelet, back.To) })

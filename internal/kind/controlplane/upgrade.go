@@ -89,7 +89,8 @@ func noteWayBack(u *kind.Upgrade, f *facts) {
 func (f *facts) describeMeanwhile(hop plan.Hop) (findings []plan.Finding) {
 	name := aws.ToString(f.Cluster.Name)
 	if running, isBusy := f.Updates.Running(); isBusy {
-		findings = append(findings, plan.Info("cluster_updating", name, "EKS is at work on %s, which is waited for.", running))
+		findings = append(findings, plan.Info("cluster_updating", name, "EKS is at work on %s, which is waited for.", running).
+			WithRemedy("Start no other update of the cluster until the upgrade has ended."))
 	}
 	if eks.HasAutoMode(f.Cluster) && hop.Rollback {
 		findings = append(findings, plan.Warning("auto_mode", name,

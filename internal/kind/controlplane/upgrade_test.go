@@ -116,6 +116,8 @@ func TestWhatIsLeftOfAHop(t *testing.T) {
 			Usage: new("/apis/old"), ClientStats: []ekstypes.ClientStat{{UserAgent: new("argocd"), NumberOfRequestsLast30Days: 3, LastRequestTime: new(wt.Now)}},
 		}}}
 	})
+	stale := func(f *facts) { f.insights.stale = "x" }
+	unchecked := func(f *facts) { f.skipped = []plan.Finding{plan.Skipped("", "the cluster's KMS key", "denied")} }
 	waive := func(object string) []plan.Waiver {
 		return []plan.Waiver{{Code: insightError, Object: object, Reason: "ok"}}
 	}
@@ -141,7 +143,7 @@ func TestWhatIsLeftOfAHop(t *testing.T) {
 		"no opt-in":         {hop: up, edits: edits{func(f *facts) { f.roleWithoutOptIn = "fitout-write" }}, findings: open + ", warning upgrades_not_allowed", request: upwards},
 		"a removed API":     {hop: up, edits: edits{removedAPI}, findings: open + ", blocker insight_error", text: `"argocd" (3 requests, the last on 2026-01-01 at 12:00 UTC)`, request: upwards},
 		"no insights":       {hop: up, edits: edits{func(f *facts) { f.insights.items = nil }}, findings: open + ", warning insights_missing", request: upwards},
-		"stale insights":    {hop: up, edits: edits{func(f *facts) { f.insights.stale = "x" }}, findings: open + ", warning insights_stale", request: upwards},
+		"stale insights":    {hop: up, edits: edits{stale}, findings: open + ", warning insights_stale", request: upwards},
 		"an unknown":        {hop: up, edits: edits{says("New check", "UNKNOWN")}, findings: open + ", warning insight_unknown", request: upwards},
 		"a later version's": {hop: up, edits: edits{says("x", "ERROR", func(i *insight) { i.KubernetesVersion = new("1.36") })}, findings: open + ", info insight_warning", request: upwards},
 		"a waived insight": {
@@ -154,7 +156,10 @@ func TestWhatIsLeftOfAHop(t *testing.T) {
 		"an old kube-proxy":             {hop: up, edits: edits{func(f *facts) { f.kubeProxies = []string{"v1.31.0-eksbuild.2"} }, says("kube-proxy version skew", "ERROR")}, findings: open + ", info insight_deferred", request: upwards},
 		"an add-on that moves":          {hop: up, edits: edits{addonInsight(addonFit{hasVersionForTarget: true})}, findings: open + ", info insight_deferred", request: upwards},
 		"an add-on that cannot":         {hop: up, edits: edits{addonInsight(addonFit{})}, findings: open + ", blocker insight_error", request: upwards},
-		"AL2 in a group":                {hop: up, edits: edits{func(f *facts) { f.nodes.groups[0].AmiType = ekstypes.AMITypesAl2X8664 }, says("Amazon Linux 2 compatibility", "ERROR")}, findings: open + ", info insight_deferred", request: upwards},
+		"AL2 in a group":                {hop: up, edits: edits{func(f *facts) { f.nodes.groups[0].AmiType = ekstypes.AMITypesAl2X8664 }, says("Amazon Linux 2 compatibility", "ERROR")}, findings: open + ", blocker insight_error", request: upwards},
+		"an add-on that cannot, stale":  {hop: up, edits: edits{stale, addonInsight(addonFit{})}, findings: open + ", warning insights_stale, blocker insight_error", request: upwards},
+		"beside a check that failed":    {hop: up, edits: edits{unchecked, addonInsight(addonFit{})}, findings: open + ", blocker insight_error", request: upwards},
+		"an add-on that has moved":      {hop: up, edits: edits{stale, addonInsight(addonFit{suitsTarget: true})}, findings: open + ", warning insights_stale, info insight_deferred", request: upwards},
 		"self-managed nodes":            {hop: up, edits: edits{node("own-1", "1.32"), node("karpenter-1", "1.34")}, findings: open + ", warning nodes_not_managed", request: upwards, waits: "node_groups self-managed"},
 		"hybrid nodes past the skew":    {hop: up, edits: edits{node("hybrid-1", "1.31")}, findings: open + ", warning nodes_not_managed, blocker version_skew", text: "hybrid-1 (1.31)", request: upwards, waits: "node_groups hybrid"},
 		"a node whose pool is gone":     {hop: up, edits: edits{yesterday, node("stray-1", "1.34")}, findings: "warning nodes_not_managed", waits: "node_groups self-managed"},
@@ -196,6 +201,7 @@ func TestWhatIsLeftOfAHop(t *testing.T) {
 			planUpgrade(u, sound(t, test.edits))
 			findings := lo.Map(u.Advice, func(advice plan.Advice, _ int) plan.Finding { return advice.Finding })
 			buildtest.WantFindings(t, findings, test.findings, test.text)
+			buildtest.Equal(t, "those without a remedy", lo.CountBy(findings, func(finding plan.Finding) bool { return finding.Remedy == "" }), 0)
 			buildtest.Equal(t, "the request", string(lo.FirstOrEmpty(u.Requests).Spec), test.request)
 			buildtest.Equal(t, "the abort", string(lo.FirstOrEmpty(u.Abort).Spec), lo.Ternary(test.noAbort || test.hop.Rollback, "", unforced))
 			waits := lo.Map(u.Waits, func(wait plan.StageWait, _ int) string { return fmt.Sprint(wait.Stage, " ", wait.Object) })
