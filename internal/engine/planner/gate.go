@@ -20,6 +20,9 @@ import (
 // GatePatience is how long ill health, or a read that fails, may last before it halts an upgrade.
 const GatePatience = 5 * time.Minute
 
+// churnPatience is for pods that are being replaced. On a busy cluster one deploy or consolidation follows another, and none is stuck.
+const churnPatience = 30 * time.Minute
+
 // Gate tells whether a cluster is as healthy as it was when its upgrade started. It only reads.
 type Gate struct {
 	Assessment
@@ -44,6 +47,8 @@ type Health struct {
 	Halts []string
 	// Worse is what is less healthy than in the baseline.
 	Worse []string
+	// OnlyChurn says that all of that is pods which are being replaced, and have not had their time yet.
+	OnlyChurn bool
 	// Unread is what could not be checked.
 	Unread []string
 	// Updates are those of the cluster that are under way.
@@ -59,7 +64,7 @@ type Verdict string
 const (
 	// GateHalt halts it now.
 	GateHalt Verdict = "halt"
-	// GateUnhealthy and GateUnread may pass, and halt it once they have lasted for GatePatience.
+	// GateUnhealthy and GateUnread may pass, and halt it once they have lasted for Health.Patience.
 	GateUnhealthy Verdict = "unhealthy"
 	GateUnread    Verdict = "unread"
 	// GateBusy has it wait for as long as it takes.
@@ -72,6 +77,9 @@ func (h Health) Verdict() Verdict {
 	verdict, _ := h.gravest()
 	return verdict
 }
+
+// Patience is how long the gate may stay closed for such health.
+func (h Health) Patience() time.Duration { return lo.Ternary(h.OnlyChurn, churnPatience, GatePatience) }
 
 // Detail gives the first few reasons for the verdict.
 func (h Health) Detail() string {
@@ -146,7 +154,9 @@ func (v vitals) judge(since Baseline) (health Health) {
 			health.Worse = append(health.Worse, illnesses[name])
 		}
 	}
-	health.Worse = append(health.Worse, v.shortOfPods(since)...)
+	short, replacing := v.shortOfPods(since)
+	health.Worse = slices.Concat(health.Worse, short, replacing)
+	health.OnlyChurn = len(replacing) > 0 && len(replacing) == len(health.Worse)
 	for _, failed := range v.unread {
 		health.Unread = append(health.Unread, fmt.Sprintf("Fitout could not check %s: %s", failed.what, resource.Explain(failed.err).Describe()))
 	}

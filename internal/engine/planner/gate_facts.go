@@ -22,7 +22,8 @@ type vitals struct {
 	updates     eks.ClusterUpdates
 	alarms      []cloudwatch.Alarm
 	addons      []*ekstypes.Addon
-	workloads   workload.Snapshot
+	nodes       workload.NodeSet
+	workloads   []*workload.Workload
 	apiServices []*apiService
 	unread      []failedRead
 }
@@ -56,7 +57,7 @@ func (g Gate) readVitals(ctx context.Context, live *ekstypes.Cluster) vitals {
 		{"the nodes and workloads", func() error {
 			snapshot, err := workload.Read(ctx, in.Kube)
 			if err == nil {
-				v.workloads = *snapshot
+				v.nodes, v.workloads = snapshot.Nodes, snapshot.Workloads
 			}
 			return err
 		}},

@@ -24,6 +24,9 @@ const (
 	podStartTime  = time.Minute
 )
 
+// crashLoopTime is how long a container has to run before the kubelet forgets its restarts.
+const crashLoopTime = 10 * time.Minute
+
 // leavingTaints are those of nodes that an autoscaler is taking away.
 var leavingTaints = []string{"karpenter.sh/disrupted", "ToBeDeletedByClusterAutoscaler"}
 
@@ -38,8 +41,9 @@ func (v vitals) illnesses(since time.Time) map[string]string {
 			ill["addon/"+aws.ToString(addon.AddonName)] = "The add-on " + english.Sentence(problem)
 		}
 	}
-	for _, node := range v.workloads.Nodes {
-		if !kube.IsNodeReady(node) && !isLeaving(node) && !v.isNew(node.CreationTimestamp.Time, since, nodeStartTime) {
+	for _, node := range v.nodes {
+		// A Fargate node may outlast its pod, which is judged with its workload.
+		if !kube.IsNodeReady(node) && !kube.IsFargate(node) && !isLeaving(node) && !v.isNew(node.CreationTimestamp.Time, since, nodeStartTime) {
 			ill["node/"+node.Name] = fmt.Sprintf("The node %s is not ready.", node.Name)
 		}
 	}
@@ -61,10 +65,14 @@ func (v vitals) isNew(created, since time.Time, startTime time.Duration) bool {
 	return created.After(since) && v.at.Sub(created) < startTime
 }
 
+// readyPods leaves out a pod that may be between two crashes, so that its next is not laid at the upgrade's door.
 func (v vitals) readyPods() map[string]int {
 	ready := map[string]int{}
-	for _, w := range v.workloads.Workloads {
-		if count := min(w.Ready(), w.Size()); w.Serves() && count > 0 {
+	for _, w := range v.workloads {
+		steady := w.Where(func(pod *workload.Pod) bool {
+			return pod.Ready && (pod.LastExit == nil || v.at.Sub(pod.LastExit.FinishedAt.Time) >= crashLoopTime)
+		})
+		if count := min(len(steady), w.Size()); w.Serves() && count > 0 {
 			ready[w.String()] = count
 		}
 	}
@@ -72,25 +80,33 @@ func (v vitals) readyPods() map[string]int {
 }
 
 // shortOfPods describes the workloads with fewer ready pods than they had and still want. So one that is new, or is growing, is not short.
-func (v vitals) shortOfPods(since Baseline) (short []string) {
-	working := workload.NodeSet(lo.Filter(v.workloads.Nodes, func(node *corev1.Node, _ int) bool { return kube.IsNodeReady(node) && !isLeaving(node) }))
-	for _, w := range v.workloads.Workloads {
+// Replacing has those that lack only pods which were made within GatePatience, and have not crashed.
+func (v vitals) shortOfPods(since Baseline) (short, replacing []string) {
+	working := workload.NodeSet(lo.Filter(v.nodes, func(node *corev1.Node, _ int) bool { return kube.IsNodeReady(node) && !isLeaving(node) }))
+	for _, w := range v.workloads {
 		pods, size := w.Active(), w.Size()
 		if w.Kind == workload.DaemonSet { // Its pods come and go with the nodes, which are judged themselves.
 			pods = w.ActiveOn(working)
 			size = len(pods)
 		}
 		ready, unready := lo.FilterReject(pods, func(pod *workload.Pod, _ int) bool { return pod.Ready })
-		starting, stuck := lo.FilterReject(unready, func(pod *workload.Pod, _ int) bool {
-			return len(ready) > 0 && pod.LastExit == nil && v.isNew(pod.Created, since.At, podStartTime)
-		})
-		if wanted := min(since.Ready[w.String()], size); len(ready)+len(starting) < wanted {
-			text := fmt.Sprintf("%s has %d of %d pods ready", w, len(ready), wanted)
-			if pod, found := lo.Find(stuck, func(pod *workload.Pod) bool { return pod.Trouble != "" }); found {
-				text += fmt.Sprintf(": the pod %s %s", pod.Name, pod.Trouble)
-			}
+		startedWithin := func(age time.Duration) int {
+			return lo.CountBy(unready, func(pod *workload.Pod) bool { return pod.LastExit == nil && v.isNew(pod.Created, since.At, age) })
+		}
+		wanted := min(since.Ready[w.String()], size)
+		lacking := wanted - len(ready)
+		if lacking <= 0 || len(ready) > 0 && lacking <= startedWithin(podStartTime) {
+			continue
+		}
+		text := fmt.Sprintf("%s has %d of %d pods ready", w, len(ready), wanted)
+		if pod, found := lo.Find(unready, func(pod *workload.Pod) bool { return pod.Trouble != "" }); found {
+			text += fmt.Sprintf(": the pod %s %s", pod.Name, pod.Trouble)
+		}
+		if lacking <= startedWithin(GatePatience) {
+			replacing = append(replacing, english.Sentence(text))
+		} else {
 			short = append(short, english.Sentence(text))
 		}
 	}
-	return short
+	return short, replacing
 }

@@ -21,10 +21,12 @@ import (
 
 func TestWhatAGateLetsPass(t *testing.T) {
 	type edit = func(*vitals)
+	const churn = GateUnhealthy + " for longer"
 	running := func(items ...any) edit {
 		return func(v *vitals) {
-			v.workloads = *wt.Snapshot(append(items, wt.Node("a-1", "a", ""))...)
-			for _, w := range v.workloads.Workloads {
+			snapshot := wt.Snapshot(append(items, wt.Node("a-1", "a", ""))...)
+			v.nodes, v.workloads = snapshot.Nodes, snapshot.Workloads
+			for _, w := range v.workloads {
 				for _, pod := range w.Pods {
 					pod.Created = wt.Now.Add(-time.Hour)
 				}
@@ -33,11 +35,12 @@ func TestWhatAGateLetsPass(t *testing.T) {
 	}
 	app := func(kind string, on ...string) wt.App { return wt.App{Kind: kind, Name: "web", On: on} }
 	web := func(on ...string) edit { return running(app(workload.Deployment, on...)) }
-	justMade := func(base edit, lastExit *corev1.ContainerStateTerminated) edit {
+	crash := &corev1.ContainerStateTerminated{FinishedAt: metav1.NewTime(wt.Now.Add(-31 * time.Minute))} // Just before the baseline.
+	made := func(ago time.Duration, base edit, lastExit *corev1.ContainerStateTerminated) edit {
 		return func(v *vitals) {
 			base(v)
-			for _, pod := range v.workloads.Workloads[0].Pods {
-				pod.Created, pod.LastExit = v.at.Add(-time.Second), lastExit
+			for _, pod := range v.workloads[0].Pods {
+				pod.Created, pod.LastExit = v.at.Add(-ago), lastExit
 			}
 		}
 	}
@@ -76,12 +79,18 @@ func TestWhatAGateLetsPass(t *testing.T) {
 		"scale-in":                      {web("a-1", "a-1"), web("a-1"), GateOpen, ""},
 		"a workload is deleted":         {web("a-1"), running(), GateOpen, ""},
 		"a new workload":                {running(), web(""), GateOpen, ""},
-		"a pod is being replaced":       {web("a-1", "a-1"), justMade(web("a-1", "a-1!"), nil), GateOpen, ""},
-		"its replacement crashes":       {web("a-1", "a-1"), justMade(web("a-1", "a-1!"), &corev1.ContainerStateTerminated{}), GateUnhealthy, "1 of 2"},
-		"the only pod is starting":      {web("a-1"), justMade(web("a-1!"), nil), GateUnhealthy, "0 of 1"},
+		"a pod is being replaced":       {web("a-1", "a-1"), made(time.Second, web("a-1", "a-1!"), nil), GateOpen, ""},
+		"its replacement crashes":       {web("a-1", "a-1"), made(time.Second, web("a-1", "a-1!"), crash), GateUnhealthy, "1 of 2"},
+		"its replacement is slow":       {web("a-1", "a-1"), made(3*time.Minute, web("a-1", "a-1!"), nil), churn, "1 of 2"},
+		"slow, beside a health issue":   {web("a-1", "a-1"), both(made(3*time.Minute, web("a-1", "a-1!"), nil), issue), GateUnhealthy, "1 of 2"},
+		"its replacement is stuck":      {web("a-1", "a-1"), made(6*time.Minute, web("a-1", "a-1!"), nil), GateUnhealthy, "1 of 2"},
+		"it was between two crashes":    {made(time.Hour, web("a-1"), crash), web("a-1!"), GateOpen, ""},
+		"it had crashed long before":    {made(time.Hour, web("a-1"), &corev1.ContainerStateTerminated{}), web("a-1!"), GateUnhealthy, "0 of 1"},
+		"the only pod is starting":      {web("a-1"), made(time.Second, web("a-1!"), nil), churn, "0 of 1"},
 		"a Job":                         {running(app(workload.Job, "a-1")), running(app(workload.Job, "a-1!")), GateOpen, ""},
 		"a DaemonSet's pod":             {running(app(workload.DaemonSet, "a-1")), running(app(workload.DaemonSet, "a-1!")), GateUnhealthy, "DaemonSet/shop/web"},
 		"a node fails":                  {nil, running(deadNode(2*time.Hour, "")), GateUnhealthy, "The node a-2 is not ready."},
+		"a Fargate pod has ended":       {nil, running(deadNode(2*time.Hour, "metadata: {labels: {eks.amazonaws.com/compute-type: fargate}}")), GateOpen, ""},
 		"it had failed before":          {running(deadNode(2*time.Hour, "")), running(deadNode(2*time.Hour, "")), GateOpen, ""},
 		"a node is starting":            {nil, running(deadNode(time.Minute, "")), GateOpen, ""},
 		"a node never starts":           {nil, running(deadNode(10*time.Minute, "")), GateUnhealthy, "a-2"},
@@ -108,8 +117,10 @@ func TestWhatAGateLetsPass(t *testing.T) {
 			test.now(&now)
 			var stored Baseline
 			lo.Must0(json.Unmarshal(lo.Must(json.Marshal(before.baseline())), &stored))
-			if health := now.judge(stored); health.Verdict() != test.want || !strings.Contains(health.Detail(), test.detail) {
-				t.Errorf("it is %s: %s\nwant %s: %s", health.Verdict(), health.Detail(), test.want, test.detail)
+			health := now.judge(stored)
+			got := health.Verdict() + lo.Ternary[Verdict](health.Patience() > GatePatience, " for longer", "")
+			if got != test.want || !strings.Contains(health.Detail(), test.detail) {
+				t.Errorf("it is %s: %s\nwant %s: %s", got, health.Detail(), test.want, test.detail)
 			}
 		})
 	}
