@@ -27,7 +27,7 @@ func (a *app) upgradeCheckCommand() *cobra.Command {
 		Use:   "check [CLUSTER]",
 		Short: "Say what stands in the way of an upgrade, on a cluster or on many",
 		Long: "Say what stands in the way of an upgrade, on a cluster or on those that the flags select. It has EKS refresh its insights, and changes nothing.\n" +
-			"The exit code is 3 if a cluster has a blocker, 6 after --timeout, 1 if a check could not run, and otherwise 0.",
+			"The exit code is 3 if a cluster has a blocker, 6 after --timeout, 1 if a cluster could not be checked at all, and otherwise 0.",
 		Example: "  fitout upgrade check orders-dev\n  fitout upgrade check --environment dev --to 1.34\n  fitout upgrade check orders-dev --requests | fitout plan -f -",
 		Args:    cobra.MaximumNArgs(1),
 	}
@@ -82,7 +82,7 @@ func (c upgradeChecker) checkOne(ctx context.Context, cluster string) error {
 	} else {
 		err = show(c.app, c.narrow(check), printUpgradeCheck)
 	}
-	return cmp.Or(err, blockedError(check), skippedError(check))
+	return cmp.Or(err, blockedError(check))
 }
 
 func (c upgradeChecker) checkMany(ctx context.Context, selector *selectorFlags) error {
@@ -124,7 +124,7 @@ func (c upgradeChecker) checkMany(ctx context.Context, selector *selectorFlags) 
 	} else if failed > 0 || len(checks) == 0 {
 		unchecked = fmt.Errorf("%d of %s could not be checked", len(clusters)-len(checks), english.Count(len(clusters), "cluster"))
 	}
-	return cmp.Or(c.showMany(ctx, checks, counts), blockedError(checks...), unchecked, skippedError(checks...))
+	return cmp.Or(c.showMany(ctx, checks, counts), blockedError(checks...), unchecked)
 }
 
 // leavesOut tells a refusal that is no failure among many: the cluster is another team's, or has no such upgrade ahead of it.
@@ -222,10 +222,4 @@ func blockedError(checks ...api.UpgradeCheck) error {
 		return exitStatus{exitBlocked, "the upgrade would be blocked on " + english.Count(blocked, "cluster")}
 	}
 	return nil
-}
-
-func skippedError(checks ...api.UpgradeCheck) error {
-	return incompleteError(lo.FilterMap(checks, func(check api.UpgradeCheck, _ int) (api.Assessment, bool) {
-		return api.Assessment{State: api.AssessmentStateIncomplete}, slices.ContainsFunc(check.Findings, func(advice api.Advice) bool { return advice.Code == "check_skipped" })
-	})...)
 }

@@ -35,7 +35,7 @@ func TestUpgradeCheck(t *testing.T) {
 		"blocked":                {args: "upgrade check orders", answers: blocked, code: exitBlocked, stdout: []string{"Catch up.", "--requests prints the request, for addon/proxy"}, absent: []string{`"to":`}},
 		"blocked by other codes": {args: "upgrade check orders --code odd -o json", answers: blocked, code: exitBlocked, stdout: []string{`"findings": []`}},
 		"its requests":           {args: "upgrade check --all --requests", answers: blocked, code: exitBlocked, stdout: []string{"# orders: It lags.", "cluster: orders"}},
-		"a check did not run":    {args: "upgrade check orders", answers: fleet("1.33", checked("orders", "warnings", skipped)), code: exitError, stderr: []string{"could not run on 1 cluster"}},
+		"a check did not run":    {args: "upgrade check orders", answers: fleet("1.33", checked("orders", "warnings", skipped)), stdout: []string{"with warnings", "check_skipped"}},
 		"an unset variable":      {args: "upgrade check orders --to ''", answers: fleet("1.33", noHop), code: exitError, sent: []string{`"to":""`}},
 		"neither":                {args: "upgrade check", code: exitError, stderr: []string{"takes either"}},
 		"no match":               {args: "upgrade check --environment prod", answers: blocked, code: exitError, stderr: []string{"select no cluster"}},
