@@ -40,9 +40,7 @@ func readOtherNodes(ctx context.Context, in kind.Input) (found otherNodes, _ err
 	if err != nil {
 		return found, err
 	}
-	found.fargate, found.selfManaged = lo.FilterReject(nodes, func(node *corev1.Node, _ int) bool {
-		return node.Labels["eks.amazonaws.com/compute-type"] == "fargate"
-	})
+	found.fargate, found.selfManaged = lo.FilterReject(nodes, func(node *corev1.Node, _ int) bool { return kube.IsFargate(node) })
 	if len(kubeletsBehind(found.fargate, in.KubernetesVersion())) == 0 {
 		return found, nil
 	}
@@ -58,8 +56,8 @@ func readOtherNodes(ctx context.Context, in kind.Input) (found otherNodes, _ err
 func kubeletsBehind(nodes []*corev1.Node, clusterVersion string) map[string]kit.Version {
 	behind := map[string]kit.Version{}
 	for _, node := range nodes {
-		if minor := kit.Version(node.Status.NodeInfo.KubeletVersion).Minor(); minor != "" && minor.Before(kit.Version(clusterVersion)) {
-			behind[node.Name] = minor
+		if kube.KubeletLead(node, clusterVersion) < 0 {
+			behind[node.Name] = kit.Version(kube.KubeletMinor(node))
 		}
 	}
 	return behind

@@ -11,6 +11,7 @@ import (
 	"github.com/fitout-eks/fitout/internal/english"
 	"github.com/fitout-eks/fitout/internal/kind"
 	"github.com/fitout-eks/fitout/internal/kind/kit"
+	"github.com/fitout-eks/fitout/internal/kube"
 	"github.com/fitout-eks/fitout/internal/plan"
 )
 
@@ -52,7 +53,7 @@ func reportChanges(u *kind.Upgrade, f facts) {
 // applies leaves out a break that the cluster has behind it.
 func (c change) applies(live, target kit.Version, nodes []*corev1.Node) bool {
 	lacksIt := func(node *corev1.Node) bool {
-		minor := kit.Version(node.Status.NodeInfo.KubeletVersion).Minor()
+		minor := kit.Version(kube.KubeletMinor(node))
 		return minor != "" && minor.Before(c.Since)
 	}
 	return !target.Before(c.Since) && (c.Deprecation || live.Before(c.Since) || c.Kubelet && slices.ContainsFunc(nodes, lacksIt))

@@ -14,6 +14,7 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 
+	"github.com/fitout-eks/fitout/internal/kube"
 	"github.com/fitout-eks/fitout/internal/kube/workload"
 )
 
@@ -81,8 +82,7 @@ func cgroupV1InUserData(f facts, _ change) ([]string, error) {
 func nodesWith(has func(corev1.NodeSystemInfo) bool) func(facts, change) ([]string, error) {
 	return func(f facts, _ change) ([]string, error) {
 		return lo.FilterMap(f.cluster.Nodes, func(node *corev1.Node, _ int) (string, bool) {
-			compute := node.Labels["eks.amazonaws.com/compute-type"]
-			return node.Name, compute != "fargate" && compute != "auto" && has(node.Status.NodeInfo)
+			return node.Name, !kube.IsFargate(node) && node.Labels["eks.amazonaws.com/compute-type"] != "auto" && has(node.Status.NodeInfo)
 		}), nil
 	}
 }
