@@ -188,7 +188,7 @@ func (g gate) illHealth() *obstacle {
 	case planner.GateHalt:
 		return &obstacle{why: health.Detail(), halts: true, maySkip: true}
 	case planner.GateUnhealthy, planner.GateUnread:
-		return &obstacle{why: health.Detail(), halts: true, maySkip: true, patience: planner.GatePatience}
+		return &obstacle{why: health.Detail(), halts: true, maySkip: true, patience: health.Patience()}
 	}
 	return nil
 }
