@@ -303,7 +303,10 @@ func TestRollbackWindowCloses(t *testing.T) {
 
 	age := func(cluster, by string) int {
 		body := strings.NewReader(fmt.Sprintf(`{"cluster": %q, "by": %q}`, cluster, by))
-		response := must(http.DefaultClient.Do(must(http.NewRequestWithContext(t.Context(), http.MethodPost, c.Sandbox.URL()+"/_sandbox/age", body))))
+		response, err := http.DefaultClient.Do(must(http.NewRequestWithContext(t.Context(), http.MethodPost, c.Sandbox.URL()+"/_sandbox/age", body)))
+		if err != nil {
+			t.Fatal(err)
+		}
 		defer func() { _ = response.Body.Close() }()
 		return response.StatusCode
 	}

@@ -191,7 +191,7 @@ func gatherForUpgrade(ctx context.Context, u *kind.Upgrade) (_ *facts, ok bool) 
 
 func (g *gatherer) optInRead(ctx context.Context) read {
 	return read{"that the write role may upgrade", func() error {
-		lacks, err := eks.LacksUpgrades(ctx, g.AWS, g.WriteRoleARN, aws.ToString(g.Input.Cluster.Arn))
+		lacks, err := eks.LacksUpgrades(ctx, g.AWS, g.WriteRoleARN, aws.ToString(g.Cluster.Arn))
 		if lacks {
 			g.roleWithoutOptIn = g.WriteRoleARN
 		}
@@ -258,7 +258,7 @@ func (g *gatherer) healthReads(ctx context.Context) []read {
 }
 
 func (g *gatherer) readSubnets(ctx context.Context) error {
-	ids := lo.FromPtr(g.Input.Cluster.ResourcesVpcConfig).SubnetIds
+	ids := lo.FromPtr(g.Cluster.ResourcesVpcConfig).SubnetIds
 	if len(ids) == 0 {
 		return nil
 	}
@@ -278,7 +278,7 @@ func (g *gatherer) readSubnets(ctx context.Context) error {
 }
 
 func (g *gatherer) readSecurityGroups(ctx context.Context) error {
-	network := lo.FromPtr(g.Input.Cluster.ResourcesVpcConfig)
+	network := lo.FromPtr(g.Cluster.ResourcesVpcConfig)
 	ids := lo.Uniq(lo.Compact(append(slices.Clone(network.SecurityGroupIds), aws.ToString(network.ClusterSecurityGroupId))))
 	if len(ids) == 0 {
 		return nil
@@ -295,7 +295,7 @@ func (g *gatherer) readSecurityGroups(ctx context.Context) error {
 
 func (g *gatherer) readRole(ctx context.Context) error {
 	const principal = "eks.amazonaws.com"
-	arn := aws.ToString(g.Input.Cluster.RoleArn)
+	arn := aws.ToString(g.Cluster.RoleArn)
 	role, err := iam.ReadRole(ctx, g.AWS, iam.NameInARN(arn))
 	switch {
 	case err != nil:
@@ -309,7 +309,7 @@ func (g *gatherer) readRole(ctx context.Context) error {
 
 // readKeys does not ask who may use one: EKS has a grant, whose loss it reports as a health issue.
 func (g *gatherer) readKeys(ctx context.Context) error {
-	for _, config := range g.Input.Cluster.EncryptionConfig {
+	for _, config := range g.Cluster.EncryptionConfig {
 		if arn := aws.ToString(lo.FromPtr(config.Provider).KeyArn); arn != "" {
 			_, problem, err := kit.DescribeKey(ctx, g.Input, arn)
 			if err != nil {

@@ -27,11 +27,12 @@ func (s *Service) RunScan(ctx context.Context, job targets.ScanJob) error {
 	session := targets.Session{Name: "checks", Background: true}
 	if job.Scan == targets.AssessmentScan || job.Scan == supportScan {
 		cluster, err := s.db.Queries.GetCluster(ctx, job.Subject)
-		if err != nil {
+		switch {
+		case err != nil:
 			return fmt.Errorf("reading the cluster: %w", err)
-		} else if cluster.UnregisteredAt != nil {
+		case cluster.UnregisteredAt != nil:
 			return nil
-		} else if job.Scan == supportScan {
+		case job.Scan == supportScan:
 			return s.scanSupport(ctx, cluster, session)
 		}
 		_, err = s.assess(ctx, auth.System, cluster, session)

@@ -180,7 +180,7 @@ func flagOf(container corev1.Container, name string) string {
 	return ""
 }
 
-func claimsSharedAcrossLabels(f facts, _ change) (found []string, _ error) {
+func claimsSharedAcrossLabels(f facts, _ change) (found []string, _ error) { //nolint:unparam // It is one of signs.
 	levels := map[string]string{}
 	for _, w := range f.cluster.Workloads {
 		security := lo.FromPtr(w.Sample.Spec.SecurityContext)
