@@ -5,7 +5,10 @@ package e2e
 import (
 	"testing"
 
+	"github.com/aws/aws-sdk-go-v2/service/eks"
+
 	"github.com/fitout-eks/fitout/api"
+	"github.com/fitout-eks/fitout/internal/sandbox/sandboxtest"
 	"github.com/fitout-eks/fitout/internal/sandbox/scene"
 )
 
@@ -46,16 +49,34 @@ func (c busyCluster) scaleOutOnTheOldImage() {
 // The console's cluster has self-managed add-ons, and its Fargate pods cannot go back before the control plane.
 func TestLongABusyClusterIsRolledBackAfterItsUpgrade(t *testing.T) {
 	t.Parallel()
-	c := newBusyCluster(t, scene.Console)
+	newBusyCluster(t, scene.Console).upgradeAndRollBack()
+}
+
+func TestLongAnUpgradeAndItsRollbackRunUnderTheShippedPolicies(t *testing.T) {
+	t.Parallel()
+	c := newConfined(t, setting{kubernetes: true, edit: func(in *eks.CreateClusterInput) {
+		sandboxtest.OnVersion("1.33")(in)
+		sandboxtest.SelfManagedAddons(in)
+	}})
+	c.kubectl("apply --validate=false -f ../../deploy/rbac")
+	c.awaitOnlyDryRuns()
+	c.kubectl("apply --validate=false -f ../../deploy/rbac/opt-in")
+	busy := c.makeBusy()
+	c.aws.ForgetCalls()
+	busy.upgradeAndRollBack()
+	c.nothingWasDenied()
+}
+
+func (c busyCluster) upgradeAndRollBack() {
 	upgrade := c.start(`"to": "1.34", "soak": "0s"`)
 	c.follow(&upgrade, "succeeds", func() bool { return upgrade.State == api.UpgradeStateSucceeded })
 	c.wantWhollyOn("1.34")
 	if upgrade.Clusters[0].RollbackUntil == nil {
-		t.Error("it does not say until when it can be rolled back")
+		c.t.Error("it does not say until when it can be rolled back")
 	}
 
 	rollback := c.start(`"to": "1.33", "rollback": true`)
 	c.follow(&rollback, "succeeds", func() bool { return rollback.State == api.UpgradeStateSucceeded })
-	equal(t, "whether the rollback was forced", c.forced(rollback), []bool{true})
+	equal(c.t, "whether the rollback was forced", c.forced(rollback), []bool{true})
 	c.wantWhollyOn("1.33")
 }

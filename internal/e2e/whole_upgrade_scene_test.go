@@ -29,7 +29,11 @@ import (
 type busyCluster struct{ pool }
 
 func newBusyCluster(t *testing.T, shape scene.Shape) busyCluster {
-	w := newWorldWith(t, setting{server: startProgram(t, pgtest.NewDatabase(t)), like: shape, kubernetes: true, edit: sandboxtest.OnVersion("1.33")})
+	server := startProgram(t, pgtest.NewDatabase(t))
+	return newWorldWith(t, setting{server: server, like: shape, kubernetes: true, edit: sandboxtest.OnVersion("1.33")}).makeBusy()
+}
+
+func (w *world) makeBusy() busyCluster {
 	legacy := w.legacyGroup()
 	legacy.run(legacy.plan(legacy.spec(`"keep_launch_template": true`)))
 	// 1.34 lists neither this CoreDNS nor this ADOT.
@@ -38,7 +42,7 @@ func newBusyCluster(t *testing.T, shape scene.Shape) busyCluster {
 	w.enable("karpenter-pool", "burst", `{"pool": "burst", "labels": {"pool": "burst"}}`, false)
 	w.enable("adot", "default", `{"addon_config": {"addon_version": "v0.131.0-eksbuild.1"}, "collectors": {"traces": {}}}`, false)
 	pool{w.named("burst")}.deploy(app{name: "pair", replicas: 2, budget: "maxUnavailable: 1", pod: onePerNode("pair")}, app{name: "single", replicas: 1})
-	w.aws.FargateProfile(t, w.eks, "serverless", "serverless")
+	w.aws.FargateProfile(w.t, w.eks, "serverless", "serverless")
 	const anyNode = "nodeSelector: {}"
 	pool{w.named("serverless")}.deploy(app{name: "web", replicas: 2, pod: anyNode}, app{name: "single", replicas: 1, pod: anyNode})
 	legacy.demandEveryDeploymentUp()
@@ -188,7 +192,7 @@ func (c busyCluster) wantWhollyOn(version string) {
 	equal(c.t, "the single replicas", c.kubectl("get deployments -A --field-selector metadata.name=single -o jsonpath={..spec.replicas}"), "1 1 1")
 }
 
-// forced tells, for each of the control plane's rollbacks in order, whether EKS was sent force.
+// forced tells, for each rollback of the control plane, whether its request has force.
 func (c busyCluster) forced(upgrade api.Upgrade) (forced []bool) {
 	for _, stage := range upgrade.Stages {
 		if stage.Name == api.StageNameControlPlane && (stage.Aborts || upgrade.Rollback) {
