@@ -15,6 +15,9 @@ import (
 func TestLongABusyClusterIsAbortedWithoutForce(t *testing.T) {
 	t.Parallel()
 	c := newBusyCluster(t, scene.Terraform)
+	coreDNS := *c.named("coredns")
+	coreDNS.kind = "addon"
+	coreDNS.await(coreDNS.submitAs(c.requester, `"source": {"repository": "https://git.example.com/shop/platform"},`, oldCoreDNS), "succeeded")
 	for _, moment := range []struct {
 		name, soak string
 		hasCome    func(api.UpgradeStage) bool
@@ -29,6 +32,9 @@ func TestLongABusyClusterIsAbortedWithoutForce(t *testing.T) {
 			return stage.Name != "" && stage.Name != api.StageNameControlPlane && moment.hasCome(stage)
 		})
 		if moment.soak != "0s" {
+			contains(t, asJSON(upgrade.Findings), "managed_elsewhere", "In its spec there, set version to")
+			contains(t, asJSON(upgrade.Clusters[0].Holds), "burst")
+			equal(t, "the assessment of Karpenter", c.assess().on("Karpenter").codes(), []string{"karpenter_held"})
 			c.scaleOutOnTheOldImage()
 		}
 		upgrade = decode[api.Upgrade](c.requester.post("/v1/upgrades/"+upgrade.ID+"/abort", nil))

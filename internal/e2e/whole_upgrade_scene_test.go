@@ -28,6 +28,8 @@ import (
 // Fitout owns one of the groups, Karpenter, CoreDNS and ADOT. The test fails if a Deployment is ever without a ready pod.
 type busyCluster struct{ pool }
 
+const oldCoreDNS = `{"addon": "coredns", "version": "v1.11.3-eksbuild.1"}`
+
 func newBusyCluster(t *testing.T, shape scene.Shape) busyCluster {
 	server := startProgram(t, pgtest.NewDatabase(t))
 	return newWorldWith(t, setting{server: server, like: shape, kubernetes: true, edit: sandboxtest.OnVersion("1.33")}).makeBusy()
@@ -37,7 +39,7 @@ func (w *world) makeBusy() busyCluster {
 	legacy := w.legacyGroup()
 	legacy.run(legacy.plan(legacy.spec(`"keep_launch_template": true`)))
 	// 1.34 lists neither this CoreDNS nor this ADOT.
-	w.enable("addon", "coredns", `{"addon": "coredns", "version": "v1.11.3-eksbuild.1"}`, true)
+	w.enable("addon", "coredns", oldCoreDNS, true)
 	w.enable("karpenter", "default", `{"install": {"create_node_pool": false}}`, false)
 	w.enable("karpenter-pool", "burst", `{"pool": "burst", "labels": {"pool": "burst"}}`, false)
 	w.enable("adot", "default", `{"addon_config": {"addon_version": "v0.131.0-eksbuild.1"}, "collectors": {"traces": {}}}`, false)

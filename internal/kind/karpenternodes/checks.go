@@ -45,7 +45,8 @@ func describeHold(f facts, version string) []plan.Finding {
 		} else if why := f.WhyUnpinnable(class); why != "" {
 			images = "Its new nodes get the control plane's version, since " + why
 		}
-		return plan.Info("pool_held", pool.Name, "The NodePool %s %s. %s. It goes on launching nodes for pending pods.", pool.Name, drift, images)
+		return plan.Info("pool_held", pool.Name, "The NodePool %s %s. %s. It goes on launching nodes for pending pods.", pool.Name, drift, images).
+			WithRemedy("Nothing is needed. The upgrade ends the hold, and so does an abort.")
 	})
 }
 
@@ -121,7 +122,8 @@ func checkPinnedPods(waivers podcheck.Waivers, cluster *workload.Snapshot, old w
 func checkPool(f facts, pool *karpenter.NodePool, old []*corev1.Node) []plan.Finding {
 	name := pool.Name
 	findings := []plan.Finding{plan.Info("nodes_replaced", name, "Karpenter replaces %s of the NodePool %s, each once its successor is ready. %s",
-		english.Count(len(old), "node"), name, pools.Pace(pool.Budgets(), len(karpenter.NodesIn(f.nodes, pool)), f.now))}
+		english.Count(len(old), "node"), name, pools.Pace(pool.Budgets(), len(karpenter.NodesIn(f.nodes, pool)), f.now)).
+		WithRemedy("For another pace, change the pool's disruption budgets.")}
 	warn := func(code, why, remedy string) {
 		findings = append(findings, plan.Warning(code, name, "The NodePool %s would keep old nodes, and the upgrade pause, since %s.", name, why).
 			WithRemedy("%s", remedy).TransientIf(true))
