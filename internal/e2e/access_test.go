@@ -54,9 +54,10 @@ func TestAnotherTeamsObjectsAreInvisibleOnEveryRoute(t *testing.T) {
 	w.apply(`{}`)
 	rollout := w.requester.awaitRollout(decode[api.Rollout](w.requester.post("/v1/rollouts", `{"kind": "karpenter", "selector": {"names": ["*"]}, "patch": {}}`)), "succeeded")
 	request := w.plan(`{"enable_irsa": true}`)
+	upgrade := decode[api.Upgrade](w.requester.post("/v1/upgrades", api.NewUpgrade{Cluster: &w.cluster.ID, To: *w.eks.Version, Preview: new(true)}))
 	outsider := w.server.newUser(t, "billing-lead", "approver", "billing")
 	ids := map[string]string{
-		"clusters": w.cluster.ID, "requests": request.ID, "enablements": request.EnablementID, "rollouts": rollout.ID,
+		"clusters": w.cluster.ID, "requests": request.ID, "enablements": request.EnablementID, "rollouts": rollout.ID, "upgrades": upgrade.ID,
 		"tokens": decode[api.TokenPage](w.requester.get("/v1/tokens")).Items[0].ID,
 	}
 

@@ -35,7 +35,7 @@ func anyText(definitions map[string]any, schema any, at string) (pointers []stri
 }
 
 func TestEveryFieldThatTakesAnyTextIsDeclaredFreeForm(t *testing.T) {
-	for _, kind := range Kinds {
+	for _, kind := range WithUpgradeOnly() {
 		name := kind.Describe().Name
 		var schema map[string]any
 		lo.Must0(json.Unmarshal(lo.Must(json.Marshal(kind.Describe().Spec.Standalone())), &schema))
@@ -50,8 +50,9 @@ func TestEveryFieldThatTakesAnyTextIsDeclaredFreeForm(t *testing.T) {
 func TestTheRegistryAgreesWithTheOpenAPIDocument(t *testing.T) {
 	var kinds struct{ Enum []string }
 	lo.Must0(json.Unmarshal(input.Schema("Kind").Standalone(), &kinds))
-	if !slices.Equal(slices.Sorted(slices.Values(kinds.Enum)), Names()) {
-		t.Errorf("the schema Kind has %v, and the registry %v", kinds.Enum, Names())
+	names := lo.Map(WithUpgradeOnly(), func(each kind.Kind, _ int) string { return each.Describe().Name })
+	if !lo.ElementsMatch(kinds.Enum, names) {
+		t.Errorf("the schema Kind has %v, and the registry %v", kinds.Enum, names)
 	}
 	for _, kind := range Kinds {
 		descriptor := kind.Describe()
