@@ -136,7 +136,7 @@ func TestLongUpAndBack(t *testing.T) {
 	c.deploy("single", "batch", 1)
 	c.deploy("pair", "default", 2)
 	c.deploy("function", "", 1)
-	gaps, before := c.watchGaps(), c.settings()
+	gaps := c.watchGaps()
 
 	if findings := c.Preflight(up).Findings; lo.CountBy(findings, func(a plan.Advice) bool { return a.Severity != plan.SeverityInfo }) != 1 {
 		t.Errorf("more than Fargate needs attention: %s", asJSON(findings))
@@ -177,7 +177,7 @@ func TestLongUpAndBack(t *testing.T) {
 	kindtest.WantChanges(t, pool.Drift())
 	kt.WantText(t, c.settings(), "al2023@v20251120", `"budgets":[{"nodes":"2"}]`)
 
-	before = c.settings()
+	before := c.settings()
 	c.Upgrade(up)
 	c.wantKubelets(up.To)
 	if after := c.settings(); after != before || len(gaps()) > 0 {
