@@ -17,6 +17,7 @@ func (w *world) checkUpgrade(body string) answer {
 func TestAPreflightWhereFitoutOwnsNothing(t *testing.T) {
 	t.Parallel()
 	w := newConfined(t, setting{like: scene.Terraform, kubernetes: true, edit: sandboxtest.OnVersion("1.33")}).world
+	w.kubectl("wait pdb/coredns -n kube-system --for=jsonpath={.status.disruptionsAllowed}=1 --timeout 2m")
 	w.kubectl("apply --validate=false -f ../../deploy/rbac/read.yaml -f ../../deploy/rbac/opt-in")
 
 	w.subtest("a healthy one does not look alarming", func(t *testing.T, w *world) {

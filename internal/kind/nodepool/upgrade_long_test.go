@@ -26,7 +26,7 @@ import (
 func TestLongCustomImagesGoUpAndBack(t *testing.T) {
 	t.Parallel()
 	env := kt.NewEnvLike(t, scene.Console, sandboxtest.OnVersion("1.33"))
-	env.Account.StartKubernetes(t, env.Cluster)
+	startWithDNS(t, env)
 	imageFor := func(version string) string {
 		name := "/aws/service/eks/optimized-ami/" + version + "/amazon-linux-2023/x86_64/standard/recommended/image_id"
 		return *kt.Must(env.Target("test").SSM.GetParameter(t.Context(), &ssm.GetParameterInput{Name: &name}))(t).Parameter.Value
@@ -71,7 +71,7 @@ func TestLongCustomImagesGoUpAndBack(t *testing.T) {
 func TestLongTheNodesOfAFailedUpdateGoBack(t *testing.T) {
 	t.Parallel()
 	env := kt.NewEnvLike(t, scene.Console, sandboxtest.OnVersion("1.33"))
-	env.Account.StartKubernetes(t, env.Cluster)
+	startWithDNS(t, env)
 	cluster := kindtest.NewCluster(t, env, nodepool.Kind{})
 	cluster.Options.Adopt = true
 	cluster.Upgrade(hop, plan.StageControlPlane)

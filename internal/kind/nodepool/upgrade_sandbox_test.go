@@ -106,7 +106,7 @@ func TestGroupsGoUpOnOneApprovalAndBack(t *testing.T) {
 	t.Parallel()
 	env := kt.NewEnvLike(t, scene.Console, sandboxtest.OnVersion("1.32"))
 	env.Account.UpgradeCluster(t, env.Cluster, "1.33")
-	env.Account.StartKubernetes(t, env.Cluster)
+	startWithDNS(t, env)
 	env.Account.Fault(t, sandbox.Fault{Effect: sandbox.StrictSkew})
 	env.Account.Fault(t, sandbox.Fault{Effect: sandbox.StrictGroupRollback})
 	deploy(t, env, "Deployment", "single", 1, "")
@@ -184,4 +184,11 @@ func TestAGroupWaitsForTheControlPlanesUpdate(t *testing.T) {
 	if len(approved.Changes()) == 0 || len(seen.Writes) > 0 || !strings.Contains(seen.Wait.Reason, "control plane") {
 		t.Errorf("it has %d writes, and waits since %q", len(seen.Writes), seen.Wait.Reason)
 	}
+}
+
+// startWithDNS waits for both of CoreDNS's pods, without which its budget rightly blocks an upgrade.
+func startWithDNS(t *testing.T, env *kt.Env) {
+	t.Helper()
+	env.Account.StartKubernetes(t, env.Cluster)
+	env.Kubectl(t, "", "wait pdb/coredns -n kube-system --for=jsonpath={.status.disruptionsAllowed}=1 --timeout 2m")
 }
