@@ -6,6 +6,7 @@ import (
 	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/fitout-eks/fitout/internal/kube"
 	"github.com/fitout-eks/fitout/internal/kube/placement"
 	"github.com/fitout-eks/fitout/internal/plan"
 )
@@ -15,7 +16,7 @@ import (
 // Blockers are left to the drain of the nodes that the pods are on now, and to the real plan.
 func (d Drain) addLater(result *Result, simulated *placement.Cluster) {
 	worst := d
-	worst.Leaving = lo.Reject(d.Cluster.Nodes, func(node *corev1.Node, _ int) bool { return node.Labels["eks.amazonaws.com/compute-type"] == "fargate" })
+	worst.Leaving = lo.Reject(d.Cluster.Nodes, func(node *corev1.Node, _ int) bool { return kube.IsFargate(node) })
 	var possible []plan.Finding
 	for _, w := range worst.moving() {
 		if !w.Serves() || !slices.ContainsFunc(d.oldNodes(), w.MayRunOn) {
